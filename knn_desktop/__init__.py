@@ -1,0 +1,6 @@
+"""A k-nearest-neighbor workbench. These names are the Python interface; see docs/python.md."""
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+
+__all__ = ["Dataset", "InputError"]

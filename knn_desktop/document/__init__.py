@@ -1,0 +1,1 @@
+"""The open document, its edits and its background jobs. No widgets."""

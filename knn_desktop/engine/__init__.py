@@ -1,0 +1,1 @@
+"""Distances, search, votes, maps and scores. No Qt, no files."""

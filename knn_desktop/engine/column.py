@@ -1,0 +1,185 @@
+"""One column of a table, and the kinds that it can have."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.labels import ABSENT, PRESENT, as_number, folded, name_order, positions
+
+KINDS = {
+    "numeric": "A measurement or a count",
+    "date": "A date or a time, compared in days",
+    "ordinal": "Categories in an order, such as small, medium, large",
+    "nominal": "Categories with no order: equal or different",
+    "binary": "Present or absent",
+    "asymmetric": "Present or absent, where only presence means something",
+    "text": "Words, compared by edit distance",
+    "id": "Names the row; never part of a distance",
+}
+NUMBER_KINDS = ("numeric", "date")
+FLAG_KINDS = ("binary", "asymmetric")
+EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Every cell is a float, and NaN is missing.
+
+    Without levels, a cell is the number itself (for a date, days since 1970). With levels, it is a position
+    among them. Numbers and dates have no levels, an id may have either, and the other kinds have them:
+    in rank order for `ordinal`, and as (absent, present) for `binary` and `asymmetric`.
+    """
+
+    name: str
+    kind: str
+    values: Floats
+    levels: tuple[str, ...] | None = None
+    used: bool = True
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"There is no kind “{self.kind}”. The kinds are {', '.join(KINDS)}.")
+        self.values.flags.writeable = False
+
+    @classmethod
+    def of_numbers(cls, name: str, values: Floats) -> Column:
+        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing."""
+        known = np.isfinite(values)
+        values = np.where(known, values, np.nan)
+        if known.any() and ((values == 0) | (values == 1) | ~known).all():
+            return cls(name, "binary", values, ("0", "1"))
+        return cls(name, "numeric", values)
+
+    @classmethod
+    def of_labels(cls, name: str, labels: Sequence[str], kind: str = "nominal") -> Column:
+        """A column with levels in the order of their names. An empty label is missing."""
+        found = list(set(labels) - {""})
+        levels = tuple(found[place] for place in name_order(found))
+        codes = {"": math.nan} | {level: float(code) for code, level in enumerate(levels)}
+        return cls(name, kind, np.fromiter(map(codes.__getitem__, labels), float, len(labels)), levels)
+
+    @property
+    def known(self) -> Mask:
+        return ~np.isnan(self.values)
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def take(self, rows: Ints | Mask | slice) -> Column:
+        return replace(self, values=self.values[rows])
+
+    def spell(self, value: float) -> str:
+        """A cell as text that `parse` reads back; empty if it is missing."""
+        if math.isnan(value):
+            return ""
+        if self.levels is not None and value in range(len(self.levels)):
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return spell_date(value)
+        return repr(float(value) + 0.0).removesuffix(".0")
+
+    def texts(self) -> list[str]:
+        if self.levels is not None and self.kind not in FLAG_KINDS:
+            codes = np.nan_to_num(self.values, nan=-1).astype(np.intp)
+            return np.array([*self.levels, ""], object)[codes].tolist()
+        return [self.spell(value) for value in self.values.tolist()]
+
+    def parse(self, text: str) -> float:
+        """The cell that a text stands for in this column; NaN if there is none."""
+        return float(self.parse_all([text])[0])
+
+    def parse_all(self, texts: Sequence[str]) -> Floats:
+        if self.levels is None:
+            return np.array([*map(parse_date if self.kind == "date" else as_number, texts)], float)
+        codes = np.array(positions(texts, self.levels), float)
+        if self.kind in FLAG_KINDS:
+            present_first = folded(self.levels[0]) in PRESENT or folded(self.levels[1]) in ABSENT
+            for place in np.flatnonzero(np.isnan(codes)):
+                if (word := folded(texts[place])) in PRESENT | ABSENT:
+                    codes[place] = (word in PRESENT) != present_first
+        return codes
+
+    def with_levels(self) -> Column:
+        """The same cells, with each distinct number as a level."""
+        if self.levels is not None:
+            return self
+        distinct = np.unique(self.values[self.known])
+        codes = np.where(self.known, np.searchsorted(distinct, self.values), np.nan)
+        return replace(self, kind="nominal", values=codes, levels=tuple(map(self.spell, distinct.tolist())))
+
+    def recoded(self, values: Floats) -> Floats:
+        """The cells, with each level replaced by its entry in `values`."""
+        return np.append(values, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
+
+    def reordered(self, levels: Sequence[str]) -> Column:
+        """The same cells with these levels. A cell whose level is not among them becomes missing."""
+        places = {level: place for place, level in enumerate(levels)}
+        codes = np.array([places.get(level, np.nan) for level in self.levels or ()], float)
+        return replace(self, values=self.recoded(codes), levels=tuple(levels))
+
+    def as_kind(self, kind: str) -> Column:
+        """The same cells as another kind; refused if that would lose any."""
+        if kind == self.kind or kind not in KINDS or (kind == "id" and self.kind != "date"):
+            return replace(self, kind=kind)
+        if kind in NUMBER_KINDS:
+            return self._as_numbers(kind)
+        column = self.with_levels()
+        if kind in FLAG_KINDS and self.kind not in FLAG_KINDS:
+            column = column.reordered(column._absent_and_present())
+        return replace(column, kind=kind)
+
+    def _as_numbers(self, kind: str) -> Column:
+        if self.levels is None and kind == "numeric":
+            return replace(self, kind=kind)
+        source = self.with_levels()
+        levels = source.levels or ()
+        numbers = Column(self.name, kind, np.empty(0)).parse_all(levels)
+        values = source.recoded(numbers)
+        if (lost := np.isnan(values) & self.known).any():
+            example = source.spell(source.values[lost.argmax()])
+            noun = "a date such as 2031-05-04" if kind == "date" else "a number"
+            raise InputError(f"“{self.name}” cannot be {kind}: “{example}” is not {noun}.")
+        return replace(self, kind=kind, values=values, levels=None)
+
+    def _absent_and_present(self) -> list[str]:
+        levels = self.levels or ()
+        states = [levels[int(code)] for code in np.unique(self.values[self.known])]
+        if len(states) > 2:
+            raise InputError(f"“{self.name}” cannot be binary: it has {len(states)} different values.")
+        states.sort(key=lambda state: (folded(state) in PRESENT) - (folded(state) in ABSENT))
+        if len(states) == 2:
+            return states
+        digits = not states or states[0] in ("0", "1")
+        if states and folded(states[0]) not in ABSENT:
+            return ["0" if digits else "no", *states]
+        return [*(states or ["0"]), "1" if digits else "yes"]
+
+
+def spell_date(days: float) -> str:
+    """ISO 8601 to the millisecond, without a time at midnight."""
+    try:
+        moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    except OverflowError:
+        return ""
+    return moment.isoformat(" ", "milliseconds").removesuffix(".000").removesuffix(" 00:00:00")
+
+
+def parse_date(text: str) -> float:
+    """Days since 1970 of an ISO 8601 date, or NaN."""
+    try:
+        return days_since_epoch(datetime.fromisoformat(text.strip()))
+    except ValueError:
+        return math.nan
+
+
+def days_since_epoch(moment: datetime) -> float:
+    """A moment with a time zone is taken in UTC."""
+    return (moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())) / timedelta(days=1)

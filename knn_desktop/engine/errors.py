@@ -1,0 +1,19 @@
+"""How work is refused or stopped."""
+
+from collections.abc import Callable
+
+
+class InputError(ValueError):
+    """A refusal. Its message is one line that names the cause and, where it can, the cure."""
+
+
+class Canceled(Exception):
+    """Raised by a Progress callback to stop the work that called it."""
+
+
+Progress = Callable[[float], None]
+"""Long work calls this often with the fraction done. It may raise Canceled."""
+
+
+def unwatched(fraction: float) -> None:
+    """The Progress of work that nobody watches."""

@@ -1,0 +1,49 @@
+"""When two spellings are one label, and the order of labels."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+
+PRESENT = frozenset({"1", "true", "t", "yes", "y", "p", "positive", "present"})
+ABSENT = frozenset({"0", "false", "f", "no", "n", "negative", "absent"})
+
+
+def tidy(label: str) -> str:
+    """The label with one Unicode form and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", label).split())
+
+
+def folded(label: str) -> str:
+    """The label as it compares when letter case does not count either."""
+    return tidy(label).casefold()
+
+
+def as_number(label: str) -> float:
+    """The finite number that the label spells, or NaN."""
+    try:
+        number = float(label)
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) and "_" not in label else math.nan
+
+
+def positions(wanted: Sequence[str], among: Sequence[str]) -> list[int | None]:
+    """Where each wanted label stands: as spelled, else in another case, else as the same number."""
+    found: list[int | None] = [None] * len(wanted)
+    for key in (str, folded, as_number):
+        if None not in found:
+            break
+        places: dict[object, int | None] = {}
+        for place, label in enumerate(among):
+            form = key(label)
+            if form == form:
+                places[form] = None if form in places else place
+        found = [places.get(key(label)) if at is None else at for label, at in zip(wanted, found, strict=True)]
+    return found
+
+
+def name_order(labels: Sequence[str]) -> list[int]:
+    """The positions of the labels, sorted by name; by value if all are numbers, so that 2 precedes 10."""
+    if any(math.isnan(as_number(label)) for label in labels):
+        return sorted(range(len(labels)), key=labels.__getitem__)
+    return sorted(range(len(labels)), key=lambda place: (as_number(labels[place]), labels[place]))

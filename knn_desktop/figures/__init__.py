@@ -1,0 +1,1 @@
+"""Scenes, which describe a picture, and their export. No Qt."""

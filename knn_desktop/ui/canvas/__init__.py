@@ -1,0 +1,1 @@
+"""The canvas: draws a Scene, and turns the pointer into edits."""
