@@ -1,0 +1,55 @@
+"""What to read, and the choices that reading otherwise guesses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import EllipsisType
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+
+ALIGNED = " "
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": ALIGNED}
+DECIMAL_MARKS = {".": "1,234.5", ",": "1.234,5"}
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Cells copied from a spreadsheet."""
+
+    text: str
+
+
+Source = Path | Pasted
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None means guess, except for the target."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    """One character; ALIGNED stands for any run of spaces and tabs."""
+    encoding: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    na_is_missing: bool | None = None
+    """Whether NA and None in a category column are gaps rather than labels."""
+    target: str | EllipsisType | None = ...
+    """`...` means guess, and None or "none" means no target."""
+    ignore: tuple[str, ...] = ()
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    like: Dataset | None = None
+    """The training table, when the source holds queries for it."""
+    most_rows: int | None = None
+    """Stop after this many rows, for a preview."""
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InputError(f"The separator must be one character, such as a comma, not {self.separator!r}.")
+        if self.decimal not in (None, *DECIMAL_MARKS):
+            raise InputError(f"The decimal mark must be a point or a comma, not {self.decimal!r}.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f"The date order must be dmy or mdy, not {self.date_order!r}.")
