@@ -1,0 +1,74 @@
+"""`knn`: the window's jobs without a window. Never imports Qt."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from knn_desktop.engine.errors import InputError
+
+COMMANDS = {
+    "inspect": "Show how a file is read.",
+    "predict": "Predict the rows of a second file.",
+    "distances": "Write the distance between every two rows.",
+}
+"""Each is a module of knn_desktop.commands, imported only when it runs."""
+
+REFUSED = 2
+INTERRUPTED = 130
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See “{self.prog} --help”.")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(prog="knn", description="k nearest neighbors on a table.", allow_abbrev=False)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name in words[:1]:
+            module = import_module(f"knn_desktop.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        arguments = parse(sys.argv[1:] if words is None else words)
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+    except OSError as error:
+        _discard_output()
+        return _refuse(f"{error.strerror or error}.")
+    except InputError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("There is not enough memory for this table. Use a sample of its rows.")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
+
+
+def _refuse(message: str) -> int:
+    print("knn:", *message.splitlines(), file=sys.stderr)
+    return REFUSED
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more at exit, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
