@@ -2,5 +2,7 @@
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
 
-__all__ = ["Dataset", "InputError"]
+__all__ = ["Dataset", "InputError", "Model", "Settings"]

@@ -102,7 +102,7 @@ class Column:
         codes = np.array(positions(texts, self.levels), float)
         if self.kind in FLAG_KINDS:
             present_first = folded(self.levels[0]) in PRESENT or folded(self.levels[1]) in ABSENT
-            for place in np.flatnonzero(np.isnan(codes)):
+            for place in np.flatnonzero(np.isnan(codes)).tolist():
                 if (word := folded(texts[place])) in PRESENT | ABSENT:
                     codes[place] = (word in PRESENT) != present_first
         return codes

@@ -38,7 +38,9 @@ def positions(wanted: Sequence[str], among: Sequence[str]) -> list[int | None]:
             form = key(label)
             if form == form:
                 places[form] = None if form in places else place
-        found = [places.get(key(label)) if at is None else at for label, at in zip(wanted, found, strict=True)]
+        found = [
+            places.get(key(label)) if at is None else at for label, at in zip(wanted, found, strict=True)
+        ]
     return found
 
 

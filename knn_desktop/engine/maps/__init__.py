@@ -1,0 +1,1 @@
+"""One prediction per pixel."""

@@ -1,0 +1,36 @@
+"""The pixels of a map."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine import limits
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Grid:
+    x: tuple[float, float]
+    y: tuple[float, float]
+    shape: tuple[int, int]
+    """(height, width). Pixel [0, 0] is in the corner (x[0], y[0])."""
+
+    def __post_init__(self) -> None:
+        if min(self.shape) < 1 or not all(map(math.isfinite, (*self.x, *self.y))):
+            raise InputError("A map needs finite edges and at least one pixel.")
+        limits.PIXELS.check(self.shape[0] * self.shape[1], "The map")
+
+    @property
+    def xs(self) -> Floats:
+        """The centers of the columns."""
+        return _centers(self.x, self.shape[1])
+
+    @property
+    def ys(self) -> Floats:
+        return _centers(self.y, self.shape[0])
+
+
+def _centers(edges: tuple[float, float], count: int) -> Floats:
+    return edges[0] + (np.arange(count) + 0.5) * ((edges[1] - edges[0]) / count)

@@ -1,0 +1,173 @@
+"""The distances. Each function takes Pairs, whose arrays have the attributes first, and sums over them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine import embeddings
+from knn_desktop.engine.arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.pairs import Pairs
+    from knn_desktop.engine.space import Space
+
+PARALLEL = 1e-12
+"""A cosine distance below this is rounding error."""
+
+
+def norm(parts: Floats, p: float) -> Floats:
+    """(Σ |part|ᵖ)^(1/p) over the first axis."""
+    if p == 2:
+        return np.sqrt(np.einsum("a...,a...->...", parts, parts))
+    parts = np.abs(parts)
+    if p == 1:
+        return parts.sum(0)
+    largest = parts.max(0)
+    if p == math.inf:
+        return largest
+    # Relative to the largest part, no power can overflow.
+    parts /= np.where(largest > 0, largest, 1)
+    return largest * (parts**p).sum(0) ** (1 / p)
+
+
+def minkowski(pairs: Pairs) -> Floats:
+    """(Σ w δᵖ)^(1/p); for Chebyshev, max w δ."""
+    return norm(pairs.differences(pairs.space.stretch), pairs.space.p)
+
+
+def mahalanobis(pairs: Pairs) -> Floats:
+    space = pairs.space
+    parts = pairs.differences(space.stretch)
+    parts[space.measures] = np.tensordot(space.whitening, parts[space.measures], 1)
+    return norm(parts, 2)
+
+
+def cosine(pairs: Pairs) -> Floats:
+    """1 − cos, as half the squared gap between the unit vectors: that keeps small angles precise."""
+    space = pairs.space
+    (a, a_is_zero), (b, b_is_zero) = space.unit_vectors(pairs.queries), space.unit_vectors(pairs.rows)
+    squares = (a - b) ** 2
+    states = space.categories
+    same_state = pairs.queries[states] == pairs.rows[states]
+    squares[states] = np.where(same_state, squares[states], a[states] ** 2 + b[states] ** 2)
+    distances = np.minimum(squares.sum(0) / 2, 2)
+    return np.where(a_is_zero | b_is_zero, 2, np.where(distances < PARALLEL, 0, distances))
+
+
+def hamming(pairs: Pairs) -> Floats:
+    return np.tensordot(pairs.space.mismatch_weights, pairs.differ(), 1)
+
+
+def matching(pairs: Pairs) -> Floats:
+    return _weighted_mean(pairs, pairs.differ(), pairs.known())
+
+
+def jaccard(pairs: Pairs) -> Floats:
+    space = pairs.space
+    presence = space.of_kind("numeric", "binary", "asymmetric")
+    differ = pairs.differ()
+    differ[presence] = (pairs.queries[presence] != 0) != (pairs.rows[presence] != 0)
+    # Of a one-hot category, only the one or two states that are present count.
+    present = np.where(
+        differ, pairs.per_attribute(space.mismatch_weights), pairs.per_attribute(space.weights)
+    )
+    return _weighted_mean(pairs, differ, pairs.known(), pairs.both_absent(presence), present)
+
+
+def gower(pairs: Pairs) -> Floats:
+    absent = pairs.both_absent(pairs.space.of_kind("asymmetric"))
+    return _weighted_mean(pairs, np.abs(pairs.differences()), pairs.known(), absent)
+
+
+def _weighted_mean(
+    pairs: Pairs, parts: Floats | Mask, known: Mask, absent: Mask | None = None, weights: Floats | None = None
+) -> Floats:
+    """Σ w δ / Σ w over the attributes that both rows have and that are not absent from both."""
+    space = pairs.space
+    counted = known if absent is None else known & ~absent
+    total = np.tensordot(space.mismatch_weights, np.where(counted, parts, 0.0), 1)
+    weight = np.tensordot(space.state_weights, counted, 1) if weights is None else (weights * counted).sum(0)
+    with_nothing_left = np.ones_like(total) if absent is None else np.where(absent.all(0), 0.0, 1.0)
+    return np.divide(total, weight, out=with_nothing_left, where=weight > 0)
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    about: str
+    """What the metric suits."""
+    distance: Callable[[Pairs], Floats]
+    embedding: Callable[[Space], embeddings.Embedding | None] = lambda space: None
+    """Coordinates in which a tree or a matrix product can shortlist the neighbors."""
+    p: float | None = 2
+    """The power at which the attributes' parts add up; None if the user chooses it."""
+    scaling: str | None = None
+    """The scaling that the metric always uses, if it leaves no choice."""
+    skips_missing: bool = False
+    has_similarity: bool = False
+    """Whether 1 − distance is a similarity."""
+    has_ball: bool = False
+    """Whether the points within a distance form a convex ball: moving a query by r changes any distance by
+    at most r."""
+
+    @property
+    def has_p(self) -> bool:
+        return self.p is None
+
+
+def _minkowski_family(label: str, about: str, p: float | None) -> Metric:
+    return Metric(label, about, minkowski, embeddings.stretched, p, has_ball=True)
+
+
+def _share_of_attributes(label: str, about: str, distance: Callable[[Pairs], Floats]) -> Metric:
+    return Metric(label, about, distance, p=1, scaling="none", skips_missing=True, has_similarity=True)
+
+
+METRICS = {
+    "euclidean": _minkowski_family("Euclidean", "The straight line; suits measurements", 2),
+    "manhattan": _minkowski_family("Manhattan", "The sum of the differences; suits data with outliers", 1),
+    "chebyshev": _minkowski_family("Chebyshev", "The largest difference; suits tolerances", math.inf),
+    "minkowski": _minkowski_family(
+        "Minkowski", "Any power p; suits exploring between Manhattan and Chebyshev", None
+    ),
+    "cosine": Metric(
+        "Cosine",
+        "The angle seen from the origin; suits word counts and profiles",
+        cosine,
+        embeddings.on_sphere,
+        has_similarity=True,
+    ),
+    "mahalanobis": Metric(
+        "Mahalanobis",
+        "Euclidean with correlations removed; suits measurements that move together",
+        mahalanobis,
+        embeddings.whitened,
+        scaling="zscore",
+        has_ball=True,
+    ),
+    "hamming": Metric(
+        "Hamming", "How many attributes differ; suits categories and codes", hamming, p=1, scaling="none"
+    ),
+    "matching": _share_of_attributes(
+        "Simple matching", "The share of attributes that differ; suits yes/no answers", matching
+    ),
+    "jaccard": _share_of_attributes(
+        "Jaccard", "Matching that ignores shared absences; suits symptoms and baskets", jaccard
+    ),
+    "gower": Metric(
+        "Gower",
+        "The mean difference, each from 0 to 1; suits mixed kinds and missing values",
+        gower,
+        embeddings.averaged,
+        p=1,
+        scaling="range",
+        skips_missing=True,
+        has_similarity=True,
+        has_ball=True,
+    ),
+}

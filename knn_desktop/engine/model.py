@@ -1,0 +1,218 @@
+"""k nearest neighbors on one table with one set of settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.engine import limits, local_fit, voting
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.explanation import Explanation, explain_point
+from knn_desktop.engine.labels import name_order
+from knn_desktop.engine.leave_one_out import leave_one_out_scores
+from knn_desktop.engine.maps.exact import exact_map
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.neighborhood import Neighborhood
+from knn_desktop.engine.pairs import Pairs, Points
+from knn_desktop.engine.queries import Queries, place_queries
+from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.sites import Sites
+from knn_desktop.engine.space import Space
+
+NO_CLASS = -1
+
+
+class Model:
+    """Immutable, and safe to use from several threads. Row numbers count from 0 in `data`."""
+
+    def __init__(self, data: Dataset, settings: Settings | None = None) -> None:
+        self.data = data
+        self.settings = settings or Settings()
+        self.space = Space(data, self.settings)
+        self.levels: Ints = np.array(name_order(data.class_names), np.intp)
+        """For each of `classes`, its position among the table's class names."""
+        self.class_names = [data.class_names[level] for level in self.levels]
+        self.classes: list[Any] = [data.labels.get(name, name) for name in self.class_names]
+        if data.has_values:
+            local_fit.count_terms(self.space.measures.stop, self.settings.degree)
+
+    def with_settings(self, settings: Settings) -> Model:
+        """Keeps the search index if only the vote changes."""
+        model = Model(self.data, settings)
+        voting_only = {
+            name: getattr(self.settings, name) for name in ("k", "weighting", "width", "degree", "balance")
+        }
+        if "index" in vars(self) and replace(settings, **voting_only) == self.settings:
+            model.space, model.index = self.space, self.index
+        return model
+
+    @cached_property
+    def targets(self) -> Floats:
+        """For every row: its value, or its position in `classes`; NaN if it has neither."""
+        column = self.data.target_column
+        if column is None:
+            return np.zeros(len(self.data))
+        return (
+            column.recoded(np.argsort(self.levels).astype(float)) if self.data.has_classes else column.values
+        )
+
+    @cached_property
+    def index(self) -> Index:
+        labeled = self.data.labeled
+        if not len(labeled):
+            raise InputError("The table has no labeled rows to be neighbors.")
+        return Index(self.space, Sites.of(self.space.rows, self.targets[labeled], labeled))
+
+    @cached_property
+    def site_classes(self) -> Ints:
+        return self.index.sites.targets.astype(np.intp)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """What each class's vote total is multiplied by."""
+        if not self.settings.balance:
+            return np.ones(len(self.classes))
+        sizes = np.bincount(self.targets[self.data.labeled].astype(np.intp), minlength=len(self.classes))
+        return 1 / np.maximum(sizes, 1)
+
+    @property
+    def k(self) -> int | None:
+        """None if every row votes."""
+        k = self.settings.k
+        return None if k is None or k >= len(self.data.labeled) else k
+
+    def vote(self, neighborhood: Neighborhood, k: int | None) -> tuple[Ints, Floats]:
+        """The winners, as positions in `classes`, and the totals (queries, classes)."""
+        labels = self.site_classes[neighborhood.sites]
+        votes = voting.site_votes(neighborhood, k, self.settings)
+        totals = voting.class_totals(votes, labels, len(self.classes)) * self.class_weights
+        return voting.winners(totals, labels, neighborhood.distances), totals
+
+    def answer(self, queries: Points, neighborhood: Neighborhood, k: int | None) -> Ints | Floats:
+        """Positions in `classes`, or values."""
+        if self.data.has_classes:
+            return self.vote(neighborhood, k)[0]
+        sites = self.index.sites
+        votes, values = voting.site_votes(neighborhood, k, self.settings), sites.targets[neighborhood.sites]
+        if self.settings.degree == 0 or self.space.measures.stop == 0:
+            return local_fit.weighted_mean(values, votes)
+        offsets = Pairs(self.space, queries, sites.points, neighborhood.sites).offsets()
+        return local_fit.local_polynomial(offsets, values, votes, self.settings.degree)
+
+    def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
+        self.require_target()
+        found: Any = np.empty(len(queries), np.intp if self.data.has_classes else float)
+
+        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
+            found[chosen] = self.answer(queries.take(chosen), neighborhood, self.k)
+
+        self.index.visit(queries, self.k, keep, progress=progress)
+        return found
+
+    def predict(self, queries: Queries, progress: Progress = unwatched) -> np.ndarray:
+        """A class or a value for each query. One with no known attribute gets "", None or NaN."""
+        points, known = place_queries(queries, self.data, self.space)
+        answers = self.answers(points, progress)
+        if self.data.has_values:
+            return np.where(known, answers, np.nan)
+        if known.all():
+            return np.array(self.classes)[answers.astype(np.intp)]
+        empty = "" if isinstance(self.classes[0], str) else None
+        return np.array([*self.classes, empty])[np.where(known, answers.astype(np.intp), NO_CLASS)]
+
+    def classify(self, queries: Queries, progress: Progress = unwatched) -> tuple[Ints, Floats]:
+        """Positions in `classes` and probabilities; NO_CLASS and NaN for a query with no known attribute."""
+        self.require_target()
+        if not self.data.has_classes:
+            raise InputError(f"“{self.data.target}” holds values, so there are no class probabilities.")
+        points, known = place_queries(queries, self.data, self.space)
+        winners, totals = np.empty(len(points), np.intp), np.empty((len(points), len(self.classes)))
+
+        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
+            winners[chosen], totals[chosen] = self.vote(neighborhood, self.k)
+
+        self.index.visit(points, self.k, keep, progress=progress)
+        winners[~known], totals[~known] = NO_CLASS, np.nan
+        return winners, totals / totals.sum(-1, keepdims=True)
+
+    def probabilities(self, queries: Queries) -> Floats:
+        """(queries, classes)."""
+        return self.classify(queries)[1]
+
+    def neighbors(self, queries: Queries) -> tuple[Floats, Ints]:
+        """Distances and row numbers, each (queries, k), nearest first.
+
+        Of rows that tie for the last places, it gives some; `explain` gives all. A query with no known
+        attribute gets NaN and −1.
+        """
+        points, known = place_queries(queries, self.data, self.space)
+        sites, k = self.index.sites, self.k or len(self.data.labeled)
+        distances, rows = np.empty((len(points), k)), np.empty((len(points), k), np.intp)
+
+        def keep(chosen: Ints, found: Neighborhood) -> None:
+            found = found.of_candidates(np.lexsort((found.sites, found.distances)))
+            counts = np.ones_like(found.sites) if found.counts is None else found.counts
+            amounts = np.diff(np.minimum(counts.cumsum(-1), k), prepend=0).ravel()
+            distances[chosen] = np.repeat(found.distances, amounts).reshape(-1, k)
+            rows[chosen] = sites.members(found.sites.ravel(), amounts).reshape(-1, k)
+
+        self.index.visit(points, self.k, keep)
+        distances[~known], rows[~known] = np.nan, -1
+        return distances, rows
+
+    def explain(self, query: Queries) -> Explanation:
+        points, known = place_queries(query, self.data, self.space)
+        if len(points) != 1:
+            raise InputError(f"Only one query can be explained at a time, not {len(points)}.")
+        return explain_point(self, points) if known[0] else Explanation()
+
+    def explain_row(self, row: int) -> Explanation:
+        """For a row of the table, which is left out of its own vote."""
+        points, known = place_queries(self.data.take(np.array([row])), self.data, self.space)
+        return explain_point(self, points, row) if known[0] else Explanation()
+
+    @cached_property
+    def points(self) -> Points:
+        """Every row, labeled or not."""
+        return self.space.points([column.values for column in self.space.columns])
+
+    def distance_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """The dissimilarity matrix, a few rows at a time."""
+        total = len(self.data)
+        limits.MATRIX_ROWS.check(total)
+        size = max(CELLS_AT_ONCE // max(self.points.values.size, 1), 1)
+        for start in range(0, total, size):
+            rows = slice(start, min(start + size, total))
+            block = self.space.distances(self.points.take(rows), self.points)
+            np.fill_diagonal(block[:, rows], 0)
+            yield rows, block
+
+    def distances(self) -> Floats:
+        """The dissimilarity matrix of all rows."""
+        limits.MATRIX_ROWS.check(len(self.data))
+        matrix = np.empty((len(self.data), len(self.data)))
+        for rows, block in self.distance_blocks():
+            matrix[rows] = block
+        return matrix
+
+    def leave_one_out(self, ks: Iterable[int | None] | None = None) -> Floats:
+        """Accuracy, or RMSE, for each k; for the model's own if none is given."""
+        return leave_one_out_scores(self, [self.settings.k] if ks is None else list(ks))
+
+    def regions(self, x: tuple[float, float], y: tuple[float, float], shape: tuple[int, int]) -> np.ndarray:
+        """The prediction at the center of each pixel, as positions in `classes` or values.
+
+        For two attributes, in their units. `shape` is (height, width), and [0, 0] is the corner (x0, y0).
+        """
+        return exact_map(self, Grid(x, y, shape))
+
+    def require_target(self) -> None:
+        if self.data.target is None:
+            raise InputError("The table has no target to predict. Choose one.")

@@ -1,0 +1,1 @@
+"""Exact neighbor search: a fast route shortlists, and the metric itself ranks."""

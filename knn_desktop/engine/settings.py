@@ -1,0 +1,106 @@
+"""Everything that defines a model besides its rows."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+
+@dataclass(frozen=True)
+class Settings:
+    k: int | None = 5
+    """None, or more than there are rows, means all rows."""
+    metric: str = "euclidean"
+    p: float = 2
+    weighting: str = "uniform"
+    width: float = 1.0
+    scaling: str = "zscore"
+    weights: Mapping[str, float] | Sequence[float] | None = None
+    """By attribute name, with 1 for those not named; or one for each attribute, in order."""
+    degree: int = 0
+    one_hot: bool = False
+    """Whether a nominal attribute counts as one binary attribute per state."""
+    balance: bool = False
+    """Whether each class's vote total is divided by its size."""
+
+    def __post_init__(self) -> None:
+        _check_choice("metric", self.metric, METRICS)
+        _check_choice("weighting", self.weighting, WEIGHTINGS)
+        _check_choice("scaling", self.scaling, SCALINGS)
+        if self.k is not None:
+            check_k(self.k)
+        if not (isinstance(self.p, Real) and float(self.p) >= 1):
+            raise InputError(f"p must be a number of at least 1, not {self.p}.")
+        if not (isinstance(self.width, Real) and 0 < float(self.width) < math.inf):
+            raise InputError(f"The kernel width must be a number above 0, not {self.width}.")
+        if not (isinstance(self.degree, Integral) and self.degree >= 0):
+            raise InputError(f"The degree must be a whole number of at least 0, not {self.degree}.")
+        if isinstance(self.weights, Mapping):
+            object.__setattr__(self, "weights", {name: _weight(w) for name, w in self.weights.items()})
+        elif self.weights is not None:
+            object.__setattr__(self, "weights", tuple(map(_weight, self.weights)))
+
+    @property
+    def scaling_in_use(self) -> str:
+        return METRICS[self.metric].scaling or self.scaling
+
+    def weights_for(self, data: Dataset) -> Floats:
+        """One weight for each of the table's attributes."""
+        if self.weights is None:
+            return np.ones(len(data.attributes))
+        if isinstance(self.weights, Mapping):
+            by_name = {data[name].name: weight for name, weight in self.weights.items()}
+            return np.array([by_name.get(column.name, 1.0) for column in data.attributes])
+        if len(self.weights) != len(data.attributes):
+            raise InputError(f"There are {len(self.weights)} weights for {len(data.attributes)} attributes.")
+        return np.array(self.weights)
+
+    def weights_by_name(self, data: Dataset) -> dict[str, float]:
+        return dict(zip((c.name for c in data.attributes), self.weights_for(data).tolist(), strict=True))
+
+    def describe(self) -> str:
+        """Such as "k = 5, Euclidean distance, equal votes, z-score scaling"."""
+        metric, weighting = METRICS[self.metric], WEIGHTINGS[self.weighting]
+        votes = "equal votes" if self.weighting == "uniform" else f"{weighting.label} weighting"
+        parts = [
+            f"k = {self.k or 'all'}",
+            f"{metric.label} distance" + (f" (p = {self.p:g})" if metric.has_p else ""),
+            votes + (f" (width {self.width:.3g})" if weighting.has_width else ""),
+        ]
+        if metric.scaling is None:
+            parts.append(
+                "unscaled" if self.scaling == "none" else f"{SCALINGS[self.scaling].label.lower()} scaling"
+            )
+        weights = self.weights.values() if isinstance(self.weights, Mapping) else self.weights or ()
+        options = {
+            "weighted attributes": any(weight != 1 for weight in weights),
+            "one-hot categories": self.one_hot,
+            "balanced classes": self.balance,
+            f"degree {self.degree}": self.degree > 0,
+        }
+        return ", ".join(parts + [words for words, chosen in options.items() if chosen])
+
+
+def check_k(k: object) -> None:
+    if not (isinstance(k, Integral) and int(k) >= 1):
+        raise InputError(f"k must be a whole number of at least 1, not {k}.")
+
+
+def _check_choice(what: str, choice: str, choices: Collection[str]) -> None:
+    if choice not in choices:
+        raise InputError(f"There is no {what} “{choice}”. Choose from {', '.join(choices)}.")
+
+
+def _weight(weight: object) -> float:
+    if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+        raise InputError(f"An attribute's weight must be a number of at least 0, not {weight}.")
+    return float(weight)

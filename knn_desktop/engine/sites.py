@@ -1,0 +1,72 @@
+"""Rows that are equal in every attribute and in the target, merged into one site with a count.
+
+Without this, a table of few distinct rows would tie thousands of them for every query.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.pairs import Points
+
+SAMPLE = 4096
+WORTH_MERGING = 0.05
+"""Copies per row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    points: Points
+    targets: Floats
+    """A value, or a class's position in the order of names."""
+    rows: Ints
+    """The table's rows, site by site."""
+    counts: Ints | None = None
+    """None if every site is one row."""
+
+    @classmethod
+    def of(cls, points: Points, targets: Floats, rows: Ints) -> Sites:
+        """Merges only if a sample shows copies: finding them in a large table costs more than a search."""
+        total = len(rows)
+        sample = (
+            np.arange(total) if total <= SAMPLE else np.random.default_rng(0).choice(total, SAMPLE, False)
+        )
+        _, is_first = group_copies(points.take(sample).values, targets[sample])
+        if 2 * (~is_first).sum() * total <= WORTH_MERGING * len(sample) ** 2:
+            return cls(points, targets, rows)
+        order, is_first = group_copies(points.values, targets)
+        starts = np.flatnonzero(is_first)
+        return cls(
+            points.take(order[starts]), targets[order[starts]], rows[order], np.diff(starts, append=total)
+        )
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def site_of_rows(self) -> Ints:
+        """The site of each of `rows`."""
+        return np.arange(len(self)) if self.counts is None else np.repeat(np.arange(len(self)), self.counts)
+
+    def members(self, sites: Ints, amounts: Ints) -> Ints:
+        """The first rows of each of these sites, as many as its amount, in one flat array."""
+        starts = sites if self.counts is None else (np.cumsum(self.counts) - self.counts)[sites]
+        before = np.cumsum(amounts) - amounts
+        return self.rows[np.repeat(starts - before, amounts) + np.arange(amounts.sum())]
+
+
+def group_copies(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
+    """An order that puts equal rows together, and which in that order differ from the one before.
+
+    `values` is (attributes, rows).
+    """
+    bits = np.vstack([values, targets]).view(np.uint64)
+    mixers = np.random.default_rng(0).integers(2**63, size=len(bits), dtype=np.uint64) * 2 + 1
+    # Round numbers differ only in their high bits, which a product alone would shift out.
+    order = np.argsort(mixers @ (bits ^ (bits >> 32)), kind="stable")
+    ordered = bits[:, order]
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(0)
+    return order, is_first

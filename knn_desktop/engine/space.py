@@ -1,0 +1,162 @@
+"""A metric fitted to a table: its scales, its means and its weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.embeddings import Embedding
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.limits import LARGEST_NUMBER
+from knn_desktop.engine.metrics import METRICS, norm
+from knn_desktop.engine.pairs import WIDE, Pairs, Points
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.settings import Settings
+
+MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
+GROUPS = {
+    "numeric": MEASURES,
+    "date": MEASURES,
+    "ordinal": MEASURES,
+    "binary": FLAGS,
+    "asymmetric": FLAGS,
+    "nominal": CATEGORIES,
+    "text": TEXTS,
+}
+NO_SPREAD = 1e-10
+"""Whitening drops a direction whose variance is below this share of the largest."""
+
+
+class Space:
+    """Holds the attributes that have weight, grouped so that each group is a slice.
+
+    `numbers` are the `measures`, which are scaled, and then the flags; `categories` and the texts follow.
+    """
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        self.metric = METRICS[settings.metric]
+        self.p = float(self.metric.p or settings.p)
+        self._data = data
+
+        weights = settings.weights_for(data)
+        if not data.attributes:
+            raise InputError("The table has no attribute to measure distance by.")
+        if not weights.any():
+            raise InputError("Every attribute has weight 0. Give at least one a weight.")
+        groups = np.array([GROUPS[column.kind] for column in data.attributes])
+        self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
+        """Where each of the space's attributes stands among the table's."""
+        self.columns = [data.attributes[place] for place in self.order]
+        _, flags, categories, texts = np.searchsorted(groups[self.order], range(4)).tolist()
+        self.measures, self.numbers = slice(0, flags), slice(0, categories)
+        self.categories, self.texts = slice(categories, texts), slice(texts, len(self.order))
+
+        self.means = np.full(len(self.columns), np.nan)
+        self.factors = np.ones(len(self.columns))
+        """1 / s; 0 for an attribute with no spread."""
+        for place, column in enumerate(self.columns[self.numbers]):
+            self.means[place], self.factors[place] = _fit(
+                self._labeled(column), column, settings.scaling_in_use
+            )
+
+        self.weights = weights[self.order]
+        if settings.metric == "mahalanobis":
+            self.weights[self.measures] = 1
+        # One-hot, a category is as many attributes as it has states, and two of them differ in a mismatch.
+        self.state_weights, self.mismatch_weights = self.weights.copy(), self.weights.copy()
+        if settings.one_hot:
+            self.state_weights[self.categories] *= [
+                len(c.levels or ()) for c in self.columns[self.categories]
+            ]
+            self.mismatch_weights[self.categories] *= 2
+        self.stretch = (
+            self.weights if settings.metric == "chebyshev" else self.mismatch_weights ** (1 / self.p)
+        )
+        """What δ is multiplied by, so that the distance is a plain p-norm."""
+
+    def _labeled(self, column: Column) -> Floats:
+        labeled = self._data.labeled
+        return column.values if len(labeled) == len(self._data) else column.values[labeled]
+
+    def of_kind(self, *kinds: str) -> Mask:
+        return np.array([column.kind in kinds for column in self.columns])
+
+    def points(self, cells: Sequence[Floats], words: Sequence[tuple[str, ...]] | None = None) -> Points:
+        """From one array of cells for each of the space's attributes. Texts index the table's own levels
+        unless `words` gives others."""
+        values = np.array(cells, float)
+        if not self.metric.skips_missing:
+            np.copyto(values, self.means[:, None], where=np.isnan(values))
+        if words is None:
+            words = [column.levels or () for column in self.columns[self.texts]]
+        return Points(np.asfortranarray(values) if len(values) >= WIDE else values, tuple(words))
+
+    @cached_property
+    def rows(self) -> Points:
+        """The labeled rows."""
+        return self.points([self._labeled(column) for column in self.columns])
+
+    @cached_property
+    def embedding(self) -> Embedding | None:
+        return self.metric.embedding(self)
+
+    def distances(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Floats:
+        """(queries, rows); or, for each query, to the rows that `chosen` names for it."""
+        return self.metric.distance(Pairs(self, queries, rows, chosen))
+
+    def scaled(self, points: Points) -> Floats:
+        """The numbers, centered and scaled, with gaps at the mean: (numbers, points)."""
+        numbers = self.numbers
+        offsets = points.values[numbers] - self.means[numbers, None]
+        offsets *= self.factors[numbers, None]
+        return np.nan_to_num(offsets, copy=False) if self.metric.skips_missing else offsets
+
+    @cached_property
+    def whitening(self) -> Floats:
+        """The symmetric root of the pseudo-inverse of the scaled measures' sample covariance."""
+        scaled = self.scaled(self.rows)[self.measures]
+        variances, directions = np.linalg.eigh(scaled @ scaled.T / max(len(self.rows) - 1, 1))
+        kept = variances > NO_SPREAD * variances.max(initial=0)
+        return directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
+
+    def unit_vectors(self, values: Floats) -> tuple[Floats, Mask]:
+        """For cosine: (attributes, …) at length 1, and which have no length. A category's entry is the
+        height of its one state."""
+        vectors = values.copy()
+        vectors[self.categories], vectors[self.texts] = 1, 0
+        vectors.T[...] *= self.factors * np.sqrt(self.weights)
+        lengths = norm(vectors, 2)
+        return vectors / np.where(lengths > 0, lengths, 1), lengths == 0
+
+
+def check_size(name: str, largest: float) -> None:
+    if largest > LARGEST_NUMBER:
+        raise InputError(f"“{name}” has a number past the limit of {LARGEST_NUMBER:g}. Use a larger unit.")
+
+
+def _fit(values: Floats, column: Column, scaling: str) -> tuple[float, float]:
+    """An attribute's mean, and the factor that scales its differences."""
+    gaps = np.isnan(values)
+    known = values[~gaps] if gaps.any() else values
+    if not len(known):
+        return 0.0, 0.0
+    low, high = known.min(), known.max()
+    check_size(column.name, max(-low, high))
+    offsets = known - low
+    middle = offsets.mean()
+    offsets -= middle
+    # A gap stands at the mean, so a mean that is one of the values must not miss it by rounding.
+    closest = np.abs(offsets).argmin()
+    mean = known[closest] if abs(offsets[closest]) <= 1e-12 * (high - low) else low + middle
+    if column.kind in FLAG_KINDS:
+        spread = 1.0
+    elif scaling == "none" and column.kind == "ordinal":
+        spread = len(column.levels or ()) - 1.0
+    else:
+        spread = SCALINGS[scaling].spread(offsets)
+    return float(mean), 1 / spread if spread > 0 else 0.0

@@ -1,0 +1,58 @@
+"""How much a neighbor's vote counts. Each function takes distances of shape (queries, neighbors)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+
+
+def uniform(distances: Floats, width: float) -> Floats:
+    return np.ones_like(distances)
+
+
+def inverse(distances: Floats, width: float) -> Floats:
+    """1/d. Exact matches take the whole vote."""
+    with np.errstate(divide="ignore", over="ignore"):
+        weights = 1 / distances
+    exact = np.isinf(weights)
+    return np.where(exact.any(-1, keepdims=True), exact, weights) if exact.any() else weights
+
+
+def inverse_square(distances: Floats, width: float) -> Floats:
+    """1/d². Exact matches take the whole vote."""
+    return inverse(distances * distances, width)
+
+
+def gaussian(distances: Floats, width: float) -> Floats:
+    """exp(−d² / 2 width²), relative to the nearest neighbor's, so that a far query cannot underflow."""
+    nearest = distances.min(-1, keepdims=True)
+    with np.errstate(over="ignore"):
+        return np.exp((nearest - distances) / width * (nearest + distances) / (2 * width))
+
+
+def exponential(distances: Floats, width: float) -> Floats:
+    """exp(−d / width), relative to the nearest neighbor's."""
+    with np.errstate(over="ignore"):
+        return np.exp((distances.min(-1, keepdims=True) - distances) / width)
+
+
+@dataclass(frozen=True)
+class Weighting:
+    label: str
+    about: str
+    weigh: Callable[[Floats, float], Floats]
+    """Never rises with distance."""
+    has_width: bool = False
+
+
+WEIGHTINGS = {
+    "uniform": Weighting("Equal", "Every neighbor has one vote", uniform),
+    "inverse": Weighting("1 / distance", "A neighbor twice as far has half the vote", inverse),
+    "inverse_square": Weighting(
+        "1 / distance²", "A neighbor twice as far has a quarter of the vote", inverse_square
+    ),
+    "gaussian": Weighting("Gaussian", "Votes fall as exp(−d² / 2 width²)", gaussian, has_width=True),
+    "exponential": Weighting("Exponential", "Votes fall as exp(−d / width)", exponential, has_width=True),
+}

@@ -1,0 +1,183 @@
+"""docs/methods.md in plain loops, sharing no logic with the engine. Rows are lists; None is missing."""
+
+import math
+import statistics
+
+import numpy as np
+
+MEASURES = ("numeric", "date", "ordinal")
+FLAGS = ("binary", "asymmetric")
+
+
+def equal(a, b):
+    return math.isclose(a, b, rel_tol=1e-9)
+
+
+def levenshtein(a, b):
+    above = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        line = [i]
+        for j, y in enumerate(b, 1):
+            line.append(min(above[j] + 1, line[-1] + 1, above[j - 1] + (x != y)))
+        above = line
+    return above[-1]
+
+
+def rows_of(data):
+    def cell(column, value):
+        if math.isnan(value):
+            return None
+        if column.kind in ("nominal", "text"):
+            return column.levels[int(value)]
+        return value / (len(column.levels) - 1) if column.kind == "ordinal" else value
+
+    return [
+        [cell(column, float(column.values[row])) for column in data.attributes] for row in range(len(data))
+    ]
+
+
+class BruteForce:
+    def __init__(self, data, settings):
+        self.settings = settings
+        self.kinds = [column.kind for column in data.attributes]
+        self.states = [len(column.levels or ()) for column in data.attributes]
+        self.weights = list(settings.weights or [1] * len(self.kinds))
+        target = data.target_column
+        targets = [text or None for text in target.texts()] if target.levels else target.values.tolist()
+        self.labeled = {
+            number: (row, target)
+            for number, (row, target) in enumerate(zip(rows_of(data), targets, strict=True))
+            if target is not None and target == target
+        }
+        self.means, self.factors = {}, {}
+        for a, kind in enumerate(self.kinds):
+            if kind in MEASURES + FLAGS:
+                known = [row[a] for row, _ in self.labeled.values() if row[a] is not None]
+                mean = statistics.mean(known) if known else 0
+                self.means[a] = next((value for value in known if abs(value - mean) < 1e-13), mean)
+                self.factors[a] = self.factor(known, kind) if known else 0
+
+    def factor(self, known, kind):
+        fixed = {"gower": "range", "mahalanobis": "zscore", "hamming": "none"}
+        scaling = fixed.get(self.settings.metric, self.settings.scaling)
+        if kind in FLAGS or scaling == "none":
+            return 1
+        if max(known) == min(known):
+            return 0
+        mean = statistics.mean(known)
+        mad = statistics.mean(abs(value - mean) for value in known)
+        return 1 / {"zscore": statistics.pstdev(known), "mad": mad, "range": max(known) - min(known)}[scaling]
+
+    def filled(self, row):
+        return [self.means.get(a) if value is None else value for a, value in enumerate(row)]
+
+    def delta(self, a, x, y):
+        if x is None or y is None:
+            return 1
+        if self.kinds[a] == "text":
+            return levenshtein(x, y) / max(len(x), len(y))
+        return float(x != y) if self.kinds[a] == "nominal" else abs(x - y) * self.factors[a]
+
+    def distance(self, x, y):
+        metric = self.settings.metric
+        if metric in ("gower", "matching", "jaccard"):
+            return self.averaged(x, y)
+        x, y = self.filled(x), self.filled(y)
+        if metric == "cosine":
+            return self.cosine(x, y)
+        parts, differing = [], 0
+        for a, w in enumerate(self.weights):
+            copies = 2 if self.kinds[a] == "nominal" and self.settings.one_hot else 1
+            differing += copies * w * (x[a] is None or x[a] != y[a])
+            if not (metric == "mahalanobis" and self.kinds[a] in MEASURES):
+                parts += [(w, self.delta(a, x[a], y[a]))] * copies
+        if metric == "hamming":
+            return differing
+        if metric == "chebyshev":
+            return max(w * delta for w, delta in parts)
+        if metric == "mahalanobis":
+            return math.sqrt(sum(w * delta**2 for w, delta in parts) + self.whitened_square(x, y))
+        p = {"euclidean": 2, "manhattan": 1}.get(metric, self.settings.p)
+        return sum(w * delta**p for w, delta in parts) ** (1 / p)
+
+    def whitened_square(self, x, y):
+        used = [a for a, kind in enumerate(self.kinds) if kind in MEASURES and self.weights[a]]
+        if not used:
+            return 0
+        if not hasattr(self, "precision"):
+            table = [
+                [self.filled(row)[a] * self.factors[a] for a in used] for row, _ in self.labeled.values()
+            ]
+            self.precision = np.linalg.pinv(np.atleast_2d(np.cov(table, rowvar=False)), 1e-10)
+        gap = np.array([(x[a] - y[a]) * self.factors[a] for a in used])
+        return max(gap @ self.precision @ gap, 0)
+
+    def cosine(self, x, y):
+        dot = xx = yy = 0
+        for a, w in enumerate(self.weights):
+            if self.kinds[a] == "nominal":
+                dot, xx, yy = dot + w * (x[a] is not None and x[a] == y[a]), xx + w, yy + w
+            elif self.kinds[a] != "text":
+                w *= self.factors[a] ** 2
+                dot, xx, yy = dot + w * x[a] * y[a], xx + w * x[a] ** 2, yy + w * y[a] ** 2
+        if not xx or not yy:
+            return 2
+        distance = 1 - dot / math.sqrt(xx * yy)
+        return distance if distance >= 1e-12 else 0
+
+    def averaged(self, x, y):
+        metric = self.settings.metric
+        presence = {"gower": ["asymmetric"], "matching": [], "jaccard": ["numeric", *FLAGS]}[metric]
+        total = weight = 0
+        all_absent = True
+        for a, w in enumerate(self.weights):
+            absent = self.kinds[a] in presence and x[a] == 0 and y[a] == 0
+            all_absent &= absent or not w
+            if absent or x[a] is None or y[a] is None:
+                continue
+            if self.kinds[a] in presence:
+                delta = (x[a] != 0) != (y[a] != 0)
+            else:
+                delta = self.delta(a, x[a], y[a]) if metric == "gower" else x[a] != y[a]
+            if self.kinds[a] == "nominal" and self.settings.one_hot:
+                total += 2 * w * delta
+                weight += w * (1 + delta if metric == "jaccard" else self.states[a])
+            else:
+                total, weight = total + w * delta, weight + w
+        return total / weight if weight else float(not all_absent)
+
+    def voters(self, query, without=None):
+        """(row, distance, share, vote) of each, in the table's order."""
+        found = {n: self.distance(query, row) for n, (row, _) in self.labeled.items() if n != without}
+        k = min(self.settings.k or len(found), len(found))
+        kth = sorted(found.values())[k - 1]
+        tied = [n for n, d in found.items() if equal(d, kth)]
+        nearer = [n for n, d in found.items() if d < kth and n not in tied]
+        shares = dict.fromkeys(nearer, 1) | dict.fromkeys(tied, (k - len(nearer)) / len(tied))
+        nearest = min(found.values())
+        return [(n, found[n], shares[n], shares[n] * self.weight(found[n], nearest)) for n in sorted(shares)]
+
+    def weight(self, d, nearest):
+        weighting, width = self.settings.weighting, self.settings.width
+        if weighting == "gaussian":
+            return math.exp((nearest**2 - d**2) / (2 * width**2))
+        if weighting == "exponential":
+            return math.exp((nearest - d) / width)
+        power = {"uniform": 0, "inverse": 1, "inverse_square": 2}[weighting]
+        return float(d == 0) if nearest == 0 and power else d**-power
+
+    def classify(self, query, without=None):
+        """The class, and the probability of each class that has a voter."""
+        totals, nearest = {}, {}
+        for n, distance, _, vote in self.voters(query, without):
+            label = self.labeled[n][1]
+            size = sum(other == label for _, other in self.labeled.values()) if self.settings.balance else 1
+            totals[label] = totals.get(label, 0) + vote / size
+            nearest[label] = min(nearest.get(label, math.inf), distance)
+        leading = [label for label in totals if equal(totals[label], max(totals.values()))]
+        winner = min(label for label in leading if equal(nearest[label], min(map(nearest.get, leading))))
+        return winner, {label: total / sum(totals.values()) for label, total in totals.items()}
+
+    def mean(self, query, without=None):
+        voters = self.voters(query, without)
+        return sum(self.labeled[n][1] * vote for n, *_, vote in voters) / sum(vote for *_, vote in voters)
