@@ -1,0 +1,83 @@
+"""The outline of all positions at one distance from a center."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.maps.pixels import LANE_KINDS, check_plane
+from knn_desktop.engine.metrics import norm
+from knn_desktop.engine.space import Space
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+SEGMENTS = 360
+"""A multiple of 8, so that the corners of a diamond and of a square are among the points."""
+
+
+def ball_outline(
+    model: Model, center: tuple[float, float], radius: float, reach: float = 1.0
+) -> list[Floats]:
+    """Polylines of shape (points, 2), in the attributes' units; none where the metric has no ball to draw.
+
+    A closed curve ends on its first point. Where the outline has no end, it is cut off at `reach`, also in
+    the attributes' units: cosine's rays that far from the origin, and lines that far to either side.
+    """
+    check_plane(model)
+    space, middle = model.space, np.array(center, float)
+    if any(column.kind in LANE_KINDS for column in space.columns) or not 0 <= radius < math.inf:
+        return []
+    if model.settings.metric == "cosine":
+        return _rays(axis_scales(space), middle, radius, reach)
+    if not space.metric.has_ball:
+        return []
+    scales = axis_scales(space)
+    if model.settings.metric == "gower":
+        radius *= space.weights.sum()
+    mixing = axis_mixing(space) if model.settings.metric == "mahalanobis" else np.diag(scales > 0) * 1.0
+    rank = np.linalg.matrix_rank(mixing, rtol=1e-8)
+    if rank == 0:
+        return []
+    if rank == 1:
+        return _lines(mixing * scales, middle, radius, reach)
+    angles = np.arange(SEGMENTS + 1) % SEGMENTS * (2 * math.pi / SEGMENTS)
+    directions = np.array([np.cos(angles), np.sin(angles)])
+    offsets = np.linalg.solve(mixing, directions * radius / norm(directions, space.p))
+    return [middle + offsets.T / scales]
+
+
+def axis_scales(space: Space) -> Floats:
+    """What a difference along x, and along y, is multiplied by; 0 for an axis that does not count."""
+    scales = np.zeros(2)
+    scales[space.order] = space.factors * space.stretch
+    return scales
+
+
+def axis_mixing(space: Space) -> Floats:
+    """Mahalanobis distance is Euclidean after this matrix acts on the scaled differences (x, y)."""
+    mixing = np.diag(axis_scales(space) > 0) * 1.0
+    measures = space.order[space.measures]
+    mixing[np.ix_(measures, measures)] = space.whitening
+    return mixing
+
+
+def _lines(matrix: Floats, center: Floats, radius: float, reach: float) -> list[Floats]:
+    """Only one direction counts, so the ball is a strip."""
+    gradient = matrix[np.abs(matrix).sum(1).argmax()]
+    across = gradient / math.hypot(*gradient)
+    step = across * radius / math.hypot(*(matrix @ across))
+    along = np.array([-across[1], across[0]]) * reach
+    return [np.array([middle - along, middle + along]) for middle in (center - step, center + step)]
+
+
+def _rays(scales: Floats, center: Floats, radius: float, reach: float) -> list[Floats]:
+    if not scales.all() or not center.any() or radius > 2:
+        return []
+    x, y = center * scales
+    angles = math.atan2(y, x) + 2 * math.asin(math.sqrt(radius / 2)) * np.array([-1, 1])
+    directions = np.array([np.cos(angles), np.sin(angles)]).T / scales
+    return [np.array([(0, 0), way * reach / math.hypot(*way)]) for way in directions]

@@ -1,0 +1,115 @@
+"""Maps that need no proof: one ordinary query for each pixel that the metric can tell from the others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.neighborhood import Neighborhood
+from knn_desktop.engine.pairs import Points
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+PIXELS_AT_ONCE = 2**17
+LANE_KINDS = ("nominal", "text")
+MISMATCH_METRICS = ("hamming", "matching", "jaccard")
+
+
+class Question:
+    """What a map shows at each pixel."""
+
+    dtype: DTypeLike = float
+
+    def __init__(self, model: Model) -> None:
+        check_plane(model)
+        self.model, self.k = model, model.k
+
+    def answer(self, queries: Points, neighborhood: Neighborhood) -> np.ndarray:
+        """By the model's ordinary rules, which every shortcut must equal."""
+        return self.model.answer(queries, neighborhood, self.k)
+
+    def ask(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
+        """The answers at these positions, through the search index."""
+        queries, answers = plane_points(self.model, xs, ys), np.empty(len(xs), self.dtype)
+
+        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
+            answers[chosen] = self.answer(queries.take(chosen), neighborhood)
+
+        self.model.index.visit(queries, self.k, keep, progress=progress)
+        return answers
+
+
+def check_plane(model: Model) -> None:
+    if len(model.data.attributes) > 2:
+        raise InputError(f"A map needs two attributes, not {len(model.data.attributes)}. Select two.")
+
+
+def plane_points(model: Model, xs: Floats, ys: Floats) -> Points:
+    """Positions on the map as queries. On a category's axis, level i owns the lane from i − ½ to i + ½,
+    and beyond the lanes the category is missing. A table's only attribute lies along x."""
+    check_plane(model)
+    space = model.space
+    return space.points(
+        [_cells(column, (xs, ys)[axis]) for axis, column in zip(space.order, space.columns, strict=True)]
+    )
+
+
+def pixel_map(question: Question, grid: Grid, progress: Progress) -> np.ndarray:
+    (xs, columns), (ys, rows) = _distinct(question.model, 0, grid.xs), _distinct(question.model, 1, grid.ys)
+    answers = np.empty((len(ys), len(xs)), question.dtype)
+    in_bands(answers, lambda row, column, report: question.ask(xs[column], ys[row], report), progress)
+    return answers if columns is None and rows is None else _spread(_spread(answers, columns, 1), rows, 0)
+
+
+def in_bands(
+    answers: np.ndarray, find: Callable[[Ints, Ints, Progress], np.ndarray], progress: Progress
+) -> None:
+    """Fills `answers` from `find(rows, columns, progress)`, a bounded number of pixels at a time."""
+    flat = answers.reshape(-1)
+
+    def fill(start: int, stop: int) -> None:
+        rows, columns = np.divmod(np.arange(start, stop), answers.shape[1])
+        flat[start:stop] = find(rows, columns, lambda part: progress((start + part * len(rows)) / flat.size))
+        progress(stop / flat.size)
+
+    for start in range(0, flat.size, PIXELS_AT_ONCE):
+        fill(start, min(start + PIXELS_AT_ONCE, flat.size))
+
+
+def _spread(answers: np.ndarray, places: Ints | None, axis: int) -> np.ndarray:
+    return answers if places is None else answers.take(places, axis)
+
+
+def _cells(column: Column, positions: Floats) -> Floats:
+    if column.kind not in LANE_KINDS:
+        return positions
+    lanes = np.floor(positions + 0.5)
+    return np.where((lanes >= 0) & (lanes < len(column.levels or ())), lanes, np.nan)
+
+
+def _distinct(model: Model, axis: int, positions: Floats) -> tuple[Floats, Ints | None]:
+    """One position for each query that an axis can give, and which stands for each pixel (None: its own)."""
+    space = model.space
+    if axis not in space.order:
+        return positions[:1], np.zeros(len(positions), np.intp)
+    place = space.order.tolist().index(axis)
+    fits_slopes = model.data.has_values and model.settings.degree > 0
+    if space.columns[place].kind in LANE_KINDS:
+        keys = _cells(space.columns[place], positions)
+    elif model.settings.metric in MISMATCH_METRICS and not fits_slopes:
+        # All numbers that no row has are alike, but for 0, which Jaccard takes as absent.
+        keys = np.where(np.isin(positions, space.rows.values[place]) | (positions == 0), positions, np.nan)
+    elif space.factors[place] == 0 and model.settings.metric not in MISMATCH_METRICS:
+        keys = np.zeros(len(positions))
+    else:
+        return positions, None
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return positions[firsts], places
