@@ -1,0 +1,69 @@
+"""The axes on which a table is first drawn."""
+
+from itertools import combinations
+
+import numpy as np
+
+from knn_desktop.engine.column import NUMBER_KINDS, Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.plane import Axes, Plane
+from knn_desktop.engine.settings import Settings
+
+SAMPLE = 2000
+"""Rows on which pairs are scored."""
+MOST_CANDIDATES = 14
+"""Of more attributes, only those that score best alone are paired."""
+FEWEST_VALUES = 10
+COMPONENTS_MARGIN = 0.10
+
+
+def first_axes(data: Dataset, settings: Settings, progress: Progress = unwatched) -> Axes:
+    """The best pair of well-spread numeric attributes, unless the principal components score far better."""
+    if len(data.attributes) <= 2:
+        names = [column.name for column in data.attributes] or [""]
+        return Axes(names[0]).fitting(data)
+    rows = data.labeled
+    if len(rows) > SAMPLE:
+        rows = np.sort(np.random.default_rng(0).choice(rows, SAMPLE, replace=False))
+    sample = data.take(rows)
+    weights = settings.weights_by_name(data)
+    names = [column.name for column in sample.attributes if weights[column.name] and _is_well_spread(column)]
+    if len(names) < 2 or settings.has_learned_space:
+        return Axes()
+    if data.target is None:
+        return Axes(names[0], names[1])
+
+    whole = Model(sample, settings)
+    if len(names) > MOST_CANDIDATES:
+        best = sorted(names, key=lambda name: -_separation(sample[name], whole))[:MOST_CANDIDATES]
+        names = [name for name in names if name in best]
+    pairs = [Axes(x, y, by_score=True) for x, y in combinations(names, 2)]
+    scores = []
+    for axes in pairs:
+        scores.append(_score(Plane(whole, axes).model))
+        progress(len(scores) / len(pairs))
+    if _score(Plane(whole, Axes()).model) >= max(scores) + COMPONENTS_MARGIN:
+        return Axes(by_score=True)
+    return pairs[int(np.argmax(scores))]
+
+
+def _is_well_spread(column: Column) -> bool:
+    if column.kind not in NUMBER_KINDS:
+        return False
+    _, counts = np.unique(column.values, return_counts=True, equal_nan=True)
+    return len(counts) - bool(column.missing) >= FEWEST_VALUES and 2 * counts.max() < len(column.values)
+
+
+def _score(model: Model) -> float:
+    """Leave-one-out accuracy, or R²."""
+    score = float(model.leave_one_out()[0])
+    return score if model.data.has_classes else 1 - score**2 / (float(model.targets.var()) or 1)
+
+
+def _separation(column: Column, model: Model) -> float:
+    """1-NN's agreement along one attribute, without a search: how alike the targets of adjacent rows are."""
+    shuffled = np.random.default_rng(0).permutation(len(column.values))
+    steps = np.diff(model.targets[shuffled[column.values[shuffled].argsort(kind="stable")]])
+    return -float(np.mean(steps != 0 if model.data.has_classes else steps**2))

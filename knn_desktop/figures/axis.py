@@ -1,0 +1,111 @@
+"""An axis's title and ticks, and the view that fits the rows."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.column import Column, spell_date
+from knn_desktop.engine.plane import LANE_KINDS, Plane
+from knn_desktop.project import View
+
+MARGIN = 0.07
+SLIVER = 6
+"""Data this many times longer than they are wide are stretched to fill the picture."""
+DATE_STEPS = [
+    *(("s", n, n / 86400) for n in (1, 5, 15, 60, 300, 900, 3600, 10800, 21600, 43200)),
+    *(("D", n, n) for n in (1, 2, 7, 14)),
+    *(("M", n, n * 30.4) for n in (1, 3, 6)),
+    *(("Y", n, n * 365.2) for n in (1, 2, 5, 10, 20, 50, 100, 500, 1000)),
+]
+"""numpy's unit, how many of them, and about how many days that is."""
+CALENDAR = (-719162, 2932896)
+"""The years 1 to 9999, in days."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    lanes: tuple[str, ...] | None = None
+    """The labels at 0, 1, 2, …, if the axis shows levels."""
+    is_date: bool = False
+
+    @classmethod
+    def of(cls, column: Column, positions: Floats) -> Axis:
+        lanes = column.levels
+        if lanes is not None and column.kind in LANE_KINDS and (positions == len(lanes)).any():
+            lanes = (*lanes, "(missing)")
+        return cls(column.name, lanes, column.kind == "date")
+
+    def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
+        """At most about `most` round positions between the edges, with their labels."""
+        least_step = (high - low) / max(most, 2)
+        if self.lanes is not None:
+            places = range(
+                0, len(self.lanes), math.ceil(min(high - low, len(self.lanes)) / max(most, 2)) or 1
+            )
+            return [(place, _shortened(self.lanes[place])) for place in places if low <= place <= high]
+        if self.is_date and CALENDAR[0] < low and high < CALENDAR[1]:
+            return _date_ticks(low, high, least_step)
+        power = 10.0 ** math.floor(math.log10(least_step))
+        step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= least_step)
+        positions = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        return [(position, spell_number(position, step)) for position in positions]
+
+    def spell(self, position: float, precision: float) -> str:
+        if self.lanes is not None:
+            return self.lanes[round(position)] if 0 <= round(position) < len(self.lanes) else "(none)"
+        if self.is_date:
+            return spell_date(round(position) if precision > 0.2 else round(position * 86400) / 86400)
+        return spell_number(position, precision)
+
+
+def spell_number(number: float, precision: float) -> str:
+    """With the digits that differences of this size need."""
+    decimals = -math.floor(math.log10(precision) + 1e-9)
+    if number and (decimals > 7 or decimals < -6):
+        digits = max(math.floor(math.log10(abs(number))) + decimals, 0)
+        return f"{number:.{digits}e}".replace("-", "−")
+    return f"{number:z.{max(decimals, 0) if decimals <= 7 else 0}f}".replace("-", "−")
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= 24 else label[:23] + "…"
+
+
+def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float, str]]:
+    unit, count, _ = next((step for step in DATE_STEPS if step[2] >= 1.5 * least_step), DATE_STEPS[-1])
+    first, last = np.array([low * 86400, high * 86400]).astype("M8[s]").astype(f"M8[{unit}]").astype(int)
+    moments = np.arange(first // count * count, last + 1, count).astype(f"M8[{unit}]")
+    labels = moments.astype("M8[m]") if unit == "s" and count >= 60 else moments
+    positions = moments.astype("M8[s]").astype(int) / 86400
+    return [
+        (position, str(label).replace("T", " "))
+        for position, label in zip(positions.tolist(), labels, strict=True)
+        if low <= position <= high
+    ]
+
+
+def fitted_view(plane: Plane) -> View:
+    """Holds every row, so that what looks nearest is nearest unless that would flatten them to a sliver."""
+    x, y = _edges(plane.x, plane.x_column), _edges(plane.y, plane.y_column)
+    stretch = plane.stretch()
+    if stretch is None:
+        return View(x, y)
+    proportion = (x[1] - x[0]) * stretch[0] / ((y[1] - y[0]) * stretch[1])
+    return View(x, y, stretch[0] / stretch[1] if 1 / SLIVER <= proportion <= 1.5 * SLIVER else None)
+
+
+def _edges(positions: Floats, column: Column) -> tuple[float, float]:
+    if column.levels is not None:
+        return min(0, positions.min(initial=0)) - 0.5, max(
+            len(column.levels) - 1, positions.max(initial=0)
+        ) + 0.5
+    if not len(positions):
+        return 0, 100
+    low, high = float(positions.min()), float(positions.max())
+    margin = max(MARGIN * (high - low), 1e-12 * abs(low)) if high > low else max(1, 1e-3 * abs(low))
+    return low - margin, high + margin

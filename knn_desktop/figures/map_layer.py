@@ -1,0 +1,108 @@
+"""The map under the rows. It holds a model, not pixels: each renderer asks at its own resolution."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.maps.cells import cell_map
+from knn_desktop.engine.maps.confidence import confidence_map
+from knn_desktop.engine.maps.exact import exact_map
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.model import Model
+from knn_desktop.figures.colors import SHADES, ColorScale, Pixels, blend, channels, packed
+from knn_desktop.figures.drawing import Line
+from knn_desktop.project import Layers
+
+REGION_TINT = 0.2
+"""How much of its class's color a region has over the paper."""
+SURFACE_TINT = 0.55
+BORDER_TINT = 0.75
+CELL_TINT = 0.3
+"""How much ink a Voronoi edge has."""
+CONFIDENCE_TINTS = (0.02, 0.42)
+"""At an even split of the vote, and at a unanimous one."""
+CONFIDENCE_STEPS = 32
+CONTOURS = 8
+
+
+@dataclass(frozen=True)
+class MapLayer:
+    model: Model
+    layers: Layers
+    colors: tuple[str, ...]
+    """One for each of the model's classes, or for each shade of the scale."""
+    scale: ColorScale | None = None
+    is_curve: bool = False
+    """Values against one attribute: a line, not an image."""
+
+    @property
+    def shows_predictions(self) -> bool:
+        wanted = self.layers.regions or self.layers.borders or self.shows_confidence
+        return wanted and self.model.data.target is not None and not self.is_curve
+
+    @property
+    def shows_confidence(self) -> bool:
+        return self.layers.confidence and self.model.data.has_classes
+
+    def color_indices(self, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
+        """Each pixel's position among `colors`."""
+        predictions = exact_map(self.model, grid, progress)
+        return predictions if self.scale is None else self.scale.shades(predictions)
+
+    def zones(self, color_indices: np.ndarray) -> np.ndarray:
+        """What the borders lie between: classes, or bands of values."""
+        return color_indices if self.scale is None else color_indices // (SHADES // CONTOURS)
+
+    def sureness(self, grid: Grid, progress: Progress = unwatched) -> Floats:
+        """Each pixel's confidence, from 0 at an even split of the vote to 1."""
+        even = 1 / max(min(len(self.colors), self.model.k or len(self.colors)), 2)
+        return ((confidence_map(self.model, grid, progress) - even) / (1 - even)).clip(0, 1)
+
+    def tints(self) -> Floats:
+        """The strengths at which a color fills its region: one, or a step for each degree of sureness."""
+        if self.shows_confidence:
+            return np.linspace(*CONFIDENCE_TINTS, CONFIDENCE_STEPS)
+        return np.array([self.layers.regions * (REGION_TINT if self.scale is None else SURFACE_TINT)])
+
+    def curve(self, x: tuple[float, float], samples: int, progress: Progress = unwatched) -> Line:
+        grid = Grid(x, (0, 1), (1, samples))
+        return Line(np.column_stack([grid.xs, exact_map(self.model, grid, progress)[0]]), width=2)
+
+    def image(self, grid: Grid, paper: str, ink: str, progress: Progress = unwatched) -> Pixels:
+        """Every layer that is on, as opaque pixels. Row 0 is at the grid's y[0]."""
+        ground, pen = channels([paper, ink])
+        # Each pixel is an index into a table of (color, tint); a border is one more tint of the same color.
+        tints = np.append(self.tints(), BORDER_TINT)
+        table = blend(ground, channels(self.colors or [paper])[:, None], tints[:, None]).reshape(-1, 3)
+        kind = np.min_scalar_type(2 * len(table))
+        if self.shows_predictions:
+            colors = self.color_indices(grid, progress).astype(kind, copy=False)
+            index = colors * kind.type(len(tints))
+            steps = np.zeros(grid.shape, kind)
+            if self.shows_confidence:
+                steps[:] = np.rint(self.sureness(grid, progress) * (CONFIDENCE_STEPS - 1))
+            if self.layers.borders:
+                steps[edges(self.zones(colors), both_sides=self.scale is None)] = len(tints) - 1
+            index += steps
+        else:
+            table, index = ground[None], np.zeros(grid.shape, kind)
+        if self.layers.voronoi:
+            index += edges(cell_map(self.model, grid, progress)) * kind.type(len(table))
+            table = np.vstack([table, blend(table, pen, CELL_TINT)])
+        return packed(table).take(index)
+
+
+def edges(zones: np.ndarray, both_sides: bool = False) -> Mask:
+    """The pixels at which the zone changes."""
+    found = np.zeros(zones.shape, bool)
+    across, along = zones[:, 1:] != zones[:, :-1], zones[1:] != zones[:-1]
+    found[:, 1:] = across
+    found[1:] |= along
+    if both_sides:
+        found[:, :-1] |= across
+        found[:-1] |= along
+    return found

@@ -1,0 +1,89 @@
+"""How the rows are drawn."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.figures.colors import NEUTRAL, ColorScale
+from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol, Tags
+from knn_desktop.project import ClassStyle
+
+UNLABELED = Symbol("cross", NEUTRAL, 0.9)
+NESTING = 0.5
+"""How much larger a mark is for each other class on top of it."""
+DEEPEST = 3
+MOST_TAGS = 120
+MOST_STACKED = 20_000
+"""Past this many rows, every part of the picture is crowded and stacks are not sought."""
+
+
+class Palette:
+    """The symbols of a table's targets: one for each class or shade, and a last one for rows with neither."""
+
+    def __init__(self, data: Dataset, styles: Mapping[str, ClassStyle]) -> None:
+        self.scale: ColorScale | None = None
+        target = data.target_column
+        if target is None:
+            self.symbols: tuple[Symbol, ...] = (Symbol("circle", NEUTRAL),)
+        elif target.levels is not None:
+            self.symbols = (
+                *(Symbol(styles[name].shape, styles[name].color) for name in target.levels),
+                UNLABELED,
+            )
+        else:
+            known = target.values[data.labeled] if len(data.labeled) else np.array([0.0, 1.0])
+            self.scale = ColorScale(target.name, float(known.min()), float(known.max()))
+            self.symbols = (*(Symbol("circle", color) for color in self.scale.colors), UNLABELED)
+        self.of_rows = np.zeros(len(data), np.intp) if target is None else self.of_targets(target.values)
+        """Each row's position among the symbols."""
+
+    def of_targets(self, cells: Floats) -> Ints:
+        known = cells if self.scale is None else self.scale.shades(cells)
+        return np.where(np.isnan(cells), len(self.symbols) - 1, known).astype(np.intp)
+
+
+def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], which: Ints) -> Drawing:
+    """Rows on one spot become one mark for each class, nested, and a count."""
+    if hollow.any():
+        which = which + hollow * len(symbols)
+        symbols = (*symbols, *(replace(symbol, filled=False, scale=0.9) for symbol in symbols))
+    if len(x) > MOST_SYMBOLS:
+        # A table sorted by class would otherwise put its last class on top of all the others.
+        order = np.arange(len(x)) * _stride(len(x)) % len(x)
+        x, y, which = x[order], y[order], which[order]
+    if len(x) > MOST_STACKED:
+        return (Marks(x, y, symbols, which),)
+    size = float(np.clip(1.35 - 0.15 * np.log10(len(x) + 1) ** 1.2, 0.65, 1))
+    symbols = tuple(replace(symbol, scale=symbol.scale * size) for symbol in symbols)
+    spots, spot_of, counts = np.unique(x + 1j * y, return_inverse=True, return_counts=True)
+    if len(spots) == len(x):
+        return (Marks(x, y, symbols, which),)
+
+    _, shown = np.unique(spot_of * len(symbols) + which, return_index=True)
+    spot = spot_of[shown]
+    above = np.minimum(np.searchsorted(spot, spot, "right") - 1 - np.arange(len(spot)), DEEPEST)
+    stacks = np.flatnonzero(counts > 1)
+    tagged = len(stacks) <= MOST_TAGS
+    # Where counts would clutter the picture, a stack is a larger mark instead.
+    growth = above if tagged else above + (counts[spot] > 1)
+    order = np.lexsort((shown, -above))
+    used, chosen = np.unique((growth * len(symbols) + which[shown])[order], return_inverse=True)
+    grown = tuple(
+        replace(symbols[place], scale=symbols[place].scale * (1 + NESTING * steps))
+        for steps, place in (divmod(code, len(symbols)) for code in used.tolist())
+    )
+    marks = Marks(x[shown[order]], y[shown[order]], grown, chosen)
+    if not tagged:
+        return (marks,)
+    return marks, Tags(spots.real[stacks], spots.imag[stacks], tuple(map(str, counts[stacks].tolist())))
+
+
+def _stride(total: int) -> int:
+    """A step that visits every row once, each far from the one before."""
+    step = int(total * 0.381966)
+    while np.gcd(step, total) != 1:
+        step += 1
+    return step

@@ -1,0 +1,120 @@
+"""What a picture contains, decided once for the screen and for every export."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.plane import Plane
+from knn_desktop.figures.axis import Axis, fitted_view
+from knn_desktop.figures.colors import ColorScale
+from knn_desktop.figures.drawing import Drawing, Symbol
+from knn_desktop.figures.map_layer import MapLayer
+from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
+from knn_desktop.figures.row_marks import UNLABELED, Palette, row_marks
+from knn_desktop.project import Project, View
+
+
+class Subject:
+    """The parts of a picture that only an edit changes. On a large table they are worth keeping."""
+
+    plane: Plane
+
+    def __init__(self, project: Project, before: Subject | None = None) -> None:
+        if before is not None and before.plane.whole.data is project.data:
+            whole = before.plane.whole.with_settings(project.settings)
+        else:
+            whole, before = Model(project.data, project.settings), None
+        self.plane = plane = Plane(whole, project.axes, before.plane if before else None)
+        self.styles = project.styles
+        if (
+            before is not None
+            and before.plane.model.data is plane.model.data
+            and before.styles == self.styles
+        ):
+            self.palette: Palette = before.palette
+            self.rows: Drawing = before.rows
+        else:
+            self.palette = Palette(project.data, project.styles)
+            self.rows = row_marks(plane.x, plane.y, plane.hollow, self.palette.symbols, self.palette.of_rows)
+        self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
+
+    @cached_property
+    def map_colors(self) -> tuple[str, ...]:
+        scale = self.palette.scale
+        return (
+            scale.colors if scale else tuple(self.styles[name].color for name in self.plane.model.class_names)
+        )
+
+    @cached_property
+    def legend(self) -> tuple[tuple[str, Symbol], ...]:
+        """Every class, with or without rows or a region."""
+        data = self.plane.whole.data
+        entries = list(zip(data.class_names, self.palette.symbols, strict=False))
+        if len(data.labeled) < len(data):
+            entries.append(("unlabeled", UNLABELED))
+        return tuple(entries)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A query with all its attributes, and its neighbors by all of them."""
+
+    title: str
+    at: tuple[float, float]
+    vote: Explanation
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """From the back: the map, `under`, the rows, `over`."""
+
+    view: View
+    x_axis: Axis
+    y_axis: Axis
+    map: MapLayer | None
+    under: Drawing
+    rows: Drawing
+    over: Drawing
+    legend: tuple[tuple[str, Symbol], ...]
+    scale: ColorScale | None
+    plane: Plane
+
+    @classmethod
+    def of(cls, project: Project) -> Scene:
+        subject = Subject(project)
+        vote = None if project.probe is None else subject.plane.explain(*project.probe)
+        return cls.compose(project, subject, vote)
+
+    @classmethod
+    def compose(
+        cls, project: Project, subject: Subject, vote: Explanation | None = None, case: Case | None = None
+    ) -> Scene:
+        """From parts that are already worked out: `vote` is the one at the project's probe."""
+        plane, palette = subject.plane, subject.palette
+        view = project.view or fitted_view(plane)
+        under: Drawing = ()
+        over: Drawing = ()
+        if case is not None:
+            under = links(plane, palette, case.at, case.vote, dashed=True)
+            over = (rings(plane, case.vote.rows, replace(RING, opacity=0.45)),)
+        if project.probe is not None and vote is not None and project.layers.probe:
+            lines, marks = probe_marks(plane, palette, project.probe, vote, view)
+            under, over = (*under, *lines), (*over, *marks)
+        layer = None
+        if len(plane.model.data.labeled):
+            layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
+        return cls(
+            view,
+            subject.x_axis,
+            subject.y_axis,
+            layer,
+            under,
+            subject.rows,
+            over,
+            subject.legend,
+            palette.scale,
+            plane,
+        )

@@ -1,0 +1,116 @@
+"""Everything that describes a piece of work, as one immutable value."""
+
+from __future__ import annotations
+
+import colorsys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.settings import Settings
+
+# From Okabe and Ito's and Paul Tol's palettes for color-blind readers.
+COLORS = (
+    "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e6ab00", "#56b4e9",
+    "#7a5cc6", "#999933", "#aa3355", "#44aa99", "#8c6d46", "#aa4499",
+)  # fmt: skip
+SHAPES = (
+    "circle",
+    "square",
+    "triangle",
+    "diamond",
+    "plus",
+    "wedge",
+    "pentagon",
+    "star",
+    "cross",
+    "left",
+    "right",
+)
+
+
+@dataclass(frozen=True)
+class ClassStyle:
+    color: str
+    """As #rrggbb."""
+    shape: str
+
+
+@dataclass(frozen=True)
+class Layers:
+    regions: bool = True
+    borders: bool = True
+    confidence: bool = False
+    voronoi: bool = False
+    probe: bool = True
+
+
+@dataclass(frozen=True)
+class View:
+    """A rectangle of the plane that a picture must show."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    aspect: float | None = None
+    """y units per x unit over one length of the picture; None if the rectangle may be stretched."""
+
+    def filling(self, width: float, height: float) -> View:
+        """Grown about its center to a picture of this size."""
+        if self.aspect is None:
+            return self
+        unit = max((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / height / self.aspect)
+        return replace(self, x=_around(self.x, unit * width), y=_around(self.y, unit * height * self.aspect))
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    data: Dataset
+    settings: Settings = field(default_factory=Settings)
+    axes: Axes = field(default_factory=Axes)
+    styles: Mapping[str, ClassStyle] = field(default_factory=dict)
+    """By class name. A class that has none is given the first that is free."""
+    layers: Layers = field(default_factory=Layers)
+    view: View | None = None
+    """None until the data have been fitted in."""
+    probe: tuple[float, float] | None = None
+    pinned: bool = False
+
+    def __post_init__(self) -> None:
+        names = self.data.class_names
+        if len(self.styles) != len(names) or any(name not in self.styles for name in names):
+            object.__setattr__(self, "styles", _styles_for(names, self.styles))
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = unwatched) -> Project:
+        """A table that has just been opened."""
+        settings = settings or Settings()
+        return cls(data, settings, first_axes(data, settings, progress))
+
+
+def _around(edges: tuple[float, float], span: float) -> tuple[float, float]:
+    middle = (edges[0] + edges[1]) / 2
+    return middle - span / 2, middle + span / 2
+
+
+def _styles_for(names: Iterable[str], known: Mapping[str, ClassStyle]) -> dict[str, ClassStyle]:
+    kept = {name: known[name] for name in names if name in known}
+    colors, shapes = {s.color for s in kept.values()}, {s.shape for s in kept.values()}
+    free = (
+        style
+        for place, style in enumerate(map(_nth_style, count()))
+        if style.color not in colors and (style.shape not in shapes or place >= len(SHAPES))
+    )
+    return {name: kept.get(name) or next(free) for name in names}
+
+
+def _nth_style(place: int) -> ClassStyle:
+    shape = SHAPES[place % len(SHAPES)]
+    if place < len(COLORS):
+        return ClassStyle(COLORS[place], shape)
+    # Steps of irrational size never return to an earlier hue and lightness.
+    rgb = colorsys.hls_to_rgb(place * 0.618034 % 1, 0.3 + 0.3 * (place * 0.414214 % 1), 0.75)
+    return ClassStyle("#" + bytes(round(255 * part) for part in rgb).hex(), shape)
