@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.maps.geometry import axis_mixing, axis_rank, axis_scales
 from knn_desktop.engine.maps.pixels import LANE_KINDS, check_plane
 from knn_desktop.engine.metrics import norm
-from knn_desktop.engine.space import Space
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -39,7 +39,7 @@ def ball_outline(
     if model.settings.metric == "gower":
         radius *= space.weights.sum()
     mixing = axis_mixing(space) if model.settings.metric == "mahalanobis" else np.diag(scales > 0) * 1.0
-    rank = np.linalg.matrix_rank(mixing, rtol=1e-8)
+    rank = axis_rank(mixing)
     if rank == 0:
         return []
     if rank == 1:
@@ -48,21 +48,6 @@ def ball_outline(
     directions = np.array([np.cos(angles), np.sin(angles)])
     offsets = np.linalg.solve(mixing, directions * radius / norm(directions, space.p))
     return [middle + offsets.T / scales]
-
-
-def axis_scales(space: Space) -> Floats:
-    """What a difference along x, and along y, is multiplied by; 0 for an axis that does not count."""
-    scales = np.zeros(2)
-    scales[space.order] = space.factors * space.stretch
-    return scales
-
-
-def axis_mixing(space: Space) -> Floats:
-    """Mahalanobis distance is Euclidean after this matrix acts on the scaled differences (x, y)."""
-    mixing = np.diag(axis_scales(space) > 0) * 1.0
-    measures = space.order[space.measures]
-    mixing[np.ix_(measures, measures)] = space.whitening
-    return mixing
 
 
 def _lines(matrix: Floats, center: Floats, radius: float, reach: float) -> list[Floats]:

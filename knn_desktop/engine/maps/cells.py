@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.maps.borders import Patch, first_marked, nearest_of
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.pixels import Question, pixel_map
+from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.voters import Plane, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 
@@ -17,7 +19,15 @@ if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
 
-class Cell(Question):
+def cell_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
+    """(height, width) of the nearest of `model.index.sites`, as int32.
+
+    Of several equally near it gives the first, so rows on one spot share one cell.
+    """
+    return tiled_map(Cell(model), grid, progress)
+
+
+class Cell(TiledQuestion):
     dtype = np.int32
 
     def __init__(self, model: Model) -> None:
@@ -27,7 +37,9 @@ class Cell(Question):
     def answer(self, queries: Points, neighborhood: Neighborhood) -> Ints:
         return np.where(neighborhood.shares(1) > 0, neighborhood.sites, len(self.model.index.sites)).min(-1)
 
+    def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
+        return voters.tiles.reduce(np.minimum, voters.tiles.sites), voters.steady
 
-def cell_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
-    """(height, width) of the nearest of `model.index.sites`; of several equally near, the first."""
-    return pixel_map(Cell(model), grid, progress)
+    def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
+        nearest, doubtful = nearest_of(plane, patch.powers)
+        return first_marked(nearest, patch.sites[:, None].astype(self.dtype)), doubtful

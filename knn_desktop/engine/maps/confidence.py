@@ -4,23 +4,45 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.errors import Progress, unwatched
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.maps.borders import Patch, poll
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.pixels import Question, pixel_map
+from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.tally import tally
+from knn_desktop.engine.maps.voters import Plane, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
-
-class Confidence(Question):
-    def answer(self, queries: Points, neighborhood: Neighborhood) -> Floats:
-        totals = self.model.vote(neighborhood, self.k)[1]
-        return totals.max(-1) / totals.sum(-1)
+PRECISION = 1e-7
 
 
 def confidence_map(model: Model, grid: Grid, progress: Progress = unwatched) -> Floats:
     """(height, width) of the winning class's probability."""
-    return pixel_map(Confidence(model), grid, progress)
+    model.require_target()
+    if not model.data.has_classes:
+        raise InputError(f"“{model.data.target}” holds values, so there is no confidence to shade.")
+    return tiled_map(Confidence(model), grid, progress)
+
+
+class Confidence(TiledQuestion):
+    def answer(self, queries: Points, neighborhood: Neighborhood) -> Floats:
+        totals = self.model.vote(neighborhood, self.k)[1]
+        return totals.max(-1) / totals.sum(-1)
+
+    def prove(self, plane: Plane, voters: Voters) -> tuple[Floats, Mask]:
+        """It stays the same where the totals do, and is 1 where the other classes count for nothing."""
+        bounds = tally(self.model, plane, voters)
+        best = bounds.least.max(0)
+        alone = (bounds.most > best * (PRECISION / len(bounds.most))).sum(0) == 1
+        fixed = (bounds.least == bounds.most).all(0)
+        return np.where(alone, 1.0, best / bounds.most.sum(0)), alone | fixed
+
+    def settle(self, plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
+        votes = poll(self.model, plane, patch)
+        return votes.totals.max(0) / votes.totals.sum(0), votes.doubtful | (votes.noise > PRECISION)

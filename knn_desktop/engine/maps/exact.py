@@ -6,18 +6,48 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.maps.borders import MAYBE_TIED, SURELY_TIED, Patch, first_marked, poll, winners
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import Question, pixel_map
 from knn_desktop.engine.maps.pixels import plane_points as plane_points
+from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.tally import nearest_classes, tally
+from knn_desktop.engine.maps.voters import Plane, Voters
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
 
 def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
-    """(height, width) of positions in `model.classes`, or of values."""
+    """(height, width) of positions in `model.classes`, as int16, or of values."""
     model.require_target()
-    question = Question(model)
-    question.dtype = np.int16 if model.data.has_classes else float
-    return pixel_map(question, grid, progress)
+    if model.data.has_values:
+        return pixel_map(Question(model), grid, progress)
+    return tiled_map(Winner(model), grid, progress)
+
+
+class Winner(TiledQuestion):
+    dtype = np.int16
+
+    def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
+        """A class wins throughout if no other can reach its least total; or if others can only tie with it,
+        and its nearest member stays the nearest."""
+        bounds = tally(self.model, plane, voters)
+        best = bounds.least.max(0)
+        contenders = bounds.present & (bounds.most >= best * (1 - MAYBE_TIED))
+        answers = first_marked(contenders, np.arange(len(contenders), dtype=np.int16)[:, None])
+        proved = contenders.sum(0) == 1
+        if self.model.settings.weighting != "uniform":
+            return answers, proved
+        stronger = bounds.most > best * (1 + SURELY_TIED / 2)
+        unbeaten = (bounds.least >= best * (1 - SURELY_TIED / 2)) & (stronger.sum(0) == stronger)
+        tied = (unbeaten.any(0) & ~proved).nonzero()[0]
+        if len(tied):
+            nearest, stays = nearest_classes(self.model, plane, voters.tiles.take(tied), contenders[:, tied])
+            answers[tied], proved[tied] = nearest, stays & unbeaten[nearest, tied]
+        return answers, proved
+
+    def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
+        return winners(plane, patch, poll(self.model, plane, patch))

@@ -1,0 +1,98 @@
+"""Bounds on every class's vote total that hold throughout a tile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.maps.voters import APART, Plane, Voters
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+UNDERFLOW = 1e-280
+"""A weight below this may have lost its digits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Each array is (classes, tiles)."""
+
+    least: Floats
+    most: Floats
+    present: Mask
+    """Whether any row of the class may vote."""
+
+
+def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
+    tiles, classes = voters.tiles, len(model.classes)
+    slots = (model.site_classes[tiles.sites] + voters.sure * classes) * len(tiles) + tiles.owners
+    counts = None if plane.counts is None else plane.counts[tiles.sites]
+
+    def add_up(amounts: np.ndarray | None) -> Floats:
+        """Over the contested candidates, and over the sure ones: (2, classes, tiles)."""
+        return np.bincount(slots, amounts, 2 * classes * len(tiles)).reshape(2, classes, -1).astype(float)
+
+    contested, sure = add_up(counts)
+    places, rivals = tiles.places - sure.sum(0), contested.sum(0)
+    # A class gets the most places when its contested rows come first, and the fewest when they come last.
+    most, least = np.minimum(contested, places), np.maximum(contested - (rivals - places), 0)
+    even_shares = contested * (places / np.maximum(rivals, 1))
+    most, least = np.where(voters.steady, even_shares, most), np.where(voters.steady, even_shares, least)
+    if tiles.counted is not None:
+        sure += tiles.counted
+    present = sure + contested > 0
+    if model.settings.weighting == "uniform":
+        least, most = least + sure, most + sure
+    else:
+        light, heavy = weight_bounds(model, voters)
+        lightest = tiles.reduce(np.minimum, np.where(voters.sure, light.max(), light))
+        heaviest = tiles.reduce(np.maximum, np.where(voters.sure, 0, heavy))
+        rows = 1 if counts is None else counts
+        least = least * lightest + add_up(light * rows)[1]
+        most = most * heaviest + add_up(heavy * rows)[1] + present * UNDERFLOW
+    weights = model.class_weights[:, None]
+    return Tally(least * weights, most * weights, present)
+
+
+def weight_bounds(model: Model, voters: Voters) -> Floats:
+    """The least and the most that each candidate weighs, on a scale of its tile's own: (2, candidates)."""
+    tiles = voters.tiles
+    drift = tiles.spread(voters.drift) + APART * voters.distances
+    nearest = np.maximum(voters.distances - drift, 0)
+    distances = np.array([voters.distances + drift, nearest, tiles.spread(tiles.reduce(np.minimum, nearest))])
+    # Weighed beside the tile's least distance, all its candidates' weights are relative to the same one.
+    return WEIGHTINGS[model.settings.weighting].weigh(distances.T, model.settings.width).T[:2]
+
+
+def nearest_classes(model: Model, plane: Plane, tiles: Tiles, among: Mask) -> tuple[Ints, Mask]:
+    """Of the classes marked in `among` (classes, tiles), the one that wins a tie at each tile's center, and
+    whether it does so at every pixel."""
+    members = among[model.site_classes[tiles.sites], tiles.owners]
+    view = plane.view(tiles.keep(members.nonzero()[0]))
+    tiles, labels = view.tiles, model.site_classes[view.tiles.sites]
+    gaps = plane.compare(view, tiles.starts)
+    winners = tiles.reduce(np.minimum, np.where(gaps.tied, labels, len(among)))
+    harmless = gaps.tied | (gaps.low > plane.margin) | (labels == tiles.spread(winners))
+    return winners, tiles.reduce(np.logical_and, harmless)
+
+
+def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
+    """Under equal votes a sure row matters only by its class, unless it may be that class's nearest member
+    and so break a tie. The others leave the list for a count, which keeps lists short whatever k is."""
+    tiles, size = voters.tiles, len(model.classes) * len(voters.tiles)
+    slots = model.site_classes[tiles.sites] * len(tiles) + tiles.owners
+    nearest = np.full(size, np.inf)
+    np.minimum.at(nearest, slots, voters.distances)
+    leaving = voters.sure & (voters.distances * (1 - APART) - tiles.spread(2 * voters.drift) > nearest[slots])
+    rows = leaving if plane.counts is None else leaving * plane.counts[tiles.sites]
+    counted = np.bincount(slots, rows, size).reshape(-1, len(tiles))
+    places = tiles.places - counted.sum(0).astype(np.intp)
+    if tiles.counted is not None:
+        counted += tiles.counted
+    return replace(tiles.keep((~leaving).nonzero()[0]), places=places, counted=counted)

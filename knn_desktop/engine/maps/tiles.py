@@ -1,0 +1,78 @@
+"""Squares of pixels, each with its own list of the sites that can matter inside it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """The lists lie end to end in `sites`, and none is empty. An entry of a list is a *candidate*."""
+
+    side: int
+    corners: Ints
+    """(2, tiles): the column and the row of each tile's first pixel."""
+    lengths: Ints
+    sites: Ints
+    places: Ints
+    """How many rows each tile takes from its list: k, less the rows in `counted`."""
+    counted: Floats | None = None
+    """(classes, tiles): rows that vote throughout the tile, and have been taken off its list."""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return self.lengths.cumsum() - self.lengths
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The tile of each candidate."""
+        return self.spread(np.arange(len(self)))
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """From (…, tiles) to (…, candidates)."""
+        return values.repeat(self.lengths, -1)
+
+    def reduce(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """From (candidates,) to (tiles,)."""
+        return operation.reduceat(values, self.starts)
+
+    def count(self, marked: Mask) -> Ints:
+        return np.add.reduceat(marked, self.starts, dtype=np.intp)
+
+    def candidates_of(self, chosen: Ints) -> Ints:
+        lengths = self.lengths[chosen]
+        shifts = (self.starts[chosen] - lengths.cumsum() + lengths).repeat(lengths)
+        return shifts + np.arange(len(shifts))
+
+    def take(self, chosen: Ints) -> Tiles:
+        return self._copies(chosen, self.side, self.corners.take(chosen, 1))
+
+    def with_sites(self, sites: Ints) -> Tiles:
+        return Tiles(self.side, self.corners, self.lengths, sites, self.places, self.counted)
+
+    def keep(self, candidates: Ints) -> Tiles:
+        """With only these candidates, given in ascending order."""
+        lengths = np.bincount(self.owners[candidates], minlength=len(self))
+        return Tiles(self.side, self.corners, lengths, self.sites[candidates], self.places, self.counted)
+
+    def split(self, chosen: Ints, side: int, shape: tuple[int, int]) -> Tiles:
+        """Smaller tiles that cover the chosen ones, as far as the map goes. Each inherits its parent's list."""
+        height, width = shape
+        columns = self.corners[0, chosen, None, None] + np.arange(0, min(self.side, width), side)
+        rows = self.corners[1, chosen, None, None] + np.arange(0, min(self.side, height), side)[:, None]
+        parents, down, across = ((columns < width) & (rows < height)).nonzero()
+        corners = np.array([columns[parents, 0, across], rows[parents, down, 0]])
+        return self._copies(chosen[parents], side, corners)
+
+    def _copies(self, chosen: Ints, side: int, corners: Ints) -> Tiles:
+        sites = self.sites[self.candidates_of(chosen)]
+        counted = None if self.counted is None else self.counted.take(chosen, 1)
+        return Tiles(side, corners, self.lengths[chosen], sites, self.places[chosen], counted)

@@ -1,0 +1,126 @@
+"""Which of a tile's candidates vote throughout it, which vote nowhere in it, and which are contested."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.maps.geometry import SMALLEST, Minkowski, View
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.neighborhood import TIE
+
+APART = 10 * TIE
+"""Distances that differ by this share are not tied, whatever the rounding."""
+LEVEL, NOT_SMALL = 1e-13, 1e-3
+"""Powers within LEVEL of one that is above NOT_SMALL are tied with it, whatever the rounding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Voters:
+    """Tiles whose lists hold only sites that may vote in them, nearest to the center first."""
+
+    tiles: Tiles
+    sure: Mask
+    """The candidates that have a full share at every pixel. The others are contested."""
+    steady: Mask
+    """The tiles whose contested candidates are all tied with each other at every pixel."""
+    distances: Floats
+    """From the center."""
+    drift: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each candidate against one of its tile's, over the whole tile, as the geometry's `gaps`."""
+
+    low: Floats
+    high: Floats
+    tied: Mask
+
+
+class Plane:
+    """A model's sites under the pixels of a grid."""
+
+    def __init__(self, geometry: Minkowski, counts: Ints | None, grid: Grid) -> None:
+        self.geometry, self.counts, self.shape = geometry, counts, grid.shape
+        self.xs, self.ys = grid.xs, grid.ys
+        self.margin = self.tolerance(APART)
+
+    def tolerance(self, share: float) -> float:
+        """What a relative difference between distances comes to between their powers."""
+        return (1 + share) ** self.geometry.exponent - 1
+
+    def centers(self, columns: Ints, rows: Ints) -> tuple[Floats, Floats]:
+        """Of pixels. Those past the map's edge repeat its last ones."""
+        return self.xs.take(columns, mode="clip"), self.ys.take(rows, mode="clip")
+
+    def view(self, tiles: Tiles) -> View:
+        first = np.array(self.centers(*tiles.corners))
+        last = np.array(self.centers(*(tiles.corners + (tiles.side - 1))))
+        centers = (first + last) / 2
+        halves = np.maximum(np.abs(first - centers), np.abs(last - centers))
+        offsets, distances = self.geometry.measure(tiles.spread(centers), tiles.sites)
+        order = _nearest_first(tiles, distances)
+        drift = self.geometry.drift(halves) + SMALLEST
+        return View(
+            tiles.with_sites(tiles.sites[order]), offsets.take(order, 1), distances[order], halves, drift
+        )
+
+    def compare(self, view: View, references: Ints) -> Comparison:
+        distances = view.distances[references]
+        units = distances + view.drift
+        low, high = self.geometry.gaps(view, references, units)
+        level = np.where(
+            distances - view.drift > units * NOT_SMALL ** (1 / self.geometry.exponent), LEVEL, -1
+        )
+        tied = np.maximum(-low, high) <= view.tiles.spread(level)
+        tied[references] = True
+        return Comparison(low, high, tied)
+
+    def voters(self, tiles: Tiles) -> Voters:
+        """Splits each list at the center's k-th row. A site that stays nearer than all those after the split
+        is sure, and one that stays farther than all those up to it is dropped."""
+        view = self.view(tiles)
+        tiles = view.tiles
+        if self.counts is None:
+            references = tiles.starts + (tiles.places - 1)
+            after = references + 1
+        else:
+            totals = self.counts[tiles.sites].cumsum()
+            wanted = totals[tiles.starts] - self.counts[tiles.sites[tiles.starts]] + tiles.places
+            references = totals.searchsorted(wanted)
+            # A site with more rows than there are places left lies on both sides.
+            after = references + (totals[references] == wanted)
+        gaps = self.compare(view, references)
+        inner = _between(np.maximum, gaps.high, tiles.starts, references + 1, np.inf)
+        outer = _between(np.minimum, gaps.low, after, tiles.starts + tiles.lengths, np.inf)
+        margins = self.margin * (1 + inner)
+        kept = (~(gaps.low > tiles.spread(inner + margins))).nonzero()[0]
+        tiles = tiles.keep(kept)
+        sure = gaps.high[kept] < tiles.spread(outer - margins)
+        steady = tiles.reduce(np.logical_and, sure | gaps.tied[kept])
+        return Voters(tiles, sure, steady, view.distances[kept], view.drift)
+
+
+def _nearest_first(tiles: Tiles, distances: Floats) -> Ints:
+    """One sort of keys that pack the tile, the distance's leading bits and the candidate.
+
+    That is several times as quick as an argsort. A near tie may come out in either order; the bounds hold
+    for any order, and are only tighter for the right one.
+    """
+    tile_bits, candidate_bits = len(tiles).bit_length(), len(distances).bit_length()
+    keys = distances.view(np.int64) >> (tile_bits + candidate_bits) << candidate_bits
+    keys |= tiles.spread(np.arange(len(tiles)) << (63 - tile_bits))
+    keys |= np.arange(len(keys))
+    keys.sort()
+    return keys & ((1 << candidate_bits) - 1)
+
+
+def _between(operation: np.ufunc, values: Floats, starts: Ints, stops: Ints, empty: float) -> Floats:
+    """The operation over each of the slices starts[i]:stops[i]."""
+    edges = np.empty(2 * len(starts), np.intp)
+    edges[::2], edges[1::2] = starts, stops
+    return np.where(starts < stops, operation.reduceat(np.append(values, empty), edges)[::2], empty)
