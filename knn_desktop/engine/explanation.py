@@ -55,6 +55,7 @@ class Explanation:
 def explain_point(model: Model, point: Points, own_row: int | None = None) -> Explanation:
     """`own_row` is left out of the vote."""
     sites, settings = model.index.sites, model.settings
+    point = model.located(point)
     without = None if own_row is None else sites.site_of_rows()[sites.rows == own_row]
     if without is not None and not len(without):
         without = None

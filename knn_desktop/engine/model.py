@@ -11,11 +11,13 @@ import numpy as np
 
 from knn_desktop.engine import limits, local_fit, voting
 from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation.curve import leave_one_out_scores
 from knn_desktop.engine.explanation import Explanation, explain_point
 from knn_desktop.engine.labels import name_order
-from knn_desktop.engine.leave_one_out import leave_one_out_scores
+from knn_desktop.engine.learning.inputs import encode, inputs_of
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.neighborhood import Neighborhood
@@ -27,30 +29,34 @@ from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
 
 NO_CLASS = -1
+VOTING_ONLY = ("k", "weighting", "width", "degree", "balance", "lesson")
 
 
 class Model:
     """Immutable, and safe to use from several threads. Row numbers count from 0 in `data`."""
 
-    def __init__(self, data: Dataset, settings: Settings | None = None) -> None:
+    def __init__(self, data: Dataset, settings: Settings | None = None, space: Space | None = None) -> None:
+        """`space` saves fitting the scales again, if they are at hand."""
         self.data = data
-        self.settings = settings or Settings()
-        self.space = Space(data, self.settings)
+        self.settings = (settings or Settings()).in_force_on(data)
+        self.space = space or Space(data, self.settings)
         self.levels: Ints = np.array(name_order(data.class_names), np.intp)
         """For each of `classes`, its position among the table's class names."""
         self.class_names = [data.class_names[level] for level in self.levels]
         self.classes: list[Any] = [data.labels.get(name, name) for name in self.class_names]
         if data.has_values:
-            local_fit.count_terms(self.space.measures.stop, self.settings.degree)
+            learned = self.settings.learned_space
+            variables = learned.dimensions if learned else self.space.measures.stop
+            local_fit.count_terms(variables, self.settings.degree)
 
     def with_settings(self, settings: Settings) -> Model:
-        """Keeps the search index if only the vote changes."""
-        model = Model(self.data, settings)
-        voting_only = {
-            name: getattr(self.settings, name) for name in ("k", "weighting", "width", "degree", "balance")
-        }
-        if "index" in vars(self) and replace(settings, **voting_only) == self.settings:
-            model.space, model.index = self.space, self.index
+        """Keeps the scales and the search index if only the vote changes."""
+        voting_only = {name: getattr(self.settings, name) for name in VOTING_ONLY}
+        if replace(settings.in_force_on(self.data), **voting_only) != self.settings:
+            return Model(self.data, settings)
+        model = Model(self.data, settings, self.space)
+        if "index" in vars(self):
+            model.search_space, model.index = self.search_space, self.index
         return model
 
     @cached_property
@@ -64,11 +70,41 @@ class Model:
         )
 
     @cached_property
+    def voting_rows(self) -> Ints:
+        """The labeled rows that were not dropped. The scales still come from all labeled rows."""
+        return self.settings.dropped.kept(self.data) if self.settings.dropped else self.data.labeled
+
+    def coordinates(self, points: Points) -> Floats:
+        """(points, dimensions): the learned space's coordinates if there is one; else scaled and weighted
+        numbers, and categories one-hot. Texts have none."""
+        learned = self.settings.learned_space
+        if learned:
+            return learned.coordinates(self.space, points)
+        return encode(inputs_of(self.space), self.space, points)
+
+    @cached_property
+    def search_space(self) -> Space:
+        """Where distances are measured: `space` itself, unless a space was learned."""
+        if not self.settings.has_learned_space:
+            return self.space
+        axes = self.coordinates(self.space.rows).T
+        table = Dataset(tuple(Column(f"axis {n}", "numeric", axis) for n, axis in enumerate(axes, 1)))
+        return Space(table, Settings(metric=self.settings.metric, p=self.settings.p, scaling="none"))
+
+    def located(self, points: Points) -> Points:
+        """Points of `space` as points of `search_space`."""
+        if not self.settings.has_learned_space:
+            return points
+        return self.search_space.points(list(self.coordinates(points).T))
+
+    @cached_property
     def index(self) -> Index:
-        labeled = self.data.labeled
-        if not len(labeled):
+        rows, points = self.voting_rows, self.search_space.rows
+        if not len(rows):
             raise InputError("The table has no labeled rows to be neighbors.")
-        return Index(self.space, Sites.of(self.space.rows, self.targets[labeled], labeled))
+        if self.settings.dropped:
+            points = points.take(np.searchsorted(self.data.labeled, rows))
+        return Index(self.search_space, Sites.of(points, self.targets[rows], rows))
 
     @cached_property
     def site_classes(self) -> Ints:
@@ -86,7 +122,7 @@ class Model:
     def k(self) -> int | None:
         """None if every row votes."""
         k = self.settings.k
-        return None if k is None or k >= len(self.data.labeled) else k
+        return None if k is None or k >= len(self.voting_rows) else k
 
     def vote(self, neighborhood: Neighborhood, k: int | None) -> tuple[Ints, Floats]:
         """The winners, as positions in `classes`, and the totals (queries, classes)."""
@@ -96,18 +132,19 @@ class Model:
         return voting.winners(totals, labels, neighborhood.distances), totals
 
     def answer(self, queries: Points, neighborhood: Neighborhood, k: int | None) -> Ints | Floats:
-        """Positions in `classes`, or values."""
+        """Positions in `classes`, or values. The queries are already `located`."""
         if self.data.has_classes:
             return self.vote(neighborhood, k)[0]
         sites = self.index.sites
         votes, values = voting.site_votes(neighborhood, k, self.settings), sites.targets[neighborhood.sites]
-        if self.settings.degree == 0 or self.space.measures.stop == 0:
+        if self.settings.degree == 0 or self.search_space.measures.stop == 0:
             return local_fit.weighted_mean(values, votes)
-        offsets = Pairs(self.space, queries, sites.points, neighborhood.sites).offsets()
+        offsets = Pairs(self.search_space, queries, sites.points, neighborhood.sites).offsets()
         return local_fit.local_polynomial(offsets, values, votes, self.settings.degree)
 
     def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
         self.require_target()
+        queries = self.located(queries)
         found: Any = np.empty(len(queries), np.intp if self.data.has_classes else float)
 
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
@@ -138,7 +175,7 @@ class Model:
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
             winners[chosen], totals[chosen] = self.vote(neighborhood, self.k)
 
-        self.index.visit(points, self.k, keep, progress=progress)
+        self.index.visit(self.located(points), self.k, keep, progress=progress)
         winners[~known], totals[~known] = NO_CLASS, np.nan
         return winners, totals / totals.sum(-1, keepdims=True)
 
@@ -153,7 +190,7 @@ class Model:
         attribute gets NaN and −1.
         """
         points, known = place_queries(queries, self.data, self.space)
-        sites, k = self.index.sites, self.k or len(self.data.labeled)
+        sites, k = self.index.sites, self.k or len(self.voting_rows)
         distances, rows = np.empty((len(points), k)), np.empty((len(points), k), np.intp)
 
         def keep(chosen: Ints, found: Neighborhood) -> None:
@@ -163,7 +200,7 @@ class Model:
             distances[chosen] = np.repeat(found.distances, amounts).reshape(-1, k)
             rows[chosen] = sites.members(found.sites.ravel(), amounts).reshape(-1, k)
 
-        self.index.visit(points, self.k, keep)
+        self.index.visit(self.located(points), self.k, keep)
         distances[~known], rows[~known] = np.nan, -1
         return distances, rows
 
@@ -187,10 +224,11 @@ class Model:
         """The dissimilarity matrix, a few rows at a time."""
         total = len(self.data)
         limits.MATRIX_ROWS.check(total)
-        size = max(CELLS_AT_ONCE // max(self.points.values.size, 1), 1)
+        points = self.located(self.points)
+        size = max(CELLS_AT_ONCE // max(points.values.size, 1), 1)
         for start in range(0, total, size):
             rows = slice(start, min(start + size, total))
-            block = self.space.distances(self.points.take(rows), self.points)
+            block = self.search_space.distances(points.take(rows), points)
             np.fill_diagonal(block[:, rows], 0)
             yield rows, block
 

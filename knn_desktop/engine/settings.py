@@ -1,8 +1,10 @@
 """Everything that defines a model besides its rows."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.learning.learned import DroppedRows, LearnedSpace, Lesson
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.weightings import WEIGHTINGS
@@ -31,6 +34,10 @@ class Settings:
     """Whether a nominal attribute counts as one binary attribute per state."""
     balance: bool = False
     """Whether each class's vote total is divided by its size."""
+    learned_space: LearnedSpace | None = None
+    """The metric then measures in its coordinates, and the scaling has no effect."""
+    dropped: DroppedRows | None = None
+    lesson: Lesson | None = None
 
     def __post_init__(self) -> None:
         _check_choice("metric", self.metric, METRICS)
@@ -52,6 +59,46 @@ class Settings:
     @property
     def scaling_in_use(self) -> str:
         return METRICS[self.metric].scaling or self.scaling
+
+    @property
+    def has_learned_space(self) -> bool:
+        return self.learned_space is not None
+
+    @property
+    def has_seen_targets(self) -> bool:
+        """Whether anything learned from the targets is still in force, so that a plain score flatters."""
+        if self.learned_space or self.dropped:
+            return True
+        return self.lesson is not None and self.unlearned() != replace(self, lesson=None)
+
+    def unlearned(self) -> Settings:
+        """As before any learning, but with the changes that the user has made since."""
+        if self.lesson is None:
+            return replace(self, learned_space=None, dropped=None)
+        return self.with_lesson_result(self.lesson.before).unlearned()
+
+    def with_lesson_result(self, result: Settings) -> Settings:
+        """With the values of `result` wherever these settings are still as their lesson left them."""
+        assert self.lesson is not None
+        now, left, new = vars(self), vars(self.lesson.after), vars(result)
+        values = {f.name: (new if now[f.name] == left[f.name] else now)[f.name] for f in fields(self)}
+        if isinstance(self.weights, Mapping) and self.weights != left["weights"]:
+            was, fresh = left["weights"] or {}, new["weights"] or {}
+            values["weights"] = {
+                name: fresh.get(name, 1.0) if weight == was.get(name, 1.0) else weight
+                for name, weight in self.weights.items()
+            }
+        values["lesson"] = result.lesson
+        return Settings(**values)
+
+    def in_force_on(self, data: Dataset) -> Settings:
+        """Without a learned space or dropped rows that were learned on other attributes or another target."""
+        settings = self
+        if self.learned_space and not self.learned_space.fits(data, self.weights_for(data)):
+            settings = replace(settings, learned_space=None)
+        if self.dropped and not self.dropped.fits(data):
+            settings = replace(settings, dropped=None)
+        return settings
 
     def weights_for(self, data: Dataset) -> Floats:
         """One weight for each of the table's attributes."""
@@ -76,7 +123,9 @@ class Settings:
             f"{metric.label} distance" + (f" (p = {self.p:g})" if metric.has_p else ""),
             votes + (f" (width {self.width:.3g})" if weighting.has_width else ""),
         ]
-        if metric.scaling is None:
+        if self.learned_space:
+            parts.append(f"in {self.learned_space.label}")
+        elif metric.scaling is None:
             parts.append(
                 "unscaled" if self.scaling == "none" else f"{SCALINGS[self.scaling].label.lower()} scaling"
             )
@@ -86,6 +135,7 @@ class Settings:
             "one-hot categories": self.one_hot,
             "balanced classes": self.balance,
             f"degree {self.degree}": self.degree > 0,
+            "some rows dropped": self.dropped is not None,
         }
         return ", ".join(parts + [words for words, chosen in options.items() if chosen])
 

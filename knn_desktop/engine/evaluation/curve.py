@@ -1,0 +1,191 @@
+"""The score against k, or against the kernel width, from one search."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.copies import count_copies, find_originals
+from knn_desktop.engine.evaluation.score import losses_of, sample_of, score_of
+from knn_desktop.engine.evaluation.sweep import answers_by_k
+from knn_desktop.engine.leave_one_out import Block, Voters, require_two_rows, visit_rows
+from knn_desktop.engine.neighborhood import TIE
+from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.settings import check_k
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+EVERY_K_TO = 50
+LARGEST_K = 200
+WIDTHS = 25
+Answers = Callable[[Points, Voters], np.ndarray]
+"""Gives (queries, candidates): each query's answer under each candidate setting."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Scores are accuracies, or RMSEs, one for each of `values`."""
+
+    setting: str
+    """The field of Settings that varies: "k" or "width"."""
+    values: np.ndarray
+    training: Floats
+    """With each row among its own neighbors."""
+    left_out: Floats
+    without_copies: Floats | None
+    """With a row's copies left out too, if the table has any."""
+    copies: int
+    baseline: float
+    """Of always answering the largest class, or the mean."""
+    is_accuracy: bool
+    rows: int
+    sampled: bool
+
+    @property
+    def fairest(self) -> Floats:
+        return self.left_out if self.without_copies is None else self.without_copies
+
+    @property
+    def best(self) -> int | float:
+        return self.values[best_place(self.fairest, self.is_accuracy)].item()
+
+
+def best_place(scores: Floats, is_accuracy: bool) -> int:
+    """The last of the best, since a larger k or width is the smoother model."""
+    losses = -scores if is_accuracy else scores
+    return int(np.flatnonzero(losses <= losses.min() + TIE * abs(losses.min()))[-1])
+
+
+def usual_ks(model: Model) -> Ints:
+    """Every k to 50, and on a large table a few more, up to the root of its size."""
+    others = max(len(model.voting_rows) - 1, 1)
+    top = min(math.isqrt(others), LARGEST_K)
+    beyond = np.arange(EVERY_K_TO + 10, top + 1, 10)
+    return np.concatenate([np.arange(1, min(EVERY_K_TO, others) + 1), beyond])
+
+
+def usual_widths(model: Model) -> Floats:
+    """From well under the gap between neighbors to the size of the whole table."""
+    rows = model.search_space.rows
+    sample = rows.take(sample_of(np.arange(len(rows)), 100))
+    distances = model.search_space.distances(sample, sample)
+    distances = distances[distances > 0] if distances.any() else np.ones(1)
+    low, high = np.quantile(distances, [0.01, 0.9])
+    # A larger table has nearer neighbors than its sample.
+    widths = np.geomspace(low / 10 * math.sqrt(len(sample) / len(rows)), high, WIDTHS)
+    return np.unique([float(f"{width:.2g}") for width in widths])
+
+
+def k_curve(
+    model: Model,
+    ks: Sequence[int] | None = None,
+    progress: Progress = unwatched,
+    most_rows: int | None = None,
+) -> Curve:
+    values = usual_ks(model) if ks is None else np.unique(_sizes(model, ks))
+
+    def answers(points: Points, voters: Voters) -> np.ndarray:
+        return answers_by_k(model, points, voters, values)
+
+    return _curve(model, "k", values, int(values[-1]), answers, progress, most_rows)
+
+
+def width_curve(model: Model, progress: Progress = unwatched, most_rows: int | None = None) -> Curve:
+    """At the model's own k."""
+    require_two_rows(model)
+    values = usual_widths(model)
+    model.index  # noqa: B018 - built once, for the models below to share
+    models = [model.with_settings(replace(model.settings, width=width)) for width in values.tolist()]
+
+    def answers(points: Points, voters: Voters) -> np.ndarray:
+        return np.stack([each.answer(points, voters.found, voters.k(model.k)) for each in models], -1)
+
+    return _curve(model, "width", values, model.k, answers, progress, most_rows)
+
+
+def leave_one_out_scores(model: Model, ks: Sequence[int | None], progress: Progress = unwatched) -> Floats:
+    """Accuracy, or RMSE, for each k."""
+    sizes = _sizes(model, ks)
+    if not len(sizes):
+        return np.empty(0)
+
+    def answers(block: Block) -> np.ndarray:
+        return answers_by_k(model, block.points, block.without_self, sizes)
+
+    return scores_of_rows(model, model.data.labeled, int(sizes.max()), answers, None, progress)
+
+
+def scores_of_rows(
+    model: Model,
+    rows: Ints,
+    k: int | None,
+    answers: Callable[[Block], np.ndarray],
+    originals: Ints | None,
+    progress: Progress,
+) -> Floats:
+    """`answers` gives (…, queries, candidates), and the scores are (…, candidates)."""
+    truth, is_accuracy = model.targets[rows], model.data.has_classes
+    losses: dict[int, Floats] = {}
+
+    def keep(block: Block) -> None:
+        losses[block.places[0]] = losses_of(answers(block), truth[block.places, None], is_accuracy).sum(-2)
+
+    visit_rows(model, rows, k, keep, originals, progress)
+    # In a fixed order, so that the rounding does not depend on which thread finished first.
+    total = np.sum([losses[place] for place in sorted(losses)], axis=0)
+    return np.asarray(score_of(total, len(rows), is_accuracy))
+
+
+def baseline(model: Model, rows: Ints) -> float:
+    truth = model.targets[rows]
+    if model.data.has_classes:
+        return float(np.bincount(truth.astype(np.intp)).max() / len(rows))
+    return float(truth.std())
+
+
+def _sizes(model: Model, ks: Sequence[int | None]) -> Ints:
+    for k in ks:
+        if k is not None:
+            check_k(k)
+    voters = max(len(model.voting_rows), 1)
+    return np.array([min(k or voters, voters) for k in ks], np.intp)
+
+
+def _curve(
+    model: Model,
+    setting: str,
+    values: np.ndarray,
+    k: int | None,
+    answers: Answers,
+    progress: Progress,
+    most_rows: int | None,
+) -> Curve:
+    data = model.data
+    rows, originals = sample_of(data.labeled, most_rows), find_originals(data)
+
+    def three_ways(block: Block) -> np.ndarray:
+        left_out = apart = answers(block.points, block.without_self)
+        if block.without_copies is not block.without_self:
+            apart = answers(block.points, block.without_copies)
+        return np.stack([answers(block.points, block.with_self), left_out, apart])
+
+    training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, progress)
+    return Curve(
+        setting,
+        values,
+        training,
+        left_out,
+        without_copies=None if originals is None else apart,
+        copies=count_copies(originals),
+        baseline=baseline(model, rows),
+        is_accuracy=data.has_classes,
+        rows=len(rows),
+        sampled=len(rows) < len(data.labeled),
+    )

@@ -1,0 +1,1 @@
+"""Settings learned from the targets: weights, spaces and rows to keep."""
