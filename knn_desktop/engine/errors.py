@@ -17,3 +17,8 @@ Progress = Callable[[float], None]
 
 def unwatched(fraction: float) -> None:
     """The Progress of work that nobody watches."""
+
+
+def stage(progress: Progress, number: int, stages: int) -> Progress:
+    """The Progress of one of several equal stages, counted from 0."""
+    return lambda fraction: progress((number + fraction) / stages)

@@ -1,0 +1,92 @@
+"""Seeded, stratified splits of the labeled rows. Copies of a row stay on one side."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.evaluation.copies import find_originals
+
+MOST_BINS = 10
+ROWS_PER_BIN = 20
+LARGEST_SEED = 2**32 - 1
+
+
+class Split(NamedTuple):
+    """Ascending positions in the table."""
+
+    training: Ints
+    test: Ints
+
+
+def strata(data: Dataset, rows: Ints) -> Ints:
+    """The classes of these labeled rows, or the quantile bins of their values, numbered without gaps."""
+    assert data.target_column is not None
+    targets = data.target_column.values[rows]
+    if data.has_values:
+        bins = min(max(len(rows) // ROWS_PER_BIN, 2), MOST_BINS)
+        if len(np.unique(targets)) > bins:
+            edges = np.quantile(targets, np.arange(1, bins) / bins)
+            # A value that fills whole bins, such as a frequent zero, gets one to itself.
+            edges, repeats = np.unique(edges, return_counts=True)
+            edges = np.sort(np.append(edges, np.nextafter(edges[repeats > 1], -np.inf)))
+            return np.unique(np.searchsorted(edges, targets), return_inverse=True)[1]
+    return np.unique(targets, return_inverse=True)[1]
+
+
+def k_fold(data: Dataset, folds: int = 10, seed: int = 0) -> list[Split]:
+    """With fewer rows than folds, each row is a fold."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    if folds < 2:
+        raise InputError(f"There must be at least 2 folds, not {folds}.")
+    check_seed(seed)
+    originals, distinct = _distinct_rows(data)
+    classes, folds = strata(data, distinct), min(folds, len(distinct))
+    splitter = StratifiedKFold if np.bincount(classes).max() >= folds else KFold
+    with warnings.catch_warnings():
+        # A class with fewer rows than folds is simply absent from some of them.
+        warnings.simplefilter("ignore", UserWarning)
+        pairs = splitter(folds, shuffle=True, random_state=seed).split(distinct, classes)
+        return [_split(data, originals, distinct[test]) for _, test in pairs]
+
+
+def hold_out(data: Dataset, share: float = 0.3, seed: int = 0) -> list[Split]:
+    """One split, with this share of the rows to test."""
+    from sklearn.model_selection import train_test_split
+
+    if not 0 < share < 1:
+        raise InputError(f"The share to hold out must be between 0 and 1, not {share}.")
+    check_seed(seed)
+    originals, distinct = _distinct_rows(data)
+    classes = strata(data, distinct)
+    sizes = np.bincount(classes)
+    classes[sizes[classes] < 2] = sizes.argmax()  # a class of one row cannot be on both sides
+    tested = min(max(round(share * len(distinct)), 1), len(distinct) - 1)
+    has_room = min(tested, len(distinct) - tested) >= len(np.unique(classes))
+    _, test = train_test_split(
+        distinct, test_size=tested, random_state=seed, stratify=classes if has_room else None
+    )
+    return [_split(data, originals, test)]
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= LARGEST_SEED:
+        raise InputError(f"The seed must be a whole number from 0 to {LARGEST_SEED}, not {seed}.")
+
+
+def _distinct_rows(data: Dataset) -> tuple[Ints, Ints]:
+    """The original of each labeled row, and the labeled rows that are their own."""
+    if data.target is None or len(data.labeled) < 2:
+        raise InputError("A score needs a target and at least two labeled rows.")
+    found = find_originals(data)
+    originals = data.labeled if found is None else found[data.labeled]
+    return originals, data.labeled[originals == data.labeled]
+
+
+def _split(data: Dataset, originals: Ints, tested: Ints) -> Split:
+    is_tested = np.isin(originals, tested)
+    return Split(data.labeled[~is_tested], data.labeled[is_tested])

@@ -1,0 +1,91 @@
+"""A search over the metric, the scaling, the weighting and k."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.engine.evaluation.copies import find_originals
+from knn_desktop.engine.evaluation.curve import best_place, k_curve, scores_of_rows, usual_ks, width_curve
+from knn_desktop.engine.evaluation.score import sample_of
+from knn_desktop.engine.evaluation.sweep import answers_by_k
+from knn_desktop.engine.leave_one_out import Block
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+TUNED_ROWS = 600
+"""Each candidate is scored on at most this many rows, against all the others."""
+CURVE_ROWS = 5000
+LOCAL_FIT_KS = 6
+"""A local polynomial is fitted anew for every k, so fewer are tried."""
+COUNTING_METRICS = ("hamming", "matching", "jaccard")
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: Settings
+    score: float
+    """Leave-one-out, at the best k. It flatters, because it was chosen for being high."""
+
+
+def best_k(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+    return replace(settings, k=int(k_curve(Model(data, settings), None, progress, CURVE_ROWS).best))
+
+
+def best_width(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+    return replace(settings, width=width_curve(Model(data, settings), progress, TUNED_ROWS).best)
+
+
+def tune(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+    return trials(data, settings, seed, progress)[0].settings
+
+
+def trials(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> list[Trial]:
+    """One for each metric, scaling and weighting, best first; among equals, the more usual first."""
+    rows, originals = sample_of(data.labeled, TUNED_ROWS, seed), find_originals(data)
+    spaces = _spaces(Model(data, settings))
+    found = []
+    for number, each in enumerate(spaces):
+        found += _trials_in(Model(data, each), rows, originals, stage(progress, number, len(spaces)))
+    sign = -1 if data.has_classes else 1
+    return sorted(found, key=lambda trial: sign * float(f"{trial.score:.9g}"))
+
+
+def _spaces(model: Model) -> list[Settings]:
+    settings, space = model.settings, model.search_space
+    has_measures = space.measures.stop > 0
+    scalings = sorted(SCALINGS, key=lambda name: name != settings.scaling)
+    spaces = []
+    for name in sorted(METRICS, key=lambda name: name != settings.metric):
+        metric = METRICS[name]
+        is_odd = metric.has_p or (has_measures and name in COUNTING_METRICS)
+        if is_odd and name != settings.metric:
+            continue
+        is_scaled = has_measures and metric.scaling is None and not settings.has_learned_space
+        spaces += [replace(settings, metric=name, scaling=s) for s in scalings[: None if is_scaled else 1]]
+    return spaces
+
+
+def _trials_in(model: Model, rows: Ints, originals: Ints | None, progress: Progress) -> list[Trial]:
+    """One search serves every weighting and every k. A kernel has a width to choose, so it is not tried."""
+    ks = usual_ks(model)
+    if model.data.has_values and model.settings.degree > 0:
+        ks = np.unique(np.linspace(ks[-1] / LOCAL_FIT_KS, ks[-1], LOCAL_FIT_KS).clip(1).astype(np.intp))
+    weightings = [name for name, w in WEIGHTINGS.items() if not w.has_width]
+    model.index  # noqa: B018 - built once, for the models below to share
+    models = [model.with_settings(replace(model.settings, weighting=name)) for name in weightings]
+
+    def answers(block: Block) -> Floats:
+        return np.stack([answers_by_k(each, block.points, block.without_copies, ks) for each in models])
+
+    scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, progress)
+    places = [best_place(by_k, model.data.has_classes) for by_k in scores]
+    return [
+        Trial(replace(each.settings, k=int(ks[place])), float(by_k[place]))
+        for each, by_k, place in zip(models, scores, places, strict=True)
+    ]

@@ -1,0 +1,106 @@
+"""Attribute weights from what each attribute alone tells about the class, in bits."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.folds import strata
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.space import GROUPS, MEASURES
+
+NO_GAIN = 1e-12
+"""Less than this is rounding error."""
+
+
+def information_gain(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+) -> Settings:
+    return _weighted_by(gains(data, progress)[0], data, settings)
+
+
+def gain_ratio(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+    return _weighted_by(gains(data, progress)[1], data, settings)
+
+
+def gains(data: Dataset, progress: Progress = unwatched) -> tuple[Floats, Floats]:
+    """The information gain and the gain ratio of each attribute."""
+    classes = strata(data, data.labeled)
+    prior = entropy(classes)
+    gain, ratio = np.zeros((2, len(data.attributes)))
+    for place, column in enumerate(data.attributes):
+        parts = _parts(column.take(data.labeled), classes)
+        split = entropy(parts)
+        # H(class) − H(class | part), where H(class | part) = H(class and part) − H(part).
+        found = prior + split - entropy(parts * (classes.max() + 1) + classes)
+        if found > NO_GAIN:
+            gain[place], ratio[place] = found, found / split
+        progress((place + 1) / len(gain))
+    return gain, ratio
+
+
+def entropy(labels: Ints) -> float:
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    return float(-shares @ np.log2(shares))
+
+
+def cut_points(values: Floats, classes: Ints) -> list[float]:
+    """Fayyad and Irani: cut where the entropy falls most, while a cut saves more bits than it costs."""
+    order = values.argsort()
+    pending, cuts = [(values[order], classes[order])], []
+    while pending:
+        values, classes = pending.pop()
+        at = _best_cut(values, classes)
+        if at:
+            cuts.append(float(values[at - 1] + (values[at] - values[at - 1]) / 2))
+            pending += [(values[:at], classes[:at]), (values[at:], classes[at:])]
+    return sorted(cuts)
+
+
+def _best_cut(values: Floats, classes: Ints) -> int | None:
+    """How many of the sorted rows lie below the cut, if one is worth making."""
+    places = np.flatnonzero(np.diff(values)) + 1
+    if not len(places):
+        return None
+    rows = len(values)
+    below, above = _bits_so_far(classes), _bits_so_far(classes[::-1])
+    bits = below[places - 1] + above[rows - places - 1]
+    at = int(places[np.argmax(bits <= bits.min() + NO_GAIN * rows)])
+    whole, left, right = (len(np.unique(part)) for part in (classes, classes[:at], classes[at:]))
+    tables = whole * below[-1] / rows - left * below[at - 1] / at - right * above[-at - 1] / (rows - at)
+    # As in Weka, naming the cut costs log₂ of the possible cuts, not of the rows.
+    cost = math.log2(len(places)) + math.log2(3**whole - 2) - tables
+    return at if below[-1] - bits.min() > max(cost, NO_GAIN * rows) else None
+
+
+def _bits_so_far(classes: Ints) -> Floats:
+    """n × the entropy of the first n rows, for each n: n log n − Σ c log c over the classes' counts c."""
+    counts = np.arange(1, len(classes) + 1)
+    n_log_n = counts * np.log2(counts)
+    order = classes.argsort(kind="stable")
+    earlier = np.empty_like(order)
+    earlier[order] = counts - 1 - np.searchsorted(classes[order], classes[order])
+    return n_log_n - np.diff(n_log_n, prepend=0)[earlier].cumsum()
+
+
+def _parts(column: Column, classes: Ints) -> Ints:
+    """Each row's category or interval, counted from 1; 0 if it is missing."""
+    values, known = column.values, column.known
+    if GROUPS[column.kind] == MEASURES:
+        values = np.searchsorted(cut_points(values[known], classes[known]), values).astype(float)
+    return np.where(known, values + 1, 0).astype(np.intp)
+
+
+def _weighted_by(weights: Floats, data: Dataset, settings: Settings) -> Settings:
+    return with_weights(settings, data, weights) if weights.any() else settings
+
+
+def with_weights(settings: Settings, data: Dataset, weights: Floats) -> Settings:
+    """Mahalanobis would undo graded weights, so Euclidean takes its place."""
+    by_name = {column.name: weight for column, weight in zip(data.attributes, weights.tolist(), strict=True)}
+    is_undone = settings.metric == "mahalanobis" and len(set(by_name.values()) - {0}) > 1
+    return replace(settings, weights=by_name, metric="euclidean" if is_undone else settings.metric)

@@ -1,0 +1,252 @@
+"""The ways to learn from the targets. The window, the command and the tests all read this table."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation import tuning
+from knn_desktop.engine.evaluation.folds import check_seed
+from knn_desktop.engine.evaluation.score import sample_of
+from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes, selection, spaces
+from knn_desktop.engine.learning.learned import Lesson
+from knn_desktop.engine.limits import COLUMNS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+
+@dataclass(frozen=True)
+class Method:
+    label: str
+    about: str
+    learn: Callable[[Dataset, Settings, int, Progress], Settings]
+    """Takes a seed. Gives back the same settings if it finds nothing."""
+    learns: str
+    """One of "weights", "space", "rows" and "choices"."""
+    most_rows: int | None = None
+    """On a larger table it learns from a sample."""
+    most_attributes: int = COLUMNS.most
+    if_nothing: str = "Nothing better was found, so nothing changes."
+
+    def suits(self, data: Dataset) -> bool:
+        return data.has_classes or (data.has_values and self.learns != "rows")
+
+
+NO_GAIN = "No attribute tells anything about the target by itself (every gain is 0), so nothing changes."
+PAIRED = pair_sample.MOST_ROWS
+METHODS = {
+    "tune": Method(
+        "Tune",
+        "Search the metric, scaling, weighting and k together",
+        tuning.tune,
+        "choices",
+        tuning.TUNED_ROWS,
+    ),
+    "best-k": Method(
+        "Best k",
+        "Choose the k with the best leave-one-out score",
+        tuning.best_k,
+        "choices",
+        tuning.CURVE_ROWS,
+    ),
+    "best-width": Method(
+        "Best width",
+        "Choose the kernel width with the best leave-one-out score",
+        tuning.best_width,
+        "choices",
+        tuning.TUNED_ROWS,
+    ),
+    "info-gain": Method(
+        "Information gain",
+        "Weigh each attribute by the bits that it tells about the target",
+        gain.information_gain,
+        "weights",
+        if_nothing=NO_GAIN,
+    ),
+    "gain-ratio": Method(
+        "Gain ratio",
+        "Information gain that does not favor attributes with many values",
+        gain.gain_ratio,
+        "weights",
+        if_nothing=NO_GAIN,
+    ),
+    "gradient": Method(
+        "Gradient descent",
+        "Optimize the weights by following the slope of a smooth loss",
+        optimized.by_gradient,
+        "weights",
+        PAIRED,
+    ),
+    "simplex": Method(
+        "Simplex search",
+        "Optimize the weights by the Nelder–Mead simplex; suits few attributes",
+        optimized.by_simplex,
+        "weights",
+        PAIRED,
+        200,
+    ),
+    "genetic": Method(
+        "Genetic search",
+        "Optimize the weights by differential evolution",
+        optimized.by_evolution,
+        "weights",
+        PAIRED,
+        200,
+    ),
+    "select": Method(
+        "Forward selection",
+        "Add attributes one at a time while the score improves",
+        selection.select_forward,
+        "weights",
+        PAIRED,
+    ),
+    "select-backward": Method(
+        "Backward selection",
+        "Drop attributes one at a time; finds those that help only together",
+        selection.select_backward,
+        "weights",
+        PAIRED,
+        200,
+    ),
+    "nca": Method(
+        "Learned metric (NCA)",
+        "Rotate and stretch the space so that neighbors agree",
+        spaces.nca,
+        "space",
+        spaces.NCA_ROWS,
+    ),
+    "neural": Method(
+        "Network's hidden layer",
+        "Find neighbors among the hidden activations of a small network",
+        spaces.hidden_activations,
+        "space",
+        spaces.NETWORK_ROWS,
+    ),
+    "neural-outputs": Method(
+        "Network's outputs",
+        "Find neighbors among the outputs of a small network",
+        spaces.network_outputs,
+        "space",
+        spaces.NETWORK_ROWS,
+    ),
+    "condense": Method(
+        "Condense (Hart)", "Keep only the rows that 1-NN needs to label the rest", prototypes.condense, "rows"
+    ),
+    "edit": Method(
+        "Edit (Wilson)",
+        "Drop the rows that their neighbors outvote",
+        prototypes.edit,
+        "rows",
+        if_nothing="The neighbors outvote no row, or every row, so nothing changes.",
+    ),
+}
+
+
+def check(name: str, data: Dataset, settings: Settings, seed: int) -> None:
+    """Refuses what the method cannot learn from."""
+    if name not in METHODS:
+        raise InputError(f"There is no method “{name}”. Choose from {', '.join(METHODS)}.")
+    method = METHODS[name]
+    check_seed(seed)
+    Model(data, settings).require_target()
+    if not method.suits(data):
+        raise InputError(f"{method.label} needs classes, but “{data.target}” holds values.")
+    if not _has_two_targets(data):
+        targets = "classes" if data.has_classes else "values"
+        raise InputError(f"There is nothing to learn until “{data.target}” has two different {targets}.")
+    if len(data.attributes) > method.most_attributes:
+        raise InputError(
+            f"{method.label} takes at most {method.most_attributes} attributes, "
+            f"not {len(data.attributes):,}. Use gradient descent or forward selection."
+        )
+    if name == "best-width" and not WEIGHTINGS[settings.weighting].has_width:
+        raise InputError("Only the gaussian and exponential weightings have a width. Choose one of them.")
+
+
+def learn(
+    name: str, data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+) -> Settings:
+    """New settings, which record how they were learned."""
+    check(name, data, settings, seed)
+    start = starting_point(name, data, settings)
+    return recorded(name, seed, start, _run(name, data, start, seed, progress))
+
+
+def starting_point(name: str, data: Dataset, settings: Settings) -> Settings:
+    """Running a method again replaces its result. New weights or a new space replace a learned space."""
+    if settings.lesson and settings.lesson.method == name:
+        settings = settings.with_lesson_result(settings.lesson.before)
+    if METHODS[name].learns in ("weights", "space"):
+        settings = replace(settings, learned_space=None)
+    if settings.weights is not None:
+        settings = replace(settings, weights=settings.weights_by_name(data))
+    settings = settings.in_force_on(data)
+    return settings if settings.has_seen_targets else replace(settings, lesson=None)
+
+
+def recorded(name: str, seed: int, before: Settings, after: Settings) -> Settings:
+    if after == before:
+        return before
+    return replace(after, lesson=Lesson(name, seed, before, replace(after, lesson=None)))
+
+
+def relearned(data: Dataset, settings: Settings, progress: Progress = unwatched) -> Settings:
+    """The settings as they would be had all their lessons been learned from these rows alone."""
+    lesson = settings.lesson
+    if lesson is None or not settings.has_seen_targets:
+        return replace(settings, lesson=None)
+    start = _on_attributes_of(data, relearned(data, lesson.before))
+    return _on_attributes_of(
+        data,
+        settings.with_lesson_result(learned_if_possible(lesson.method, data, start, lesson.seed, progress)),
+    )
+
+
+def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
+    """A fold can be left with one class, and then has nothing to learn."""
+    can_learn = METHODS[name].suits(data) and _has_two_targets(data)
+    return _run(name, data, start, seed, progress) if can_learn else start
+
+
+def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
+    method = METHODS[name]
+    with one_blas_thread() if method.learns in ("weights", "space") else nullcontext():
+        result = method.learn(data, start, seed, progress)
+    if method.learns in ("weights", "space") and WEIGHTINGS[start.weighting].has_width and result != start:
+        # Distances have a new unit, and the kernel should reach as many neighbors as before.
+        old, new = (_typical_distance(Model(data, each)) for each in (start, result))
+        if old and new:
+            result = replace(result, width=float(f"{start.width * new / old:.3g}"))
+    progress(1)
+    return result
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Optimizers make thousands of small products. On a busy machine, BLAS threads wait on each other
+    for every one, and can be fifty times slower than one thread."""
+    import scipy.optimize  # noqa: F401 - loads scipy's own BLAS, which must be limited too
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
+def _typical_distance(model: Model) -> float:
+    rows = model.search_space.rows
+    sample = rows.take(sample_of(np.arange(len(rows)), 100))
+    return float(model.search_space.distances(sample, sample).mean())
+
+
+def _has_two_targets(data: Dataset) -> bool:
+    return len(data.labeled) > 1 and bool(np.ptp(data[str(data.target)].values[data.labeled]))
+
+
+def _on_attributes_of(data: Dataset, settings: Settings) -> Settings:
+    """A lesson can be older than the removal of an attribute."""
+    if not isinstance(settings.weights, dict):
+        return settings
+    weights = {c.name: settings.weights.get(c.name, 1.0) for c in data.attributes}
+    return replace(settings, weights=weights if any(weights.values()) else None)

@@ -1,0 +1,75 @@
+"""Each attribute's part in the distances between some rows, so that weights can be tried quickly."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.evaluation.copies import find_originals
+from knn_desktop.engine.evaluation.score import sample_of
+from knn_desktop.engine.evaluation.tuning import COUNTING_METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.pairs import Pairs
+from knn_desktop.engine.settings import Settings
+
+MOST_ROWS = 600
+MOST_PARTS = 20_000_000
+"""Attributes × rows × rows."""
+FEWEST_ROWS = 80
+HIGHEST_POWER = 4
+
+
+class PairSample:
+    """`weights @ parts` is the distance to the power `p`, for every metric that is a weighted sum.
+    For the others (cosine, Chebyshev, Mahalanobis) a sum stands in, and the held-out score judges."""
+
+    def __init__(self, data: Dataset, settings: Settings, seed: int) -> None:
+        model = Model(data, replace(settings, weights=None, dropped=None, degree=0))
+        space, originals = model.space, find_originals(data)
+        distinct = data.labeled if originals is None else np.unique(originals[data.labeled])
+        most = int(np.clip(np.sqrt(MOST_PARTS / len(space.columns)), FEWEST_ROWS, MOST_ROWS))
+        rows = sample_of(distinct, most, seed)
+        self.rows, self.p = len(rows), min(space.p, HIGHEST_POWER)
+
+        points = space.rows.take(np.searchsorted(data.labeled, rows))
+        parts = np.empty((len(space.columns), self.rows, self.rows), np.float32)
+        units = np.fmax.reduce(points.values, 1) - np.fmin.reduce(points.values, 1)
+        units = np.nan_to_num(units) * space.factors
+        units[space.numbers.stop :] = 1
+        units[(units == 0) | (settings.metric in COUNTING_METRICS)] = 1
+        for row in range(self.rows):
+            pairs = Pairs(space, points.take(slice(row, row + 1)), points)
+            # In units of each attribute's range, so that float32 can hold any power.
+            gaps = pairs.differ() if settings.metric in COUNTING_METRICS else pairs.differences(1 / units)
+            parts[space.order, row] = np.abs(gaps[:, 0], dtype=float) ** self.p
+        self.parts = parts.reshape(len(parts), -1)
+        """(attributes, pairs), each with mean 1 unless the attribute is constant."""
+        self.sizes = np.zeros(len(parts))
+        """Each attribute's mean part under weight 1, relative to the largest range."""
+        for place, part in enumerate(self.parts):
+            known = ~np.isnan(part)
+            self.sizes[place] = part[known].sum(dtype=float) / max(known.sum(), 1)
+            part[~known] = self.sizes[place]
+            part /= self.sizes[place] or 1
+        self.sizes[space.order] *= (units / units.max()) ** self.p * space.mismatch_weights
+
+        targets = model.targets[rows]
+        self.targets: Floats
+        """(rows, outputs): classes one-hot, or the value in standard deviations."""
+        self.importance = np.full(self.rows, 1 / self.rows)
+        if data.has_classes:
+            self.targets = (targets[:, None] == np.unique(targets)).astype(float)
+            balance = model.class_weights[targets.astype(np.intp)]
+            self.importance = balance / balance.sum()
+        else:
+            self.targets = ((targets - targets.mean()) / (targets.std() or 1))[:, None]
+
+    def without_self(self, sums: np.ndarray) -> Floats:
+        """From (pairs) to (rows, rows), with each row infinitely far from itself. Reuses the array."""
+        sums[:: self.rows + 1] = np.inf
+        return sums.reshape(self.rows, self.rows)
+
+    def loss(self, predictions: Floats) -> float:
+        """The mean squared error; for classes, that of the probabilities (the Brier score)."""
+        return float(self.importance @ ((predictions - self.targets) ** 2).sum(-1))

@@ -1,0 +1,65 @@
+"""Long work in a process of its own, which can be ended where a library's fit cannot be interrupted."""
+
+import multiprocessing
+import signal
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+
+T = TypeVar("T")
+POLL_SECONDS = 0.03
+SMALLEST_STEP = 0.002
+
+
+def run_apart(work: Callable[..., T], *arguments: Any, progress: Progress = unwatched) -> T:
+    """`work(*arguments, progress=…)`, where all of it can be pickled.
+
+    `progress` is called many times a second, and if it raises, the process is ended at once.
+    """
+    context = multiprocessing.get_context("spawn")  # forking a program that has threads is unsafe
+    here, there = context.Pipe()
+    process = context.Process(target=_serve, args=(there,), daemon=True)
+    process.start()
+    there.close()
+    try:
+        here.send((work, arguments))
+        fraction = 0.0
+        while True:
+            progress(fraction)
+            if here.poll(POLL_SECONDS):
+                kind, content = here.recv()
+                if kind == "result":
+                    return content
+                if kind == "error":
+                    raise content
+                fraction = content
+    except (EOFError, ConnectionError):
+        raise InputError("Learning stopped early, perhaps for lack of memory. Try fewer rows.") from None
+    finally:
+        process.kill()
+        process.join()
+        here.close()
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    reported = 0.0
+
+    def progress(fraction: float) -> None:
+        nonlocal reported
+        if fraction >= reported + SMALLEST_STEP:
+            reported = fraction
+            pipe.send(("progress", fraction))
+
+    # If the parent is gone, the next message fails and so ends this process.
+    with suppress(EOFError, ConnectionError):
+        work, arguments = pipe.recv()
+        try:
+            pipe.send(("result", work(*arguments, progress=progress)))
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            pipe.send(("error", error))

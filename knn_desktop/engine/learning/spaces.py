@@ -1,0 +1,111 @@
+"""New coordinates in which to find neighbors: a linear map by NCA, or the layers of a small network."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation.folds import strata
+from knn_desktop.engine.evaluation.score import sample_of
+from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
+from knn_desktop.engine.learning.learned import Layer, LearnedSpace
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.space import Space
+
+NCA_ROWS = 1000
+NCA_DIMENSIONS = 8
+NCA_STEPS = 25
+NETWORK_ROWS = 10_000
+NETWORK_STEPS = 200
+HIDDEN_UNITS = 12
+MOST_CELLS = 4_000_000
+"""Rows × attributes to learn from."""
+
+
+def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+    """Neighborhood components analysis: the linear map under which a row's neighbors best share its class."""
+    from sklearn.neighbors import NeighborhoodComponentsAnalysis
+
+    inputs, rows, points = _training_set(data, settings, NCA_ROWS, seed)
+    # It starts from the main directions, at a size where each row has several likely neighbors.
+    _, spreads, directions = np.linalg.svd(points - points.mean(0), full_matrices=False)
+    if not spreads.any():
+        return settings
+    start = directions[:NCA_DIMENSIONS] * np.sqrt(len(rows)) / np.linalg.norm(spreads[:NCA_DIMENSIONS])
+    analysis = NeighborhoodComponentsAnalysis(
+        init=start,
+        max_iter=NCA_STEPS,
+        random_state=seed,
+        callback=lambda _, step: progress(min(step / NCA_STEPS, 1)),
+    )
+    matrix = _fitted(analysis, points, strata(data, rows)).components_
+    return _in_space(
+        settings, LearnedSpace("an NCA space", data.target, inputs, (Layer(matrix, np.zeros(len(matrix))),))
+    )
+
+
+def hidden_activations(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+) -> Settings:
+    inputs, (hidden, _) = _network(data, settings, seed)
+    return _in_space(settings, LearnedSpace("a network's hidden layer", data.target, inputs, (hidden,)))
+
+
+def network_outputs(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+) -> Settings:
+    inputs, layers = _network(data, settings, seed)
+    return _in_space(settings, LearnedSpace("a network's outputs", data.target, inputs, layers))
+
+
+def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input, ...], tuple[Layer, Layer]]:
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+    inputs, rows, points = _training_set(data, settings, NETWORK_ROWS, seed)
+    if data.has_classes:
+        kind, targets = MLPClassifier, strata(data, rows).astype(float)
+    else:
+        values = data[str(data.target)].values[rows]
+        kind, targets = MLPRegressor, (values - values.mean()) / (values.std() or 1)
+    network = kind(
+        hidden_layer_sizes=(HIDDEN_UNITS,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=1.0,
+        max_iter=NETWORK_STEPS,
+        random_state=seed,
+    )
+    _fitted(network, points, targets)
+    hidden = Layer(network.coefs_[0].T, network.intercepts_[0], "tanh")
+    matrix, bias = network.coefs_[1].T, network.intercepts_[1]
+    if data.has_classes and len(bias) == 1:  # for two classes the network has only the second one's output
+        matrix, bias = np.vstack([np.zeros_like(matrix), matrix]), np.append(0, bias)
+    return inputs, (hidden, Layer(matrix, bias, "softmax" if data.has_classes else "linear"))
+
+
+def _training_set(
+    data: Dataset, settings: Settings, most_rows: int, seed: int
+) -> tuple[tuple[Input, ...], Ints, Floats]:
+    """Both methods need numbers near 1, so the inputs are z-scores whatever the scaling."""
+    space = Space(data, Settings(weights=settings.weights, one_hot=settings.one_hot))
+    if space.of_kind("text").all():
+        raise InputError("A space cannot be learned from text alone. Learn weights instead.")
+    largest = float(np.sqrt(space.weights.max()))
+    inputs = tuple(replace(each, factor=each.factor / largest) for each in inputs_of(space))
+    places = sample_of(np.arange(len(space.rows)), min(most_rows, MOST_CELLS // len(inputs)), seed)
+    return inputs, data.labeled[places], encode(inputs, space, space.rows.take(places))
+
+
+def _fitted(estimator: Any, points: Floats, targets: np.ndarray) -> Any:
+    with warnings.catch_warnings():
+        # Stopping early is intended, and a table of many small classes is allowed.
+        warnings.simplefilter("ignore", UserWarning)
+        return estimator.fit(points, targets)
+
+
+def _in_space(settings: Settings, space: LearnedSpace) -> Settings:
+    return replace(settings, learned_space=space, metric="euclidean")
