@@ -31,6 +31,8 @@ def ball_outline(
     space, middle = model.space, np.array(center, float)
     if any(column.kind in LANE_KINDS for column in space.columns) or not 0 <= radius < math.inf:
         return []
+    if model.settings.has_learned_space:
+        return []
     if model.settings.metric == "cosine":
         return _rays(axis_scales(space), middle, radius, reach)
     if not space.metric.has_ball:

@@ -40,6 +40,12 @@ class Cell(TiledQuestion):
     def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
         return voters.tiles.reduce(np.minimum, voters.tiles.sites), voters.steady
 
+    def labels(self) -> tuple[Ints, int]:
+        return np.zeros(len(self.model.index.sites), np.intp), 1
+
+    def prove_by_counts(self, counts: Ints) -> tuple[Ints, Mask]:
+        return counts[0], np.zeros(counts.shape[1], bool)
+
     def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
         nearest, doubtful = nearest_of(plane, patch.powers)
         return first_marked(nearest, patch.sites[:, None].astype(self.dtype)), doubtful

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.maps.borders import Patch, poll
 from knn_desktop.engine.maps.grid import Grid
@@ -42,6 +42,9 @@ class Confidence(TiledQuestion):
         alone = (bounds.most > best * (PRECISION / len(bounds.most))).sum(0) == 1
         fixed = (bounds.least == bounds.most).all(0)
         return np.where(alone, 1.0, best / bounds.most.sum(0)), alone | fixed
+
+    def prove_by_counts(self, counts: Ints) -> tuple[Floats, Mask]:
+        return np.ones(counts.shape[1]), counts.sum(0) == counts.max(0)
 
     def settle(self, plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
         votes = poll(self.model, plane, patch)

@@ -49,5 +49,13 @@ class Winner(TiledQuestion):
             answers[tied], proved[tied] = nearest, stays & unbeaten[nearest, tied]
         return answers, proved
 
+    def prove_by_counts(self, counts: Ints) -> tuple[Ints, Mask]:
+        """The commonest class wins if it would do so even with all other classes' rows among the k."""
+        answers, others = counts.argmax(0), counts.sum(0) - counts.max(0)
+        if self.model.settings.weighting != "uniform" or self.k is None:
+            return answers, others == 0
+        weights = self.model.class_weights
+        return answers, others * weights.max() < (self.k - others) * weights[answers] * (1 - MAYBE_TIED)
+
     def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
         return winners(plane, patch, poll(self.model, plane, patch))

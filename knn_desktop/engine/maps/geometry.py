@@ -57,6 +57,10 @@ class Minkowski:
     def drift(self, halves: Floats) -> Floats:
         return norm(halves * self.scales, self.p)
 
+    def extents(self) -> Floats:
+        """How far along x, and along y, a site can be for each unit of distance."""
+        return 1 / self.scales[:, 0]
+
     def gaps(self, view: View, references: Ints, units: Floats) -> tuple[Floats, Floats]:
         """The least and the most, over its tile, of each candidate's power less the reference's.
 
@@ -116,6 +120,9 @@ class Mahalanobis(Euclidean):
         corner = halves * self.scales
         return np.maximum(norm(self.mixing @ corner, 2), norm(self.mixing * [1, -1] @ corner, 2))
 
+    def extents(self) -> Floats:
+        return super().extents() * np.linalg.norm(np.linalg.inv(self.mixing), axis=1)
+
     def powers(self, xs: Floats, ys: Floats, sites: Ints, units: Floats) -> Floats:
         across, down = self._sides(xs, ys, sites, self.scales / units)
         (a, b), (c, d) = self.mixing
@@ -165,6 +172,9 @@ class GowerWithGaps(Minkowski):
     def drift(self, halves: Floats) -> Floats:
         return np.maximum((self._pattern_scales.T @ halves).max(0), super().drift(halves))
 
+    def extents(self) -> Floats:
+        return np.full(2, np.inf)
+
     def gaps(self, view: View, references: Ints, units: Floats) -> tuple[Floats, Floats]:
         """As for Manhattan between whole rows. Otherwise, each of the two distances drifts by itself."""
         spread, sites = view.tiles.spread, view.tiles.sites
@@ -186,6 +196,8 @@ def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
     """None unless both axes are numbers that count, under a metric that has a bound."""
     space, metric = model.space, model.settings.metric
     if not space.metric.has_ball or space.numbers.stop != 2 or LARGEST_P < space.p < math.inf:
+        return None
+    if model.settings.has_learned_space:
         return None
     positions, scales = model.index.sites.points.values[space.order], axis_scales(space)
     edges = np.array([grid.x, grid.y], float)

@@ -31,6 +31,11 @@ class Grid:
     def ys(self) -> Floats:
         return _centers(self.y, self.shape[0])
 
+    @property
+    def steps(self) -> Floats:
+        """From one pixel to the next, along x and y; negative on a reversed axis."""
+        return np.diff([self.x, self.y])[:, 0] / self.shape[::-1]
+
 
 def _centers(edges: tuple[float, float], count: int) -> Floats:
     return edges[0] + (np.arange(count) + 0.5) * ((edges[1] - edges[0]) / count)

@@ -38,7 +38,8 @@ class Question:
 
     def ask(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
         """The answers at these positions, through the search index."""
-        queries, answers = plane_points(self.model, xs, ys), np.empty(len(xs), self.dtype)
+        queries = self.model.located(plane_points(self.model, xs, ys))
+        answers = np.empty(len(xs), self.dtype)
 
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
             answers[chosen] = self.answer(queries.take(chosen), neighborhood)
@@ -104,6 +105,8 @@ def _distinct(model: Model, axis: int, positions: Floats) -> tuple[Floats, Ints 
     fits_slopes = model.data.has_values and model.settings.degree > 0
     if space.columns[place].kind in LANE_KINDS:
         keys = _cells(space.columns[place], positions)
+    elif model.settings.has_learned_space:
+        return positions, None
     elif model.settings.metric in MISMATCH_METRICS and not fits_slopes:
         # All numbers that no row has are alike, but for 0, which Jaccard takes as absent.
         keys = np.where(np.isin(positions, space.rows.values[place]) | (positions == 0), positions, np.nan)

@@ -6,16 +6,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.borders import Patch, patches
+from knn_desktop.engine.maps.census import Census, can_bin
 from knn_desktop.engine.maps.geometry import geometry_of
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import Question, pixel_map
+from knn_desktop.engine.maps.raster import Raster
 from knn_desktop.engine.maps.tally import counted_off
-from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.maps.tiles import Tiles, children
 from knn_desktop.engine.maps.voters import Plane, Voters
 
 LEAF = 4
@@ -25,7 +26,13 @@ CANDIDATES_AT_ONCE, FEW_CANDIDATES = 32_000, 8_000
 """Few enough for the processor's cache; and so few that skipping a size of tile costs less than trying it."""
 WORTH_COUNTING = 10
 """From this k, sure rows are counted off."""
-LARGE = 64
+MANY_SITES = 1_500
+"""From this many, counting rows in bins is quicker than handing long lists down."""
+CANDIDATES_PER_QUERY = 6
+"""Passing this many down costs about as much as one ordinary query."""
+TILES_AT_ONCE = 32_000
+WIDE = 6
+SHORT = (60, 8)
 
 
 class TiledQuestion(Question, ABC):
@@ -39,20 +46,32 @@ class TiledQuestion(Question, ABC):
     def settle(self, plane: Plane, patch: Patch) -> tuple[np.ndarray, Mask]:
         """The answers (pixels, tiles), and which of them are doubtful."""
 
+    def labels(self) -> tuple[Ints, int]:
+        """The class of each site, and how many classes there are."""
+        return self.model.site_classes, len(self.model.classes)
+
+    @abstractmethod
+    def prove_by_counts(self, counts: Ints) -> tuple[np.ndarray, Mask]:
+        """As `prove`, knowing only that the voters are among these rows: (classes, tiles)."""
+
 
 def tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
     geometry = geometry_of(question.model, grid)
     if geometry is None:
         return pixel_map(question, grid, progress)
-    walk = _Walk(question, Plane(geometry, question.model.index.sites.counts, grid), progress)
+    plane = Plane(geometry, question.model.index.sites.counts, grid)
+    walk = _Walk(question, plane, progress)
     side = max(1 << (max(grid.shape) - 1).bit_length(), LEAF) * 2
-    sites, k = np.arange(len(question.model.index.sites)), question.k or len(question.model.data.labeled)
+    sites, k = np.arange(len(question.model.index.sites)), question.k or len(question.model.voting_rows)
     whole = Tiles(side, np.zeros((2, 1), np.intp), np.array([len(sites)]), sites, np.array([k]))
     # A far site's high power may overflow. That only says that it is far, and a NaN proves nothing.
     with np.errstate(over="ignore", invalid="ignore"):
-        walk.split(whole, np.array([0]))
+        if len(sites) >= MANY_SITES and question.k and can_bin(plane, grid):
+            walk.survey(Census(plane, grid, *question.labels()), side // 2, whole.corners, k)
+        else:
+            walk.split(whole, np.array([0]))
     progress(1.0)
-    return walk.canvas.finished()
+    return walk.raster.finished()
 
 
 class _Walk:
@@ -60,9 +79,35 @@ class _Walk:
 
     def __init__(self, question: TiledQuestion, plane: Plane, progress: Progress) -> None:
         self.question, self.plane, self.progress = question, plane, progress
-        self.canvas = _Canvas(plane.shape, question.dtype)
+        self.raster = Raster(plane.shape, question.dtype)
         model = question.model
         self._counts_off = model.settings.weighting == "uniform" and (question.k or np.inf) >= WORTH_COUNTING
+
+    def survey(self, census: Census, side: int, corners: Ints, k: int) -> None:
+        """For tiles that have no lists yet. Each gets one when a smaller tile's would be little shorter."""
+        windows = census.windows(side, corners, k)
+        counts = census.counts(windows)
+        answers, proved = self.question.prove_by_counts(counts)
+        self.raster.fill(side, corners[:, proved], answers[proved, None, None])
+        self.progress(self.raster.done)
+        model = self.question.model
+        loads = counts.sum(0) * len(model.index.sites) // len(model.voting_rows) + 1
+        is_wide = (windows[1] - windows[0]).max(0) * census.side > WIDE * side
+        ready = (is_wide | (loads <= SHORT[0] + SHORT[1] * k) | (side == census.side)) & (side > 1)
+        listed = ~proved & ready & (loads <= CANDIDATES_PER_QUERY * side**2)
+        for batch in _batches(listed.nonzero()[0], loads):
+            self._visit(
+                Tiles(side, corners[:, batch], *census.lists(windows[..., batch]), np.full(len(batch), k))
+            )
+        corners = corners[:, ~proved & ~listed]
+        child = side // 2 if side > census.side else 1
+        size = max(TILES_AT_ONCE * child**2 // side**2, 1)
+        for start in range(0, corners.shape[1], size):
+            smaller = children(corners[:, start : start + size], side, child, self.plane.shape)[1]
+            if side > census.side:
+                self.survey(census, child, smaller, k)
+            else:
+                self.raster.fill(1, smaller, self._ask(smaller)[:, None, None])
 
     def split(self, tiles: Tiles, chosen: Ints) -> None:
         side, candidates = tiles.side // 2, tiles.lengths[chosen].sum()
@@ -80,8 +125,8 @@ class _Walk:
         voters = self.plane.voters(tiles)
         tiles = voters.tiles
         answers, proved = self.question.prove(self.plane, voters)
-        self.canvas.fill(tiles.side, tiles.corners[:, proved], answers[proved, None, None])
-        self.progress(self.canvas.done)
+        self.raster.fill(tiles.side, tiles.corners[:, proved], answers[proved, None, None])
+        self.progress(self.raster.done)
         remaining = ~proved
         if tiles.side <= LEAF:
             contested = tiles.count(~voters.sure)
@@ -92,7 +137,7 @@ class _Walk:
             return
         if tiles.side == 1:
             corners = tiles.corners[:, remaining]
-            self.canvas.fill(1, corners, self._ask(corners)[:, None, None])
+            self.raster.fill(1, corners, self._ask(corners)[:, None, None])
         else:
             tiles = counted_off(self.question.model, self.plane, voters) if self._counts_off else tiles
             self.split(tiles, remaining.nonzero()[0])
@@ -105,48 +150,18 @@ class _Walk:
             if doubtful.any():
                 pixels, owners = doubtful.nonzero()
                 answers[doubtful] = self._ask(corners[:, owners] + [pixels % side, pixels // side])
-            self.canvas.fill(side, corners, answers.T.reshape(-1, side, side))
-            self.progress(self.canvas.done)
+            self.raster.fill(side, corners, answers.T.reshape(-1, side, side))
+            self.progress(self.raster.done)
 
     def _ask(self, pixels: Ints) -> np.ndarray:
-        return self.question.ask(*self.plane.centers(*pixels), lambda _: self.progress(self.canvas.done))
+        return self.question.ask(*self.plane.centers(*pixels), lambda _: self.progress(self.raster.done))
 
 
 def _batches(chosen: Ints, loads: Ints) -> Iterator[Ints]:
     """Of about equal load."""
     totals = loads[chosen].cumsum()
-    count = -(-int(totals[-1]) // CANDIDATES_AT_ONCE)
-    if count == 1:
-        return iter([chosen])
+    count = -(-int(totals.max(initial=0)) // CANDIDATES_AT_ONCE)
+    if count <= 1:
+        return iter([chosen] * count)
     cuts = totals.searchsorted(np.arange(1, count) * (totals[-1] / count))
     return (batch for batch in np.split(chosen, np.unique(cuts)) if len(batch))
-
-
-class _Canvas:
-    """The map, padded so that every small tile lies wholly on it."""
-
-    def __init__(self, shape: tuple[int, int], dtype: DTypeLike) -> None:
-        self._shape, self._filled = shape, 0
-        height, width = (min(-(-size // LARGE) * LARGE, 1 << (size - 1).bit_length()) for size in shape)
-        self._pixels = np.empty((height, width), dtype)
-
-    @property
-    def done(self) -> float:
-        return min(self._filled / self._pixels.size, 1.0)
-
-    def fill(self, side: int, corners: Ints, answers: np.ndarray) -> None:
-        """`answers` is (tiles, side, side), or (tiles, 1, 1)."""
-        height, width = self._pixels.shape
-        if side > LARGE:
-            for column, row, answer in zip(*corners.tolist(), answers, strict=True):
-                block = self._pixels[row : row + side, column : column + side]
-                block[...] = answer
-                self._filled += block.size
-            return
-        tall, wide = min(side, height), min(side, width)
-        blocks = self._pixels.reshape(-1, tall, width // wide, wide)
-        blocks[corners[1] // side, :, corners[0] // side] = answers[:, :tall, :wide]
-        self._filled += len(answers) * tall * wide
-
-    def finished(self) -> np.ndarray:
-        return np.ascontiguousarray(self._pixels[: self._shape[0], : self._shape[1]])

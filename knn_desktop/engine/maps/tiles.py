@@ -47,11 +47,6 @@ class Tiles:
     def count(self, marked: Mask) -> Ints:
         return np.add.reduceat(marked, self.starts, dtype=np.intp)
 
-    def candidates_of(self, chosen: Ints) -> Ints:
-        lengths = self.lengths[chosen]
-        shifts = (self.starts[chosen] - lengths.cumsum() + lengths).repeat(lengths)
-        return shifts + np.arange(len(shifts))
-
     def take(self, chosen: Ints) -> Tiles:
         return self._copies(chosen, self.side, self.corners.take(chosen, 1))
 
@@ -64,15 +59,26 @@ class Tiles:
         return Tiles(self.side, self.corners, lengths, self.sites[candidates], self.places, self.counted)
 
     def split(self, chosen: Ints, side: int, shape: tuple[int, int]) -> Tiles:
-        """Smaller tiles that cover the chosen ones, as far as the map goes. Each inherits its parent's list."""
-        height, width = shape
-        columns = self.corners[0, chosen, None, None] + np.arange(0, min(self.side, width), side)
-        rows = self.corners[1, chosen, None, None] + np.arange(0, min(self.side, height), side)[:, None]
-        parents, down, across = ((columns < width) & (rows < height)).nonzero()
-        corners = np.array([columns[parents, 0, across], rows[parents, down, 0]])
+        """The children of the chosen tiles, which inherit their lists."""
+        parents, corners = children(self.corners.take(chosen, 1), self.side, side, shape)
         return self._copies(chosen[parents], side, corners)
 
     def _copies(self, chosen: Ints, side: int, corners: Ints) -> Tiles:
-        sites = self.sites[self.candidates_of(chosen)]
+        sites = self.sites[runs(self.starts[chosen], self.lengths[chosen])]
         counted = None if self.counted is None else self.counted.take(chosen, 1)
         return Tiles(side, corners, self.lengths[chosen], sites, self.places[chosen], counted)
+
+
+def children(corners: Ints, side: int, child: int, shape: tuple[int, int]) -> tuple[Ints, Ints]:
+    """The smaller tiles that cover these, as far as the map goes: each one's parent, and their corners."""
+    height, width = shape
+    columns = corners[0, :, None, None] + np.arange(0, min(side, width), child)
+    rows = corners[1, :, None, None] + np.arange(0, min(side, height), child)[:, None]
+    parents, down, across = ((columns < width) & (rows < height)).nonzero()
+    return parents, np.array([columns[parents, 0, across], rows[parents, down, 0]])
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges start, start + 1, … of these lengths, end to end."""
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))
