@@ -1,0 +1,116 @@
+"""The options that say what a picture shows, and how its figure is set."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import replace
+from typing import Any
+
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.limits import LARGEST_NUMBER
+from knn_desktop.engine.plane import Axes
+from knn_desktop.figure_options import LEGENDS, PRESETS, FigureOptions
+from knn_desktop.project import Layers, Project, View
+
+STYLE = ["dpi", "font_size", "title", "legend", "caption", "transparent", "grayscale"]
+LAYERS = {
+    "regions": "fill each class's region, or the surface of values",
+    "borders": "draw the borders between regions, or the contours",
+    "confidence": "shade by how sure the vote is",
+    "voronoi": "draw the Voronoi cells",
+}
+
+
+def add_picture(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("picture").add_argument
+    add("--x", metavar="NAME", help="the attribute along the bottom (default: of the pair that scores best)")
+    add("--y", metavar="NAME", help="the attribute up the side")
+    add("--components", action="store_true", help="draw on the first two principal components")
+    add("--probe", metavar="X,Y", type=_point, help="show the neighbors of this point")
+    add("--view", metavar="X0,X1,Y0,Y1", type=_view, help="the edges of the picture (default: fit the rows)")
+    for layer, purpose in LAYERS.items():
+        add(f"--{layer}", action=BooleanOptionalAction, help=purpose)
+
+
+def add_figure(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("figure").add_argument
+    add("--size", help=f"such as 120x80mm, 4x3in or 1600x900px, or {', '.join(PRESETS)} (default: 120x90mm)")
+    add("--dpi", type=int, help="pixels per inch (default: 300)")
+    add("--font-size", metavar="POINTS", type=float, help="(default: suited to the size)")
+    add("--title", metavar="TEXT")
+    add("--legend", choices=LEGENDS, help="(default: top)")
+    add("--caption", action=BooleanOptionalAction, help="state the data and the settings (default: yes)")
+    add("--transparent", action=BooleanOptionalAction, help="leave the background clear")
+    add("--grayscale", action=BooleanOptionalAction, help="use grays and hatching")
+
+
+def figure_options(arguments: Namespace, saved: FigureOptions) -> FigureOptions:
+    """The saved options, with those that the command gives in their place."""
+    sized = saved if arguments.size is None else saved.with_size(arguments.size)
+    return replace(sized, **_given(arguments, STYLE))
+
+
+def pictured(project: Project, arguments: Namespace) -> Project:
+    """The project as the options of `add_picture` change it."""
+    axes = _axes(project, arguments)
+    if (axes.x, axes.y) != (project.axes.x, project.axes.y):
+        project = replace(project, view=None, probe=None)
+    layers: Layers = replace(project.layers, **_given(arguments, list(LAYERS)))
+    if arguments.probe is not None:
+        project, layers = replace(project, pinned=True), replace(layers, probe=True)
+    return replace(project, axes=axes, layers=layers, **_given(arguments, ["probe", "view"]))
+
+
+def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def _axes(project: Project, arguments: Namespace) -> Axes:
+    x, y = (None if name is None else _attribute(project, name) for name in (arguments.x, arguments.y))
+    if arguments.components:
+        if x or y:
+            raise InputError("Give either --components or --x and --y, not both.")
+        return Axes()
+    if x is None and y is None:
+        return project.axes
+    if x == y:
+        raise InputError(f"--x and --y are both “{x}”. Choose two attributes.")
+    names = [column.name for column in project.data.attributes]
+    if len(names) == 1:
+        return project.axes
+    if project.settings.has_learned_space and len(names) > 2:
+        raise InputError("A learned space is drawn on its principal components. Leave out --x and --y.")
+    spare = (name for name in (project.axes.x, project.axes.y, *names) if name not in (None, x, y))
+    return Axes(x or next(spare), y or next(spare))
+
+
+def _attribute(project: Project, name: str) -> str | None:
+    data = project.data
+    column = data[name]
+    if column.name == data.target and len(data.attributes) == 1:
+        return None
+    if column not in data.attributes:
+        role = "the target" if column.name == data.target else "not used in the distance"
+        raise InputError(f"“{column.name}” is {role}, so it cannot be an axis. Choose an attribute.")
+    return column.name
+
+
+def _numbers(text: str, count: int) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        numbers = [math.nan]
+    if len(numbers) != count or not all(abs(number) < LARGEST_NUMBER for number in numbers):
+        raise ArgumentTypeError(f"“{text}” is not {count} numbers with commas between them")
+    return numbers
+
+
+def _point(text: str) -> tuple[float, float]:
+    x, y = _numbers(text, 2)
+    return x, y
+
+
+def _view(text: str) -> View:
+    left, right, bottom, top = _numbers(text, 4)
+    if left >= right or bottom >= top:
+        raise ArgumentTypeError(f"in “{text}” each axis's first edge must be the lower")
+    return View((left, right), (bottom, top))

@@ -1,0 +1,26 @@
+"""`knn plot FILE -o OUT`: the map as a figure."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from knn_desktop.commands import figure_arguments, options
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.export import export_figure, format_of
+from knn_desktop.figures.scene import Scene
+from knn_desktop.project import Project
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_table(parser)
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", type=Path, required=True, help="a .png, .svg or .pdf"
+    )
+    figure_arguments.add_picture(parser)
+    figure_arguments.add_figure(parser)
+
+
+def run(arguments: Namespace) -> None:
+    format_of(arguments.output)
+    chosen = figure_arguments.figure_options(arguments, FigureOptions())
+    project = figure_arguments.pictured(Project.of(*options.load(arguments)), arguments)
+    export_figure(Scene.of(project), arguments.output, chosen, source=arguments.file.name)

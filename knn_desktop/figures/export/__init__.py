@@ -1,0 +1,52 @@
+"""Pictures as PNG, SVG and PDF. Importing this is cheap: matplotlib loads with the first figure."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.files.atomic import atomic_write
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def export_figure(
+    picture: object,
+    path: str | os.PathLike[str],
+    options: FigureOptions | None = None,
+    progress: Progress = unwatched,
+    source: str = "",
+) -> None:
+    """Writes a Scene, or any other picture in `pictures.PAINTERS`, in the format of the path's ending.
+
+    `source` is what the caption calls the data.
+    """
+    content = figure_bytes(picture, format_of(path), options or FigureOptions(), progress, source)
+    with atomic_write(path) as file:
+        file.write(content)
+
+
+def figure_bytes(
+    picture: object,
+    kind: str,
+    options: FigureOptions,
+    progress: Progress = unwatched,
+    source: str = "",
+    preview_width: int | None = None,
+) -> bytes:
+    """`kind` is one of FORMATS. A preview is the same figure in a PNG of that many pixels across."""
+    from knn_desktop.figures.export.page import open_page
+    from knn_desktop.figures.export.pictures import PAINTERS
+
+    with open_page(kind, options, progress, source, preview_width) as page:
+        PAINTERS[type(picture)](page, picture)
+        return page.content()
+
+
+def format_of(path: str | os.PathLike[str], formats: Collection[str] = FORMATS) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in formats:
+        *others, last = (f".{each}" for each in formats)
+        raise InputError(f"The name “{Path(path).name}” must end in {', '.join(others)} or {last}.")
+    return kind

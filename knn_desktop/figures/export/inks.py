@@ -1,0 +1,46 @@
+"""A picture's colors as they are printed: unchanged, or as grays and hatching."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from knn_desktop.figures.colors import blend, channels, packed
+from knn_desktop.figures.export.page import INK, PAPER, Page
+
+GRAYS = ("#1a1a1a", "#ffffff", "#8c8c8c")
+HATCHES = ("/", "", "\\", ".", "-", "|", "x", "+", "o")
+HATCH_GROUNDS = ("#ffffff", "#ececec", "#d8d8d8", "#c4c4c4")
+HATCH_INK = "#8c8c8c"
+LUMA = np.array([0.299, 0.587, 0.114])
+
+
+class Inks:
+    def __init__(self, page: Page, series: Sequence[str | None] = ()) -> None:
+        """`series` are the colors that must stay apart in gray: those of classes, or of curves."""
+        self.is_gray = page.options.grayscale
+        self._grays = {color: GRAYS[place % len(GRAYS)] for place, color in enumerate(series)}
+        self._hatch_density = max(round(30 / page.em), 1)
+
+    def fill(self, color: str | None) -> str:
+        if color is None or not self.is_gray:
+            return color or INK
+        return self._grays.get(color) or _spelled(np.full(3, channels([color])[0] @ LUMA))
+
+    def stroke(self, color: str | None) -> str:
+        """As `fill`, but never white."""
+        fill = self.fill(color)
+        return "#555555" if self.is_gray and fill == PAPER else fill
+
+    def hatching(self, place: int) -> tuple[str, str]:
+        """The ground and the pattern of the class at this place in the legend."""
+        pattern = HATCHES[place % len(HATCHES)]
+        ground = place % 2 + 2 * (place // (2 * len(HATCHES)) % 2)
+        return HATCH_GROUNDS[ground], pattern * self._hatch_density
+
+
+def tinted(color: str, strength: float) -> str:
+    return _spelled(blend(channels([PAPER]), channels([color]), strength)[0])
+
+
+def _spelled(rgb: np.ndarray) -> str:
+    return f"#{int(packed(rgb)) & 0xFFFFFF:06x}"

@@ -1,0 +1,157 @@
+"""Marks, lines and tags on matplotlib axes."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgba
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, offset_copy
+
+from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.figure_options import POINTS_PER_INCH
+from knn_desktop.figures.cloud import cloud_image
+from knn_desktop.figures.colors import Pixels
+from knn_desktop.figures.drawing import MARK_SIZE, MOST_SYMBOLS, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.figures.export.inks import Inks
+from knn_desktop.figures.export.page import INK, PAPER, Page
+
+SHAPES = {name: Path(np.vstack([corners, corners[:1]]), closed=True) for name, corners in OUTLINES.items()}
+SCREEN_SIDE = 700
+"""Clouds are sized for a canvas as large as a square of this side, in screen points."""
+MOST_CLOUD_PIXELS = 9e6
+MAP_ORDER, DRAWING_ORDER = 1, 2
+"""matplotlib draws artists of one order as they were added, and the frame over these."""
+
+
+def draw(page: Page, axes: Axes, inks: Inks, drawing: Drawing) -> None:
+    """The axes must have their final size and limits."""
+    crowd = max(
+        (_inside(axes, part.x, part.y).sum() for part in drawing if isinstance(part, Marks)), default=0
+    )
+    # A figure is smaller than a screen, so a crowd needs smaller marks to stay apart.
+    spacing = math.sqrt(math.prod(page.size_of(axes)) / max(crowd, 1))
+    point = float(np.clip(0.046 * spacing, 0.45 * page.point, page.point))
+    for part in drawing:
+        if isinstance(part, Line):
+            axes.add_artist(line_of(page, inks, part))
+        elif isinstance(part, Tags):
+            _draw_tags(page, axes, part, point)
+        else:
+            inside = _inside(axes, part.x, part.y)
+            shown = replace(part, x=part.x[inside], y=part.y[inside], which=part.which[inside])
+            if len(shown.x) > MOST_SYMBOLS:
+                _draw_cloud(page, axes, inks, shown)
+            elif len(shown.x):
+                axes.add_artist(Stamps(shown, inks, point))
+
+
+def line_of(page: Page, inks: Inks, line: Line) -> Line2D:
+    return Line2D(
+        line.points[:, 0],
+        line.points[:, 1],
+        color=inks.stroke(line.color),
+        linewidth=line.width * page.point,
+        linestyle=(0, (4, 2.5)) if line.dashed else "-",
+        alpha=line.opacity,
+        solid_capstyle="round",
+        zorder=DRAWING_ORDER,
+    )
+
+
+def key_of(page: Page, inks: Inks, symbol: Symbol) -> Line2D:
+    """The symbol as a legend shows it."""
+    face, edge, width = _paints(symbol, inks)
+    return Line2D(
+        [],
+        [],
+        linestyle="none",
+        marker=SHAPES[symbol.shape],
+        # matplotlib scales a marker to its farthest corner.
+        markersize=2 * np.abs(OUTLINES[symbol.shape]).max() * MARK_SIZE * symbol.scale * page.point,
+        markerfacecolor=face or "none",
+        markeredgecolor=edge,
+        markeredgewidth=width * page.point,
+    )
+
+
+def add_image(axes: Axes, pixels: Pixels) -> None:
+    """Over the whole axes, with row 0 at the bottom."""
+    image = AxesImage(
+        axes, origin="lower", extent=(0, 1, 0, 1), interpolation="none", transform=axes.transAxes
+    )
+    image.set_data(pixels.astype("<u4").view(np.uint8).reshape(*pixels.shape, 4)[..., [2, 1, 0, 3]])
+    image.set_zorder(max((child.zorder for child in axes.artists), default=MAP_ORDER))
+    axes.add_artist(image)
+
+
+class Stamps(Artist):
+    """Marks in their own order. Each symbol is defined once in the file, which a scatter plot cannot do."""
+
+    def __init__(self, marks: Marks, inks: Inks, point: float) -> None:
+        super().__init__()
+        self.marks, self.point = marks, point
+        self.paints = [_paints(symbol, inks) for symbol in marks.symbols]
+        self.set_zorder(DRAWING_ORDER)
+
+    def draw(self, renderer: RendererBase) -> None:
+        marks, pen = self.marks, renderer.new_gc()
+        pen.set_clip_rectangle(self.get_clip_box())
+        pen.set_joinstyle("round")
+        pen.set_snap(False)
+        spots = np.column_stack([marks.x, marks.y])
+        size: Any = renderer.points_to_pixels(MARK_SIZE * self.point)
+        for start, stop in pairwise([0, *(np.flatnonzero(np.diff(marks.which)) + 1), len(spots)]):
+            symbol, (face, edge, width) = marks.symbols[marks.which[start]], self.paints[marks.which[start]]
+            pen.set_foreground(to_rgba(edge, symbol.opacity))
+            pen.set_linewidth(width * self.point)
+            renderer.draw_markers(
+                pen,
+                SHAPES[symbol.shape],
+                Affine2D().scale(size * symbol.scale),
+                Path(spots[start:stop]),
+                self.get_transform(),
+                to_rgba(face, symbol.opacity) if face else None,
+            )
+        pen.restore()
+
+
+def _paints(symbol: Symbol, inks: Inks) -> tuple[str | None, str, float]:
+    """The fill, the edge, and the edge's width."""
+    if not symbol.filled:
+        return None, inks.stroke(symbol.color), 1.3
+    return inks.fill(symbol.color), INK if inks.is_gray and symbol.color else PAPER, 0.8
+
+
+def _inside(axes: Axes, x: Floats, y: Floats) -> Mask:
+    (left, right), (bottom, top) = sorted(axes.get_xlim()), sorted(axes.get_ylim())
+    return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+
+
+def _draw_tags(page: Page, axes: Axes, tags: Tags, point: float) -> None:
+    shift = 0.5 * MARK_SIZE * point
+    beside = offset_copy(axes.transData, page.figure, shift, shift, units="points")
+    for place in np.flatnonzero(_inside(axes, tags.x, tags.y)):
+        at = tags.x[place], tags.y[place]
+        axes.text(
+            *at, tags.texts[place], size=0.62 * page.em, transform=beside, clip_on=True, zorder=DRAWING_ORDER
+        )
+
+
+def _draw_cloud(page: Page, axes: Axes, inks: Inks, marks: Marks) -> None:
+    width, height = page.size_of(axes)
+    scale = min(page.dpi / POINTS_PER_INCH, math.sqrt(MOST_CLOUD_PIXELS / width / height))
+    shape = math.ceil(height * scale), math.ceil(width * scale)
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    columns = ((marks.x - left) / (right - left) * shape[1]).clip(0, shape[1] - 1)
+    rows = ((top - marks.y) / (top - bottom) * shape[0]).clip(0, shape[0] - 1)
+    symbols = tuple(replace(symbol, color=inks.stroke(symbol.color)) for symbol in marks.symbols)
+    density = math.sqrt(math.prod(shape)) / SCREEN_SIDE
+    add_image(axes, cloud_image(columns, rows, marks.which, symbols, shape, density, INK)[::-1])

@@ -1,0 +1,110 @@
+"""A Scene as a figure, or several side by side."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.export.inks import HATCH_INK, Inks
+from knn_desktop.figures.export.legend import add_legend
+from knn_desktop.figures.export.lettering import wrapped
+from knn_desktop.figures.export.marks import draw, key_of
+from knn_desktop.figures.export.page import SMALL, Page
+from knn_desktop.figures.export.regions import MapPainter
+from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
+from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scores import plane_scores
+
+CURVE_SAMPLES = 2000
+SCORED_ROWS = 20_000
+"""Past this, the caption gives estimates from a sample, and says so."""
+
+
+def paint_scene(page: Page, scene: Scene) -> None:
+    whole = scene.plane.whole
+    page.add_caption(f"{size_of_table(scene)}; {whole.settings.describe()}", both_scores(page, scene))
+    paint_panels(page, [scene], [""])
+
+
+def size_of_table(scene: Scene) -> str:
+    rows = len(scene.plane.whole.data)
+    return "1 row" if rows == 1 else f"{rows:,} rows"
+
+
+def both_scores(page: Page, scene: Scene) -> str:
+    """What keeps a map of two attributes from passing for the model of them all."""
+    if scene.plane.is_whole:
+        return ""
+    scores = plane_scores(scene.plane, lambda _: page.progress(0), SCORED_ROWS)
+    return scores.text if scores else ""
+
+
+def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
+    """Scenes of one table, with one legend."""
+    first = scenes[0]
+    classes = len(first.plane.whole.data.class_names)
+    inks = Inks(page, [symbol.color for _, symbol in first.legend[:classes]])
+    add_legend(page, [(name, _key(page, inks, first, place)) for place, (name, _) in enumerate(first.legend)])
+    rows, columns = _grid(len(scenes), *page.room)
+    panels = page.add_axes(rows, columns)
+    for spare in panels[len(scenes) :]:
+        spare.remove()
+    del panels[len(scenes) :]
+    if (scale := first.scale) and not first.plane.is_curve:
+        colors = [inks.fill(color) for color in scale.colors]
+        target = first.plane.whole.data[scale.title]
+        add_color_bar(page, panels, Axis.of(target, target.values), (scale.low, scale.high), colors)
+
+    def label() -> None:
+        for place, (axes, scene, title) in enumerate(zip(panels, scenes, titles, strict=True)):
+            width, height = page.size_of(axes)
+            view = scene.view.filling(width, height)
+            label_x(page, axes, scene.x_axis, view.x)
+            label_y(page, axes, scene.y_axis, view.y)
+            axes.set_title(wrapped(title, width / page.em / SMALL, 4), size=page.em * SMALL)
+            if place % columns and scene.y_axis == first.y_axis and scene.view == first.view:
+                axes.set_ylabel("")
+                axes.tick_params(labelleft=False)
+            if place + columns < len(scenes) and scene.x_axis == first.x_axis and scene.view == first.view:
+                axes.set_xlabel("")
+                axes.tick_params(labelbottom=False)
+
+    page.lay_out(label)
+    for place, (axes, scene) in enumerate(zip(panels, scenes, strict=True)):
+        _paint_panel(page, axes, inks, scene, _share(page.progress, place, len(scenes)))
+
+
+def _share(progress: Progress, place: int, count: int) -> Progress:
+    return lambda part: progress(0.8 * (place + part) / count)
+
+
+def _grid(count: int, width: float, height: float) -> tuple[int, int]:
+    """The rows and columns that give the largest panels of a pleasing shape."""
+    grids = [(math.ceil(count / columns), columns) for columns in range(count, 0, -1)]
+    return max(grids, key=lambda grid: min(width / grid[1], 1.1 * height / grid[0]))
+
+
+def _key(page: Page, inks: Inks, scene: Scene, place: int) -> Any:
+    key = key_of(page, inks, scene.legend[place][1])
+    layer = scene.map
+    if not (inks.is_gray and layer and place < len(layer.model.class_names)):
+        return key
+    if not (layer.layers.regions or layer.shows_confidence):
+        return key
+    ground, pattern = inks.hatching(place)
+    return Patch(facecolor=ground, edgecolor=HATCH_INK, hatch=pattern, linewidth=page.point * 0.7), key
+
+
+def _paint_panel(page: Page, axes: Axes, inks: Inks, scene: Scene, progress: Progress) -> None:
+    view = scene.view.filling(*page.size_of(axes))
+    curve: Drawing = ()
+    if scene.map is not None:
+        MapPainter(page, axes, inks, scene.map, view, progress).paint(scene.plane.whole.data.class_names)
+        if scene.map.is_curve:
+            curve = (scene.map.curve(view.x, CURVE_SAMPLES, progress),)
+    draw(page, axes, inks, (*scene.under, *scene.rows, *curve, *scene.over))
