@@ -14,6 +14,9 @@ COMMANDS = {
     "inspect": "Show how a file is read.",
     "predict": "Predict the rows of a second file.",
     "distances": "Write the distance between every two rows.",
+    "evaluate": "Score the settings, and find the best k.",
+    "learn": "Learn weights, a space or rows to keep, with an honest score.",
+    "plot": "Draw the map as a PNG, SVG or PDF figure.",
 }
 """Each is a module of knn_desktop.commands, imported only when it runs."""
 
@@ -46,6 +49,8 @@ def main(words: Sequence[str] | None = None) -> int:
         arguments = parse(sys.argv[1:] if words is None else words)
         arguments.run(arguments)
         sys.stdout.flush()
+        for warning in getattr(arguments, "warnings", ()):
+            print("knn: note:", warning, file=sys.stderr)
     except BrokenPipeError:
         _discard_output()
     except OSError as error:

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -16,7 +16,8 @@ from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
-from knn_desktop.files.reading import read
+from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.wording import shown
 
 CHOICES: dict[str, Any] = {"metric": METRICS, "weighting": WEIGHTINGS, "scaling": SCALINGS}
 PURPOSES = {
@@ -43,7 +44,18 @@ def add_output(parser: ArgumentParser) -> None:
 def load(arguments: Namespace) -> tuple[Dataset, Settings]:
     """The table and the settings that `add_table`'s options name."""
     chosen = settings(arguments)
-    return read(arguments.file, read_options(arguments)).data, chosen
+    return read_file(arguments).data, chosen
+
+
+def read_file(arguments: Namespace) -> Reading:
+    reading = read(arguments.file, read_options(arguments))
+    warn(arguments, arguments.file, reading.warnings)
+    return reading
+
+
+def warn(arguments: Namespace, path: Path, warnings: Iterable[str]) -> None:
+    """They are printed once the command has succeeded, so that a refusal stays one line."""
+    vars(arguments).setdefault("warnings", []).extend(f"{shown(path.name)}: {text}" for text in warnings)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import EllipsisType
+from typing import Any
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
@@ -53,3 +54,15 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be a point or a comma, not {self.decimal!r}.")
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(f"The date order must be dmy or mdy, not {self.date_order!r}.")
+        if self.most_rows is not None and self.most_rows < 1:
+            raise InputError(f"At least one row must be read, not {self.most_rows}.")
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A guess that the file does not settle. Reading with `replace(options, **change)` takes the other side."""
+
+    note: str
+    """As it stands among the table's notes."""
+    label: str
+    change: Mapping[str, Any]

@@ -1,22 +1,27 @@
-"""A file, or pasted cells, to a Dataset."""
+"""A file, or pasted cells, to a Dataset.
 
-import csv
-import io
+source ─▶ Grid (rows of text) ─▶ Table (header and data rows) ─▶ Contents (cells by column) ─▶ Dataset
+"""
+
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import EllipsisType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.files.options import Pasted, ReadOptions, Source
+from knn_desktop.files.options import Pasted, ReadOptions, Source, Switch
+from knn_desktop.files.wording import counted, quoted
 
-__all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "read", "read_table"]
+if TYPE_CHECKING:
+    from knn_desktop.files.contents import Contents
+
+__all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table"]
 
 SUFFIXES = (
     ".csv",
@@ -33,15 +38,7 @@ SUFFIXES = (
     ".ods",
 )
 """For file dialogs. Reading goes by a file's content."""
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A guess that the file does not settle: `read(source, replace(options, **change))` takes the other side."""
-
-    note: str
-    label: str
-    change: Mapping[str, Any]
+GUESS_ALL = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -51,10 +48,20 @@ class Reading:
     """With every guess that applies filled in. What does not apply, such as a CSV's sheet, stays None."""
     sheets: tuple[str, ...] = ()
     switches: tuple[Switch, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that tell of skipped lines, changed cells or an unsettled number or date."""
 
     @property
     def summary(self) -> str:
-        return f"{len(self.data)} rows; {sum(c.missing for c in self.data.columns)} missing values"
+        """Such as "344 rows; 19 missing values"."""
+        missing = sum(column.missing for column in self.data.columns)
+        rows = counted(len(self.data), "row")
+        return f"{rows}; {counted(missing, 'missing value')}" if missing else rows
+
+    @property
+    def query_options(self) -> ReadOptions:
+        """For reading a second file that this table will predict."""
+        return ReadOptions(like=self.data, date_order=self.options.date_order)
 
 
 def read_table(
@@ -64,28 +71,56 @@ def read_table(
     kinds: Mapping[str, str] | None = None,
     **more: Any,
 ) -> Dataset:
-    return read(Path(path), ReadOptions(target=target, ignore=tuple(ignore), kinds=kinds or {}, **more)).data
+    """The table in a file. Without `target` it is guessed; `more` takes the other fields of ReadOptions."""
+    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    return read(Path(path), ReadOptions(target=target, ignore=ignored, kinds=kinds or {}, **more)).data
 
 
-def read(source: Source, options: ReadOptions = ReadOptions(), progress: Progress = unwatched) -> Reading:
+def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = unwatched) -> Reading:
+    # Imported here so that the window need not wait for them.
+    from knn_desktop.files.assembly import Assembly
+    from knn_desktop.files.contents import Contents
+    from knn_desktop.files.queries import Matching
+    from knn_desktop.files.sources import open_grid
+    from knn_desktop.files.table import Table
+
+    with naming(source):
+        table = Table(open_grid(source, options, progress), progress)
+        matching = None if options.like is None else Matching(table, options.like)
+        contents = Contents(table, table.blocks, range(table.width))
+        data = matching.dataset(contents) if matching else Assembly(contents, options).dataset()
+    progress(1)
+    return _reading(data, contents)
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """Puts the source's name before a refusal."""
+    name = "the pasted cells" if isinstance(source, Pasted) else quoted(Path(source).name or str(source))
     try:
-        text = source.text if isinstance(source, Pasted) else source.read_text("utf-8-sig")
-        names, *rows = filter(None, csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text else ","))
-        cells = [["" if cell == "NA" else cell for cell in column] for column in zip(*rows, strict=True)]
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the file: {error}") from error
-    columns = []
-    for name, column in zip(names, cells, strict=False):
-        try:
-            columns.append(Column.of_numbers(name, np.array([float(cell or "nan") for cell in column])))
-        except ValueError:
-            columns.append(Column.of_labels(name, column))
-    target = options.target
-    if target is ...:
-        target = names[0] if names[0].lower() == "species" else names[-1]
-    columns = [
-        replace(c.as_kind(options.kinds.get(c.name, c.kind)), used=c.name not in options.ignore)
-        for c in columns
-    ]
-    data = Dataset(tuple(columns), None if target == "none" else target)
-    return Reading(data, replace(options, target=data.target))
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot read {name}. {error}") from error
+    except FileNotFoundError as error:
+        raise InputError(f"Cannot read {name}. There is no such file.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {name}. {error.strerror or error}.") from error
+
+
+def _reading(data: Dataset, contents: Contents) -> Reading:
+    grid, switches = contents.table.grid, contents.switches()
+    warnings = [*contents.table.notes, *contents.warnings(switches)]
+    notes = [*warnings, *(switch.note for switch in switches), *data.notes]
+    if len(grid.sheets) > 1:
+        notes.append(f"This is the sheet {quoted(grid.options.sheet or '')}, one of {len(grid.sheets)}.")
+    meanings = {not switch.change["na_is_missing"] for switch in switches if "na_is_missing" in switch.change}
+    options = replace(
+        grid.options,
+        header=None if grid.declared else contents.table.top.header is not None,
+        decimal=contents.customs.decimal,
+        date_order=contents.customs.date_order if contents.has_dates_with_order else grid.options.date_order,
+        na_is_missing=meanings.pop() if len(meanings) == 1 else grid.options.na_is_missing,
+        target=data.target,
+    )
+    data = replace(data, notes=tuple(dict.fromkeys(notes)))
+    return Reading(data, options, grid.sheets, tuple(switches), tuple(warnings))

@@ -1,8 +1,9 @@
 """Pieces of the one-line notes and refusals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 LONGEST_QUOTE = 40
+MOST_LISTED = 5
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -19,12 +20,32 @@ def quoted(text: str) -> str:
     return f"“{shown(text)}”"
 
 
-def listed(texts: Sequence[str], most: int = 5, total: int | None = None) -> str:
+def listed(texts: Sequence[str], most: int = MOST_LISTED) -> str:
     """The first few, and how many more there are."""
-    some = ", ".join(map(shown, texts[:most]))
-    more = (len(texts) if total is None else total) - most
-    return f"{some} and {more:,} more" if more > 0 else some
+    return _and_more([*map(shown, texts[:most])], len(texts))
 
 
-def names(texts: Sequence[str]) -> str:
-    return listed([f"“{shown(text)[: LONGEST_QUOTE - 2]}”" for text in texts[:5]], total=len(texts))
+def all_quoted(texts: Sequence[str]) -> str:
+    return _and_more([*map(quoted, texts[:MOST_LISTED])], len(texts))
+
+
+def _and_more(some: list[str], total: int) -> str:
+    return ", ".join(some) + (f" and {total - len(some):,} more" if total > len(some) else "")
+
+
+class Mentions:
+    """Line numbers for a note: the first few, and a count of the rest."""
+
+    def __init__(self, lines: Iterable[int] = ()) -> None:
+        self._first: list[str] = []
+        self._count = 0
+        for line in lines:
+            self.add(line)
+
+    def add(self, line: int) -> None:
+        self._count += 1
+        if self._count <= 2 * MOST_LISTED:
+            self._first.append(str(line))
+
+    def __str__(self) -> str:
+        return f"{'line' if self._count == 1 else 'lines'} {_and_more(self._first, self._count)}"

@@ -1,27 +1,122 @@
-"""Tables out."""
+"""Tables out: UTF-8 CSV in which no cell runs as a formula."""
 
-import csv
-import io
 import os
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import BinaryIO
 
+import numpy as np
+
+from knn_desktop.engine import limits
+from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.labels import folded
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.csv_text import as_text, spell_numbers, write_rows
+from knn_desktop.files.escape import escape_cell, escape_label
+from knn_desktop.files.grid import block_height
+from knn_desktop.files.options import Pasted
+from knn_desktop.files.orange import TARGET_FLAGS
+from knn_desktop.files.predictions import write_predictions
+from knn_desktop.files.reading import read
 
+__all__ = ["as_tab_separated", "escape_cell", "write_distances", "write_predictions", "write_table"]
 
-def escape_cell(text: str) -> str:
-    return "'" + text if text.startswith(("=", "@")) else text
+TRIAL_CELLS = 20_000
 
 
 def as_tab_separated(rows: Iterable[Iterable[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(escape_cell, row) for row in rows)
-    return text.getvalue()
+    """For the clipboard."""
+    return as_text(([*map(escape_cell, row)] for row in rows), "\t")
 
 
 def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows([data.names, *zip(*(c.texts() for c in data.columns), strict=True)])
+    """With the target last, such that reading it with no options gives the same rows and target."""
+    columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
+    header = [escape_cell(column.name) for column in columns]
+    if data.target is not None and not _reads_back(data, columns, header):
+        header[-1] = TARGET_FLAGS["nominal" if data.has_classes else "numeric"] + header[-1]
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+        words = "".join([*header, *(level for column in columns for level in column.levels or ())])
+        if not (words.isascii() and words.isprintable()):
+            # Without this mark, Excel garbles accents.
+            file.write("\ufeff".encode())
+        write_rows(file, [header])
+        height = block_height(len(columns))
+        levels = [_spellings(column) for column in columns]
+        for start in range(0, len(data), height):
+            progress(start / len(data))
+            write_rows(file, _rows(columns, levels, slice(start, start + height)))
+
+
+def _escaped(column: Column) -> Column:
+    if column.levels is None:
+        return column
+    # Reading would merge Cat and cat, unless both are marked.
+    twins = Counter(map(folded, column.levels)) if column.kind != "id" else Counter()
+    levels = ("'" + level if twins[folded(level)] > 1 else escape_label(level) for level in column.levels)
+    return replace(column, levels=tuple(levels))
+
+
+def _spellings(column: Column) -> np.ndarray | None:
+    return (
+        None if column.levels is None or column.kind in FLAG_KINDS else np.array([*column.levels, ""], object)
+    )
+
+
+def _rows(
+    columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
+) -> Iterator[Sequence[str]]:
+    cells = [_texts(column.take(rows), spellings) for column, spellings in zip(columns, levels, strict=True)]
+    # A row of empty cells would be skipped.
+    return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
+
+
+def _texts(column: Column, spellings: np.ndarray | None) -> list[str]:
+    if spellings is not None:
+        return spellings[np.nan_to_num(column.values, nan=-1).astype(np.intp)].tolist()
+    return spell_numbers(column.values) if column.kind == "numeric" else column.texts()
+
+
+def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str]) -> bool:
+    """Whether guessing finds the target and its classes again, tried on the top, the bottom and each class."""
+    count, target = len(data), columns[-1]
+    some = max(TRIAL_CELLS // len(columns), 20) // 2
+    ends = np.r_[: min(some, count), max(count - some, 0) : count]
+    firsts = np.unique(target.values, return_index=True)[1][: limits.CLASSES.most]
+    rows = np.union1d(ends, firsts)
+    text = as_text([header, *_rows(columns, [*map(_spellings, columns)], rows)])
+    try:
+        found = read(Pasted(text)).data
+    except InputError:
+        return False
+    expected = data[target.name].take(rows)
+    if (found.target, found.has_classes, len(found)) != (data.target, data.has_classes, len(rows)):
+        return False
+    numbers = [column.take(rows) for column in columns if column.kind == "numeric"]
+    return found[target.name].texts() == expected.texts() and all(
+        found.find(c.name) is not None and np.array_equal(c.values, found[c.name].values, equal_nan=True)
+        for c in numbers
+    )
+
+
+def write_distances(
+    model: Model, file: BinaryIO, similarities: bool = False, progress: Progress = unwatched
+) -> None:
+    """The square matrix, with a header row and a first column of row names."""
+    data, metric = model.data, METRICS[model.settings.metric]
+    limits.MATRIX_ROWS.check(len(data))
+    if similarities and not metric.has_similarity:
+        able = ", ".join(name for name, other in METRICS.items() if other.has_similarity)
+        raise InputError(f"{metric.label} distance has no similarity. These metrics have one: {able}.")
+    names = [escape_cell(data.row_name(row)) for row in range(len(data))]
+    write_rows(file, [["", *names]])
+    for rows, block in model.distance_blocks():
+        for row, distances in enumerate(1 - block if similarities else block, rows.start):
+            progress(row / len(data))
+            name = as_text([[names[row]]]).removesuffix("\n")
+            file.write(",".join([name, *spell_numbers(distances)]).encode("utf-8", "replace") + b"\n")

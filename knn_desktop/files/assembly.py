@@ -1,0 +1,127 @@
+"""Gathered cells to a Dataset: each column's kind and role, as chosen, declared or guessed."""
+
+from dataclasses import replace
+
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.files.categories import is_flag
+from knn_desktop.files.contents import Contents
+from knn_desktop.files.names import UNNAMED, distinct_names
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.roles import Profile, guess_target, looks_like_id
+from knn_desktop.files.wording import all_quoted, quoted
+
+
+class Assembly:
+    def __init__(self, contents: Contents, options: ReadOptions) -> None:
+        self.contents, self.options = contents, options
+        declared = contents.table.top.columns
+        kept = [p for p, cells in contents.cells.items() if declared[p].name.strip() or not cells.is_blank]
+        names = distinct_names([declared[place].name for place in kept])
+        self.places = dict(zip(names, kept, strict=True))
+        self.declared = {name: declared[place] for name, place in self.places.items()}
+        self.guesses = Dataset(tuple(map(self._as_declared, names)))
+        self.kinds = {self.guesses[name].name: kind for name, kind in options.kinds.items()}
+        self.ignored = {self.guesses[name].name for name in options.ignore}
+        self.ignored |= {name for name, column in self.declared.items() if column.role == "ignored"}
+
+    def _as_declared(self, name: str) -> Column:
+        place, kind = self.places[name], self.declared[name].kind
+        if kind is None or kind == "date":
+            return self.contents.guessed(place, name)
+        column = self.contents.as_kind(place, name, kind, strict=False)
+        if kind == "numeric":
+            return Column.of_numbers(name, column.values)
+        return column.as_kind("binary") if kind == "nominal" and is_flag(column.levels or ()) else column
+
+    def dataset(self) -> Dataset:
+        columns = {column.name: column for column in self.guesses.columns}
+        columns |= {name: self._as(name, kind) for name, kind in self.kinds.items()}
+        profiles = {name: self._profile(column) for name, column in columns.items()}
+        live = [p for name, p in profiles.items() if name not in self.ignored and p.known]
+        ids = [p for p in live if self._may_be_id(p.name) and looks_like_id(p, live)]
+        target = self._target(profiles, live, ids)
+        ids = [profile for profile in ids if profile is not target]
+        if not any(p is not target and p not in ids and p.column.kind != "id" for p in live):
+            target, ids = self._spare_an_attribute(target, ids, columns)
+        columns |= {profile.name: self._as(profile.name, "id") for profile in ids}
+        empty = [name for name, p in profiles.items() if not p.known and p is not target and live]
+        columns |= {name: replace(columns[name], used=False) for name in (*self.ignored, *empty)}
+        notes = [
+            f"Not used, as row numbers, names or free text: {all_quoted([p.name for p in ids])}."
+        ] * bool(ids)
+        notes += [f"Not used, as empty: {all_quoted(empty)}."] * bool(empty)
+        if target is not None:
+            columns[target.name] = self._as_target(target)
+        return Dataset(tuple(columns.values()), target and target.name, tuple(notes))
+
+    def _profile(self, column: Column) -> Profile:
+        table = self.contents.table
+        table.tick()
+        is_unnamed = UNNAMED.fullmatch(self.declared[column.name].name.strip()) is not None
+        return Profile(column, is_unnamed and table.top.header is not None)
+
+    def _as(self, name: str, kind: str) -> Column:
+        guess = self.guesses[name]
+        if guess.kind == kind:
+            return guess
+        if guess.kind == "date" and kind == "numeric":
+            return guess.as_kind(kind)
+        if guess.kind == "nominal" and kind in ("id", "text"):
+            return guess.as_kind(kind)
+        return self.contents.as_kind(self.places[name], name, kind)
+
+    def _may_be_id(self, name: str) -> bool:
+        return name not in self.kinds and self.declared[name].kind != "nominal"
+
+    def _target(
+        self, profiles: dict[str, Profile], live: list[Profile], ids: list[Profile]
+    ) -> Profile | None:
+        wanted = self.options.target
+        if wanted is None or (wanted == "none" and "none" not in profiles):
+            return None
+        if wanted is not ...:
+            return profiles[self.guesses[wanted].name]
+        for name, column in self.declared.items():
+            if column.role == "target" and name not in self.ignored:
+                return profiles[name]
+        guess = guess_target(live, ids)
+        # Weka takes the last attribute, whatever its type.
+        is_weka = bool(self.contents.table.grid.declared) and len(live) > 1 and live[-1].can_be_target
+        if is_weka and live[-1] not in ids and not (guess and guess.is_named_as_target):
+            return live[-1]
+        return guess
+
+    def _spare_an_attribute(
+        self, target: Profile | None, ids: list[Profile], columns: dict[str, Column]
+    ) -> tuple[Profile | None, list[Profile]]:
+        """A table's only attribute is neither an id nor its target."""
+        spare = [p for p in ids if not (p.is_text or p.is_named_as_id)]
+        is_guess = target is not None and self.options.target is ... and not self.declared[target.name].role
+        if (
+            not spare
+            and target
+            and is_guess
+            and not (ids and (target.has_classes or target.is_named_as_target))
+        ):
+            return None, ids
+        for profile in (spare or ids)[-1:]:
+            ids = [other for other in ids if other is not profile]
+            if profile.is_text and profile.known > 3:
+                columns[profile.name] = self._as(profile.name, "text")
+        return target, ids
+
+    def _as_target(self, target: Profile) -> Column:
+        column, name = replace(target.column, used=True), target.name
+        kind = self.kinds.get(name) or self.declared[name].kind
+        if kind == "id" and name in self.kinds:
+            raise InputError(f"{quoted(name)} cannot be both an id and the target.")
+        if column.kind == "date" or kind == "numeric":
+            return replace(self._as(name, "numeric"), used=True)
+        if column.kind in ("id", "text") or (column.kind == "numeric" and target.has_classes):
+            return self._as(name, "nominal")
+        if column.kind == "binary" and target.distinct < 2 and name not in self.kinds:
+            # No class is made up for the state that no row has.
+            return self.contents.as_kind(self.places[name], name, "nominal")
+        return column

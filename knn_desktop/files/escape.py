@@ -1,0 +1,42 @@
+"""The leading apostrophe that keeps text from running as a formula, or from reading as missing."""
+
+import re
+
+from knn_desktop.files.missing import doubtful_word, is_missing_label
+
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+SIGNED_NUMBER = re.compile(r"[-+][$€£]?[.,]?\d[\d.,\u00a0 ]*+([eE][-+]?\d+)?[%€]?")
+
+
+def runs_as_formula(text: str) -> bool:
+    text = text.strip()
+    return text.startswith(FORMULA_STARTS) and not SIGNED_NUMBER.fullmatch(text)
+
+
+def is_escaped(text: str) -> bool:
+    """An apostrophe before anything else, as in 't Hooft, is part of the text."""
+    bare = text.lstrip("'")
+    return bare != text and (runs_as_formula(bare) or _looks_missing(bare))
+
+
+def escape_cell(text: str) -> str:
+    """A cell that no spreadsheet runs. Numbers stay as they are."""
+    return "'" + text if runs_as_formula(text) or is_escaped(text) else text
+
+
+def escape_written(text: str) -> str:
+    """As `escape_cell`, for a cell taken from a file, which may be escaped already."""
+    return "'" + text if runs_as_formula(text) else text
+
+
+def escape_label(text: str) -> str:
+    """As `escape_cell`, for text that is known to be a label even if it is spelled ? or NA."""
+    return "'" + text if _looks_missing(text) else escape_cell(text)
+
+
+def unescape(text: str) -> str:
+    return text[1:] if is_escaped(text) else text
+
+
+def _looks_missing(text: str) -> bool:
+    return bool(text.strip()) and (is_missing_label(text) or doubtful_word(text) is not None)

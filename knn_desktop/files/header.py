@@ -1,0 +1,241 @@
+"""Where the table starts: past any title, with or without a header and a row of units."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.labels import as_number, folded, positions
+from knn_desktop.files import orange
+from knn_desktop.files.aligned import usual_width
+from knn_desktop.files.dates import is_date
+from knn_desktop.files.grid import Declared, Grid, Row
+from knn_desktop.files.missing import is_missing_number
+from knn_desktop.files.names import TARGET_NAMES
+from knn_desktop.files.numbers import is_number
+from knn_desktop.files.wording import Mentions
+
+MOST_TITLE_ROWS = 60
+RULE = re.compile(r"(:?[-=+]{3,}:?)+")
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing_number(cell) and not is_value(cell)
+
+
+def is_comment(row: Row) -> bool:
+    first = row.cells[0].strip()
+    return first.startswith("#") and not is_missing_number(first)
+
+
+def is_rule(row: Row) -> bool:
+    """A line of dashes, as under the header of a typed table."""
+    return all(map(RULE.fullmatch, row.filled))
+
+
+class Shape:
+    """What the first rows show of each column."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        rows = [row for row in rows if not is_comment(row)] or rows
+        self.width = usual_width([len(row.cells) for row in rows])
+        if 5 * sum(len(row.cells) > 1 for row in rows) < len(rows) and len(rows[-1].cells) == 1:
+            self.width = 1
+        self.seen: list[Counter[str]] = [Counter() for _ in range(max(len(row.cells) for row in rows))]
+        for row in [row for row in rows if len(row.cells) > 1] or rows:
+            for seen, cell in zip(self.seen, row.cells, strict=False):
+                if cell := cell.strip():
+                    seen[cell] += 1
+        self.measured = {place for place, seen in enumerate(self.seen) if self._holds_values(seen)}
+        """The columns of numbers or dates."""
+        self.used = sum(map(bool, self.seen[: self.width]))
+
+    @staticmethod
+    def _holds_values(seen: Counter[str]) -> bool:
+        counts = Counter[bool]()
+        for cell, count in seen.items():
+            if not is_missing_number(cell):
+                counts[is_value(cell)] += count
+        # Two of the words may be the name and the unit.
+        return counts[True] >= max(1, counts[False] - 2)
+
+    def measures(self, row: Row) -> list[str]:
+        return [cell for place, cell in enumerate(row.cells) if place in self.measured]
+
+    def labels(self, row: Row) -> list[str]:
+        return [cell for place, cell in enumerate(row.cells) if place not in self.measured and cell.strip()]
+
+    def repeats(self, row: Row) -> int:
+        """How many of the row's labels other rows have too."""
+        cells = enumerate(zip(self.seen, row.cells, strict=False))
+        return sum(seen[cell.strip()] > 1 for place, (seen, cell) in cells if place not in self.measured)
+
+    def is_data(self, row: Row) -> bool:
+        measures = self.measures(row)
+        return any(map(is_value, measures)) and not any(map(is_word, measures))
+
+    def is_title(self, row: Row) -> bool:
+        """Too short to be the header, and unlike a row of data."""
+        filled = row.filled
+        if is_comment(row) and len(row.cells) != self.width:
+            return True
+        if len(filled) == 1 and self.used > 1:
+            names_second_column = self.used == 2 == len(row.cells) and not row.cells[0].strip()
+            return is_word(filled[0]) and not self.repeats(row) and not names_second_column
+        if len(row.cells) < self.width - 1 or 2 * len(filled) <= self.used:
+            return is_word(filled[0]) and not self.repeats(row) and not self._fits(row)
+        return False
+
+    def _fits(self, row: Row) -> bool:
+        return len(row.cells) == self.width and self.is_data(row) and not row.filled[0].endswith(":")
+
+    def is_names(self, row: Row) -> bool:
+        if not self.measured:
+            return 3 * self.repeats(row) < len(row.filled)
+        measures = self.measures(row)
+        words, values = sum(map(is_word, measures)), sum(map(is_value, measures))
+        if words and not values:
+            return True
+        if self.repeats(row):
+            return False
+        if any(folded(label) in TARGET_NAMES for label in self.labels(row)):
+            return True
+        return words >= max(values, 1) or self._is_numbered_names(row, words > 0)
+
+    def _is_numbered_names(self, row: Row, has_words: bool) -> bool:
+        """Columns named 0, 1, 2 or 2019, 2020, 2021."""
+        places = [place for place, cell in enumerate(row.cells) if cell.strip().isdecimal()]
+        numbers = [as_number(row.cells[place]) for place in places]
+        steps = {after - before for before, after in pairwise(numbers)}
+        if len(steps) != 1 or min(steps) <= 0 or len(places) < sum(map(is_value, row.cells)):
+            return False
+        below = [cell for place in places for cell in self.seen[place] if cell != row.cells[place].strip()]
+        if all(1900 <= number <= 2100 for number in numbers):
+            return bool(below) and not any(1800 <= as_number(cell) <= 2200 for cell in below)
+        fractions = sum(not cell.isdecimal() for cell in below) > 0.8 * len(below) > 8
+        return has_words or (steps == {1} and numbers[0] <= 1 and len(numbers) > 2 and fractions)
+
+    def is_units(self, row: Row) -> bool:
+        measures = self.measures(row)
+        words = sum(map(is_word, measures))
+        if not words or any(map(is_value, measures)) or self.repeats(row):
+            return False
+        bracketed = any(cell.strip().startswith(("(", "[")) for cell in measures)
+        return words > 1 or bracketed or all(map(is_missing_number, self.labels(row)))
+
+
+@dataclass(frozen=True)
+class Top:
+    columns: tuple[Declared, ...]
+    """With blank names where the file gives none."""
+    header: Row | None
+    first_line: int
+    shape: Shape
+    strict: bool = False
+    """Whether the file declares its columns, so that every row below is data."""
+    notes: list[str] = field(default_factory=list)
+
+
+def find_top(grid: Grid, rows: Sequence[Row]) -> Top:
+    """`rows` are the first ones that are not blank."""
+    if not rows:
+        raise InputError("It has no rows of data." if grid.declared else "It is empty.")
+    shape, wanted = Shape(rows), grid.options.header
+    if grid.declared:
+        return Top(grid.declared, None, 1, shape, strict=True)
+    if wanted is not False:
+        if declared := orange.three_row_header(rows, grid.options.separator == "\t"):
+            return Top(declared, rows[0], 4, shape, strict=True)
+        columns = tuple(map(orange.flagged, rows[0].cells))
+        if any(column.role for column in columns):
+            return Top(columns, rows[0], rows[0].line + 1, shape, strict=True)
+    rows = [_uncommented(row, shape) for row in rows if not is_rule(row)] or rows
+    start = _past_titles(rows, shape)
+    notes = [f"Skipped {Mentions(row.line for row in rows[:start])} above the table."] if start else []
+    if not (_is_header(rows[start], shape, grid.options.like) if wanted is None else wanted):
+        return Top((Declared(""),) * shape.width, None, rows[start].line, shape, notes=notes)
+    header, below = rows[start], rows[start + 1 :]
+    first_line = header.line + 1
+    if len(below) > 1 and shape.is_units(below[0]):
+        notes.append(f"Skipped line {below[0].line}, which holds units.")
+        first_line, below = below[0].line + 1, below[1:]
+    if _has_row_names(header, below):
+        notes.append("The header is one name short, so the first column is read as row names.")
+        header = Row(header.line, ["", *header.cells])
+    return Top(tuple(map(Declared, header.cells)), header, first_line, shape, notes=notes)
+
+
+def _uncommented(row: Row, shape: Shape) -> Row:
+    """A header as numpy writes it: # x y class."""
+    if row.cells[0] == "#" and len(row.cells) == shape.width + 1:
+        return Row(row.line, row.cells[1:])
+    if row.line == 1 and re.match(r"# (?!of )\S+$", row.cells[0]) and len(row.cells) == shape.width > 1:
+        return Row(row.line, [row.cells[0][2:], *row.cells[1:]])
+    return row
+
+
+def _past_titles(rows: Sequence[Row], shape: Shape) -> int:
+    start = 0
+    while start < len(rows) - 1 and shape.is_title(rows[start]):
+        start += 1
+    # Details of an export, and names of groups of columns, can be as wide as the table.
+    for place in range(start + 1, min(len(rows) - 1, MOST_TITLE_ROWS)):
+        above, row = rows[place - 1], rows[place]
+        if shape.is_data(above) and len(above.filled) >= shape.used and not is_word(above.filled[0]):
+            break
+        if _outranks(row, rows[start:place], shape):
+            start = place
+    return start
+
+
+def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:
+    """Whether a row is the real header, and all those above it are not part of the table."""
+    names = len(set(row.filled))
+    if (
+        names < shape.used - 1
+        or any(map(is_value, row.cells))
+        or shape.repeats(row)
+        or not shape.is_names(row)
+    ):
+        return False
+    if not shape.measured:
+        return all(len(set(other.filled)) < names - 1 for other in above)
+    if all(is_comment(other) or other.filled[0].endswith(":") for other in above):
+        return True
+    if row.line > above[-1].line + 1 and not any(map(shape.is_data, above)) and not shape.is_units(row):
+        return True
+    if len(above) == 1 and len(above[0].filled) == names - 1 and not above[0].cells[0].strip():
+        return False
+    return all(len(set(other.filled)) < names or len(other.cells) > shape.width for other in above) and (
+        len(above) == 1 or all(len(other.filled) <= 2 or len(other.cells) != shape.width for other in above)
+    )
+
+
+def _is_header(row: Row, shape: Shape, like: Dataset | None) -> bool:
+    if like is not None:
+        names = sum(place is not None for place in positions(row.filled, like.names))
+        if 2 * names > min(len(row.filled), len(like.attributes)):
+            return True
+        levels = {folded(level) for column in like.attributes for level in column.levels or ()}
+        if all(folded(cell) in levels or not is_word(cell) for cell in row.filled[:-1] or row.filled):
+            return False
+    return shape.is_names(row)
+
+
+def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
+    """R and pandas print no name above the row names."""
+    rows = [row for row in below if len(row.cells) > 1]
+    if not rows or any(len(row.cells) != len(header.cells) + 1 for row in rows):
+        return False
+    names = [row.cells[0].strip() for row in rows]
+    if len(set(names)) < len(names) or not any(row.cells[-1].strip() for row in rows):
+        return False
+    counting = [str(count) for count in range(len(names) + 1)]
+    return len(names) > 1 and (names in (counting[1:], counting[:-1]) or all(map(is_word, names)))

@@ -1,0 +1,67 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5; $12 and 12 %; (3) and −3; 4 kg."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from knn_desktop.engine.labels import as_number
+
+LONGEST = 60
+CURRENCIES = "$€£¥₹₩₽₺₪₫฿¢"
+PLAIN_SIGNS = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%'   ")
+SPELLED = re.compile(
+    rf"""(?P<bracket>\()? (?P<sign>[-+])?
+    (?:(?P<currency>[A-Z]{{0,2}}[{CURRENCIES}]|(?:USD|EUR|GBP|CHF))\ *)? (?P<late_sign>[-+])?
+    (?P<digits>[.,]?\d(?:[\d.,'\ ]*[\d.,])?) (?P<exponent>[eE][-+]?\d+)? (?P<last_sign>-)?
+    \ ?(?P<unit>[%‰{CURRENCIES}]|(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[/°]){{0,7}})? (?(bracket)\))""",
+    re.VERBOSE,
+)
+DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d*)?"),
+}
+TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")
+"""Digits that a float would not give back."""
+
+
+def parse_number(text: str, mark: str = ".") -> tuple[float, str]:
+    """The number, or NaN, and its unit. The decimal mark only decides texts that could have either."""
+    if (mark == "." or "." not in text) and not math.isnan(number := as_number(text)):
+        return number, ""
+    if found := _spelled(text):
+        for candidate in (mark, *DIGITS):
+            if DIGITS[candidate].fullmatch(found["digits"]):
+                number = as_number(found["digits"].translate(TO_PLAIN[candidate]) + (found["exponent"] or ""))
+                negative = found["bracket"] or "-" in (found["sign"], found["late_sign"], found["last_sign"])
+                return -number if negative else number, found["currency"] or found["unit"] or ""
+    return math.nan, ""
+
+
+def _spelled(text: str) -> re.Match[str] | None:
+    text = text.strip()
+    return SPELLED.fullmatch(text.translate(PLAIN_SIGNS)) if len(text) <= LONGEST else None
+
+
+def is_number(text: str) -> bool:
+    return not math.isnan(parse_number(text)[0])
+
+
+def is_sign(unit: str) -> bool:
+    """Whether a unit is a currency or percent sign, which people often put on only some cells."""
+    return unit.endswith(("%", *CURRENCIES))
+
+
+def settled_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that the texts show, if any does: 1,5 shows it, and 1,500 does not."""
+    votes: Counter[str] = Counter()
+    for text in texts:
+        if ("," in text or "." in text) and (found := _spelled(text)):
+            marks = [mark for mark, digits in DIGITS.items() if digits.fullmatch(found["digits"])]
+            if len(marks) == 1:
+                votes[marks[0]] += 1
+                if votes[marks[0]] == 20:
+                    break
+    return max(DIGITS, key=votes.__getitem__) if votes else None

@@ -1,0 +1,69 @@
+"""A file of queries, written again with their predictions."""
+
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.model import Model
+from knn_desktop.files.csv_text import spell_numbers, write_rows
+from knn_desktop.files.escape import FORMULA_STARTS, escape_label, escape_written
+from knn_desktop.files.grid import Block
+from knn_desktop.files.options import ReadOptions, Source
+from knn_desktop.files.reading import naming
+
+MOST_WARNINGS = 20
+
+
+def write_predictions(
+    model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
+) -> list[str]:
+    """The queries' own cells, then `prediction` and `p(class)` for each class. Gives the reading's warnings."""
+    from knn_desktop.files.names import distinct_names
+    from knn_desktop.files.queries import Matching, batches
+    from knn_desktop.files.sources import open_grid
+    from knn_desktop.files.table import Table
+
+    model.require_target()
+    with naming(source):
+        table = Table(open_grid(source, replace(options, like=model.data), progress), progress)
+        matching = Matching(table, model.data)
+        parts = batches(table, matching)
+    written = [
+        table.top.columns[place].name if table.top.header else name for place, name in matching.names.items()
+    ]
+    added = ["prediction", *(f"p({name})" for name in model.class_names)]
+    # Held back until there are answers, so that a refusal leaves no output.
+    header = [[*map(escape_written, written), *distinct_names([*written, *added])[len(written) :]]]
+    warnings: dict[str, None] = {}
+    for blocks, contents in parts:
+        answers = _answers(model, matching.dataset(contents), lambda _: table.tick())
+        write_rows(file, header)
+        header, start = [], 0
+        for block in blocks:
+            table.tick()
+            own = [_as_written(block, place) for place in matching.names]
+            new = [column[start : start + len(block)] for column in answers]
+            spelled = [c.tolist() if c.dtype == object else spell_numbers(c) for c in new]
+            write_rows(file, zip(*own, *spelled, strict=True))
+            start += len(block)
+        if len(warnings) < MOST_WARNINGS:
+            warnings |= dict.fromkeys(contents.warnings(contents.switches()))
+    return [*table.notes, *warnings]
+
+
+def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndarray]:
+    """The columns to add."""
+    if not model.data.has_classes:
+        return [model.predict(queries, progress)]
+    winners, probabilities = model.classify(queries, progress)
+    labels = np.array([*map(escape_label, model.class_names), ""], object)
+    return [labels[winners], *probabilities.T]
+
+
+def _as_written(block: Block, place: int) -> list[str]:
+    cells = block.column(place)
+    joined = "".join(cells)
+    return [*map(escape_written, cells)] if any(start in joined for start in FORMULA_STARTS) else cells

@@ -1,0 +1,132 @@
+"""A second table, read with the kinds of the table that will predict it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.labels import positions
+from knn_desktop.engine.queries import conformed
+from knn_desktop.files.contents import Contents
+from knn_desktop.files.customs import Clues
+from knn_desktop.files.grid import Block
+from knn_desktop.files.missing import DOUBTFUL, doubtful_word
+from knn_desktop.files.names import distinct_names
+from knn_desktop.files.table import Table
+from knn_desktop.files.wording import all_quoted, counted
+
+CELLS_AT_ONCE = 200_000
+
+
+class Matching:
+    """Which of the queries' columns is which of the training table's."""
+
+    def __init__(self, table: Table, like: Dataset) -> None:
+        self.like = like
+        declared, sample = table.top.columns, table.sample
+        places = [
+            p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample.column(p)))
+        ]
+        names = distinct_names([declared[place].name for place in places])
+        found = positions(like.names, names)
+        is_headerless = not any(column.name.strip() for column in declared)
+        was_headerless = like.names == distinct_names([""] * len(like.columns))
+        if is_headerless or (was_headerless and not any(at is not None for at in found)):
+            places, names = self._by_position(places, table.width)
+            found = positions(like.names, names)
+        self.names = dict(zip(places, names, strict=True))
+        self.models = {
+            places[at]: column for at, column in zip(found, like.columns, strict=True) if at is not None
+        }
+        matched = {column.name for column in self.models.values()}
+        if lacking := [column.name for column in like.attributes if column.name not in matched]:
+            noun = "column" if len(lacking) == 1 else "columns"
+            raise InputError(
+                f"The queries lack the {noun} {all_quoted(lacking)}. They have {all_quoted(names)}."
+            )
+
+    def _by_position(self, filled: list[int], width: int) -> tuple[list[int], list[str]]:
+        like = self.like
+        attributes = [column.name for column in like.attributes]
+        layouts = [like.names, [name for name in like.names if name != like.target], attributes]
+        for places in (list(range(width)), filled):
+            for names in layouts:
+                if len(names) == len(places):
+                    return places, names
+        raise InputError(
+            f"The queries have no header and {counted(len(filled), 'column')}, but the table has "
+            f"{counted(len(attributes), 'attribute')}: {all_quoted(attributes)}. Add a header."
+        )
+
+    @property
+    def attributes(self) -> list[int]:
+        wanted = {column.name for column in self.like.attributes}
+        return [place for place, column in self.models.items() if column.name in wanted]
+
+    def dataset(self, contents: Contents) -> Dataset:
+        """With the training table's names, and its target if the queries have that."""
+        columns = [self._column(contents, place) for place in contents.cells if place in self.names]
+        has_target = any(column.name == self.like.target for column in columns)
+        return Dataset(tuple(columns), self.like.target if has_target else None)
+
+    def _column(self, contents: Contents, place: int) -> Column:
+        model = self.models.get(place)
+        if model is None:
+            return replace(contents.guessed(place, self.names[place]), used=False)
+        if model.kind in NUMBER_KINDS:
+            column = contents.as_kind(place, model.name, model.kind, strict=False)
+        elif model.kind in FLAG_KINDS and model.name != self.like.target:
+            column = replace(model, values=conformed(contents.guessed(place, model.name), model))
+        else:
+            column = _with_levels_like(model, contents, place)
+        return replace(column, used=model.used)
+
+
+def _with_levels_like(model: Column, contents: Contents, place: int) -> Column:
+    """Known labels keep their places and spellings, and unseen ones follow them."""
+    if model.kind == "id":
+        return contents.as_kind(place, model.name, "id")
+    levels = model.levels or ()
+    gaps = DOUBTFUL - {doubtful_word(level) for level in levels}
+    column = contents.as_categories(place, model.name, model.kind, gaps)
+    own = column.levels or ()
+    if model.kind == "text":
+        return replace(column, kind="text")
+    found = positions(own, levels)
+    unseen = [level for level, at in zip(own, found, strict=True) if at is None]
+    spare = iter(range(len(levels), len(levels) + len(unseen)))
+    codes = np.array([next(spare) if at is None else at for at in found], float)
+    kind = "nominal" if unseen and model.kind in FLAG_KINDS else model.kind
+    return Column(model.name, kind, column.recoded(codes), (*levels, *unseen))
+
+
+def batches(table: Table, matching: Matching) -> Iterator[tuple[list[Block], Contents]]:
+    """The queries, in parts of a bounded size. The whole table is checked before this returns."""
+    places, clues = matching.attributes, _clues(table)
+    table.restart_progress()
+    return ((part, Contents(table, partial(iter, part), places, clues)) for part in _grouped(table.blocks()))
+
+
+def _clues(table: Table) -> Mapping[int, Clues]:
+    """A row near the end can settle how to read one at the top."""
+    clues = dict.fromkeys(range(table.width), Clues())
+    for blocks in _grouped(table.blocks()):
+        unsettled = [place for place, clue in clues.items() if clue == Clues()]
+        found = Contents(table, partial(iter, blocks), unsettled).customs.clues
+        clues |= {place: found[place] for place in unsettled}
+    return clues
+
+
+def _grouped(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    for block in blocks:
+        group.append(block)
+        if sum(len(member.cells) for member in group) >= CELLS_AT_ONCE:
+            yield group
+            group = []
+    if group:
+        yield group
