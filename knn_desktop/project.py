@@ -12,6 +12,7 @@ from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
+from knn_desktop.figure_options import FigureOptions
 
 # From Okabe and Ito's and Paul Tol's palettes for color-blind readers.
 COLORS = (
@@ -78,6 +79,7 @@ class Project:
     """None until the data have been fitted in."""
     probe: tuple[float, float] | None = None
     pinned: bool = False
+    figure: FigureOptions = field(default_factory=FigureOptions)
 
     def __post_init__(self) -> None:
         names = self.data.class_names

@@ -5,10 +5,12 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import replace
 from typing import Any
 
+from knn_desktop.commands import options
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.limits import LARGEST_NUMBER
 from knn_desktop.engine.plane import Axes
-from knn_desktop.figure_options import LEGENDS, PRESETS, FigureOptions
+from knn_desktop.figure_options import LEGENDS, PRESETS
+from knn_desktop.files.reading import Reading
 from knn_desktop.project import Layers, Project, View
 
 STYLE = ["dpi", "font_size", "title", "legend", "caption", "transparent", "grayscale"]
@@ -43,14 +45,18 @@ def add_figure(parser: ArgumentParser) -> None:
     add("--grayscale", action=BooleanOptionalAction, help="use grays and hatching")
 
 
-def figure_options(arguments: Namespace, saved: FigureOptions) -> FigureOptions:
-    """The saved options, with those that the command gives in their place."""
-    sized = saved if arguments.size is None else saved.with_size(arguments.size)
-    return replace(sized, **_given(arguments, STYLE))
+def load_project(arguments: Namespace, reading: Reading | None = None) -> Project:
+    """The table or the saved project, with whatever the command gives in place of its own choices."""
+    reading = reading or options.read_file(arguments)
+    settings = options.settings(arguments, reading)
+    project = (
+        replace(reading.project, settings=settings) if reading.project else Project.of(reading.data, settings)
+    )
+    figure = project.figure if arguments.size is None else project.figure.with_size(arguments.size)
+    return _pictured(replace(project, figure=replace(figure, **_given(arguments, STYLE))), arguments)
 
 
-def pictured(project: Project, arguments: Namespace) -> Project:
-    """The project as the options of `add_picture` change it."""
+def _pictured(project: Project, arguments: Namespace) -> Project:
     axes = _axes(project, arguments)
     if (axes.x, axes.y) != (project.axes.x, project.axes.y):
         project = replace(project, view=None, probe=None)

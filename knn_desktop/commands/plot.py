@@ -4,10 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from knn_desktop.commands import figure_arguments, options
-from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import export_figure, format_of
 from knn_desktop.figures.scene import Scene
-from knn_desktop.project import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +19,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     format_of(arguments.output)
-    chosen = figure_arguments.figure_options(arguments, FigureOptions())
-    project = figure_arguments.pictured(Project.of(*options.load(arguments)), arguments)
-    export_figure(Scene.of(project), arguments.output, chosen, source=arguments.file.name)
+    project = figure_arguments.load_project(arguments)
+    export_figure(Scene.of(project), arguments.output, project.figure, source=arguments.file.name)

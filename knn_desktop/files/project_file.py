@@ -1,0 +1,117 @@
+"""The .knn file: a zip of versioned JSON and plain arrays. docs/project-format.md describes it."""
+
+import json
+import os
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from tokenize import TokenError
+from types import EllipsisType
+from zipfile import BadZipFile, ZipFile
+
+from knn_desktop.engine import limits
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.project_checks import check_project
+from knn_desktop.files.project_members import Packer, Unpacker, member
+from knn_desktop.files.project_values import Damage, decoded, encoded
+from knn_desktop.project import Project
+
+FORMAT = 1
+SUFFIX = ".knn"
+CONTENTS = "project.json"
+CONTENTS_BYTES = limits.Limit(2**28, "256 MiB of names and settings", "Keep fewer columns of text.")
+BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, SyntaxError, TokenError)
+"""What zipfile, json and numpy raise on mangled bytes."""
+
+
+def is_project(path: Path) -> bool:
+    """By its ending or, for a renamed copy, by the name of the zip's first member."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(30 + len(CONTENTS))
+    return path.suffix.lower() == SUFFIX or (start.startswith(b"PK") and start.endswith(CONTENTS.encode()))
+
+
+def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+    packer = Packer()
+    contents = {"application": "kNN Desktop", "format": FORMAT, "project": encoded(project, packer)}
+    text = json.dumps(contents, indent=1, allow_nan=False).encode()
+    CONTENTS_BYTES.check(len(text), "The project")
+    with atomic_write(path) as file, ZipFile(file, "w") as archive:
+        archive.writestr(member(CONTENTS, 0), text)
+        packer.write(archive, progress)
+        # A file that could not be opened again must not take the place of one that can.
+        limits.FILE_BYTES.check(sum(info.file_size for info in archive.infolist()), "The project")
+
+
+def read_project(path: Path, progress: Progress = unwatched) -> Project:
+    limits.FILE_BYTES.check(path.stat().st_size, "The file")
+    try:
+        with ZipFile(path) as archive:
+            unpacker = Unpacker(archive, progress)
+            project: Project = decoded(_contents(archive), Project, unpacker, "project")
+        check_project(project)
+    except InputError:
+        raise
+    except Damage as damage:
+        raise InputError(f"The project is damaged: {damage}.") from damage
+    except BROKEN as error:
+        raise InputError("The project is damaged or incomplete, or this is not a project.") from error
+    return project
+
+
+def _contents(archive: ZipFile) -> object:
+    if CONTENTS not in archive.namelist():
+        raise InputError("This is a zip file, but not a project.")
+    CONTENTS_BYTES.check(archive.getinfo(CONTENTS).file_size, "The project")
+    contents = json.loads(archive.read(CONTENTS))
+    version = contents.get("format") if isinstance(contents, dict) else None
+    if type(version) is not int or version < 1:
+        raise Damage("it does not state its format")
+    if version > FORMAT:
+        raise InputError(
+            f"The project is in format {version}, from a newer version of kNN Desktop; "
+            f"this one reads up to format {FORMAT}. Update to open it."
+        )
+    return contents.get("project")
+
+
+def with_roles(project: Project, options: ReadOptions) -> Project:
+    """With the target, the ignored columns and the kinds that the options name, as for a table."""
+    if any(
+        choice is not None
+        for choice in (
+            options.sheet,
+            options.separator,
+            options.encoding,
+            options.header,
+            options.na_is_missing,
+        )
+    ):
+        raise InputError(
+            "A project's table is already read, so only its target, kinds and ignored columns can change."
+        )
+    data = project.data
+    for name, kind in options.kinds.items():
+        data = data.with_column(name, data[name].as_kind(kind))
+    for name in options.ignore:
+        data = data.with_column(name, replace(data[name], used=False))
+        if data[name].name == data.target:
+            data = replace(data, target=None)
+    if not isinstance(options.target, EllipsisType):
+        data = _with_target(data, options.target)
+    if data is project.data:
+        return project
+    axes = project.axes.fitting(data)
+    return replace(
+        project, data=data, axes=axes, view=None, probe=project.probe if axes == project.axes else None
+    )
+
+
+def _with_target(data: Dataset, name: str | None) -> Dataset:
+    target = None if name is None or (name == "none" and name not in data.names) else data[name].name
+    return data if target == data.target else replace(data, target=target)
