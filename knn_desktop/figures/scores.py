@@ -25,12 +25,18 @@ class PlaneScores:
         return f"Map, {self.map_name}: {drawn} · all {self.attributes}: {_qualified(self.whole)}"
 
 
-def plane_scores(plane: Plane, progress: Progress = unwatched, most_rows: int | None = None) -> PlaneScores | None:
+def plane_scores(
+    plane: Plane, progress: Progress = unwatched, most_rows: int | None = None
+) -> PlaneScores | None:
     """None if there is nothing to score. With `most_rows`, a larger table gets estimates from a sample."""
     attributes = len(plane.whole.data.attributes)
-    whole = quick_score(plane.whole, progress if plane.is_whole else lambda done: progress(done * 0.8), most_rows)
-    if whole is None or plane.is_whole:
-        return whole and PlaneScores(whole, attributes)
+    whole = quick_score(
+        plane.whole, progress if plane.is_whole else lambda done: progress(done * 0.8), most_rows
+    )
+    if whole is None:
+        return None
+    if plane.is_whole:
+        return PlaneScores(whole, attributes)
     drawn = quick_score(plane.model, lambda done: progress(0.8 + done * 0.2), most_rows)
     name = "2 components" if plane.axes.are_components else "2 attributes"
     return PlaneScores(whole, attributes, drawn, name, plane.axes.by_score)

@@ -1,0 +1,46 @@
+"""knn-desktop: starts the window."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from knn_desktop.resource_files import RESOURCES
+from knn_desktop.ui import theme
+from knn_desktop.ui.faults import catch_faults
+from knn_desktop.ui.window import Window
+
+SWITCH_INTERVAL = 0.0002
+"""Seconds. With Python's default, a busy job keeps the window waiting 5 ms at every call into Qt."""
+
+
+def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]:
+    parser = argparse.ArgumentParser(prog="knn-desktop", description="A workbench for k nearest neighbors.")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the table to open")
+    file = parser.parse_args(arguments).file
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    application = QApplication(sys.argv[:1])
+    application.setOrganizationName("kNN Desktop")
+    application.setApplicationName("kNN Desktop")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    theme.install()
+    window = Window()
+    catch_faults(window.document)
+    window.show()
+    if file is not None:
+        window.files.open(file)
+    return application, window
+
+
+def main() -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application, _window = start()
+    return application.exec()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,257 @@
+"""The open Project, and the one door through which it changes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from knn_desktop.document.analysis import Analysis
+from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
+from knn_desktop.project import Project
+
+if TYPE_CHECKING:
+    from knn_desktop.files.reading import Reading
+
+NO_ROWS: Ints = np.empty(0, np.intp)
+RUN_OF_CHANGES = 0.6
+"""Seconds within which changes to one setting, as from a held key, are one step."""
+
+
+class Step(QUndoCommand):
+    """One entry in the history. It holds only the edits that lead to its other side."""
+
+    def __init__(self, document: Document, name: str, joins: bool = False) -> None:
+        super().__init__(name)
+        self.edits: list[Edit] = []
+        self._document, self._joins, self._is_applied, self._time = document, joins, True, time.monotonic()
+
+    def record(self, inverse: Edit) -> None:
+        if not (self.edits and self.edits[-1].covers(inverse)):
+            self.edits.append(inverse)
+
+    def undo(self) -> None:
+        self._is_applied = False
+        self._cross()
+
+    def redo(self) -> None:
+        if not self._is_applied:
+            self._is_applied = True
+            self._cross()
+
+    def id(self) -> int:
+        return 1 if self._joins else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, Step)
+        if other.text() != self.text() or other._time - self._time > RUN_OF_CHANGES:
+            return False
+        self._time = other._time
+        for inverse in other.edits:
+            self.record(inverse)
+        return True
+
+    def _cross(self) -> None:
+        project, edits, self.edits = self._document.project, self.edits, []
+        for edit in reversed(edits):
+            project, inverse = edit.apply(project)
+            self.edits.append(inverse)
+        self._document._become(project)
+
+
+class Document(QObject):
+    """Views watch these signals and those of `analysis`, never each other."""
+
+    opened = Signal()
+    data_changed = Signal()
+    """The table or its class styles."""
+    settings_changed = Signal()
+    changed = Signal()
+    """Anything in the Project, after the more particular signals."""
+    selection_changed = Signal()
+    brush_changed = Signal()
+    """The tool, or the class or value that it paints."""
+    highlight_changed = Signal()
+    saved_changed = Signal()
+    notified = Signal(str, bool)
+    """A line for the user, and whether it reports a failure."""
+
+    def __init__(self, project: Project, name: str, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.jobs.refused.connect(self.refuse)
+        self.history = QUndoStack(self)
+        self.history.indexChanged.connect(self.saved_changed)
+        self.project = project
+        self.analysis = Analysis(self)
+        self.open(project, name)
+
+    def open(
+        self, project: Project, name: str, path: Path | None = None, reading: Reading | None = None
+    ) -> None:
+        """Starts afresh. `path` and `reading` say where an imported table came from, and how it was read."""
+        self.project, self.name, self.path, self.reading = project, name, path, reading
+        self.selection = self.highlight = NO_ROWS
+        """Row ids, ascending."""
+        self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
+        self.current_class = 0
+        self.current_value = 0.0
+        if (target := project.data.target_column) and project.data.has_values and len(project.data.labeled):
+            self.current_value = float(f"{np.nanmean(target.values):.3g}")
+        self._gesture: Step | None = None
+        self._next_id = 0
+        self._saved_step: QUndoCommand | None = None
+        self.history.clear()
+        self.analysis.restart()
+        for signal in (self.opened, self.data_changed, self.settings_changed, self.changed):
+            signal.emit()
+        for signal in (self.selection_changed, self.brush_changed, self.saved_changed):
+            signal.emit()
+
+    @property
+    def data(self) -> Dataset:
+        return self.project.data
+
+    def do(self, name: str, *edits: Edit, joins: bool = False) -> None:
+        """Applies the edits as one step, or as part of the gesture under way. A refusal applies none.
+
+        With `joins`, a quick run of steps of one name becomes one.
+        """
+        project, inverses = self.project, []
+        for edit in edits:
+            project, inverse = edit.apply(project)
+            inverses.append(inverse)
+        step = self._gesture or Step(self, name, joins)
+        for inverse in inverses:
+            step.record(inverse)
+        self._become(project)
+        if step is not self._gesture:
+            self.history.push(step)
+
+    def change_settings(self, name: str, **changes: Any) -> None:
+        with self.refusals():
+            settings = replace(self.project.settings, **changes)
+            if settings != self.project.settings:
+                self.do(name, SetFields({"settings": settings}), joins=changes.keys() <= {"k", "p", "width"})
+
+    def show(self, **changes: Any) -> None:
+        """Changes what is not a step in the history: axes, layers, view, probe and pinned."""
+        if any(getattr(self.project, name) != value for name, value in changes.items()):
+            self._become(replace(self.project, **changes))
+
+    def begin_gesture(self, name: str) -> None:
+        self.end_gesture()
+        self._gesture = Step(self, name)
+
+    def end_gesture(self, keep: bool = True) -> None:
+        step, self._gesture = self._gesture, None
+        if step is not None and step.edits:
+            self.history.push(step) if keep else step.undo()
+
+    @contextmanager
+    def gesture(self, name: str) -> Iterator[None]:
+        """All edits inside are one step. If it is cut short, they are taken back."""
+        self.begin_gesture(name)
+        try:
+            yield
+            self.end_gesture()
+        finally:
+            self.end_gesture(keep=False)
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._gesture is not None
+
+    def undo(self) -> None:
+        if not self.in_gesture:
+            self.history.undo()
+
+    def redo(self) -> None:
+        if not self.in_gesture:
+            self.history.redo()
+
+    def new_ids(self, count: int) -> Ints:
+        """Never those of deleted rows, which an undo may bring back."""
+        self._pass_ids_in_use()
+        self._next_id += count
+        return np.arange(self._next_id - count, self._next_id)
+
+    def select(self, ids: Ints) -> None:
+        ids = np.unique(ids).astype(np.intp)
+        if not np.array_equal(ids, self.selection):
+            self.selection = ids
+            self.selection_changed.emit()
+
+    def light_up(self, ids: Ints) -> None:
+        """Rows that the user points at elsewhere."""
+        if not np.array_equal(ids, self.highlight):
+            self.highlight = ids
+            self.highlight_changed.emit()
+
+    def set_brush(
+        self, tool: str | None = None, level: int | None = None, value: float | None = None
+    ) -> None:
+        """`level` is a position among the table's class names."""
+        self.tool = tool or self.tool
+        self.current_class = self.current_class if level is None else level
+        self.current_value = self.current_value if value is None else value
+        self.brush_changed.emit()
+
+    @property
+    def is_modified(self) -> bool:
+        """Whether the table differs from what was opened or last saved."""
+        return self.last_table_step is not self._saved_step
+
+    @property
+    def last_table_step(self) -> QUndoCommand | None:
+        steps = (self.history.command(place) for place in reversed(range(self.history.index())))
+        return next((s for s in steps if isinstance(s, Step) and any(e.changes_table for e in s.edits)), None)
+
+    def mark_saved(self, step: QUndoCommand | None) -> None:
+        """`step` is what `last_table_step` was when the saving began."""
+        self._saved_step = step
+        self.saved_changed.emit()
+
+    def notify(self, text: str) -> None:
+        self.notified.emit(text, False)
+
+    def refuse(self, text: str) -> None:
+        self.notified.emit(text, True)
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Shows an InputError to the user instead of raising it."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(str(error))
+
+    def _pass_ids_in_use(self) -> None:
+        if len(self.data):
+            self._next_id = max(self._next_id, int(self.data.ids[-1]) + 1)
+
+    def _become(self, project: Project) -> None:
+        self._pass_ids_in_use()
+        before, self.project = self.project, project
+        data = project.data
+        self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
+        selection, self.selection = self.selection, data.ids[data.rows_of(self.selection)]
+        self.analysis.follow(before)
+        if data is not before.data or project.styles != before.styles:
+            self.data_changed.emit()
+        if project.settings is not before.settings:
+            self.settings_changed.emit()
+        if len(selection) != len(self.selection):
+            self.selection_changed.emit()
+        self.changed.emit()

@@ -1,0 +1,26 @@
+"""The documents that need no file."""
+
+import numpy as np
+
+from knn_desktop.engine.catch import fish_catch
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.settings import Settings
+from knn_desktop.project import Project
+
+FISH_NAME = "Fish"
+BLANK_NAME = "Untitled"
+
+
+def fish_project() -> Project:
+    """The probe stands where the vote is 3 sea bass, 1 eel, 1 salmon."""
+    return Project(
+        fish_catch(), Settings(scaling="none"), Axes("lightness", "length"), probe=(54, 60), pinned=True
+    )
+
+
+def blank_project() -> Project:
+    x, y = (Column(name, "numeric", np.empty(0)) for name in "xy")
+    data = Dataset((x, y, Column("class", "nominal", np.empty(0), ("A", "B"))), "class")
+    return Project(data, Settings(scaling="none"), Axes("x", "y"))

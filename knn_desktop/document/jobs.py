@@ -1,0 +1,124 @@
+"""Work that must not stall the window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from knn_desktop.engine.errors import Canceled, InputError, Progress
+
+Result = TypeVar("Result")
+MOST_THREADS = 16
+
+
+@dataclass(eq=False)
+class Job:
+    lane: str
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], None]
+    refused: Callable[[str], None]
+    title: str | None
+    yields: bool
+    fraction: float = 0.0
+    canceled: bool = False
+    future: Future = field(default_factory=Future)
+
+    def report(self, fraction: float) -> None:
+        if self.canceled:
+            raise Canceled
+        self.fraction = fraction
+
+
+class Jobs(QObject):
+    """Each lane runs one job at a time, and keeps only the newest of those that wait."""
+
+    changed = Signal()
+    """A job with a title started or ended."""
+    refused = Signal(str)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(MOST_THREADS, "job")
+        self._running: dict[str, Job] = {}
+        self._waiting: dict[str, Job] = {}
+        self._closed = False
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        lane: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        *,
+        refused: Callable[[str], None] | None = None,
+        title: str | None = None,
+        patience: float = 0.0,
+        yields: bool = True,
+    ) -> None:
+        """Runs `work` in a thread, then `done` in the window's thread, or `refused` on an InputError.
+
+        A job with a `title` shows its progress and can be canceled. One that ends within `patience` seconds
+        is delivered before this returns, so that quick work lands in the same frame. A job is canceled by
+        the next in its lane unless `yields` is off, which keeps results coming during a long drag.
+        """
+        if self._closed:
+            return
+        job = Job(lane, work, done, refused or self.refused.emit, title, yields)
+        if running := self._running.get(lane):
+            running.canceled |= running.yields
+            self._waiting[lane] = job
+            return
+        self._run(job)
+        if patience and wait([job.future], patience).done:
+            self._deliver(job)
+
+    def cancel(self, lane: str) -> None:
+        self._waiting.pop(lane, None)
+        if job := self._running.get(lane):
+            job.canceled = True
+            self.changed.emit()
+
+    def is_busy(self, lane: str | None = None) -> bool:
+        return bool(self._running) if lane is None else lane in self._running
+
+    @property
+    def shown(self) -> Job | None:
+        """The newest job that has a title."""
+        return next((job for job in reversed(self._running.values()) if job.title and not job.canceled), None)
+
+    def close(self) -> None:
+        self._closed = True
+        for lane in list(self._running):
+            self.cancel(lane)
+        self._pool.shutdown()
+
+    def _run(self, job: Job) -> None:
+        self._running[job.lane] = job
+        job.future = self._pool.submit(job.work, job.report)
+        job.future.add_done_callback(lambda _: self._ended.emit(job))
+        if job.title:
+            self.changed.emit()
+
+    def _deliver(self, job: Job) -> None:
+        if self._running.get(job.lane) is not job:
+            return
+        del self._running[job.lane]
+        # The future and the job refer to each other; parting them frees a large result at once.
+        future, job.future = job.future, Future()
+        if following := self._waiting.pop(job.lane, None):
+            self._run(following)
+        if job.title:
+            self.changed.emit()
+        if job.canceled:
+            return
+        try:
+            result = future.result()
+        except InputError as error:
+            job.refused(str(error))
+        else:
+            job.done(result)

@@ -1,0 +1,53 @@
+"""What the user can do to rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits import DeleteRows, InsertRows, SetCells
+from knn_desktop.engine import limits
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.errors import InputError
+
+
+def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
+    """Rows with these cells, by column, and the current class or value. Gives their ids."""
+    data, count = document.data, len(next(iter(cells.values())))
+    limits.ROWS.check(len(data) + count)
+    table = np.full((count, len(data.columns)), np.nan)
+    if data.target is not None:
+        table[:, data.place(data.target)] = _current_target(document)
+    for name, values in cells.items():
+        table[:, data.place(name)] = values
+    ids = document.new_ids(count)
+    document.do("Add point", InsertRows(ids, table))
+    if lacking := sum(column.name not in cells for column in data.attributes):
+        others = "other attribute" if lacking == 1 else f"other {lacking} attributes"
+        document.notify(f"A new point has only the two values drawn; it lacks the {others}.")
+    return ids
+
+
+def delete_rows(document: Document, ids: Ints, name: str = "Delete") -> None:
+    if len(document.data.rows_of(ids)):
+        document.do(name, DeleteRows(ids))
+
+
+def clear_rows(document: Document) -> None:
+    delete_rows(document, document.data.ids, "Clear")
+
+
+def relabel_selection(document: Document) -> None:
+    """Gives the selected rows the current class or value."""
+    ids, target = document.selection, document.data.target
+    if len(ids) and target is not None:
+        with document.refusals():
+            document.do("Relabel", SetCells(ids, {target: np.full(len(ids), _current_target(document))}))
+
+
+def _current_target(document: Document) -> float:
+    if document.data.has_values:
+        return document.current_value
+    if not document.data.class_names:
+        raise InputError("There is no class to give the points. Add a class first.")
+    return document.current_class

@@ -1,0 +1,8 @@
+"""Where the icons and examples are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+"""Inside the package in a wheel or a bundle, and beside it in a checkout."""

@@ -1,0 +1,57 @@
+"""The drop-down lists for the two axes."""
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.engine.plane import Axes
+from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.labels import plain_label
+
+COMPONENTS = (
+    None,
+    "Principal components",
+    "The two directions in which the rows spread most, by all attributes",
+)
+
+
+class AxisChoices(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.x_choice = Choice("x axis", "The attribute along the bottom", width=15)
+        self.y_choice = Choice("y axis", "The attribute up the side", width=15)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(6, 0, 6, 0)
+        for text, choice in (("&x", self.x_choice), ("&y", self.y_choice)):
+            label = plain_label(text)
+            label.setBuddy(choice)
+            row.addWidget(label)
+            row.addWidget(choice)
+        row.addStretch()
+        self.x_choice.chosen.connect(lambda name: self._choose(name, is_x=True))
+        self.y_choice.chosen.connect(lambda name: self._choose(name, is_x=False))
+        document.analysis.subject_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        subject = self._document.analysis.subject
+        self.setEnabled(subject is not None and not subject.plane.has_one_attribute)
+        if subject is None:
+            return
+        plane = subject.plane
+        attributes = [(column.name, column.name, "") for column in plane.whole.data.attributes]
+        self.x_choice.offer([*attributes, COMPONENTS])
+        self.y_choice.offer(
+            [(None, plane.y_column.name, "")] if plane.has_one_attribute else [*attributes, COMPONENTS]
+        )
+        self.x_choice.show_key(plane.axes.x)
+        self.y_choice.show_key(plane.axes.y)
+
+    def _choose(self, name: str | None, is_x: bool) -> None:
+        """Choosing the other axis's attribute swaps the two."""
+        data = self._document.data
+        axes = self._document.project.axes.fitting(data)
+        own, other = (axes.x, axes.y) if is_x else (axes.y, axes.x)
+        if other in (name, None):
+            other = own or next(column.name for column in data.attributes if column.name != name)
+        self._document.show(axes=Axes() if name is None else Axes(name, other) if is_x else Axes(other, name))

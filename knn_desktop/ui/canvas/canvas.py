@@ -1,0 +1,259 @@
+"""The document's scene, under the pointer and the keys."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
+
+from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
+from knn_desktop.figures.probe_marks import rings
+from knn_desktop.figures.scene import Scene
+from knn_desktop.ui import theme
+from knn_desktop.ui.canvas import gestures
+from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
+from knn_desktop.ui.canvas.scene_view import SceneView
+from knn_desktop.ui.canvas.tools import TOOLS
+
+Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
+ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
+ARROW_STEP = 5
+ZOOM_STEP = 1.25
+BRUSH_REPEAT_MS = 60
+
+
+class Canvas(SceneView):
+    pointed = Signal(str)
+    """Where the pointer is, in words; empty when it is elsewhere."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.jobs)
+        self._document = document
+        self._gesture: gestures.Gesture | None = None
+        self._button = Button.NoButton
+        self._pointer: Pointer | None = None
+        self._feedback: Drawing = ()
+        self._selected: Drawing = ()
+        self._space_is_down = False
+        self._repeat = QTimer(self, interval=BRUSH_REPEAT_MS)
+        self._repeat.timeout.connect(self._repeat_brush)
+        self.setAccessibleName("Canvas")
+        self.setAccessibleDescription("Arrow keys move the probe, and Enter adds a point under it.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(320, 200)
+        document.opened.connect(self._abandon)
+        document.analysis.scene_changed.connect(self._follow)
+        document.selection_changed.connect(self._mark_selection)
+        document.highlight_changed.connect(self._draw_overlay)
+        document.brush_changed.connect(self._draw_overlay)
+        self._follow()
+
+    def shown_scene(self) -> Scene | None:
+        """With the view that is on screen, for export."""
+        return (
+            None
+            if self.picture is None or self.frame is None
+            else replace(self.picture, view=self.frame.view)
+        )
+
+    def fit(self) -> None:
+        if self.picture is not None:
+            self._document.show(view=fitted_view(self.picture.plane))
+
+    def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
+        if (frame := self.frame) is not None:
+            left, top = (pointer.left, pointer.top) if pointer else (frame.width / 2, frame.height / 2)
+            self._document.show(view=frame.zoomed(factor, left, top))
+
+    def _follow(self) -> None:
+        analysis, before = self._document.analysis, self.picture
+        is_empty = analysis.scene is not None and not len(self._document.data)
+        self.notice = (
+            "Click anywhere to add a point, or drop a CSV file here." if is_empty else analysis.problem
+        )
+        self.show_scene(analysis.scene)
+        if before is None or self.picture is None or before.plane is not self.picture.plane:
+            self._mark_selection()
+
+    def _mark_selection(self) -> None:
+        self._selected = self._rings(
+            self._document.selection, Symbol("circle", theme.current().accent, 1.9, False)
+        )
+        self._draw_overlay()
+
+    def _rings(self, ids: np.ndarray, symbol: Symbol) -> Drawing:
+        if self.picture is None or not len(ids):
+            return ()
+        plane = self.picture.plane
+        return (rings(plane, plane.whole.data.rows_of(ids), symbol),)
+
+    def _draw_overlay(self) -> None:
+        lit = self._rings(self._document.highlight, Symbol("circle", theme.current().accent, 3, opacity=0.4))
+        brush: Drawing = ()
+        if self._pointer is not None and TOOLS[self._document.tool].is_brush:
+            x, y = np.array([self._pointer.at]).T
+            brush = (Marks.alike(x, y, Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, False, 0.5)),)
+        self.overlay = (*self._selected, *lit, *brush, *self._feedback)
+        self.viewport().update()
+
+    def _pointer_at(self, event: QSinglePointEvent) -> Pointer | None:
+        if self.picture is None or self.frame is None:
+            return None
+        position = self.to_area(event.position())
+        extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        return Pointer(position.x(), position.y(), self.frame, self.picture.plane, extends)
+
+    def _is_inside(self, event: QSinglePointEvent) -> bool:
+        return self.area.rect().contains(self.to_area(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        press, document = self._pointer_at(event), self._document
+        if press is None or self._gesture is not None or not self._is_inside(event):
+            return
+        self._button, self._pointer, tool = event.button(), press, TOOLS[document.tool]
+        if self._button == Button.RightButton:
+            self._gesture = gestures.remove_or_pan(document, press)
+        elif self._button != Button.LeftButton or self._space_is_down:
+            self._gesture = gestures.pan(document, press)
+        elif self._grabs_probe(press):
+            self._gesture = gestures.drag_probe(document, press)
+        else:
+            self._gesture = tool.press(document, press)
+            if tool.is_brush:
+                self._repeat.start()
+        self._advance(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pointer = self._pointer_at(event)
+        if self._gesture is None and not self._is_inside(event):
+            pointer = None
+        self._point(pointer)
+        if self._gesture is not None and pointer is not None:
+            self.in_motion = True
+            self._advance(pointer)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._gesture is not None and event.button() == self._button:
+            self._advance(None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._gesture is None:
+            self._point(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._gesture is None:
+            self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), self._pointer_at(event))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom(1 + event.value(), self._pointer_at(event))
+            return True
+        return super().viewportEvent(event)
+
+    def _grabs_probe(self, pointer: Pointer) -> bool:
+        project = self._document.project
+        can_grab = project.pinned and project.layers.probe and not TOOLS[self._document.tool].is_brush
+        return can_grab and pointer.is_on(project.probe)
+
+    def _point(self, pointer: Pointer | None) -> None:
+        self._pointer, document = pointer, self._document
+        if not document.project.pinned:
+            document.show(probe=pointer.at if pointer and self._gesture is None else None)
+        self._draw_overlay()
+        if pointer is None or self.picture is None:
+            self.pointed.emit("")
+            return
+        axes = zip((self.picture.x_axis, self.picture.y_axis), pointer.at, pointer.frame.unit, strict=True)
+        self.pointed.emit(", ".join(f"{a.title} {a.spell(at, 3 * unit)}" for a, at, unit in axes if a.title))
+        if self._gesture is None:
+            grabs = self._grabs_probe(pointer) or (
+                document.tool in ("add", "select") and pointer.row_id() is not None
+            )
+            self.viewport().setCursor(
+                Cursor.OpenHandCursor if grabs or self._space_is_down else Cursor.CrossCursor
+            )
+
+    def _advance(self, pointer: Pointer | None) -> None:
+        """The gesture is dropped as soon as it ends, is refused or fails."""
+        gesture, self._gesture, self._feedback = self._gesture, None, ()
+        assert gesture is not None
+        try:
+            with self._document.refusals():
+                self._feedback = gesture.send(pointer) or ()
+                self._gesture = gesture
+        except StopIteration:
+            pass
+        finally:
+            if self._gesture is None:
+                self._abandon()
+        self._draw_overlay()
+
+    def _repeat_brush(self) -> None:
+        if self._gesture is not None and self._pointer is not None and self.picture is not None:
+            self._advance(replace(self._pointer, plane=self.picture.plane))
+
+    def _abandon(self) -> None:
+        gesture, self._gesture, self._feedback, self.in_motion = self._gesture, None, (), False
+        self._repeat.stop()
+        if gesture is not None:
+            gesture.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, document = event.key(), self._document
+        if key == Key.Key_Escape:
+            self._abandon() if self._gesture else document.select(NO_ROWS)
+            self._draw_overlay()
+        elif key == Key.Key_Space:
+            self._space_is_down = True
+        elif self._gesture is None and (key in ARROWS or key in (Key.Key_Return, Key.Key_Enter)):
+            with document.refusals():
+                self._steer(event)
+        else:
+            event.ignore()
+
+    def _steer(self, event: QKeyEvent) -> None:
+        """The probe is the keyboard's pointer."""
+        frame, document = self.frame, self._document
+        if frame is None or self.picture is None:
+            return
+        plane, probe = self.picture.plane, document.project.probe
+        left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
+        if event.key() not in ARROWS:
+            self._act_at(Pointer(left, top, frame, plane))
+            return
+        stride = ARROW_STEP * (8 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        right, down = (stride * part for part in ARROWS[Key(event.key())])
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            document.show(view=frame.panned(-8 * right, -8 * down))
+        elif len(document.selection) and document.tool == "select":
+            gesture = gestures.move_rows(document, Pointer(0, 0, frame, plane), int(document.selection[0]))
+            gestures.play(gesture, Pointer(right, down, frame, plane))
+        else:
+            document.show(probe=frame.to_plane(left + right, top + down), pinned=True)
+
+    def _act_at(self, pointer: Pointer) -> None:
+        """As a click of the current tool."""
+        gestures.play(TOOLS[self._document.tool].press(self._document, pointer))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Key.Key_Space and not event.isAutoRepeat():
+            self._space_is_down = False
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._space_is_down = False
+        super().focusOutEvent(event)

@@ -1,0 +1,138 @@
+"""The map on screen: exact when that fits in a frame, else coarse at once and exact when at rest."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QPointF, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter
+
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figures.drawing import Line
+from knn_desktop.figures.map_layer import MapLayer
+from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas.painting import as_image, paint_drawing
+from knn_desktop.ui.theme import Theme
+
+BUDGET = 0.005
+"""Seconds of a frame that a moving map may take."""
+PATIENCE = 0.04
+"""Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
+REST_MS = 70
+COARSEST = 24
+
+
+@dataclass(frozen=True)
+class Request:
+    layer: MapLayer
+    frame: Frame
+    theme: Theme
+
+
+@dataclass(frozen=True)
+class Picture:
+    request: Request
+    coarseness: float
+    content: QImage | Line
+    seconds: float
+
+
+def render(request: Request, coarseness: float, progress: Progress) -> Picture:
+    start = time.perf_counter()
+    layer, grid = request.layer, request.frame.grid(coarseness)
+    if layer.is_curve:
+        content: QImage | Line = layer.curve(grid.x, grid.shape[1], progress)
+    else:
+        pixels = layer.image(grid, request.theme.paper, request.theme.ink, progress)
+        content = as_image(pixels, QImage.Format.Format_RGB32).flipped()
+    return Picture(request, coarseness, content, time.perf_counter() - start)
+
+
+class LiveMap(QObject):
+    changed = Signal()
+
+    def __init__(self, jobs: Jobs, lane: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs, self._exact_lane, self._coarse_lane = jobs, f"{lane} exact", f"{lane} coarse"
+        self._wanted: Request | None = None
+        self.picture: Picture | None = None
+        self._coarseness = 3.0
+        self._exact_seconds = 0.0
+        self._is_asking = False
+        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rest.timeout.connect(self._sharpen)
+
+    @property
+    def is_exact(self) -> bool:
+        if self._wanted is None or self.picture is None:
+            return self._wanted is None
+        return self.picture.request == self._wanted and self.picture.coarseness == 1
+
+    def forget(self) -> None:
+        """The picture is of other data or axes, so it must not stand in for the next."""
+        self._wanted = self.picture = None
+        for lane in (self._exact_lane, self._coarse_lane):
+            self._jobs.cancel(lane)
+
+    def ask(self, request: Request, in_motion: bool) -> None:
+        """Called just before painting, so that a burst of changes costs one map."""
+        if request == self._wanted:
+            return
+        self._wanted, self._is_asking = request, True
+        self._jobs.cancel(self._exact_lane)
+        if self._exact_seconds < (BUDGET if in_motion or self._rest.isActive() else PATIENCE):
+            self._sharpen(PATIENCE)
+        if not self.is_exact:
+            if self._jobs.is_busy(self._exact_lane):
+                self._exact_seconds = max(self._exact_seconds, PATIENCE)
+            coarseness = self._coarseness
+            self._jobs.start(
+                self._coarse_lane,
+                lambda progress: render(request, coarseness, progress),
+                self._take,
+                patience=3 * BUDGET,
+                yields=False,
+            )
+        self._rest.start()
+        self._is_asking = False
+
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        """The latest picture, wherever its view now lies."""
+        if self.picture is None:
+            return
+        content, drawn = self.picture.content, self.picture.request.frame
+        if isinstance(content, Line):
+            paint_drawing(painter, (content,), frame, theme)
+        elif drawn == frame and self.picture.coarseness == 1:
+            content.setDevicePixelRatio(frame.density)
+            painter.drawImage(QPointF(), content)
+        else:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.drawImage(frame.rectangle(drawn.view), content)
+
+    def _sharpen(self, patience: float = 0.0) -> None:
+        request = self._wanted
+        if request is not None and not self.is_exact:
+            self._jobs.start(
+                self._exact_lane,
+                lambda progress: render(request, 1, progress),
+                self._take,
+                title="Drawing the map",
+                patience=patience,
+            )
+
+    def _take(self, picture: Picture) -> None:
+        if picture.coarseness == 1:
+            self._exact_seconds = picture.seconds
+        else:
+            steer = math.sqrt(picture.seconds / BUDGET)
+            if not 0.8 < steer < 1.1:
+                self._coarseness = min(max(picture.coarseness * steer, 1.5), COARSEST)
+        if self.is_exact or self._wanted is None:
+            return
+        self.picture = picture
+        if not self._is_asking:
+            self.changed.emit()

@@ -1,0 +1,120 @@
+"""A Drawing, painted with Qt."""
+
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.figures.cloud import cloud_image
+from knn_desktop.figures.colors import Pixels
+from knn_desktop.figures.drawing import MARK_SIZE, MOST_SYMBOLS, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.theme import Theme, translucent
+
+OVERHANG = 15
+"""A mark this far outside the frame can still show in it."""
+
+
+def paint_drawing(painter: QPainter, drawing: Drawing, frame: Frame, theme: Theme) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for part in drawing:
+        if isinstance(part, Line):
+            _paint_line(painter, part, frame, theme)
+        elif isinstance(part, Marks):
+            _paint_marks(painter, part, frame, theme)
+        else:
+            _paint_tags(painter, part, frame, theme)
+
+
+def as_image(pixels: Pixels, image_format: QImage.Format) -> QImage:
+    """Shares the array's memory."""
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], image_format)
+
+
+@lru_cache(maxsize=4096)
+def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = None) -> QPixmap:
+    """The symbol at the center of a clear square."""
+    size = MARK_SIZE * symbol.scale
+    pixels = ceil((side or 1.5 * size + 4) * density)
+    pixmap = QPixmap(pixels, pixels)
+    pixmap.setDevicePixelRatio(density)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    outline = _polygon(*(OUTLINES[symbol.shape] * (size, -size) + pixels / density / 2).T)
+    color = QColor(symbol.color or theme.ink)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(symbol.opacity)
+        edge = QPen(QColor(theme.paper), 1.8) if symbol.filled else QPen(color, 1.5)
+        edge.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(edge)
+        painter.drawPolygon(outline)
+        if symbol.filled:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawPolygon(outline)
+    return pixmap
+
+
+def _polygon(left: Floats, top: Floats) -> QPolygonF:
+    return QPolygonF(list(map(QPointF, left.tolist(), top.tolist())))
+
+
+def _paint_line(painter: QPainter, line: Line, frame: Frame, theme: Theme) -> None:
+    pen = QPen(translucent(line.color or theme.ink, line.opacity), line.width)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if line.dashed:
+        pen.setDashPattern([5 / line.width, 3 / line.width])
+    painter.setPen(pen)
+    painter.drawPolyline(_polygon(*frame.to_screen(*line.points.T)))
+
+
+def _paint_marks(painter: QPainter, marks: Marks, frame: Frame, theme: Theme) -> None:
+    cloud = _cloud(marks, frame, theme) if len(marks.x) > MOST_SYMBOLS else None
+    if cloud is not None:
+        painter.drawPixmap(0, 0, cloud)
+        return
+    left, top, shown = _in_view(marks, frame, OVERHANG)
+    which = marks.which[shown]
+    sprites = {
+        place: sprite(marks.symbols[place], theme, frame.density) for place in np.unique(which).tolist()
+    }
+    halves = {place: pixmap.width() / frame.density / 2 for place, pixmap in sprites.items()}
+    for x, y, place in zip(left.tolist(), top.tolist(), which.tolist(), strict=True):
+        painter.drawPixmap(QPointF(x - halves[place], y - halves[place]), sprites[place])
+
+
+@lru_cache(maxsize=3)
+def _cloud(marks: Marks, frame: Frame, theme: Theme) -> QPixmap | None:
+    """None if so few are in view that each can be drawn."""
+    left, top, shown = _in_view(marks, frame, 0)
+    if len(left) <= MOST_SYMBOLS:
+        return None
+    columns, rows = left * frame.density, top * frame.density
+    pixels = cloud_image(
+        columns, rows, marks.which[shown], marks.symbols, frame.pixels, frame.density, theme.ink
+    )
+    pixmap = QPixmap.fromImage(as_image(pixels, QImage.Format.Format_ARGB32))
+    pixmap.setDevicePixelRatio(frame.density)
+    return pixmap
+
+
+def _paint_tags(painter: QPainter, tags: Tags, frame: Frame, theme: Theme) -> None:
+    font = painter.font()
+    font.setPixelSize(10)
+    font.setBold(True)
+    painter.setFont(font)
+    painter.setPen(QColor(theme.ink))
+    left, top, shown = _in_view(tags, frame, OVERHANG)
+    for x, y, place in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
+        painter.drawText(QPointF(x + 5, y - 4), tags.texts[place])
+
+
+def _in_view(part: Marks | Tags, frame: Frame, margin: float) -> tuple[Floats, Floats, np.ndarray]:
+    left, top = frame.to_screen(part.x, part.y)
+    shown = (
+        (left >= -margin) & (left < frame.width + margin) & (top >= -margin) & (top < frame.height + margin)
+    )
+    return left[shown], top[shown], shown

@@ -1,0 +1,120 @@
+"""Draws a Scene. It knows nothing of the pointer."""
+
+from collections.abc import Callable
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGraphicsWidget, QStyleOptionGraphicsItem, QWidget
+
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.scene import Scene
+from knn_desktop.ui import theme
+from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas.live_map import LiveMap, Request
+from knn_desktop.ui.canvas.painting import paint_drawing
+from knn_desktop.ui.canvas.ruler import Ruler
+
+
+class PlotArea(pg.GraphicsWidget):
+    """The rectangle between the rulers. It paints in screen points, since Qt's transforms lose precision
+    on coordinates as large as timestamps."""
+
+    def __init__(self, paint: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self._paint = paint
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        painter.setClipRect(self.rect())
+        self._paint(painter)
+
+
+class SceneView(pg.GraphicsLayoutWidget):
+    def __init__(self, jobs: Jobs, lane: str = "map") -> None:
+        super().__init__()
+        self.picture: Scene | None = None
+        self.overlay: Drawing = ()
+        """Drawn on top, and not part of any figure."""
+        self.notice = ""
+        """Written in the middle."""
+        self.in_motion = False
+        self.live_map = LiveMap(jobs, lane, self)
+        self.live_map.changed.connect(self.viewport().update)
+        self.area: QGraphicsWidget = PlotArea(self._paint)
+        self.x_ruler, self.y_ruler = Ruler("bottom"), Ruler("left")
+        self.ci.setSpacing(0)
+        self.ci.setContentsMargins(4, 10, 14, 2)
+        self.ci.addItem(self.y_ruler, 0, 0)
+        self.ci.addItem(self.area, 0, 1)
+        self.ci.addItem(self.x_ruler, 1, 1)
+        self.setAcceptDrops(False)  # or it would take them before the window
+        self.setBackground(theme.current().paper)
+
+    @property
+    def frame(self) -> Frame | None:
+        if self.picture is None:
+            return None
+        width, height = max(self.area.size().width(), 1), max(self.area.size().height(), 1)
+        return Frame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
+
+    def to_area(self, position: QPointF) -> QPointF:
+        """From the widget's coordinates."""
+        return position - self.area.scenePos()
+
+    def show_scene(self, scene: Scene | None) -> None:
+        before, self.picture = self.picture, scene
+        if (
+            scene is None
+            or scene.map is None
+            or (before is not None and before.plane.axes != scene.plane.axes)
+        ):
+            self.live_map.forget()
+        self._lay_out()
+        self.viewport().update()
+
+    def _lay_out(self) -> None:
+        self.x_ruler.setOpacity(self.picture is not None)
+        self.y_ruler.setOpacity(self.picture is not None)
+        if self.picture is None:
+            return
+        self.x_ruler.show_axis(self.picture.x_axis, theme.current())
+        self.y_ruler.show_axis(self.picture.y_axis, theme.current())
+        # The upright ruler's labels set its width, and so the area's.
+        for _ in range(2):
+            self.ci.layout.activate()
+            frame = self.frame
+            assert frame is not None
+            self.y_ruler.show_range(*frame.view.y, frame.height)
+            self.x_ruler.show_range(*frame.view.x, frame.width)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # pyqtgraph passes None while the view is being built
+            self.y_ruler.release_width()
+            self._lay_out()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "area"):
+            self.setBackground(theme.current().paper)
+            self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        frame = self.frame
+        if self.picture is not None and self.picture.map is not None and frame is not None:
+            self.live_map.ask(Request(self.picture.map, frame, theme.current()), self.in_motion)
+        super().paintEvent(event)
+
+    def _paint(self, painter: QPainter) -> None:
+        scene, frame, colors = self.picture, self.frame, theme.current()
+        if scene is not None and frame is not None:
+            self.live_map.paint(painter, frame, colors)
+            paint_drawing(painter, (*scene.under, *scene.rows, *scene.over, *self.overlay), frame, colors)
+        if self.notice:
+            painter.setFont(self.font())
+            painter.setPen(QColor(colors.muted))
+            box = QRectF(self.area.rect()).adjusted(40, 0, -40, 0)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.notice)

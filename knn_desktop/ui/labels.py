@@ -1,0 +1,83 @@
+"""Text in the window. Users' text must stay text, and Qt reads HTML and & wherever it can."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+
+def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLabel:
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    if muted:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label
+
+
+def heading(text: str = "") -> QLabel:
+    label = plain_label(text)
+    font = label.font()
+    font.setBold(True)
+    label.setFont(font)
+    return label
+
+
+def plain_tip(text: str) -> str:
+    """For a tooltip, which is always open to markup."""
+    return f"<div style='white-space: pre-wrap'>{html.escape(text)}</div>" if text else ""
+
+
+def plain_caption(text: str) -> str:
+    """For a button, tab or menu item, where & marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    """For screen readers and for the pointer."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+
+
+class OneLine(QWidget):
+    """A line of plain text that is cut short rather than widening the window, and is cheap to change."""
+
+    def __init__(self, muted: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__()
+        self._text, self._align = "", align
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText if muted else QPalette.ColorRole.WindowText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.setToolTip(plain_tip(text))
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Paragraph(OneLine):
+    """The same, wrapped over a fixed number of lines."""
+
+    def __init__(self, lines: int) -> None:
+        super().__init__()
+        self._lines = lines
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self._lines * self.fontMetrics().lineSpacing() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = int(self.width() * (self._lines - 0.35))
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, shown)

@@ -1,0 +1,70 @@
+"""Messages, which float over the canvas so that nothing moves when one appears."""
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.ui import theme
+from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.labels import plain_label
+
+NOTICE_MS = 6000
+WIDEST = 620
+LONGEST = 600
+
+
+class MessageBar(QWidget):
+    """A notice fades by itself. A failure stays until it is closed, replaced or overtaken by an edit."""
+
+    def __init__(self, document: Document, over: QWidget) -> None:
+        super().__init__(over)
+        self.hide()
+        self._over = over
+        self.is_failure = False
+        self.label = plain_label(wraps=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.close_button = flat_button("✕", "Close the message")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 6, 6, 6)
+        row.addWidget(self.label, 1)
+        row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
+        self._timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._timer.timeout.connect(self.hide)
+        self.close_button.clicked.connect(self.hide)
+        over.installEventFilter(self)
+        document.notified.connect(self.show_message)
+        document.opened.connect(self.hide)
+        document.history.indexChanged.connect(self._fade_failure)
+
+    def show_message(self, text: str, is_failure: bool) -> None:
+        self.is_failure = is_failure
+        self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+        self._place()
+        self.show()
+        self.raise_()
+        self._timer.stop() if is_failure else self._timer.start()
+
+    def _fade_failure(self) -> None:
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def _place(self) -> None:
+        wanted = self.label.fontMetrics().horizontalAdvance(self.label.text()) + 64
+        width = min(wanted, WIDEST, self._over.width() - 24)
+        self.setGeometry((self._over.width() - width) // 2, 16, width, self.heightForWidth(width))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors = theme.current()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colors.alarm if self.is_failure else colors.accent), 1.5))
+            painter.setBrush(QColor(colors.window))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)

@@ -1,0 +1,159 @@
+"""The legend, which is also where classes are chosen, added, renamed, recolored and removed."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QHBoxLayout,
+    QHeaderView,
+    QPushButton,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from knn_desktop.document import classes, rows
+from knn_desktop.document.document import Document
+from knn_desktop.figures.drawing import Symbol
+from knn_desktop.ui import theme
+from knn_desktop.ui.controls import action
+from knn_desktop.ui.labels import describe, heading, plain_tip
+from knn_desktop.ui.symbols import symbol_icon
+
+KEY, NAME, COUNT = range(3)
+
+
+class ClassesPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._listed: object = None
+        self.list = QTreeWidget(
+            columnCount=3, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
+        )
+        describe(self.list, "Classes", "Click the class to draw with; double-click to rename it")
+        self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.list.setAllColumnsShowFocus(True)
+        header = self.list.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(8)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+
+        self.add = action(
+            self, "&Add Class", lambda: classes.add_class(document), "Ctrl+Shift+N", tip="Add a class"
+        )
+        self.rename = action(self, "Re&name Class", self._rename, tip="Rename the class")
+        self.recolor = action(self, "Re&color Class…", self._recolor, tip="Change the class's color")
+        self.remove = action(
+            self,
+            "&Remove Class",
+            lambda: classes.remove_class(document, document.current_class),
+            tip="Remove the class and its rows",
+        )
+        self.class_actions = [self.add, self.rename, self.recolor, self.remove]
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.addActions(self.class_actions)
+        self.relabel = QPushButton()
+        describe(self.relabel, "Relabel", "Give the selected rows this class")
+
+        buttons = QHBoxLayout()
+        buttons.setSpacing(0)
+        for each, icon in zip(
+            self.class_actions,
+            ("plus", "pencil-outline", "palette-outline", "trash-can-outline"),
+            strict=True,
+        ):
+            each.setIcon(theme.icon(icon))
+            button = QToolButton(autoRaise=True)
+            button.setDefaultAction(each)
+            buttons.addWidget(button)
+            if each is self.add:
+                each.setIconText("Add")
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+                buttons.addStretch()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(heading("Classes"))
+        column.addWidget(self.list, 1)
+        column.addWidget(self.relabel)
+        column.addLayout(buttons)
+
+        self.list.currentItemChanged.connect(
+            lambda item: document.set_brush(level=self.list.indexOfTopLevelItem(item))
+        )
+        self.list.itemActivated.connect(self._rename)
+        self.list.itemChanged.connect(self._take_name, Qt.ConnectionType.QueuedConnection)
+        self.relabel.clicked.connect(lambda: rows.relabel_selection(document))
+        document.data_changed.connect(self._refresh)
+        document.brush_changed.connect(self._show_current)
+        document.selection_changed.connect(self._show_current)
+        self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        data, styles = self._document.data, self._document.project.styles
+        self.add.setEnabled(data.has_classes)
+        for each in (self.rename, self.recolor, self.remove):
+            each.setEnabled(bool(data.class_names))
+        target = data.target_column
+        if target is None or not data.has_classes:
+            return
+        with QSignalBlocker(self.list):
+            listed = (data.class_names, styles, theme.current())
+            if listed != self._listed:
+                self._listed = listed
+                self.list.clear()
+                for level, name in enumerate(data.class_names):
+                    self.list.addTopLevelItem(self._item(level, name))
+            sizes = np.bincount(target.values[data.labeled].astype(np.intp), minlength=len(data.class_names))
+            for level, size in enumerate(sizes.tolist()):
+                if item := self.list.topLevelItem(level):
+                    item.setText(COUNT, f"{size:,}")
+        self._show_current()
+
+    def _item(self, level: int, name: str) -> QTreeWidgetItem:
+        style = self._document.project.styles[name]
+        item = QTreeWidgetItem([str(level + 1) if level < 9 else "", name, ""])
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        item.setIcon(NAME, symbol_icon(Symbol(style.shape, style.color), self))
+        item.setToolTip(NAME, plain_tip(name))
+        item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for place in (KEY, COUNT):
+            item.setForeground(place, QColor(theme.current().muted))
+        return item
+
+    def _show_current(self) -> None:
+        if item := self.list.topLevelItem(self._document.current_class):
+            with QSignalBlocker(self.list):
+                self.list.setCurrentItem(item)
+        selected = len(self._document.selection)
+        self.relabel.setText(f"Relabel {selected:,} selected")
+        self.relabel.setVisible(selected > 0)
+
+    def _rename(self) -> None:
+        self.list.editItem(self.list.currentItem(), NAME)
+
+    def _take_name(self) -> None:
+        """After the editor has closed, since the list is then rebuilt."""
+        names = self._document.data.class_names
+        typed = [item.text(NAME) for level in range(len(names)) if (item := self.list.topLevelItem(level))]
+        self._listed = None
+        for level, (name, new) in enumerate(zip(names, typed, strict=False)):
+            if new != name:
+                classes.rename_class(self._document, level, new)
+        self._refresh()
+
+    def _recolor(self) -> None:
+        document, level = self._document, self._document.current_class
+        dialog = QColorDialog(QColor(document.project.styles[document.data.class_names[level]].color), self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(lambda color: classes.recolor_class(document, level, color.name()))
+        dialog.open()

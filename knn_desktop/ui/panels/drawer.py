@@ -1,0 +1,63 @@
+"""The tabs under the canvas. They start folded, and each is built when it is first opened."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+
+from knn_desktop.ui.controls import action
+
+OPEN_HEIGHT = 260
+
+
+class Drawer(QWidget):
+    """Pages should work only while they are visible, and catch up in `showEvent`."""
+
+    def __init__(self, above: QWidget) -> None:
+        super().__init__()
+        self.tabs: dict[str, QAction] = {}
+        self._builders: dict[str, Callable[[], QWidget]] = {}
+        self._pages: dict[str, QWidget] = {}
+        self._group = QActionGroup(self, exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        self._stack = QStackedWidget()
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter.addWidget(above)
+        self._splitter.addWidget(self._stack)
+        self._splitter.setStretchFactor(0, 1)
+        self._stack.hide()
+        self._buttons = QHBoxLayout()
+        self._buttons.setSpacing(2)
+        self._buttons.addStretch()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addWidget(self._splitter, 1)
+        column.addLayout(self._buttons)
+
+    def add(self, title: str, tip: str, build: Callable[[], QWidget]) -> None:
+        self._builders[title] = build
+        tab = self.tabs[title] = action(self, title, self._follow_tabs, f"Ctrl+{len(self.tabs) + 1}", tip=tip)
+        tab.setCheckable(True)
+        self._group.addAction(tab)
+        button = QToolButton(autoRaise=True)
+        button.setDefaultAction(tab)
+        button.setMinimumWidth(button.sizeHint().width() + 14)
+        self._buttons.insertWidget(len(self.tabs) - 1, button)
+
+    def open(self, title: str) -> QWidget:
+        if title not in self._pages:
+            self._pages[title] = self._builders[title]()
+            self._stack.addWidget(self._pages[title])
+        self.tabs[title].setChecked(True)
+        self._stack.setCurrentWidget(self._pages[title])
+        if self._stack.isHidden():
+            self._stack.show()
+            self._splitter.setSizes([max(self._splitter.height() - OPEN_HEIGHT, 1), OPEN_HEIGHT])
+        return self._pages[title]
+
+    def _follow_tabs(self) -> None:
+        if tab := self._group.checkedAction():
+            self.open(tab.text())
+        else:
+            self._stack.hide()

@@ -1,0 +1,67 @@
+"""What the canvas shows besides the rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.engine.plane import Plane
+from knn_desktop.ui.labels import describe, heading
+
+
+@dataclass(frozen=True)
+class Layer:
+    label: str
+    tip: str
+    applies: Callable[[Plane], bool] = lambda plane: True
+
+
+def _has_map(plane: Plane) -> bool:
+    return plane.whole.data.target is not None and not plane.is_curve
+
+
+LAYERS = {
+    "regions": Layer("Regions", "Color every spot by its prediction", _has_map),
+    "borders": Layer("Borders", "Outline where the prediction changes", _has_map),
+    "confidence": Layer(
+        "Confidence",
+        "Color more strongly where the vote is more one-sided",
+        lambda plane: plane.whole.data.has_classes,
+    ),
+    "voronoi": Layer(
+        "Voronoi cells", "Outline the area nearest to each row", lambda plane: not plane.is_curve
+    ),
+    "probe": Layer("Probe", "Show the probe and its neighbors"),
+}
+"""By field of Layers."""
+
+
+class LayersPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(heading("Show"))
+        self.boxes: dict[str, QCheckBox] = {}
+        for name, layer in LAYERS.items():
+            box = self.boxes[name] = QCheckBox(layer.label)
+            describe(box, layer.label, layer.tip)
+            box.clicked.connect(lambda on, name=name: show_layer(document, name, on))
+            column.addWidget(box)
+        document.changed.connect(self._refresh)
+        document.analysis.subject_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        subject = self._document.analysis.subject
+        for name, box in self.boxes.items():
+            box.setChecked(getattr(self._document.project.layers, name))
+            if subject is not None:
+                box.setVisible(LAYERS[name].applies(subject.plane))
+
+
+def show_layer(document: Document, name: str, on: bool) -> None:
+    document.show(layers=replace(document.project.layers, **{name: on}))

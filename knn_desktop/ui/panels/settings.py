@@ -1,0 +1,122 @@
+"""Metric, k, weighting and scaling."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.engine import limits
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider
+from knn_desktop.ui.labels import describe
+
+P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
+EVERY_K_UP_TO = 30
+
+
+class SettingsPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        change = document.change_settings
+        self.metric = Choice("Metric", "", ((key, m.label, m.about) for key, m in METRICS.items()))
+        self.p = NumberSlider(document, "p", "The power: 1 is Manhattan and 2 is Euclidean", 1, 1e6, 3)
+        self.k = NumberSlider(
+            document, "k", "How many neighbors vote; the far end is all rows", 1, limits.ROWS.most, 0
+        )
+        self.weighting = Choice("Weighting", "", ((key, w.label, w.about) for key, w in WEIGHTINGS.items()))
+        self.width_ = NumberSlider(document, "width", "The kernel's width, as a distance", 1e-9, 1e15, 9)
+        self.width_.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        self.p.box.setSingleStep(0.1)
+        self.scaling = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
+        self.one_hot = QCheckBox("One-hot categories")
+        describe(self.one_hot, "One-hot categories", "Count a category as one binary attribute per state")
+
+        self.form = QFormLayout(self)
+        self.form.setContentsMargins(0, 0, 0, 0)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for label, field in (
+            ("&Metric", self.metric),
+            ("&p", self.p),
+            ("&k", self.k),
+            ("&Weighting", self.weighting),
+            ("W&idth", self.width_),
+            ("&Scaling", self.scaling),
+        ):
+            self.form.addRow(label, field)
+        self.form.addRow(self.one_hot)
+
+        self.metric.chosen.connect(lambda key: change("Change metric", metric=key))
+        self.p.changed.connect(lambda p: change("Change p", p=p))
+        self.k.changed.connect(lambda k: change("Change k", k=None if k == math.inf else int(k)))
+        self.weighting.chosen.connect(self._choose_weighting)
+        self.width_.changed.connect(lambda width: change("Change width", width=width))
+        self.scaling.chosen.connect(lambda key: change("Change scaling", scaling=key))
+        self.one_hot.clicked.connect(lambda on: change("Change one-hot", one_hot=on))
+        document.settings_changed.connect(self._refresh)
+        document.analysis.subject_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        data, settings = self._document.data, self._document.project.settings
+        metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]
+        for choice, key, about in (
+            (self.metric, settings.metric, metric.about),
+            (self.weighting, settings.weighting, weighting.about),
+            (self.scaling, settings.scaling, SCALINGS[settings.scaling].about),
+        ):
+            choice.show_key(key)
+            choice.setToolTip(about)
+        rows = max(len(data.labeled), 1)
+        self.k.show_value(settings.k or rows, _k_stops(rows))
+        if metric.has_p:
+            self.p.show_value(settings.p, P_STOPS)
+        if weighting.has_width:
+            self.width_.show_value(settings.width, _width_stops(self._typical_distance()))
+        self.one_hot.setChecked(settings.one_hot)
+        for field, applies in (
+            (self.p, metric.has_p),
+            (self.width_, weighting.has_width),
+            (self.scaling, metric.scaling is None),
+            (self.one_hot, any(column.kind == "nominal" for column in data.attributes)),
+        ):
+            self.show_row(field, applies)
+
+    def show_row(self, field: QWidget, applies: bool) -> None:
+        if self.form.isRowVisible(field) != applies:
+            self.form.setRowVisible(field, applies)
+
+    def _choose_weighting(self, key: str) -> None:
+        """A first kernel gets a width that suits the data's units."""
+        settings, typical = self._document.project.settings, self._typical_distance()
+        width = settings.width
+        is_first_kernel = WEIGHTINGS[key].has_width and not WEIGHTINGS[settings.weighting].has_width
+        if is_first_kernel and not typical / 15 <= width <= typical:
+            width = float(f"{typical / 4:.1g}")
+        self._document.change_settings("Change weighting", weighting=key, width=width)
+
+    def _typical_distance(self) -> float:
+        subject = self._document.analysis.subject
+        if subject is None:
+            return 1.0
+        space = subject.plane.whole.space
+        some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
+        mean = space.distances(some, some).mean() if len(some) else 0
+        return float(f"{mean:.1g}") or 1.0
+
+
+@lru_cache(maxsize=4)
+def _k_stops(rows: int) -> tuple[float, ...]:
+    """Every small k, then ever larger steps, and last of all every row."""
+    steps = int(min(rows / 2, 8 * math.log(rows)))
+    large = np.unique(np.geomspace(EVERY_K_UP_TO, rows, steps // 2).round()) if rows > EVERY_K_UP_TO else []
+    return (*range(1, min(rows, EVERY_K_UP_TO)), *(float(k) for k in large if k < rows), math.inf)
+
+
+@lru_cache(maxsize=4)
+def _width_stops(typical: float) -> tuple[float, ...]:
+    return tuple(float(f"{width:.2g}") for width in typical * np.geomspace(0.005, 5, 61))

@@ -1,0 +1,70 @@
+"""For a target of values: the color scale, and the value that new points get."""
+
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.colors import VALUE_COLORS, ColorScale
+from knn_desktop.ui.controls import NumberBox
+from knn_desktop.ui.labels import OneLine, describe, heading, plain_label
+
+BAR_WIDTH = 16
+
+
+class ColorBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale: ColorScale | None = None
+        self.setAccessibleName("Color scale")
+        self.setMinimumHeight(80)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.scale is None:
+            return
+        line, low, high = self.fontMetrics().height(), self.scale.low, self.scale.high
+        bar = QRectF(0, line / 2, BAR_WIDTH, self.height() - line)
+        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        for place, color in enumerate(VALUE_COLORS):
+            gradient.setColorAt(place / (len(VALUE_COLORS) - 1), QColor(color))
+        ticks = Axis("").ticks(low, high, int(bar.height() / 30)) if high > low else [(low, f"{low:g}")]
+        with QPainter(self) as painter:
+            painter.fillRect(bar, gradient)
+            for value, label in ticks:
+                top = bar.bottom() - bar.height() * (value - low) / ((high - low) or 1) - line / 2
+                painter.drawText(
+                    QRectF(BAR_WIDTH + 6, top, self.width(), line), Qt.AlignmentFlag.AlignVCenter, label
+                )
+
+
+class ValuesPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.target, self.bar, self.value = OneLine(), ColorBar(), NumberBox()
+        self.target.setFont(heading().font())
+        self.value.setDecimals(6)
+        self.value.setRange(-1e12, 1e12)
+        self.value.setMinimumWidth(60)
+        self.value.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        describe(self.value, "Value of new points", "The target's value for the points that you add")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.target)
+        column.addWidget(self.bar, 1)
+        column.addWidget(plain_label("New points get"))
+        column.addWidget(self.value)
+        self.value.valueChanged.connect(lambda value: document.set_brush(value=value))
+        document.analysis.subject_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        subject = self._document.analysis.subject
+        if subject is None or subject.palette.scale is None:
+            return
+        self.bar.scale = subject.palette.scale
+        self.bar.update()
+        self.target.setText(subject.palette.scale.title)
+        with QSignalBlocker(self.value):
+            self.value.setValue(self._document.current_value)

@@ -1,0 +1,61 @@
+"""Rows, score, the pointer's position, and the progress of long jobs."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from knn_desktop.document.document import Document
+from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.labels import OneLine, plain_label
+
+PROGRESS_MS = 250
+"""A job that ends sooner never shows."""
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, document: Document) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document = document
+        self.summary = OneLine()
+        self.position = OneLine(muted=True, align=Qt.AlignmentFlag.AlignRight)
+        self.job_title, self.progress = plain_label(), QProgressBar(textVisible=False)
+        self.progress.setFixedSize(120, 10)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = flat_button("Cancel", "Stop this job")
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        self.addWidget(self.summary, 3)
+        self.addWidget(self.position, 2)
+        for widget in (self.job_title, self.progress, self.cancel):
+            self.addPermanentWidget(widget)
+            widget.hide()
+        self._timer = QTimer(self, interval=PROGRESS_MS)
+        self._timer.timeout.connect(self._show_progress)
+        self.cancel.clicked.connect(self._cancel)
+        document.jobs.changed.connect(self._follow_jobs)
+        document.data_changed.connect(self._summarize)
+        document.analysis.scores_changed.connect(self._summarize)
+        self._summarize()
+
+    def _summarize(self) -> None:
+        rows, scores = len(self._document.data), self._document.analysis.scores
+        self.summary.setText(f"{rows:,} row{'s' * (rows != 1)}" + (f" · {scores.text}" if scores else ""))
+
+    def _follow_jobs(self) -> None:
+        job = self._document.jobs.shown
+        if job is None:
+            self._timer.stop()
+            self._show_progress()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _show_progress(self) -> None:
+        job = self._document.jobs.shown
+        for widget in (self.job_title, self.progress, self.cancel):
+            widget.setVisible(job is not None)
+        if job is not None:
+            self.job_title.setText(f"{job.title}…")
+            self.progress.setValue(round(100 * job.fraction))
+
+    def _cancel(self) -> None:
+        if job := self._document.jobs.shown:
+            self._document.jobs.cancel(job.lane)

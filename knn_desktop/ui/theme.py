@@ -1,0 +1,83 @@
+"""Light and dark, following the system unless the user chooses."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+Role = QPalette.ColorRole
+CHOICES = {"system": "&System", "light": "&Light", "dark": "&Dark"}
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    window: str
+    button: str
+    muted: str
+    rule: str
+    accent: str
+    alarm: str
+
+
+LIGHT = Theme("#ffffff", "#1d2127", "#f3f4f6", "#fafbfc", "#5f6773", "#cdd2d9", "#2563c9", "#b3261e")
+DARK = Theme("#181a1e", "#e8eaed", "#25282d", "#353940", "#a0a7b2", "#454a53", "#5b9bf5", "#f28b82")
+
+
+def current() -> Theme:
+    """Widgets ask this when they paint; a change of theme repaints them all."""
+    return DARK if QApplication.palette().color(Role.Window).lightness() < 128 else LIGHT
+
+
+def chosen() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def choose(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    apply()
+
+
+def install() -> None:
+    QApplication.setStyle("Fusion")
+    QGuiApplication.styleHints().colorSchemeChanged.connect(apply)
+    apply()
+
+
+def apply() -> None:
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = {"light": LIGHT, "dark": DARK}.get(chosen(), DARK if system_is_dark else LIGHT)
+    palette = QPalette(QColor(theme.button), QColor(theme.window))
+    for color, roles in (
+        (theme.paper, (Role.Base, Role.ToolTipBase, Role.HighlightedText)),
+        (theme.ink, (Role.Text, Role.WindowText, Role.ButtonText, Role.ToolTipText)),
+        (theme.window, (Role.AlternateBase,)),
+        (theme.muted, (Role.PlaceholderText,)),
+        (theme.rule, (Role.Mid,)),
+        (theme.accent, (Role.Highlight, Role.Accent, Role.Link)),
+    ):
+        for role in roles:
+            palette.setColor(role, QColor(color))
+    for role in (Role.Text, Role.WindowText, Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, translucent(theme.ink, 0.38))
+    QApplication.setPalette(palette)
+
+
+def translucent(color: str, opacity: float) -> QColor:
+    faded = QColor(color)
+    faded.setAlphaF(opacity)
+    return faded
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon in a gray that reads on both themes."""
+    import qtawesome
+
+    return qtawesome.icon(
+        f"mdi6.{name}",
+        color="#7c8591",
+        color_on=current().accent,
+        color_disabled=translucent("#7c8591", 0.35),
+    )

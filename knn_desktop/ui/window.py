@@ -1,0 +1,102 @@
+"""The main window. It only assembles."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMargins, QMimeData, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.first_projects import FISH_NAME, fish_project
+from knn_desktop.ui.axis_choices import AxisChoices
+from knn_desktop.ui.canvas.canvas import Canvas
+from knn_desktop.ui.canvas_actions import CanvasActions
+from knn_desktop.ui.exporting import Exporting
+from knn_desktop.ui.files import Files
+from knn_desktop.ui.menus import build_menus
+from knn_desktop.ui.message_bar import MessageBar
+from knn_desktop.ui.panels.drawer import Drawer
+from knn_desktop.ui.panels.hint import Hint
+from knn_desktop.ui.panels.left_side import LeftSide
+from knn_desktop.ui.panels.right_side import RightSide
+from knn_desktop.ui.status_bar import StatusBar
+
+FIRST_SIZE = QSize(1280, 780)
+SCREEN_MARGINS = QMargins(2, 30, 2, 6)
+"""Room for the frame and title bar."""
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document = document = Document(fish_project(), FISH_NAME, self)
+        self.left, self.canvas, self.right = LeftSide(document), Canvas(document), RightSide(document)
+        self.hint, self.message, self.status = (
+            Hint(document),
+            MessageBar(document, self.canvas),
+            StatusBar(document),
+        )
+        self.axes = AxisChoices(document)
+        self.files, self.exporting = Files(document, self), Exporting(document, self.canvas, self)
+        self.canvas_actions = CanvasActions(document, self.canvas, self)
+        self._may_close = False
+
+        center = QWidget()
+        self.center_column = QVBoxLayout(center)
+        self.center_column.setContentsMargins(0, 6, 0, 0)
+        self.center_column.setSpacing(4)
+        self.center_column.addWidget(self.hint)
+        self.center_column.addWidget(self.canvas, 1)
+        self.drawer = Drawer(center)
+
+        self.sides = QSplitter(childrenCollapsible=False)
+        for widget in (self.left, self.drawer, self.right):
+            self.sides.addWidget(widget)
+        self.sides.setStretchFactor(1, 1)
+        self.sides.setSizes([175, 780, 295])
+        self.setCentralWidget(self.sides)
+        self.setStatusBar(self.status)
+        self.menus = build_menus(self)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().shrunkBy(SCREEN_MARGINS).boundedTo(FIRST_SIZE))
+        self.canvas.setFocus()
+
+        self.canvas.pointed.connect(self.status.position.setText)
+        document.saved_changed.connect(self._show_title)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        # Qt shows the modified mark at [*], and a literal one is written twice.
+        self.setWindowTitle(
+            f"{self.document.name.replace('[*]', '[*][*]')}{'[*]' * self.document.is_modified} — kNN Desktop"
+        )
+        self.setWindowModified(self.document.is_modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _dropped_paths(event.mimeData())
+        if len(paths) > 1:
+            self.document.refuse(f"Drop one file at a time, not {len(paths)}.")
+        elif paths:
+            # A copy, so that the file manager never takes the drop for a move and deletes the file.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.files.open(paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.is_modified and not self._may_close:
+            event.ignore()
+            self.files.after_saving(self._close_anyway)
+        else:
+            self.document.jobs.close()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+
+def _dropped_paths(mime: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]

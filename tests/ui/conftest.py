@@ -1,0 +1,42 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QDialog
+
+from knn_desktop.ui import theme
+from knn_desktop.ui.window import Window
+from tests.ui.user import User
+
+
+@pytest.fixture(autouse=True)
+def own_preferences(qapp, tmp_path, monkeypatch):
+    """Nothing that a test remembers reaches the real user's settings, or the next test."""
+    qapp.setOrganizationName("kNN Desktop tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "application data"))
+    theme.install()
+
+
+@pytest.fixture
+def window(qtbot):
+    threads = set(threading.enumerate())
+    shown = Window()
+    shown.resize(1280, 720)
+    with qtbot.waitActive(shown):
+        shown.show()
+    yield shown
+    for dialog in shown.findChildren(QDialog):
+        dialog.close()
+    shown._close_anyway()
+    shown.deleteLater()
+    assert set(threading.enumerate()) <= threads, "a job outlived its window"
+
+
+@pytest.fixture
+def user(qtbot, window):
+    """Works the window with real events."""
+    person = User(qtbot, window)
+    person.wait()
+    return person
