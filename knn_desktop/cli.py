@@ -17,6 +17,8 @@ COMMANDS = {
     "evaluate": "Score the settings, and find the best k.",
     "learn": "Learn weights, a space or rows to keep, with an honest score.",
     "plot": "Draw the map as a PNG, SVG or PDF figure.",
+    "report": "Write the data, method, figures and scores as HTML or PDF.",
+    "convert": "Write a .knn project, or a clean CSV.",
 }
 """Each is a module of knn_desktop.commands, imported only when it runs."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -62,8 +62,13 @@ def inputs_of(space: Space) -> tuple[Input, ...]:
 
 def encode(inputs: Sequence[Input], space: Space, points: Points) -> Floats:
     """(points, coordinates)."""
+    return np.vstack(list(blocks(inputs, space, points))).T
+
+
+def blocks(inputs: Sequence[Input], space: Space, points: Points) -> Iterator[Floats]:
+    """For each input, (its coordinates, points)."""
     cells = {c.name: (values, c) for values, c in zip(points.values, space.columns, strict=True)}
-    return np.vstack([each.coordinates(*cells[each.name]) for each in inputs]).T
+    return (each.coordinates(*cells[each.name]) for each in inputs)
 
 
 def _commonest(column: Column) -> tuple[str, ...]:

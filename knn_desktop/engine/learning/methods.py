@@ -1,7 +1,7 @@
 """The ways to learn from the targets. The window, the command and the tests all read this table."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from knn_desktop.engine.evaluation.folds import check_seed
 from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes, selection, spaces
 from knn_desktop.engine.learning.learned import Lesson
+from knn_desktop.engine.learning.process import one_blas_thread
 from knn_desktop.engine.limits import COLUMNS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
@@ -223,15 +224,6 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
             result = replace(result, width=float(f"{start.width * new / old:.3g}"))
     progress(1)
     return result
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Optimizers make thousands of small products. On a busy machine, BLAS threads wait on each other
-    for every one, and can be fifty times slower than one thread."""
-    import scipy.optimize  # noqa: F401 - loads scipy's own BLAS, which must be limited too
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")
 
 
 def _typical_distance(model: Model) -> float:

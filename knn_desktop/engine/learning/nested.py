@@ -12,6 +12,8 @@ from knn_desktop.engine.evaluation.predictions import Predictions, held_out_pred
 from knn_desktop.engine.evaluation.score import Score, sample_of
 from knn_desktop.engine.evaluation.tuning import Trial, trials
 from knn_desktop.engine.learning import methods
+from knn_desktop.engine.learning.inputs import blocks
+from knn_desktop.engine.learning.learned import LearnedSpace
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 
@@ -29,7 +31,11 @@ class Outcome:
     """Both on the same held-out rows."""
     found_something: bool
     notes: tuple[str, ...]
-    trials: tuple[Trial, ...] = ()
+    weights: dict[str, float]
+    """By attribute, if weights were learned; for a learned space, each attribute's influence on it."""
+    kept_by_class: dict[str, tuple[int, int]]
+    """If rows were to be dropped: how many are kept, and of how many."""
+    trials: tuple[Trial, ...]
     """All that Tune tried, best first."""
 
 
@@ -75,11 +81,18 @@ def learn_and_score(
         after.append(_predict(Model(training, new), whole, split, len(splits)))
     progress(1)
 
-    found_something = result != start
-    notes = _notes(methods.METHODS[name], whole, Model(data, result), found_something)
-    scores = _joined(before, splits).score, _joined(after, splits).score
+    method, found_something = methods.METHODS[name], result != start
+    learned = Model(data, result if found_something else settings)
     return Outcome(
-        name, result if found_something else settings, *scores, found_something, notes, tuple(tried)
+        name,
+        learned.settings,
+        _joined(before, splits).score,
+        _joined(after, splits).score,
+        found_something,
+        notes=_notes(method, whole, learned) if found_something else (method.if_nothing,),
+        weights=_weights(learned) if method.learns in ("weights", "space") else {},
+        kept_by_class=_kept_by_class(learned) if method.learns == "rows" else {},
+        trials=tuple(tried),
     )
 
 
@@ -92,10 +105,8 @@ def _joined(parts: Sequence[Predictions], splits: Sequence[Split]) -> Prediction
     return Predictions.joined(parts, sampled)
 
 
-def _notes(method: methods.Method, old: Model, new: Model, found_something: bool) -> tuple[str, ...]:
+def _notes(method: methods.Method, old: Model, new: Model) -> tuple[str, ...]:
     data, notes = old.data, []
-    if not found_something:
-        return (method.if_nothing,)
     if method.most_rows and len(data.labeled) > method.most_rows:
         notes.append(
             f"Learned from a sample of at most {method.most_rows:,} of the {len(data.labeled):,} rows."
@@ -106,3 +117,28 @@ def _notes(method: methods.Method, old: Model, new: Model, found_something: bool
         lost = np.setdiff1d(old.targets[old.voting_rows], new.targets[new.voting_rows]).astype(np.intp)
         notes += [f"No row of “{old.class_names[label]}” is left." for label in lost[:3]]
     return tuple(notes)
+
+
+def _weights(model: Model) -> dict[str, float]:
+    space = model.settings.learned_space
+    return _influences(model, space) if space else model.settings.weights_by_name(model.data)
+
+
+def _influences(model: Model, learned: LearnedSpace) -> dict[str, float]:
+    """The variance that each attribute alone gives the first layer, relative to the largest."""
+    rows = model.space.rows.take(sample_of(np.arange(len(model.space.rows)), 1000))
+    variances, start = {}, 0
+    for each, block in zip(learned.inputs, blocks(learned.inputs, model.space, rows), strict=True):
+        matrix = learned.layers[0].matrix[:, start : start + len(block)]
+        variances[each.name] = float((matrix @ block).var(1).sum())
+        start += len(block)
+    largest = max(variances.values()) or 1
+    return {column.name: variances.get(column.name, 0) / largest for column in model.data.attributes}
+
+
+def _kept_by_class(model: Model) -> dict[str, tuple[int, int]]:
+    kept, total = (
+        np.bincount(model.targets[rows].astype(np.intp), minlength=len(model.classes)).tolist()
+        for rows in (model.voting_rows, model.data.labeled)
+    )
+    return dict(zip(model.class_names, zip(kept, total, strict=True), strict=True))

@@ -18,7 +18,7 @@ PENALTY = 2.0
 FAINTEST = -60
 """The logarithm of the least vote. Smaller numbers are slow in float32, and add nothing."""
 DESCENT_STEPS = 60
-TRIES = 1200
+TRIES = 900
 POPULATION = 24
 HEAVIEST = 12.0
 T = TypeVar("T")

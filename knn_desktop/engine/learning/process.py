@@ -4,7 +4,7 @@ import multiprocessing
 import signal
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -45,6 +45,15 @@ def run_apart(work: Callable[..., T], *arguments: Any, progress: Progress = unwa
         here.close()
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Optimizers make thousands of small products. On a busy machine, BLAS threads wait on each other
+    for every one, and can be fifty times slower than one thread."""
+    import scipy.optimize  # noqa: F401 - loads scipy's own BLAS, which must be limited too
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     reported = 0.0
@@ -56,7 +65,7 @@ def _serve(pipe: Connection) -> None:
             pipe.send(("progress", fraction))
 
     # If the parent is gone, the next message fails and so ends this process.
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, ConnectionError), one_blas_thread():
         work, arguments = pipe.recv()
         try:
             pipe.send(("result", work(*arguments, progress=progress)))

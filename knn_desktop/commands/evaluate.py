@@ -1,0 +1,115 @@
+"""`knn evaluate FILE`: the score of the settings, and the score for every k."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from knn_desktop.commands import options
+from knn_desktop.commands.terminal import aligned, as_json, progress_bar
+from knn_desktop.engine.errors import InputError, stage
+from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.folds import hold_out, k_fold
+from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
+from knn_desktop.engine.learning.nested import cross_validate
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.figures import score_tables
+from knn_desktop.files.wording import counted
+
+LARGEST_MAX_K = 1000
+MOST_CLASSES_SHOWN = 30
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_table(parser)
+    split = parser.add_mutually_exclusive_group().add_argument
+    split("--folds", metavar="N", type=int, help="score by stratified N-fold instead of leave-one-out")
+    split(
+        "--hold-out", metavar="SHARE", type=float, help="score on a stratified share of the rows, such as 0.3"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="for the folds or the hold-out (default: 0)")
+    parser.add_argument("--max-k", metavar="K", type=int, help="try every k up to this one")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
+        raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
+    model = Model(*options.load(arguments))
+    data, settings = model.data, model.settings
+    with progress_bar("Evaluating") as progress:
+        if arguments.folds is not None:
+            splits = k_fold(data, arguments.folds, arguments.seed)
+            scheme, found = (
+                f"{len(splits)}-fold",
+                cross_validate(data, settings, splits, stage(progress, 0, 3)),
+            )
+        elif arguments.hold_out is not None:
+            splits = hold_out(data, arguments.hold_out, arguments.seed)
+            scheme, found = "hold-out", cross_validate(data, settings, splits, stage(progress, 0, 3))
+        else:
+            scheme, found = "leave-one-out", left_out_predictions(model, stage(progress, 0, 3))
+        ks = arguments.max_k and range(1, arguments.max_k + 1)
+        curves = [k_curve(model, ks, stage(progress, 1, 3), CURVE_ROWS)]
+        if WEIGHTINGS[settings.weighting].has_width:
+            curves.append(width_curve(model, stage(progress, 2, 3), TUNED_ROWS))
+    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves))
+
+
+def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+    score = found.score
+    facts: dict[str, Any] = {
+        "k": model.settings.k,
+        score.name.lower(): score.value,
+        "interval": score.interval,
+        "scheme": scheme,
+        "rows": score.rows,
+        "optimistic": score.optimistic,
+        "baseline": curves[0].baseline,
+        "copies": curves[0].copies,
+    }
+    if score.is_accuracy:
+        by_class = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
+        facts["balanced_accuracy"] = found.balanced_accuracy
+        facts["auc"] = found.roc and found.roc.area
+        facts["classes"] = {name: {"precision": p, "recall": r, "f1": f1} for name, p, r, f1 in by_class}
+        facts["confusion"] = found.confusion.tolist()
+    else:
+        facts |= {"mae": found.mae, "r2": found.r2}
+    for curve in curves:
+        name, values = curve.setting, curve.values.tolist()
+        facts |= {f"best_{name}": curve.best, f"rows_by_{name}": curve.rows}
+        facts[f"by_{name}"] = dict(zip(values, curve.left_out.tolist(), strict=True))
+        if curve.without_copies is not None:
+            facts[f"by_{name}_without_copies"] = dict(zip(values, curve.without_copies.tolist(), strict=True))
+    return as_json(facts)
+
+
+def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+    score = found.score
+    heading = f"{model.settings.describe()}\n{scheme.capitalize()} on {counted(score.rows, 'row')}"
+    if score.optimistic:
+        heading += ". Optimistic: the settings were learned from these rows. Use --folds for an honest score."
+    baseline = ("Baseline", spell_score(curves[0].baseline, score.is_accuracy))
+    parts = [heading, aligned([*score_tables.summary_rows(found)[1:], baseline])]
+    if score.is_accuracy:
+        parts.append(aligned(score_tables.class_rows(found)))
+        if len(found.class_names) <= MOST_CLASSES_SHOWN:
+            parts.append(aligned(score_tables.confusion_rows(found)))
+    return "\n\n".join(parts + [_curve_text(curve) for curve in curves])
+
+
+def _curve_text(curve: Curve) -> str:
+    columns = {"Training": curve.training, "Leave-one-out": curve.left_out}
+    lines = [f"Best {curve.setting}: {curve.best:g}"]
+    if curve.without_copies is not None:
+        columns["Copies left out too"] = curve.without_copies
+        lines.append(f"The table has {counted(curve.copies, 'copied row')}; the best is chosen without them.")
+    if curve.sampled:
+        lines.append(f"Estimated from {curve.rows:,} rows.")
+    rows = [
+        (f"{value:g}", *(spell_score(score, curve.is_accuracy) for score in scores))
+        for value, *scores in zip(curve.values, *columns.values(), strict=True)
+    ]
+    return "\n".join([aligned([(curve.setting, *columns), *rows]), "", *lines])

@@ -1,0 +1,67 @@
+"""`knn learn FILE --method M`: what a method learns, and the held-out score before and after."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from knn_desktop.commands import options
+from knn_desktop.commands.terminal import aligned, as_json, progress_bar
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.learning.methods import METHODS
+from knn_desktop.engine.learning.nested import Outcome, learn_and_score
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
+from knn_desktop.figures.score_tables import outcome_rows
+
+CHOICES = ("k", "metric", "scaling", "weighting", "width")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_table(parser)
+    parser.add_argument("--method", metavar="M", choices=METHODS, required=True, help=", ".join(METHODS))
+    parser.add_argument("--seed", type=int, default=0, help="for the method and the folds (default: 0)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: Namespace) -> None:
+    data, settings = options.load(arguments)
+    with progress_bar(METHODS[arguments.method].label) as progress:
+        outcome = learn_and_score(arguments.method, data, settings, arguments.seed, progress)
+    print(_as_json(outcome, data) if arguments.json else _as_text(outcome))
+
+
+def _as_json(outcome: Outcome, data: Dataset) -> str:
+    facts: dict[str, Any] = {
+        "method": outcome.method,
+        "score": outcome.after.name.lower(),
+        "before": outcome.before.value,
+        "after": outcome.after.value,
+        "before_interval": outcome.before.interval,
+        "after_interval": outcome.after.interval,
+        "settings": _choices(outcome.settings),
+        "notes": outcome.notes,
+    }
+    if outcome.weights:
+        facts["weights"] = outcome.weights
+    if outcome.kept_by_class:
+        rows = Model(data, outcome.settings).voting_rows
+        facts |= {"kept": len(rows), "kept_rows": rows.tolist()}
+    if outcome.trials:
+        facts["trials"] = [_choices(each.settings) | {"score": each.score} for each in outcome.trials]
+    return as_json(facts)
+
+
+def _choices(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in CHOICES}
+
+
+def _as_text(outcome: Outcome) -> str:
+    lines = [
+        f"{METHODS[outcome.method].label}: {outcome.settings.describe()}",
+        *outcome.notes,
+        "",
+        f"Held-out {outcome.after.name} on {outcome.after.rows:,} rows, with its 95% interval",
+        f"Before  {outcome.before.full_text}",
+        f"After   {outcome.after.full_text}",
+    ]
+    rows = outcome_rows(outcome)
+    return "\n".join(lines + (["", aligned(rows)] if len(rows) > 1 else []))
