@@ -6,9 +6,8 @@ from argparse import ArgumentParser, Namespace
 from knn_desktop.commands import options
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.files.options import DATE_ORDERS, SEPARATORS
 from knn_desktop.files.reading import Reading, read
-from knn_desktop.files.wording import counted, listed, shown
+from knn_desktop.files.wording import counted, extent, shown
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +29,7 @@ def _as_json(data: Dataset) -> str:
 def _as_text(reading: Reading) -> str:
     data = reading.data
     rows = [("column", "kind", "role", "missing", "values")]
-    rows += [(shown(c.name), c.kind, _role(c, data), f"{c.missing:,}", _values(c)) for c in data.columns]
+    rows += [(shown(c.name), c.kind, _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines = [reading.summary, _target(data), _dialect(reading), "", *table, "", *data.notes]
@@ -45,27 +44,12 @@ def _target(data: Dataset) -> str:
 
 
 def _dialect(reading: Reading) -> str:
-    chosen = reading.options
-    separators = {separator: name for name, separator in SEPARATORS.items()}
-    facts = [
-        chosen.sheet and f"sheet {shown(chosen.sheet)} of {listed(reading.sheets)}",
-        chosen.encoding,
-        chosen.separator and f"separator {separators.get(chosen.separator, chosen.separator)}",
-        "no header" if chosen.header is False else "header",
-        "decimal comma" if chosen.decimal == "," else "decimal point",
-        chosen.date_order and DATE_ORDERS[chosen.date_order],
-    ]
-    return "Read as: " + ", ".join(filter(None, facts))
+    if reading.project:
+        return f"Project: {reading.project.settings.describe()}"
+    return f"Read as: {reading.dialect}"
 
 
 def _role(column: Column, data: Dataset) -> str:
     if column.name == data.target:
         return "target"
     return "attribute" if column.used and column.kind != "id" else "ignored"
-
-
-def _values(column: Column) -> str:
-    if column.levels is not None:
-        return listed(column.levels, 3)
-    known = column.values[column.known]
-    return f"{column.spell(known.min())} to {column.spell(known.max())}" if len(known) else ""

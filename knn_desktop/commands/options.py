@@ -1,10 +1,10 @@
 """The options that every command shares: the file, how to read it, and the settings."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,7 +32,7 @@ PURPOSES = {
 
 def add_table(parser: ArgumentParser) -> None:
     """FILE, the reading options and the settings."""
-    parser.add_argument("file", metavar="FILE", type=Path, help="a table")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a table or a .knn project")
     _add_reading(parser)
     _add_settings(parser)
 
@@ -43,8 +43,9 @@ def add_output(parser: ArgumentParser) -> None:
 
 def load(arguments: Namespace) -> tuple[Dataset, Settings]:
     """The table and the settings that `add_table`'s options name."""
-    chosen = settings(arguments)
-    return read_file(arguments).data, chosen
+    settings(arguments)  # refuses a bad setting before a long read
+    reading = read_file(arguments)
+    return reading.data, settings(arguments, reading)
 
 
 def read_file(arguments: Namespace) -> Reading:
@@ -82,9 +83,15 @@ def read_options(arguments: Namespace) -> ReadOptions:
     )
 
 
-def settings(arguments: Namespace) -> Settings:
+def settings(arguments: Namespace, reading: Reading | None = None) -> Settings:
+    """Those that the command gives, over a project's own or the defaults."""
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if hasattr(arguments, f.name)}
-    return Settings(**given, weights=dict(arguments.weight) or None)
+    if reading is None or reading.project is None:
+        return Settings(**given, weights=dict(arguments.weight) or None)
+    saved, data = reading.project.settings, reading.data
+    if arguments.weight:
+        given["weights"] = saved.weights_by_name(data) | {data[name].name: w for name, w in arguments.weight}
+    return replace(saved, **given)
 
 
 def _add_reading(parser: ArgumentParser) -> None:
@@ -109,14 +116,14 @@ def _add_settings(parser: ArgumentParser) -> None:
         option, default = "--" + field.name.replace("_", "-"), field.default
         purpose = PURPOSES.get(field.name, "")
         if isinstance(default, bool):
-            add(option, action="store_true", default=default, help=purpose)
+            add(option, action=BooleanOptionalAction, default=SUPPRESS, help=purpose)
         elif field.name in CHOICES:
             names = list(CHOICES[field.name])
             purpose = f"{', '.join(names)} (default: {default})"
-            add(option, choices=names, metavar="NAME", default=default, help=purpose)
+            add(option, choices=names, metavar="NAME", default=SUPPRESS, help=purpose)
         elif isinstance(default, int | float):
             convert = _count if field.name == "k" else float if "float" in str(field.type) else int
-            add(option, type=convert, default=default, help=f"{purpose} (default: {default})")
+            add(option, type=convert, default=SUPPRESS, help=f"{purpose} (default: {default})")
     weights = "an attribute's weight (default: 1); repeatable"
     add("--weight", metavar="NAME=W", type=_weight, action="append", default=[], help=weights)
 

@@ -17,9 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    settings = options.settings(arguments)
     training = options.read_file(arguments)
-    model = Model(training.data, settings)
+    model = Model(training.data, options.settings(arguments, training))
     # The second file can be in another dialect, but it spells numbers and dates as the user said.
     reading = replace(training.query_options, decimal=arguments.decimal, sheet=arguments.query_sheet)
     with options.output(arguments) as file:

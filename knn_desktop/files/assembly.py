@@ -87,6 +87,9 @@ class Assembly:
             if column.role == "target" and name not in self.ignored:
                 return profiles[name]
         guess = guess_target(live, ids)
+        unlabeled = [p for p in profiles.values() if p.is_named_as_target and not p.known]
+        if unlabeled and not (guess and guess.is_named_as_target) and unlabeled[-1].name not in self.ignored:
+            return unlabeled[-1]
         # Weka takes the last attribute, whatever its type.
         is_weka = bool(self.contents.table.grid.declared) and len(live) > 1 and live[-1].can_be_target
         if is_weka and live[-1] not in ids and not (guess and guess.is_named_as_target):
@@ -119,7 +122,9 @@ class Assembly:
             raise InputError(f"{quoted(name)} cannot be both an id and the target.")
         if column.kind == "date" or kind == "numeric":
             return replace(self._as(name, "numeric"), used=True)
-        if column.kind in ("id", "text") or (column.kind == "numeric" and target.has_classes):
+        if column.kind in ("id", "text") or (
+            column.kind == "numeric" and (target.has_classes or not target.known)
+        ):
             return self._as(name, "nominal")
         if column.kind == "binary" and target.distinct < 2 and name not in self.kinds:
             # No class is made up for the state that no row has.

@@ -31,7 +31,7 @@ MOST_SORTED = 20 * CLASSES.most
 def as_labels(
     name: str, cells: Cells, gaps: Collection[str], declared: Collection[str] = ()
 ) -> tuple[Column, str]:
-    """A nominal column, and a note if spellings were merged. `gaps` are the doubtful words that are missing."""
+    """A nominal column, and a note if spellings were merged. The doubtful words in `gaps` are missing."""
     groups: dict[str, list[int]] = defaultdict(list)
     for code, text in enumerate(cells.each_text()):
         if text in declared or not (is_missing_label(text) or doubtful_word(text) in gaps):
@@ -54,7 +54,7 @@ def as_labels(
 
 
 def _label_group(codes: list[int], cells: Cells, labels: list[str], keep_case: bool) -> list[tuple[str, str]]:
-    """Fills in the labels of texts that differ only in case or spacing; gives the (text, label) pairs merged."""
+    """Labels the texts that differ only in case or spacing, and gives the (text, label) pairs merged."""
     texts = [cells.texts[code] for code in codes]
     if len(codes) == 1:
         labels[codes[0]] = _label(texts[0])

@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.labels import as_number
+from knn_desktop.files.decimals import parse_decimals
 from knn_desktop.files.grid import Block
 from knn_desktop.files.numbers import CODE
 
 Item = TypeVar("Item")
 
-# What `float` would misread is made into something that it refuses.
-FOR_FLOAT = {".": str.maketrans("_", "!"), ",": str.maketrans(",._", ".!!")}
+NUMBERS_AT_ONCE = 4000
+SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
 class Cells:
@@ -31,30 +32,44 @@ class Cells:
         self._codes = array("i")
         self._text_rows = array("i")
         self._numbers = array("d")
+        self._waiting: list[str] = []
+        self._waiting_rows = 0
         self.has_relied_on_mark = False
 
     def add(self, cells: list[str]) -> None:
         if self.mark is None:
             self._codes.fromlist([*map(self._code_of.__getitem__, cells)])
             return
-        first, rest = len(self._numbers), iter(self._for_float(cells, self.mark))
-        while True:
-            try:
-                self._numbers.extend(map(float, rest))
-                return
-            except ValueError:
-                row = len(self._numbers)
-                self._text_rows.append(row)
-                self._codes.append(self._code_of[cells[row - first]])
-                self._numbers.append(math.nan)
+        lines = "\n".join(cells)
+        if lines.count("\n") >= len(cells):
+            lines = "\n".join(cell.replace("\n", " ") for cell in cells)
+        self._waiting.append(lines)
+        self._waiting_rows += len(cells)
+        if self._waiting_rows >= NUMBERS_AT_ONCE:
+            self.flush()
 
-    def _for_float(self, cells: list[str], mark: str) -> list[str]:
-        joined = "\n".join(cells)
-        self.has_relied_on_mark |= mark in joined
-        if mark == "." and "_" not in joined:
-            return cells
-        parts = joined.translate(FOR_FLOAT[mark]).split("\n")
-        return parts if len(parts) == len(cells) else [cell.translate(FOR_FLOAT[mark]) for cell in cells]
+    def flush(self) -> None:
+        if self.mark is None or not self._waiting:
+            return
+        self._tick()
+        lines = "\n".join([*self._waiting, ""])
+        self._waiting, self._waiting_rows = [], 0
+        self.has_relied_on_mark |= self.mark in lines
+        numbers = parse_decimals(lines, self.mark)
+        if rows := np.flatnonzero(np.isnan(numbers)).tolist():
+            cells = lines.split("\n")
+            numbers[rows] = [self._number_or_text(cells[row], row) for row in rows]
+        self._numbers.frombytes(numbers.tobytes())
+
+    def _number_or_text(self, cell: str, row: int) -> float:
+        if cell not in self._code_of and "_" not in cell:
+            try:
+                return float(cell if self.mark == "." else cell.translate(SWAPPED_MARKS))
+            except ValueError:
+                pass
+        self._text_rows.append(len(self._numbers) + row)
+        self._codes.append(self._code_of[cell])
+        return math.nan
 
     @cached_property
     def texts(self) -> list[str]:
@@ -118,4 +133,6 @@ def gather(blocks: Iterable[Block], columns: Sequence[Cells]) -> Ints:
         lines.extend(block.lines)
         for cells in columns:
             cells.add(block.column(cells.place))
+    for cells in columns:
+        cells.flush()
     return np.frombuffer(lines, np.int64)

@@ -84,7 +84,8 @@ def na_switch(uses: Mapping[str, Sequence[str]], gaps: frozenset[str]) -> list[S
     switches = []
     for word, names in uses.items():
         spelled, is_gap = "NA" if word == "na" else word.title(), word in gaps
-        note = f"In {all_quoted(names)}, {spelled} is read as {'missing' if is_gap else 'a label, not as missing'}."
+        meaning = "missing" if is_gap else "a label, not as missing"
+        note = f"In {all_quoted(names)}, {spelled} is read as {meaning}."
         label = f"Read {spelled} as {'a label' if is_gap else 'missing'}"
         switches.append(Switch(note, label, {"na_is_missing": not is_gap}))
     return switches

@@ -119,12 +119,14 @@ class Shape:
         below = [cell for place in places for cell in self.seen[place] if cell != row.cells[place].strip()]
         if all(1900 <= number <= 2100 for number in numbers):
             return bool(below) and not any(1800 <= as_number(cell) <= 2200 for cell in below)
-        fractions = sum(not cell.isdecimal() for cell in below) > 0.8 * len(below) > 8
+        fractions = len(below) >= 3 and sum("." in cell for cell in below) > 0.8 * len(below)
         return has_words or (steps == {1} and numbers[0] <= 1 and len(numbers) > 2 and fractions)
 
     def is_units(self, row: Row) -> bool:
         measures = self.measures(row)
         words = sum(map(is_word, measures))
+        if set(row.filled) == {"-"}:
+            return True
         if not words or any(map(is_value, measures)) or self.repeats(row):
             return False
         bracketed = any(cell.strip().startswith(("(", "[")) for cell in measures)
@@ -156,7 +158,7 @@ def find_top(grid: Grid, rows: Sequence[Row]) -> Top:
         columns = tuple(map(orange.flagged, rows[0].cells))
         if any(column.role for column in columns):
             return Top(columns, rows[0], rows[0].line + 1, shape, strict=True)
-    rows = [_uncommented(row, shape) for row in rows if not is_rule(row)] or rows
+    rows = _with_header_uncommented([row for row in rows if not is_rule(row)] or list(rows), shape)
     start = _past_titles(rows, shape)
     notes = [f"Skipped {Mentions(row.line for row in rows[:start])} above the table."] if start else []
     if not (_is_header(rows[start], shape, grid.options.like) if wanted is None else wanted):
@@ -172,13 +174,14 @@ def find_top(grid: Grid, rows: Sequence[Row]) -> Top:
     return Top(tuple(map(Declared, header.cells)), header, first_line, shape, notes=notes)
 
 
-def _uncommented(row: Row, shape: Shape) -> Row:
-    """A header as numpy writes it: # x y class."""
-    if row.cells[0] == "#" and len(row.cells) == shape.width + 1:
-        return Row(row.line, row.cells[1:])
-    if row.line == 1 and re.match(r"# (?!of )\S+$", row.cells[0]) and len(row.cells) == shape.width > 1:
-        return Row(row.line, [row.cells[0][2:], *row.cells[1:]])
-    return row
+def _with_header_uncommented(rows: list[Row], shape: Shape) -> list[Row]:
+    """numpy writes its header as a comment right above the data: # x y class."""
+    below = next((place for place, row in enumerate(rows) if not is_comment(row)), 0)
+    if not below or not shape.is_data(rows[below]) or shape.width == 1:
+        return rows
+    line, (first, *rest) = rows[below - 1]
+    cells = rest if first == "#" and len(rest) == shape.width else [re.sub(r"^# (?!of )", "", first), *rest]
+    return [*rows[: below - 1], Row(line, cells), *rows[below:]] if len(cells) == shape.width else rows
 
 
 def _past_titles(rows: Sequence[Row], shape: Shape) -> int:

@@ -19,7 +19,7 @@ TARGET_NAMES = (
 )
 """The likeliest first."""
 CLASS_WORDS = {"class", "classes", "label", "labels", "species", "category", "cluster", "variety"}
-TARGET_WORDS = CLASS_WORDS | {"target", "response", "result"}
+TARGET_WORDS = CLASS_WORDS | {"target", "response", "result", "kind"}
 CALENDAR_NAMES = {"year", "month", "day", "weekday", "hour", "minute"}
 ID_WORDS = {"id", "uuid", "guid", "identifier"}
 ROW_NAMES = {"name", "names", "rowname", "rownames", "surname", "email", "url", "filename"}

@@ -60,7 +60,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Switch:
-    """A guess that the file does not settle. Reading with `replace(options, **change)` takes the other side."""
+    """A guess that the file does not settle. `replace(options, **change)` takes the other side."""
 
     note: str
     """As it stands among the table's notes."""

@@ -20,7 +20,7 @@ MOST_WARNINGS = 20
 def write_predictions(
     model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
 ) -> list[str]:
-    """The queries' own cells, then `prediction` and `p(class)` for each class. Gives the reading's warnings."""
+    """The queries' own cells, then `prediction` and each `p(class)`. Gives the reading's warnings."""
     from knn_desktop.files.names import distinct_names
     from knn_desktop.files.queries import Matching, batches
     from knn_desktop.files.sources import open_grid

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.files.options import Pasted, ReadOptions, Source, Switch
-from knn_desktop.files.wording import counted, quoted
+from knn_desktop.files.options import DATE_ORDERS, SEPARATORS, Pasted, ReadOptions, Source, Switch
+from knn_desktop.files.wording import counted, listed, quoted, shown
 
 if TYPE_CHECKING:
     from knn_desktop.files.contents import Contents
+    from knn_desktop.project import Project
 
 __all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table"]
 
@@ -50,6 +51,8 @@ class Reading:
     switches: tuple[Switch, ...] = ()
     warnings: tuple[str, ...] = ()
     """Those of the notes that tell of skipped lines, changed cells or an unsettled number or date."""
+    project: Project | None = None
+    """If the file is a project, of which `data` is the table."""
 
     @property
     def summary(self) -> str:
@@ -57,6 +60,21 @@ class Reading:
         missing = sum(column.missing for column in self.data.columns)
         rows = counted(len(self.data), "row")
         return f"{rows}; {counted(missing, 'missing value')}" if missing else rows
+
+    @property
+    def dialect(self) -> str:
+        """Such as "utf-8, separator comma, header, decimal point"."""
+        chosen = self.options
+        separators = {separator: name for name, separator in SEPARATORS.items()}
+        facts = [
+            chosen.sheet and f"sheet {shown(chosen.sheet)} of {listed(self.sheets)}",
+            chosen.encoding,
+            chosen.separator and f"separator {separators.get(chosen.separator, chosen.separator)}",
+            "no header" if chosen.header is False else "header",
+            "decimal comma" if chosen.decimal == "," else "decimal point",
+            chosen.date_order and DATE_ORDERS[chosen.date_order],
+        ]
+        return ", ".join(filter(None, facts))
 
     @property
     def query_options(self) -> ReadOptions:
@@ -80,11 +98,15 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = 
     # Imported here so that the window need not wait for them.
     from knn_desktop.files.assembly import Assembly
     from knn_desktop.files.contents import Contents
+    from knn_desktop.files.project_file import is_project, read_project, with_roles
     from knn_desktop.files.queries import Matching
     from knn_desktop.files.sources import open_grid
     from knn_desktop.files.table import Table
 
     with naming(source):
+        if options.like is None and not isinstance(source, Pasted) and is_project(Path(source)):
+            project = with_roles(read_project(Path(source), progress), options)
+            return Reading(project.data, replace(options, target=project.data.target), project=project)
         table = Table(open_grid(source, options, progress), progress)
         matching = None if options.like is None else Matching(table, options.like)
         contents = Contents(table, table.blocks, range(table.width))

@@ -4,30 +4,27 @@ import csv
 import re
 from collections.abc import Sequence
 
-from knn_desktop.files.aligned import evenness, evenness_of, phrases, usual_width, words
+from knn_desktop.files.aligned import QUOTED, evenness, evenness_of, phrases, usual_width, words
 from knn_desktop.files.numbers import is_number
 from knn_desktop.files.options import ALIGNED
 
 DELIMITERS = "\t;,|"
-EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]*', re.IGNORECASE)
+EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]*', re.IGNORECASE)
 
 
 def guess_separator(lines: Sequence[str]) -> str:
     """`lines` are the first ones that are not blank."""
-    if (hint := EXCEL_HINT.fullmatch(lines[0])) and hint[1] not in '"\r':
+    if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    if _is_column_of_numbers(lines):
-        return ";"
     rows = {delimiter: _split(lines, delimiter) for delimiter in DELIMITERS}
     scores = {delimiter: evenness([*map(len, rows[delimiter])]) for delimiter in DELIMITERS}
     best = max(scores.values())
     delimiter = _likeliest(lines, [d for d in DELIMITERS if scores[d] == best]) if best else ","
     if _is_aligned(lines, rows[delimiter], best):
         return ALIGNED
-    if best < 0.2 and len(rows[delimiter][0]) == len(rows[delimiter][-1]) == 1:
-        # One column, with a comma in a few of its cells.
-        return min(",\t;|", key=scores.__getitem__)
+    if best and _is_one_column(lines, rows[delimiter], best):
+        return min(";\t|,", key=scores.__getitem__)
     return delimiter
 
 
@@ -39,6 +36,7 @@ def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
 
 
 def _likeliest(lines: Sequence[str], delimiters: list[str]) -> str:
+    """Among those that cut the lines equally evenly."""
     if len(delimiters) == 1:
         return delimiters[0]
     import clevercsv
@@ -47,31 +45,42 @@ def _likeliest(lines: Sequence[str], delimiters: list[str]) -> str:
     return dialect.delimiter if dialect and dialect.delimiter in delimiters else delimiters[0]
 
 
-def _is_column_of_numbers(lines: Sequence[str]) -> bool:
-    """One name above numbers such as 1,5, whose commas separate nothing."""
-    name, *rest = lines
-    named = not set(name) & set(DELIMITERS) and not is_number(name)
-    return named and any("," in line for line in rest) and all(map(is_number, rest))
+def _is_one_column(lines: Sequence[str], rows: list[list[str]], score: float) -> bool:
+    """One name above numbers such as 1,5, or above texts of which only a few have a comma."""
+    if len(rows[0]) > 1 or is_number(lines[0]):
+        return False
+    return all(map(is_number, lines[1:])) or (score < 0.2 and len(rows[-1]) == 1)
 
 
 def _is_aligned(lines: Sequence[str], rows: list[list[str]], rival: float) -> bool:
     """Whether spaces cut the lines better than the delimiter that gave `rows`, whose evenness is `rival`."""
     cut = max((words, phrases), key=lambda cut: evenness_of(cut, lines))
-    score = evenness_of(cut, lines)
-    if not score or _most([any(map(_has_delimiter, cut(line))) and '"' not in line for line in lines]):
+    cells = [cut(re.sub(QUOTED, "x", line)) for line in lines]
+    score, width = evenness([*map(len, cells)]), usual_width([*map(len, cells)])
+    full = [row for row in cells if len(row) == width]
+    if not score:
+        return False
+    if _has_delimiter(full[0]) and _most([*map(_has_delimiter, full)]):
         return False
     if score >= rival and _most([any(map(_is_several_numbers, row[:50])) for row in rows]):
         return True
     if rival >= 0.5 or (rival and score <= rival):
         return score > rival
-    padded = _most(["  " in line.strip() for line in lines])
-    has_numbers = _most([any(map(is_number, cut(line))) for line in lines[1:]])
-    is_wide = usual_width([len(cut(line)) for line in lines]) > 2
-    return padded or (has_numbers and score >= 0.5) or (is_wide and score == 1)
+    if _most(["  " in line.strip() or '" "' in line for line in lines]) or (width > 2 and score == 1):
+        return True
+    # One column of "Room 12" and "Room 14" has a shorter header.
+    numbers = [*map(is_number, cut(lines[cells.index(full[0])]))]
+    starts_whole = cells[0] is full[0] or all(numbers) or not any(numbers)
+    return (
+        score >= 0.5
+        and starts_whole
+        and _most([any(map(is_number, cut(line))) for line in lines[1:]] + [True])
+    )
 
 
-def _has_delimiter(cell: str) -> bool:
-    return any(delimiter in cell for delimiter in DELIMITERS) and (cell[-1] == "," or not is_number(cell))
+def _has_delimiter(cells: Sequence[str]) -> bool:
+    """Outside numbers."""
+    return any(set(cell) & set(DELIMITERS) and (cell[-1] == "," or not is_number(cell)) for cell in cells)
 
 
 def _is_several_numbers(cell: str) -> bool:

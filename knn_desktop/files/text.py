@@ -77,12 +77,14 @@ class Text:
 
 
 def open_text(opener: Opener, size: int, encoding: str | None, progress: Progress) -> Text:
+    if not size:
+        raise InputError("It is empty.")
     telling, line_count = _survey(opener, progress)
     return Text(opener, size, _checked(encoding) if encoding else _detect(telling), line_count)
 
 
 def _survey(opener: Opener, progress: Progress) -> tuple[bytes, int]:
-    """The first piece with anything but ASCII in it, so that no file is held whole; and the number of lines."""
+    """The first piece with anything but ASCII in it, so that no file is held whole; and the line count."""
     telling, count, unbroken = b"", 0, 0
     with opener() as file:
         while piece := file.read(PIECE_BYTES) + file.readline(PIECE_BYTES):
@@ -101,7 +103,8 @@ def _detect(data: bytes) -> str:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True, encoding_era=era)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data), prefer_superset=not data.isascii(), encoding_era=era)
+    encoding = found["encoding"]
     if encoding is None:
         raise InputError("This is a binary file, not a table. Save it as CSV or as an Excel workbook.")
     return _checked(encoding)

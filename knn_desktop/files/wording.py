@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from knn_desktop.engine.column import Column
+
 LONGEST_QUOTE = 40
 MOST_LISTED = 5
 
@@ -27,6 +29,14 @@ def listed(texts: Sequence[str], most: int = MOST_LISTED) -> str:
 
 def all_quoted(texts: Sequence[str]) -> str:
     return _and_more([*map(quoted, texts[:MOST_LISTED])], len(texts))
+
+
+def extent(column: Column) -> str:
+    """Its first levels, or its least and greatest values."""
+    if column.levels is not None:
+        return listed(column.levels, 3)
+    known = column.values[column.known]
+    return f"{column.spell(known.min())} to {column.spell(known.max())}" if len(known) else ""
 
 
 def _and_more(some: list[str], total: int) -> str:

@@ -34,7 +34,7 @@ def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> G
         if options.sheet is None:
             sheet = _first_table(book, names, progress)
         elif (place := positions([options.sheet], names)[0]) is not None:
-            sheet = book.get_sheet_by_name(names[place])
+            sheet = book.get_sheet_by_name(names[place], load_merged_cells=False)
         else:
             raise InputError(
                 f"There is no sheet {quoted(options.sheet)}. The sheets are: {listed(names, 20)}."
@@ -55,6 +55,9 @@ def _refusing_damage() -> Iterator[None]:
     except PasswordError as error:
         raise InputError("The workbook has a password. Save a copy without one.") from error
     except BaseException as error:  # A panic in the library is not an Exception.
+        if "Cell limit" in str(error):
+            cure = "Delete the stray cells far from the table, or save it as CSV."
+            raise InputError(f"The sheet is past the limit of 100 million cells. {cure}") from error
         raise InputError("This file is damaged, or is not a workbook. Save it again, or as CSV.") from error
 
 
@@ -74,7 +77,7 @@ def _first_table(book: "CalamineWorkbook", names: tuple[str, ...], progress: Pro
     passed = []
     for name in [name for name in names if name not in hidden] or names:
         progress(0)
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height > 1 and sheet.width > 1:
             return sheet
         passed.append(sheet)

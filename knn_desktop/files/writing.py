@@ -83,7 +83,7 @@ def _texts(column: Column, spellings: np.ndarray | None) -> list[str]:
 
 
 def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str]) -> bool:
-    """Whether guessing finds the target and its classes again, tried on the top, the bottom and each class."""
+    """Whether guessing finds the target and its classes again, tried on both ends and each class."""
     count, target = len(data), columns[-1]
     some = max(TRIAL_CELLS // len(columns), 20) // 2
     ends = np.r_[: min(some, count), max(count - some, 0) : count]

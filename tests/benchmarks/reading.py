@@ -1,0 +1,100 @@
+"""Opening a million rows of ten columns, beside pandas. The target is 4 s and 600 MB.
+
+Run with `python tests/benchmarks/reading.py`. Peak memory needs Linux or macOS.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+ROWS = 1_000_000
+REPEATS = 2
+READERS = {
+    "kNN Desktop": ("from knn_desktop import read_table", "read_table(path)"),
+    "pandas": ("import pandas", "pandas.read_csv(path, {options})"),
+}
+# In a process of its own, so that the peak is the reader's.
+TIMER = """
+import resource, sys, time
+{setup}
+path, start = sys.argv[1], time.perf_counter()
+assert len({call}) == {rows}
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, peak / 1e6)
+"""
+
+
+def numbers(random, count, spelling="{:.4f}"):
+    return [*map(spelling.format, random.normal(50, 20, count).tolist())]
+
+
+def labels(random, count, choices=("salmon", "sea bass", "eel")):
+    return random.choice(choices, count).tolist()
+
+
+def plain(random, first, count):
+    return [*(numbers(random, count) for _ in range(9)), labels(random, count)]
+
+
+def full_precision(random, first, count):
+    return [*(numbers(random, count, "{!r}") for _ in range(9)), labels(random, count)]
+
+
+def decimal_commas(random, first, count):
+    return [[cell.replace(".", ",") for cell in column] for column in plain(random, first, count)]
+
+
+def mixed(random, first, count):
+    """An id, a date, quoted text, a flag and a tenth of the numbers missing."""
+    gappy = [np.where(random.random(count) < 0.1, "NA", numbers(random, count)).tolist() for _ in range(5)]
+    dates = (np.datetime64("2031-01-01") + random.integers(0, 3000, count)).astype(str).tolist()
+    towns, flags = labels(random, count, ('"Ely, UK"', "Oslo", "Lima")), labels(random, count, ("yes", "no"))
+    return [[*map(str, range(first, first + count))], dates, towns, flags, *gappy, labels(random, count)]
+
+
+TABLES = {
+    "9 numbers of 4 decimals and a class": (plain, ",", ""),
+    "the same at 17 digits": (full_precision, ",", "float_precision='round_trip'"),
+    "semicolons and decimal commas": (decimal_commas, ";", "sep=';', decimal=','"),
+    "id, date, quoted text, gaps": (mixed, ",", "parse_dates=['b']"),
+}
+
+
+def write(path, make, separator):
+    random, part = np.random.default_rng(7), 20_000
+    with path.open("w") as file:
+        print(*"abcdefghi", "class", sep=separator, file=file)
+        for first in range(0, ROWS, part):
+            print("\n".join(map(separator.join, zip(*make(random, first, part), strict=True))), file=file)
+
+
+def measure(reader, path, options):
+    setup, call = READERS[reader]
+    code = TIMER.format(setup=setup, call=call.format(options=options), rows=ROWS)
+    runs = [subprocess.check_output([sys.executable, "-c", code, path]) for _ in range(REPEATS)]
+    seconds, megabytes = min(tuple(map(float, run.split())) for run in runs)
+    return f"{seconds:.1f} s, {megabytes:.0f} MB"
+
+
+def run():
+    print("| Open 1,000,000 rows × 10 columns |", " | ".join(READERS), "|")
+    print("|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        for name, (make, separator, options) in TABLES.items():
+            write(path, make, separator)
+            print(
+                "|",
+                name,
+                "|",
+                " | ".join(measure(reader, path, options) for reader in READERS),
+                "|",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    run()
