@@ -84,9 +84,8 @@ class Files(QObject):
         if not self._document.is_modified:
             then()
             return
-        question = QMessageBox(
-            self._window, textFormat=Qt.TextFormat.PlainText, windowTitle="Unsaved changes"
-        )
+        question = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
+        question.setWindowTitle("Unsaved changes")
         question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         question.setIcon(QMessageBox.Icon.Question)
         question.setText(f"Save the changes to “{self._document.name}”?")

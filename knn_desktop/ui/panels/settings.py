@@ -23,16 +23,20 @@ class SettingsPanel(QWidget):
         super().__init__()
         self._document = document
         change = document.change_settings
-        self.metric = Choice("Metric", "", ((key, m.label, m.about) for key, m in METRICS.items()))
+        self.metric_choice = Choice("Metric", "", ((key, m.label, m.about) for key, m in METRICS.items()))
         self.p = NumberSlider(document, "p", "The power: 1 is Manhattan and 2 is Euclidean", 1, 1e6, 3)
         self.k = NumberSlider(
             document, "k", "How many neighbors vote; the far end is all rows", 1, limits.ROWS.most, 0
         )
-        self.weighting = Choice("Weighting", "", ((key, w.label, w.about) for key, w in WEIGHTINGS.items()))
-        self.width_ = NumberSlider(document, "width", "The kernel's width, as a distance", 1e-9, 1e15, 9)
-        self.width_.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        self.weighting_choice = Choice(
+            "Weighting", "", ((key, w.label, w.about) for key, w in WEIGHTINGS.items())
+        )
+        self.kernel_width = NumberSlider(
+            document, "width", "The kernel's width, as a distance", 1e-9, 1e15, 9
+        )
+        self.kernel_width.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
         self.p.box.setSingleStep(0.1)
-        self.scaling = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
+        self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
         self.one_hot = QCheckBox("One-hot categories")
         describe(self.one_hot, "One-hot categories", "Count a category as one binary attribute per state")
 
@@ -40,22 +44,22 @@ class SettingsPanel(QWidget):
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for label, field in (
-            ("&Metric", self.metric),
+            ("&Metric", self.metric_choice),
             ("&p", self.p),
             ("&k", self.k),
-            ("&Weighting", self.weighting),
-            ("W&idth", self.width_),
-            ("&Scaling", self.scaling),
+            ("&Weighting", self.weighting_choice),
+            ("W&idth", self.kernel_width),
+            ("&Scaling", self.scaling_choice),
         ):
             self.form.addRow(label, field)
         self.form.addRow(self.one_hot)
 
-        self.metric.chosen.connect(lambda key: change("Change metric", metric=key))
+        self.metric_choice.chosen.connect(lambda key: change("Change metric", metric=key))
         self.p.changed.connect(lambda p: change("Change p", p=p))
         self.k.changed.connect(lambda k: change("Change k", k=None if k == math.inf else int(k)))
-        self.weighting.chosen.connect(self._choose_weighting)
-        self.width_.changed.connect(lambda width: change("Change width", width=width))
-        self.scaling.chosen.connect(lambda key: change("Change scaling", scaling=key))
+        self.weighting_choice.chosen.connect(self._choose_weighting)
+        self.kernel_width.changed.connect(lambda width: change("Change width", width=width))
+        self.scaling_choice.chosen.connect(lambda key: change("Change scaling", scaling=key))
         self.one_hot.clicked.connect(lambda on: change("Change one-hot", one_hot=on))
         document.settings_changed.connect(self._refresh)
         document.analysis.subject_changed.connect(self._refresh)
@@ -65,9 +69,9 @@ class SettingsPanel(QWidget):
         data, settings = self._document.data, self._document.project.settings
         metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]
         for choice, key, about in (
-            (self.metric, settings.metric, metric.about),
-            (self.weighting, settings.weighting, weighting.about),
-            (self.scaling, settings.scaling, SCALINGS[settings.scaling].about),
+            (self.metric_choice, settings.metric, metric.about),
+            (self.weighting_choice, settings.weighting, weighting.about),
+            (self.scaling_choice, settings.scaling, SCALINGS[settings.scaling].about),
         ):
             choice.show_key(key)
             choice.setToolTip(about)
@@ -76,12 +80,12 @@ class SettingsPanel(QWidget):
         if metric.has_p:
             self.p.show_value(settings.p, P_STOPS)
         if weighting.has_width:
-            self.width_.show_value(settings.width, _width_stops(self._typical_distance()))
+            self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))
         self.one_hot.setChecked(settings.one_hot)
         for field, applies in (
             (self.p, metric.has_p),
-            (self.width_, weighting.has_width),
-            (self.scaling, metric.scaling is None),
+            (self.kernel_width, weighting.has_width),
+            (self.scaling_choice, metric.scaling is None),
             (self.one_hot, any(column.kind == "nominal" for column in data.attributes)),
         ):
             self.show_row(field, applies)
@@ -112,9 +116,9 @@ class SettingsPanel(QWidget):
 @lru_cache(maxsize=4)
 def _k_stops(rows: int) -> tuple[float, ...]:
     """Every small k, then ever larger steps, and last of all every row."""
-    steps = int(min(rows / 2, 8 * math.log(rows)))
-    large = np.unique(np.geomspace(EVERY_K_UP_TO, rows, steps // 2).round()) if rows > EVERY_K_UP_TO else []
-    return (*range(1, min(rows, EVERY_K_UP_TO)), *(float(k) for k in large if k < rows), math.inf)
+    most = max(rows, EVERY_K_UP_TO)
+    large = np.geomspace(EVERY_K_UP_TO, most, int(3 * math.log(most))).round()
+    return (*(k for k in sorted({*range(1, EVERY_K_UP_TO), *large.tolist()}) if k < rows), math.inf)
 
 
 @lru_cache(maxsize=4)
