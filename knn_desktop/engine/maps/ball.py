@@ -40,7 +40,7 @@ def ball_outline(
     scales = axis_scales(space)
     if model.settings.metric == "gower":
         radius *= space.weights.sum()
-    mixing = axis_mixing(space) if model.settings.metric == "mahalanobis" else np.diag(scales > 0) * 1.0
+    mixing = axis_mixing(space) if model.settings.metric == "mahalanobis" else np.diag(np.sign(scales))
     rank = axis_rank(mixing)
     if rank == 0:
         return []

@@ -8,9 +8,11 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.maps.borders import Patch, first_marked, nearest_of
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.patches import Patch
+from knn_desktop.engine.maps.polls import first_marked, nearest_of
+from knn_desktop.engine.maps.routes import fill_map
+from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.voters import Plane, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
@@ -24,7 +26,7 @@ def cell_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.nda
 
     Of several equally near it gives the first, so rows on one spot share one cell.
     """
-    return tiled_map(Cell(model), grid, progress)
+    return fill_map(Cell(model), grid, progress)
 
 
 class Cell(TiledQuestion):
@@ -39,12 +41,6 @@ class Cell(TiledQuestion):
 
     def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
         return voters.tiles.reduce(np.minimum, voters.tiles.sites), voters.steady
-
-    def labels(self) -> tuple[Ints, int]:
-        return np.zeros(len(self.model.index.sites), np.intp), 1
-
-    def prove_by_counts(self, counts: Ints) -> tuple[Ints, Mask]:
-        return counts[0], np.zeros(counts.shape[1], bool)
 
     def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
         nearest, doubtful = nearest_of(plane, patch.powers)

@@ -8,9 +8,11 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.maps.borders import Patch, poll
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.patches import Patch
+from knn_desktop.engine.maps.polls import poll
+from knn_desktop.engine.maps.routes import fill_map
+from knn_desktop.engine.maps.shortcuts import ClassQuestion
 from knn_desktop.engine.maps.tally import tally
 from knn_desktop.engine.maps.voters import Plane, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
@@ -27,10 +29,10 @@ def confidence_map(model: Model, grid: Grid, progress: Progress = unwatched) -> 
     model.require_target()
     if not model.data.has_classes:
         raise InputError(f"“{model.data.target}” holds values, so there is no confidence to shade.")
-    return tiled_map(Confidence(model), grid, progress)
+    return fill_map(Confidence(model), grid, progress)
 
 
-class Confidence(TiledQuestion):
+class Confidence(ClassQuestion):
     def answer(self, queries: Points, neighborhood: Neighborhood) -> Floats:
         totals = self.model.vote(neighborhood, self.k)[1]
         return totals.max(-1) / totals.sum(-1)

@@ -8,27 +8,35 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.maps.borders import MAYBE_TIED, SURELY_TIED, Patch, first_marked, poll, winners
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import Question, pixel_map
 from knn_desktop.engine.maps.pixels import plane_points as plane_points
-from knn_desktop.engine.maps.quadtree import TiledQuestion, tiled_map
+from knn_desktop.engine.maps.polls import MAYBE_TIED, SURELY_TIED, first_marked, poll, winners
+from knn_desktop.engine.maps.routes import fill_map
+from knn_desktop.engine.maps.shortcuts import ClassQuestion
 from knn_desktop.engine.maps.tally import nearest_classes, tally
+from knn_desktop.engine.maps.values import Mean
 from knn_desktop.engine.maps.voters import Plane, Voters
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
+WORTH_PROVING = 2_000
+"""Fewer pixels than this are polled sooner than their tie is proved."""
+
 
 def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
     """(height, width) of positions in `model.classes`, as int16, or of values."""
     model.require_target()
-    if model.data.has_values:
-        return pixel_map(Question(model), grid, progress)
-    return tiled_map(Winner(model), grid, progress)
+    if model.data.has_classes:
+        return fill_map(Winner(model), grid, progress)
+    if model.settings.degree == 0:
+        return fill_map(Mean(model), grid, progress)
+    return pixel_map(Question(model), grid, progress)
 
 
-class Winner(TiledQuestion):
+class Winner(ClassQuestion):
     dtype = np.int16
 
     def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
@@ -44,7 +52,7 @@ class Winner(TiledQuestion):
         stronger = bounds.most > best * (1 + SURELY_TIED / 2)
         unbeaten = (bounds.least >= best * (1 - SURELY_TIED / 2)) & (stronger.sum(0) == stronger)
         tied = (unbeaten.any(0) & ~proved).nonzero()[0]
-        if len(tied):
+        if len(tied) * voters.tiles.side**2 >= WORTH_PROVING:
             nearest, stays = nearest_classes(self.model, plane, voters.tiles.take(tied), contenders[:, tied])
             answers[tied], proved[tied] = nearest, stays & unbeaten[nearest, tied]
         return answers, proved

@@ -229,7 +229,7 @@ def axis_scales(space: Space) -> Floats:
 
 def axis_mixing(space: Space) -> Floats:
     """Mahalanobis distance is Euclidean after this matrix acts on the scaled differences (x, y)."""
-    mixing = np.diag(axis_scales(space) > 0) * 1.0
+    mixing = np.diag(np.sign(axis_scales(space)))
     measures = space.order[space.measures]
     mixing[np.ix_(measures, measures)] = space.whitening
     return mixing

@@ -9,14 +9,15 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.maps.tiles import Tiles
-from knn_desktop.engine.maps.voters import APART, Plane, Voters
+from knn_desktop.engine.maps.voters import APART, UNDERFLOW, Plane, Voters
 from knn_desktop.engine.weightings import WEIGHTINGS
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
-UNDERFLOW = 1e-280
-"""A weight below this may have lost its digits."""
+
+NEGLIGIBLE = 1e-16
+"""A share of the vote that is lost in rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
     if model.settings.weighting == "uniform":
         least, most = least + sure, most + sure
     else:
-        light, heavy = weight_bounds(model, voters)
+        light, heavy = weight_bounds(model, plane, voters)
         lightest = tiles.reduce(np.minimum, np.where(voters.sure, light.max(), light))
         heaviest = tiles.reduce(np.maximum, np.where(voters.sure, 0, heavy))
         rows = 1 if counts is None else counts
@@ -60,14 +61,16 @@ def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
     return Tally(least * weights, most * weights, present)
 
 
-def weight_bounds(model: Model, voters: Voters) -> Floats:
+def weight_bounds(model: Model, plane: Plane, voters: Voters) -> Floats:
     """The least and the most that each candidate weighs, on a scale of its tile's own: (2, candidates)."""
     tiles = voters.tiles
     drift = tiles.spread(voters.drift) + APART * voters.distances
     nearest = np.maximum(voters.distances - drift, 0)
     distances = np.array([voters.distances + drift, nearest, tiles.spread(tiles.reduce(np.minimum, nearest))])
     # Weighed beside the tile's least distance, all its candidates' weights are relative to the same one.
-    return WEIGHTINGS[model.settings.weighting].weigh(distances.T, model.settings.width).T[:2]
+    return (
+        WEIGHTINGS[model.settings.weighting].weigh(plane.in_metric(distances).T, model.settings.width).T[:2]
+    )
 
 
 def nearest_classes(model: Model, plane: Plane, tiles: Tiles, among: Mask) -> tuple[Ints, Mask]:
@@ -91,8 +94,18 @@ def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
     np.minimum.at(nearest, slots, voters.distances)
     leaving = voters.sure & (voters.distances * (1 - APART) - tiles.spread(2 * voters.drift) > nearest[slots])
     rows = leaving if plane.counts is None else leaving * plane.counts[tiles.sites]
-    counted = np.bincount(slots, rows, size).reshape(-1, len(tiles))
+    counted = np.bincount(slots, rows, size).reshape(-1, len(tiles)).astype(float)
     places = tiles.places - counted.sum(0).astype(np.intp)
     if tiles.counted is not None:
         counted += tiles.counted
     return replace(tiles.keep((~leaving).nonzero()[0]), places=places, counted=counted)
+
+
+def without_negligible(model: Model, plane: Plane, voters: Voters) -> Tiles:
+    """For a kernel over all rows: without those that, all together, weigh too little to change any total."""
+    tiles, (light, heavy) = voters.tiles, weight_bounds(model, plane, voters)
+    rows = len(model.voting_rows)
+    share = NEGLIGIBLE / (rows**2 if model.settings.balance else rows)
+    tiles = tiles.keep((~(heavy < tiles.spread(tiles.reduce(np.maximum, light) * share))).nonzero()[0])
+    places = tiles.lengths if plane.counts is None else tiles.reduce(np.add, plane.counts[tiles.sites])
+    return replace(tiles, places=places)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
+
+CANDIDATES_AT_ONCE = 32_000
+"""Few enough for the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,16 @@ def children(corners: Ints, side: int, child: int, shape: tuple[int, int]) -> tu
     rows = corners[1, :, None, None] + np.arange(0, min(side, height), child)[:, None]
     parents, down, across = ((columns < width) & (rows < height)).nonzero()
     return parents, np.array([columns[parents, 0, across], rows[parents, down, 0]])
+
+
+def batches(chosen: Ints, loads: Ints) -> Iterator[Ints]:
+    """The chosen tiles in batches of about equal load, counted in candidates."""
+    totals = loads[chosen].cumsum()
+    count = -(-int(totals.max(initial=0)) // CANDIDATES_AT_ONCE)
+    if count <= 1:
+        return iter([chosen] * count)
+    cuts = totals.searchsorted(np.arange(1, count) * (totals[-1] / count))
+    return (batch for batch in np.split(chosen, np.unique(cuts)) if len(batch))
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:

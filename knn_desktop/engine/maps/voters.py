@@ -9,11 +9,13 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.maps.geometry import SMALLEST, Minkowski, View
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.maps.tiles import Tiles, children
 from knn_desktop.engine.neighborhood import TIE
 
 APART = 10 * TIE
 """Distances that differ by this share are not tied, whatever the rounding."""
+UNDERFLOW = 1e-280
+"""A power or a weight below this may have lost its digits."""
 LEVEL, NOT_SMALL = 1e-13, 1e-3
 """Powers within LEVEL of one that is above NOT_SMALL are tied with it, whatever the rounding."""
 
@@ -53,15 +55,38 @@ class Plane:
         """What a relative difference between distances comes to between their powers."""
         return (1 + share) ** self.geometry.exponent - 1
 
+    def in_metric(self, distances: Floats) -> Floats:
+        """The geometry's distances as the model's."""
+        return distances
+
     def centers(self, columns: Ints, rows: Ints) -> tuple[Floats, Floats]:
         """Of pixels. Those past the map's edge repeat its last ones."""
         return self.xs.take(columns, mode="clip"), self.ys.take(rows, mode="clip")
 
-    def view(self, tiles: Tiles) -> View:
-        first = np.array(self.centers(*tiles.corners))
-        last = np.array(self.centers(*(tiles.corners + (tiles.side - 1))))
+    def boxes(self, side: int, corners: Ints) -> tuple[Floats, Floats]:
+        """The centers of tiles, and how far their pixels' centers lie from there: each (2, tiles)."""
+        first, last = np.array(self.centers(*corners)), np.array(self.centers(*(corners + (side - 1))))
         centers = (first + last) / 2
-        halves = np.maximum(np.abs(first - centers), np.abs(last - centers))
+        return centers, np.maximum(np.abs(first - centers), np.abs(last - centers))
+
+    def cover(self, side: int, k: int) -> Tiles:
+        """Tiles over the whole map. Each lists the sites within two drifts of its center's k-th distance."""
+        geometry, (height, width) = self.geometry, self.shape
+        corners = children(np.zeros((2, 1), np.intp), max(height, width), side, self.shape)[1]
+        centers, halves = self.boxes(side, corners)
+        across, sites = -(-width // side), np.arange(geometry.positions.shape[1])
+        unit = geometry.drift(halves).max(keepdims=True) + SMALLEST
+        powers = geometry.powers(centers[0, :across, None], centers[1, ::across, None], sites[:, None], unit)
+        powers = powers.reshape(len(sites), -1).T.copy()
+        place = min(k, len(sites)) - 1
+        kth = np.maximum(np.partition(powers, place)[:, place, None], UNDERFLOW) ** (1 / geometry.exponent)
+        owners, sites = np.divmod(
+            np.flatnonzero(powers <= ((kth + 2) * (1 + APART)) ** geometry.exponent), len(sites)
+        )
+        return Tiles(side, corners, np.bincount(owners), sites, np.full(len(powers), k))
+
+    def view(self, tiles: Tiles) -> View:
+        centers, halves = self.boxes(tiles.side, tiles.corners)
         offsets, distances = self.geometry.measure(tiles.spread(centers), tiles.sites)
         order = _nearest_first(tiles, distances)
         drift = self.geometry.drift(halves) + SMALLEST

@@ -7,75 +7,23 @@ Arrays end in the axes (pixels, tiles).
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.maps.tally import UNDERFLOW
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.patches import Patch
+from knn_desktop.engine.maps.voters import UNDERFLOW, Plane
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.weightings import WEIGHTINGS
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
-CELLS_AT_ONCE, FEWEST_CELLS = 60_000, 6_000
-"""Candidates × pixels: few enough for the processor's cache, and enough to be worth the calls."""
+WORTH_SORTING = 11
+"""Fewer candidates are ranked sooner by comparing every pair."""
 SURELY_TIED, MAYBE_TIED = TIE / 2, 2 * TIE
-
-
-@dataclass(frozen=True, eq=False)
-class Patch:
-    """Some tiles, with their lists padded to one length: the contested candidates, and then the sure."""
-
-    tiles: Ints
-    """Their positions among the Voters' tiles."""
-    sites: Ints
-    rows: Ints
-    """(candidates, 1, tiles): the rows at each site, and 0 for padding."""
-    contested: int
-    places: Ints
-    """What the sure candidates leave for the contested."""
-    powers: Floats
-    units: Floats
-    counted: Floats | None
-
-
-def patches(plane: Plane, voters: Voters, chosen: Ints, contested: Ints) -> Iterator[Patch]:
-    """The chosen tiles, in groups with about as many contested candidates, so that padding costs little."""
-    tiles = voters.tiles
-    # Each list's contested candidates lie together in one array, and its sure ones in another.
-    sites = np.concatenate([tiles.sites[~voters.sure], tiles.sites[voters.sure]])
-    lengths = np.array([contested, tiles.lengths - contested])
-    starts = lengths.cumsum().reshape(2, -1) - lengths
-    steps = np.arange(tiles.side)[:, None]
-    for group in _groups(chosen, contested, tiles.lengths, tiles.side**2):
-        widths = lengths.take(group, 1).max(1)
-        kinds, ranks = np.arange(2).repeat(widths), np.concatenate([np.arange(width) for width in widths])
-        real = ranks[:, None] < lengths.take(group, 1)[kinds]
-        padded = sites.take(starts.take(group, 1)[kinds] + ranks[:, None], mode="clip")
-        padded = np.where(real, padded, tiles.sites[tiles.starts[group]])
-        rows = real * (1 if plane.counts is None else plane.counts[padded])
-        units = voters.distances[tiles.starts[group] + tiles.lengths[group] - 1] + voters.drift[group]
-        xs, ys = plane.centers(*(tiles.corners.take(group, 1)[:, None] + steps))
-        powers = plane.geometry.powers(xs, ys, padded, units).reshape(len(padded), -1, len(group))
-        places = tiles.places[group] - rows[widths[0] :].sum(0)
-        counted = None if tiles.counted is None else tiles.counted.take(group, 1)
-        yield Patch(group, padded, rows[:, None], int(widths[0]), places, powers, units, counted)
-
-
-def _groups(chosen: Ints, contested: Ints, lengths: Ints, pixels: int) -> Iterator[Ints]:
-    chosen = chosen[contested[chosen].argsort(kind="stable")]
-    sizes, stop = contested[chosen], len(chosen)
-    while stop:
-        cells = pixels * int(lengths[chosen[:stop]].max())
-        similar = stop - int(sizes.searchsorted(0.7 * sizes[stop - 1]))
-        start = max(stop - min(max(similar, FEWEST_CELLS // cells), CELLS_AT_ONCE // cells + 1), 0)
-        yield chosen[start:stop]
-        stop = start
 
 
 def contested_rows(plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
@@ -84,24 +32,41 @@ def contested_rows(plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
     if not len(powers):
         return powers, np.zeros(powers.shape[1:], bool)
     small = np.min_scalar_type(-1 - int(max(patch.rows.sum(0).max(), patch.places.max())))
-    rows, places = patch.rows[: patch.contested].astype(small), patch.places.astype(small)
+    places = patch.places.astype(small)
+    rows = patch.rows[: patch.contested].astype(small) * (places > 0)
 
     def rows_in(marked: Mask) -> Ints:
         return (marked * rows).sum(-3, dtype=small)
 
     if places.max() <= 1:
         kth = (powers + np.where(rows > 0, 0, np.inf)).min(0)
+    elif len(powers) >= WORTH_SORTING and rows.max() == 1:
+        ranked = np.sort(powers + np.where(rows > 0, 0, np.inf), 0)
+        kth = ranked[places - 1, :, np.arange(len(places))].T.copy()
     else:
         kth = (powers * (rows_in(powers < powers[:, None]) < places)).max(0)
     surely, maybe = plane.tolerance(SURELY_TIED), plane.tolerance(MAYBE_TIED)
     nearer, within = powers < kth * (1 - maybe), powers <= kth * (1 + maybe)
-    doubtful = kth < UNDERFLOW
+    doubtful = (kth < UNDERFLOW) & (places > 0)
     if (rows_in(within) == places).all():
         return (within * rows).astype(float), doubtful
     tied = within & ~nearer
     doubtful |= (tied & ((powers < kth * (1 - surely)) | (powers > kth * (1 + surely)))).any(0)
     share = (places - rows_in(nearer)) / np.maximum(rows_in(tied), 1)
     return tied * rows * share + nearer * rows, doubtful
+
+
+def weighted_votes(model: Model, plane: Plane, patch: Patch) -> tuple[Floats, Floats, Mask]:
+    """Every candidate's vote, a bound for each tile on their relative error, and the doubtful pixels."""
+    weighting, width = WEIGHTINGS[model.settings.weighting], model.settings.width
+    rows, doubtful = contested_rows(plane, patch)
+    distances = patch.powers ** (1 / plane.geometry.exponent) * patch.units
+    votes = weighting.weigh(distances.T, width).T
+    votes[: patch.contested] *= rows
+    votes[patch.contested :] *= patch.rows[patch.contested :]
+    doubtful |= (patch.powers.min(0) < UNDERFLOW) | ~(distances.max(0) < np.inf)
+    # A kernel magnifies the error of a distance that is many widths long.
+    return votes, plane.geometry.rounding * (2 + weighting.has_width * patch.units / width) ** 2, doubtful
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,22 +89,16 @@ def poll(model: Model, plane: Plane, patch: Patch) -> Poll:
     # A class with counted rows still has its nearest member on the list.
     classes = (~present).argsort(0, kind="stable")[: present.sum(0).max()]
     members = labels == classes[:, None]
-    votes, doubtful = contested_rows(plane, patch)
-    split, weighting = patch.contested, WEIGHTINGS[model.settings.weighting]
     noise: Floats | float = 0.0
     if model.settings.weighting == "uniform":
+        # The sure candidates add the same at every pixel.
+        (votes, doubtful), split = contested_rows(plane, patch), patch.contested
         totals = np.einsum("cpt,sct->spt", votes, members[:, :split].astype(float))
         sure = (members[:, split:] * patch.rows[split:, 0]).sum(1)
         totals += (sure if patch.counted is None else sure + patch.counted[classes, each])[:, None]
     else:
-        distances = patch.powers ** (1 / plane.geometry.exponent) * patch.units
-        weights = weighting.weigh(distances.T, model.settings.width).T
-        weights[:split] *= votes
-        weights[split:] *= patch.rows[split:]
-        totals = np.einsum("cpt,sct->spt", weights, members.astype(float))
-        doubtful |= (patch.powers.min(0) < UNDERFLOW) | ~np.isfinite(totals).all(0)
-        # A kernel magnifies the error of a distance that is many widths long.
-        noise = plane.geometry.rounding * (2 + weighting.has_width * patch.units / model.settings.width) ** 2
+        votes, noise, doubtful = weighted_votes(model, plane, patch)
+        totals = np.einsum("cpt,sct->spt", votes, members.astype(float))
     if model.settings.balance:
         totals *= model.class_weights[classes][:, None]
     return Poll(classes, members, totals, noise, doubtful)

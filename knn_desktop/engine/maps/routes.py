@@ -1,0 +1,40 @@
+"""Chooses the quickest exact way to fill a map."""
+
+import numpy as np
+
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.maps.angles import angle_map, goes_by_angle
+from knn_desktop.engine.maps.census import Census, can_bin
+from knn_desktop.engine.maps.geometry import geometry_of
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.pixels import pixel_map
+from knn_desktop.engine.maps.quadtree import Walk
+from knn_desktop.engine.maps.shortcuts import TiledQuestion
+from knn_desktop.engine.maps.survey import survey
+from knn_desktop.engine.maps.voters import Plane
+
+MANY_SITES = 1_500
+"""From this many, counting rows in bins is quicker than handing long lists down."""
+
+
+def fill_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
+    # A far site's high power may overflow. That only says that it is far, and a NaN proves nothing.
+    with np.errstate(over="ignore", invalid="ignore"):
+        route = angle_map if goes_by_angle(question.model) else _tiled_map
+        answers = route(question, grid, progress)
+    progress(1.0)
+    return answers
+
+
+def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
+    geometry = geometry_of(question.model, grid)
+    if geometry is None:
+        return pixel_map(question, grid, progress)
+    plane = Plane(geometry, question.model.index.sites.counts, grid)
+    walk = Walk(question, plane, progress)
+    if walk.sites >= MANY_SITES and question.k and can_bin(plane, grid):
+        progress(0.0)
+        survey(walk, Census(plane, grid, *question.labels()), walk.root, np.zeros((2, 1), np.intp))
+    else:
+        walk.start()
+    return walk.raster.pixels
