@@ -69,8 +69,8 @@ class OneLine(QWidget):
 class Paragraph(OneLine):
     """The same, wrapped over a fixed number of lines."""
 
-    def __init__(self, lines: int) -> None:
-        super().__init__()
+    def __init__(self, lines: int, muted: bool = False) -> None:
+        super().__init__(muted)
         self._lines = lines
 
     def sizeHint(self) -> QSize:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMessageBox
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -48,8 +48,18 @@ class User:
         if release:
             QTest.mouseRelease(handle, button, modifier, spots[-1])
 
+    def release(self, at, button=LEFT):
+        spot = at if isinstance(at, QPoint) else self.spot(at)
+        QTest.mouseRelease(self.window.windowHandle(), button, PLAIN, spot)
+
+    def open(self, project):
+        self.document.open(project, "Test")
+        self.wait()
+
     def click_on(self, widget):
-        QTest.mouseClick(widget, LEFT)
+        # A check box answers only on its mark and its text.
+        spot = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
+        QTest.mouseClick(widget, LEFT, PLAIN, spot)
 
     def scroll(self, at, notches):
         spot = QPointF(self.canvas.viewport().mapFrom(self.window, self.spot(at)))
@@ -77,7 +87,7 @@ class User:
         """On the canvas."""
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        spot = self.canvas.mapTo(self.window, self.canvas.rect().center())
+        spot = QPointF(self.canvas.mapTo(self.window, self.canvas.rect().center()))
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
             QApplication.sendEvent(
                 self.window.windowHandle(), kind(spot, Qt.DropAction.CopyAction, mime, LEFT, PLAIN)

@@ -1,7 +1,7 @@
 """The legend, which is also where classes are chosen, added, renamed, recolored and removed."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QColorDialog,
@@ -31,9 +31,10 @@ class ClassesPanel(QWidget):
         super().__init__()
         self._document = document
         self._listed: object = None
-        self.list = QTreeWidget(
-            columnCount=3, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
-        )
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         describe(self.list, "Classes", "Click the class to draw with; double-click to rename it")
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.setAllColumnsShowFocus(True)
@@ -126,8 +127,8 @@ class ClassesPanel(QWidget):
         item.setIcon(NAME, symbol_icon(Symbol(style.shape, style.color), self))
         item.setToolTip(NAME, plain_tip(name))
         item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        for place in (KEY, COUNT):
-            item.setForeground(place, QColor(theme.current().muted))
+        metrics = self.fontMetrics()
+        item.setSizeHint(KEY, QSize(metrics.horizontalAdvance("0") + 10, metrics.height() + 8))
         return item
 
     def _show_current(self) -> None:
@@ -139,7 +140,8 @@ class ClassesPanel(QWidget):
         self.relabel.setVisible(selected > 0)
 
     def _rename(self) -> None:
-        self.list.editItem(self.list.currentItem(), NAME)
+        if item := self.list.currentItem():
+            self.list.editItem(item, NAME)
 
     def _take_name(self) -> None:
         """After the editor has closed, since the list is then rebuilt."""

@@ -50,7 +50,7 @@ class VotePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.title, self.sentence, self.remark = OneLine(), Paragraph(2), OneLine(muted=True)
+        self.title, self.sentence, self.remark = OneLine(), Paragraph(2), Paragraph(2, muted=True)
         self.title.setFont(heading().font())
         self.pinned = QCheckBox("Pinned")
         describe(self.pinned, "Pinned", "Keep the probe in place; otherwise it follows the pointer")

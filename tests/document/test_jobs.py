@@ -1,0 +1,67 @@
+import threading
+
+import pytest
+
+from knn_desktop import InputError
+from knn_desktop.document.jobs import Jobs
+
+
+@pytest.fixture
+def jobs(qapp):
+    made = Jobs()
+    yield made
+    made.close()
+
+
+def until(gate, result):
+    def work(progress):
+        while not gate.wait(0.001):
+            progress(0.5)
+        return result
+
+    return work
+
+
+def test_a_newer_job_cancels_the_older_and_only_the_newest_waits(jobs, qtbot):
+    results, gate = [], threading.Event()
+    jobs.start("lane", until(threading.Event(), "first"), results.append)
+    jobs.start("lane", until(gate, "second"), results.append)
+    jobs.start("lane", until(gate, "third"), results.append)
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.is_busy())
+    assert results == ["third"]
+
+
+def test_a_job_that_does_not_yield_finishes_first(jobs, qtbot):
+    results, gate = [], threading.Event()
+    jobs.start("lane", until(gate, "first"), results.append, yields=False)
+    jobs.start("lane", until(gate, "second"), results.append)
+    gate.set()
+    qtbot.waitUntil(lambda: not jobs.is_busy())
+    assert results == ["first", "second"]
+
+
+def test_a_quick_job_is_delivered_once_and_at_once(jobs, qtbot):
+    results = []
+    jobs.start("lane", lambda progress: 7, results.append, patience=30)
+    assert results == [7]
+    qtbot.wait(10)
+    assert results == [7]
+
+
+def test_a_canceled_job_delivers_nothing(jobs, qtbot):
+    results = []
+    jobs.start("lane", until(threading.Event(), "never"), results.append, title="Waiting")
+    assert jobs.shown.title == "Waiting"
+    jobs.cancel("lane")
+    qtbot.waitUntil(lambda: not jobs.is_busy())
+    assert (results, jobs.shown) == ([], None)
+
+
+def test_a_refusal_becomes_a_message(jobs, qtbot):
+    def refuse(progress):
+        raise InputError("No.")
+
+    with qtbot.waitSignal(jobs.refused) as signal:
+        jobs.start("lane", refuse, pytest.fail)
+    assert signal.args == ["No."]

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine.column import parse_date
+from knn_desktop.engine.plane import Axes, Plane
+from knn_desktop.figures.axis import Axis, fitted_view
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "labels"),
+    [
+        (-0.25, 0.45, ["−0.2", "0.0", "0.2", "0.4"]),
+        (2500, 6400, ["3000", "4000", "5000", "6000"]),
+        (1.7e9, 1.7e9 + 9, ["1700000000", "1700000005"]),
+        (0, 9e-12, ["0", "5e−12"]),
+    ],
+)
+def test_ticks_are_round_and_tell_their_positions_apart(low, high, labels):
+    assert [label for _, label in Axis("x").ticks(low, high, 4)] == labels
+
+
+def test_dates_tick_on_the_calendar():
+    ticks = Axis("when", is_date=True).ticks(parse_date("2030-11-20"), parse_date("2031-02-10"), 6)
+    assert ticks == [(parse_date(f"{month}-01"), month) for month in ("2030-12", "2031-01", "2031-02")]
+
+
+def fitted(scaling):
+    points = np.random.default_rng(0).normal(size=(50, 2)) * (1, 1000)
+    return points, fitted_view(
+        Plane(Model(Dataset.from_arrays(points), Settings(scaling=scaling)), Axes("column 1"))
+    )
+
+
+def test_a_fit_makes_equal_distances_look_equal():
+    points, view = fitted("zscore")
+    shown = view.filling(800, 500)
+    across, up = 800 * points[:, 0].std() / np.ptp(shown.x), 500 * points[:, 1].std() / np.ptp(shown.y)
+    assert across == pytest.approx(up)
+    assert (points > (shown.x[0], shown.y[0])).all()
+    assert (points < (shown.x[1], shown.y[1])).all()
+
+
+def test_a_fit_does_not_flatten_the_data_to_a_sliver():
+    assert fitted("none")[1].aspect is None
