@@ -80,7 +80,7 @@ def install_system_packages(needs_qt: bool) -> None:
 
 
 def install_python_packages(extra: str) -> None:
-    """Only when the requirements or the checkout's place have changed, so that later starts need no network."""
+    """Only when the requirements or the checkout's place change, so that later starts need no network."""
     stamp = ENVIRONMENT / f"installed-{extra or 'app'}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:

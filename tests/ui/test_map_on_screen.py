@@ -64,7 +64,7 @@ def test_fourteen_classes_have_fourteen_regions_and_no_color_between(user):
 
 def test_a_class_without_a_region_keeps_its_entry_and_shifts_no_color(user, window):
     points = [(x, y) for x in (2, 9) for y in range(2, 7)] + [(2.2, 4.1)]
-    open_points(user, points, list("aaaaaccccc") + ["b"], k=5)
+    open_points(user, points, list("aaaaacccccb"), k=5)
     assert window.left.classes.list.topLevelItemCount() == 3
     assert user.color_at((8, 4.5)) == f"#{region_colors(user, 'c')[0] & 0xFFFFFF:06x}"
     assert region_colors(user, "b")[0] not in on_screen(user)[:, 500:]
