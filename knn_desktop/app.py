@@ -1,6 +1,7 @@
 """knn-desktop: starts the window."""
 
 import argparse
+import multiprocessing
 import signal
 import sys
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ SWITCH_INTERVAL = 0.0002
 
 def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]:
     parser = argparse.ArgumentParser(prog="knn-desktop", description="A workbench for k nearest neighbors.")
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the table to open")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the table or project to open")
     file = parser.parse_args(arguments).file
     sys.setswitchinterval(SWITCH_INTERVAL)
     application = QApplication(sys.argv[:1])
@@ -31,12 +32,14 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     window = Window()
     catch_faults(window.document)
     window.show()
+    window.files.recovering.offer()
     if file is not None:
         window.files.open(file)
     return application, window
 
 
 def main() -> int:
+    multiprocessing.freeze_support()  # in a bundle, the process that learns starts here too
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application, _window = start()
     return application.exec()

@@ -19,6 +19,7 @@ LAYERS = {
     "borders": "draw the borders between regions, or the contours",
     "confidence": "shade by how sure the vote is",
     "voronoi": "draw the Voronoi cells",
+    "mistakes": "mark the rows that leave-one-out misclassifies",
 }
 
 
@@ -28,21 +29,27 @@ def add_picture(parser: ArgumentParser) -> None:
     add("--y", metavar="NAME", help="the attribute up the side")
     add("--components", action="store_true", help="draw on the first two principal components")
     add("--probe", metavar="X,Y", type=_point, help="show the neighbors of this point")
-    add("--view", metavar="X0,X1,Y0,Y1", type=_view, help="the edges of the picture (default: fit the rows)")
+    add("--no-probe", action="store_true", help="leave out a project's probe")
+    edges = "the edges (default: fit the rows); a fifth number fixes the y units per x unit"
+    add("--view", metavar="X0,X1,Y0,Y1", type=_view, help=edges)
+    add("--best-axes", action="store_true", help="the axes were chosen by their score, so mark it optimistic")
     for layer, purpose in LAYERS.items():
         add(f"--{layer}", action=BooleanOptionalAction, help=purpose)
 
 
-def add_figure(parser: ArgumentParser) -> None:
+def add_figure(parser: ArgumentParser, sized: bool = True) -> None:
+    """Without `sized`, only the options that apply inside a report."""
     add = parser.add_argument_group("figure").add_argument
-    add("--size", help=f"such as 120x80mm, 4x3in or 1600x900px, or {', '.join(PRESETS)} (default: 120x90mm)")
-    add("--dpi", type=int, help="pixels per inch (default: 300)")
-    add("--font-size", metavar="POINTS", type=float, help="(default: suited to the size)")
     add("--title", metavar="TEXT")
     add("--legend", choices=LEGENDS, help="(default: top)")
-    add("--caption", action=BooleanOptionalAction, help="state the data and the settings (default: yes)")
-    add("--transparent", action=BooleanOptionalAction, help="leave the background clear")
     add("--grayscale", action=BooleanOptionalAction, help="use grays and hatching")
+    parser.set_defaults(size=None)
+    if sized:
+        add("--size", help=f"such as 4x3in or 1600x900px, or {', '.join(PRESETS)} (default: 120x90mm)")
+        add("--dpi", type=int, help="pixels per inch (default: 300)")
+        add("--font-size", metavar="POINTS", type=float, help="(default: suited to the size)")
+        add("--caption", action=BooleanOptionalAction, help="state the data and the settings (default: yes)")
+        add("--transparent", action=BooleanOptionalAction, help="leave the background clear")
 
 
 def load_project(arguments: Namespace, reading: Reading | None = None) -> Project:
@@ -60,6 +67,10 @@ def _pictured(project: Project, arguments: Namespace) -> Project:
     axes = _axes(project, arguments)
     if (axes.x, axes.y) != (project.axes.x, project.axes.y):
         project = replace(project, view=None, probe=None)
+    elif arguments.no_probe:
+        project = replace(project, probe=None)
+    if arguments.best_axes:
+        axes = replace(axes, by_score=True)
     layers: Layers = replace(project.layers, **_given(arguments, list(LAYERS)))
     if arguments.probe is not None:
         project, layers = replace(project, pinned=True), replace(layers, probe=True)
@@ -116,7 +127,9 @@ def _point(text: str) -> tuple[float, float]:
 
 
 def _view(text: str) -> View:
-    left, right, bottom, top = _numbers(text, 4)
+    left, right, bottom, top, *aspect = _numbers(text, 5 if text.count(",") == 4 else 4)
+    if aspect and not aspect[0] > 1 / LARGEST_NUMBER:
+        raise ArgumentTypeError(f"in “{text}” the fifth number must be above 0")
     if left >= right or bottom >= top:
         raise ArgumentTypeError(f"in “{text}” each axis's first edge must be the lower")
-    return View((left, right), (bottom, top))
+    return View((left, right), (bottom, top), *aspect)

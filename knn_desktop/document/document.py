@@ -16,6 +16,10 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from knn_desktop.document.analysis import Analysis
 from knn_desktop.document.edits import Edit, SetFields
 from knn_desktop.document.jobs import Jobs
+from knn_desktop.document.learning import Learning
+from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
+from knn_desktop.document.writes import Writes
+from knn_desktop.document.origin import Origin
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
@@ -91,17 +95,25 @@ class Document(QObject):
         super().__init__(parent)
         self.jobs = Jobs(self)
         self.jobs.refused.connect(self.refuse)
+        self.writes = Writes(self.jobs)
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.saved_changed)
         self.project = project
         self.analysis = Analysis(self)
+        self.learning = Learning(self)
         self.open(project, name)
 
     def open(
-        self, project: Project, name: str, path: Path | None = None, reading: Reading | None = None
+        self,
+        project: Project,
+        name: str,
+        path: Path | None = None,
+        reading: Reading | None = None,
+        origin: Origin | None = None,
     ) -> None:
         """Starts afresh. `path` and `reading` say where an imported table came from, and how it was read."""
         self.project, self.name, self.path, self.reading = project, name, path, reading
+        self.origin = origin
         self.selection = self.highlight = NO_ROWS
         """Row ids, ascending."""
         self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
@@ -112,6 +124,10 @@ class Document(QObject):
         self._gesture: Step | None = None
         self._next_id = 0
         self._saved_step: QUndoCommand | None = None
+        self.saved: Project | None = project
+        """As it was opened, or last saved as a project; None if it was recovered."""
+        self.is_project = False
+        """Whether it has a .knn file, which keeps every choice as well as the table."""
         self.history.clear()
         self.analysis.restart()
         for signal in (self.opened, self.data_changed, self.settings_changed, self.changed):
@@ -149,6 +165,8 @@ class Document(QObject):
         """Changes what is not a step in the history: axes, layers, view, probe and pinned."""
         if any(getattr(self.project, name) != value for name, value in changes.items()):
             self._become(replace(self.project, **changes))
+            if changes.keys() - PASSING:
+                self.saved_changed.emit()
 
     def begin_gesture(self, name: str) -> None:
         self.end_gesture()
@@ -210,17 +228,30 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        """Whether the table differs from what was opened or last saved."""
-        return self.last_table_step is not self._saved_step
+        """Whether closing would lose work, and so needs a question."""
+        if self.saved is None or self.last_table_step is not self._saved_step:
+            return True
+        return (choices_differ if self.is_project else has_work_beyond_trying)(self.project, self.saved)
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether a crash would lose anything at all."""
+        return self.is_modified or self.in_gesture or choices_differ(self.project, self.saved or self.project)
 
     @property
     def last_table_step(self) -> QUndoCommand | None:
         steps = (self.history.command(place) for place in reversed(range(self.history.index())))
         return next((s for s in steps if isinstance(s, Step) and any(e.changes_table for e in s.edits)), None)
 
-    def mark_saved(self, step: QUndoCommand | None) -> None:
-        """`step` is what `last_table_step` was when the saving began."""
-        self._saved_step = step
+    def mark_saved(self, step: QUndoCommand | None, project: Project, as_project: bool = True) -> None:
+        """`step` and `project` are `last_table_step` and the Project when the saving began."""
+        self._saved_step, self.is_project = step, as_project
+        # A CSV keeps no choices, so those that were unsaved still are.
+        self.saved = project if as_project else self.saved or Project(project.data)
+        self.saved_changed.emit()
+
+    def mark_unsaved(self) -> None:
+        self.saved = None
         self.saved_changed.emit()
 
     def notify(self, text: str) -> None:
@@ -240,6 +271,8 @@ class Document(QObject):
     def _pass_ids_in_use(self) -> None:
         if len(self.data):
             self._next_id = max(self._next_id, int(self.data.ids[-1]) + 1)
+        if dropped := self.project.settings.dropped:  # a saved project may name rows deleted since
+            self._next_id = max(self._next_id, int(dropped.ids.max(initial=-1)) + 1)
 
     def _become(self, project: Project) -> None:
         self._pass_ids_in_use()

@@ -77,7 +77,7 @@ def encoded(value: Any, shelf: Shelf) -> Any:
     if isinstance(value, np.ndarray):
         return shelf.put_array(value)
     if type(value) in SAVED_TYPES:
-        return {name: encoded(getattr(value, name), shelf) for name in field_types(type(value))}
+        return {field.name: encoded(getattr(value, field.name), shelf) for field in fields(value)}
     if isinstance(value, Mapping):
         return {key: encoded(each, shelf) for key, each in value.items()}
     if isinstance(value, tuple | list):

@@ -1,34 +1,113 @@
-"""Exporting the canvas as a figure."""
+"""Figures and reports, out of the window."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QMimeData, QObject, QSettings
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import Progress
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.export import export_figure, figure_bytes
+from knn_desktop.figures.report import write_report
+from knn_desktop.figures.report.origin import Origin
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.reading import Reading
 from knn_desktop.ui.canvas.canvas import Canvas
-from knn_desktop.ui.files import ask_for_path
+from knn_desktop.ui.export_choices import remember_options, remembered_options
+from knn_desktop.ui.export_dialog import ExportDialog
+from knn_desktop.ui.questions import ask_for_path
+
+REPORTS = "Web page (*.html);;PDF (*.pdf)"
 
 
 class Exporting(QObject):
+    """A widget's plots can be exported if it has a method `pictures`, which gives them by name."""
+
     def __init__(self, document: Document, canvas: Canvas, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._canvas, self._window = document, canvas, window
 
+    @property
+    def options(self) -> FigureOptions:
+        """The document's own, if it has any; else those last used."""
+        own = self._document.project.figure
+        return remembered_options() if own == FigureOptions() else own
+
     def ask(self) -> None:
-        name = Path(self._document.name).stem + ".png"
-        ask_for_path(self._window, "Export figure", "Figures (*.png *.svg *.pdf)", self._write, name)
-
-    def _write(self, path: Path) -> None:
-        scene = self._canvas.shown_scene()
-        if scene is None:
+        if not (pictures := self._pictures()):
             return
+        kind = str(QSettings().value("figure format"))
+        dialog = ExportDialog(self._document, self._window, pictures, self.options, kind)
+        dialog.copy_button.clicked.connect(lambda: self._copy(dialog.picture, dialog.choices.options))
+        dialog.finished.connect(partial(self._finish, dialog))
+        dialog.open()
 
-        def work(progress: Progress) -> None:
-            from knn_desktop.figures.export import export_figure
+    def copy(self) -> None:
+        if pictures := self._pictures():
+            self._copy(next(iter(pictures.values())), self.options)
 
-            export_figure(scene, path, progress=progress)
+    def ask_for_report(self) -> None:
+        name = f"{Path(self._document.name).stem} report.html"
+        ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 
-        done = f"Exported {path.name}."
-        self._document.jobs.start("export", work, lambda _: self._document.notify(done), title="Exporting")
+    def _pictures(self) -> dict[str, object]:
+        """The plots on screen. The first is the one that has the focus, or else the main one."""
+        focus, scene = self._window.focusWidget(), self._canvas.shown_scene()
+        first: dict[str, object] = {}
+        rest: dict[str, object] = {"Map": scene} if scene and self._canvas.isVisible() else {}
+        for widget in self._window.findChildren(QWidget):
+            if widget.isVisible() and hasattr(widget, "pictures"):
+                has_focus = focus is not None and (widget is focus or widget.isAncestorOf(focus))
+                (first if has_focus else rest).update(widget.pictures())
+        if not (first or rest):
+            self._document.refuse("There is no picture to export.")
+        return first | rest
+
+    def _finish(self, dialog: ExportDialog, result: int) -> None:
+        picture, options, kind = dialog.picture, dialog.choices.options, dialog.kind.currentText().lower()
+        if options != self.options:
+            remember_options(options)
+            self._document.show(figure=options)
+        QSettings().setValue("figure format", kind)
+        if result == QDialog.DialogCode.Accepted:
+            name = f"{Path(self._document.name).stem} {dialog.plot.currentText().lower()}.{kind}"
+            write = partial(self._write_figure, picture, options)
+            ask_for_path(self._window, "Export Figure", f"{kind.upper()} (*.{kind})", write, name)
+
+    def _write_figure(self, picture: object, options: FigureOptions, path: Path) -> None:
+        document = self._document
+        work = partial(export_figure, picture, path, options, source=document.name)
+        document.writes.start("Exporting", path, work, lambda: document.notify(f"Exported {path.name}."))
+
+    def _copy(self, picture: object, options: FigureOptions) -> None:
+        name = self._document.name
+
+        def work(progress: Progress) -> tuple[bytes, QImage]:
+            png = figure_bytes(picture, "png", options, progress, name)
+            return png, QImage.fromData(png)
+
+        def done(result: tuple[bytes, QImage]) -> None:
+            mime = QMimeData()
+            # Given ready-made, so that Qt need not encode it in the window's thread at each paste.
+            mime.setData("image/png", result[0])
+            mime.setImageData(result[1])
+            QApplication.clipboard().setMimeData(mime)
+            self._document.notify("Copied the figure.")
+
+        self._document.jobs.start("copy figure", work, done, title="Copying the figure")
+
+    def _write_report(self, path: Path) -> None:
+        document, options = self._document, self.options
+        project = replace(document.project, figure=options)
+        reading = document.reading if document.path else None
+        if document.is_project and (saved := document.saved):
+            reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
+        origin = Origin(
+            document.path.name if document.path and not document.is_project else document.name, reading
+        )
+        work = partial(write_report, project, origin, path)
+        document.writes.start("Writing", path, work, lambda: document.notify(f"Exported {path.name}."))

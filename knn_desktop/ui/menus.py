@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from knn_desktop.ui import help_pages, theme
 from knn_desktop.ui.controls import action
+from knn_desktop.ui.recent_files import RecentMenu
 
 if TYPE_CHECKING:
     from knn_desktop.ui.window import Window
@@ -28,12 +29,22 @@ def build_menus(window: Window) -> dict[str, QMenu]:
     export.setIconText("Export")
     groups: dict[str, list[Iterable[QAction]]] = {
         "&File": [
-            [action(window, "&New", files.new, Key.New), action(window, "&Open…", files.choose, Key.Open)],
             [
-                action(window, "&Save", files.save, Key.Save),
-                action(window, "Save &As…", files.save_as, "Ctrl+Shift+S"),
+                action(window, "&New", files.new, Key.New),
+                action(window, "&Open…", files.choose, Key.Open),
+                RecentMenu(window, files.open).menuAction(),
+                action(window, "Reco&ver Unsaved Work…", files.recovering.offer_on_request),
             ],
-            [export],
+            [
+                action(window, "&Save", files.saving.save, Key.Save),
+                action(window, "Save &As…", files.saving.save_as, "Ctrl+Shift+S"),
+                action(window, "Save Points as &CSV…", files.saving.save_table),
+            ],
+            [
+                export,
+                action(window, "Copy &Figure", window.exporting.copy, "Ctrl+Shift+C"),
+                action(window, "Export Repor&t…", window.exporting.ask_for_report, "Ctrl+Shift+E"),
+            ],
             [action(window, "&Quit", window.close, "Ctrl+Q")],
         ],
         "&Edit": [

@@ -16,10 +16,13 @@ from knn_desktop.ui.files import Files
 from knn_desktop.ui.menus import build_menus
 from knn_desktop.ui.message_bar import MessageBar
 from knn_desktop.ui.panels.drawer import Drawer
+from knn_desktop.ui.panels.evaluation.evaluation_tab import EvaluationTab
+from knn_desktop.ui.panels.evaluation.learn_tab import LearnTab
 from knn_desktop.ui.panels.hint import Hint
 from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
 from knn_desktop.ui.status_bar import StatusBar
+from knn_desktop.ui.window_layout import remember_layout, restore_layout
 
 FIRST_SIZE = QSize(1280, 780)
 SCREEN_MARGINS = QMargins(2, 30, 2, 6)
@@ -48,6 +51,8 @@ class Window(QMainWindow):
         self.center_column.addWidget(self.hint)
         self.center_column.addWidget(self.canvas, 1)
         self.drawer = Drawer(center)
+        self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
+        self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
 
         self.sides = QSplitter(childrenCollapsible=False)
         for widget in (self.left, self.drawer, self.right):
@@ -59,6 +64,7 @@ class Window(QMainWindow):
         self.menus = build_menus(self)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().shrunkBy(SCREEN_MARGINS).boundedTo(FIRST_SIZE))
+        restore_layout(self, self.sides)
         self.canvas.setFocus()
 
         self.canvas.pointed.connect(self.status.position.setText)
@@ -87,11 +93,17 @@ class Window(QMainWindow):
             self.files.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.is_modified and not self._may_close:
+        if self.document.writes.is_busy:
+            event.ignore()
+            self._may_close = False
+            self.document.writes.when_done(self.close)
+        elif self.document.is_modified and not self._may_close:
             event.ignore()
             self.files.after_saving(self._close_anyway)
         else:
             self.document.jobs.close()
+            self.files.recovering.autosave.close()
+            remember_layout(self, self.sides)
 
     def _close_anyway(self) -> None:
         self._may_close = True

@@ -28,6 +28,10 @@ def letter(text: Text) -> None:
     text.set_fontfamily(families_for(text.get_text()))
 
 
+def fallback_files(text: str) -> list[str]:
+    return sorted({font.fname for font in _fallbacks(text)})
+
+
 def embeds_as_truetype(text: str) -> bool:
     """A PDF that passes off PostScript outlines as TrueType shows blanks in strict viewers."""
     return all(map(_is_truetype, _fallbacks(text)))

@@ -1,0 +1,146 @@
+"""Unsaved work, kept on disk so that it outlives a crash."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.unsaved import choices_differ
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.project import Project
+
+AUTOSAVE_MS = 2000
+"""From the first change, not the last, so that steady editing cannot put it off."""
+
+
+def recovery_folder() -> Path:
+    return Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), "recovery"
+    )
+
+
+class Slot:
+    """One document's folder. A lock says that its window is alive; the lock of a dead one can be taken."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.file = folder, folder / "project.knn"
+        self._lock = QLockFile(f"{folder}.lock")
+        self._lock.setStaleLockTime(0)  # never for its age
+
+    def take(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    @property
+    def name(self) -> str:
+        with suppress(OSError):
+            return (self.folder / "name").read_text("utf-8", "replace")
+        return "Untitled"
+
+    def write(self, project: Project, name: str, progress: Progress) -> None:
+        from knn_desktop.files.project_file import write_project
+
+        try:
+            self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if not self.take():
+                raise InputError(f"Cannot write in “{self.folder.parent}”.")
+            self.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write in “{self.folder.parent}”: {error.strerror}.") from error
+        with atomic_write(self.folder / "name") as file:
+            file.write(name.encode("utf-8", "replace"))
+        write_project(project, self.file, progress)
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            for file in self.folder.iterdir():
+                file.unlink()
+            self.folder.rmdir()
+        self.release()
+
+
+def abandoned_slots() -> Iterator[Slot]:
+    """Those of windows that died, the newest first. Each is locked as it is given."""
+    changed = {}
+    for folder in recovery_folder().glob("*/"):
+        with suppress(OSError):
+            changed[folder] = folder.stat().st_mtime
+    for slot in map(Slot, sorted(changed, key=changed.__getitem__, reverse=True)):
+        if slot.take():
+            if slot.file.exists():
+                yield slot
+            else:
+                slot.remove()
+
+
+class Autosave(QObject):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._slot: Slot | None = None
+        self._retired: list[Slot] = []
+        self._written: Project | None = None
+        self._has_warned = False
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
+        self._timer.timeout.connect(self._save)
+        document.changed.connect(self._schedule)
+        document.saved_changed.connect(self._follow_saving)
+        document.opened.connect(self._retire)
+
+    def adopt(self, slot: Slot) -> None:
+        """The document was recovered from this slot, which stays on disk until it is saved or discarded."""
+        self._retire()
+        self._slot, self._written = slot, self._document.project
+
+    def close(self) -> None:
+        """After the document's jobs have ended, and the user has saved or discarded it."""
+        self._timer.stop()
+        for slot in filter(None, [self._slot, *self._retired]):
+            slot.remove()
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _follow_saving(self) -> None:
+        if self._slot and not self._document.has_changes:
+            self._retire()
+
+    def _save(self) -> None:
+        document, written = self._document, self._written
+        project, name = document.project, document.name
+        if not document.has_changes:
+            self._retire()
+        elif written is None or project.data is not written.data or choices_differ(project, written):
+            slot = self._slot = self._slot or Slot(recovery_folder() / secrets.token_hex(8))
+            self._written = project
+            document.jobs.start(
+                slot.folder.name,
+                lambda progress: slot.write(project, name, progress),
+                lambda _: setattr(self, "_has_warned", False),
+                refused=self._warn,
+                yields=False,
+            )
+
+    def _warn(self, problem: str) -> None:
+        self._written = None
+        if not self._has_warned:
+            self._has_warned = True
+            self._document.refuse(f"Your changes are not being autosaved. {problem}")
+
+    def _retire(self) -> None:
+        slot, self._slot, self._written = self._slot, None, None
+        if slot is not None:
+            self._retired.append(slot)
+            # In the slot's own lane, so that it comes after a write that is under way.
+            self._document.jobs.start(
+                slot.folder.name, lambda _: slot.remove(), lambda _: self._retired.remove(slot)
+            )

@@ -1,0 +1,21 @@
+"""How a Project differs from the one that was opened or saved. The history answers for its table."""
+
+from knn_desktop.project import Project
+
+PASSING = ("view", "probe", "pinned")
+"""Saved with the rest, but moving them is not a change."""
+
+
+def choices_differ(now: Project, saved: Project) -> bool:
+    others = (name for name in vars(now) if name not in ("data", *PASSING))
+    return now.data.target != saved.data.target or any(
+        vars(now)[name] != vars(saved)[name] for name in others
+    )
+
+
+def has_work_beyond_trying(now: Project, saved: Project) -> bool:
+    """Trying another k or metric on a plain table is not worth a question. Weights and colors are."""
+    new, old = now.settings, saved.settings
+    return (new.weights, new.learned_space, new.dropped) != (old.weights, old.learned_space, old.dropped) or (
+        now.data.target == saved.data.target and now.styles != saved.styles
+    )

@@ -1,0 +1,27 @@
+"""A whole analysis as one HTML or PDF file. Importing this is cheap: its libraries load when used."""
+
+import os
+
+from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.figures.export import format_of
+from knn_desktop.figures.report.origin import Origin
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.project import Project
+
+FORMATS = ("html", "pdf")
+
+
+def write_report(
+    project: Project, origin: Origin, path: str | os.PathLike[str], progress: Progress = unwatched
+) -> None:
+    """In the format of the path's ending."""
+    from knn_desktop.figures.report.contents import report_of
+
+    kind = format_of(path, FORMATS)
+    if kind == "html":
+        from knn_desktop.figures.report.web_page import render
+    else:
+        from knn_desktop.figures.report.paper import render
+    content = render(report_of(project, origin, kind, stage(progress, 0, 2)), stage(progress, 1, 2))
+    with atomic_write(path) as file:
+        file.write(content)

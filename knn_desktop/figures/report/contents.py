@@ -1,0 +1,126 @@
+"""What a report says, section by section."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from knn_desktop.engine.errors import Progress, stage
+from knn_desktop.engine.evaluation.curve import k_curve
+from knn_desktop.engine.evaluation.predictions import left_out_predictions
+from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
+from knn_desktop.engine.model import Model
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures import score_tables
+from knn_desktop.figures.export.scenes import SCORED_ROWS
+from knn_desktop.figures.report.method import method_paragraph
+from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
+from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
+from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.vote_words import vote_remark, vote_sentence
+from knn_desktop.files.wording import counted, extent
+from knn_desktop.project import Project
+
+MOST_ROWS = 100
+"""Of any one table in the report."""
+
+
+def report_of(project: Project, origin: Origin, kind: str, progress: Progress) -> Report:
+    scene = Scene.of(project)
+    model, chosen = scene.plane.whole, project.figure
+    options = FigureOptions(160, 110, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
+    sections = {
+        "Data": _data(model, origin),
+        "Method": iter([f"Settings: {model.settings.describe()}.", method_paragraph(model)]),
+        "Map": _map(scene, options),
+        "Scores": _scores(model, replace(options, height=80, caption=False), progress),
+        "The probe’s neighbors": _probe(project, scene),
+        "To reproduce this report": _reproduction(project, origin, f"report.{kind}"),
+    }
+    filled = {heading: parts for heading, some in sections.items() if (parts := list(some))}
+    return Report(chosen.title.strip() or f"k nearest neighbors on {origin.name}", origin.name, filled)
+
+
+def _table(rows: Sequence[Sequence[str]], noun: str) -> Iterator[Part]:
+    yield Table(rows[: MOST_ROWS + 1])
+    if len(rows) - 1 > MOST_ROWS:
+        yield f"These are the first {MOST_ROWS} of {len(rows) - 1:,} {noun}."
+
+
+def _data(model: Model, origin: Origin) -> Iterator[Part]:
+    data, reading = model.data, origin.reading
+    target = "There is no target."
+    if data.target is not None:
+        outcome = counted(len(data.class_names), "class", "classes") if data.has_classes else "numeric values"
+        target = f"The target is “{data.target}”, with {outcome}."
+    missing = sum(column.missing for column in data.columns)
+    yield f"{origin.name} has {counted(len(data), 'row')} and {counted(missing, 'missing value')}. {target}"
+    if reading and not reading.project:
+        yield f"It was read as: {reading.dialect}."
+    if reading and not is_same_table(reading.data, data):
+        yield "The table has been changed since it was read."
+    yield from data.notes
+    weights = model.settings.weights_by_name(data)
+    rows = [("Column", "Kind", "Role", "Missing", "Values")]
+    for column in data.columns:
+        role = "target" if column.name == data.target else "not used"
+        if column.name in weights:
+            role = "attribute" if weights[column.name] == 1 else f"weight {weights[column.name]:.3g}"
+        # What names the rows, or was left out, is not for a report's readers.
+        values = "" if role == "not used" else extent(column)
+        rows.append((column.name, column.kind, role, f"{column.missing:,}", values))
+    yield from _table(rows, "columns")
+
+
+def _map(scene: Scene, options: FigureOptions) -> Iterator[Part]:
+    if not scene.plane.is_whole:
+        yield "The map uses only its two axes. Predictions and scores use every attribute."
+    yield Figure(f"{scene.y_axis.title} against {scene.x_axis.title}", scene, options)
+
+
+def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterator[Part]:
+    data = model.data
+    if data.target is None or len(data.labeled) < 2 or len(model.voting_rows) < 2:
+        return
+    found = left_out_predictions(model, stage(progress, 0, 2), SCORED_ROWS)
+    curve = k_curve(model, None, stage(progress, 1, 2), CURVE_ROWS)
+    rows = counted(len(found.rows), "row")
+    yield f"Leave-one-out, on a seeded sample of {rows}." if found.sampled else f"Leave-one-out, on {rows}."
+    if found.optimistic:
+        yield (
+            "These scores are optimistic, because the model was learned from the rows that are scored. "
+            "“knn evaluate --folds 10” learns it again without them, for an honest score."
+        )
+    if curve.copies:
+        yield f"The table has {counted(curve.copies, 'copied row')}, which flatter the scores of a small k."
+    baseline = "Always the largest class" if data.has_classes else "RMSE of always the mean"
+    yield Table(
+        [*score_tables.summary_rows(found), (baseline, spell_score(curve.baseline, curve.is_accuracy))]
+    )
+    if data.has_classes:
+        yield from _table(score_tables.class_rows(found), "classes")
+
+
+def _probe(project: Project, scene: Scene) -> Iterator[Part]:
+    if project.probe is None or not project.layers.probe or not (vote := scene.plane.explain(*project.probe)):
+        return
+    model, data = scene.plane.model, project.data
+    axes = zip((scene.x_axis, scene.y_axis), project.probe, (scene.view.x, scene.view.y), strict=True)
+    places = [f"{axis.title} {axis.spell(at, (high - low) / 500)}" for axis, at, (low, high) in axes]
+    where = places[0] if scene.plane.has_one_attribute else " and ".join(places)
+    yield f"At {where}: {vote_sentence(vote, model)}. {vote_remark(vote, model)}".strip()
+    target, total = data.target_column, vote.votes.sum()
+    rows = [("Row", data.target or "", "Distance", "Share of the vote")]
+    for row, distance, _, weight in vote:
+        label = target.spell(target.values[row]) if target else ""
+        rows.append((str(row + 1), label, f"{distance:.4g}", f"{weight / total:.1%}"))
+    yield from _table(rows, "neighbors")
+
+
+def _reproduction(project: Project, origin: Origin, output: str) -> Iterator[Part]:
+    line = command_for(project, origin, output)
+    if line is None:
+        name = PurePath(origin.name).stem + ".knn"
+        yield f"No file held all of this work at the time. Save it as the project {name}, and run:"
+        line = command_line(name, [], output)
+    yield Command(line)

@@ -1,0 +1,95 @@
+"""The method in plain words, fit to paste into a paper."""
+
+from collections.abc import Iterator
+
+from knn_desktop.engine.column import NUMBER_KINDS
+from knn_desktop.engine.learning.methods import METHODS
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.files.wording import counted
+
+SPREADS = {"zscore": "standard deviation", "mad": "mean absolute deviation", "range": "range"}
+WEIGHTS = {
+    "uniform": "equal weight",
+    "inverse": "a weight of 1/d at distance d",
+    "inverse_square": "a weight of 1/d² at distance d",
+    "gaussian": "a weight of exp(−d²/2w²) at distance d",
+    "exponential": "a weight of exp(−d/w) at distance d",
+}
+
+
+def method_paragraph(model: Model) -> str:
+    return " ".join([*_distance(model), *_learning(model.settings), *_prediction(model)])
+
+
+def _distance(model: Model) -> Iterator[str]:
+    settings, attributes = model.settings, model.data.attributes
+    metric, weights = METRICS[settings.metric], settings.weights_for(model.data)
+    name = f"{metric.label} distance" + (f" (p = {settings.p:g})" if metric.has_p else "")
+    used = [column for column, weight in zip(attributes, weights, strict=True) if weight]
+    if space := settings.learned_space:
+        yield f"Rows were compared by {name} in {space.label} of {counted(len(used), 'attribute')}."
+        return
+    weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""
+    yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
+    scaling = settings.scaling_in_use
+    if any(column.kind in (*NUMBER_KINDS, "ordinal") for column in used):
+        if scaling != "none":
+            spread = SPREADS.get(scaling, SCALINGS[scaling].label)
+            yield f"Each number was divided by its attribute’s {spread}."
+        elif metric.scaling is None:
+            yield "Numbers were not scaled."
+    if any(column.kind == "nominal" for column in used):
+        one_hot = settings.one_hot or settings.metric == "cosine"
+        yield (
+            "Categories were coded one-hot."
+            if one_hot
+            else "Categories counted as either equal or different."
+        )
+    if any(column.missing for column in used):
+        yield (
+            "An attribute that either row lacked was skipped for that pair."
+            if metric.skips_missing
+            else "A missing number stood at the mean, and a missing category differed from all others."
+        )
+
+
+def _learning(settings: Settings) -> Iterator[str]:
+    steps, lesson = [], settings.lesson
+    while lesson:
+        steps.append(f"{METHODS[lesson.method].label} (seed {lesson.seed})")
+        lesson = lesson.before.lesson
+    if steps and settings.has_seen_targets:
+        yield f"Part of the model was learned from the targets, by: {', then '.join(reversed(steps))}."
+
+
+def _prediction(model: Model) -> Iterator[str]:
+    data, settings = model.data, model.settings
+    if data.target is None:
+        yield "The table has no target, so nothing was predicted."
+        return
+    rows = counted(len(model.voting_rows), "kept row" if settings.dropped else "labeled row")
+    voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
+    weighting = WEIGHTINGS[settings.weighting]
+    weight = WEIGHTS.get(settings.weighting, f"{weighting.label} weight")
+    weight += f", where w = {settings.width:.4g}" * weighting.has_width
+    if data.has_classes:
+        how = "a vote"
+    else:
+        how = (
+            f"a polynomial of degree {settings.degree}, fitted to the values"
+            if settings.degree
+            else "the mean"
+        )
+    yield f"“{data.target}” was predicted by {how} of {voters}, each with {weight}."
+    if model.k is not None:
+        yield "Rows tied at the last place shared it equally."
+    if data.has_classes:
+        if settings.balance:
+            yield "Each class’s total was divided by the size of the class."
+        yield "A tied vote went to the class with the nearest member."
+    if len(data.labeled) > 1:
+        yield "Scores are leave-one-out: each row was predicted from all the others."

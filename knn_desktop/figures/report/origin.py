@@ -1,0 +1,135 @@
+"""Where a report's project came from, and the command that gives the report again."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.settings import Settings
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.files.options import SEPARATORS, ReadOptions
+from knn_desktop.files.reading import Reading
+from knn_desktop.project import Project
+
+SAID_BY_OPTIONS = ("settings", "axes", "layers", "view", "probe", "pinned", "figure")
+"""The fields of a Project that a command can change."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    """A file's name without its folder, or the name of a document that has no file."""
+    reading: Reading | None = None
+    """What reading that file gives."""
+
+
+def command_for(project: Project, origin: Origin, output: str) -> str | None:
+    """None if the project holds what neither the file nor an option does, such as edited rows."""
+    if origin.reading is None:
+        return None
+    start = origin.reading.project or Project(origin.reading.data)
+    if not _differs_only_by_options(project, start):
+        return None
+    words = [
+        *_reading_words(origin.reading.options),
+        *_settings_words(project, start),
+        *_picture_words(project, start),
+        *_figure_words(project.figure, start.figure),
+    ]
+    return command_line(origin.name, words, output)
+
+
+def command_line(name: str, words: list[str], output: str) -> str:
+    line = ["knn", "report", "./" + name if name.startswith("-") else name, *words, "-o", output]
+    return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)
+
+
+def _differs_only_by_options(project: Project, start: Project) -> bool:
+    plain = {name: getattr(start.settings, name) for name in ("weights", *_plain_settings())}
+    others = vars(project).keys() - {"data", *SAID_BY_OPTIONS}
+    return (
+        is_same_table(project.data, start.data)
+        and replace(project.settings, **plain) == start.settings
+        and all(vars(project)[name] == vars(start)[name] for name in others)
+    )
+
+
+def is_same_table(one: Dataset, other: Dataset) -> bool:
+    def heads(data: Dataset) -> object:
+        return data.target, [(c.name, c.kind, c.levels, c.used) for c in data.columns]
+
+    return one is other or (
+        heads(one) == heads(other)
+        and all(
+            np.array_equal(a.values, b.values, True) for a, b in zip(one.columns, other.columns, strict=True)
+        )
+    )
+
+
+def _plain_settings() -> list[str]:
+    return [field.name for field in fields(Settings) if field.default is not None]
+
+
+def _option(name: str, value: object) -> list[str]:
+    name = name.replace("_", "-")
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
+
+
+def _reading_words(options: ReadOptions) -> Iterator[str]:
+    """Every guess is spelled out, so that a version that guesses otherwise reads the same table."""
+    separators = {separator: name for name, separator in SEPARATORS.items()}
+    choices = {
+        "sheet": options.sheet,
+        "encoding": options.encoding,
+        "separator": separators.get(options.separator or "", options.separator),
+        "header": {True: "yes", False: "no", None: None}[options.header],
+        "decimal": options.decimal,
+        "date_order": options.date_order,
+        "na": {True: "missing", False: "label", None: None}[options.na_is_missing],
+        "target": options.target or "none",
+    }
+    given = [*choices.items(), *(("ignore", name) for name in options.ignore)]
+    for name, value in given + [("kind", f"{name}={kind}") for name, kind in options.kinds.items()]:
+        yield from () if value is None else _option(name, value)
+
+
+def _settings_words(project: Project, start: Project) -> Iterator[str]:
+    for name in _plain_settings():
+        value = getattr(project.settings, name)
+        # A degree raises k unless k is given.
+        if value != getattr(start.settings, name) or name == "k":
+            yield from _option(name, "all" if value is None else value)
+    before = start.settings.weights_by_name(start.data)
+    for name, weight in project.settings.weights_by_name(project.data).items():
+        yield from () if weight == before[name] else _option("weight", f"{name}={weight}")
+
+
+def _picture_words(project: Project, start: Project) -> Iterator[str]:
+    axes = project.axes.fitting(project.data)
+    if axes.are_components or (project.settings.has_learned_space and len(project.data.attributes) > 2):
+        yield "--components"
+    elif axes.y is not None:
+        yield from (*_option("x", axes.x), *_option("y", axes.y))
+    if axes.by_score:
+        yield "--best-axes"
+    if view := project.view:
+        yield from _option("view", ",".join(map(str, (*view.x, *view.y, *filter(None, [view.aspect])))))
+    if project.probe is not None and project.layers.probe:
+        yield from _option("probe", ",".join(map(str, project.probe)))
+    elif start.probe is not None:
+        yield "--no-probe"
+    for name, shown in vars(project.layers).items():
+        yield from () if name == "probe" or shown == getattr(start.layers, name) else _option(name, shown)
+
+
+def _figure_words(figure: FigureOptions, start: FigureOptions) -> Iterator[str]:
+    """A report has sizes of its own."""
+    for name in ("title", "legend", "grayscale"):
+        if getattr(figure, name) != getattr(start, name):
+            yield from _option(name, getattr(figure, name))

@@ -1,0 +1,109 @@
+"""A report as a PDF of A4 pages."""
+
+import io
+import logging
+from pathlib import Path
+
+from fpdf import FPDF
+from matplotlib import get_data_path
+
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figures.export import figure_bytes
+from knn_desktop.figures.export.lettering import fallback_files, printable, shortened
+from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
+
+FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
+MARGIN, LINE, GAP = 25, 5, 2.5
+"""In mm."""
+MOST_CELL_EMS = 60
+
+
+class Paper(FPDF):
+    def __init__(self, report: Report) -> None:
+        super().__init__(format="A4")
+        logging.getLogger("fontTools.subset").setLevel(logging.ERROR)
+        for (family, style), name in FONTS.items():
+            self.add_font(family, style, Path(get_data_path(), "fonts", "ttf", f"{name}.ttf"))
+        fallbacks = fallback_files(printable(_all_text(report)))
+        for place, file in enumerate(fallbacks):
+            self.add_font(f"fallback{place}", "", file)
+        self.set_fallback_fonts(["sans", *(f"fallback{n}" for n in range(len(fallbacks)))], exact_match=False)
+        # Otherwise “{nb}” in a user's text would turn into the number of pages.
+        self.alias_nb_pages(None)  # type: ignore[arg-type]
+        self.set_title(printable(report.title))
+        self.set_margins(MARGIN, 20)
+        self.add_page()
+
+    def footer(self) -> None:
+        self.set_y(-14)
+        self.set_font("sans", size=8)
+        self.cell(0, LINE, str(self.page_no()), align="C")
+
+    def paragraph(self, text: str, size: float = 9.5, family: str = "sans", style: str = "") -> None:
+        self.set_font(family, style, size)
+        self.multi_cell(0, LINE * size / 9.5, printable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+        self.ln(GAP)
+
+    def heading(self, text: str, parts: list[Part]) -> None:
+        """On the same page as the start of what it heads."""
+        heights = [part.options.height for part in parts[:2] if isinstance(part, Figure)]
+        heights += [_start_of(part) for part in parts[:2] if isinstance(part, Table)]
+        self.ln(GAP)
+        if self.will_page_break(30 + sum(heights[:1])):
+            self.add_page()
+        self.paragraph(text, 12, style="B")
+
+    def add_table(self, table: Table) -> None:
+        rows = [[shortened(printable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
+        self.set_font("sans", "B", 8.5)
+        widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
+        if self.will_page_break(_start_of(table)):
+            self.add_page()
+        self.set_font("sans", "", 8.5)
+        self.set_draw_color(190)
+        with self.table(
+            rows,
+            width=min(sum(widths), self.epw),
+            col_widths=widths,
+            align="LEFT",
+            text_align=["RIGHT" if numeric else "LEFT" for numeric in table.numeric],
+            borders_layout="HORIZONTAL_LINES",
+            line_height=4.2,
+            padding=(0.7, 1.5),
+        ):
+            pass
+        self.ln(2 * GAP)
+
+
+def render(report: Report, progress: Progress) -> bytes:
+    paper = Paper(report)
+    paper.paragraph(report.title, 16, style="B")
+    for heading, parts in report.sections.items():
+        paper.heading(heading, parts)
+        for part in parts:
+            if isinstance(part, Table):
+                paper.add_table(part)
+            elif isinstance(part, Figure):
+                image = figure_bytes(part.picture, "png", part.options, progress, report.source)
+                paper.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
+                paper.ln(GAP)
+            elif isinstance(part, Command):
+                paper.paragraph(part.line, 8.5, "mono")
+            else:
+                paper.paragraph(part)
+    return bytes(paper.output())
+
+
+def _start_of(table: Table) -> float:
+    """The height of the rows that stay together."""
+    return min(len(table.rows), 8) * 6
+
+
+def _all_text(report: Report) -> str:
+    texts = [report.title]
+    for part in (part for parts in report.sections.values() for part in parts):
+        if isinstance(part, Table):
+            texts += (cell for row in part.rows for cell in row)
+        elif not isinstance(part, Figure):
+            texts.append(part.line if isinstance(part, Command) else part)
+    return "".join(texts)

@@ -1,0 +1,68 @@
+"""Offering back the work of a window that crashed."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.recovery import Autosave, Slot, abandoned_slots
+from knn_desktop.files.reading import Reading, read
+from knn_desktop.ui.questions import question
+from knn_desktop.ui.saving import Saving
+
+Role = QMessageBox.ButtonRole
+
+
+class Recovering:
+    def __init__(self, document: Document, window: QWidget, saving: Saving) -> None:
+        self._document, self._window, self._saving = document, window, saving
+        self.autosave = Autosave(document)
+
+    def offer(self) -> bool:
+        """Whether there was anything to offer."""
+        return self._ask(abandoned_slots())
+
+    def offer_on_request(self) -> None:
+        if not self.offer():
+            self._document.notify("There is no unsaved work to recover.")
+
+    def _ask(self, slots: Iterator[Slot]) -> bool:
+        slot = next(slots, None)
+        if slot is None:
+            return False
+        when = datetime.fromtimestamp(slot.file.stat().st_mtime)
+        text = f"“{slot.name}” was left unsaved. Recover it as it was on {when:%d %B at %H:%M}?"
+        box = question(self._window, "Recover unsaved work", text)
+        recover, discard = (
+            box.addButton("&Recover", Role.AcceptRole),
+            box.addButton("&Discard", Role.DestructiveRole),
+        )
+        box.setDefaultButton(recover)
+        box.setEscapeButton(box.addButton("&Later", Role.RejectRole))
+
+        def answered() -> None:
+            slot.remove() if box.clickedButton() is discard else slot.release()
+            if box.clickedButton() is recover:
+                self._saving.after_saving(lambda: self._recover(slot))
+            else:
+                self._ask(slots)
+
+        box.finished.connect(answered)
+        box.open()
+        return True
+
+    def _recover(self, slot: Slot) -> None:
+        document, name = self._document, slot.name
+
+        def done(reading: Reading) -> None:
+            if reading.project is None or not slot.take():
+                document.refuse(f"“{name}” is being recovered in another window.")
+                return
+            document.open(reading.project, name)
+            document.mark_unsaved()
+            self.autosave.adopt(slot)
+
+        document.jobs.start(
+            "recover", lambda progress: read(slot.file, progress=progress), done, title="Recovering"
+        )
