@@ -24,7 +24,7 @@ PURPOSES = {
     "k": "the number of neighbors, or all",
     "p": "the power of the minkowski metric",
     "width": "the width of the gaussian and exponential weightings",
-    "degree": "the degree of the local fit to a value target",
+    "degree": "the degree of the local fit to a value target; raises k unless --k is given",
     "one_hot": "count each category as a binary attribute of its own",
     "balance": "divide each class's vote by the size of the class",
 }
@@ -87,11 +87,18 @@ def settings(arguments: Namespace, reading: Reading | None = None) -> Settings:
     """Those that the command gives, over a project's own or the defaults."""
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if hasattr(arguments, f.name)}
     if reading is None or reading.project is None:
-        return Settings(**given, weights=dict(arguments.weight) or None)
-    saved, data = reading.project.settings, reading.data
-    if arguments.weight:
-        given["weights"] = saved.weights_by_name(data) | {data[name].name: w for name, w in arguments.weight}
-    return replace(saved, **given)
+        chosen = Settings(**given, weights=dict(arguments.weight) or None)
+    else:
+        saved, data = reading.project.settings, reading.data
+        if arguments.weight:
+            weights = {data[name].name: weight for name, weight in arguments.weight}
+            given["weights"] = saved.weights_by_name(data) | weights
+        chosen = replace(saved, **given)
+    if reading is not None and "degree" in given and "k" not in given:
+        from knn_desktop.engine.regression import with_degree
+
+        return with_degree(reading.data, chosen, chosen.degree)
+    return chosen
 
 
 def _add_reading(parser: ArgumentParser) -> None:

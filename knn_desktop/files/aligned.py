@@ -13,7 +13,7 @@ Cutter = Callable[[str], list[str]]
 
 QUOTED = r'"(?:[^"]|"")*+"'
 WORD = re.compile(rf"{QUOTED}|\S+")
-PHRASE = re.compile(rf"{QUOTED}|\S+(?: \S+)*")
+PHRASE = re.compile(rf"{QUOTED}(?! \S)|\S+(?: \S+)*")
 
 
 def aligned_blocks(text: Text, cut: Cutter) -> Iterator[Block]:

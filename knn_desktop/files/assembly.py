@@ -54,7 +54,7 @@ class Assembly:
         notes += [f"Not used, as empty: {all_quoted(empty)}."] * bool(empty)
         if target is not None:
             columns[target.name] = self._as_target(target)
-        return Dataset(tuple(columns.values()), target and target.name, tuple(notes))
+        return Dataset(tuple(columns.values()), target.name if target else None, tuple(notes))
 
     def _profile(self, column: Column) -> Profile:
         table = self.contents.table

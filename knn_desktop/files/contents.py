@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -61,9 +61,14 @@ class Contents:
         return cells
 
     def _settle(self, known: Mapping[int, Clues]) -> None:
-        clues = {place: known.get(place) or Clues.of(cells) for place, cells in self.cells.items()}
+        clues = {place: known.get(place) or Clues.of(cells) for place, cells in self._each_column()}
         self.customs = Customs(self.table, {**known, **clues})
         self._numbers: dict[int, Measures] = {}
+
+    def _each_column(self) -> Iterator[tuple[int, Cells]]:
+        for place, cells in self.cells.items():
+            self.table.tick()
+            yield place, cells
 
     def _has_misled(self, cells: Cells) -> bool:
         if cells.has_relied_on_mark and cells.mark != self.customs.mark(cells.place):

@@ -5,6 +5,7 @@ import re
 from knn_desktop.files.missing import doubtful_word, is_missing_label
 
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
+SUSPECT_CELL = re.compile(r"\0\s*+(?!-\d[\d.,]*+\0)[-=+@＝＋－＠]")
 SIGNED_NUMBER = re.compile(r"[-+][$€£]?[.,]?\d[\d.,\u00a0 ]*+([eE][-+]?\d+)?[%€]?")
 
 
@@ -24,9 +25,12 @@ def escape_cell(text: str) -> str:
     return "'" + text if runs_as_formula(text) or is_escaped(text) else text
 
 
-def escape_written(text: str) -> str:
-    """As `escape_cell`, for a cell taken from a file, which may be escaped already."""
-    return "'" + text if runs_as_formula(text) else text
+def escape_written(cells: list[str]) -> list[str]:
+    """As `escape_cell`, for cells taken from a file, which may be escaped already."""
+    joined = "\0".join(["", *cells, ""])
+    if joined.count("\0") == len(cells) + 1 and not SUSPECT_CELL.search(joined):
+        return cells
+    return ["'" + cell if runs_as_formula(cell) else cell for cell in cells]
 
 
 def escape_label(text: str) -> str:

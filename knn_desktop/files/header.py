@@ -195,7 +195,13 @@ def _past_titles(rows: Sequence[Row], shape: Shape) -> int:
             break
         if _outranks(row, rows[start:place], shape):
             start = place
-    return start
+    return start - 1 if start and _is_short_header(rows[start - 1], rows[start], shape) else start
+
+
+def _is_short_header(row: Row, below: Row, shape: Shape) -> bool:
+    """Several names right above the data are its header, even if they are too few."""
+    is_names = len(row.filled) > 1 and all(map(is_word, row.filled)) and not is_comment(row)
+    return is_names and row.line + 1 == below.line and shape.is_data(below) and not shape.is_names(below)
 
 
 def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:

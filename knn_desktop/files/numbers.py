@@ -10,11 +10,15 @@ from knn_desktop.engine.labels import as_number
 LONGEST = 60
 CURRENCIES = "$€£¥₹₩₽₺₪₫฿¢"
 PLAIN_SIGNS = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%'   ")
+# Without a space before it, any other ending makes a code: 4WD, 12B, 3rd.
+SHORT_UNITS = r"[kcmµn]?m[²³]?|[kmµ]?g|m?[lLs]|min|h|in|ft|lbs?|oz|mph|km/h|m/s|k?Hz|kW|°[CF]?|℃"
+MULTIPLES = r"(?i:k|mn|mio|bn|thousand|million|billion)\b"
+LETTER = r"(?:[^\W\d_]|[/°])"
 SPELLED = re.compile(
     rf"""(?P<bracket>\()? (?P<sign>[-+])?
     (?:(?P<currency>[A-Z]{{0,2}}[{CURRENCIES}]|(?:USD|EUR|GBP|CHF))\ *)? (?P<late_sign>[-+])?
     (?P<digits>[.,]?\d(?:[\d.,'\ ]*[\d.,])?) (?P<exponent>[eE][-+]?\d+)? (?P<last_sign>-)?
-    \ ?(?P<unit>[%‰{CURRENCIES}]|(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[/°]){{0,7}})? (?(bracket)\))""",
+    \ ?(?P<unit>[%‰{CURRENCIES}]|{SHORT_UNITS}|(?<=\ )(?!{MULTIPLES}){LETTER}{{1,8}})? (?(bracket)\))""",
     re.VERBOSE,
 )
 DIGITS = {
@@ -62,6 +66,6 @@ def settled_mark(texts: Iterable[str]) -> str | None:
             marks = [mark for mark, digits in DIGITS.items() if digits.fullmatch(found["digits"])]
             if len(marks) == 1:
                 votes[marks[0]] += 1
-                if votes[marks[0]] == 20:
+                if abs(votes["."] - votes[","]) == 4:
                     break
     return max(DIGITS, key=votes.__getitem__) if votes else None

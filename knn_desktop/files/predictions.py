@@ -9,8 +9,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.files.csv_text import spell_numbers, write_rows
-from knn_desktop.files.escape import FORMULA_STARTS, escape_label, escape_written
-from knn_desktop.files.grid import Block
+from knn_desktop.files.escape import escape_label, escape_written
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import naming
 
@@ -36,7 +35,7 @@ def write_predictions(
     ]
     added = ["prediction", *(f"p({name})" for name in model.class_names)]
     # Held back until there are answers, so that a refusal leaves no output.
-    header = [[*map(escape_written, written), *distinct_names([*written, *added])[len(written) :]]]
+    header = [[*escape_written(written), *distinct_names([*written, *added])[len(written) :]]]
     warnings: dict[str, None] = {}
     for blocks, contents in parts:
         answers = _answers(model, matching.dataset(contents), lambda _: table.tick())
@@ -44,7 +43,7 @@ def write_predictions(
         header, start = [], 0
         for block in blocks:
             table.tick()
-            own = [_as_written(block, place) for place in matching.names]
+            own = [escape_written(block.column(place)) for place in matching.names]
             new = [column[start : start + len(block)] for column in answers]
             spelled = [c.tolist() if c.dtype == object else spell_numbers(c) for c in new]
             write_rows(file, zip(*own, *spelled, strict=True))
@@ -61,9 +60,3 @@ def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndar
     winners, probabilities = model.classify(queries, progress)
     labels = np.array([*map(escape_label, model.class_names), ""], object)
     return [labels[winners], *probabilities.T]
-
-
-def _as_written(block: Block, place: int) -> list[str]:
-    cells = block.column(place)
-    joined = "".join(cells)
-    return [*map(escape_written, cells)] if any(start in joined for start in FORMULA_STARTS) else cells

@@ -70,7 +70,7 @@ def _is_aligned(lines: Sequence[str], rows: list[list[str]], rival: float) -> bo
         return True
     # One column of "Room 12" and "Room 14" has a shorter header.
     numbers = [*map(is_number, cut(lines[cells.index(full[0])]))]
-    starts_whole = cells[0] is full[0] or all(numbers) or not any(numbers)
+    starts_whole = len(cells[0]) > 1 or all(numbers) or not any(numbers)
     return (
         score >= 0.5
         and starts_whole

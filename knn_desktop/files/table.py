@@ -1,5 +1,6 @@
 """The rows of the table proper, each with one cell for every column. Whatever is left out gets a note."""
 
+import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,7 @@ from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.grid import Block, Grid, Row
 from knn_desktop.files.header import find_top, is_comment, is_rule, is_value, is_word
+from knn_desktop.files.numbers import parse_number
 from knn_desktop.files.wording import Mentions, counted
 
 MOST_NOTE_ROWS = 40
@@ -115,7 +117,7 @@ class Table:
         if not words or words[0] in earlier:
             return False
         if len(words) == 1 and len(row.filled) > 1 and TOTAL.fullmatch(words[0]):
-            return True
+            return opening == words[0] or any(_is_sum(rows, place) for place in shape.measured)
         recent = rows[-MOST_NOTE_ROWS:]
         gaps = [at for at in range(1, len(recent)) if recent[at].line > recent[at - 1].line + 1]
         set_apart = bool(gaps) and len(gaps) < len(recent) / 2 and len(recent) - gaps[-1] <= 10
@@ -184,6 +186,11 @@ class Table:
             self._remarks["The last cells are absent on {}, and count as missing."].add(row.line)
             return True
         return False
+
+
+def _is_sum(rows: Sequence[Row], place: int) -> bool:
+    *terms, total = (parse_number("".join(row.cells[place : place + 1]))[0] for row in rows)
+    return len(terms) > 1 and math.isclose(sum(term for term in terms if term == term), total, rel_tol=1e-3)
 
 
 def _first_rows(blocks: Iterator[Block], most: int) -> list[Row]:

@@ -19,13 +19,14 @@ Opener = Callable[[], BinaryIO]
 class Lines:
     """One pass over a text, with its line ends kept."""
 
-    def __init__(self, file: io.TextIOWrapper, size: int) -> None:
-        self._file, self._size = file, size
+    def __init__(self, file: BinaryIO, size: int, encoding: str) -> None:
+        self._bytes, self._size = file, size
+        self._file = io.TextIOWrapper(file, encoding, newline="")
         self.count = 0
 
     @property
     def done(self) -> float:
-        return self._file.buffer.tell() / max(self._size, 1)
+        return self._bytes.tell() / max(self._size, 1)
 
     def take(self, count: int) -> list[str]:
         lines: list[str] = []
@@ -60,7 +61,7 @@ class Text:
     line_count: int
 
     def lines(self) -> Lines:
-        return Lines(io.TextIOWrapper(self.opener(), self.encoding, newline=""), self.size)
+        return Lines(self.opener(), self.size, self.encoding)
 
     def first_lines(self) -> list[str]:
         """Enough of the top to tell how the text is laid out."""

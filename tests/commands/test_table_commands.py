@@ -58,6 +58,15 @@ def test_all_rows_can_vote(knn):
     assert knn("predict", "fish.csv", "new.csv", "--k", "all")[1].splitlines()[1].startswith("2,4,a,0.666")
 
 
+def test_a_degree_raises_k_unless_k_is_given(knn, tmp_path):
+    (tmp_path / "curve.csv").write_text("x,y\n" + "".join(f"{x},{x**3 + 0.5}\n" for x in range(9)))
+    raised, six, five = (
+        knn("predict", "curve.csv", "new.csv", "--degree", 1, *more)[1]
+        for more in ([], ["--k", 6], ["--k", 5])
+    )
+    assert raised == six != five
+
+
 def test_skipped_lines_are_reported_beside_the_result(knn, tmp_path):
     (tmp_path / "new.csv").write_text("Monday\ny,x\n2,4\n")
     assert knn("predict", "fish.csv", "new.csv")[2] == "knn: note: new.csv: Skipped line 1 above the table.\n"

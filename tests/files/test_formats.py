@@ -112,7 +112,8 @@ def test_a_bad_arff_row_is_named(table, row, cause):
 
 def test_orange_declares_kinds_and_roles(table):
     data = table(
-        "name\tlegs\tsize\tage\tz / s\td\tvery\\ small big\tc\tc / meta\t\t\tclass\ti / Bo\t4\tbig\t2\t1 / Al\t2\tvery small\t2\t5"
+        "name\tlegs\tsize\tage\tz / s\td\tvery\\ small big\tc\tc / meta\t\t\tclass\ti"
+        " / Bo\t4\tbig\t2\t1 / Al\t2\tvery small\t2\t5"
     )
     assert [(column.name, column.kind) for column in data.attributes] == [
         ("legs", "nominal"),

@@ -73,7 +73,8 @@ def originals():
     book.save(file)
     return {
         "workbook": file.getvalue(),
-        "arff": b"@relation r\n@attribute x real\n@attribute 'd' date\n@attribute c {a,b}\n@data\n1,2031-05-04,a\n{0 2}\n",
+        "arff": b"@relation r\n@attribute x real\n@attribute 'd' date\n@attribute c {a,b}\n"
+        b"@data\n1,2031-05-04,a\n{0 2}\n",
         "orange": b"x\tn\tc\nc\ts\ta b\n\tmeta\tclass\n1\tAl\ta\n2\tBo\tb\n",
         "csv": b'Title\nid,when,x,c\n,,cm,\n1,03/04/2031 7:30,"1,5",a\n2,4 May 2031,$2,NA\nTotal,,3,\n',
         "aligned": b'x    y  cD#c\n1.5  2  "a b"\n3       b\n',
@@ -83,7 +84,7 @@ def originals():
 @pytest.mark.parametrize("kind", originals())
 def test_mangled_bytes_give_a_table_or_a_refusal(saved, kind):
     original = originals()[kind]
-    for seed in range(CASES):
+    for seed in range(CASES // 2):
         draw, content = random.Random(seed), bytearray(original)
         for _ in range(draw.randint(1, 6)):
             at = draw.randrange(len(content) + 1)

@@ -21,7 +21,7 @@ def column_of(cells, separator="\t"):
         (["1,5 €", "2 €"], [1.5, 2]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["−3", "4-", "+5", "１２", "1e3", ".5", "7."], [-3, -4, 5, 12, 1000, 0.5, 7]),
-        (["12 kg", "3.5 kg", "4"], [12, 3.5, 4]),
+        (["12 kg", "3.5kg", "4"], [12, 3.5, 4]),
         (["1.5", "2,5", "3.5"], [1.5, 2.5, 3.5]),
     ],
 )
@@ -73,6 +73,11 @@ def test_a_column_that_only_starts_with_numbers_keeps_its_spellings(table):
 
 def test_a_word_among_a_few_numbers_is_a_category(table):
     assert table(column_of(["2", "3", "4", "5more"] * 9))["v"].levels == ("2", "3", "4", "5more")
+
+
+@pytest.mark.parametrize("cells", [["2WD", "4WD"], ["1A", "2A"], ["5 k", "7 k"]])
+def test_codes_and_multiples_are_not_numbers_with_units(table, cells):
+    assert table(column_of(cells))["v"].texts() == cells
 
 
 def test_postal_codes_keep_their_zeros(table):
