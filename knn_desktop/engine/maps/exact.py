@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.engine import kernel_sums
+from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.patches import Patch
@@ -31,9 +32,14 @@ def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.nd
     model.require_target()
     if model.data.has_classes:
         return fill_map(Winner(model), grid, progress)
-    if model.settings.degree == 0:
+    if model.settings.degree == 0 and not kernel_sums.applies(model):
         return fill_map(Mean(model), grid, progress)
-    return pixel_map(Question(model), grid, progress)
+    return pixel_map(Fitted(model), grid, progress)
+
+
+class Fitted(Question):
+    def ask(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
+        return self.model.answers(plane_points(self.model, xs, ys), progress)
 
 
 class Winner(ClassQuestion):

@@ -202,7 +202,7 @@ def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
     positions, scales = model.index.sites.points.values[space.order], axis_scales(space)
     edges = np.array([grid.x, grid.y], float)
     farthest = np.maximum(np.fmax.reduce(np.abs(positions), 1), np.abs(edges).max(1))
-    if not (scales.all() and (farthest * scales).max() < LARGEST):
+    if not all(SMALLEST < size < LARGEST for size in farthest * scales):
         return None
     if metric == "gower":
         # An asymmetric attribute drops out where the query is exactly 0.

@@ -102,6 +102,15 @@ def test_most_pixels_are_proved_even_among_ties_and_copies(settings, monkeypatch
     assert sum(unproved) < 0.15 * found.size
 
 
+@pytest.mark.parametrize("unit", [1e-170, 1e-90, 1e140])
+@pytest.mark.parametrize("metric", BOUNDED)
+def test_extreme_units_equal_predict(metric, unit):
+    rng = np.random.default_rng(0)
+    data = Dataset.from_arrays(rng.normal(size=(30, 2)) * unit, rng.integers(3, size=30))
+    model = Model(data, Settings(metric=metric, p=3, scaling="none"))
+    assert_equals_predict(model, Grid((-3 * unit, 3 * unit), (-2 * unit, 2 * unit), (20, 30)))
+
+
 def test_a_thousand_classes_keep_their_numbers():
     points = np.random.default_rng(0).normal(size=(1000, 2))
     assert_equals_predict(Model(Dataset.from_arrays(points, np.arange(1000))), replace(VIEW, shape=(40, 50)))
