@@ -1,6 +1,7 @@
 """knn-desktop: starts the window."""
 
 import argparse
+import gc
 import multiprocessing
 import signal
 import sys
@@ -32,6 +33,7 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     window = Window()
     catch_faults(window.document)
     window.show()
+    gc.freeze()  # or each full collection would stall the window to look through the libraries again
     window.files.recovering.offer()
     if file is not None:
         window.files.open(file)

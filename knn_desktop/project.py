@@ -48,6 +48,7 @@ class Layers:
     confidence: bool = False
     voronoi: bool = False
     probe: bool = True
+    mistakes: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ class Project:
     probe: tuple[float, float] | None = None
     pinned: bool = False
     figure: FigureOptions = field(default_factory=FigureOptions)
+    queries: Dataset | None = None
+    """A second table, which this one predicts."""
 
     def __post_init__(self) -> None:
         names = self.data.class_names

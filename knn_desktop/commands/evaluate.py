@@ -15,7 +15,7 @@ from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures import score_tables
-from knn_desktop.files.wording import counted
+from knn_desktop.files.wording import counted, quoted
 
 LARGEST_MAX_K = 1000
 MOST_CLASSES_SHOWN = 30
@@ -60,6 +60,7 @@ def run(arguments: Namespace) -> None:
 def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
     facts: dict[str, Any] = {
+        "target": model.data.target,
         "k": model.settings.k,
         score.name.lower(): score.value,
         "interval": score.interval,
@@ -88,9 +89,10 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
 
 def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
-    heading = f"{model.settings.describe()}\n{scheme.capitalize()} on {counted(score.rows, 'row')}"
+    subject = f"{quoted(str(model.data.target))} in {counted(score.rows, 'row')}"
+    heading = f"{model.settings.describe()}\n{scheme.capitalize()} for {subject}"
     if score.optimistic:
-        heading += ". Optimistic: the settings were learned from these rows. Use --folds for an honest score."
+        heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"
     baseline = ("Baseline", spell_score(curves[0].baseline, score.is_accuracy))
     parts = [heading, aligned([*score_tables.summary_rows(found)[1:], baseline])]
     if score.is_accuracy:

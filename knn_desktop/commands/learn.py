@@ -1,6 +1,8 @@
 """`knn learn FILE --method M`: what a method learns, and the held-out score before and after."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from knn_desktop.commands import options
@@ -10,7 +12,11 @@ from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome, learn_and_score
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
+from knn_desktop.figures.export import format_of
 from knn_desktop.figures.score_tables import outcome_rows
+from knn_desktop.files.project_file import write_project
+from knn_desktop.files.wording import quoted
+from knn_desktop.project import Project
 
 CHOICES = ("k", "metric", "scaling", "weighting", "width")
 
@@ -19,19 +25,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_table(parser)
     parser.add_argument("--method", metavar="M", choices=METHODS, required=True, help=", ".join(METHODS))
     parser.add_argument("--seed", type=int, default=0, help="for the method and the folds (default: 0)")
+    parser.add_argument("-o", "--output", metavar="OUT", type=Path, help="save the result as a .knn project")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> None:
-    data, settings = options.load(arguments)
+    if arguments.output is not None:
+        format_of(arguments.output, ("knn",))
+    reading = options.read_file(arguments)
+    data, settings = reading.data, options.settings(arguments, reading)
     with progress_bar(METHODS[arguments.method].label) as progress:
         outcome = learn_and_score(arguments.method, data, settings, arguments.seed, progress)
-    print(_as_json(outcome, data) if arguments.json else _as_text(outcome))
+    if arguments.output is not None:
+        saved, learned = reading.project, outcome.settings
+        project = replace(saved, settings=learned, view=None) if saved else Project.of(data, learned)
+        write_project(project, arguments.output)
+    print(_as_json(outcome, data) if arguments.json else _as_text(outcome, data))
 
 
 def _as_json(outcome: Outcome, data: Dataset) -> str:
     facts: dict[str, Any] = {
         "method": outcome.method,
+        "target": data.target,
         "score": outcome.after.name.lower(),
         "before": outcome.before.value,
         "after": outcome.after.value,
@@ -54,14 +69,16 @@ def _choices(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in CHOICES}
 
 
-def _as_text(outcome: Outcome) -> str:
+def _as_text(outcome: Outcome, data: Dataset) -> str:
     lines = [
         f"{METHODS[outcome.method].label}: {outcome.settings.describe()}",
         *outcome.notes,
         "",
-        f"Held-out {outcome.after.name} on {outcome.after.rows:,} rows, with its 95% interval",
+        f"Held-out {outcome.after.name} for {quoted(str(data.target))}, with its 95% interval",
         f"Before  {outcome.before.full_text}",
         f"After   {outcome.after.full_text}",
     ]
+    if outcome.trials:
+        lines += ["", "The scores below flatter, since each is the best over k."]
     rows = outcome_rows(outcome)
     return "\n".join(lines + (["", aligned(rows)] if len(rows) > 1 else []))

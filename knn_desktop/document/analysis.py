@@ -7,11 +7,15 @@ trail the Project by a moment, so they carry their own table: `subject.plane.who
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.document.forecasting import Forecasting
 from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import fitted_view
@@ -46,16 +50,27 @@ class Analysis(QObject):
         """The one selected row, by all its attributes."""
         self.scores: PlaneScores | None = None
         self._voted: tuple[Subject, tuple[float, float] | None] | None = None
+        self._mistakes: tuple[Subject | None, Ints | None] = None, None
         self._score_timer = QTimer(self, singleShot=True, interval=SCORE_DELAY_MS)
         self._score_timer.timeout.connect(self._score)
         document.selection_changed.connect(self._ask)
+        self.queries = Forecasting(document)
+        self.queries.marks_changed.connect(self._compose)
+        for signal in (self.subject_changed, document.changed):
+            signal.connect(lambda: self.queries.follow(self.subject))
 
     @property
     def is_current(self) -> bool:
         """Whether nothing is left to work out."""
         return not (
-            self._score_timer.isActive() or any(map(self._document.jobs.is_busy, ("fit", "vote", "score")))
+            self._score_timer.isActive()
+            or any(map(self._document.jobs.is_busy, ("fit", "vote", "score", "mistakes")))
         )
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the scene still shows an earlier table."""
+        return self.scene is not None and self.scene.plane.whole.data is not self._document.data
 
     @property
     def voted_subject(self) -> Subject | None:
@@ -76,6 +91,8 @@ class Analysis(QObject):
             self._ask()
         else:
             self._compose()
+        if now.layers.mistakes != before.layers.mistakes:
+            self._find_mistakes()
 
     def _fit(self) -> None:
         project, before, jobs = self._document.project, self.subject, self._document.jobs
@@ -98,12 +115,13 @@ class Analysis(QObject):
         if document.project.view is None or (before is not None and _scales(before.plane) != _scales(plane)):
             document.project = replace(document.project, view=fitted_view(plane))
         self.subject_changed.emit()
+        self._find_mistakes()
         self._ask()
         if not self._score_timer.isActive():
             self._score_timer.start()
 
     def _lose_subject(self, problem: str) -> None:
-        for lane in ("vote", "score"):
+        for lane in ("vote", "score", "mistakes"):
             self._document.jobs.cancel(lane)
         if problem:
             self._document.project = replace(self._document.project, view=None)
@@ -133,13 +151,28 @@ class Analysis(QObject):
 
         self._document.jobs.start("vote", work, done, patience=PATIENCE, yields=False)
 
+    def _find_mistakes(self) -> None:
+        subject, jobs = self.subject, self._document.jobs
+        if subject is None or not self._document.project.layers.mistakes:
+            jobs.cancel("mistakes")
+            return
+
+        def done(rows: Ints) -> None:
+            self._mistakes = subject, rows
+            if self.voted_subject is subject:
+                self._compose()
+
+        work = partial(misclassified_rows, subject.plane.whole)
+        jobs.start("mistakes", work, done, title="Finding misclassified rows", patience=PATIENCE)
+
     def _compose(self) -> None:
         if self._voted is None:
             return
         subject, probe = self._voted
+        mistakes = self._mistakes[1] if self._mistakes[0] is subject else None
         self.scene = Scene.compose(
-            replace(self._document.project, probe=probe), subject, self.vote, self.case
-        )
+            replace(self._document.project, probe=probe), subject, self.vote, self.case, mistakes
+        ).with_queries((*self.queries.marks, *self.queries.case_marks))
         self.scene_changed.emit()
 
     def _score(self, most_rows: int | None = SCORE_SAMPLE) -> None:

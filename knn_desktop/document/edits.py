@@ -76,8 +76,8 @@ class SetColumn(Edit):
             return self.column.name if name == self.name else name
 
         settings, axes = project.settings, project.axes
-        if isinstance(settings.weights, Mapping) and self.column.name != self.name:
-            settings = replace(settings, weights={renamed(name): w for name, w in settings.weights.items()})
+        if self.column.name != self.name:
+            settings = settings.with_column_renamed(self.name, self.column.name)
         changed = replace(
             project,
             data=project.data.with_column(self.name, self.column),

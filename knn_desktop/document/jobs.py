@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -46,6 +47,7 @@ class Jobs(QObject):
         self._pool = ThreadPoolExecutor(MOST_THREADS, "job")
         self._running: dict[str, Job] = {}
         self._waiting: dict[str, Job] = {}
+        self._seconds: dict[str, float] = {}
         self._closed = False
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -74,7 +76,8 @@ class Jobs(QObject):
             self._waiting[lane] = job
             return
         self._run(job)
-        if patience and wait([job.future], patience).done:
+        # Waiting for a lane that was slow last time would only cost the frame.
+        if self._seconds.get(lane, 0) < 2 * patience and wait([job.future], patience).done:
             self._deliver(job)
 
     def cancel(self, lane: str) -> None:
@@ -85,6 +88,11 @@ class Jobs(QObject):
 
     def is_busy(self, lane: str | None = None) -> bool:
         return bool(self._running) if lane is None else lane in self._running
+
+    def progress_of(self, lane: str) -> float | None:
+        """None if the lane has no job that is still wanted."""
+        job = self._waiting.get(lane) or self._running.get(lane)
+        return None if job is None or job.canceled else job.fraction
 
     @property
     def shown(self) -> Job | None:
@@ -99,10 +107,16 @@ class Jobs(QObject):
 
     def _run(self, job: Job) -> None:
         self._running[job.lane] = job
-        job.future = self._pool.submit(job.work, job.report)
+        job.future = self._pool.submit(self._work, job)
         job.future.add_done_callback(lambda _: self._ended.emit(job))
         if job.title:
             self.changed.emit()
+
+    def _work(self, job: Job) -> Any:
+        start = time.perf_counter()
+        result = job.work(job.report)
+        self._seconds[job.lane] = time.perf_counter() - start
+        return result
 
     def _deliver(self, job: Job) -> None:
         if self._running.get(job.lane) is not job:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine import limits, local_fit, voting
+from knn_desktop.engine import kernel_sums, limits, local_fit, voting
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
@@ -21,7 +21,7 @@ from knn_desktop.engine.learning.inputs import encode, inputs_of
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.neighborhood import Neighborhood
-from knn_desktop.engine.pairs import Pairs, Points
+from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.queries import Queries, place_queries
 from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index
 from knn_desktop.engine.settings import Settings
@@ -139,12 +139,23 @@ class Model:
         votes, values = voting.site_votes(neighborhood, k, self.settings), sites.targets[neighborhood.sites]
         if self.settings.degree == 0 or self.search_space.measures.stop == 0:
             return local_fit.weighted_mean(values, votes)
-        offsets = Pairs(self.search_space, queries, sites.points, neighborhood.sites).offsets()
-        return local_fit.local_polynomial(offsets, values, votes, self.settings.degree)
+        space = self.search_space
+        rows, at = space.measures_of(sites.points.take(neighborhood.sites)), space.measures_of(queries)
+        factors = space.factors[space.measures]
+        return local_fit.local_polynomial(rows, at, values, votes, factors, self.settings.degree)
 
     def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
         self.require_target()
         queries = self.located(queries)
+        if not kernel_sums.applies(self):
+            return self._searched_answers(queries, progress)
+        values, sound = kernel_sums.kernel_fit(self, queries, progress)
+        if not sound.all():
+            rest = np.flatnonzero(~sound)
+            values[rest] = self._searched_answers(queries.take(rest), lambda _: progress(1))
+        return values
+
+    def _searched_answers(self, queries: Points, progress: Progress) -> Ints | Floats:
         found: Any = np.empty(len(queries), np.intp if self.data.has_classes else float)
 
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:

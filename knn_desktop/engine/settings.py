@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,11 @@ class Settings:
             return True
         return self.lesson is not None and self.unlearned() != replace(self, lesson=None)
 
+    @property
+    def is_condensed(self) -> bool:
+        lesson = self.lesson
+        return bool(self.dropped and lesson and (lesson.method == "condense" or lesson.before.is_condensed))
+
     def unlearned(self) -> Settings:
         """As before any learning, but with the changes that the user has made since."""
         if self.lesson is None:
@@ -99,6 +105,25 @@ class Settings:
         if self.dropped and not self.dropped.fits(data):
             settings = replace(settings, dropped=None)
         return settings
+
+    def with_column_renamed(self, old: str, new: str) -> Settings:
+        """Weights and all that was learned follow the column."""
+
+        def renamed(name: Any) -> Any:
+            return new if name == old else name
+
+        weights, space, dropped, lesson = self.weights, self.learned_space, self.dropped, self.lesson
+        if isinstance(weights, Mapping):
+            weights = {renamed(name): weight for name, weight in weights.items()}
+        if space:
+            inputs = tuple(replace(each, name=renamed(each.name)) for each in space.inputs)
+            space = replace(space, target=renamed(space.target), inputs=inputs)
+        if dropped:
+            dropped = replace(dropped, target=renamed(dropped.target))
+        if lesson:
+            before, after = (each.with_column_renamed(old, new) for each in (lesson.before, lesson.after))
+            lesson = replace(lesson, before=before, after=after)
+        return replace(self, weights=weights, learned_space=space, dropped=dropped, lesson=lesson)
 
     def weights_for(self, data: Dataset) -> Floats:
         """One weight for each of the table's attributes."""

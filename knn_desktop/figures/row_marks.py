@@ -7,11 +7,15 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.colors import NEUTRAL, ColorScale
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol, Tags
 from knn_desktop.project import ClassStyle
 
 UNLABELED = Symbol("cross", NEUTRAL, 0.9)
+GHOST_OPACITY = 0.25
+DROPPED = Symbol("circle", NEUTRAL, opacity=GHOST_OPACITY)
+MISTAKE = Symbol("diamond", None, 1.75, filled=False)
 NESTING = 0.5
 """How much larger a mark is for each other class on top of it."""
 DEEPEST = 3
@@ -79,6 +83,20 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
     if not tagged:
         return (marks,)
     return marks, Tags(spots.real[stacks], spots.imag[stacks], tuple(map(str, counts[stacks].tolist())))
+
+
+def table_marks(plane: Plane, palette: Palette) -> Drawing:
+    """Every row, with those that were dropped as ghosts behind the rest."""
+
+    def marks(rows: Mask | slice, symbols: tuple[Symbol, ...]) -> Drawing:
+        return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
+
+    if not plane.whole.settings.dropped:
+        return marks(slice(None), palette.symbols)
+    dropped = np.zeros(len(plane.x), bool)
+    dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
+    ghosts = marks(dropped, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols))
+    return ghosts[0], *marks(~dropped, palette.symbols)
 
 
 def _stride(total: int) -> int:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.evaluation.score import misclassified_rows
+from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Symbol
+from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
-from knn_desktop.figures.row_marks import UNLABELED, Palette, row_marks
+from knn_desktop.figures.row_marks import DROPPED, MISTAKE, UNLABELED, Palette, table_marks
 from knn_desktop.project import Project, View
 
 
@@ -33,12 +38,13 @@ class Subject:
             before is not None
             and before.plane.model.data is plane.model.data
             and before.styles == self.styles
+            and before.plane.whole.settings.dropped == whole.settings.dropped
         ):
             self.palette: Palette = before.palette
             self.rows: Drawing = before.rows
         else:
             self.palette = Palette(project.data, project.styles)
-            self.rows = row_marks(plane.x, plane.y, plane.hollow, self.palette.symbols, self.palette.of_rows)
+            self.rows = table_marks(plane, self.palette)
         self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
 
     @cached_property
@@ -55,6 +61,8 @@ class Subject:
         entries = list(zip(data.class_names, self.palette.symbols, strict=False))
         if len(data.labeled) < len(data):
             entries.append(("unlabeled", UNLABELED))
+        if self.plane.whole.settings.dropped:
+            entries.append(("dropped", DROPPED))
         return tuple(entries)
 
 
@@ -86,11 +94,28 @@ class Scene:
     def of(cls, project: Project) -> Scene:
         subject = Subject(project)
         vote = None if project.probe is None else subject.plane.explain(*project.probe)
-        return cls.compose(project, subject, vote)
+        mistakes = misclassified_rows(subject.plane.whole) if project.layers.mistakes else None
+        scene = cls.compose(project, subject, vote, mistakes=mistakes)
+        if project.queries is not None:
+            # As on the canvas, queries that the table can no longer predict are left out.
+            with suppress(InputError):
+                forecast = Forecast.of(subject.plane.whole, project.queries)
+                scene = scene.with_queries(forecast.marks(subject.plane, subject.palette))
+        return scene
+
+    def with_queries(self, marks: Drawing) -> Scene:
+        if not marks:
+            return self
+        return replace(self, over=(*marks, *self.over), legend=(*self.legend, ("query, as predicted", RIM)))
 
     @classmethod
     def compose(
-        cls, project: Project, subject: Subject, vote: Explanation | None = None, case: Case | None = None
+        cls,
+        project: Project,
+        subject: Subject,
+        vote: Explanation | None = None,
+        case: Case | None = None,
+        mistakes: Ints | None = None,
     ) -> Scene:
         """From parts that are already worked out: `vote` is the one at the project's probe."""
         plane, palette = subject.plane, subject.palette
@@ -103,6 +128,9 @@ class Scene:
         if project.probe is not None and vote is not None and project.layers.probe:
             lines, marks = probe_marks(plane, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
+        legend = subject.legend
+        if mistakes is not None and len(mistakes) and project.layers.mistakes:
+            over, legend = (rings(plane, mistakes, MISTAKE), *over), (*legend, ("misclassified", MISTAKE))
         layer = None
         if len(plane.model.data.labeled):
             layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
@@ -114,7 +142,7 @@ class Scene:
             under,
             subject.rows,
             over,
-            subject.legend,
+            legend,
             palette.scale,
             plane,
         )

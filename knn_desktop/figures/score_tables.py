@@ -48,7 +48,7 @@ def kept_rows(outcome: Outcome) -> Rows:
 
 
 def trial_rows(outcome: Outcome) -> Rows:
-    rows: Rows = [("Metric", "Scaling", "Weighting", "k", "Search score")]
+    rows: Rows = [("Metric", "Scaling", "Weighting", "k", "Score")]
     for trial in outcome.trials:
         settings = trial.settings
         metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]

@@ -43,7 +43,7 @@ def plane_scores(
 
 
 def _qualified(score: Score, optimistic: bool = False) -> str:
-    remarks = ["optimistic"] if optimistic or score.optimistic else []
+    remarks = [score.caveat or "optimistic"] if optimistic or score.optimistic else []
     if score.sampled:
         low, high = (f"{edge:.0%}" if score.is_accuracy else f"{edge:.3g}" for edge in score.interval)
         remarks.append(f"estimate, {low} to {high}")

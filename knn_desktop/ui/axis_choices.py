@@ -39,6 +39,8 @@ class AxisChoices(QWidget):
         if subject is None:
             return
         plane = subject.plane
+        if plane.whole.settings.has_learned_space and len(plane.whole.data.attributes) > 2:
+            self.setEnabled(False)  # a learned space is drawn only on its principal components
         attributes = [(column.name, column.name, "") for column in plane.whole.data.attributes]
         self.x_choice.offer([*attributes, COMPONENTS])
         self.y_choice.offer(

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from knn_desktop.document.document import Document
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, plain_label
+from knn_desktop.ui.panels.evaluation.scoring_controls import honest_button
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
@@ -24,6 +25,9 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(8, 0, 8, 0)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.addWidget(self.summary, 3)
+        self.honest = honest_button(document)
+        self.addWidget(self.honest)
+        self.honest.hide()
         self.addWidget(self.position, 2)
         for widget in (self.job_title, self.progress, self.cancel):
             self.addPermanentWidget(widget)
@@ -34,11 +38,15 @@ class StatusBar(QStatusBar):
         document.jobs.changed.connect(self._follow_jobs)
         document.data_changed.connect(self._summarize)
         document.analysis.scores_changed.connect(self._summarize)
+        document.learning.changed.connect(self._summarize)
         self._summarize()
 
     def _summarize(self) -> None:
         rows, scores = len(self._document.data), self._document.analysis.scores
-        self.summary.setText(f"{rows:,} row{'s' * (rows != 1)}" + (f" · {scores.text}" if scores else ""))
+        parts = [f"{rows:,} row{'s' * (rows != 1)}", scores.text if scores else ""]
+        if scores and scores.whole.optimistic and (honest := self._document.learning.honest):
+            parts.append(f"honest, on held-out rows: {honest.text}")
+        self.summary.setText(" · ".join(filter(None, parts)))
 
     def _follow_jobs(self) -> None:
         job = self._document.jobs.shown

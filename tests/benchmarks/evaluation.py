@@ -27,9 +27,7 @@ def run():
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": range(1, 51)}, cv=10)
     peer = best_seconds(lambda: search.fit(points, classes), 1)
     ours = best_seconds(lambda: Model(large, Settings(scaling="none")).leave_one_out(range(1, 51)), 5)
-    print(
-        f"| k = 1 to 50, 5,000 × 8 | {ours:.2f} s | GridSearchCV, 10 folds: {peer:.1f} s | {peer / ours:.0f}× |"
-    )
+    print(f"| k = 1 to 50, 5,000 × 8 | {ours:.2f} s | GridSearchCV: {peer:.1f} s | {peer / ours:.0f}× |")
     for name, work in (("Training and leave-one-out curves", k_curve), ("Leave-one-out score", quick_score)):
         seconds = best_seconds(lambda work=work: work(Model(small)), 30)
         print(f"| {name}, 300 × 2 | {1000 * seconds:.1f} ms | | |")

@@ -54,7 +54,7 @@ def test_learn_gives_weights_or_kept_rows(knn):
     facts = knn("learn", "--method", "condense", "--json")
     assert 2 <= facts["kept"] == len(facts["kept_rows"]) < 40
     assert facts["settings"]["k"] == 1
-    assert "Search score" in knn("learn", "--method", "tune")
+    assert "Manhattan" in knn("learn", "--method", "tune")
 
 
 @pytest.mark.parametrize(
@@ -76,3 +76,15 @@ def test_a_terminal_gets_a_progress_bar(table, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(["learn", str(table), "--method", "gain-ratio"]) == 0
     assert "Gain ratio:   0%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["neural", "edit"])
+def test_a_saved_result_is_marked_optimistic_and_folds_give_the_honest_score(knn, tmp_path, capsys, method):
+    def evaluate(*words):
+        assert main(["evaluate", str(tmp_path / "learned.knn"), "--json", *words]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    learned = knn("learn", "--method", method, "--json", "-o", str(tmp_path / "learned.knn"))
+    assert evaluate()["optimistic"]
+    honest = evaluate("--folds", "5")
+    assert (honest["optimistic"], honest["accuracy"]) == (False, learned["after"])

@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, losses_of, sample_of
+from knn_desktop.engine.evaluation.score import Score, caveat_of, losses_of, sample_of
 from knn_desktop.engine.leave_one_out import Block, Voters, visit_rows
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE, Neighborhood
@@ -37,7 +37,7 @@ class Predictions:
     class_names: tuple[str, ...]
     """Empty for values."""
     sampled: bool = False
-    optimistic: bool = False
+    caveat: str = ""
 
     @classmethod
     def joined(cls, parts: Sequence[Predictions], sampled: bool) -> Predictions:
@@ -50,7 +50,11 @@ class Predictions:
     def score(self) -> Score:
         has_classes = bool(self.class_names)
         losses = losses_of(self.answers, self.truth, has_classes)
-        return Score.of(losses, has_classes, self.sampled, self.optimistic)
+        return Score.of(losses, has_classes, self.sampled, self.caveat)
+
+    @property
+    def optimistic(self) -> bool:
+        return bool(self.caveat)
 
     @property
     def wrong_rows(self) -> Ints:
@@ -119,9 +123,7 @@ def left_out_predictions(
 
     visit_rows(model, rows, model.k, keep, progress=progress)
     sampled, names = len(rows) < len(model.data.labeled), tuple(model.class_names)
-    return Predictions(
-        rows, model.targets[rows], answers, shares, names, sampled, model.settings.has_seen_targets
-    )
+    return Predictions(rows, model.targets[rows], answers, shares, names, sampled, caveat_of(model))
 
 
 def held_out_predictions(trained: Model, whole: Model, rows: Ints) -> Predictions:

@@ -28,15 +28,20 @@ class Score:
     is_accuracy: bool
     sampled: bool = False
     """Whether it is an estimate from some of the rows."""
-    optimistic: bool = False
-    """Whether the settings were learned from the rows that were scored."""
+    caveat: str = ""
+    """A word of warning if the settings were learned from the rows that were scored."""
 
     @classmethod
-    def of(cls, losses: Floats, is_accuracy: bool, sampled: bool = False, optimistic: bool = False) -> Score:
+    def of(cls, losses: Floats, is_accuracy: bool, sampled: bool = False, caveat: str = "") -> Score:
         rows, total = len(losses), float(losses.sum())
         value = float(score_of(total, rows, is_accuracy))
         interval = wilson_interval(value, rows) if is_accuracy else _rmse_interval(losses)
-        return cls(value, interval, rows, is_accuracy, sampled, optimistic)
+        return cls(value, interval, rows, is_accuracy, sampled, caveat)
+
+    @property
+    def optimistic(self) -> bool:
+        """Whether the settings have seen the scored rows' targets."""
+        return bool(self.caveat)
 
     @property
     def name(self) -> str:
@@ -54,6 +59,13 @@ class Score:
         """Such as "93.3% (88.2% to 96.3%)"."""
         value, low, high = (spell_score(v, self.is_accuracy) for v in (self.value, *self.interval))
         return f"{value} ({low} to {high})"
+
+
+def caveat_of(model: Model) -> str:
+    """For its leave-one-out score. Condensing keeps the very rows that the others get wrong, so there the
+    score can err either way."""
+    settings = model.settings
+    return "biased" if settings.is_condensed else "optimistic" if settings.has_seen_targets else ""
 
 
 def spell_score(value: float, is_share: bool, decimals: int = 1) -> str:
@@ -111,6 +123,14 @@ def left_out_answers(model: Model, rows: Ints, progress: Progress = unwatched) -
     return answers
 
 
+def misclassified_rows(model: Model, progress: Progress = unwatched) -> Ints:
+    """By leave-one-out; none if the target is not classes."""
+    rows = model.data.labeled
+    if not model.data.has_classes or len(rows) < 2:
+        return rows[:0]
+    return rows[left_out_answers(model, rows, progress) != model.targets[rows]]
+
+
 def quick_score(model: Model, progress: Progress = unwatched, most_rows: int | None = None) -> Score | None:
     """Leave-one-out, of at most `most_rows` rows against all. None without a target or two labeled rows."""
     data = model.data
@@ -118,4 +138,4 @@ def quick_score(model: Model, progress: Progress = unwatched, most_rows: int | N
         return None
     rows = sample_of(data.labeled, most_rows)
     losses = losses_of(left_out_answers(model, rows, progress), model.targets[rows], data.has_classes)
-    return Score.of(losses, data.has_classes, len(rows) < len(data.labeled), model.settings.has_seen_targets)
+    return Score.of(losses, data.has_classes, len(rows) < len(data.labeled), caveat_of(model))

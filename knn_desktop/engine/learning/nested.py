@@ -1,7 +1,7 @@
 """Honest scores: whatever was learned from the targets is learned again without the rows that are scored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,7 +66,9 @@ def learn_and_score(
     tried = []
     if name == "tune":
         found = trials(data, start, seed, stage(progress, 0, stages))
-        tried = [Trial(methods.recorded(name, seed, start, each.settings), each.score) for each in found]
+        # The lesson is the winner's, so where a runner-up differs from it, that is the user's own choice.
+        lesson = methods.recorded(name, seed, start, found[0].settings).lesson
+        tried = [Trial(replace(each.settings, lesson=lesson), each.score) for each in found]
     result = (
         tried[0].settings if tried else methods.learn(name, data, settings, seed, stage(progress, 0, stages))
     )

@@ -33,6 +33,11 @@ LAYERS = {
         "Voronoi cells", "Outline the area nearest to each row", lambda plane: not plane.is_curve
     ),
     "probe": Layer("Probe", "Show the probe and its neighbors"),
+    "mistakes": Layer(
+        "Misclassified",
+        "Mark the rows that all the others, by all attributes, would give another class",
+        lambda plane: plane.whole.data.has_classes,
+    ),
 }
 """By field of Layers."""
 

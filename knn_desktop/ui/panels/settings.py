@@ -13,6 +13,7 @@ from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider
 from knn_desktop.ui.labels import describe
+from knn_desktop.ui.panels.evaluation.scoring_controls import best_button
 
 P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
 EVERY_K_UP_TO = 30
@@ -39,6 +40,11 @@ class SettingsPanel(QWidget):
         self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
         self.one_hot = QCheckBox("One-hot categories")
         describe(self.one_hot, "One-hot categories", "Count a category as one binary attribute per state")
+        self.balance = QCheckBox("Balance classes")
+        describe(self.balance, "Balance classes", "Divide each class's votes by its size")
+        self.best_k, self.best_width = best_button(document, "k"), best_button(document, "width")
+        self.k.row.addWidget(self.best_k)
+        self.kernel_width.row.addWidget(self.best_width)
 
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -53,6 +59,7 @@ class SettingsPanel(QWidget):
         ):
             self.form.addRow(label, field)
         self.form.addRow(self.one_hot)
+        self.form.addRow(self.balance)
 
         self.metric_choice.chosen.connect(lambda key: change("Change metric", metric=key))
         self.p.changed.connect(lambda p: change("Change p", p=p))
@@ -61,6 +68,7 @@ class SettingsPanel(QWidget):
         self.kernel_width.changed.connect(lambda width: change("Change width", width=width))
         self.scaling_choice.chosen.connect(lambda key: change("Change scaling", scaling=key))
         self.one_hot.clicked.connect(lambda on: change("Change one-hot", one_hot=on))
+        self.balance.clicked.connect(lambda on: change("Change balance", balance=on))
         document.settings_changed.connect(self._refresh)
         document.analysis.subject_changed.connect(self._refresh)
         self._refresh()
@@ -82,11 +90,17 @@ class SettingsPanel(QWidget):
         if weighting.has_width:
             self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))
         self.one_hot.setChecked(settings.one_hot)
+        self.balance.setChecked(settings.balance)
+        for button in (self.best_k, self.best_width):
+            button.setEnabled(data.target is not None)
+        subject = self._document.analysis.subject
+        is_learned = subject is not None and subject.plane.whole.settings.has_learned_space
         for field, applies in (
             (self.p, metric.has_p),
             (self.kernel_width, weighting.has_width),
-            (self.scaling_choice, metric.scaling is None),
-            (self.one_hot, any(column.kind == "nominal" for column in data.attributes)),
+            (self.scaling_choice, metric.scaling is None and not is_learned),
+            (self.balance, data.has_classes),
+            (self.one_hot, not is_learned and any(column.kind == "nominal" for column in data.attributes)),
         ):
             self.show_row(field, applies)
 
@@ -107,7 +121,7 @@ class SettingsPanel(QWidget):
         subject = self._document.analysis.subject
         if subject is None:
             return 1.0
-        space = subject.plane.whole.space
+        space = subject.plane.whole.search_space
         some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
         mean = space.distances(some, some).mean() if len(some) else 0
         return float(f"{mean:.1g}") or 1.0

@@ -1,0 +1,153 @@
+"""The curve and the predictions of the Evaluation tab, kept up with the open table while it is in view."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from knn_desktop.document.document import Document
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.folds import Split, hold_out, k_fold
+from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
+from knn_desktop.engine.learning.nested import MOST_TESTED, cross_validate
+from knn_desktop.engine.learning.process import run_apart
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+CURVE, PREDICTIONS = "curve", "predictions"
+"""The lanes of the jobs."""
+QUICK_CELLS = 5000
+"""Work on a table this small is left to finish, so that results keep coming during a drag."""
+SPLIT_DELAY_MS = 200
+
+
+@dataclass(frozen=True)
+class Scheme:
+    label: str
+    about: str
+    split: Callable[..., list[Split]] | None = None
+    """Takes the table and a seed; None for leave-one-out."""
+
+
+SCHEMES = {
+    "leave-one-out": Scheme("Leave-one-out", "Predict each row from all the others"),
+    "5-fold": Scheme("5-fold", "Predict each fifth of the rows from the rest", partial(k_fold, folds=5)),
+    "10-fold": Scheme("10-fold", "Predict each tenth of the rows from the rest", partial(k_fold, folds=10)),
+    "hold-out": Scheme("Hold out 30%", "Predict 30% of the rows from the rest", partial(hold_out, share=0.3)),
+}
+
+
+class Evaluation(QObject):
+    curve_changed = Signal()
+    predictions_changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self.scheme, self.seed, self.against = "leave-one-out", 0, "width"
+        """The curve is against the width only where there is one."""
+        self.curve: Curve | None = None
+        self.predictions: Predictions | None = None
+        self.problem = ""
+        """Why there is no curve or there are no predictions."""
+        self._data = document.data
+        self._curve_of: tuple[Dataset, Settings, str] | None = None
+        self._is_watched = False
+        self._timer = QTimer(self, singleShot=True, interval=SPLIT_DELAY_MS)
+        self._timer.timeout.connect(self._predict)
+        document.analysis.subject_changed.connect(self.follow)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._timer.isActive() or any(map(self._document.jobs.is_busy, (CURVE, PREDICTIONS))))
+
+    def ids_in_cell(self, actual: int, predicted: int) -> Ints:
+        assert self.predictions is not None
+        return self._data.ids[self.predictions.rows_in_cell(actual, predicted)]
+
+    def watch(self, is_watched: bool) -> None:
+        self._is_watched = is_watched
+        self.follow() if is_watched else self._stop()
+
+    def follow(self) -> None:
+        subject = self._document.analysis.subject
+        if not self._is_watched:
+            return
+        if subject is None:
+            self._fail(self._document.analysis.problem)
+            return
+        self._draw_curve(subject.plane.whole)
+        if SCHEMES[self.scheme].split is None:
+            self._timer.stop()
+            self._predict()
+        else:
+            self._document.jobs.cancel(PREDICTIONS)
+            self._timer.start()
+
+    def _draw_curve(self, model: Model) -> None:
+        by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width
+        # The curve does not depend on the setting that it varies.
+        fixed = replace(model.settings, width=1) if by_width else replace(model.settings, k=1)
+        subject = model.data, replace(fixed, lesson=None), "width" if by_width else "k"
+        if subject == self._curve_of:
+            return
+        self._curve_of = subject
+
+        def work(progress: Progress) -> Curve:
+            return (
+                width_curve(model, progress, TUNED_ROWS)
+                if by_width
+                else k_curve(model, None, progress, CURVE_ROWS)
+            )
+
+        def done(curve: Curve) -> None:
+            self.curve = curve
+            self.curve_changed.emit()
+
+        self._document.jobs.start(CURVE, work, done, refused=self._fail, yields=not _is_quick(model))
+
+    def _predict(self) -> None:
+        subject, scheme, seed = self._document.analysis.subject, SCHEMES[self.scheme], self.seed
+        if subject is None:
+            return
+        model = subject.plane.whole
+
+        def work(progress: Progress) -> Predictions:
+            if scheme.split is None:
+                return left_out_predictions(model, progress, MOST_TESTED)
+            arguments = model.data, model.settings, scheme.split(model.data, seed=seed)
+            if model.settings.has_seen_targets:
+                return run_apart(cross_validate, *arguments, progress=progress)
+            return cross_validate(*arguments, progress)
+
+        def done(predictions: Predictions) -> None:
+            self.predictions, self._data, self.problem = predictions, model.data, ""
+            self.predictions_changed.emit()
+
+        is_live = scheme.split is None and _is_quick(model)
+        title = None if is_live else scheme.label
+        self._document.jobs.start(
+            PREDICTIONS, work, done, refused=self._fail, title=title, yields=not is_live
+        )
+
+    def _stop(self) -> None:
+        self._timer.stop()
+        self._curve_of = None
+        for lane in (CURVE, PREDICTIONS):
+            self._document.jobs.cancel(lane)
+
+    def _fail(self, problem: str) -> None:
+        self._stop()
+        self.curve, self.predictions, self.problem = None, None, problem
+        self.curve_changed.emit()
+        self.predictions_changed.emit()
+
+
+def _is_quick(model: Model) -> bool:
+    return len(model.data) * len(model.data.attributes) <= QUICK_CELLS

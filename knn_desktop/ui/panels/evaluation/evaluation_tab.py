@@ -1,0 +1,128 @@
+"""How good the model is: error against k, beside the predictions in detail."""
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.evaluation import SCHEMES, Evaluation
+from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.evaluation.score import caveat_of, spell_score
+from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.figures.charts import curve_chart, curve_positions, detail_plots
+from knn_desktop.figures.export import Captioned
+from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.labels import OneLine
+from knn_desktop.ui.panels.evaluation.chart_view import ChartView
+from knn_desktop.ui.panels.evaluation.details import Details
+from knn_desktop.ui.panels.evaluation.seed_box import seed_box
+
+AGAINST = (
+    ("width", "By width", "Plot the error against the kernel's width"),
+    ("k", "By k", "Plot the error against k"),
+)
+
+
+class EvaluationTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.evaluation = evaluation = Evaluation(document, self)
+        schemes = ((key, scheme.label, scheme.about) for key, scheme in SCHEMES.items())
+        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", schemes, 11)
+        self.seed = seed_box("Another seed splits the rows another way")
+        self.against = Choice("Curve", "The setting that the curve varies", AGAINST, 7)
+        self.summary = OneLine()
+        self.curve = ChartView("Error curve", "Click or drag to set the value; the ring marks the best")
+        self.details = Details()
+
+        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        for widget in (self.against, self.scheme, self.seed):
+            top.addWidget(widget)
+        top.addWidget(self.summary, 1)
+        bottom.addWidget(self.curve, 1)
+        bottom.addWidget(self.details, 1)
+        column.setContentsMargins(0, 2, 0, 0)
+        column.addLayout(top)
+        column.addLayout(bottom, 1)
+        self.seed.hide()
+
+        for signal in (self.scheme.chosen, self.seed.valueChanged, self.against.chosen):
+            signal.connect(self._choose)
+        self.curve.pressed.connect(self._begin_drag)
+        self.curve.pointed.connect(self._set_nearest)
+        self.curve.released.connect(document.end_gesture)
+        self.details.cell_chosen.connect(lambda *cell: document.select(evaluation.ids_in_cell(*cell)))
+        evaluation.curve_changed.connect(self._show_curve)
+        evaluation.predictions_changed.connect(self._show_predictions)
+        document.settings_changed.connect(self._show_curve)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_curve()
+        self.evaluation.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.evaluation.watch(False)
+
+    def pictures(self) -> dict[str, object]:
+        """For export. Those of the details come first if the focus is there."""
+        evaluation, subject = self.evaluation, self._document.analysis.subject
+        if subject is None:
+            return {}
+        model, plots, curve = subject.plane.whole, {}, {}
+        facts = model.settings.describe()
+        if evaluation.curve and self.curve.chart:
+            rows = f"{'a sample of ' * evaluation.curve.sampled}{evaluation.curve.rows:,} rows"
+            curve["Error curve"] = Captioned(self.curve.chart, f"{rows}; {facts}", caveat_of(model))
+        if found := evaluation.predictions:
+            facts = f"{SCHEMES[evaluation.scheme].label.lower()}; {facts}"
+            plots = {
+                name: Captioned(plot, facts, found.score.caveat) for name, plot in detail_plots(found).items()
+            }
+        if self.details.roc.isVisible():
+            plots = dict(reversed(plots.items()))
+        return (
+            {**plots, **curve}
+            if self.details.isAncestorOf(self.window().focusWidget() or self)
+            else {**curve, **plots}
+        )
+
+    def _choose(self) -> None:
+        evaluation = self.evaluation
+        evaluation.scheme, evaluation.seed = list(SCHEMES)[self.scheme.currentIndex()], self.seed.value()
+        evaluation.against = AGAINST[self.against.currentIndex()][0]
+        self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
+        self.summary.setText("…")
+        evaluation.follow()
+
+    def _begin_drag(self) -> None:
+        if self.evaluation.curve is not None:
+            self._document.begin_gesture(f"Change {self.evaluation.curve.setting}")
+
+    def _set_nearest(self, x: float) -> None:
+        if (curve := self.evaluation.curve) is not None:
+            value = curve.values[np.abs(curve_positions(curve, curve.values) - x).argmin()].item()
+            self._document.change_settings(f"Change {curve.setting}", **{curve.setting: value})
+
+    def _show_curve(self) -> None:
+        if self.isVisible():
+            curve, settings = self.evaluation.curve, self._document.project.settings
+            self.against.setVisible(WEIGHTINGS[settings.weighting].has_width)
+            self.curve.show_chart(curve_chart(curve, getattr(settings, curve.setting)) if curve else None)
+
+    def _show_predictions(self) -> None:
+        found = self.evaluation.predictions
+        self.summary.setText(self.evaluation.problem if found is None else _summary(found))
+        self.details.show_predictions(found)
+
+
+def _summary(found: Predictions) -> str:
+    score = found.score
+    parts = [f"{'Accuracy' if score.is_accuracy else 'RMSE'} {score.full_text}"]
+    if score.optimistic:
+        parts.append(f"{score.caveat}; choose folds for an honest score")
+    elif score.is_accuracy:
+        parts.append(f"balanced {spell_score(found.balanced_accuracy, True)}")
+    else:
+        parts += [f"MAE {spell_score(found.mae, False)}", f"R² {spell_score(found.r2, False)}"]
+    return " · ".join([*parts, f"{'a sample of ' * score.sampled}{score.rows:,} rows"])

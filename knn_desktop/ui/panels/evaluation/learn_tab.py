@@ -1,0 +1,161 @@
+"""How to make the model better: a method, its held-out score before and after, and what it found."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.learning import LEARN, Finding
+from knn_desktop.engine.learning.methods import METHODS
+from knn_desktop.engine.learning.nested import Outcome
+from knn_desktop.figures.score_tables import outcome_rows
+from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.labels import OneLine, describe, plain_label
+from knn_desktop.ui.panels.evaluation.in_force import InForce
+from knn_desktop.ui.panels.evaluation.seed_box import seed_box
+from knn_desktop.ui.panels.evaluation.text_table import TextTable
+
+OFFERED = [name for name in METHODS if not name.startswith("best-")]
+"""The others have a button beside their setting."""
+PROGRESS_MS = 50
+
+
+class LearnTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._learning = document, document.learning
+        self.methods = QListWidget()
+        describe(
+            self.methods, "Method", "A way to learn from the targets, with its held-out score once it has run"
+        )
+        self.methods.addItems([METHODS[name].label for name in OFFERED])
+        self.methods.setCurrentRow(0)
+        self.methods.setFixedWidth(
+            self.methods.sizeHintForColumn(0) + self.fontMetrics().horizontalAdvance(" · 100%") + 22
+        )
+        self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.about, self.seed = OneLine(muted=True), seed_box("The same seed gives the same result")
+        self.run, self.apply = QPushButton("Learn"), QPushButton("Apply")
+        describe(self.run, "Learn", "Run the method, and score it on rows that it has not seen")
+        describe(self.apply, "Apply", "Make the result part of the model; Undo takes it back")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumHeight(10)
+        self.progress.setAccessibleName("Progress")
+        self.result = plain_label(wraps=True)
+        self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.result.setFixedWidth(self.fontMetrics().horizontalAdvance("Before:  00.0% (00.0% to 100.0%)"))
+        self.table, self.copy = TextTable("What was learned", ""), flat_button("Copy", "Copy this table")
+        self.in_force = InForce(document)
+        self._lay_out()
+
+        self._timer = QTimer(self, interval=PROGRESS_MS)
+        self._timer.timeout.connect(self._show_progress)
+        self.methods.currentRowChanged.connect(self._refresh)
+        self.methods.itemDoubleClicked.connect(self._run_or_cancel)
+        self.run.clicked.connect(self._run_or_cancel)
+        self.apply.clicked.connect(lambda: self._apply(None))
+        self.table.chosen.connect(self._apply_trial)
+        self.copy.clicked.connect(self.table.copy)
+        document.jobs.changed.connect(self._show_progress)
+        for signal in (document.data_changed, document.settings_changed, self._learning.changed):
+            signal.connect(self._refresh)
+
+    def _lay_out(self) -> None:
+        buttons, middle, right, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+        for widget in (self.run, self.apply, self.seed):
+            buttons.addWidget(widget)
+        buttons.addWidget(self.progress, 100)
+        buttons.addStretch(1)
+        buttons.addWidget(self.copy)
+        middle.addWidget(self.result)
+        middle.addWidget(self.table, 1)
+        right.addWidget(self.about)
+        right.addLayout(buttons)
+        right.addLayout(middle, 1)
+        right.addWidget(self.in_force)
+        whole.setContentsMargins(0, 2, 0, 0)
+        whole.addWidget(self.methods)
+        whole.addLayout(right, 1)
+
+    @property
+    def _method(self) -> str:
+        return OFFERED[self.methods.currentRow()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+        self._show_progress()
+
+    def _run_or_cancel(self) -> None:
+        if self._document.jobs.progress_of(LEARN) is None:
+            self._learning.run(self._method, self.seed.value())
+        else:
+            self._document.jobs.cancel(LEARN)
+
+    def _apply(self, trial: int | None) -> None:
+        if self.apply.hasFocus():  # about to be disabled; the seed box would get the focus, and take Undo
+            self.methods.setFocus()
+        if finding := self._learning.findings.get(self._method):
+            self._learning.apply(finding, trial)
+
+    def _apply_trial(self, row: int) -> None:
+        if self._method == "tune":
+            self._apply(row)
+
+    def _show_progress(self) -> None:
+        fraction = self._document.jobs.progress_of(LEARN)
+        self.run.setText("Learn" if fraction is None else "Cancel")
+        self.progress.setVisible(fraction is not None)
+        self.progress.setValue(round(100 * (fraction or 0)))
+        self._timer.start() if fraction is not None and self.isVisible() else self._timer.stop()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        data, findings = self._document.data, self._learning.findings
+        for place, name in enumerate(OFFERED):
+            method, found = METHODS[name], findings.get(name)
+            score = f" · {found.outcome.after.text.split()[-1]}" if found and found.data is data else ""
+            self.methods.item(place).setText(method.label + score)
+            self.methods.item(place).setToolTip(method.about)
+            self.methods.item(place).setHidden(data.has_values and not method.suits(data))
+        if self.methods.currentItem().isHidden():
+            self.methods.setCurrentRow(0)
+        self.about.setText(METHODS[self._method].about)
+        self._show_finding(findings.get(self._method))
+
+    def _show_finding(self, finding: Finding | None) -> None:
+        holds = finding is not None and self._learning.holds(finding)
+        self.table.setEnabled(holds)
+        self.copy.setEnabled(holds)
+        if finding is None:
+            self.apply.setEnabled(False)
+            self.result.setText(
+                "Learn scores the method on rows that it has not seen. Nothing changes until you apply it."
+            )
+            self.table.show_rows([()])
+            return
+        outcome = finding.outcome
+        is_applied = outcome.settings == self._document.project.settings
+        self.apply.setEnabled(holds and outcome.found_something and not is_applied)
+        stale = () if holds else ("The table or the settings have changed since. Learn again.",)
+        self.result.setText("\n".join([*_scores(outcome), "", *(stale or outcome.notes)]))
+        self.table.setToolTip(
+            "Click a row to apply it. These scores flatter, since each is the best over k"
+            if outcome.trials
+            else ""
+        )
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        if outcome.trials:
+            self.table.show_rows(outcome_rows(outcome), names=3, widest=11)
+        else:
+            self.table.show_rows(outcome_rows(outcome), widest=30)
+
+
+def _scores(outcome: Outcome) -> list[str]:
+    before, after = outcome.before, outcome.after
+    return [
+        f"Held-out {after.name}, 95% interval",
+        f"Before:  {before.full_text}",
+        f"After:  {after.full_text}",
+    ]

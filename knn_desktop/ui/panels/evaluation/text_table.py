@@ -1,0 +1,114 @@
+"""Rows of text that can be copied into a spreadsheet."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QTableView
+
+from knn_desktop.figures.score_tables import Rows
+from knn_desktop.ui.controls import action
+from knn_desktop.ui.labels import describe, plain_tip
+
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+Index = QModelIndex | QPersistentModelIndex
+Shade = Callable[[int, int], QColor | None]
+TOP = QModelIndex()
+MEASURED_ROWS = 60
+
+
+class TextRows(QAbstractTableModel):
+    """The first row is the header. The first `names` columns are text, and the others numbers."""
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.rows: Rows = [()]
+        self.names = 1
+        self.shade: Shade | None = None
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.rows) - 1
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.rows[0])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        is_shown = orientation == Qt.Orientation.Horizontal and section < self.columnCount()
+        return self._fact(0, section, role) if is_shown else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.BackgroundRole:
+            return self.shade and self.shade(index.row(), index.column())
+        return self._fact(index.row() + 1, index.column(), role)
+
+    def _fact(self, row: int, column: int, role: int) -> Any:
+        if role == Role.DisplayRole:
+            return self.rows[row][column]
+        if role == Role.TextAlignmentRole:
+            return (Align.AlignLeft if column < self.names else Align.AlignRight) | Align.AlignVCenter
+        is_name = row == 0 or column < self.names
+        return plain_tip(self.rows[row][column]) if role == Role.ToolTipRole and is_name else None
+
+
+class TextTable(QTableView):
+    chosen = Signal(int, int)
+    """A cell's row, not counting the header, and its column: on a click, Enter or Space."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.lines = TextRows(self)
+        self.setModel(self.lines)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction(action(self, "Copy Table", self.copy))
+        self.clicked.connect(lambda index: self.chosen.emit(index.row(), index.column()))
+
+    def show_rows(self, rows: Rows, names: int = 1, shade: Shade | None = None, widest: int = 22) -> None:
+        """`widest` is in characters. Keeps the user's place if only the numbers change."""
+        lines = self.lines
+        is_same_shape = rows[0] == lines.rows[0] and len(rows) == len(lines.rows)
+        if not is_same_shape:
+            lines.beginResetModel()
+        lines.rows, lines.names, lines.shade = rows, names, shade
+        if not is_same_shape:
+            lines.endResetModel()
+        for place in range(min(len(rows[0]), MEASURED_ROWS)):
+            width = max(self.fontMetrics().horizontalAdvance(row[place]) for row in rows[:MEASURED_ROWS])
+            self.setColumnWidth(place, min(width, widest * self.fontMetrics().averageCharWidth()) + 12)
+        self.viewport().update()
+
+    def copy(self) -> None:
+        from knn_desktop.files.writing import as_tab_separated
+
+        QGuiApplication.clipboard().setText(as_tab_separated(self.lines.rows))
+
+    def event(self, event: QEvent) -> bool:
+        # Copy means this table here, whatever it means in the window's menus.
+        if event.type() == QEvent.Type.ShortcutOverride and _is_copy(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index = self.currentIndex()
+        if _is_copy(event):
+            self.copy()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and index.isValid():
+            self.chosen.emit(index.row(), index.column())
+        else:
+            super().keyPressEvent(event)
+
+
+def _is_copy(event: QEvent) -> bool:
+    return isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy)
