@@ -84,7 +84,8 @@ def _merger_note(name: str, merged: list[tuple[str, str]]) -> str:
         return ""
     text, label = merged[0]
     others = f", and likewise {counted(len(merged) - 1, 'other spelling')}" if len(merged) > 1 else ""
-    return f"In {quoted(name)}, {quoted(text)} counts as {quoted(label)}{others}."
+    unseen = " (in another spacing or Unicode form)" if tidy(text) == label else ""
+    return f"In {quoted(name)}, {quoted(text)}{unseen} counts as {quoted(label)}{others}."
 
 
 def is_flag(levels: Iterable[str]) -> bool:

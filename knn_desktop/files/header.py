@@ -19,6 +19,7 @@ from knn_desktop.files.numbers import is_number
 from knn_desktop.files.wording import Mentions
 
 MOST_TITLE_ROWS = 60
+TAG = re.compile(r"#\d+|#[0-9A-Fa-f]{6}")
 RULE = re.compile(r"(:?[-=+]{3,}:?)+")
 
 
@@ -32,7 +33,7 @@ def is_word(cell: str) -> bool:
 
 def is_comment(row: Row) -> bool:
     first = row.cells[0].strip()
-    return first.startswith("#") and not is_missing_number(first)
+    return first.startswith("#") and not is_missing_number(first) and not TAG.fullmatch(first)
 
 
 def is_rule(row: Row) -> bool:

@@ -88,6 +88,7 @@ def test_what_is_not_data_is_skipped_and_named(reading, table, described, text, 
         ("x,c / oops,a / 1,b / 2,a", ["x", "c"], 3),
         ("name,x,y / Ann,, / Bo,1,2 / Cy,3,4 / Di,,", ["name", "x", "y"], 4),
         ("color,x / #ff0000,1 / #00ff00,2", ["color", "x"], 2),
+        ("#1001,1.5,a / #1002,2.5,b", ["column 1", "column 2", "column 3"], 2),
     ],
 )
 def test_the_header_is_told_from_the_data(table, text, names, rows):
