@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from knn_desktop.engine.arrays import Ints
 from knn_desktop.document.forecasting import Forecasting
+from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation

@@ -20,10 +20,16 @@ class Theme:
     rule: str
     accent: str
     alarm: str
+    edge: str
+    """Around a mark, to part it from its region and its neighbors."""
 
 
-LIGHT = Theme("#ffffff", "#1d2127", "#f3f4f6", "#fafbfc", "#5f6773", "#cdd2d9", "#2563c9", "#b3261e")
-DARK = Theme("#181a1e", "#e8eaed", "#25282d", "#353940", "#a0a7b2", "#454a53", "#5b9bf5", "#f28b82")
+LIGHT = Theme(
+    "#ffffff", "#1d2127", "#f3f4f6", "#fafbfc", "#5f6773", "#cdd2d9", "#2563c9", "#b3261e", "#ffffff"
+)
+DARK = Theme(
+    "#181a1e", "#e8eaed", "#25282d", "#353940", "#a0a7b2", "#454a53", "#5b9bf5", "#f28b82", "#c9ced6"
+)
 
 
 def current() -> Theme:
@@ -62,7 +68,12 @@ def apply() -> None:
             palette.setColor(role, QColor(color))
     for role in (Role.Text, Role.WindowText, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, translucent(theme.ink, 0.38))
+    if theme is DARK:
+        palette.setColor(Role.Light, QColor(theme.rule))
     QApplication.setPalette(palette)
+    # Fusion outlines a check box in a darker gray, which a dark window would swallow.
+    palette.setColor(Role.Base, QColor(theme.rule if theme is DARK else theme.paper))
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 def translucent(color: str, opacity: float) -> QColor:

@@ -109,6 +109,7 @@ def run(sizes=(300,)):
     with tempfile.TemporaryDirectory() as home:
         # The user's own layout and recovery files stay out of it.
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once
         time_frames(sizes)
         ours, peer = launch_seconds(LAUNCH), launch_seconds(PEER_LAUNCH)
     print(

@@ -25,8 +25,15 @@ class User:
 
         self.qtbot.waitUntil(is_idle, timeout=60_000)
 
+    def look(self):
+        """As a person does before acting: until the scene shows the last change, however busy the machine."""
+        self.qtbot.waitUntil(
+            lambda: not any(map(self.document.jobs.is_busy, ("fit", "vote"))), timeout=60_000
+        )
+
     def spot(self, at):
         """In the window's coordinates."""
+        self.look()
         on_canvas = QPointF(*self.canvas.frame.to_screen(*at)) + self.canvas.area.scenePos()
         return self.canvas.viewport().mapTo(self.window, on_canvas.toPoint())
 
@@ -72,6 +79,7 @@ class User:
     def press(self, *keys):
         for key in keys:
             QTest.keySequence(self.window.windowHandle(), QKeySequence(key))
+            self.look()
 
     def choose(self, combo, label):
         """Opens a drop-down list and clicks the entry."""

@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
+from knn_desktop.figures.export.framing import framed
 from knn_desktop.figures.probe_marks import rings
 from knn_desktop.figures.scene import Scene
 from knn_desktop.ui import theme
@@ -58,12 +59,8 @@ class Canvas(SceneView):
         self._follow()
 
     def shown_scene(self) -> Scene | None:
-        """With the view that is on screen, for export."""
-        return (
-            None
-            if self.picture is None or self.frame is None
-            else replace(self.picture, view=self.frame.view)
-        )
+        """With a view that holds every mark on screen, for export."""
+        return framed(self.picture, self.frame.view) if self.picture and self.frame else None
 
     def fit(self) -> None:
         if self.picture is not None:

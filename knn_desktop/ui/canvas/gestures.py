@@ -6,7 +6,6 @@ release. Closing it early takes its edits back.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Generator
 from contextlib import suppress
 
@@ -14,15 +13,12 @@ import numpy as np
 
 from knn_desktop.document import rows
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.document.edits import SetCells
-from knn_desktop.engine.arrays import Floats
 from knn_desktop.figures.drawing import Drawing, Line
-from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
+from knn_desktop.ui.canvas.pointer import Pointer
+from knn_desktop.ui.canvas.strokes import Erase, Move, Spray, Stroke
 
 Gesture = Generator[Drawing | None, Pointer | None, None]
 """Yields what to draw over the scene meanwhile."""
-SPRAY_SPACING = 7
-"""Points of travel for each row sprayed."""
 
 
 def click_or(press: Pointer, click: Callable[[], None], drag: Callable[[], Gesture]) -> Gesture:
@@ -52,16 +48,23 @@ def drag_probe(document: Document, press: Pointer) -> Gesture:
         document.show(probe=(x + now.at[0] - press.at[0], y + now.at[1] - press.at[1]), pinned=True)
 
 
+def paced(document: Document, name: str, stroke: Stroke, press: Pointer) -> Gesture:
+    """One step in the history. While the scene trails a large table, moves are only sketched, and their edits
+    wait to go in together."""
+    now: Pointer | None = press
+    with document.gesture(name):
+        while now is not None:
+            stroke.extend(now)
+            if not document.analysis.is_behind:
+                stroke.commit(document)
+            now = yield stroke.sketch() if document.analysis.is_behind else None
+        stroke.commit(document)
+
+
 def move_rows(document: Document, press: Pointer, row_id: int) -> Gesture:
     """The selection if the row is in it, else that row."""
-    plane = press.plane
     ids = document.selection if row_id in document.selection else np.array([row_id])
-    places = plane.whole.data.rows_of(ids)
-    x, y = plane.x[places], plane.y[places]
-    with document.gesture("Move"):
-        while (now := (yield None)) is not None:
-            right, up = now.tidy(np.array(now.at[0] - press.at[0]), np.array(now.at[1] - press.at[1]))
-            document.do("Move", SetCells(ids, plane.cells_at(_shifted(x, right), _shifted(y, up))))
+    return paced(document, "Move", Move(press, ids), press)
 
 
 def lasso(document: Document, press: Pointer) -> Gesture:
@@ -73,30 +76,11 @@ def lasso(document: Document, press: Pointer) -> Gesture:
 
 
 def spray(document: Document, press: Pointer) -> Gesture:
-    random = np.random.default_rng()
-    before = press
-    now: Pointer | None = press
-    with document.gesture("Spray"):
-        while now is not None:
-            travel = math.hypot(now.left - before.left, now.top - before.top)
-            if now is before or travel == 0 or travel >= SPRAY_SPACING:
-                along = random.random(max(int(travel / SPRAY_SPACING), 1))
-                reach = BRUSH_RADIUS * np.sqrt(random.random(len(along)))
-                offsets = reach * np.exp(2j * np.pi * random.random(len(along)))
-                left = now.left + along * (before.left - now.left) + offsets.real
-                top = now.top + along * (before.top - now.top) + offsets.imag
-                rows.add_rows(document, now.plane.cells_at(*now.tidy(*now.frame.to_plane(left, top))))
-                before = now
-            now = yield None
+    return paced(document, "Spray", Spray(press), press)
 
 
 def erase(document: Document, press: Pointer) -> Gesture:
-    before = press
-    now: Pointer | None = press
-    with document.gesture("Erase"):
-        while now is not None:
-            rows.delete_rows(document, now.rows_swept_from(before))
-            before, now = now, (yield None)
+    return paced(document, "Erase", Erase(press), press)
 
 
 def add_or_move(document: Document, press: Pointer) -> Gesture:
@@ -159,13 +143,6 @@ def remove_or_pan(document: Document, press: Pointer) -> Gesture:
 def add_at(document: Document, pointer: Pointer) -> None:
     x, y = pointer.at
     rows.add_rows(document, pointer.plane.cells_at(*pointer.tidy(np.array([x]), np.array([y]))))
-
-
-def _shifted(values: Floats, shift: Floats) -> Floats:
-    """Without the stray last digits of a binary sum, which would show in the table and in saved files."""
-    moved = values + shift
-    size = max(np.abs(moved).max(), np.abs(values).max())
-    return moved.round(14 - math.ceil(math.log10(size))) if 1e-7 < size < 1e13 else moved
 
 
 def play(gesture: Gesture, *moves: Pointer) -> None:

@@ -6,7 +6,7 @@ import math
 import time
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject, QPointF, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.jobs import Jobs
@@ -14,7 +14,7 @@ from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.drawing import Line
 from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.ui.canvas.frame import Frame
-from knn_desktop.ui.canvas.painting import as_image, paint_drawing
+from knn_desktop.ui.canvas.painting import as_image, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
 BUDGET = 0.005
@@ -23,6 +23,7 @@ PATIENCE = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
 REST_MS = 70
 COARSEST = 24
+FLOOR = 0.001
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,12 @@ class LiveMap(QObject):
             return
         self._wanted, self._is_asking = request, True
         self._jobs.cancel(self._exact_lane)
-        if self._exact_seconds < (BUDGET if in_motion or self._rest.isActive() else PATIENCE):
+        allowance = BUDGET if in_motion or self._rest.isActive() else PATIENCE
+        if tries_exact := self._exact_seconds < allowance:
             self._sharpen(PATIENCE)
         if not self.is_exact:
-            if self._jobs.is_busy(self._exact_lane):
-                self._exact_seconds = max(self._exact_seconds, PATIENCE)
+            if tries_exact:
+                self._exact_seconds = math.inf  # until it ends, and tells
             coarseness = self._coarseness
             self._jobs.start(
                 self._coarse_lane,
@@ -106,12 +108,8 @@ class LiveMap(QObject):
         content, drawn = self.picture.content, self.picture.request.frame
         if isinstance(content, Line):
             paint_drawing(painter, (content,), frame, theme)
-        elif drawn == frame and self.picture.coarseness == 1:
-            content.setDevicePixelRatio(frame.density)
-            painter.drawImage(QPointF(), content)
         else:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.drawImage(frame.rectangle(drawn.view), content)
+            paint_image(painter, content, drawn, frame)
 
     def _sharpen(self, patience: float = 0.0) -> None:
         request = self._wanted
@@ -129,8 +127,10 @@ class LiveMap(QObject):
             self._exact_seconds = picture.seconds
         else:
             steer = math.sqrt(picture.seconds / BUDGET)
+            # A quick map has a fixed cost that no coarseness removes, so it must not be chased.
+            coarsest = min(math.sqrt(self._exact_seconds / FLOOR), COARSEST)
             if not 0.8 < steer < 1.1:
-                self._coarseness = min(max(picture.coarseness * steer, 1.5), COARSEST)
+                self._coarseness = max(min(picture.coarseness * steer, coarsest), 1.5)
         if self.is_exact or self._wanted is None:
             return
         self.picture = picture

@@ -4,13 +4,13 @@ from functools import lru_cache
 from math import ceil
 
 import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from knn_desktop.engine.arrays import Floats
-from knn_desktop.figures.cloud import cloud_image
 from knn_desktop.figures.colors import Pixels
-from knn_desktop.figures.drawing import MARK_SIZE, MOST_SYMBOLS, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.figures.drawing import MARK_SIZE, OUTLINES, Drawing, Line, Marks, Symbol, Tags
 from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.theme import Theme, translucent
 
@@ -34,6 +34,16 @@ def as_image(pixels: Pixels, image_format: QImage.Format) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], image_format)
 
 
+def paint_image(painter: QPainter, image: QImage, drawn_for: Frame, frame: Frame) -> None:
+    """Pixel for pixel if it was made for this frame; else stretched to where its view now lies."""
+    if drawn_for == frame and (image.height(), image.width()) == frame.pixels:
+        image.setDevicePixelRatio(frame.density)
+        painter.drawImage(QPointF(), image)
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawImage(frame.rectangle(drawn_for.view), image)
+
+
 @lru_cache(maxsize=4096)
 def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = None) -> QPixmap:
     """The symbol at the center of a clear square."""
@@ -42,12 +52,16 @@ def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = No
     pixmap = QPixmap(pixels, pixels)
     pixmap.setDevicePixelRatio(density)
     pixmap.fill(Qt.GlobalColor.transparent)
-    outline = _polygon(*(OUTLINES[symbol.shape] * (size, -size) + pixels / density / 2).T)
+    outline = arrayToQPolygonF(*(OUTLINES[symbol.shape] * (size, -size) + pixels / density / 2).T)
     color = QColor(symbol.color or theme.ink)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(symbol.opacity)
-        edge = QPen(QColor(theme.paper), 1.8) if symbol.filled else QPen(color, 1.5)
+        edge = (
+            QPen(QColor(theme.edge if symbol.color else theme.paper), 1.6)
+            if symbol.filled
+            else QPen(color, 1.5)
+        )
         edge.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(edge)
         painter.drawPolygon(outline)
@@ -58,25 +72,17 @@ def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = No
     return pixmap
 
 
-def _polygon(left: Floats, top: Floats) -> QPolygonF:
-    return QPolygonF(list(map(QPointF, left.tolist(), top.tolist())))
-
-
 def _paint_line(painter: QPainter, line: Line, frame: Frame, theme: Theme) -> None:
     pen = QPen(translucent(line.color or theme.ink, line.opacity), line.width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 3 / line.width])
     painter.setPen(pen)
-    painter.drawPolyline(_polygon(*frame.to_screen(*line.points.T)))
+    painter.drawPolyline(arrayToQPolygonF(*frame.to_screen(*line.points.T)))
 
 
 def _paint_marks(painter: QPainter, marks: Marks, frame: Frame, theme: Theme) -> None:
-    cloud = _cloud(marks, frame, theme) if len(marks.x) > MOST_SYMBOLS else None
-    if cloud is not None:
-        painter.drawPixmap(0, 0, cloud)
-        return
-    left, top, shown = _in_view(marks, frame, OVERHANG)
+    left, top, shown = in_view(marks, frame, OVERHANG)
     which = marks.which[shown]
     sprites = {
         place: sprite(marks.symbols[place], theme, frame.density) for place in np.unique(which).tolist()
@@ -86,33 +92,18 @@ def _paint_marks(painter: QPainter, marks: Marks, frame: Frame, theme: Theme) ->
         painter.drawPixmap(QPointF(x - halves[place], y - halves[place]), sprites[place])
 
 
-@lru_cache(maxsize=3)
-def _cloud(marks: Marks, frame: Frame, theme: Theme) -> QPixmap | None:
-    """None if so few are in view that each can be drawn."""
-    left, top, shown = _in_view(marks, frame, 0)
-    if len(left) <= MOST_SYMBOLS:
-        return None
-    columns, rows = left * frame.density, top * frame.density
-    pixels = cloud_image(
-        columns, rows, marks.which[shown], marks.symbols, frame.pixels, frame.density, theme.ink
-    )
-    pixmap = QPixmap.fromImage(as_image(pixels, QImage.Format.Format_ARGB32))
-    pixmap.setDevicePixelRatio(frame.density)
-    return pixmap
-
-
 def _paint_tags(painter: QPainter, tags: Tags, frame: Frame, theme: Theme) -> None:
     font = painter.font()
     font.setPixelSize(10)
     font.setBold(True)
     painter.setFont(font)
     painter.setPen(QColor(theme.ink))
-    left, top, shown = _in_view(tags, frame, OVERHANG)
+    left, top, shown = in_view(tags, frame, OVERHANG)
     for x, y, place in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
         painter.drawText(QPointF(x + 5, y - 4), tags.texts[place])
 
 
-def _in_view(part: Marks | Tags, frame: Frame, margin: float) -> tuple[Floats, Floats, np.ndarray]:
+def in_view(part: Marks | Tags, frame: Frame, margin: float) -> tuple[Floats, Floats, np.ndarray]:
     left, top = frame.to_screen(part.x, part.y)
     shown = (
         (left >= -margin) & (left < frame.width + margin) & (top >= -margin) & (top < frame.height + margin)

@@ -12,8 +12,8 @@ from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.scene import Scene
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas.live_clouds import LiveClouds
 from knn_desktop.ui.canvas.live_map import LiveMap, Request
-from knn_desktop.ui.canvas.painting import paint_drawing
 from knn_desktop.ui.canvas.ruler import Ruler
 
 
@@ -42,7 +42,9 @@ class SceneView(pg.GraphicsLayoutWidget):
         """Written in the middle."""
         self.in_motion = False
         self.live_map = LiveMap(jobs, lane, self)
-        self.live_map.changed.connect(self.viewport().update)
+        self._clouds = LiveClouds(jobs, lane, self)
+        for layer in (self.live_map, self._clouds):
+            layer.changed.connect(self.viewport().update)
         self.area: QGraphicsWidget = PlotArea(self._paint)
         self.x_ruler, self.y_ruler = Ruler("bottom"), Ruler("left")
         self.ci.setSpacing(0)
@@ -72,6 +74,7 @@ class SceneView(pg.GraphicsLayoutWidget):
             or (before is not None and before.plane.axes != scene.plane.axes)
         ):
             self.live_map.forget()
+            self._clouds.forget()
         self._lay_out()
         self.viewport().update()
 
@@ -103,16 +106,21 @@ class SceneView(pg.GraphicsLayoutWidget):
             self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        frame = self.frame
-        if self.picture is not None and self.picture.map is not None and frame is not None:
-            self.live_map.ask(Request(self.picture.map, frame, theme.current()), self.in_motion)
+        scene, frame, colors = self.picture, self.frame, theme.current()
+        if scene is not None and frame is not None:
+            self._clouds.ask(self._drawing(scene), frame, colors)
+            if scene.map is not None:
+                self.live_map.ask(Request(scene.map, frame, colors), self.in_motion)
         super().paintEvent(event)
+
+    def _drawing(self, scene: Scene) -> Drawing:
+        return (*scene.under, *scene.rows, *scene.over, *self.overlay)
 
     def _paint(self, painter: QPainter) -> None:
         scene, frame, colors = self.picture, self.frame, theme.current()
         if scene is not None and frame is not None:
             self.live_map.paint(painter, frame, colors)
-            paint_drawing(painter, (*scene.under, *scene.rows, *scene.over, *self.overlay), frame, colors)
+            self._clouds.paint(painter, self._drawing(scene), frame, colors)
         if self.notice:
             painter.setFont(self.font())
             painter.setPen(QColor(colors.muted))
