@@ -57,7 +57,7 @@ def mixed(random, first, count):
 
 TABLES = {
     "9 numbers of 4 decimals and a class": (plain, ",", ""),
-    "the same at 17 digits": (full_precision, ",", "float_precision='round_trip'"),
+    "the same at 17 digits": (full_precision, ",", ""),
     "semicolons and decimal commas": (decimal_commas, ";", "sep=';', decimal=','"),
     "id, date, quoted text, gaps": (mixed, ",", "parse_dates=['b']"),
 }
