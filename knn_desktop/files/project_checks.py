@@ -47,16 +47,19 @@ def _check_table(data: Dataset) -> None:
         _require(
             column.values.shape == (len(data),), f"the column {quoted(column.name)} has the wrong length"
         )
-        _require(_suits_its_kind(column), f"the cells of {quoted(column.name)} do not suit its kind")
+        _require(_suits_its_kind(column, data), f"the cells of {quoted(column.name)} do not suit its kind")
     _require(len(set(data.class_names)) == len(data.class_names), "two classes have one name")
 
 
-def _suits_its_kind(column: Column) -> bool:
+def _suits_its_kind(column: Column, data: Dataset) -> bool:
     values, levels = column.values, column.levels
     if levels is None:
         return column.kind in (*NUMBER_KINDS, "id") and not np.isinf(values).any()
     if column.kind in NUMBER_KINDS or (column.kind in FLAG_KINDS and len(levels) != 2):
         return False
+    if column.kind in FLAG_KINDS and column.name != data.target:
+        # A query can hold any number where the table has only 0 and 1.
+        return not np.isinf(values).any()
     return not ((values < 0) | (values >= len(levels)) | (values > np.floor(values))).any()
 
 

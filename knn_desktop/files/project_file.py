@@ -37,6 +37,10 @@ def is_project(path: Path) -> bool:
 
 
 def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+    try:
+        check_project(project)
+    except Damage as damage:
+        raise InputError(f"Nothing was saved, since it could not be opened again: {damage}.") from damage
     packer = Packer()
     contents = {"application": "kNN Desktop", "format": FORMAT, "project": encoded(project, packer)}
     text = json.dumps(contents, indent=1, allow_nan=False).encode()

@@ -95,7 +95,6 @@ class ExportDialog(QDialog):
         self.copy_button = buttons.addButton("Co&py", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.setToolTip("Copy the figure, to paste into a document or slide")
         self.export_button = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.export_button.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
@@ -107,6 +106,7 @@ class ExportDialog(QDialog):
         bottom.addWidget(buttons)
         column.addLayout(top, 1)
         column.addLayout(bottom)
+        self.export_button.setDefault(True)
         self.resize(960, 560)
 
         self._timer = QTimer(self, singleShot=True, interval=PREVIEW_DELAY_MS)

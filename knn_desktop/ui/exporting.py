@@ -102,7 +102,8 @@ class Exporting(QObject):
 
     def _write_report(self, path: Path) -> None:
         document, options = self._document, self.options
-        project = replace(document.project, figure=options)
+        scene = self._canvas.shown_scene()
+        project = replace(document.project, figure=options, view=scene.view if scene else None)
         reading = document.reading if document.path else None
         if document.is_project and (saved := document.saved):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)

@@ -55,6 +55,7 @@ def full_project():
         (0.1, -0.0),
         True,
         FigureOptions(4, 3, "in", 200, 9.5, "Bay <b>", False, "right", True, True),
+        queries=mixed_table(3).with_cells("tagged", np.array([0]), np.array([2.5])),
     )
 
 
@@ -270,6 +271,12 @@ def test_any_value_in_any_place_gives_a_picture_or_a_refusal(saved):
         except InputError:
             refused += 1
     assert 100 < refused < 200
+
+
+def test_a_project_that_could_not_be_read_is_not_written(project, saved):
+    with pytest.raises(InputError, match="Nothing was saved"):
+        write_project(replace(project, probe=(np.nan, 0)), saved)
+    assert read(saved).project.probe == project.probe
 
 
 def test_a_save_that_stops_leaves_the_old_file_and_no_other(project, saved):

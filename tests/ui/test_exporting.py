@@ -111,6 +111,32 @@ def test_the_window_works_during_an_export_and_waits_for_it_to_close(user, tmp_p
     assert (tmp_path / "late.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_figure_holds_a_point_drawn_in_the_canvas_margin_but_no_more_margin(user):
+    user.window.resize(1700, 600)
+    user.wait()
+    fitted, on_screen = user.document.project.view, user.canvas.frame.view
+    assert open_dialog(user).picture.view == fitted
+    user.dialog(ExportDialog).close()
+    user.window.activateWindow()
+    outside = (fitted.x[1] + on_screen.x[1]) / 2
+    user.click((outside, 60))
+    user.wait()
+    view = open_dialog(user).picture.view
+    assert view.x[0] == fitted.x[0] and outside < view.x[1] < on_screen.x[1]
+
+
+def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, tmp_path):
+    tab = user.window.drawer.open("Evaluation")
+    user.qtbot.waitUntil(lambda: bool(tab.evaluation.curve and tab.evaluation.predictions))
+    tab.details.confusion.setFocus()
+    dialog = open_dialog(user)
+    assert [*map(dialog.plot.itemText, range(3))] == ["Confusion matrix", "Error curve", "Map"]
+    user.choose(dialog.plot, "Error curve")
+    user.choose(dialog.kind, "SVG")
+    export(user, dialog, tmp_path / "curve")
+    assert {"leave-one-out", "error (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
+
+
 def test_a_report_names_the_command_for_the_saved_project(user, tmp_path):
     user.press("Ctrl+S")
     user.name_file(tmp_path / "catch.knn")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from knn_desktop.engine.errors import InputError, Progress, unwatched
@@ -9,6 +10,16 @@ from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.atomic import atomic_write
 
 FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Captioned:
+    """A picture with more for its caption."""
+
+    picture: object
+    facts: str
+    caveat: str = ""
+    """Why its scores cannot be taken at their word, such as "optimistic". It is never left out."""
 
 
 def export_figure(

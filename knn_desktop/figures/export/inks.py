@@ -15,10 +15,10 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class Inks:
-    def __init__(self, page: Page, series: Sequence[str | None] = ()) -> None:
+    def __init__(self, page: Page, series: Sequence[str | None] = (), grays: Sequence[str] = GRAYS) -> None:
         """`series` are the colors that must stay apart in gray: those of classes, or of curves."""
         self.is_gray = page.options.grayscale
-        self._grays = {color: GRAYS[place % len(GRAYS)] for place, color in enumerate(series)}
+        self._grays = {color: grays[place % len(grays)] for place, color in enumerate(series)}
         self._hatch_density = max(round(30 / page.em), 1)
 
     def fill(self, color: str | None) -> str:

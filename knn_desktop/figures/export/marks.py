@@ -26,6 +26,8 @@ from knn_desktop.figures.export.page import INK, PAPER, Page
 SHAPES = {name: Path(np.vstack([corners, corners[:1]]), closed=True) for name, corners in OUTLINES.items()}
 SCREEN_SIDE = 700
 """Clouds are sized for a canvas as large as a square of this side, in screen points."""
+MOST_COVERED = 0.17
+"""The share of the axes that marks may cover before they shrink."""
 MOST_CLOUD_PIXELS = 9e6
 MAP_ORDER, DRAWING_ORDER = 1, 2
 """matplotlib draws artists of one order as they were added, and the frame over these."""
@@ -33,12 +35,10 @@ MAP_ORDER, DRAWING_ORDER = 1, 2
 
 def draw(page: Page, axes: Axes, inks: Inks, drawing: Drawing) -> None:
     """The axes must have their final size and limits."""
-    crowd = max(
-        (_inside(axes, part.x, part.y).sum() for part in drawing if isinstance(part, Marks)), default=0
-    )
     # A figure is smaller than a screen, so a crowd needs smaller marks to stay apart.
-    spacing = math.sqrt(math.prod(page.size_of(axes)) / max(crowd, 1))
-    point = float(np.clip(0.046 * spacing, 0.45 * page.point, page.point))
+    covered = max((_area(axes, part) for part in drawing if isinstance(part, Marks)), default=0)
+    roomy = math.sqrt(MOST_COVERED * math.prod(page.size_of(axes)) / max(covered, 1))
+    point = float(np.clip(roomy, 0.45 * page.point, page.point))
     for part in drawing:
         if isinstance(part, Line):
             axes.add_artist(line_of(page, inks, part))
@@ -75,7 +75,7 @@ def key_of(page: Page, inks: Inks, symbol: Symbol) -> Line2D:
         linestyle="none",
         marker=SHAPES[symbol.shape],
         # matplotlib scales a marker to its farthest corner.
-        markersize=2 * np.abs(OUTLINES[symbol.shape]).max() * MARK_SIZE * symbol.scale * page.point,
+        markersize=2 * np.abs(OUTLINES[symbol.shape]).max() * MARK_SIZE * min(symbol.scale, 1) * page.point,
         markerfacecolor=face or "none",
         markeredgecolor=edge,
         markeredgewidth=width * page.point,
@@ -128,6 +128,12 @@ def _paints(symbol: Symbol, inks: Inks) -> tuple[str | None, str, float]:
     if not symbol.filled:
         return None, inks.stroke(symbol.color), 1.3
     return inks.fill(symbol.color), INK if inks.is_gray and symbol.color else PAPER, 0.8
+
+
+def _area(axes: Axes, marks: Marks) -> float:
+    """Of the marks in view, in square screen points."""
+    widths = MARK_SIZE * np.array([symbol.scale for symbol in marks.symbols])
+    return float((widths**2)[marks.which[_inside(axes, marks.x, marks.y)]].sum())
 
 
 def _inside(axes: Axes, x: Floats, y: Floats) -> Mask:

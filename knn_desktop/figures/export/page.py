@@ -87,6 +87,8 @@ class Page:
         self, kind: str, options: FigureOptions, progress: Progress, source: str, preview_width: int | None
     ) -> None:
         self.kind, self.options, self.progress, self.source = kind, options, progress, source
+        self.facts = self.caveat = ""
+        """What the caller adds to the picture's own caption."""
         self.em = options.font_size_in_use
         self.point = self.em / SCREEN_FONT
         """The length of a screen point."""
@@ -120,13 +122,14 @@ class Page:
         self.figure.text(*at, text, size=size, weight="bold", ha="center", va="top")
         self.top -= (text.count("\n") + 1) * LINE * size
 
-    def add_caption(self, facts: str, required: str = "") -> None:
+    def add_caption(self, facts: str = "", required: str = "") -> None:
         """`facts` follow the data's name if a caption is wanted; `required` is stated in any case."""
+        facts = "; ".join(filter(None, [facts, self.facts]))
         facts = ": ".join(filter(None, [self.source, facts])) if self.options.caption else ""
         size = 0.8 * self.em
         lines = [
             line
-            for part in filter(None, [facts, required])
+            for part in filter(None, [facts, required, self.caveat])
             for line in wrapped(part, self.room[0] / size).splitlines()
         ]
         for line in reversed(lines):
@@ -148,7 +151,9 @@ class Page:
         """Fits the axes into the room. `label` sets their ticks, which both follow and change their size."""
         pad = 0.15 * self.em / POINTS_PER_INCH
         room = (*self.fraction(self.left, self.bottom), *self.fraction(*self.room))
-        engine = ConstrainedLayoutEngine(h_pad=pad, w_pad=pad, hspace=0.03, wspace=0.03, rect=room)
+        engine = ConstrainedLayoutEngine(
+            h_pad=pad, w_pad=pad, hspace=0.03, wspace=0.03, rect=room, compress=True
+        )
         for _ in range(2):
             label()
             self._letter()

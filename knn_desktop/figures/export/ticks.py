@@ -35,17 +35,24 @@ def label_y(page: Page, axes: Axes, axis: Axis, edges: tuple[float, float]) -> N
     axes.set_ylabel(wrapped(axis.title, length + 2, 2))
 
 
-def set_x_ticks(page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float]) -> None:
-    """Slanted, if they would run into each other."""
-    if _collide(ticks, page.size_of(axes)[0] / page.em / abs(edges[1] - edges[0])):
-        _set_ticks(axes.set_xticks, ticks, page.room[1] / page.em / 3, rotation=SLANT, ha="right")
-    else:
-        _set_ticks(axes.set_xticks, ticks, np.inf, rotation=0, ha="center")
+def set_x_ticks(
+    page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
+) -> None:
+    """Slanted or upright, if they would run into each other. `size` is a share of the type size."""
+    ems_per_unit = page.size_of(axes)[0] / page.em / abs(edges[1] - edges[0])
+    longest, style = page.room[1] / page.em / size / 3.4, {"rotation": 90, "ha": "right", "va": "center"}
+    if not _collide(ticks, ems_per_unit * SMALL / size):
+        longest, style = np.inf, {"rotation": 0, "ha": "center", "va": "top"}
+    elif min(np.diff([at for at, _ in ticks])) * ems_per_unit > 1.8 * size:
+        style["rotation"], style["va"] = SLANT, "center_baseline"
+    _set_ticks(axes.set_xticks, ticks, longest, size=size * page.em, **style)
     axes.set_xlim(edges)
 
 
-def set_y_ticks(page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float]) -> None:
-    _set_ticks(axes.set_yticks, ticks, page.room[0] / page.em / 2.8)
+def set_y_ticks(
+    page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
+) -> None:
+    _set_ticks(axes.set_yticks, ticks, page.room[0] / page.em / size / 3.2, size=size * page.em)
     axes.set_ylim(edges)
 
 

@@ -12,6 +12,7 @@ from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
 from knn_desktop.engine.model import Model
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures import score_tables
+from knn_desktop.figures.charts import curve_chart, detail_plots
 from knn_desktop.figures.export.scenes import SCORED_ROWS
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
@@ -86,9 +87,9 @@ def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterato
     curve = k_curve(model, None, stage(progress, 1, 2), CURVE_ROWS)
     rows = counted(len(found.rows), "row")
     yield f"Leave-one-out, on a seeded sample of {rows}." if found.sampled else f"Leave-one-out, on {rows}."
-    if found.optimistic:
+    if found.score.caveat:
         yield (
-            "These scores are optimistic, because the model was learned from the rows that are scored. "
+            f"These scores are {found.score.caveat}, as the model was learned from the scored rows. "
             "“knn evaluate --folds 10” learns it again without them, for an honest score."
         )
     if curve.copies:
@@ -99,6 +100,11 @@ def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterato
     )
     if data.has_classes:
         yield from _table(score_tables.class_rows(found), "classes")
+    sample = f", on a sample of {curve.rows:,} rows" * curve.sampled
+    yield f"The error for each k{sample}. Having been chosen here, the best k scores a little too well."
+    yield Figure("Error against k", curve_chart(curve, model.settings.k), options)
+    for name, plot in detail_plots(found).items():
+        yield Figure(name, plot, replace(options, title=name))
 
 
 def _probe(project: Project, scene: Scene) -> Iterator[Part]:
