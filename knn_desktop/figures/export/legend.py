@@ -31,7 +31,7 @@ def add_legend(page: Page, entries: Sequence[tuple[str, Any]]) -> None:
     handles = [handle for _, handle in entries]
     if shown < len(names):
         names[shown - 1 :] = [f"+{len(names) - shown + 1} more"]
-        handles[shown - 1 :] = [Line2D([], [], linestyle="none")]
+        handles[shown - 1 :] = [no_key()]
 
     has_swatches = any(isinstance(handle, tuple) for handle in handles)
     middle = (page.left + page.right) / 2
@@ -70,6 +70,10 @@ def add_legend(page: Page, entries: Sequence[tuple[str, Any]]) -> None:
         page.bottom = box.y1 * page.height + gap
     else:
         page.right = box.x0 * page.width - 2 * gap
+
+
+def no_key() -> Line2D:
+    return Line2D([], [], linestyle="none")
 
 
 def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> tuple[int, int]:

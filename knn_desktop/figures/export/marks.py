@@ -144,7 +144,13 @@ def _inside(axes: Axes, x: Floats, y: Floats) -> Mask:
 def _draw_tags(page: Page, axes: Axes, tags: Tags, point: float) -> None:
     shift = 0.5 * MARK_SIZE * point
     beside = offset_copy(axes.transData, page.figure, shift, shift, units="points")
-    for place in np.flatnonzero(_inside(axes, tags.x, tags.y)):
+    spots = axes.transData.transform(np.column_stack([tags.x, tags.y])) * POINTS_PER_INCH / page.dpi
+    written: list[int] = []
+    for place in np.flatnonzero(_inside(axes, tags.x, tags.y)).tolist():
+        # Counts that overlap cannot be read.
+        if (np.abs(spots[written] - spots[place]).max(1) < 0.8 * page.em).any():
+            continue
+        written.append(place)
         at = tags.x[place], tags.y[place]
         axes.text(
             *at, tags.texts[place], size=0.62 * page.em, transform=beside, clip_on=True, zorder=DRAWING_ORDER

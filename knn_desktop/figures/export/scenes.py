@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.labels import as_number
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.inks import HATCH_INK, Inks
-from knn_desktop.figures.export.legend import add_legend
+from knn_desktop.figures.export.legend import add_legend, no_key
 from knn_desktop.figures.export.lettering import wrapped
 from knn_desktop.figures.export.marks import draw, key_of
 from knn_desktop.figures.export.page import SMALL, Page
@@ -47,9 +48,13 @@ def both_scores(page: Page, scene: Scene) -> str:
 def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
     """Scenes of one table, with one legend."""
     first = scenes[0]
-    classes = len(first.plane.whole.data.class_names)
-    inks = Inks(page, [symbol.color for _, symbol in first.legend[:classes]])
-    add_legend(page, [(name, _key(page, inks, first, place)) for place, (name, _) in enumerate(first.legend)])
+    data = first.plane.whole.data
+    inks = Inks(page, [symbol.color for _, symbol in first.legend[: len(data.class_names)]])
+    entries = [(name, _key(page, inks, first, place)) for place, (name, _) in enumerate(first.legend)]
+    if data.class_names and not any(math.isnan(as_number(name)) for name in data.class_names):
+        # Bare numbers do not say what they are.
+        entries.insert(0, (f"{data.target}:", no_key()))
+    add_legend(page, entries)
     rows, columns = _grid(len(scenes), *page.room)
     panels = page.add_axes(rows, columns)
     for spare in panels[len(scenes) :]:
@@ -57,7 +62,7 @@ def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> 
     del panels[len(scenes) :]
     if (scale := first.scale) and not first.plane.is_curve:
         colors = [inks.fill(color) for color in scale.colors]
-        target = first.plane.whole.data[scale.title]
+        target = data[scale.title]
         add_color_bar(page, panels, Axis.of(target, target.values), (scale.low, scale.high), colors)
 
     def label() -> None:

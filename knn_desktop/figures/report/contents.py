@@ -101,8 +101,8 @@ def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterato
     if data.has_classes:
         yield from _table(score_tables.class_rows(found), "classes")
     sample = f", on a sample of {curve.rows:,} rows" * curve.sampled
-    yield f"The error for each k{sample}. Having been chosen here, the best k scores a little too well."
     yield Figure("Error against k", curve_chart(curve, model.settings.k), options)
+    yield f"The error for each k{sample}. Having been chosen here, the best k scores a little too well."
     for name, plot in detail_plots(found).items():
         yield Figure(name, plot, replace(options, title=name))
 
