@@ -32,6 +32,7 @@ SHAPES = (
     "left",
     "right",
 )
+PANEL_NAMES = ("A", "B", "C", "D")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class Layers:
     voronoi: bool = False
     probe: bool = True
     mistakes: bool = False
+    centroids: bool = False
+    truth: bool = False
+    resamples: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,19 @@ class Project:
     figure: FigureOptions = field(default_factory=FigureOptions)
     queries: Dataset | None = None
     """A second table, which this one predicts."""
+    compared: tuple[Settings, ...] = ()
+    """Other settings, shown beside its own."""
+    panel: int = 0
+    """Where its own settings stand among those."""
 
     def __post_init__(self) -> None:
         names = self.data.class_names
         if len(self.styles) != len(names) or any(name not in self.styles for name in names):
             object.__setattr__(self, "styles", _styles_for(names, self.styles))
+
+    @property
+    def panels(self) -> tuple[Settings, ...]:
+        return (*self.compared[: self.panel], self.settings, *self.compared[self.panel :])
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = unwatched) -> Project:

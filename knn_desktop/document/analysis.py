@@ -19,6 +19,7 @@ from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.overlays import overlays_chosen
 from knn_desktop.figures.scene import Case, Scene, Subject
 from knn_desktop.figures.scores import PlaneScores, plane_scores
 from knn_desktop.project import Project
@@ -85,6 +86,7 @@ class Analysis(QObject):
     def follow(self, before: Project) -> None:
         now = self._document.project
         same_model = now.data is before.data and now.settings is before.settings
+        same_model &= overlays_chosen(now.layers) == overlays_chosen(before.layers)
         if not (same_model and now.axes == before.axes and now.styles == before.styles):
             self._fit()
         elif now.probe != before.probe:
@@ -112,7 +114,9 @@ class Analysis(QObject):
         # Not through `show`: that would start the work that is already under way here.
         if before is not None and _coordinates(before.plane) != _coordinates(plane):
             document.project = replace(document.project, view=None, probe=None, pinned=False)
-        if document.project.view is None or (before is not None and _scales(before.plane) != _scales(plane)):
+        is_rescaled = before is not None and _scales(before.plane) != _scales(plane)
+        is_shared = bool(document.project.compared) and not plane.axes.are_components
+        if document.project.view is None or (is_rescaled and not is_shared):
             document.project = replace(document.project, view=fitted_view(plane))
         self.subject_changed.emit()
         self._find_mistakes()

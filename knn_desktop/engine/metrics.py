@@ -49,14 +49,20 @@ def mahalanobis(pairs: Pairs) -> Floats:
 
 def cosine(pairs: Pairs) -> Floats:
     """1 − cos, as half the squared gap between the unit vectors: that keeps small angles precise."""
+    squares, has_zero = unit_gaps(pairs)
+    distances = np.minimum(squares.sum(0) / 2, 2)
+    return np.where(has_zero, 2, np.where(distances < PARALLEL, 0, distances))
+
+
+def unit_gaps(pairs: Pairs) -> tuple[Floats, Mask]:
+    """The squared gap between the unit vectors along each attribute, and the pairs with a zero vector."""
     space = pairs.space
     (a, a_is_zero), (b, b_is_zero) = space.unit_vectors(pairs.queries), space.unit_vectors(pairs.rows)
     squares = (a - b) ** 2
     states = space.categories
     same_state = pairs.queries[states] == pairs.rows[states]
     squares[states] = np.where(same_state, squares[states], a[states] ** 2 + b[states] ** 2)
-    distances = np.minimum(squares.sum(0) / 2, 2)
-    return np.where(a_is_zero | b_is_zero, 2, np.where(distances < PARALLEL, 0, distances))
+    return squares, a_is_zero | b_is_zero
 
 
 def hamming(pairs: Pairs) -> Floats:
@@ -68,6 +74,12 @@ def matching(pairs: Pairs) -> Floats:
 
 
 def jaccard(pairs: Pairs) -> Floats:
+    differ, absent, weights = presences(pairs)
+    return _weighted_mean(pairs, differ, pairs.known(), absent, weights)
+
+
+def presences(pairs: Pairs) -> tuple[Mask, Mask, Floats]:
+    """As Jaccard sees the attributes: which differ, which are absent from both rows, and their weights."""
     space = pairs.space
     presence = space.of_kind("numeric", "binary", "asymmetric")
     differ = pairs.differ()
@@ -76,7 +88,7 @@ def jaccard(pairs: Pairs) -> Floats:
     present = np.where(
         differ, pairs.per_attribute(space.mismatch_weights), pairs.per_attribute(space.weights)
     )
-    return _weighted_mean(pairs, differ, pairs.known(), pairs.both_absent(presence), present)
+    return differ, pairs.both_absent(presence), present
 
 
 def gower(pairs: Pairs) -> Floats:

@@ -17,6 +17,7 @@ from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Symbol
 from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
+from knn_desktop.figures.overlays import overlay_lines
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
 from knn_desktop.figures.row_marks import DROPPED, MISTAKE, UNLABELED, Palette, table_marks
 from knn_desktop.project import Project, View
@@ -45,6 +46,7 @@ class Subject:
         else:
             self.palette = Palette(project.data, project.styles)
             self.rows = table_marks(plane, self.palette)
+        self.overlays, self.overlay_keys = overlay_lines(plane, project.layers, project.styles)
         self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
 
     @cached_property
@@ -62,8 +64,8 @@ class Subject:
         if len(data.labeled) < len(data):
             entries.append(("unlabeled", UNLABELED))
         if self.plane.whole.settings.dropped:
-            entries.append(("dropped", DROPPED))
-        return tuple(entries)
+            entries.append(("dropped, if faded", DROPPED))
+        return (*entries, *self.overlay_keys)
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ class Scene:
             subject.x_axis,
             subject.y_axis,
             layer,
-            under,
+            (*subject.overlays, *under),
             subject.rows,
             over,
             legend,

@@ -49,6 +49,7 @@ def build_menus(window: Window) -> dict[str, QMenu]:
         ],
         "&Edit": [
             [edits.undo, edits.redo],
+            [window.tables.paste],
             [edits.select_all, edits.relabel, edits.delete, edits.clear],
             edits.tools.values(),
         ],
@@ -58,7 +59,7 @@ def build_menus(window: Window) -> dict[str, QMenu]:
             window.drawer.tabs.values(),
             [_theme_menu(window).menuAction()],
         ],
-        "&Data": [window.left.classes.class_actions],
+        "&Data": [window.tables.data_actions, window.left.classes.class_actions],
         "Ex&amples": [[action(window, "&Fish", files.open_fish)]],
         "&Help": [
             [

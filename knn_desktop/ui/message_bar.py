@@ -1,5 +1,7 @@
 """Messages, which float over the canvas so that nothing moves when one appears."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -30,6 +32,11 @@ class MessageBar(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 6, 6, 6)
         row.addWidget(self.label, 1)
+        self.remedy = flat_button("", "")
+        self.remedy.setAutoRaise(False)
+        self.remedy.clicked.connect(self._use_remedy)
+        self._remedy: Callable[[], object] = self.hide
+        row.addWidget(self.remedy)
         row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
         self._timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._timer.timeout.connect(self.hide)
@@ -41,11 +48,23 @@ class MessageBar(QWidget):
 
     def show_message(self, text: str, is_failure: bool) -> None:
         self.is_failure = is_failure
+        self.remedy.hide()
         self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
         self._place()
         self.show()
         self.raise_()
         self._timer.stop() if is_failure else self._timer.start()
+
+    def offer(self, label: str, remedy: Callable[[], object]) -> None:
+        """Adds a button to the message on show."""
+        self._remedy = remedy
+        self.remedy.setText(label)
+        self.remedy.show()
+        self._place()
+
+    def _use_remedy(self) -> None:
+        self.hide()
+        self._remedy()
 
     def _fade_failure(self) -> None:
         if self.isVisible() and not self._timer.isActive():
@@ -53,6 +72,7 @@ class MessageBar(QWidget):
 
     def _place(self) -> None:
         wanted = self.label.fontMetrics().horizontalAdvance(self.label.text()) + 64
+        wanted += 0 if self.remedy.isHidden() else self.remedy.sizeHint().width() + 8
         width = min(wanted, WIDEST, self._over.width() - 24)
         self.setGeometry((self._over.width() - width) // 2, 16, width, self.heightForWidth(width))
 

@@ -21,6 +21,7 @@ from knn_desktop.ui.panels.evaluation.learn_tab import LearnTab
 from knn_desktop.ui.panels.hint import Hint
 from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
+from knn_desktop.ui.panels.tables.wiring import Tables
 from knn_desktop.ui.status_bar import StatusBar
 from knn_desktop.ui.window_layout import remember_layout, restore_layout
 
@@ -51,6 +52,7 @@ class Window(QMainWindow):
         self.center_column.addWidget(self.hint)
         self.center_column.addWidget(self.canvas, 1)
         self.drawer = Drawer(center)
+        self.tables = Tables(self)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
 

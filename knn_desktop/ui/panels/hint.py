@@ -2,6 +2,7 @@
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import FISH_NAME
+from knn_desktop.figures.cautions import map_caution
 from knn_desktop.ui.canvas.tools import TOOLS
 from knn_desktop.ui.labels import OneLine
 
@@ -33,4 +34,5 @@ class Hint(OneLine):
             hint = WELCOME
         elif document.tool in ("add", "spray") and document.data.has_classes:
             hint += " Keys 1 to 9 pick the class."
-        self.setText(hint)
+        caution = map_caution(subject.plane) if subject else ""
+        self.setText(f"⚠ {caution}" if caution else hint)

@@ -1,0 +1,68 @@
+"""One query, set beside its neighbors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.explanation import Explanation, explain_point
+from knn_desktop.engine.queries import place_queries
+from knn_desktop.engine.rival import nearest_rival
+from knn_desktop.engine.working import Working, working_of
+from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.forecast import query_marks
+from knn_desktop.figures.probe_marks import RING, links, rings
+from knn_desktop.figures.scene import Subject
+
+MOST_CASES = 100
+MARK_SCALE = 1.6
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    subject: Subject
+    query: Dataset
+    attributes: list[Column]
+    """Those that have weight."""
+    vote: Explanation
+    rows: Ints
+    """The nearest voters, and then the rival if it is not among them."""
+    rival: int | None
+    """The nearest row of another class than the predicted one."""
+    working: Working
+    marks: Drawing
+
+    @classmethod
+    def of(cls, subject: Subject, query: Dataset, own_row: int | None, progress: Progress) -> Cases:
+        """`own_row` is the row that the query is, which is left out of the vote."""
+        plane, palette = subject.plane, subject.palette
+        model, data = plane.whole, plane.whole.data
+        point, known = place_queries(query, data, model.space)
+        if not known[0]:
+            raise InputError("Fill in at least one attribute, or click a row on the canvas or in the table.")
+        vote = explain_point(model, point, own_row)
+        if not len(vote):
+            raise InputError("There is no other row to be a neighbor.")
+        rows, rival, answer = vote.rows[:MOST_CASES], None, vote.prediction
+        if data.has_classes:
+            winner = next(iter(vote.totals))
+            rival = nearest_rival(model, point, winner, own_row, progress)
+            answer = data.class_names.index(winner)
+        if rival is not None and rival not in rows:
+            rows = np.append(rows, rival)
+        marks: Drawing = ()
+        if own_row is None:
+            x, y, _ = plane.place(query)
+            which = palette.of_targets(np.array([answer], float))
+            marks = (
+                *links(plane, palette, (x[0], y[0]), vote, dashed=True),
+                rings(plane, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),
+                *query_marks(x, y, palette.symbols, which, MARK_SCALE),
+            )
+        attributes = [data.attributes[place] for place in np.sort(model.space.order)]
+        return cls(subject, query, attributes, vote, rows, rival, working_of(model, point, rows), marks)

@@ -1,0 +1,164 @@
+"""What the user can do to columns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits import Edit, SetColumn, SetFields
+from knn_desktop.document.kinds import converted
+from knn_desktop.document.origin import axes_for
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.labels import as_number, tidy
+from knn_desktop.engine.settings import Settings
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.roles import Profile
+from knn_desktop.files.wording import quoted
+from knn_desktop.project import Project
+
+PATIENCE = 0.05
+
+
+def customs_of(document: Document) -> ReadOptions:
+    return ReadOptions() if document.reading is None else document.reading.options
+
+
+def rename_column(document: Document, old: str, name: str) -> None:
+    data, queries, name = document.data, document.project.queries, tidy(name)
+    if not name or name == old:
+        return
+    if data.find(name) not in (None, data.place(old)):
+        raise InputError(f"There is already a column {quoted(name)}.")
+    edits: list[Edit] = [SetColumn(old, replace(data[old], name=name))]
+    if queries is not None and queries.find(old) is not None:
+        edits.append(SetFields({"queries": queries.with_column(old, replace(queries[old], name=name))}))
+    document.do("Rename attribute", *edits)
+
+
+def use_column(document: Document, name: str, used: bool) -> None:
+    """Using an id makes it an attribute."""
+    column = document.data[name]
+    if used and column.kind == "id":
+        set_kind(document, name, "numeric" if column.levels is None else "nominal")
+    else:
+        _replace(document, "Use attribute" if used else "Ignore attribute", replace(column, used=used))
+
+
+def set_kind(document: Document, name: str, kind: str) -> None:
+    column, customs = document.data[name], customs_of(document)
+    if kind == column.kind:
+        return
+    if name == document.data.target and kind in ("id", "text", "date"):
+        raise InputError(f"The target cannot be of the kind {kind}. Choose another target first.")
+
+    def done(result: tuple[Column, str]) -> None:
+        _replace(document, "Change kind", replace(result[0], used=column.used or column.kind == "id"))
+        if result[1]:
+            document.notify(result[1])
+
+    _in_background(document, f"Changing {name}", lambda _: converted(column, kind, customs), done)
+
+
+def reorder_levels(document: Document, name: str, levels: Sequence[str]) -> None:
+    """For a binary column, the second level is the one that is present."""
+    _replace(document, "Reorder levels", document.data[name].reordered(levels))
+
+
+def set_weight(document: Document, name: str, weight: float) -> None:
+    settings = _with_named_weights(document.project)
+    assert not isinstance(settings.weights, Sequence)
+    settings = replace(settings, weights={**(settings.weights or {}), name: weight})
+    _check_attributes(document.data, settings)
+    document.change_settings("Change weight", weights=settings.weights)
+
+
+def set_target(document: Document, name: str | None, as_classes: bool | None = None) -> None:
+    """Without `as_classes`, a column of few whole numbers becomes classes, as it would in a file."""
+    project, original = document.project, document.reading.data if document.reading else None
+    settings = _with_named_weights(project)
+
+    def work(progress: Progress) -> dict[str, Any]:
+        data = project.data
+        if data.target_column is not None and data.target != name:
+            data = data.with_column(data.target or "", _as_attribute(data.target_column, original))
+        data = replace(data, target=None)
+        if name is not None:
+            data = replace(data.with_column(name, _as_target(data[name], as_classes)), target=name)
+        _check_attributes(data, settings)
+        axes = axes_for(project, data, settings, progress)
+        return {"data": data, "axes": axes, "styles": {}}
+
+    def done(fields: dict[str, Any]) -> None:
+        if fields["axes"] != project.axes:
+            fields |= {"view": None, "probe": None, "pinned": False}
+        document.do("Change target", SetFields({**fields, "settings": _with_named_weights(document.project)}))
+        if document.data.has_values and len(document.data.labeled):
+            document.set_brush(value=float(f"{np.nanmean(document.data[name or ''].values):.3g}"))
+
+    _in_background(document, "Changing the target", work, done)
+
+
+def holds_whole_numbers(column: Column) -> bool:
+    """Whether, as a target, it can be either classes or values."""
+    numbers = column.values if column.levels is None else np.array([*map(as_number, column.levels)])
+    if column.levels is None:
+        numbers = numbers[:1000][~np.isnan(numbers[:1000])]
+    return bool(len(numbers) and (numbers % 1 == 0).all())
+
+
+def _as_target(column: Column, as_classes: bool | None) -> Column:
+    column = replace(column, used=True)
+    if column.kind in ("id", "text", "date"):
+        column = column.as_kind("numeric" if column.levels is None else "nominal")
+    if Profile(column).has_classes if as_classes is None else as_classes:
+        return column.with_levels()
+    return column.as_kind("numeric")
+
+
+def _as_attribute(target: Column, original: Dataset | None) -> Column:
+    """Numbers that were classes only for being the target are numbers again, and an id is an id again."""
+    is_known = original is not None and target.name in original.names and target.name != original.target
+    kind = original[target.name].kind if original is not None and is_known else None
+    if kind == "id" or (kind == "date" and target.levels is None):
+        return replace(target, kind=kind)
+    if target.kind == "nominal" and kind in (None, "numeric") and holds_whole_numbers(target):
+        numbers = target.as_kind("numeric")
+        return Column.of_numbers(numbers.name, numbers.values)
+    return target
+
+
+def _in_background(
+    document: Document, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]
+) -> None:
+    data = document.data
+
+    def finish(result: object) -> None:
+        with document.refusals():
+            if document.data is not data:
+                raise InputError("The table changed in the meantime. Make that choice again.")
+            done(result)
+
+    document.jobs.start("columns", work, finish, title=title, patience=PATIENCE)
+
+
+def _replace(document: Document, step: str, column: Column) -> None:
+    settings = _with_named_weights(document.project)
+    _check_attributes(document.data.with_column(column.name, column), settings)
+    document.do(step, SetFields({"settings": settings}), SetColumn(column.name, column))
+
+
+def _with_named_weights(project: Project) -> Settings:
+    """Weights by position would shift when an attribute comes or goes."""
+    settings = project.settings
+    if settings.weights is None or isinstance(settings.weights, Mapping):
+        return settings
+    return replace(settings, weights=settings.weights_by_name(project.data))
+
+
+def _check_attributes(data: Dataset, settings: Settings) -> None:
+    if not settings.weights_for(data).any():
+        raise InputError("That would leave no attribute to measure distance by. Use another one first.")

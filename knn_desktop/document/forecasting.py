@@ -1,0 +1,85 @@
+"""Keeps the predictions for the Project's queries up to date."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.forecast import Forecast
+from knn_desktop.figures.scene import Subject
+
+if TYPE_CHECKING:
+    from knn_desktop.document.document import Document
+
+REST_MS = 80
+"""During a gesture, the work waits until the pointer has rested this long."""
+
+
+class Forecasting(QObject):
+    changed = Signal()
+    marks_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.forecast: Forecast | None = None
+        self.problem = ""
+        """Why the queries have no predictions, if they have none."""
+        self.marks: Drawing = ()
+        self.case_marks: Drawing = ()
+        """A typed or picked query, with lines to its neighbors."""
+        self._asked: tuple[Subject | None, Dataset | None] = (None, None)
+        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self._rest.timeout.connect(self._predict)
+
+    def follow(self, subject: Subject | None) -> None:
+        queries, (before, earlier) = self._document.project.queries, self._asked
+        if (subject, queries) == self._asked:
+            return
+        self._asked = subject, queries
+        is_moved = subject is None or before is None or subject.plane.axes != before.plane.axes
+        if is_moved:
+            self.marks = self.case_marks = ()
+        if subject is None or queries is None:
+            self._document.jobs.cancel("forecast")
+            if earlier is not None:
+                self._take(None, ())
+        elif self._document.in_gesture:
+            self._rest.start()
+        else:
+            self._predict()
+
+    def show_case(self, marks: Drawing) -> None:
+        if marks or self.case_marks:
+            self.case_marks = marks
+            self.marks_changed.emit()
+
+    def _predict(self) -> None:
+        (subject, queries), forecast = self._asked, self.forecast
+        if subject is None or queries is None:
+            return
+
+        def work(progress: Progress) -> tuple[Forecast, Drawing]:
+            model = subject.plane.whole
+            is_same = forecast and (forecast.queries, forecast.model.data) == (queries, model.data)
+            if forecast and is_same and forecast.model.settings == model.settings:
+                return forecast, forecast.marks(subject.plane, subject.palette)
+            fresh = Forecast.of(model, queries, progress)
+            return fresh, fresh.marks(subject.plane, subject.palette)
+
+        self._document.jobs.start(
+            "forecast",
+            work,
+            lambda result: self._take(*result),
+            refused=lambda problem: self._take(None, (), problem),
+            title="Predicting the queries",
+        )
+
+    def _take(self, forecast: Forecast | None, marks: Drawing, problem: str = "") -> None:
+        self.forecast, self.marks, self.problem = forecast, marks, problem
+        self.marks_changed.emit()
+        self.changed.emit()

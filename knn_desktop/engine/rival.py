@@ -1,0 +1,27 @@
+"""The nearest row of another class: the case that comes closest to arguing against a prediction."""
+
+import numpy as np
+
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.neighborhood import TIE
+from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.search.index import CELLS_AT_ONCE
+from knn_desktop.engine.working import row_points
+
+
+def nearest_rival(
+    model: Model, query: Points, class_name: str, own_row: int | None = None, progress: Progress = unwatched
+) -> int | None:
+    """The nearest voting row that is not of this class, and the first among equals; None if there is none."""
+    rows = model.voting_rows
+    rows = rows[(model.targets[rows] != model.class_names.index(class_name)) & (rows != own_row)]
+    if not len(rows):
+        return None
+    query, distances = model.located(query), np.empty(len(rows))
+    size = max(CELLS_AT_ONCE // len(model.space.columns), 1)
+    for start in range(0, len(rows), size):
+        progress(start / len(rows))
+        block = model.located(row_points(model, rows[start : start + size]))
+        distances[start : start + size] = model.search_space.distances(query, block)[0]
+    return int(rows[np.argmax(distances <= distances.min() * (1 + TIE))])

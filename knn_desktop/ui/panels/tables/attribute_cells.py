@@ -1,0 +1,124 @@
+"""The table's columns, a line each."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+
+from knn_desktop.document import columns
+from knn_desktop.document.document import Document
+from knn_desktop.document.kinds import measure_of
+from knn_desktop.engine.column import KINDS, Column
+from knn_desktop.engine.errors import InputError
+from knn_desktop.figures.colors import NEUTRAL
+from knn_desktop.figures.histogram import Histogram
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.wording import quoted
+from knn_desktop.ui import theme
+from knn_desktop.ui.panels.tables.cells import CHECKABLE, EDITABLE, FIXED, Cells, Flag, Index
+from knn_desktop.ui.panels.tables.row_cells import is_in_use
+
+USE, NAME, KIND, WEIGHT, SPREAD, MISSING, VALUES = range(7)
+HEADINGS = ("use", "name", "kind", "weight", "histogram", "missing", "values")
+
+
+class AttributeCells(Cells):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.load([])
+
+    def load(self, listed: Sequence[Column]) -> None:
+        project = self._document.project
+        self.table, self.listed = project.data, listed
+        self.colors = [project.styles[name].color for name in self.table.class_names]
+        self._weights = project.settings.weights_by_name(self.table)
+        self._histograms: dict[int, Histogram] = {}
+
+    def histogram(self, line: int) -> Histogram:
+        if line not in self._histograms:
+            self._histograms[line] = Histogram.of(self.listed[line], self.table)
+        return self._histograms[line]
+
+    def heading(self, place: int) -> str:
+        return HEADINGS[place]
+
+    def text(self, line: int, place: int) -> str:
+        return self.full_text(line, place) + " ▾" * (place == KIND)
+
+    def full_text(self, line: int, place: int) -> str:
+        column = self.listed[line]
+        if place == WEIGHT and column.name in self._weights:
+            return f"{self._weights[column.name]:.4g}"
+        if place == WEIGHT and column.name == self.table.target:
+            return "target"
+        if place == MISSING:
+            return f"{self.histogram(line).missing or ''}"
+        if place == VALUES:
+            return self.histogram(line).summary
+        return {NAME: column.name, KIND: column.kind}.get(place, "")
+
+    def tip(self, line: int, place: int) -> str:
+        tips = {
+            USE: "Whether the attribute takes part in distances",
+            KIND: KINDS[self.listed[line].kind],
+            WEIGHT: "How much the attribute counts in a distance; 0 leaves it out",
+        }
+        return tips.get(place) or self.full_text(line, place)
+
+    def is_number(self, place: int) -> bool:
+        return place in (WEIGHT, MISSING)
+
+    def ink(self, line: int, place: int) -> QColor | None:
+        return None if is_in_use(self.listed[line]) else QColor(theme.current().muted)
+
+    def check(self, line: int, place: int) -> Qt.CheckState | None:
+        if self.ability(line, place) != CHECKABLE:
+            return None
+        return Qt.CheckState.Checked if is_in_use(self.listed[line]) else Qt.CheckState.Unchecked
+
+    def ability(self, line: int, place: int) -> Flag:
+        name = self.listed[line].name
+        if place == USE and name != self.table.target:
+            return CHECKABLE
+        return EDITABLE if place in (NAME, KIND) or (place == WEIGHT and name in self._weights) else FIXED
+
+    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+        return list(KINDS.items()) if place == KIND else ()
+
+    def take(self, line: int, place: int, text: str) -> None:
+        document, name = self._document, self.listed[line].name
+        if place == USE:
+            columns.use_column(document, name, bool(text))
+        elif place == NAME:
+            columns.rename_column(document, name, text)
+        elif place == KIND and text:
+            columns.set_kind(document, name, text)
+        elif place == WEIGHT:
+            weight = measure_of(text, "numeric", ReadOptions()) if text.strip() else 1.0
+            if math.isnan(weight):
+                raise InputError(f"A weight must be a number of at least 0, not {quoted(text)}.")
+            columns.set_weight(document, name, weight)
+
+
+class HistogramBars(QStyledItemDelegate):
+    """Stacked in the classes' colors, which shows at a glance what an attribute tells apart."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        cells = index.model()
+        assert isinstance(cells, AttributeCells)
+        counts = cells.histogram(index.row()).counts
+        box = QRectF(option.rect).adjusted(4, 2, -4, -1)
+        width, unit = box.width() / len(counts), box.height() / max(counts.sum(1).max(), 1)
+        colors = [*map(QColor, cells.colors[: counts.shape[1] - 1]), QColor(NEUTRAL)]
+        for place, stack in enumerate(counts.tolist()):
+            bottom = box.bottom()
+            for color, count in zip(colors, stack, strict=True):
+                if count:
+                    bottom -= count * unit
+                    painter.fillRect(
+                        QRectF(box.left() + place * width, bottom, width - 1, count * unit), color
+                    )

@@ -1,0 +1,118 @@
+"""The Attributes tab: each column's name, use, kind and weight, and the order of its levels."""
+
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
+
+from knn_desktop.document.columns import reorder_levels
+from knn_desktop.document.document import Document
+from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.labels import folded
+from knn_desktop.files.wording import counted
+from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.labels import OneLine, describe
+from knn_desktop.ui.panels.tables.attribute_cells import HEADINGS, SPREAD, AttributeCells, HistogramBars
+from knn_desktop.ui.panels.tables.grid import Grid
+from knn_desktop.ui.panels.tables.page import Page
+
+WIDTHS = (34, 150, 108, 58, 104, 62)
+MOST_LEVELS = 2000
+FEW_COLUMNS = 12
+
+
+class Levels(QWidget):
+    """For the kinds in which the order of the levels is part of the distance."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._column: Column | None = None
+        self.title, self.levels = OneLine(muted=True), QListWidget()
+        describe(self.levels, "Levels", "Pick a level, then move it up or down")
+        self.up = flat_button("Up", "Give the level a lower rank")
+        self.down = flat_button("Down", "Give the level a higher rank")
+        self.swap = flat_button("Swap", "Make the other state the one that is present")
+        self.setFixedWidth(160)
+        buttons, column = QHBoxLayout(), QVBoxLayout(self)
+        for button in (self.up, self.down, self.swap):
+            buttons.addWidget(button)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.title)
+        column.addWidget(self.levels)
+        column.addLayout(buttons)
+        self.up.clicked.connect(lambda: self._exchange(self.levels.currentRow(), -1))
+        self.down.clicked.connect(lambda: self._exchange(self.levels.currentRow(), 1))
+        self.swap.clicked.connect(lambda: self._exchange(0, 1))
+
+    def show_column(self, column: Column | None) -> None:
+        is_ordered = column is not None and column.kind in ("ordinal", *FLAG_KINDS)
+        self.setVisible(is_ordered)
+        if column is None or not is_ordered or column is self._column:
+            return
+        self._column, is_flag = column, column.kind in FLAG_KINDS
+        levels = (column.levels or ())[:MOST_LEVELS]
+        self.title.setText("States" if is_flag else "Levels, lowest first")
+        self.levels.clear()
+        self.levels.addItems([f"absent: {levels[0]}", f"present: {levels[1]}"] if is_flag else levels)
+        self.levels.setCurrentRow(-1 if is_flag else 0)
+        for button in (self.up, self.down, self.swap):
+            button.setVisible((button is self.swap) == is_flag)
+
+    def _exchange(self, place: int, step: int) -> None:
+        column, other = self._column, place + step
+        if column is not None and min(place, other) >= 0 and other < self.levels.count():
+            levels = list(column.levels or ())
+            levels[place], levels[other] = levels[other], levels[place]
+            with self._document.refusals():
+                reorder_levels(self._document, column.name, levels)
+                self.levels.setCurrentRow(other)
+
+
+class AttributesTab(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.cells = AttributeCells(document)
+        self.grid, self.levels = Grid(self.cells, "Attributes"), Levels(document)
+        self.summary, self.search = OneLine(muted=True), QLineEdit(placeholderText="Find by name")
+        describe(self.search, "Find by name", "List only the columns whose names hold this text")
+        self.search.setClearButtonEnabled(True)
+        self.search.setFixedWidth(160)
+        self.grid.setItemDelegateForColumn(SPREAD, HistogramBars(self))
+        self.grid.horizontalHeader().setStretchLastSection(True)
+        with self.grid.changing(0, len(HEADINGS)):
+            pass
+        for place, width in enumerate(WIDTHS):
+            self.grid.setColumnWidth(place, round(width * max(self.fontMetrics().height() / 16, 1)))
+        self.top.addWidget(self.summary, 1)
+        self.top.addWidget(self.search)
+        sides = QHBoxLayout()
+        sides.addWidget(self.grid, 1)
+        sides.addWidget(self.levels)
+        self.column.addLayout(sides)
+        self._shown: tuple[object, ...] = ()
+
+        self.cells.refused.connect(document.refuse)
+        self.search.textChanged.connect(self.follow)
+        self.grid.selectionModel().currentRowChanged.connect(self._show_levels)
+        document.opened.connect(self.search.clear)
+        document.data_changed.connect(self.follow)
+        document.settings_changed.connect(self.follow)
+
+    def refresh(self) -> None:
+        project, wanted = self._document.project, folded(self.search.text())
+        data, shown = project.data, (project.data, project.settings.weights, project.styles, wanted)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        listed = [c for c in data.columns if wanted in c.name.casefold()] if wanted else data.columns
+        with self.grid.changing(len(listed), len(HEADINGS)):
+            self.cells.load(listed)
+        used = (
+            f"{counted(len(data.attributes), 'attribute')} in use, of {counted(len(data.columns), 'column')}"
+        )
+        self.summary.setText(f"{used}. Type over a name or a weight; click a kind.")
+        self.search.setVisible(len(data.columns) > FEW_COLUMNS)
+        self._show_levels()
+
+    def _show_levels(self) -> None:
+        line = self.grid.currentIndex().row()
+        self.levels.show_column(self.cells.listed[line] if 0 <= line < len(self.cells.listed) else None)

@@ -1,0 +1,148 @@
+"""The view of Cells: compact, edited by typing, and copied with Ctrl+C."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+from knn_desktop.files.writing import as_tab_separated
+from knn_desktop.ui.labels import plain_tip
+from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Index, Role
+
+Key, Keys, Trigger = Qt.Key, QKeySequence.StandardKey, QTableView.EditTrigger
+ERASING = (Key.Key_Delete, Key.Key_Backspace)
+MEASURED_COLUMNS, MEASURED_LINES = 60, 25
+WIDEST = 210
+
+
+class Editors(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        cells = index.model()
+        assert isinstance(cells, Cells)
+        choices = cells.choices(index.row(), index.column())
+        if not choices:
+            return super().createEditor(parent, option, index)
+        box = QComboBox(parent)
+        for place, (label, tip) in enumerate(choices):
+            box.addItem(label)
+            box.setItemData(place, plain_tip(tip), Role.ToolTipRole)
+        box.activated.connect(lambda: self._finish(box))
+        QTimer.singleShot(0, box, box.showPopup)
+        return box
+
+    def _finish(self, box: QComboBox) -> None:
+        self.commitData.emit(box)
+        self.closeEditor.emit(box)
+
+
+class Grid(QTableView):
+    def __init__(self, cells: Cells, name: str, numbered: bool = False) -> None:
+        super().__init__()
+        self.cells = cells
+        self.is_restoring = False
+        """Whether the current cell is being put back after a change, not moved by the user."""
+        cells.setParent(self)
+        self.setModel(cells)
+        self.setItemDelegate(Editors(self))
+        self.setAccessibleName(name)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setEditTriggers(Trigger.DoubleClicked | Trigger.EditKeyPressed | Trigger.AnyKeyPressed)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        lines, headings = self.verticalHeader(), self.horizontalHeader()
+        lines.setVisible(numbered)
+        lines.setMinimumSectionSize(8)
+        lines.setDefaultSectionSize(self.fontMetrics().height() + 5)
+        lines.setSectionResizeMode(lines.ResizeMode.Fixed)
+        for header in (lines, headings):
+            header.setHighlightSections(False)
+            header.setSectionsClickable(False)
+        headings.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.clicked.connect(self._offer_choices)
+
+    @contextmanager
+    def changing(self, lines: int, places: int, moves_lines: bool = False) -> Iterator[None]:
+        """Around a change to what the cells show. Keeps the user's place and, unless lines move, typing."""
+        cells, current = self.cells, self.currentIndex()
+        if moves_lines or (lines, places) != cells.shape:
+            cells.beginResetModel()
+            yield
+            cells.shape = lines, places
+            cells.endResetModel()
+            if current.isValid():
+                self.is_restoring = True
+                self.go_to(min(current.row(), lines - 1), min(current.column(), places - 1), scrolls=False)
+                self.is_restoring = False
+        else:
+            yield
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    def go_to(self, line: int, place: int, scrolls: bool = True) -> None:
+        self.setAutoScroll(scrolls)
+        self.setCurrentIndex(self.cells.index(line, place))
+        self.setAutoScroll(True)
+
+    def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
+        cells, measure = self.cells, self.fontMetrics().horizontalAdvance
+        for place in range(min(cells.shape[1], MEASURED_COLUMNS)):
+            widths = [
+                measure(cells.text(line, place)[:80]) + (22 if cells.symbol(line, place) else 0) + 12
+                for line in range(min(cells.shape[0], MEASURED_LINES))
+            ]
+            self.setColumnWidth(place, min(max([*widths, measure(cells.heading(place)) + margin]), widest))
+
+    def copy(self) -> None:
+        cells, places = self.cells, range(self.cells.shape[1])
+        lines = [[cells.full_text(line, place) for place in places] for line in range(cells.shape[0])]
+        QGuiApplication.clipboard().setText(as_tab_separated([[*map(cells.heading, places)], *lines]))
+
+    def claims(self, event: QKeyEvent) -> bool:
+        """Whether a key belongs to this table rather than to the window's shortcuts."""
+        is_typing = bool(event.text()) and event.text().isprintable() and not _has_command_key(event)
+        can_edit = self.cells.flags(self.currentIndex()) == EDITABLE
+        return event.matches(Keys.Copy) or (_is_erasing(event) or (is_typing and can_edit))
+
+    def erase(self) -> None:
+        if self.cells.flags(self.currentIndex()) == EDITABLE:
+            self.cells.setData(self.currentIndex(), "")
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and self.claims(event)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_editing = self.state() == QTableView.State.EditingState
+        if event.matches(Keys.Copy):
+            self.copy()
+        elif _is_erasing(event) and not is_editing:
+            self.erase()
+        elif event.key() in (Key.Key_Return, Key.Key_Enter) and not is_editing:
+            if self.cells.flags(self.currentIndex()) == EDITABLE:
+                self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _offer_choices(self, index: QModelIndex) -> None:
+        if self.state() != QTableView.State.EditingState and self.cells.choices(index.row(), index.column()):
+            self.edit(index)
+
+
+def _has_command_key(event: QKeyEvent) -> bool:
+    """Control and Alt together are AltGr, which types."""
+    held = event.modifiers()
+    return bool(held & Qt.KeyboardModifier.ControlModifier) != bool(held & Qt.KeyboardModifier.AltModifier)
+
+
+def _is_erasing(event: QKeyEvent) -> bool:
+    return event.key() in ERASING and not _has_command_key(event)

@@ -1,0 +1,40 @@
+"""What the tabs share: they work only while they are seen, and never during a frame of a drag."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.forecasting import REST_MS
+
+
+class Page(QWidget):
+    """A line of controls, `top`, over whatever is added to `column`."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.rest = QTimer(self, singleShot=True, interval=REST_MS)
+        self.rest.timeout.connect(self._refresh_if_seen)
+        self.top, self.column = QHBoxLayout(), QVBoxLayout(self)
+        self.top.setSpacing(4)
+        self.column.setContentsMargins(0, 2, 0, 0)
+        self.column.setSpacing(3)
+        self.column.addLayout(self.top)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def follow(self) -> None:
+        self.follow_at_rest() if self._document.in_gesture else self._refresh_if_seen()
+
+    def follow_at_rest(self) -> None:
+        if self.isVisible():
+            self.rest.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _refresh_if_seen(self) -> None:
+        if self.isVisible():
+            self.refresh()

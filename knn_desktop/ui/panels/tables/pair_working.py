@@ -1,0 +1,133 @@
+"""The working of one pair of rows, as it would be written out by hand."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, row_points, working_of
+from knn_desktop.figures.working_words import formula, term_heading
+from knn_desktop.files.wording import shown
+from knn_desktop.ui import theme
+from knn_desktop.ui.labels import OneLine, heading, plain_label
+from knn_desktop.ui.panels.tables.cells import RIGHT, Align, Cells, short_text
+from knn_desktop.ui.panels.tables.grid import Grid
+
+INVITATION = "Pick a cell, or select two rows, to see the working."
+SHORT_NAME = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    model: Model
+    rows: tuple[int, int]
+    working: Working
+    counts: PresenceCounts
+
+    @classmethod
+    def of(cls, model: Model, first: int, second: int) -> "Pair":
+        working = working_of(model, row_points(model, np.array([first])), np.array([second]))
+        return cls(model, (first, second), working, presence_counts(model, first, second))
+
+    @property
+    def names(self) -> list[str]:
+        return [shown(self.model.data.row_name(row)) for row in self.rows]
+
+
+def share_tint(share: float) -> QColor | None:
+    """Deeper for an attribute that makes up more of a distance."""
+    return theme.translucent("#e8833a", 0.6 * share) if share > 0 else None
+
+
+class WorkingCells(Cells):
+    pair: Pair
+
+    def heading(self, place: int) -> str:
+        return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[place]
+
+    def text(self, line: int, place: int) -> str:
+        pair, working = self.pair, self.pair.working
+        column = working.columns[line]
+        if place == 0:
+            return column.name
+        if place < 3:
+            return (
+                ""
+                if pair.model.settings.has_learned_space
+                else short_text(column, pair.rows[place - 1]) or "?"
+            )
+        value = (working.differences, working.terms, working.shares)[place - 3][line, 0]
+        return "–" if math.isnan(value) else f"{value:.0%}" if place == 5 else f"{value:.3g}"
+
+    def tip(self, line: int, place: int) -> str:
+        is_skipped = place >= 3 and math.isnan(self.pair.working.terms[line, 0])
+        return "The metric skips this attribute for this pair" if is_skipped else self.text(line, place)
+
+    def is_number(self, place: int) -> bool:
+        return place > 0
+
+    def tint(self, line: int, place: int) -> QColor | None:
+        return share_tint(self.pair.working.shares[line, 0]) if place == 5 else None
+
+
+class CountsTable(QWidget):
+    """The first row's states down the side, and the second's across."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setToolTip("How many binary attributes are present (1) or absent (0) in each of the two rows")
+        self.counts = [heading() for _ in range(4)]
+        self.sides = [plain_label(muted=True) for _ in range(4)]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 4, 0)
+        grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(8)
+        spots = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 0), (2, 0), (0, 1), (0, 2))
+        for label, spot in zip([*self.counts, *self.sides], spots, strict=True):
+            grid.addWidget(label, *spot, Align(RIGHT))
+
+    def show_pair(self, pair: Pair) -> None:
+        names = [name if len(name) <= SHORT_NAME else name[: SHORT_NAME - 1] + "…" for name in pair.names]
+        names = [f"row {name}" if name.isdigit() else name for name in names]
+        sides = [f"{name}: {state}" for name in names for state in "10"]
+        for label, text in zip([*self.counts, *self.sides], [*map(str, pair.counts), *sides], strict=True):
+            label.setText(text)
+
+
+class PairWorking(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = WorkingCells()
+        self.title, self.formula, self.similarity = OneLine(), OneLine(), OneLine(muted=True)
+        self.grid, self.counts = Grid(self.cells, "Each attribute's part in the distance"), CountsTable()
+        self.title.setFont(heading().font())
+        words, top, column = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        words.setSpacing(0)
+        for line in (self.title, self.formula, self.similarity):
+            words.addWidget(line)
+        top.addLayout(words, 1)
+        top.addWidget(self.counts)
+        column.setContentsMargins(6, 0, 0, 0)
+        column.setSpacing(3)
+        column.addLayout(top)
+        column.addWidget(self.grid, 1)
+        self.show_pair(None)
+
+    def show_pair(self, pair: Pair | None) -> None:
+        self.counts.setVisible(pair is not None and any(pair.counts))
+        self.title.setVisible(pair is not None)
+        self.similarity.setVisible(pair is not None and pair.model.space.metric.has_similarity)
+        if pair is None:
+            with self.grid.changing(0, 0):
+                self.formula.setText(INVITATION)
+            return
+        with self.grid.changing(len(pair.working.columns), 6):
+            self.cells.pair = pair
+        self.grid.fit_columns(widest=120)
+        self.counts.show_pair(pair)
+        self.title.setText("Rows " * pair.names[0].isdigit() + " and ".join(pair.names))
+        self.formula.setText(f"d = {formula(pair.model, pair.working)}")
+        self.similarity.setText(f"similarity 1 − d = {1 - pair.working.distances[0]:.4g}")

@@ -1,0 +1,191 @@
+"""The preview, in which every guess of the reader can be corrected."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.document.origin import Origin
+from knn_desktop.document.trial import Trial
+from knn_desktop.engine.column import KINDS
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
+from knn_desktop.ui import theme
+from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.labels import describe, heading
+from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
+from knn_desktop.ui.panels.tables.grid import Grid
+from knn_desktop.ui.panels.tables.row_cells import is_in_use
+
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western (Windows)",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp949": "Korean",
+}
+FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "sheet": ("S&heet", "The sheet of the workbook", {}),
+    "separator": ("&Separator", "What stands between cells", {v: name for name, v in SEPARATORS.items()}),
+    "encoding": ("&Encoding", "Change it if accents or other letters look wrong", ENCODINGS),
+    "header": ("&First row", "Whether the first row names the columns", {True: "names", False: "data"}),
+    "decimal": ("Decimal &mark", "How numbers are written", DECIMAL_MARKS),
+    "date_order": ("&Date order", "Whether 03/04/2031 has the day or the month first", DATE_ORDERS),
+    "na_is_missing": ("&NA means", "In a column of categories", {True: "missing", False: "a category"}),
+    "target": ("&Target", "The column to predict", {}),
+}
+"""By field of ReadOptions: the label, the tooltip, and the usual values."""
+
+
+class PreviewCells(Cells):
+    """The kinds on the first line, and then the rows."""
+
+    def __init__(self, choose_kind: Callable[[str, str], None]) -> None:
+        super().__init__()
+        self.table, self._choose_kind = Dataset(()), choose_kind
+
+    def heading(self, place: int) -> str:
+        name = self.table.columns[place].name
+        return name + " (target)" * (name == self.table.target)
+
+    def line_name(self, line: int) -> str:
+        return str(line or "kind")
+
+    def full_text(self, line: int, place: int) -> str:
+        return short_text(self.table.columns[place], line - 1) if line else self.table.columns[place].kind
+
+    def text(self, line: int, place: int) -> str:
+        return self.full_text(line, place) + " ▾" * (not line)
+
+    def is_number(self, place: int) -> bool:
+        return self.table.columns[place].levels is None
+
+    def tint(self, line: int, place: int) -> QColor | None:
+        return None if line else theme.translucent(theme.current().accent, 0.12)
+
+    def ink(self, line: int, place: int) -> QColor | None:
+        return None if is_in_use(self.table.columns[place]) else QColor(theme.current().muted)
+
+    def ability(self, line: int, place: int) -> Flag:
+        return FIXED if line else EDITABLE
+
+    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+        return () if line else list(KINDS.items())
+
+    def take(self, line: int, place: int, text: str) -> None:
+        if text:
+            self._choose_kind(self.table.columns[place].name, text)
+
+
+class Preview(QDialog):
+    """Once it is accepted, `options` is what the user settled on."""
+
+    def __init__(self, jobs: Jobs, origin: Origin, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._jobs, self._source, self.options = jobs, origin.source, origin.options
+        self._good: ReadOptions | None = None
+        """The options of the table on show."""
+        self.setWindowTitle(f"Reading {origin.name.replace('[*]', '[*][*]')}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.cells = PreviewCells(
+            lambda name, kind: self._change("kinds", {**self.options.kinds, name: kind})
+        )
+        self.grid, self.summary = Grid(self.cells, "Preview", numbered=True), heading()
+        self.raw, self.notes = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
+        describe(self.raw, "The first lines", "The first lines, as they stand in the file")
+        describe(self.notes, "Notes", "What was decided in reading")
+        self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.raw.hide()
+        self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
+        self.choices = {
+            field: Choice(label.replace("&", ""), tip, width=16) for field, (label, tip, _) in FIELDS.items()
+        }
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        self.form, right, sides = QFormLayout(), QVBoxLayout(), QHBoxLayout(self)
+        for field, choice in self.choices.items():
+            self.form.addRow(FIELDS[field][0], choice)
+            choice.chosen.connect(partial(self._change, field))
+        for part in (self.summary, self.grid, self.raw, self.notes, buttons):
+            right.addWidget(part)
+        sides.addLayout(self.form)
+        sides.addLayout(right, 1)
+        self.resize(min(1000, parent.width()), min(540, parent.height()))
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(lambda: jobs.cancel("preview"))
+        self._try()
+
+    def _change(self, field: str, value: Any) -> None:
+        self.options = replace(self.options, **{field: value})
+        self._try(is_role=field in ("kinds", "target"))
+
+    def _try(self, is_role: bool = False) -> None:
+        self.open_button.setEnabled(False)
+        self._jobs.start(
+            "preview", partial(Trial.of, self._source, self.options), partial(self._show, is_role)
+        )
+
+    def _show(self, is_role: bool, trial: Trial) -> None:
+        if trial.reading is None and is_role and self._good is not None:
+            # The table stays, or there would be no way to take the kind back.
+            self.options = self._good
+            self.choices["target"].show_key(self.cells.table.target)
+            self.notes.setPlainText(trial.problem)
+            self.open_button.setEnabled(True)
+            return
+        reading, self.options = trial.reading, trial.options
+        data = reading.data if reading else Dataset(())
+        self._good = self.options if reading else None
+        with self.grid.changing(len(data) + bool(reading), len(data.columns), moves_lines=True):
+            self.cells.table = data
+        self.grid.fit_columns()
+        self.grid.setVisible(reading is not None)
+        self.raw.setVisible(reading is None)
+        self.raw.setPlainText(trial.first_lines)
+        self.open_button.setEnabled(reading is not None)
+        self.summary.setText(trial.summary)
+        self.notes.setPlainText(trial.problem or "\n".join(data.notes))
+        is_text = not trial.sheets
+        for field, (_, _, usual) in FIELDS.items():
+            self._offer(field, usual.items(), getattr(trial.in_effect, field), reading is None and is_text)
+        self._offer("sheet", ((name, name) for name in trial.sheets), trial.in_effect.sheet)
+        self._offer("target", [(None, "none"), *((name, name) for name in data.names)], data.target)
+        self.form.setRowVisible(self.choices["target"], reading is not None)
+        self.form.setRowVisible(self.choices["header"], reading is None or trial.in_effect.header is not None)
+
+    def _offer(self, field: str, values: Iterable[tuple[Any, str]], value: Any, anyway: bool = False) -> None:
+        """A field that has no value does not apply to this file."""
+        choice, labels = self.choices[field], dict(values)
+        labels.setdefault(value, "guess" if value is None else str(value))
+        choice.offer((key, label, "") for key, label in labels.items())
+        choice.show_key(value)
+        self.form.setRowVisible(choice, value is not None or anyway)

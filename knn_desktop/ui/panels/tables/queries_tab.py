@@ -1,0 +1,183 @@
+"""The Queries tab: a typed case, a picked row or a second file's, each beside its neighbors."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from knn_desktop.document.cases import Cases
+from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.figures.scene import Subject
+from knn_desktop.figures.vote_words import vote_remark, vote_sentence
+from knn_desktop.ui.controls import Choice, flat_button
+from knn_desktop.ui.labels import OneLine, heading
+from knn_desktop.ui.panels.tables.grid import Grid
+from knn_desktop.ui.panels.tables.page import Page
+from knn_desktop.ui.panels.tables.predicting import Predicting
+from knn_desktop.ui.panels.tables.query_cells import FIRST_ATTRIBUTE, CaseCells, ForecastCells, FormCells
+
+SOURCES = (
+    ("form", "One case", "Type its values, or pick a row on the canvas or in the table"),
+    ("file", "Second file", "The rows of another file, each with its prediction"),
+)
+
+
+class QueriesTab(Page):
+    def __init__(self, document: Document, predicting: Predicting) -> None:
+        super().__init__(document)
+        self.form_cells, self.case_cells = FormCells(document), CaseCells(self)
+        self.file_cells = ForecastCells(document, self)
+        self.form, self.file = Grid(self.form_cells, "Query"), Grid(self.file_cells, "Predictions", True)
+        self.cases = Grid(self.case_cells, "The query and its neighbors", numbered=True)
+        self.source = Choice("Queries", "Where the query comes from", SOURCES)
+        self.summary, self.verdict, self.why = OneLine(muted=True), OneLine(), OneLine(muted=True)
+        self.verdict.setFont(heading().font())
+        self.clear = flat_button("Clear", "Empty the form")
+        self.predict = flat_button("Predict a File…", "Predict the rows of a file with the same attributes")
+        self.save = flat_button("Save…", "Save the queries with their predictions as CSV")
+        self.remove = flat_button("Remove", "Take the second file off the canvas")
+        self._lay_out()
+        self._source = "form"
+        self._picked = NO_ROWS
+        """The selection that the form last took its values from."""
+        self._is_typed = False
+
+        self.source.chosen.connect(self.show_source)
+        self.clear.clicked.connect(self._clear)
+        self.predict.clicked.connect(predicting.choose)
+        self.save.clicked.connect(predicting.ask_where)
+        self.remove.clicked.connect(predicting.remove)
+        self.form_cells.refused.connect(document.refuse)
+        self.form_cells.edited.connect(self._follow_typing)
+        self.file.selectionModel().currentRowChanged.connect(
+            lambda: None if self.file.is_restoring else self.follow()
+        )
+        self.cases.selectionModel().currentRowChanged.connect(self._light)
+        document.opened.connect(self._start_afresh)
+        document.analysis.subject_changed.connect(self.follow)
+        document.analysis.queries.changed.connect(self.follow)
+        document.selection_changed.connect(self.follow_at_rest)
+
+    def _lay_out(self) -> None:
+        self.top.addWidget(self.source)
+        self.top.addWidget(self.summary, 1)
+        for button in (self.clear, self.predict, self.save, self.remove):
+            self.top.addWidget(button)
+        self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
+        for grid in (self.form, self.file):
+            grid.horizontalHeader().setStretchLastSection(True)
+            self._lists.addWidget(grid)
+        column = QVBoxLayout(right)
+        column.setContentsMargins(4, 0, 0, 0)
+        column.setSpacing(1)
+        for part in (self.verdict, self.why, self.cases):
+            column.addWidget(part)
+        sides.addWidget(self._lists)
+        sides.addWidget(right)
+        sides.setSizes([235, 565])
+        sides.setStretchFactor(1, 1)
+        self.column.addWidget(sides, 1)
+
+    def show_source(self, source: str) -> None:
+        self._source = source
+        self.source.show_key(source)
+        self.follow()
+
+    def refresh(self) -> None:
+        subject, is_form = self._document.analysis.subject, self._source == "form"
+        has_file = self._document.project.queries is not None
+        self._lists.setCurrentWidget(self.form if is_form else self.file)
+        self.clear.setVisible(is_form)
+        self.save.setVisible(has_file and not is_form)
+        self.remove.setVisible(has_file and not is_form)
+        query, own_row = self._from_form(subject) if is_form else (self._from_file(), None)
+        if subject is None or query is None:
+            self._document.jobs.cancel("cases")
+            self._show_problem(self._document.analysis.problem)
+            return
+        self._document.jobs.start(
+            "cases",
+            lambda progress: Cases.of(subject, query, own_row, progress),
+            self._show_cases,
+            refused=self._show_problem,
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._document.jobs.cancel("cases")
+        self._document.analysis.queries.show_case(())
+        self._document.light_up(NO_ROWS)
+
+    def _from_form(self, subject: Subject | None) -> tuple[Dataset | None, int | None]:
+        cells, selection = self.form_cells, self._document.selection
+        data = subject.plane.whole.data if subject else Dataset(())
+        if not np.array_equal(selection[:2], self._picked):
+            self._picked, self._is_typed = selection[:2], self._is_typed and len(selection) != 1
+        rows = data.rows_of(selection[: len(selection) == 1 and not self._is_typed])
+        is_new = [c.name for c in cells.attributes] != [c.name for c in data.attributes]
+        with self.form.changing(len(data.attributes), 2, is_new):
+            cells.attributes = data.attributes
+            if len(rows):
+                cells.texts = {c.name: c.spell(c.values[rows[0]]) for c in data.attributes}
+            elif not self._is_typed:
+                cells.texts = {}
+        if is_new:
+            self.form.fit_columns(widest=125)
+            self.form.setColumnWidth(1, 40)
+        if len(rows):
+            self.summary.setText(
+                f"Row {rows[0] + 1}, left out of its own vote. Change a value to ask what if."
+            )
+            return data.take(rows), int(rows[0])
+        self.summary.setText("Type a case, or click a row on the canvas. A ? is a missing value.")
+        return cells.query(), None
+
+    def _from_file(self) -> Dataset | None:
+        queries = self._document.analysis.queries
+        forecast, is_first = queries.forecast, not self.file_cells.shape[0]
+        with self.file.changing(*((len(forecast.queries), 2) if forecast else (0, 0))):
+            if forecast is not None:
+                self.file_cells.forecast = forecast
+        if forecast is None:
+            self.summary.setText(queries.problem or "Drop a file with the same attributes on the window.")
+            return None
+        self.summary.setText(forecast.summary)
+        if is_first:
+            self.file.fit_columns(widest=110)
+            self.file.setColumnWidth(1, 40)
+        return forecast.queries.take(np.array([max(self.file.currentIndex().row(), 0)]))
+
+    def _show_cases(self, cases: Cases) -> None:
+        model = cases.subject.plane.whole
+        with self.cases.changing(len(cases.rows) + 1, FIRST_ATTRIBUTE + len(cases.attributes), True):
+            self.case_cells.cases = cases
+        self.cases.fit_columns(widest=130)
+        self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
+        self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
+        self._document.analysis.queries.show_case(cases.marks)
+
+    def _show_problem(self, problem: str) -> None:
+        with self.cases.changing(0, 0):
+            self.verdict.setText("")
+            self.why.setText(problem)
+        self._document.analysis.queries.show_case(())
+
+    def _light(self, index: QModelIndex) -> None:
+        if index.isValid() and self.cases.hasFocus() and not self.cases.is_restoring:
+            cases = self.case_cells.cases
+            self.why.setText(self.case_cells.why(index.row()))
+            rows = cases.rows[max(index.row() - 1, 0) : index.row()]
+            self._document.light_up(cases.subject.plane.whole.data.ids[rows])
+
+    def _follow_typing(self) -> None:
+        self._is_typed = True
+        self.follow()
+
+    def _clear(self) -> None:
+        self._is_typed = False
+        self._document.select(NO_ROWS)
+        self.follow()
+
+    def _start_afresh(self) -> None:
+        self._is_typed = False
+        self.show_source("form" if self._document.project.queries is None else "file")

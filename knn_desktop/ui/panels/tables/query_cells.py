@@ -1,0 +1,202 @@
+"""The three tables of the Queries tab: the form, a second file's predictions, and the cases."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.document.cases import Cases
+from knn_desktop.document.cells import typed_cell
+from knn_desktop.document.columns import customs_of
+from knn_desktop.document.document import Document
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.figures.drawing import Symbol
+from knn_desktop.figures.forecast import Forecast
+from knn_desktop.figures.working_words import likeness
+from knn_desktop.ui import theme
+from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
+from knn_desktop.ui.panels.tables.pair_working import share_tint
+from knn_desktop.ui.symbols import symbol_pixmap
+
+MOST_CHOICES = 200
+UNKNOWN = "?"
+TARGET, DISTANCE, FIRST_ATTRIBUTE = range(3)
+
+
+class FormCells(Cells):
+    edited = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.attributes: Sequence[Column] = ()
+        self.texts: dict[str, str] = {}
+        """By attribute. As text, they outlast a change of kind or of levels."""
+
+    def query(self) -> Dataset:
+        """The form as a table of one row."""
+        columns = []
+        for like in self.attributes:
+            text = self.texts.get(like.name, "")
+            if like.levels is None:
+                columns.append(replace(like, values=like.parse_all([text])))
+            else:
+                columns.append(Column.of_labels(like.name, [text]))
+        return Dataset(tuple(columns))
+
+    def heading(self, place: int) -> str:
+        return ("attribute", "value")[place]
+
+    def full_text(self, line: int, place: int) -> str:
+        name = self.attributes[line].name
+        return self.texts.get(name, "") if place else name
+
+    def text(self, line: int, place: int) -> str:
+        return (self.full_text(line, place) or UNKNOWN) + " ▾" * self._has_choices(line, place)
+
+    def ability(self, line: int, place: int) -> Flag:
+        return EDITABLE if place else FIXED
+
+    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+        if not self._has_choices(line, place):
+            return ()
+        return [(UNKNOWN, "Missing"), *((level, "") for level in self.attributes[line].levels or ())]
+
+    def take(self, line: int, place: int, text: str) -> None:
+        column, value = typed_cell(self.attributes[line], text, customs_of(self._document))
+        self.texts[column.name] = column.spell(value)
+        self.edited.emit()
+
+    def _has_choices(self, line: int, place: int) -> bool:
+        column = self.attributes[line]
+        return place == 1 and column.kind != "text" and 0 < len(column.levels or ()) <= MOST_CHOICES
+
+
+class ForecastCells(Cells):
+    forecast: Forecast
+
+    def __init__(self, document: Document, page: QWidget) -> None:
+        super().__init__()
+        self._document, self._page = document, page
+
+    def heading(self, place: int) -> str:
+        return ("prediction", "actual" if self.forecast.truth is not None else "vote")[place]
+
+    def line_name(self, line: int) -> str:
+        return self.forecast.queries.row_name(line)[:12]
+
+    def text(self, line: int, place: int) -> str:
+        forecast, data = self.forecast, self.forecast.model.data
+        answer, target = float(forecast.answers[line]), data[data.target or ""]
+        if place == 0:
+            return f"{answer:.5g}" if data.has_values and not math.isnan(answer) else target.spell(answer)
+        if forecast.truth is not None:
+            return short_text(forecast.queries[target.name], line)
+        is_voted = forecast.probabilities is not None and not math.isnan(answer)
+        return (
+            f"{np.max(forecast.probabilities[line]):.0%}"
+            if forecast.probabilities is not None and is_voted
+            else ""
+        )
+
+    def ink(self, line: int, place: int) -> QColor | None:
+        forecast = self.forecast
+        if place == 0 or forecast.truth is None or forecast.probabilities is None:
+            return None
+        return (
+            QColor(theme.current().alarm) if abs(forecast.truth[line] - forecast.answers[line]) > 0 else None
+        )
+
+    def symbol(self, line: int, place: int) -> QPixmap | None:
+        style = self._document.project.styles.get(self.text(line, 0)) if place == 0 else None
+        return None if style is None else symbol_pixmap(Symbol(style.shape, style.color), self._page)
+
+
+class CaseCells(Cells):
+    """The query on the first line, and a row on each of the others."""
+
+    cases: Cases
+
+    def __init__(self, page: QWidget) -> None:
+        super().__init__()
+        self._page = page
+
+    @property
+    def _table(self) -> Dataset:
+        return self.cases.subject.plane.whole.data
+
+    @property
+    def _has_parts(self) -> bool:
+        """In a learned space, a distance has no part for each attribute."""
+        return not self.cases.subject.plane.whole.settings.has_learned_space
+
+    def heading(self, place: int) -> str:
+        if place >= FIRST_ATTRIBUTE:
+            return self.cases.attributes[place - FIRST_ATTRIBUTE].name
+        return (self._table.target or "", "distance")[place]
+
+    def line_name(self, line: int) -> str:
+        if not line:
+            return "query"
+        row = int(self.cases.rows[line - 1])
+        return f"{'other class: ' * (row == self.cases.rival)}row {row + 1}"
+
+    def text(self, line: int, place: int) -> str:
+        cases, target = self.cases, self._table.target_column
+        if place >= FIRST_ATTRIBUTE:
+            column = cases.attributes[place - FIRST_ATTRIBUTE]
+            cell = (column, cases.rows[line - 1]) if line else (cases.query[column.name], 0)
+            return short_text(*cell) or UNKNOWN
+        if not line:
+            return ""
+        if place == TARGET:
+            return "" if target is None else short_text(target, cases.rows[line - 1])
+        return f"{cases.working.distances[line - 1]:.4g}"
+
+    def why(self, line: int) -> str:
+        """What makes a line's row near; for the query's own line, the nearest row."""
+        place = max(line - 1, 0)
+        if not self._has_parts:
+            return "The distances are those of the learned space, where no attribute has a part of its own."
+        return f"Row {self.cases.rows[place] + 1}: {likeness(self.cases.working, place)}."
+
+    def tip(self, line: int, place: int) -> str:
+        share = self._share(line, place)
+        if line and place == DISTANCE:
+            return self.why(line)
+        if not math.isnan(share):
+            return f"{self.text(line, place)}: {share:.0%} of the distance"
+        return (
+            self._table.row_name(self.cases.rows[line - 1])
+            if line and place == TARGET
+            else self.text(line, place)
+        )
+
+    def is_number(self, place: int) -> bool:
+        is_attribute = place >= FIRST_ATTRIBUTE
+        return (
+            self.cases.attributes[place - FIRST_ATTRIBUTE].levels is None
+            if is_attribute
+            else place == DISTANCE
+        )
+
+    def tint(self, line: int, place: int) -> QColor | None:
+        return (
+            share_tint(self._share(line, place)) if line else theme.translucent(theme.current().accent, 0.12)
+        )
+
+    def symbol(self, line: int, place: int) -> QPixmap | None:
+        if not line or place != TARGET:
+            return None
+        palette = self.cases.subject.palette
+        return symbol_pixmap(palette.symbols[palette.of_rows[self.cases.rows[line - 1]]], self._page)
+
+    def _share(self, line: int, place: int) -> float:
+        if not line or place < FIRST_ATTRIBUTE or not self._has_parts:
+            return math.nan
+        return float(self.cases.working.shares[place - FIRST_ATTRIBUTE, line - 1])

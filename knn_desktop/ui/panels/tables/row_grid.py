@@ -1,0 +1,149 @@
+"""The view of the table's rows. It selects the document's rows itself, since Qt's own selection takes
+minutes over a million scattered ones."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
+
+from knn_desktop.document.cells import clear_cells, type_into
+from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.rows import delete_rows
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.limits import Limit
+from knn_desktop.files.writing import as_tab_separated
+from knn_desktop.ui.panels.tables.grid import Grid, Key, Keys
+from knn_desktop.ui.panels.tables.row_cells import RowCells
+
+Modifier = Qt.KeyboardModifier
+COPIED_CELLS = Limit(2_000_000, "2 million cells to copy", "Save the table as CSV instead.")
+COPIED_AT_ONCE = 5_000
+
+
+class RowGrid(Grid):
+    cells: RowCells
+
+    def __init__(self, document: Document, page: QWidget) -> None:
+        super().__init__(RowCells(document, page), "Table", numbered=True)
+        self._document = document
+        self.is_choosing = False
+        """Whether a change of the selection comes from here."""
+        self._anchor, self._kept = (0, 0), NO_ROWS
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.cells.refused.connect(document.refuse)
+        lines = self.verticalHeader()
+        lines.setSectionsClickable(True)
+        lines.sectionPressed.connect(
+            lambda line: self._choose_line(line, QGuiApplication.keyboardModifiers())
+        )
+        lines.sectionEntered.connect(lambda line: self._choose_line(line, Modifier.ShiftModifier))
+
+    def start_at(self, line: int, place: int) -> None:
+        self.go_to(line, place)
+        self._anchor, self._kept = (line, place), NO_ROWS
+
+    def copy(self) -> None:
+        """The chosen cells; whole rows come with the header."""
+        cells = self.cells
+        rows = cells.rows[cells.selected[cells.rows]]
+        columns = [cells.table.columns[place] for place in cells.places or range(cells.shape[1])]
+        lines = [[column.name for column in columns]] * (cells.places is None)
+
+        def work(progress: Progress) -> str:
+            COPIED_CELLS.check(len(rows) * len(columns), "The selection")
+            parts, height = [as_tab_separated(lines)], max(COPIED_AT_ONCE // len(columns), 1)
+            for start in range(0, len(rows), height):
+                progress(start / len(rows))
+                some = rows[start : start + height]
+                texts = [map(column.spell, column.values[some].tolist()) for column in columns]
+                parts.append(as_tab_separated(zip(*texts, strict=True)))
+            return "".join(parts)
+
+        if len(rows):
+            copy = QGuiApplication.clipboard().setText
+            self._document.jobs.start("copy", work, copy, title="Copying", patience=0.05)
+
+    def erase(self) -> None:
+        """Whole rows go; cells become missing."""
+        document, places = self._document, self.cells.places
+        if places is None:
+            delete_rows(document, document.selection)
+        elif len(document.selection):
+            clear_cells(document, document.selection, [*map(self.cells.heading, places)])
+
+    def claims(self, event: QKeyEvent) -> bool:
+        is_one_cell = event.matches(Keys.Paste) and self._pasted_cell() is not None
+        return is_one_cell or event.matches(Keys.SelectAll) or super().claims(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        document, before = self._document, self.currentIndex()
+        if event.matches(Keys.Paste) and (text := self._pasted_cell()) is not None:
+            with document.refusals():
+                type_into(document, document.selection, self.cells.heading(before.column()), text)
+        elif event.matches(Keys.SelectAll):
+            self.cells.places = None
+            self._select(self.cells.table.ids[self.cells.rows])
+        elif event.key() == Key.Key_Escape:
+            document.select(NO_ROWS)
+        else:
+            super().keyPressEvent(event)
+            if self.currentIndex() != before:
+                self._choose(event.modifiers() & Modifier.ShiftModifier)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.indexAt(event.position().toPoint()).isValid():
+            self._choose(event.modifiers())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before = self.currentIndex()
+        super().mouseMoveEvent(event)
+        if self.currentIndex() != before:
+            self._choose(Modifier.ShiftModifier)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        before = self.currentIndex()
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and before.isValid():
+            self.go_to(min(before.row() + 1, self.cells.shape[0] - 1), before.column())
+        if self.currentIndex() != before:
+            self._choose(Modifier.NoModifier)
+
+    def _pasted_cell(self) -> str | None:
+        """A block of cells is left to the window, which opens it as a table."""
+        text = QGuiApplication.clipboard().text().strip("\r\n")
+        has_place = self.currentIndex().isValid() and len(self._document.selection)
+        return text if has_place and text and "\t" not in text and "\n" not in text else None
+
+    def _choose_line(self, line: int, held: Modifier) -> None:
+        self.setFocus()
+        self.go_to(line, max(self.currentIndex().column(), 0), scrolls=False)
+        self._choose(held, whole_rows=True)
+
+    def _choose(self, held: Modifier, whole_rows: bool = False) -> None:
+        """From the anchor to the current cell with Shift; one row more or less with Control."""
+        cells, current = self.cells, self.currentIndex()
+        if current == QModelIndex():
+            return
+        toggles = bool(held & Modifier.ControlModifier)
+        if not held & Modifier.ShiftModifier:
+            self._anchor = current.row(), current.column()
+            self._kept = self._document.selection if toggles else NO_ROWS
+        (top, bottom), (left, right) = map(
+            sorted, zip(self._anchor, (current.row(), current.column()), strict=True)
+        )
+        ids = cells.table.ids[cells.rows[top : bottom + 1]]
+        cells.places = None if whole_rows else range(left, min(right + 1, cells.shape[1]))
+        if toggles and len(ids) == 1 and ids[0] in self._kept:
+            self._select(self._kept[self._kept != ids[0]])
+        else:
+            self._select(np.concatenate([self._kept, ids]))
+
+    def _select(self, ids: np.ndarray) -> None:
+        self.is_choosing = True
+        try:
+            self._document.select(ids)
+        finally:
+            self.is_choosing = False
+        self.viewport().update()

@@ -1,0 +1,95 @@
+"""The line above the canvas that says how the table was read, and holds its target."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from knn_desktop.document.columns import holds_whole_numbers, set_target
+from knn_desktop.document.document import Document
+from knn_desktop.document.origin import options_in_force
+from knn_desktop.files.options import ReadOptions, Switch
+from knn_desktop.files.reading import Reading
+from knn_desktop.ui.controls import Choice, flat_button
+from knn_desktop.ui.labels import OneLine, plain_caption, plain_label, plain_tip
+
+MOST_SWITCHES = 2
+ROLES = (
+    (True, "classes", "Predict one of the numbers, by a vote"),
+    (False, "values", "Predict any number, by a mean"),
+)
+
+
+class TableBar(QWidget):
+    def __init__(self, document: Document, read_again: Callable[[ReadOptions], None]) -> None:
+        super().__init__()
+        self._document, self._read_again = document, read_again
+        self._shown: tuple[object, ...] = ()
+        self._reading: Reading | None = None
+        self.notes = OneLine()
+        self.switches: list[QToolButton] = []
+        self.target = Choice("Target", "The column to predict", width=11)
+        self.role = Choice("Kind of target", "Whether the whole numbers are classes or values", ROLES, 5)
+        self.options = flat_button("Preview…", "See how the file is read, and correct any guess")
+        label = plain_label("&Target")
+        label.setBuddy(self.target)
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row.setSpacing(4)
+        self.row.addWidget(self.notes, 1)
+        for part in (self.options, label, self.target, self.role):
+            self.row.addWidget(part)
+        self.target.chosen.connect(lambda name: self._choose(name, None))
+        self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
+        document.data_changed.connect(self._refresh)
+        document.notified.connect(self._show_target)
+        self.hide()
+
+    def _choose(self, name: str | None, as_classes: bool | None) -> None:
+        set_target(self._document, name, as_classes)
+
+    def _refresh(self) -> None:
+        document = self._document
+        if document.in_gesture:
+            return
+        # A project has no reading, but its target must still be changeable.
+        self.setVisible(
+            document.reading is not None or len(document.data.columns) > 3 or bool(document.data.notes)
+        )
+        self.options.setVisible(document.origin is not None)
+        if document.reading is not self._reading or document.reading is None:
+            self._reading = document.reading
+            self._show_notes()
+        if (names := document.data.names) != list(self._shown):
+            self._shown = tuple(names)
+            self.target.offer([(None, "none", "Only distances and neighbors"), *((n, n, "") for n in names)])
+        self._show_target()
+
+    def _show_target(self) -> None:
+        data = self._document.data
+        self.target.show_key(data.target)
+        self.role.setVisible(data.target_column is not None and holds_whole_numbers(data.target_column))
+        self.role.show_key(data.has_classes)
+
+    def _show_notes(self) -> None:
+        reading = self._reading
+        lines = [f"{reading.summary}."] if reading else []
+        lines += self._document.data.notes
+        self.notes.setText(" ".join(lines))
+        self.notes.setToolTip(plain_tip("\n".join(lines)))
+        for button in self.switches:
+            button.hide()
+            button.deleteLater()
+        self.switches = [*map(self._switch_button, reading.switches[:MOST_SWITCHES] if reading else ())]
+
+    def _switch_button(self, switch: Switch) -> QToolButton:
+        button = flat_button(plain_caption(switch.label), switch.label)
+        button.setAutoRaise(False)
+        button.setToolTip(plain_tip(switch.note))
+        button.clicked.connect(partial(self._switch, switch))
+        self.row.insertWidget(self.row.indexOf(self.options), button)
+        return button
+
+    def _switch(self, switch: Switch) -> None:
+        self._read_again(replace(options_in_force(self._document), **switch.change))

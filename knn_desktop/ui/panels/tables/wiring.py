@@ -1,0 +1,112 @@
+"""Puts the bar, the tabs and their actions into the window."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMessageBox
+
+from knn_desktop.document.origin import Origin, is_edited, options_in_force, read_again
+from knn_desktop.files.options import Pasted, ReadOptions
+from knn_desktop.ui.controls import action
+from knn_desktop.ui.panels.tables.attributes_tab import AttributesTab
+from knn_desktop.ui.panels.tables.distances_tab import DistancesTab
+from knn_desktop.ui.panels.tables.predicting import Predicting
+from knn_desktop.ui.panels.tables.preview import Preview
+from knn_desktop.ui.panels.tables.queries_tab import QueriesTab
+from knn_desktop.ui.panels.tables.table_bar import TableBar
+from knn_desktop.ui.panels.tables.table_tab import TableTab
+from knn_desktop.ui.questions import question
+
+if TYPE_CHECKING:
+    from knn_desktop.ui.window import Window
+
+
+class Tables(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        document, add = window.document, window.drawer.add
+        self.bar, self.predicting = TableBar(document, self._read_again), Predicting(document, window)
+        window.center_column.insertWidget(0, self.bar)
+        add("Table", "Every row, to sort, select and edit", lambda: TableTab(document))
+        add("Attributes", "Names, kinds and weights", lambda: AttributesTab(document))
+        add(
+            "Distances", "The dissimilarity matrix, and the working of a pair", lambda: DistancesTab(document)
+        )
+        add(
+            "Queries",
+            "A case beside its neighbors, or a second file",
+            lambda: QueriesTab(document, self.predicting),
+        )
+
+        self.paste = action(self, "&Paste as a Table", self._paste, QKeySequence.StandardKey.Paste)
+        self.preview = action(self, "Reading &Preview…", self._preview, "Ctrl+R")
+        self.predict = action(self, "Predict a &File…", self.predicting.choose, "Ctrl+Shift+P")
+        self.save = action(self, "&Save Predictions…", self.predicting.ask_where)
+        self.data_actions = [self.preview, self.predict, self.save]
+        window.files.before_opening = self.predicting.offer
+        window.files.unreadable.connect(self._offer_preview)
+        self.bar.options.clicked.connect(self._preview)
+        self.predicting.loaded.connect(self._show_predictions)
+        document.changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.preview.setEnabled(self._document.origin is not None)
+        self.save.setEnabled(self._document.project.queries is not None)
+
+    def _paste(self) -> None:
+        mime = QGuiApplication.clipboard().mimeData()
+        files = [url.toLocalFile() for url in mime.urls() if url.isLocalFile()] if mime else []
+        text = mime.text() if mime else ""
+        if len(files) == 1:
+            self._window.files.open(Path(files[0]))
+        elif "\n" in text.strip() or "\r" in text.strip():
+            self._window.files.open(Pasted(text))
+        else:
+            self._document.refuse(
+                "There is no table to paste. Copy two or more rows from a spreadsheet first."
+            )
+
+    def _preview(self) -> None:
+        document = self._document
+        if (origin := document.origin) is None:
+            return
+        options = options_in_force(document)
+        preview = Preview(document.jobs, replace(origin, options=options), self._window)
+        preview.accepted.connect(
+            lambda: None if preview.options == options else self._read_again(preview.options)
+        )
+        preview.open()
+
+    def _offer_preview(self, origin: Origin) -> None:
+        def correct() -> None:
+            preview = Preview(self._document.jobs, origin, self._window)
+            preview.accepted.connect(lambda: self._window.files.open(origin.source, preview.options))
+            preview.open()
+
+        source = origin.source
+        if isinstance(source, Pasted) or (os.path.isfile(source) and source.suffix.lower() != ".knn"):
+            self._window.message.offer("Preview…", correct)
+
+    def _read_again(self, options: ReadOptions) -> None:
+        document = self._document
+        if not is_edited(document):
+            read_again(document, options)
+            return
+        text = "Reading the table again replaces your edits to it. The settings stay, and Undo takes it back."
+        box = question(self._window, "Read again", text, QMessageBox.StandardButton.Cancel)
+        again = box.addButton("&Read Again", QMessageBox.ButtonRole.DestructiveRole)
+        again.clicked.connect(lambda: read_again(document, options))
+        box.open()
+
+    def _show_predictions(self) -> None:
+        tab = self._window.drawer.open("Queries")
+        assert isinstance(tab, QueriesTab)
+        tab.show_source("file")
