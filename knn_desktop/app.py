@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -34,7 +35,7 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     catch_faults(window.document)
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again
-    window.files.recovering.offer()
+    QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its place
     if file is not None:
         window.files.open(file)
     return application, window

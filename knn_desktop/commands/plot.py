@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from knn_desktop.commands import figure_arguments, options
+from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export import export_figure, format_of
 from knn_desktop.figures.scene import Scene
 
@@ -20,4 +21,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     format_of(arguments.output)
     project = figure_arguments.load_project(arguments)
-    export_figure(Scene.of(project), arguments.output, project.figure, source=arguments.file.name)
+    picture = Comparison.of(project) if project.compared else Scene.of(project)
+    export_figure(picture, arguments.output, project.figure, source=arguments.file.name)

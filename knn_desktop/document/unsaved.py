@@ -15,7 +15,7 @@ def choices_differ(now: Project, saved: Project) -> bool:
 
 def has_work_beyond_trying(now: Project, saved: Project) -> bool:
     """Trying another k or metric on a plain table is not worth a question. Weights and colors are."""
-    new, old = now.settings, saved.settings
-    return (new.weights, new.learned_space, new.dropped) != (old.weights, old.learned_space, old.dropped) or (
+    new, old = ([(s.weights, s.learned_space, s.dropped) for s in each.panels] for each in (now, saved))
+    return any((work in new) != (work in old) for work in new + old) or (
         now.data.target == saved.data.target and now.styles != saved.styles
     )

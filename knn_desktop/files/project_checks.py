@@ -13,13 +13,15 @@ from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.project_values import Damage
 from knn_desktop.files.wording import quoted
-from knn_desktop.project import SHAPES, Project
+from knn_desktop.project import PANEL_NAMES, SHAPES, Project
 
 
 def check_project(project: Project) -> None:
     for table in (value for value in vars(project).values() if isinstance(value, Dataset)):
         _check_table(table)
-    _check_settings(project.settings)
+    _require(0 <= project.panel < len(project.panels) <= len(PANEL_NAMES), "the panels do not add up")
+    for settings in project.panels:
+        _check_settings(settings)
     for name, style in project.styles.items():
         is_color = re.fullmatch("#[0-9a-fA-F]{6}", style.color)
         _require(is_color and style.shape in SHAPES, f"the class {quoted(name)} has no valid color or shape")

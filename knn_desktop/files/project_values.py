@@ -20,6 +20,7 @@ from knn_desktop.engine.learning.inputs import Input
 from knn_desktop.engine.learning.learned import DroppedRows, Layer, LearnedSpace, Lesson
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.synthetic.recipe import Recipe
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.wording import quoted
 from knn_desktop.project import ClassStyle, Layers, Project, View
@@ -28,6 +29,7 @@ SAVED_TYPES: tuple[type, ...] = (
     Project,
     Dataset,
     Column,
+    Recipe,
     Settings,
     LearnedSpace,
     Input,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QMimeData, QObject, QSettings
 from PySide6.QtGui import QImage
@@ -59,8 +60,12 @@ class Exporting(QObject):
         focus, scene = self._window.focusWidget(), self._canvas.shown_scene()
         first: dict[str, object] = {}
         rest: dict[str, object] = {"Map": scene} if scene and self._canvas.isVisible() else {}
-        for widget in self._window.findChildren(QWidget):
-            if widget.isVisible() and hasattr(widget, "pictures"):
+        offering: list[Any] = [
+            w for w in self._window.findChildren(QWidget) if w.isVisible() and hasattr(w, "pictures")
+        ]
+        for widget in offering:
+            # A panel speaks for the plots inside it.
+            if not any(other is not widget and other.isAncestorOf(widget) for other in offering):
                 has_focus = focus is not None and (widget is focus or widget.isAncestorOf(focus))
                 (first if has_focus else rest).update(widget.pictures())
         if not (first or rest):

@@ -137,6 +137,14 @@ def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, t
     assert {"leave-one-out", "error (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
 
 
+def test_the_distances_tab_offers_its_heat_map(user):
+    tab = user.window.drawer.open("Distances")
+    user.qtbot.waitUntil(lambda: tab.heat is not None)
+    dialog = open_dialog(user)
+    user.choose(dialog.plot, "Distances")
+    assert settled(user, dialog).picture.picture is tab.heat and dialog.preview.image is not None
+
+
 def test_a_report_names_the_command_for_the_saved_project(user, tmp_path):
     user.press("Ctrl+S")
     user.name_file(tmp_path / "catch.knn")

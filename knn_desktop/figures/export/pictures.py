@@ -5,7 +5,9 @@ from typing import Any
 
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.figures.charts import Chart
+from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export import Captioned
+from knn_desktop.figures.export.comparisons import paint_comparison
 from knn_desktop.figures.export.page import Page
 from knn_desktop.figures.export.plots import paint_chart, paint_confusion, paint_heat_map
 from knn_desktop.figures.export.scenes import paint_scene
@@ -22,6 +24,7 @@ def _paint_captioned(page: Page, captioned: Captioned) -> None:
 
 PAINTERS: dict[type, Callable[[Page, Any], None]] = {
     Scene: paint_scene,
+    Comparison: paint_comparison,
     Chart: paint_chart,
     Predictions: paint_confusion,
     HeatMap: paint_heat_map,

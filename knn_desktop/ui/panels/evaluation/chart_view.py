@@ -34,6 +34,10 @@ class ChartView(QWidget):
         self.chart = chart
         self.update()
 
+    def pictures(self) -> dict[str, object]:
+        """For export."""
+        return {self.accessibleName(): self.chart} if self.chart else {}
+
     def place(self, x: float, y: float) -> QPointF:
         """Where a point of the chart lies in the widget."""
         area, frame = self._layout()
