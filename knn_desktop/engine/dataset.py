@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,9 @@ from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.synthetic.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +31,8 @@ class Dataset:
     """Ascending; a row keeps its id through every edit. 0, 1, 2, … if not given."""
     labels: Mapping[str, Any] = field(default_factory=dict)
     """The caller's own object for a class name, so that integer classes come back as integers."""
+    recipe: Recipe | None = None
+    """How the rows were generated, if they were."""
 
     def __post_init__(self) -> None:
         if len(self._places) < len(self.columns):

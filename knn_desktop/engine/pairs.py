@@ -62,15 +62,6 @@ class Pairs:
         parts *= self.per_attribute(space.factors * stretch)
         return parts
 
-    def offsets(self) -> Floats:
-        """Row less query in the scaled measures, with gaps at the mean whatever the metric."""
-        measures = self.space.measures
-        means = self.per_attribute(self.space.means[measures])
-        rows, queries = (
-            np.where(np.isnan(v), means, v) for v in (self.rows[measures], self.queries[measures])
-        )
-        return (rows - queries) * self.per_attribute(self.space.factors[measures])
-
     def differ(self) -> Mask:
         return self.differences() != 0 if self._words else self.queries != self.rows
 

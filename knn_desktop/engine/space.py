@@ -116,6 +116,13 @@ class Space:
         offsets *= self.factors[numbers, None]
         return np.nan_to_num(offsets, copy=False) if self.metric.skips_missing else offsets
 
+    def measures_of(self, points: Points) -> Floats:
+        """In the table's units, with gaps at the mean whatever the metric: (measures, …)."""
+        values = points.values[self.measures]
+        if not self.metric.skips_missing:
+            return values
+        return np.where(np.isnan(values.T), self.means[self.measures], values.T).T
+
     @cached_property
     def whitening(self) -> Floats:
         """The symmetric root of the pseudo-inverse of the scaled measures' sample covariance."""

@@ -89,6 +89,7 @@ OUTLINES: dict[str, Floats] = {
     "cross": _cross(45, 0.6, 0.22),
     "left": _regular(3, 0.7, 180),
     "right": _regular(3, 0.7, 0),
+    "dash": _regular(4, 1, 45) * (1.1, 0.2),
     "sight": _cross(0, 0.5, 0.085),
 }
 """Each shape's corners, with y up, sized to look equal at a width of 1."""

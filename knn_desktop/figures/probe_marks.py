@@ -6,6 +6,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.maps.ball import ball_outline
 from knn_desktop.engine.plane import Plane
+from knn_desktop.figures.curve_probe import curve_probe_marks
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.row_marks import Palette
 from knn_desktop.project import View
@@ -20,7 +21,10 @@ def probe_marks(
 ) -> tuple[Drawing, Drawing]:
     """What goes under the rows, and what goes over them."""
     under: Drawing = ()
-    if len(vote):
+    over: Drawing = (rings(plane, vote.rows[:MOST_LINKS]),)
+    if len(vote) and plane.is_curve:
+        under, over = curve_probe_marks(plane, at[0], vote, view)
+    elif len(vote):
         reach = 10 * float(np.abs([*view.x, *view.y, *at]).max())
         outlines = ball_outline(plane.model, at, float(vote.distances[-1]), reach=reach)
         under = (
@@ -29,7 +33,7 @@ def probe_marks(
         )
     x, y = np.array([at[0]]), np.array([at[1]])
     sight = Marks.alike(x, y, Symbol("sight", None, 1.7))
-    return under, (rings(plane, vote.rows[:MOST_LINKS]), sight)
+    return under, (*over, sight)
 
 
 def links(

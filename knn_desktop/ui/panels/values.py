@@ -53,7 +53,8 @@ class ValuesPanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.target)
         column.addWidget(self.bar, 1)
-        column.addWidget(plain_label("New points get"))
+        self._value_label = plain_label("New points get")
+        column.addWidget(self._value_label)
         column.addWidget(self.value)
         self.value.valueChanged.connect(lambda value: document.set_brush(value=value))
         document.analysis.subject_changed.connect(self._refresh)
@@ -65,6 +66,8 @@ class ValuesPanel(QWidget):
             return
         self.bar.scale = subject.palette.scale
         self.bar.update()
+        for widget in (self._value_label, self.value):
+            widget.setVisible(not subject.plane.is_curve)  # there, the click itself gives the value
         self.target.setText(subject.palette.scale.title)
         with QSignalBlocker(self.value):
             self.value.setValue(self._document.current_value)

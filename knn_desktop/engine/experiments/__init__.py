@@ -1,0 +1,1 @@
+"""Small studies of a model, which show why kNN behaves as it does."""

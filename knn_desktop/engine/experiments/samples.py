@@ -1,0 +1,133 @@
+"""The same settings on other samples: how far the answers vary, and how the error falls with more rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation.score import losses_of
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.queries import place_queries
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.synthetic.recipe import source_of, truth_of
+
+RESAMPLES = 15
+TEST_ROWS = 2000
+TEST_SAMPLE = 1_000_000
+"""The number of a draw that no model is trained on."""
+SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+FEWEST_ROWS = 30
+ROWS_PER_SIZE = 1000
+"""Small samples vary most, so they are drawn again until they have about this many rows in all."""
+MOST_REPEATS = 10
+
+
+def resampled(model: Model) -> Iterator[Model]:
+    """Fresh samples of a generated table; of any other, its rows drawn with replacement (the bootstrap)."""
+    data, settings, recipe = model.data, _plain(model), source_of(model.data)
+    rows, rng = data.labeled, np.random.default_rng(0)
+    for sample in range(1, RESAMPLES + 1):
+        table = recipe.table(len(rows), sample) if recipe else data.take(np.sort(rng.choice(rows, len(rows))))
+        yield Model(table, settings)
+
+
+class Trial:
+    """Rows that no model has seen."""
+
+    def __init__(self, rows: Dataset) -> None:
+        self.rows, self.truth = rows, truth_of(rows)
+        self.chances: Floats | None = None
+        if self.truth and rows.has_classes:
+            self.chances = self.truth.posteriors(rows["x"].values, rows["y"].values)
+        self.bayes_error = self.truth.bayes_error if self.truth else None
+
+    @classmethod
+    def fresh(cls, model: Model) -> "Trial":
+        recipe = source_of(model.data)
+        if recipe is None:
+            raise InputError("Only a generated table can be tested on fresh rows.")
+        return cls(recipe.table(TEST_ROWS, TEST_SAMPLE))
+
+    def answers(self, model: Model) -> Floats:
+        """Values, or positions among the table's class names."""
+        found = model.answers(place_queries(self.rows, model.data, model.space)[0])
+        return model.levels[found.astype(np.intp)] * 1.0 if model.data.has_classes else found * 1.0
+
+    def error(self, model: Model) -> float:
+        """The share of wrong classes, or the RMSE."""
+        answers, data = self.answers(model), self.rows
+        if self.chances is not None and self.bayes_error is not None:
+            # Where the true chances are known, the luck of the test rows' own labels can be left out.
+            chosen = self.chances[np.arange(len(answers)), answers.astype(np.intp)]
+            return self.bayes_error + float((self.chances.max(-1) - chosen).mean())
+        loss = float(losses_of(answers, data[str(data.target)].values, data.has_classes).mean())
+        return loss if data.has_classes else math.sqrt(loss)
+
+
+def bias_and_variance(model: Model, progress: Progress = unwatched) -> tuple[float, float]:
+    """As shares of new rows: where the commonest answer over many samples is not the Bayes rule's, and where
+    one sample's answer is not the commonest (Domingos's definitions)."""
+    trial = Trial.fresh(model)
+    if trial.chances is None:
+        raise InputError("Bias is known only for generated blobs and mixtures.")
+    counts = np.zeros_like(trial.chances)
+    for number, each in enumerate(resampled(model)):
+        counts[np.arange(len(counts)), trial.answers(each).astype(np.intp)] += 1
+        progress(number / RESAMPLES)
+    return float((counts.argmax(1) != trial.chances.argmax(1)).mean()), 1 - counts.max(1).mean() / RESAMPLES
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    sizes: tuple[int, ...]
+    errors: dict[str, Floats]
+    """By the name of a rule for k: the share of wrong classes, or the RMSE, at each size."""
+    bayes_error: float | None
+    has_classes: bool
+
+
+def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
+    """On ever larger samples: fresh ones of a generated table, and else parts of two thirds of the rows."""
+    model.require_target()
+    data, recipe, rng = model.data, source_of(model.data), np.random.default_rng(0)
+    sizes, pool = SIZES, rng.permutation(data.labeled)
+    if recipe:
+        trial = Trial.fresh(model)
+    elif len(pool) < FEWEST_ROWS:
+        raise InputError(f"This needs at least {FEWEST_ROWS} labeled rows, not {len(pool)}.")
+    else:
+        tested, pool = np.split(pool, [min(len(pool) // 3, TEST_ROWS)])
+        trial = Trial(data.take(np.sort(tested)))
+        sizes = tuple(sorted({min(size, len(pool)) for size in SIZES}))
+    own, errors = _plain(model), []
+    for size in sizes:
+        rules, draws = _rules(own, size), []
+        for repeat in range(min(math.ceil(ROWS_PER_SIZE / size), MOST_REPEATS)):
+            part = (
+                recipe.table(size, size + repeat)
+                if recipe
+                else data.take(np.sort(rng.permutation(pool)[:size]))
+            )
+            first = Model(part, own)
+            draws.append([trial.error(first.with_settings(settings)) for settings in rules.values()])
+            progress(len(errors) / len(sizes))
+        errors.append(np.mean(draws, 0))
+    return Growth(
+        sizes, dict(zip(rules, np.transpose(errors), strict=True)), trial.bayes_error, data.has_classes
+    )
+
+
+def _rules(own: Settings, size: int) -> dict[str, Settings]:
+    simple = replace(own, weighting="uniform", degree=0)
+    rules = {"k = 1": replace(simple, k=1), "k = √n": replace(simple, k=math.isqrt(size) | 1)}
+    return rules if own == rules["k = 1"] else rules | {"your settings": own}
+
+
+def _plain(model: Model) -> Settings:
+    """Dropped rows and a learned space belong to the one table that they were learned from."""
+    weights = model.settings.weights and model.settings.weights_by_name(model.data)
+    return replace(model.settings, weights=weights, learned_space=None, dropped=None, lesson=None)

@@ -1,0 +1,1 @@
+"""Tables and noise that are made to order."""

@@ -1,0 +1,1 @@
+"""Examples: documents with a text beside them, written as data."""

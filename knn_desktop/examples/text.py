@@ -1,0 +1,96 @@
+"""An example's text: paragraphs, **bold**, and facts in braces such as {score} or {B distance: 1, 2}."""
+
+import html
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.plane import Plane
+from knn_desktop.examples.facts import FACTS, Situation
+from knn_desktop.project import PANEL_NAMES, Project
+
+BRACES = re.compile(r"\{([^{}]*)\}")
+BOLD = re.compile(r"\*\*(.+?)\*\*", re.DOTALL)
+UNKNOWN, PENDING, HIDDEN = "–", "…", "?"
+
+
+@dataclass(frozen=True)
+class Blank:
+    fact: str
+    words: tuple[str, ...]
+    panel: int | None
+    """None for the panel that the controls edit."""
+
+    @classmethod
+    def of(cls, inside: str) -> "Blank":
+        head, _, rest = " ".join(inside.split()).partition(":")
+        first, _, others = head.partition(" ")
+        panel = PANEL_NAMES.index(first) if first in PANEL_NAMES else None
+        name = (head if panel is None else others).strip().lower()
+        if name not in FACTS:
+            raise InputError(f"The text asks for {{{name}}}, but there is no such fact.")
+        count = FACTS[name].words
+        words = tuple(word.strip() for word in rest.split(",", count - 1)) if rest else ()
+        if len(words) != count:
+            raise InputError(
+                f"{{{name}}} takes {count} name{'s' * (count != 1)} after a colon, not {len(words)}."
+            )
+        return cls(name, words, panel)
+
+
+def check_text(text: str) -> None:
+    for inside in BRACES.findall(text):
+        Blank.of(inside)
+
+
+class FactFinder:
+    """Keeps each panel's model from one call to the next. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._planes: list[tuple[Project, Plane]] = []
+
+    def facts(self, text: str, project: Project, progress: Progress = unwatched) -> dict[str, str]:
+        """By what stands between the braces."""
+        found = {}
+        for inside in dict.fromkeys(BRACES.findall(text)):
+            blank = Blank.of(inside)
+            try:
+                plane = self._plane(project, project.panel if blank.panel is None else blank.panel)
+                found[inside] = FACTS[blank.fact].find(
+                    Situation(plane, project.probe, progress), *blank.words
+                )
+            except InputError:
+                found[inside] = UNKNOWN
+        return found
+
+    def _plane(self, project: Project, panel: int) -> Plane:
+        if panel >= len(project.panels):
+            raise InputError("The panel has been closed.")
+        settings = project.panels[panel]
+        self._planes = [
+            (old, plane)
+            for old, plane in self._planes
+            if old.data is project.data and old.axes == project.axes and old.settings in project.panels
+        ]
+        for old, plane in self._planes:
+            if old.settings == settings:
+                return plane
+        plane = Plane(Model(project.data, settings), project.axes)
+        self._planes.append((Project(project.data, settings, project.axes), plane))
+        return plane
+
+
+def as_html(text: str, facts: Mapping[str, str], color: str, hides_answer: bool = False) -> str:
+    """Whatever else the text or a fact holds is shown letter for letter."""
+    parts = BRACES.split(text.strip())
+    shown = [
+        HIDDEN if hides_answer and FACTS[Blank.of(inside).fact].is_answer else facts.get(inside, PENDING)
+        for inside in parts[1::2]
+    ]
+    marked = "{}".join(html.escape(part).replace("{", "&#123;").replace("}", "&#125;") for part in parts[::2])
+    marked = re.sub(r"\n\s*\n", "</p><p>", BOLD.sub(r"<b>\1</b>", marked))
+    return f"<p>{marked}</p>".format(
+        *(f"<b style='color: {color}'>{html.escape(fact)}</b>" for fact in shown)
+    )

@@ -1,0 +1,1 @@
+"""Generating, spoiling, comparing, presenting, and the examples that use them."""

@@ -1,0 +1,66 @@
+"""Local regression beside statsmodels' KernelReg, and the time to redraw the curve."""
+
+import time
+
+import numpy as np
+
+from knn_desktop import Dataset, Model, Settings
+
+ROWS = QUERIES = 5_000
+CURVE_ROWS, CURVE_PIXELS = 300, 800
+CURVES = {
+    "mean of 5": Settings(),
+    "line through 15": Settings(k=15, degree=1),
+    "Gaussian average": Settings(k=None, weighting="gaussian", width=0.1),
+    "Gaussian line": Settings(k=None, weighting="gaussian", width=0.1, degree=1),
+    "Gaussian parabola": Settings(k=None, weighting="gaussian", width=0.1, degree=2),
+    "exponential parabola": Settings(k=None, weighting="exponential", width=0.1, degree=2),
+}
+
+
+def timed(work, repeats):
+    """The quickest of several runs, and the result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def noisy_wave(rows, attributes, rng):
+    points = rng.uniform(0, 10, (rows, attributes))
+    return points, np.sin(points).sum(1) + rng.normal(0, 0.3, rows)
+
+
+def beside_statsmodels(attributes, width):
+    from statsmodels.nonparametric.kernel_regression import KernelReg
+
+    rng = np.random.default_rng(5)
+    (points, values), (queries, _) = noisy_wave(ROWS, attributes, rng), noisy_wave(QUERIES, attributes, rng)
+    settings = Settings(k=None, weighting="gaussian", width=width, scaling="none", degree=1)
+    ours, found = timed(lambda: Model(Dataset.from_arrays(points, values), settings).predict(queries), 3)
+    peer = KernelReg(values, points, "c" * attributes, "ll", bw=[width] * attributes, rng=0)
+    theirs, expected = timed(lambda: peer.fit(queries)[0], 2)
+    print(
+        f"| Local linear, {QUERIES:,} queries on {ROWS:,} × {attributes}, width {width} | {ours:.3f} s "
+        f"| statsmodels {theirs:.2f} s | {theirs / ours:.1f}×; largest gap {abs(found - expected).max():.0e} |",
+        flush=True,
+    )
+
+
+def curve(name, settings):
+    data = Dataset.from_arrays(*noisy_wave(CURVE_ROWS, 1, np.random.default_rng(6)))
+    seconds, _ = timed(lambda: Model(data, settings).regions((-1, 11), (0, 1), (1, CURVE_PIXELS)), 20)
+    print(f"| Curve of {CURVE_ROWS} rows at {CURVE_PIXELS} pixels, {name} | {1000 * seconds:.1f} ms | | |")
+
+
+def run():
+    for attributes, width in ((1, 2), (1, 0.3), (1, 0.03), (2, 0.5)):
+        beside_statsmodels(attributes, width)
+    for name, settings in CURVES.items():
+        curve(name, settings)
+
+
+if __name__ == "__main__":
+    run()
