@@ -4,6 +4,7 @@
     python installer/bootstrap.py knn ...        the knn command
     python installer/bootstrap.py test ...       the tests, with no display
     python installer/bootstrap.py benchmark ...  the timings, beside the peers
+    python installer/bootstrap.py bundle ...     the downloads for this system, smoke-tested, in dist/
 
 Python packages go into .venv in this checkout. It uses only the standard library.
 """
@@ -29,11 +30,14 @@ QT_PACKAGES = (
 )  # fmt: skip
 """What Qt needs and a bare Debian or Ubuntu lacks."""
 
+BUNDLE_PACKAGES = ("binutils", "dpkg-dev", "xz-utils")
+
 JOBS = {
     # name: the extra that it needs, and the module that it runs
     "knn": ("", "knn_desktop.cli"),
     "test": ("dev", "pytest"),
     "benchmark": ("benchmarks", "tests.benchmarks"),
+    "bundle": ("bundle", "installer.bundle"),
 }
 WINDOW = ("", "knn_desktop.app")
 
@@ -62,10 +66,12 @@ def lacking_packages(wanted: Sequence[str]) -> list[str]:
     return [name for name in wanted if name not in present]
 
 
-def install_system_packages(needs_qt: bool) -> None:
+def install_system_packages(job: str | None) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
-    wanted = list(QT_PACKAGES) if needs_qt else []
+    wanted = [] if job == "knn" else list(QT_PACKAGES)
+    if job == "bundle":
+        wanted += BUNDLE_PACKAGES
     if importlib.util.find_spec("ensurepip") is None:
         wanted.append(f"python{sys.version_info.major}.{sys.version_info.minor}-venv")
     if lacking := lacking_packages(wanted):
@@ -96,7 +102,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"kNN Desktop needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     job = arguments.pop(0) if arguments and arguments[0] in JOBS else None
     extra, module = JOBS[job] if job else WINDOW
-    install_system_packages(needs_qt=job != "knn")
+    install_system_packages(job)
     install_python_packages(extra)
     return subprocess.run(
         [PYTHON, "-m", module, *arguments], cwd=ROOT if extra else None, check=False

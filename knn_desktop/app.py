@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.resource_files import RESOURCES
@@ -21,18 +21,30 @@ SWITCH_INTERVAL = 0.0002
 """Seconds. With Python's default, a busy job keeps the window waiting 5 ms at every call into Qt."""
 
 
+class Application(QApplication):
+    asked_to_open = Signal(Path)
+    """macOS sends a double-clicked file as an event, where other systems name it on the command line."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.asked_to_open.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]:
     parser = argparse.ArgumentParser(prog="knn-desktop", description="A workbench for k nearest neighbors.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the table or project to open")
     file = parser.parse_args(arguments).file
     sys.setswitchinterval(SWITCH_INTERVAL)
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     application.setOrganizationName("kNN Desktop")
     application.setApplicationName("kNN Desktop")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     theme.install()
     window = Window()
     catch_faults(window.document)
+    application.asked_to_open.connect(window.files.open)
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again
     QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its place

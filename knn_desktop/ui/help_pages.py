@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
+from knn_desktop.ui.manual import Manual
+
 POINTER = {
     "Drag a point": "Move it, or the selection that it is in",
     "Right-click": "Remove a point, or unpin the probe",
@@ -17,6 +19,12 @@ POINTER = {
     "Enter": "Use the current tool at the probe",
     "Esc": "Abandon a drag, or let go of the selection",
 }
+
+
+def show_manual(window: QMainWindow) -> None:
+    manual = window.findChild(Manual) or Manual(window)
+    manual.show()
+    manual.activateWindow()
 
 
 def show_keys(window: QMainWindow) -> None:

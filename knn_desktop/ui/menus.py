@@ -63,6 +63,7 @@ def build_menus(window: Window) -> dict[str, QMenu]:
         "Ex&amples": [[action(window, "&Fish", files.open_fish)]],
         "&Help": [
             [
+                action(window, "&Manual", lambda: help_pages.show_manual(window), "Shift+F1"),
                 action(window, "&Keys and Pointer", lambda: help_pages.show_keys(window), "F1"),
                 action(window, "&About kNN Desktop", lambda: help_pages.show_about(window)),
             ]

@@ -1,0 +1,70 @@
+"""The third-party notices, from what each bundled package says of itself."""
+
+import platform
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from importlib.metadata import Distribution, distribution
+from pathlib import Path
+
+from installer.contents import dependencies, is_from_linux
+from installer.layout import RECIPES, TITLE, VERSION
+
+LICENSE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+LICENSE_SECTION = re.compile(r"^#+ Licen[cs]e\n(.*?)(?=^#|\Z)", re.MULTILINE | re.DOTALL)
+
+PREFACE = f"""\
+{TITLE} {VERSION} comes with the software below, each part under its own license.
+
+Qt, PySide6, Shiboken6 and fpdf2 are used unchanged, under the GNU Lesser General Public License,
+version 3, whose text is at the end. They are separate files in the folders PySide6, shiboken6 and fpdf,
+and you may replace them with other builds. Qt is copyright The Qt Company Ltd. and other contributors.
+Its source, with the notices of the code that it includes, is at https://download.qt.io/official_releases/.
+"""
+
+
+def notices(sources: Iterable[str]) -> str:
+    """`sources` are the bundle's binaries, where the build found them."""
+    parts = [PREFACE, _section(f"Python {platform.python_version()}", [_python_license()])]
+    # PyInstaller's launcher and start-up code are in every program.
+    packages = dependencies() | {"pyinstaller": distribution("pyinstaller")}
+    parts += [_section(f"{p.name} {p.version}", _statements(p)) for _, p in sorted(packages.items())]
+    parts += _system_sections(Path(source) for source in sources if is_from_linux(source))
+    parts += [_section(path.stem, [_text(path)]) for path in sorted((RECIPES / "licenses").iterdir())]
+    return "\n".join(parts)
+
+
+def _section(title: str, texts: Iterable[str]) -> str:
+    return "\n\n".join([f"{'=' * 100}\n{title}", *(text.strip("\n") for text in texts)]) + "\n"
+
+
+def _statements(package: Distribution) -> Iterator[str]:
+    fields = ("License-Expression", "License", "Author", "Home-page", "Project-URL")
+    lines = [(field, value) for field in fields for value in package.metadata.get_all(field, [])]
+    files = [file for file in package.files or [] if LICENSE_FILE.search(file.name)]
+    texts = [_text(Path(file.locate())) for file in files if file.suffix not in (".py", ".pyc")]
+    # Some put a whole license in a field, and again in a file.
+    yield "\n".join(f"{field}: {value}" for field, value in lines if "\n" not in value or not texts)
+    # The licenses of QtAwesome's fonts are only in its description.
+    yield from LICENSE_SECTION.findall(package.read_text("METADATA") or "")
+    yield from dict.fromkeys(texts)
+
+
+def _python_license() -> str:
+    folders = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    return _text(next(path for folder in folders for path in folder.glob("LICENSE*.txt")))
+
+
+def _system_sections(libraries: Iterable[Path]) -> Iterator[str]:
+    """From Debian's record of each library's package."""
+    names = [f"*/{path.name}" for path in libraries if not path.name.startswith("libpython")]
+    if names:
+        owners = subprocess.run(["dpkg-query", "-S", *names], capture_output=True, text=True, check=True)
+        for package in sorted({line.partition(":")[0] for line in owners.stdout.splitlines()}):
+            yield _section(package, [_text(Path("/usr/share/doc", package, "copyright"))])
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
