@@ -25,6 +25,8 @@ CURVE, PREDICTIONS = "curve", "predictions"
 QUICK_CELLS = 5000
 """Work on a table this small is left to finish, so that results keep coming during a drag."""
 SPLIT_DELAY_MS = 200
+DRAG_INTERVAL_MS = 50
+"""During a gesture, results are renewed no oftener, which leaves most frames to the canvas."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,14 @@ class Evaluation(QObject):
         self._is_watched = False
         self._timer = QTimer(self, singleShot=True, interval=SPLIT_DELAY_MS)
         self._timer.timeout.connect(self._predict)
-        document.analysis.subject_changed.connect(self.follow)
+        self._drag_timer = QTimer(self, singleShot=True, interval=DRAG_INTERVAL_MS)
+        self._drag_timer.timeout.connect(self.follow)
+        document.analysis.subject_changed.connect(self._follow_soon)
 
     @property
     def is_current(self) -> bool:
-        return not (self._timer.isActive() or any(map(self._document.jobs.is_busy, (CURVE, PREDICTIONS))))
+        is_due = self._timer.isActive() or self._drag_timer.isActive()
+        return not (is_due or any(map(self._document.jobs.is_busy, (CURVE, PREDICTIONS))))
 
     def ids_in_cell(self, actual: int, predicted: int) -> Ints:
         assert self.predictions is not None
@@ -74,6 +79,12 @@ class Evaluation(QObject):
     def watch(self, is_watched: bool) -> None:
         self._is_watched = is_watched
         self.follow() if is_watched else self._stop()
+
+    def _follow_soon(self) -> None:
+        if not (self._is_watched and self._document.in_gesture):
+            self.follow()
+        elif not self._drag_timer.isActive():
+            self._drag_timer.start()
 
     def follow(self) -> None:
         subject = self._document.analysis.subject
@@ -87,7 +98,10 @@ class Evaluation(QObject):
             self._timer.stop()
             self._predict()
         else:
+            # Folds can take long, or be canceled, and the old scores must not pass for theirs.
             self._document.jobs.cancel(PREDICTIONS)
+            self.predictions, self.problem = None, "Not scored yet."
+            self.predictions_changed.emit()
             self._timer.start()
 
     def _draw_curve(self, model: Model) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
@@ -13,7 +14,7 @@ from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.learning.nested import Outcome, honest_score, learn_and_score
-from knn_desktop.engine.learning.process import run_apart
+from knn_desktop.engine.learning.process import Worker, run_apart
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 
@@ -41,9 +42,23 @@ class Learning(QObject):
         self.findings: dict[str, Finding] = {}
         """The latest of each method."""
         self._honest: tuple[Dataset, Settings, Score] | None = None
+        self._spare: SimpleQueue[Worker] = SimpleQueue()
         document.opened.connect(self._start_afresh)
         document.data_changed.connect(self._drop_stale_jobs)
         document.settings_changed.connect(self._drop_stale_jobs)
+
+    def stand_by(self, is_likely: bool) -> None:
+        """Keeps a process ready while the user is likely to learn, since starting one takes seconds."""
+        if is_likely and self._spare.empty():
+            self._spare.put(Worker())
+        elif not is_likely and (worker := self._take_spare()):
+            worker.end()
+
+    def _take_spare(self) -> Worker | None:
+        try:
+            return self._spare.get_nowait()
+        except Empty:
+            return None
 
     def run(self, name: str, seed: int = 0) -> None:
         document = self._document
@@ -55,7 +70,9 @@ class Learning(QObject):
 
         def work(progress: Progress) -> Outcome:
             methods.check(name, data, settings, seed)  # a refusal need not wait for a process
-            return run_apart(learn_and_score, name, data, settings, seed, progress=progress)
+            return run_apart(
+                learn_and_score, name, data, settings, seed, progress=progress, worker=self._take_spare()
+            )
 
         document.jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
 

@@ -29,7 +29,10 @@ POINTS = RNG.normal(size=(80, 5)) + np.outer(CLASSES, [0, 0, 0, 2, 2])
 @pytest.fixture
 def in_a_thread(monkeypatch):
     """Most tests need not wait for a process to start."""
-    monkeypatch.setattr(learning, "run_apart", lambda work, *given, progress: work(*given, progress=progress))
+    monkeypatch.setattr(
+        learning, "run_apart", lambda work, *given, progress, **_: work(*given, progress=progress)
+    )
+    monkeypatch.setattr(learning.Learning, "stand_by", lambda *_: None)
 
 
 def model_of(user):
@@ -72,6 +75,7 @@ def test_the_curve_and_the_scores_follow_an_edit_but_rest_while_hidden(user):
     tab = open_tab(user, "Evaluation")
     user.click((30, 80))
     user.wait()
+    user.qtbot.waitUntil(lambda: tab.evaluation.is_current)
     assert (tab.evaluation.curve.left_out == k_curve(model_of(user)).left_out).all()
     assert f"{model_of(user).leave_one_out()[0]:.1%}" in tab.summary.text()
     open_tab(user, "Learn")
@@ -193,18 +197,17 @@ def test_condensing_in_a_process_ghosts_the_dropped_rows_until_it_is_undone(user
     assert len(user.document.analysis.scene.rows[0].x) == 60
 
 
-def test_cancel_ends_the_process(user):
+def test_cancel_ends_the_process_and_none_outlasts_the_tab(user):
     tab = open_tab(user, "Learn")
+    (ready,) = multiprocessing.active_children()
     user.click_on(tab.run)
-    user.qtbot.waitUntil(lambda: bool(multiprocessing.active_children()))
     assert (tab.run.text(), tab.progress.isVisible()) == ("Cancel", True)
+    user.qtbot.wait(100)
     user.click_on(tab.run)
     user.wait()
-    assert (tab.run.text(), user.document.learning.findings, multiprocessing.active_children()) == (
-        "Learn",
-        {},
-        [],
-    )
+    assert (tab.run.text(), user.document.learning.findings, ready.is_alive()) == ("Learn", {}, False)
+    open_tab(user, "Evaluation")
+    assert multiprocessing.active_children() == []
 
 
 def test_a_click_on_a_trial_applies_it_and_a_stale_result_cannot_be_applied(user, in_a_thread):

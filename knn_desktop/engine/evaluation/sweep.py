@@ -25,7 +25,8 @@ def answers_by_k(model: Model, points: Points, voters: Voters, ks: Ints) -> np.n
     if len(ks) <= FEW_KS or (model.data.has_values and model.settings.degree > 0):
         return np.stack([model.answer(points, voters.found, voters.k(k)) for k in ks.tolist()], -1)
     found, ks = voters.found.nearest_first(), np.minimum(ks, voters.available)
-    size = max(TOTALS_AT_ONCE // (max(found.sites.shape[1], len(ks)) * max(len(model.classes), 2)), 1)
+    candidates = found.sites.shape[1]
+    size = max(TOTALS_AT_ONCE // (max(candidates, len(ks)) * min(max(len(model.classes), 2), candidates)), 1)
     pieces = np.split(np.arange(len(found)), range(size, len(found), size))
     sweep = _winners if model.data.has_classes else _means
     return np.vstack([sweep(model, found.of_queries(piece), ks) for piece in pieces])
@@ -33,14 +34,21 @@ def answers_by_k(model: Model, points: Points, voters: Voters, ks: Ints) -> np.n
 
 def _winners(model: Model, found: Neighborhood, ks: Ints) -> Ints:
     """As voting.winners: the largest total, then the nearest member, then the first class."""
-    members = model.site_classes[found.sites] == np.arange(len(model.classes))[:, None, None]
+    labels = model.site_classes[found.sites]
+    classes = _contenders(labels, len(model.classes))
+    members = labels == classes[:, :, None]
     totals = _totals(members * _weights(model, found), found, ks)
     if model.settings.balance:
-        totals *= model.class_weights[:, None, None]
+        totals *= model.class_weights[classes][:, :, None]
     leading = totals >= totals.max(0) * (1 - TIE)
     nearest = found.distances[np.arange(len(found)), members.argmax(-1)]
     nearest = np.where(leading, nearest[:, :, None], np.inf)
-    return (nearest <= nearest.min(0) * (1 + TIE)).argmax(0)
+    return np.where(nearest <= nearest.min(0) * (1 + TIE), classes[:, :, None], len(model.classes)).min(0)
+
+
+def _contenders(labels: Ints, classes: int) -> Ints:
+    """Every class, as (classes, 1); or, if that is fewer, each candidate's class: (candidates, queries)."""
+    return np.arange(classes)[:, None] if classes <= labels.shape[1] else labels.T
 
 
 def _means(model: Model, found: Neighborhood, ks: Ints) -> Floats:

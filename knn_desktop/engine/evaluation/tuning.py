@@ -63,8 +63,13 @@ def _spaces(model: Model) -> list[Settings]:
     spaces = []
     for name in sorted(METRICS, key=lambda name: name != settings.metric):
         metric = METRICS[name]
-        is_odd = metric.has_p or (has_measures and name in COUNTING_METRICS)
-        if is_odd and name != settings.metric:
+        # Under Chebyshev, one mismatch of categories ties most rows.
+        is_blunt = (
+            space.of_kind("nominal").any()
+            if name == "chebyshev"
+            else has_measures and name in COUNTING_METRICS
+        )
+        if (metric.has_p or is_blunt) and name != settings.metric:
             continue
         is_scaled = has_measures and metric.scaling is None and not settings.has_learned_space
         spaces += [replace(settings, metric=name, scaling=s) for s in scalings[: None if is_scaled else 1]]

@@ -15,23 +15,37 @@ POLL_SECONDS = 0.03
 SMALLEST_STEP = 0.002
 
 
-def run_apart(work: Callable[..., T], *arguments: Any, progress: Progress = unwatched) -> T:
+class Worker:
+    """A process for one piece of work. Started early, it has its libraries loaded when the work comes."""
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")  # forking a program that has threads is unsafe
+        self.pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def run_apart(
+    work: Callable[..., T], *arguments: Any, progress: Progress = unwatched, worker: Worker | None = None
+) -> T:
     """`work(*arguments, progress=…)`, where all of it can be pickled.
 
     `progress` is called many times a second, and if it raises, the process is ended at once.
     """
-    context = multiprocessing.get_context("spawn")  # forking a program that has threads is unsafe
-    here, there = context.Pipe()
-    process = context.Process(target=_serve, args=(there,), daemon=True)
-    process.start()
-    there.close()
+    worker = worker or Worker()
     try:
-        here.send((work, arguments))
+        worker.pipe.send((work, arguments))
         fraction = 0.0
         while True:
             progress(fraction)
-            if here.poll(POLL_SECONDS):
-                kind, content = here.recv()
+            if worker.pipe.poll(POLL_SECONDS):
+                kind, content = worker.pipe.recv()
                 if kind == "result":
                     return content
                 if kind == "error":
@@ -40,9 +54,7 @@ def run_apart(work: Callable[..., T], *arguments: Any, progress: Progress = unwa
     except (EOFError, ConnectionError):
         raise InputError("Learning stopped early, perhaps for lack of memory. Try fewer rows.") from None
     finally:
-        process.kill()
-        process.join()
-        here.close()
+        worker.end()
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -56,6 +68,8 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
+    import sklearn.model_selection  # noqa: F401 - the slowest part of starting
+
     reported = 0.0
 
     def progress(fraction: float) -> None:

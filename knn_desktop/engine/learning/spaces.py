@@ -13,6 +13,7 @@ from knn_desktop.engine.evaluation.folds import strata
 from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
 from knn_desktop.engine.learning.learned import Layer, LearnedSpace
+from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.space import Space
 
@@ -44,7 +45,9 @@ def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = u
     )
     matrix = _fitted(analysis, points, strata(data, rows)).components_
     return _in_space(
-        settings, LearnedSpace("an NCA space", data.target, inputs, (Layer(matrix, np.zeros(len(matrix))),))
+        settings,
+        data,
+        LearnedSpace("an NCA space", data.target, inputs, (Layer(matrix, np.zeros(len(matrix))),)),
     )
 
 
@@ -52,14 +55,14 @@ def hidden_activations(
     data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
 ) -> Settings:
     inputs, (hidden, _) = _network(data, settings, seed)
-    return _in_space(settings, LearnedSpace("a network's hidden layer", data.target, inputs, (hidden,)))
+    return _in_space(settings, data, LearnedSpace("a network's hidden layer", data.target, inputs, (hidden,)))
 
 
 def network_outputs(
     data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
 ) -> Settings:
     inputs, layers = _network(data, settings, seed)
-    return _in_space(settings, LearnedSpace("a network's outputs", data.target, inputs, layers))
+    return _in_space(settings, data, LearnedSpace("a network's outputs", data.target, inputs, layers))
 
 
 def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input, ...], tuple[Layer, Layer]]:
@@ -107,5 +110,6 @@ def _fitted(estimator: Any, points: Floats, targets: np.ndarray) -> Any:
         return estimator.fit(points, targets)
 
 
-def _in_space(settings: Settings, space: LearnedSpace) -> Settings:
-    return replace(settings, learned_space=space, metric="euclidean")
+def _in_space(settings: Settings, data: Dataset, space: LearnedSpace) -> Settings:
+    """A local fit has new variables now, and may need more neighbors."""
+    return with_degree(data, replace(settings, learned_space=space, metric="euclidean"), settings.degree)

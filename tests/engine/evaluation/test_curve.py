@@ -126,3 +126,12 @@ def test_the_interval_is_wilsons(right, rows):
 def test_only_a_perfect_score_is_spelled_as_100_percent():
     assert [spell_score(share, True, 0) for share in (0.934, 0.998, 1.0)] == ["93%", "99%", "100%"]
     assert [spell_score(value, False) for value in (3.14159, 12345.6)] == ["3.14", "12,346"]
+
+
+@pytest.mark.parametrize("balance", [False, True])
+def test_more_classes_than_neighbors_get_the_ordinary_vote(balance):
+    rng = np.random.default_rng(0)
+    classes = rng.integers(40, size=400)
+    data = Dataset.from_arrays(rng.normal(size=(400, 2)).round(1) + classes[:, None], classes)
+    expected = [quick_score(Model(data, Settings(k, balance=balance))).value for k in range(1, 7)]
+    assert Model(data, Settings(balance=balance)).leave_one_out(range(1, 7)).tolist() == expected

@@ -124,3 +124,8 @@ def test_a_process_passes_on_a_refusal_and_ends_when_canceled():
     with pytest.raises(Canceled):
         run_apart(learn_and_score, "genetic", DATA, Settings(), progress=cancel)
     assert not multiprocessing.active_children()
+
+
+def test_a_local_fit_gets_enough_neighbors_for_the_new_dimensions():
+    data = replace(DATA, columns=DATA.columns[:2], target="y")
+    assert learn("neural", data, Settings(6, degree=1)).k == 3 * 13

@@ -1,7 +1,7 @@
 """How to make the model better: a method, its held-out score before and after, and what it found."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
@@ -86,6 +86,9 @@ class LearnTab(QWidget):
         self._refresh()
         self._show_progress()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._learning.stand_by(False)
+
     def _run_or_cancel(self) -> None:
         if self._document.jobs.progress_of(LEARN) is None:
             self._learning.run(self._method, self.seed.value())
@@ -104,6 +107,8 @@ class LearnTab(QWidget):
 
     def _show_progress(self) -> None:
         fraction = self._document.jobs.progress_of(LEARN)
+        if fraction is None and self.isVisible():
+            self._learning.stand_by(True)
         self.run.setText("Learn" if fraction is None else "Cancel")
         self.progress.setVisible(fraction is not None)
         self.progress.setValue(round(100 * (fraction or 0)))
@@ -147,7 +152,7 @@ class LearnTab(QWidget):
         )
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         if outcome.trials:
-            self.table.show_rows(outcome_rows(outcome), names=3, widest=11)
+            self.table.show_rows(outcome_rows(outcome), names=3, widest=12)
         else:
             self.table.show_rows(outcome_rows(outcome), widest=30)
 

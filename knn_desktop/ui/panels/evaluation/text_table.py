@@ -16,6 +16,8 @@ Index = QModelIndex | QPersistentModelIndex
 Shade = Callable[[int, int], QColor | None]
 TOP = QModelIndex()
 MEASURED_ROWS = 60
+FEW_COLUMNS, NARROW = 5, 6
+"""With more columns, those of numbers are this many characters wide, and their headings are cut short."""
 
 
 class TextRows(QAbstractTableModel):
@@ -83,9 +85,10 @@ class TextTable(QTableView):
         lines.rows, lines.names, lines.shade = rows, names, shade
         if not is_same_shape:
             lines.endResetModel()
-        for place in range(min(len(rows[0]), MEASURED_ROWS)):
+        for place in range(len(rows[0])):
             width = max(self.fontMetrics().horizontalAdvance(row[place]) for row in rows[:MEASURED_ROWS])
-            self.setColumnWidth(place, min(width, widest * self.fontMetrics().averageCharWidth()) + 12)
+            letters = NARROW if place >= names and len(rows[0]) > FEW_COLUMNS else widest
+            self.setColumnWidth(place, min(width, letters * self.fontMetrics().averageCharWidth()) + 12)
         self.viewport().update()
 
     def copy(self) -> None:
