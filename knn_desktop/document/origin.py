@@ -57,16 +57,19 @@ def is_edited(document: Document) -> bool:
 
 
 def options_in_force(document: Document) -> ReadOptions:
-    """As chosen for the last reading, with the target that the user has chosen since."""
+    """As chosen for the last reading, with the target, kinds and ignored columns chosen since."""
     assert document.origin is not None and document.reading is not None
     options, original, data = document.origin.options, document.reading.data, document.data
-    if data.target is None:
-        return options if original.target is None else replace(options, target=None)
-    column = original.columns[data.place(data.target)]
-    if column.name == original.target and original.has_classes == data.has_classes:
-        return options
-    kinds = {**options.kinds, column.name: data[data.target].kind}
-    return replace(options, target=column.name, kinds=kinds)
+    pairs = list(zip(original.columns, data.columns, strict=True))
+    kinds = {**options.kinds, **{was.name: now.kind for was, now in pairs if was.kind != now.kind}}
+    ignore = tuple(
+        was.name for was, now in pairs if not now.used and (was.used or was.name in options.ignore)
+    )
+    options = replace(options, kinds=kinds, ignore=ignore)
+    was = next((was for was, now in pairs if now.name == data.target), None)
+    if was is None or was.name == original.target:
+        return options if (was and was.name) == original.target else replace(options, target=None)
+    return replace(options, target=was.name, kinds={**kinds, was.name: data[data.target or ""].kind})
 
 
 def read_again(document: Document, options: ReadOptions) -> None:

@@ -19,7 +19,9 @@ class Drawer(QWidget):
         self.tabs: dict[str, QAction] = {}
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._pages: dict[str, QWidget] = {}
-        self._group = QActionGroup(self, exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        self._group = QActionGroup(self)
+        # Given to the constructor, the policy is ignored.
+        self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self._stack = QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(above)

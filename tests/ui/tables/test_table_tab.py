@@ -1,0 +1,135 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+NAME, HEIGHT, GIRTH, BARK, EVERGREEN, PLANTED, RINGS, KIND = range(8)
+
+
+def test_the_four_tabs_come_first_and_fold_again(clerk):
+    assert list(clerk.window.drawer.tabs)[:4] == ["Table", "Attributes", "Distances", "Queries"]
+    tab = clerk.tab("Table")
+    clerk.press("Ctrl+1")
+    assert not tab.isVisible()
+
+
+def test_typing_edits_the_cell_and_fires_no_shortcut(trees):
+    grid, data, tool = trees.tab("Table").grid, trees.document.data, trees.document.tool
+    trees.type_in(grid, 0, HEIGHT, "-12,25")
+    trees.type("2")
+    trees.type_in(grid, 0, NAME, "eves")
+    assert trees.document.data["height"].values[:2].tolist() == [-12.25, 2]
+    assert trees.column(grid, NAME)[0] == "eves"
+    assert (trees.document.tool, trees.document.current_class) == (tool, 0)
+    trees.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert [c.texts() for c in trees.document.data.columns] == [c.texts() for c in data.columns]
+    assert trees.column(grid, HEIGHT)[0] == "21.5"
+
+
+def test_a_word_in_a_number_column_is_refused(trees):
+    trees.type_in(trees.tab("Table").grid, 0, HEIGHT, "tall")
+    assert "“tall” is not a number" in trees.message
+    assert not trees.document.is_modified
+
+
+def test_categories_classes_and_dates_can_be_typed(trees):
+    grid = trees.tab("Table").grid
+    for place, text in ((BARK, "ROUGH"), (PLANTED, "3/4/2031"), (EVERGREEN, "partly"), (KIND, "yew")):
+        trees.type_in(grid, 0, place, text)
+    assert trees.line(grid, 0)[BARK:] == ["rough", "partly", "2031-04-03", "3", "yew"]
+    assert trees.document.data.class_names == ("fir", "oak", "yew")
+    assert trees.document.data["evergreen"].kind == "nominal"
+    assert "new class" in trees.message
+
+
+def test_a_third_number_makes_a_column_of_0_and_1_numeric(clerk):
+    clerk.drop_text("a,b,class\n0,2.5,p\n1,3.5,q\n1,4.5,q\n")
+    clerk.type_in(clerk.tab("Table").grid, 1, 0, "0.5")
+    column = clerk.document.data["a"]
+    assert (column.kind, column.values.tolist()) == ("numeric", [0, 0.5, 1])
+
+
+def test_sorting_puts_gaps_last_and_edits_reach_the_right_row(trees):
+    grid = trees.tab("Table").grid
+    trees.click_header(grid.horizontalHeader(), HEIGHT)
+    assert trees.column(grid, NAME) == ["Flo", "Ben", "Ada", "Ed", "Cy", "Di"]
+    trees.click_header(grid.horizontalHeader(), HEIGHT)
+    assert trees.column(grid, NAME) == ["Cy", "Ed", "Ada", "Ben", "Flo", "Di"]
+    trees.type_in(grid, 0, HEIGHT, "1")
+    assert trees.document.data["height"].values[2] == 1
+    trees.click_header(grid.verticalHeader(), 1)
+    trees.press("Del")
+    assert trees.column(grid, NAME) == ["Cy", "Ada", "Ben", "Flo", "Di"]
+    trees.press("Ctrl+Z")
+    assert trees.column(grid, NAME) == ["Cy", "Ed", "Ada", "Ben", "Flo", "Di"]
+    trees.click_header(grid.horizontalHeader(), HEIGHT)
+    assert trees.column(grid, NAME) == ["Ada", "Ben", "Cy", "Di", "Ed", "Flo"]
+
+
+def test_the_selection_is_linked_both_ways(clerk):
+    tab, document = clerk.tab("Table"), clerk.document
+    clerk.click_cell(tab.grid, 1, 0)
+    clerk.click_cell(tab.grid, 3, 0, SHIFT)
+    clerk.click_cell(tab.grid, 5, 0, CONTROL)
+    clerk.click_cell(tab.grid, 2, 0, CONTROL)
+    assert document.selection.tolist() == [1, 3, 5]
+    clerk.press("Down", "Shift+Down")
+    assert document.selection.tolist() == [3, 4]
+
+    clerk.canvas.setFocus()
+    clerk.press("Esc", clerk.window.canvas_actions.tools["select"].shortcut().toString())
+    plane = document.analysis.subject.plane
+    row = 40 + int(plane.x[40:].argmax())
+    clerk.click((plane.x[row], plane.y[row]))
+    clerk.wait()
+    index = tab.grid.currentIndex()
+    assert index.row() == row
+    assert tab.grid.viewport().rect().intersects(tab.grid.visualRect(index))
+    assert index.data(Qt.ItemDataRole.BackgroundRole) is not None
+
+
+def test_the_neighbors_of_the_probe_are_marked_and_can_be_listed_alone(clerk):
+    tab = clerk.tab("Table")
+    voters = sorted(clerk.document.analysis.vote.rows + 1)
+    names = [tab.grid.cells.line_name(line) for line in range(len(clerk.document.data))]
+    assert [name for name in names if "✛" in name] == [f"✛ {row}" for row in voters]
+    clerk.choose(tab.listing, "Neighbors")
+    assert sorted(clerk.column(tab.grid, 2)) == ["eel", "salmon", "sea bass", "sea bass", "sea bass"]
+
+
+def test_rows_are_added_and_deleted(trees):
+    tab = trees.tab("Table")
+    trees.click_on(tab.add)
+    trees.type("Gus")
+    assert trees.line(tab.grid, 6) == ["Gus", *[""] * 7]
+    trees.click_on(tab.delete)
+    assert len(trees.document.data) == tab.grid.model().rowCount() == 6
+
+
+def test_cells_are_copied_pasted_and_cleared(trees):
+    grid = trees.tab("Table").grid
+    trees.type_in(grid, 0, NAME, "=1+1")
+    trees.click_cell(grid, 0, NAME)
+    trees.click_cell(grid, 1, HEIGHT, SHIFT)
+    trees.press("Ctrl+C")
+    trees.wait()
+    assert trees.clipboard.text() == "'=1+1\t21.5\nBen\t12.5\n"
+    trees.click_header(grid.verticalHeader(), 2)
+    trees.press("Ctrl+C")
+    trees.wait()
+    assert [line.split("\t")[0] for line in trees.clipboard.text().splitlines()] == ["name", "Cy"]
+
+    trees.clipboard.setText("7\n")
+    trees.click_cell(grid, 0, GIRTH)
+    trees.press("Shift+Down", "Ctrl+V")
+    assert trees.column(grid, GIRTH)[:3] == ["7", "7", "2.5"]
+    trees.press("Del")
+    assert np.isnan(trees.document.data["girth"].values).tolist() == [True] * 2 + [False] * 4
+
+
+def test_a_hidden_tab_does_no_work_and_catches_up(trees):
+    tab = trees.tab("Table")
+    trees.tab("Attributes")
+    trees.press("Ctrl+Shift+Del")
+    trees.wait()
+    assert tab.grid.model().rowCount() == 6
+    assert trees.tab("Table").grid.model().rowCount() == 0
