@@ -1,5 +1,6 @@
 # PyInstaller's recipe: one folder, in which the window and the command share every library.
 import sys
+from importlib.metadata import distribution
 
 from PyInstaller.utils.hooks import copy_metadata
 
@@ -18,7 +19,9 @@ found = Analysis(
     module_collection_mode=dict.fromkeys(contents.AS_SOURCE, "py"),
 )
 files = [entry for entry in found.binaries + found.datas if contents.is_kept(*entry[:2])]
-NOTICES.write_text(notices(source for _, source, _ in files), encoding="utf-8")
+# PyInstaller's own launcher and start-up code are in every program.
+packages = [*contents.dependencies().values(), distribution("pyinstaller")]
+NOTICES.write_text(notices(packages, [source for _, source, _ in files]), encoding="utf-8")
 modules = PYZ(found.pure)
 
 # pyi_rth_mplconfig would make matplotlib list the system's fonts again at every launch.

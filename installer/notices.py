@@ -6,10 +6,10 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from importlib.metadata import Distribution, distribution
+from importlib.metadata import Distribution
 from pathlib import Path
 
-from installer.contents import dependencies, is_from_linux
+from installer.contents import is_from_linux
 from installer.layout import RECIPES, TITLE, VERSION
 
 LICENSE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
@@ -25,12 +25,11 @@ Its source, with the notices of the code that it includes, is at https://downloa
 """
 
 
-def notices(sources: Iterable[str]) -> str:
-    """`sources` are the bundle's binaries, where the build found them."""
+def notices(packages: Iterable[Distribution], sources: Iterable[str]) -> str:
+    """`sources` are the bundle's files, where the build found them."""
     parts = [PREFACE, _section(f"Python {platform.python_version()}", [_python_license()])]
-    # PyInstaller's launcher and start-up code are in every program.
-    packages = dependencies() | {"pyinstaller": distribution("pyinstaller")}
-    parts += [_section(f"{p.name} {p.version}", _statements(p)) for _, p in sorted(packages.items())]
+    packages = sorted(packages, key=lambda package: package.name.lower())
+    parts += [_section(f"{p.name} {p.version}", _statements(p)) for p in packages]
     parts += _system_sections(Path(source) for source in sources if is_from_linux(source))
     parts += [_section(path.stem, [_text(path)]) for path in sorted((RECIPES / "licenses").iterdir())]
     return "\n".join(parts)

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
     QTextFrameFormat,
+    QTextLength,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTextBrowser, QWidget
@@ -117,6 +118,7 @@ def _style(document: QTextDocument) -> None:
             look.setBackground(SHADE)
             look.setNonBreakableLines(False)
         QTextCursor(block).setBlockFormat(look)
+        _fit_images(block)
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):
             ruling = table.format()
@@ -127,3 +129,13 @@ def _style(document: QTextDocument) -> None:
             ruling.setBottomMargin(10)
             table.setFormat(ruling)
     cursor.endEditBlock()
+
+
+def _fit_images(block: QTextBlock) -> None:
+    for part in block.textFormats():
+        if part.format.isImageFormat():
+            image, cursor = part.format.toImageFormat(), QTextCursor(block)
+            image.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+            cursor.setPosition(block.position() + part.start)
+            cursor.setPosition(cursor.position() + part.length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setCharFormat(image)

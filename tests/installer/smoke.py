@@ -22,6 +22,7 @@ from installer.layout import ROOT, RUNNER
 ROWS = [(i % 7 + 9 * (i % 2), i * 5 % 11 / 2, ("café", "thé")[i % 2]) for i in range(60)]
 """The first attribute parts the two classes."""
 STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "html": b"<!doctype html"}
+SYSTEM_PATH = os.path.expandvars(r"%SYSTEMROOT%\System32") if os.name == "nt" else "/usr/sbin"
 
 
 def write_tables(folder: Path) -> None:
@@ -40,19 +41,13 @@ def write_tables(folder: Path) -> None:
 
 def run(folder: Path, program: Path, *words: object) -> str:
     """As for someone with no Python, and with no preferences yet."""
-    own = {"HOME": str(folder), "QT_QPA_PLATFORM": "offscreen", "PATH": system_path()}
+    own = {"HOME": str(folder), "QT_QPA_PLATFORM": "offscreen", "PATH": SYSTEM_PATH}
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "XDG_"))}
     done = subprocess.run(
         [program, *map(str, words)], cwd=folder, env=kept | own, input=b"", capture_output=True, timeout=1200
     )
     assert done.returncode == 0, f"{program.name} {words}:\n{(done.stdout + done.stderr).decode()}"
     return done.stdout.decode()
-
-
-def system_path() -> str:
-    return {"win32": os.path.expandvars(r"%SYSTEMROOT%\System32"), "darwin": "/usr/sbin"}.get(
-        sys.platform, ""
-    )
 
 
 def check_command(folder: Path, program: Path) -> None:

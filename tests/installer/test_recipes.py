@@ -1,0 +1,65 @@
+import configparser
+import plistlib
+from xml.etree import ElementTree
+
+import pytest
+
+from installer import contents, macos, notices
+from installer.layout import RECIPES, ROOT
+
+
+def test_modules_that_are_imported_by_name_are_collected():
+    modules = contents.own_modules()
+    assert {"knn_desktop", "knn_desktop.commands.plot", "knn_desktop.ui.manual"} <= set(modules)
+
+
+def test_the_bundle_holds_resources_where_the_wheel_does():
+    data = contents.own_data()
+    assert (str(ROOT / "resources"), "knn_desktop/resources") in data
+    assert (str(ROOT / "docs"), "knn_desktop/docs") in data
+
+
+def test_development_tools_stay_out_but_indirect_dependencies_do_not():
+    left_out = set(contents.unrelated_modules())
+    assert {"pytest", "mypy", "openpyxl"} <= left_out
+    assert left_out.isdisjoint({"knn_desktop", "joblib", "PIL", "shiboken6", "arff"})
+
+
+@pytest.mark.parametrize("name", ["ucrtbase.dll", "icuuc.dll", "bcryptprimitives.dll"])
+def test_parts_of_windows_are_never_shipped(name):
+    assert not contents.is_kept(name, name)
+
+
+def test_only_the_qt_plugins_in_use_are_kept():
+    plugins = ["platforms/libqxcb.so", "platforms/qwindows.dll", "platforms/libqcocoa.dylib"]
+    assert all(contents.is_used_by_qt(f"PySide6/plugins/{name}") for name in plugins)
+    assert not contents.is_used_by_qt("PySide6/plugins/imageformats/libqpdf.so")
+
+
+def test_notices_name_every_dependency_and_give_the_licenses():
+    text = notices.notices(contents.dependencies().values(), [])
+    for package in contents.dependencies().values():
+        assert f"\n{package.name} {package.version}\n" in text
+    for words in ("NumPy Developers", "GNU LESSER GENERAL PUBLIC LICENSE", "Material Design Icons"):
+        assert words in text
+
+
+def test_the_menu_entry_opens_the_type_that_projects_are_given():
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(RECIPES / "knn-desktop.desktop")
+    [kind] = ElementTree.parse(RECIPES / "knn-desktop.xml").getroot()
+    assert kind.find("{*}glob").get("pattern") == "*.knn"
+    assert {kind.get("type"), "text/csv"} <= set(entry["Desktop Entry"]["MimeType"].split(";"))
+
+
+def test_the_mac_app_owns_projects_and_only_offers_to_open_tables():
+    info = plistlib.loads(plistlib.dumps(macos.INFO))
+    [declared] = info["UTExportedTypeDeclarations"]
+    ranks = {
+        kind: each["LSHandlerRank"]
+        for each in info["CFBundleDocumentTypes"]
+        for kind in each["LSItemContentTypes"]
+    }
+    assert declared["UTTypeTagSpecification"]["public.filename-extension"] == ["knn"]
+    assert ranks.pop(declared["UTTypeIdentifier"]) == "Owner"
+    assert set(ranks.values()) == {"Alternate"}
