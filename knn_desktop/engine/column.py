@@ -121,8 +121,9 @@ class Column:
 
     def reordered(self, levels: Sequence[str]) -> Column:
         """The same cells with these levels. A cell whose level is not among them becomes missing."""
+        assert self.levels is not None
         places = {level: place for place, level in enumerate(levels)}
-        codes = np.array([places.get(level, np.nan) for level in self.levels or ()], float)
+        codes = np.array([places.get(level, np.nan) for level in self.levels], float)
         return replace(self, values=self.recoded(codes), levels=tuple(levels))
 
     def as_kind(self, kind: str) -> Column:

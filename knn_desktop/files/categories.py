@@ -103,6 +103,6 @@ def in_natural_order(column: Column) -> Column:
     levels = column.levels or ()
     for ranking in RANKINGS:
         ranks = {word: rank for rank, word in enumerate(ranking.split("|"))}
-        if all(folded(level) in ranks for level in levels):
+        if levels and all(folded(level) in ranks for level in levels):
             return column.reordered(sorted(levels, key=lambda level: ranks[folded(level)]))
     return column

@@ -58,9 +58,10 @@ class Choice(QComboBox):
         self._options = listed
         with QSignalBlocker(self):
             self.clear()
-            for place, (_, label, tip) in enumerate(listed):
-                self.addItem(label)
-                self.setItemData(place, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
+            self.addItems([label for _, label, _ in listed])
+            for place, (_, _, tip) in enumerate(listed):
+                if tip:
+                    self.setItemData(place, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
 
     def show_key(self, key: object) -> None:
         with QSignalBlocker(self):
@@ -90,6 +91,7 @@ class NumberSlider(QWidget):
         super().__init__()
         self.slider, self.box = QSlider(Qt.Orientation.Horizontal), NumberBox()
         self.slider.setPageStep(5)
+        self.slider.setMaximum(0)
         self.box.setDecimals(decimals)
         self.box.setRange(least, most)
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 28)

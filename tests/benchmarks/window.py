@@ -10,8 +10,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 
 import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+
+from knn_desktop import Dataset
+from knn_desktop.app import start
+from knn_desktop.document.first_projects import fish_project
+from knn_desktop.engine.plane import Axes
+from knn_desktop.project import Project
+from tests.benchmarks.maps import blobs
 
 MOVES = 240
 FRAME = 1 / 60
@@ -43,12 +53,12 @@ os._exit(0)
 def launch_seconds(script):
     times = []
     for _ in range(5):
-        start = time.perf_counter()
+        began = time.perf_counter()
         with subprocess.Popen(
             [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as app:
             assert app.stdout.readline(), "it did not start"
-            times.append(time.perf_counter() - start)
+            times.append(time.perf_counter() - began)
     return np.median(times)
 
 
@@ -60,28 +70,23 @@ def settle(application, window):
     application.processEvents()
 
 
-def frame_times(application, window, start, path, button):
+def frame_times(application, window, grip, path, button):
     """Moves come at 60 a second, as from a mouse. Each is timed until the window has been repainted."""
-    from PySide6.QtCore import QPoint, Qt
-    from PySide6.QtTest import QTest
-
     handle, times = window.windowHandle(), []
-    QTest.mousePress(handle, button, Qt.KeyboardModifier.NoModifier, start)
+    QTest.mousePress(handle, button, Qt.KeyboardModifier.NoModifier, grip)
     for right, down in path:
         began = time.perf_counter()
-        QTest.mouseMove(handle, start + QPoint(int(right), int(down)))
+        QTest.mouseMove(handle, grip + QPoint(int(right), int(down)))
         application.processEvents()
         times.append(time.perf_counter() - began)
         time.sleep(max(FRAME - times[-1], 0))
-    QTest.mouseRelease(handle, button, Qt.KeyboardModifier.NoModifier, start)
+    QTest.mouseRelease(handle, button, Qt.KeyboardModifier.NoModifier, grip)
     settle(application, window)
     return 1000 * np.array(times)
 
 
 def gestures(window):
     """Name, where to press, the offsets to move through, and the button."""
-    from PySide6.QtCore import QPoint, QPointF, Qt
-
     canvas, turns = window.canvas, np.linspace(0, 4 * np.pi, MOVES)
     loop = 110 * np.column_stack([np.sin(turns), np.cos(turns) - 1])
 
@@ -103,29 +108,29 @@ def gestures(window):
     yield "Move the k slider", handle, np.column_stack([ks * travel, 0 * ks]), left
 
 
-def run(sizes=(300,)):
+@contextmanager
+def private_window():
+    """The application and its window, apart from the user's own layout and recovery files."""
     if sys.platform == "linux" and "DISPLAY" not in os.environ:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as home:
-        # The user's own layout and recovery files stay out of it.
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once
-        time_frames(sizes)
+        application, window = start([])
+        window.resize(1280, 720)
+        yield application, window
+        window._close_anyway()
+
+
+def run(sizes=(300, 10_000, 100_000, 1_000_000)):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once
+    with private_window() as (application, window):
+        time_frames(application, window, sizes)
+        window.document.open(fish_project(), "Fish")
         ours, peer = launch_seconds(LAUNCH), launch_seconds(PEER_LAUNCH)
-    print(
-        f"| Launch to the first map | {ours:.2f} s | scikit-learn script: {peer:.2f} s | {peer / ours:.1f}× |"
-    )
+    print(f"\nLaunch to the first map: {ours:.2f} s; a scikit-learn script takes {peer:.2f} s.")
 
 
-def time_frames(sizes):
-    from knn_desktop import Dataset
-    from knn_desktop.app import start
-    from knn_desktop.engine.plane import Axes
-    from knn_desktop.project import Project
-    from tests.benchmarks.maps import blobs
-
-    application, window = start([])
-    window.resize(1280, 720)
+def time_frames(application, window, sizes):
     print("| Pointer event to painted frame | Median | 95th percentile | Longest |\n|---|---|---|---|")
     for rows in sizes:
         data = Dataset.from_arrays(*blobs(np.random.default_rng(rows), rows))
@@ -133,11 +138,9 @@ def time_frames(sizes):
         settle(application, window)
         for name, *gesture in gestures(window):
             median, high, longest = np.percentile(frame_times(application, window, *gesture), [50, 95, 100])
-            print(
-                f"| {name}, {rows:,} rows | {median:.1f} ms | {high:.1f} ms | {longest:.0f} ms |", flush=True
-            )
-    window.document.jobs.close()
+            cells = f"{name}, {rows:,} rows", f"{median:.1f} ms", f"{high:.1f} ms", f"{longest:.0f} ms"
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    run([int(rows) for rows in sys.argv[1:]] or (300,))
+    run(*([[int(rows) for rows in sys.argv[1:]]] if sys.argv[1:] else []))
