@@ -20,6 +20,9 @@ LAYERS = {
     "confidence": "shade by how sure the vote is",
     "voronoi": "draw the Voronoi cells",
     "mistakes": "mark the rows that leave-one-out misclassifies",
+    "centroids": "draw the class means and the nearest-centroid border",
+    "truth": "draw the Bayes border or the true curve of a generated table",
+    "resamples": "draw the borders that other samples would give",
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -56,21 +57,27 @@ class Exporting(QObject):
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 
     def _pictures(self) -> dict[str, object]:
-        """The plots on screen. The first is the one that has the focus, or else the main one."""
-        focus, scene = self._window.focusWidget(), self._canvas.shown_scene()
-        first: dict[str, object] = {}
-        rest: dict[str, object] = {"Map": scene} if scene and self._canvas.isVisible() else {}
+        """The plots on screen: those that have the focus, then the canvas's, then the others."""
+        focus, canvas, scene = self._window.focusWidget(), self._canvas, self._canvas.shown_scene()
         offering: list[Any] = [
-            w for w in self._window.findChildren(QWidget) if w.isVisible() and hasattr(w, "pictures")
+            widget
+            for widget in self._window.findChildren(QWidget)
+            if widget.isVisible() and hasattr(widget, "pictures")
         ]
+        ranked: list[tuple[int, dict[str, object]]] = [(2, {"Map": scene} if scene else {})]
         for widget in offering:
             # A panel speaks for the plots inside it.
             if not any(other is not widget and other.isAncestorOf(widget) for other in offering):
-                has_focus = focus is not None and (widget is focus or widget.isAncestorOf(focus))
-                (first if has_focus else rest).update(widget.pictures())
-        if not (first or rest):
+                has_focus = focus is not None and widget.isAncestorOf(focus)
+                ranked.append(
+                    (0 if has_focus else 1 if widget.isAncestorOf(canvas) else 3, widget.pictures())
+                )
+        pictures = {
+            name: plot for _, some in sorted(ranked, key=itemgetter(0)) for name, plot in some.items()
+        }
+        if not pictures:
             self._document.refuse("There is no picture to export.")
-        return first | rest
+        return pictures
 
     def _finish(self, dialog: ExportDialog, result: int) -> None:
         picture, options, kind = dialog.picture, dialog.choices.options, dialog.kind.currentText().lower()

@@ -32,7 +32,9 @@ class Recovering:
         if slot is None:
             return False
         when = datetime.fromtimestamp(slot.file.stat().st_mtime)
-        text = f"“{slot.name}” was left unsaved. Recover it as it was on {when:%B} {when.day} at {when:%H:%M}?"
+        text = (
+            f"“{slot.name}” was left unsaved. Recover it as it was on {when:%B} {when.day} at {when:%H:%M}?"
+        )
         box = question(self._window, "Recover unsaved work", text)
         recover, discard = (
             box.addButton("&Recover", Role.AcceptRole),

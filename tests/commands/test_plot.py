@@ -2,6 +2,8 @@ import pytest
 from PIL import Image
 
 from knn_desktop.cli import main
+from knn_desktop.commands.figure_arguments import LAYERS
+from knn_desktop.project import Layers
 from tests.figures.export.reading_back import texts
 
 
@@ -30,6 +32,10 @@ def test_plot_shows_what_the_options_name(table, tmp_path, words, expected):
     assert main(["plot", table, "-o", str(tmp_path / "a.svg"), *words]) == 0
     shown = " ".join(texts((tmp_path / "a.svg").read_bytes()))
     assert [text for text in expected if text not in shown] == []
+
+
+def test_every_layer_has_an_option():
+    assert {*LAYERS, "probe"} == vars(Layers()).keys()
 
 
 @pytest.mark.parametrize(

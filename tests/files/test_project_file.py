@@ -15,6 +15,7 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.synthetic.recipe import Recipe
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.project_file import write_project
@@ -37,12 +38,12 @@ def mixed_table(rows=40):
         Column("spare", "numeric", rng.random(rows), used=False),
         Column("kind", "nominal", (size > 0) * 1.0, ("sprat", "=eel", "empty class")),
     )
-    return Dataset(columns, "kind", ("A note.",), np.arange(rows) * 3, {"sprat": 7})
+    return Dataset(columns, "kind", ("A note.",), np.arange(rows) * 3, {"sprat": "sprat"})
 
 
 def full_project():
     """Every field of every saved type differs from its default somewhere in it."""
-    data = mixed_table()
+    data = replace(mixed_table(), recipe=Recipe("moons", 40, 0.25, 3, 0.1))
     settings = Settings(3, "minkowski", 3.5, "gaussian", 0.7, "mad", {"mass": 0.1}, 1, True, True)
     settings = learn("edit", data, learn("neural", data, settings))
     return Project(
@@ -56,6 +57,8 @@ def full_project():
         True,
         FigureOptions(4, 3, "in", 200, 9.5, "Bay <b>", False, "right", True, True),
         queries=mixed_table(3).with_cells("tagged", np.array([0]), np.array([2.5])),
+        compared=(Settings(k=None, metric="minkowski", p=np.inf),),
+        panel=1,
     )
 
 
@@ -198,6 +201,7 @@ def setting(path, value):
         ("project.data.columns.4.levels", None, "“fins” do not suit"),
         ("project.styles.sprat.color", 'red"><script>', "no valid color"),
         ("project.view.x", [1, 1], "not a rectangle"),
+        ("project.panel", 2, "panel"),
         ("project.probe", ["nan", 0], "finite"),
         ("project.probe", [1, 2, 3], "wrong kind"),
     ],

@@ -5,6 +5,7 @@ It prints the number of rows after each click, or after each save.
 
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtTest import QTest
@@ -13,7 +14,7 @@ from knn_desktop.app import start
 from tests.ui.user import User
 
 
-def wait_until(holds):
+def wait_until(holds, timeout=None):
     while not holds():
         QTest.qWait(2)
 
@@ -23,7 +24,7 @@ def main(folder, job, *file):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(Path(folder, "preferences")))
     QStandardPaths.writableLocation = lambda _: str(Path(folder, "application data"))
     _, window = start(file)
-    user, document = User(None, window), window.document
+    user, document = User(SimpleNamespace(waitUntil=wait_until), window), window.document
     QTest.qWaitForWindowActive(window)
     wait_until(
         lambda: window.canvas.frame and (document.is_project or not file) and document.analysis.is_current

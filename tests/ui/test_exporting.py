@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop.document import comparing
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.ui import exporting, theme
 from knn_desktop.ui.export_dialog import ExportDialog
@@ -143,6 +144,15 @@ def test_the_distances_tab_offers_its_heat_map(user):
     dialog = open_dialog(user)
     user.choose(dialog.plot, "Distances")
     assert settled(user, dialog).picture.picture is tab.heat and dialog.preview.image is not None
+
+
+def test_a_comparison_is_offered_before_its_own_map(user, tmp_path):
+    comparing.add_panel(user.document)
+    user.wait()
+    dialog = open_dialog(user)
+    user.choose(dialog.kind, "SVG")
+    export(user, dialog, tmp_path / "both")
+    assert {"A: k = 5", "B: k = 15"} <= set(texts((tmp_path / "both.svg").read_bytes()))
 
 
 def test_a_report_names_the_command_for_the_saved_project(user, tmp_path):

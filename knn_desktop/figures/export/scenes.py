@@ -80,6 +80,7 @@ def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> 
                 axes.tick_params(labelbottom=False)
 
     page.lay_out(label)
+    page.point /= len(scenes) ** 0.3  # smaller panels take smaller marks
     for place, (axes, scene) in enumerate(zip(panels, scenes, strict=True)):
         _paint_panel(page, axes, inks, scene, _share(page.progress, place, len(scenes)))
 
@@ -90,7 +91,7 @@ def _share(progress: Progress, place: int, count: int) -> Progress:
 
 def _grid(count: int, width: float, height: float) -> tuple[int, int]:
     """The rows and columns that give the largest panels of a pleasing shape."""
-    grids = [(math.ceil(count / columns), columns) for columns in range(count, 0, -1)]
+    grids = [(math.ceil(count / columns), columns) for columns in (count, min(count, 2), 1)]
     return max(grids, key=lambda grid: min(width / grid[1], 1.1 * height / grid[0]))
 
 

@@ -13,6 +13,7 @@ from knn_desktop.engine.model import Model
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures import score_tables
 from knn_desktop.figures.charts import curve_chart, detail_plots
+from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export.scenes import SCORED_ROWS
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
@@ -20,7 +21,7 @@ from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Tabl
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.files.wording import counted, extent
-from knn_desktop.project import Project
+from knn_desktop.project import PANEL_NAMES, Project
 
 MOST_ROWS = 100
 """Of any one table in the report."""
@@ -33,7 +34,7 @@ def report_of(project: Project, origin: Origin, kind: str, progress: Progress) -
     sections = {
         "Data": _data(model, origin),
         "Method": iter([f"Settings: {model.settings.describe()}.", method_paragraph(model)]),
-        "Map": _map(scene, options),
+        "Map": _map(project, scene, options),
         "Scores": _scores(model, replace(options, height=80, caption=False), progress),
         "The probe’s neighbors": _probe(project, scene),
         "To reproduce this report": _reproduction(project, origin, f"report.{kind}"),
@@ -73,10 +74,13 @@ def _data(model: Model, origin: Origin) -> Iterator[Part]:
     yield from _table(rows, "columns")
 
 
-def _map(scene: Scene, options: FigureOptions) -> Iterator[Part]:
+def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Part]:
     if not scene.plane.is_whole:
         yield "The map uses only its two axes. Predictions and scores use every attribute."
-    yield Figure(f"{scene.y_axis.title} against {scene.x_axis.title}", scene, options)
+    picture = Comparison.of(project) if project.compared else scene
+    yield Figure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
+    if project.compared:
+        yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 
 
 def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterator[Part]:
