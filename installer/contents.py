@@ -14,10 +14,10 @@ from installer.layout import NAME, PYPROJECT, ROOT
 PACKAGE = ROOT / "knn_desktop"
 
 UNUSED_MODULES = (
-    # The app uses no network, no OpenGL and no other toolkit.
-    "ssl", "_ssl", "_hashlib", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "OpenGL",
+    # The app uses no network, no OpenGL and no other toolkit. ssl stays, since fpdf imports it.
+    "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "OpenGL",
     "tkinter", "curses", "readline", "sqlite3", "distutils", "lib2to3", "pydoc_data",
-    "numpy.f2py.tests", "PIL._avif", "PIL._webp", "PIL._imagingtk", "PIL._imagingft", "PIL._imagingcms",
+    "PIL._avif", "PIL._webp", "PIL._imagingtk", "PIL._imagingft", "PIL._imagingcms",
 )  # fmt: skip
 
 UNUSED_FILES = (
@@ -41,8 +41,9 @@ QT_PLUGINS = (
 )  # fmt: skip
 
 CARRIED_LIBRARIES = (
-    "libpython*", "libffi.*", "libbz2.*", "liblzma.*", "libmpdec.*", "libxcb-cursor.*", "libxcb-icccm.*",
-    "libxcb-image.*", "libxcb-keysyms.*", "libxcb-render-util.*", "libxcb-util.*",
+    "libpython*", "libffi.*", "libbz2.*", "liblzma.*", "libmpdec.*", "libssl.*", "libcrypto.*",
+    "libxcb-cursor.*", "libxcb-icccm.*", "libxcb-image.*", "libxcb-keysyms.*", "libxcb-render-util.*",
+    "libxcb-util.*",
 )  # fmt: skip
 """Of Linux's own libraries, those that a desktop may lack. Copies of the others would clash with its
 fonts, drivers and keyboard maps."""
