@@ -31,7 +31,7 @@ def rename_column(document: Document, old: str, name: str) -> None:
     data, queries, name = document.data, document.project.queries, tidy(name)
     if not name or name == old:
         return
-    if data.find(name) not in (None, data.place(old)):
+    if name.casefold() in (other.casefold() for other in data.names if other != old):
         raise InputError(f"There is already a column {quoted(name)}.")
     edits: list[Edit] = [SetColumn(old, replace(data[old], name=name))]
     if queries is not None and queries.find(old) is not None:

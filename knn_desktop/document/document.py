@@ -17,9 +17,9 @@ from knn_desktop.document.analysis import Analysis
 from knn_desktop.document.edits import Edit, SetFields
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.learning import Learning
+from knn_desktop.document.origin import Origin
 from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
 from knn_desktop.document.writes import Writes
-from knn_desktop.document.origin import Origin
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
@@ -206,7 +206,9 @@ class Document(QObject):
         return np.arange(self._next_id - count, self._next_id)
 
     def select(self, ids: Ints) -> None:
-        ids = np.unique(ids).astype(np.intp)
+        # np.unique hashes, which takes thirty times as long on a million ids.
+        ids = np.sort(np.asarray(ids, np.intp))
+        ids = ids[np.diff(ids, prepend=-1) > 0]
         if not np.array_equal(ids, self.selection):
             self.selection = ids
             self.selection_changed.emit()

@@ -82,21 +82,13 @@ class SetColumn(Edit):
             project,
             data=project.data.with_column(self.name, self.column),
             settings=settings,
+            compared=tuple(s.with_column_renamed(self.name, self.column.name) for s in project.compared)
+            if self.column.name != self.name
+            else project.compared,
             axes=replace(axes, x=renamed(axes.x), y=renamed(axes.y)),
             styles=project.styles if self.styles is None else self.styles,
         )
         return changed, SetColumn(self.column.name, project.data[self.name], project.styles)
-
-
-@dataclass(frozen=True, eq=False)
-class SetTarget(Edit):
-    changes_table = False
-    target: str | None
-    styles: Mapping[str, ClassStyle] | None = None
-
-    def apply(self, project: Project) -> tuple[Project, Edit]:
-        changed = replace(project, data=replace(project.data, target=self.target), styles=self.styles or {})
-        return changed, SetTarget(project.data.target, project.styles)
 
 
 @dataclass(frozen=True, eq=False)

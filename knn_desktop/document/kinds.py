@@ -1,10 +1,12 @@
 """Turning a column into another kind, as forgivingly as a file is read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import in_natural_order
@@ -30,6 +32,15 @@ def measure_of(text: str, kind: str, customs: ReadOptions) -> float:
     return number if not unit or is_sign(unit) else math.nan
 
 
+def _numbers(texts: Sequence[str], mark: str) -> Floats:
+    """A unit is dropped only if all the numbers have the same: among plain ones, 5k is not 5."""
+    parsed = [parse_number(text, mark) for text in texts]
+    is_one_unit = len({unit for number, unit in parsed if not math.isnan(number)}) == 1
+    return np.array(
+        [n if is_one_unit or not unit or is_sign(unit) else math.nan for n, unit in parsed], float
+    )
+
+
 def converted(column: Column, kind: str, customs: ReadOptions) -> tuple[Column, str]:
     """The column as this kind, and a remark if cells were lost or a guess was made."""
     if kind not in NUMBER_KINDS or kind == column.kind or (column.levels is None and kind == "numeric"):
@@ -39,8 +50,11 @@ def converted(column: Column, kind: str, customs: ReadOptions) -> tuple[Column, 
     levels = source.levels or ()
     shown_order = settled_order(levels)
     order = shown_order or customs.date_order or "mdy"
-    customs = replace(customs, decimal=settled_mark(levels) or customs.decimal, date_order=order)
-    numbers = np.array([measure_of(level, kind, customs) for level in levels], float)
+    if kind == "date":
+        customs = replace(customs, date_order=order)
+        numbers = np.array([measure_of(level, kind, customs) for level in levels], float)
+    else:
+        numbers = _numbers(levels, settled_mark(levels) or customs.decimal or ".")
     if column.kind in FLAG_KINDS and kind == "numeric" and np.isnan(numbers).all():
         return replace(column, kind=kind, levels=None), ""
     values = source.recoded(numbers)

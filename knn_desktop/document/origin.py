@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +11,13 @@ from PySide6.QtGui import QUndoCommand
 
 from knn_desktop.document.edits import Edit, SetFields
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.wording import quoted
 from knn_desktop.project import Project
 
 if TYPE_CHECKING:
@@ -51,6 +53,12 @@ class SetOrigin(Edit):
         return project, inverse
 
 
+def require_lasting(source: Source) -> None:
+    """Reading a pipe a second time would wait forever."""
+    if isinstance(source, Path) and not os.path.isfile(source):
+        raise InputError(f"{quoted(source.name)} is no longer there to be read again.")
+
+
 def is_edited(document: Document) -> bool:
     """Whether reading again would replace edits to the table."""
     return document.origin is not None and document.last_table_step is not document.origin.table_step
@@ -78,6 +86,7 @@ def read_again(document: Document, options: ReadOptions) -> None:
     origin, before = document.origin, document.project
 
     def work(progress: Progress) -> tuple[Reading, Axes]:
+        require_lasting(origin.source)
         reading = read(origin.source, options, lambda done: progress(0.85 * done))
         settings = _carried_over(before, reading.data)
         return reading, axes_for(before, reading.data, settings, lambda done: progress(0.85 + 0.15 * done))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from knn_desktop.document.origin import require_lasting
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.options import Pasted, ReadOptions, Source
 from knn_desktop.files.reading import Reading, naming, read
@@ -28,6 +29,10 @@ class Trial:
 
     @classmethod
     def of(cls, source: Source, options: ReadOptions, progress: Progress) -> Trial:
+        try:
+            require_lasting(source)
+        except InputError as error:
+            return cls(options, options, problem=str(error))
         try:
             with naming(source):
                 size = len(source.text) if isinstance(source, Pasted) else source.stat().st_size
@@ -65,7 +70,7 @@ def _refused(source: Source, options: ReadOptions, problem: str, progress: Progr
         in_effect, sheets = replace(grid.options, sheet=options.sheet or grid.options.sheet), grid.sheets
         if isinstance(source, Pasted):
             lines = source.text[:FIRST_LETTERS]
-        elif not sheets and source.is_file():
+        elif not sheets:
             with source.open(encoding=in_effect.encoding, errors="replace") as file:
                 lines = file.read(FIRST_LETTERS)
     return Trial(options, in_effect, sheets, None, problem, lines)

@@ -5,6 +5,8 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine import rival
+from knn_desktop.engine.learning.inputs import inputs_of
+from knn_desktop.engine.learning.learned import Layer, LearnedSpace
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.working import presence_counts, row_points, working_of
 from tests.engine.brute_force import FLAGS, MEASURES, BruteForce, equal, rows_of
@@ -104,3 +106,15 @@ def test_shares_survive_a_power_at_which_the_terms_overflow():
     working = working_of(model, row_points(model, np.array([0])), np.array([1]))
     assert working.shares[:, 0] == pytest.approx([1, 0])
     assert working.distances == pytest.approx([900])
+
+
+def test_in_a_learned_space_the_terms_are_its_axes():
+    data = random_table(np.random.default_rng(1), ["numeric", "numeric", "nominal"], 40)
+    plain = Model(data)
+    inputs = inputs_of(plain.space)
+    width = plain.coordinates(plain.points).shape[1]
+    layer = Layer(np.random.default_rng(2).normal(size=(2, width)), np.zeros(2))
+    model = Model(data, Settings(learned_space=LearnedSpace("a map", "target", inputs, (layer,))))
+    working = working_of(model, row_points(model, np.array([0])), np.array([1]))
+    gap = np.diff(plain.coordinates(plain.points)[:2], axis=0)[0] @ layer.matrix.T
+    assert working.terms[:, 0] == pytest.approx(gap**2)

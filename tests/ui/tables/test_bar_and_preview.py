@@ -161,3 +161,13 @@ def test_another_sheet_can_be_chosen(clerk):
     accept(clerk, preview)
     assert clerk.document.data.names == ["depth", "class"]
     assert clerk.document.analysis.scene.x_axis.title == "depth"
+
+
+def test_a_file_that_has_gone_leaves_the_table_as_it_is(clerk):
+    clerk.drop_text(DATES).unlink()
+    data = clerk.document.data
+    clerk.click_on(clerk.bar.switches[0])
+    clerk.wait()
+    assert "no longer there" in clerk.message
+    assert clerk.document.data is data
+    assert "no longer there" in preview_of(clerk, clerk.bar.options).notes.toPlainText()

@@ -51,6 +51,7 @@ def test_a_large_matrix_is_a_heat_map_sorted_by_class(clerk):
     tab, model = clerk.tab("Distances"), clerk.document.analysis.subject.plane.whole
     heat, square = tab.heat, tab.view.square
     assert tab.view.isVisible()
+    assert len(tab.pictures()) == 1
     assert heat.values == pytest.approx(model.distances()[np.ix_(heat.rows, heat.rows)])
     labels = np.array(model.data.target_column.texts())[heat.rows]
     assert [set(labels[band.start : band.stop]) for band in heat.bands] == [

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -61,7 +62,7 @@ def test_sorting_puts_gaps_last_and_edits_reach_the_right_row(trees):
     assert trees.column(grid, NAME) == ["Cy", "Ada", "Ben", "Flo", "Di"]
     trees.press("Ctrl+Z")
     assert trees.column(grid, NAME) == ["Cy", "Ed", "Ada", "Ben", "Flo", "Di"]
-    trees.click_header(grid.horizontalHeader(), HEIGHT)
+    trees.click_on(trees.tab("Table").sort)
     assert trees.column(grid, NAME) == ["Ada", "Ben", "Cy", "Di", "Ed", "Flo"]
 
 
@@ -133,3 +134,19 @@ def test_a_hidden_tab_does_no_work_and_catches_up(trees):
     trees.wait()
     assert tab.grid.model().rowCount() == 6
     assert trees.tab("Table").grid.model().rowCount() == 0
+
+
+@pytest.mark.parametrize("title", ["Table", "Attributes", "Distances", "Queries"])
+def test_a_tab_waits_while_a_point_is_dragged_and_then_catches_up(clerk, title, monkeypatch):
+    tab, plane, refreshes = clerk.tab(title), clerk.document.analysis.subject.plane, []
+    tab.rest.setInterval(60_000)
+    monkeypatch.setattr(tab, "refresh", lambda: refreshes.append(clerk.document.in_gesture))
+    path = [(plane.x[0] + step, plane.y[0]) for step in range(0, 12, 2)]
+    clerk.drag(*path, release=False)
+    assert clerk.document.data is not plane.whole.data
+    assert True not in refreshes
+    clerk.release(path[-1])
+    assert tab.rest.isActive()
+    tab.rest.start(0)
+    clerk.wait()
+    assert refreshes[-1] is False

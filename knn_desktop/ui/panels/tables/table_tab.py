@@ -30,12 +30,13 @@ class TableTab(Page):
             Choice("Rows to list", "Which rows are listed", LISTS),
             OneLine(muted=True),
         )
+        self.sort = flat_button("Sort", "Sort by the column of the current cell")
         self.add = flat_button("Add Row", "Add an empty row to type into")
         self.delete = flat_button("Delete Rows", "Delete the selected rows")
         self.copy = flat_button("Copy", "Copy the selected cells (Ctrl+C)")
         self.top.addWidget(self.listing)
         self.top.addWidget(self.status, 1)
-        for button in (self.add, self.delete, self.copy):
+        for button in (self.sort, self.add, self.delete, self.copy):
             self.top.addWidget(button)
         self.column.addWidget(self.grid)
         self._order: RowOrder | None = None
@@ -49,6 +50,7 @@ class TableTab(Page):
         headings.setToolTip("Click to sort, again to reverse, and again for the table's own order")
         headings.sectionClicked.connect(self._sort)
         self.listing.chosen.connect(self._list)
+        self.sort.clicked.connect(lambda: self._sort(max(self.grid.currentIndex().column(), 0)))
         self.add.clicked.connect(self._add_row)
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
         self.copy.clicked.connect(self.grid.copy)
