@@ -88,7 +88,7 @@ def read_again(document: Document, options: ReadOptions) -> None:
     def work(progress: Progress) -> tuple[Reading, Axes]:
         require_lasting(origin.source)
         reading = read(origin.source, options, lambda done: progress(0.85 * done))
-        settings = _carried_over(before, reading.data)
+        settings = _carried_over(before.settings, before.data, reading.data)
         return reading, axes_for(before, reading.data, settings, lambda done: progress(0.85 + 0.15 * done))
 
     def done(result: tuple[Reading, Axes]) -> None:
@@ -98,7 +98,9 @@ def read_again(document: Document, options: ReadOptions) -> None:
         if project.data is not before.data:
             document.refuse("The table was edited while it was being read again, so it stays as it is.")
             return
-        fields: dict[str, Any] = {"data": reading.data, "settings": _carried_over(project, reading.data)}
+        every = (project.settings, *project.compared)
+        settings, *compared = (_carried_over(each, project.data, reading.data) for each in every)
+        fields: dict[str, Any] = {"data": reading.data, "settings": settings, "compared": tuple(compared)}
         fields |= {"axes": axes, "styles": project.styles, "view": None, "probe": None, "pinned": False}
         fresh = Origin(origin.source, options, document.last_table_step)
         document.select(reading.data.ids[:0])
@@ -117,8 +119,7 @@ def axes_for(before: Project, data: Dataset, settings: Settings, progress: Progr
     return first_axes(data, settings, progress) if data.attributes else axes
 
 
-def _carried_over(project: Project, data: Dataset) -> Settings:
-    settings, old = project.settings, project.data
+def _carried_over(settings: Settings, old: Dataset, data: Dataset) -> Settings:
     if settings.weights is not None:
         # A renamed column has its name from the file again.
         names = data.names if len(data.columns) == len(old.columns) else old.names
