@@ -94,6 +94,11 @@ def settings(arguments: Namespace, reading: Reading | None = None) -> Settings:
             weights = {data[name].name: weight for name, weight in arguments.weight}
             given["weights"] = saved.weights_by_name(data) | weights
         chosen = replace(saved, **given)
+    if reading is not None and arguments.local_net:
+        from knn_desktop.engine.regression import with_local_net
+
+        trained = with_local_net(reading.data, chosen)
+        return replace(trained, k=given.get("k", trained.k))
     if reading is not None and "degree" in given and "k" not in given:
         from knn_desktop.engine.regression import with_degree
 
@@ -131,6 +136,7 @@ def _add_settings(parser: ArgumentParser) -> None:
         elif isinstance(default, int | float):
             convert = _count if field.name == "k" else float if "float" in str(field.type) else int
             add(option, type=convert, default=SUPPRESS, help=f"{purpose} (default: {default})")
+    add("--local-net", action="store_true", help="fit values on the hidden layer of a small network")
     weights = "an attribute's weight (default: 1); repeatable"
     add("--weight", metavar="NAME=W", type=_weight, action="append", default=[], help=weights)
 

@@ -1,5 +1,6 @@
 """Adding noise to the open table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from knn_desktop.document.document import Document
@@ -25,16 +26,18 @@ class SetTable(Edit):
 def spoil(document: Document, name: str, data: Dataset) -> None:
     """Puts this table in place of the open one. Attributes that stay keep their weights."""
     project, edits = document.project, list[Edit]([SetTable(data)])
-    if any(settings.weights is not None for settings in project.panels):
-        own, *others = (
-            _for_table(each, project.data, data) for each in (project.settings, *project.compared)
-        )
+    own, *others = (_for_table(each, project.data, data) for each in (project.settings, *project.compared))
+    if (own, *others) != (project.settings, *project.compared):
         edits.append(SetFields({"settings": own, "compared": tuple(others)}))
     document.do(name, *edits, joins=True)
 
 
 def _for_table(settings: Settings, old: Dataset, new: Dataset) -> Settings:
+    if lesson := settings.lesson:
+        before, after = (_for_table(each, old, new) for each in (lesson.before, lesson.after))
+        settings = replace(settings, lesson=replace(lesson, before=before, after=after))
     if settings.weights is None:
         return settings
-    weights = {name: w for name, w in settings.weights_by_name(old).items() if new.find(name) is not None}
-    return replace(settings, weights=weights if any(weights.values()) else None)
+    named = settings.weights if isinstance(settings.weights, Mapping) else settings.weights_by_name(old)
+    weights = {name: weight for name, weight in named.items() if new.find(name) is not None}
+    return replace(settings, weights=weights if any(weights.get(c.name, 1) for c in new.attributes) else None)

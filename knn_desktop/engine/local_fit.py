@@ -16,8 +16,8 @@ CLEARLY_NEW = 1e-4
 """The share of a term's square sum that the earlier terms must leave, or the normal equations lose digits."""
 NO_WEIGHT = 1e-250
 """Relative to the largest. Products of smaller weights would run out of digits."""
-POWER_GAP = 1e4
-"""How far the highest power of a neighborhood's radius may be from the first."""
+POWER_RATIOS = np.array([1e-6, 1e4])
+"""The least and the most that the highest power of a neighborhood's radius may be, beside the first."""
 CELLS_AT_ONCE = 500_000
 
 
@@ -92,7 +92,7 @@ class LocalFit:
         return values
 
     def along(self, places: Floats, chosen: Mask | slice = slice(None)) -> Floats:
-        """The least-norm fit of the chosen queries, each read at its `places`: (variables, chosen, places)."""
+        """The chosen queries' least-norm fits, each read at its `places`: (variables, chosen, places)."""
         votes, rises = self._votes[chosen], self._rises[chosen]
         offsets = self._offsets[:, chosen] * (votes > 0)
         center, unit = weighted_mean(offsets, votes)[..., None], _unit(offsets, self._degree)
@@ -135,8 +135,8 @@ def solve_normal_equations(sums: Floats, at_query: Floats, floor: float = 0.0) -
 def _unit(offsets: Floats, degree: int) -> Floats:
     """1, unless the neighbors are so far apart or so close that one power would hide or overflow another."""
     radius = np.abs(offsets).max((0, 2))[:, None]
-    widest = POWER_GAP ** (1 / max(degree - 1, 1))
-    return np.where(radius > 0, radius / radius.clip(1 / widest, widest), 1)
+    least, most = POWER_RATIOS ** (1 / max(degree - 1, 1))
+    return np.where(radius > 0, radius / radius.clip(least, most), 1)
 
 
 def _least_norm(design: Floats, targets: Floats) -> Floats:

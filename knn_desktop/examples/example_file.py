@@ -47,6 +47,7 @@ PAGE = {
     "hide": [str],
     "probe": [NUMBER],
     "view": [NUMBER],
+    "equal_units": bool,
     "tool": str,
     "tab": str,
     "experiment": str,

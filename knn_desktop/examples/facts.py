@@ -83,7 +83,7 @@ class Situation:
 def _spelled(score: Score | None) -> str:
     if score is None:
         raise InputError("There is nothing to score.")
-    return spell_score(score.value, score.is_accuracy, 0) + " (optimistic)" * score.optimistic
+    return spell_score(score.value, score.is_accuracy, 0) + (f" ({score.caveat})" if score.caveat else "")
 
 
 def _left_out(model: Model, progress: Progress) -> str:
@@ -176,7 +176,7 @@ def _same_map(now: Situation) -> str:
 @dataclass(frozen=True)
 class Fact:
     find: Callable[..., str]
-    """Takes the Situation, then the words after the colon. An InputError means that there is no such fact now."""
+    """Takes the Situation, then the words after the colon. An InputError means that it is unknown."""
     words: int = 0
     is_answer: bool = False
     """Whether it would give the probe's answer away."""

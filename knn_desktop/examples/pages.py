@@ -87,7 +87,7 @@ def _changed(data: Dataset, page: Page) -> Dataset:
 
 
 def _settings(data: Dataset, given: Mapping[str, Any], progress: Progress) -> Settings:
-    plain = {key: None if (key, value) == ("k", "all") else value for key, value in given.items()}
+    plain: dict[str, Any] = {**given, "k": None} if given.get("k") == "all" else dict(given)
     methods = plain.pop("learn", ())
     settings = Settings(**plain)
     if "k" not in given:
@@ -100,7 +100,8 @@ def _settings(data: Dataset, given: Mapping[str, Any], progress: Progress) -> Se
 def _axes(data: Dataset, names: Sequence[str]) -> Axes:
     if len(names) > 2:
         raise InputError("“axes” names two attributes, or none for the principal components.")
-    return Axes(*(data[name].name for name in names))  # type: ignore[arg-type]
+    x, y, *_ = *(data[name].name for name in names), None, None
+    return Axes(x, y)
 
 
 def _layers(page: Page) -> Layers:
@@ -117,7 +118,7 @@ def _view(page: Page) -> View | None:
     left, right, bottom, top = edges
     if not (left < right and bottom < top):
         raise InputError("“view” must be [left, right, bottom, top], with the lower of each pair first.")
-    return View((left, right), (bottom, top))
+    return View((left, right), (bottom, top), 1.0 if page.get("equal_units") else None)
 
 
 def _numbers(page: Page, key: str, count: int) -> list[float]:

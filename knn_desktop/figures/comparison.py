@@ -51,14 +51,16 @@ def linked(project: Project, plane: Plane, leader: Plane) -> Project:
 
 def contrasted(panels: Sequence[Settings]) -> tuple[str, list[str]]:
     """What all the settings share, and for each a title that says how it differs."""
-    parts = [settings.describe().split(", ") for settings in panels]
+    parts = [replace(settings, dropped=None).describe().split(", ") for settings in panels]
     shared = [part for part in parts[0] if all(part in others for others in parts)]
     titles = []
     for name, settings, own in zip(PANEL_NAMES, panels, parts, strict=False):
         different = [part for part in own if part not in shared]
         if not settings.degree and any(other.degree for other in panels):
             different.append("degree 0")
-        if not settings.dropped and any(other.dropped for other in panels):
-            different.append("all rows")
+        if any(other.dropped for other in panels):
+            different.append(
+                f"{len(settings.dropped.ids):,} rows dropped" if settings.dropped else "all rows"
+            )
         titles.append(f"{name}: {', '.join(different or own[:1])}")
     return ", ".join(shared), titles

@@ -43,7 +43,7 @@ def curve_probe_marks(plane: Plane, x: float, vote: Explanation, view: View) -> 
 
     margin = 0.03 * (view.x[1] - view.x[0])
     low, high = min(x, plane.x[rows].min()) - margin, max(x, plane.x[rows].max()) + margin
-    along = np.linspace(*np.clip([low, high], *view.x), FIT_SAMPLES)
+    along = np.linspace(np.clip(low, *view.x), np.clip(high, *view.x), FIT_SAMPLES)
     fitted = local_curve(plane.model, vote, along).clip(view.y[0] - 10 * height, view.y[1] + 10 * height)
     answer = Marks.alike(np.array([x]), np.array([vote.prediction]), Symbol("diamond", FIT_COLOR, 1.3))
     upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)

@@ -18,9 +18,10 @@ TRUTH_COLOR = "#a23bd6"
 FAINT = 0.3
 MOST_CLASSES = 20
 MOST_RESAMPLED_ROWS = 20_000
-SIDE = 240
+MOST_MAP_VOTERS, MOST_CURVE_VOTERS = 200, 2000
+SIDE = 280
 """Pixels along each side of a map that is traced."""
-BEYOND = 0.4
+BEYOND = 0.6
 """How far past the rows the lines go, as a share of their extent."""
 
 
@@ -41,7 +42,9 @@ def has_truth(plane: Plane) -> bool:
 def has_resamples(plane: Plane) -> bool:
     data = plane.model.data
     has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
-    return has_lines and 1 < len(data.labeled) <= MOST_RESAMPLED_ROWS
+    voters = plane.model.k or len(data.labeled)
+    is_quick = voters <= (MOST_CURVE_VOTERS if plane.is_curve else MOST_MAP_VOTERS)
+    return has_lines and is_quick and 1 < len(data.labeled) <= MOST_RESAMPLED_ROWS
 
 
 def overlay_lines(
@@ -99,7 +102,7 @@ def _resamples(plane: Plane) -> Drawing:
 def _grid(plane: Plane) -> Grid:
     view = fitted_view(plane)
     x, y = ((low - BEYOND * (high - low), high + BEYOND * (high - low)) for low, high in (view.x, view.y))
-    return Grid(x, y, (1, 3 * SIDE) if plane.is_curve else (SIDE, SIDE))
+    return Grid(x, y, (1, 4 * SIDE) if plane.is_curve else (SIDE, SIDE))
 
 
 def _outlines(grid: Grid, heights: Floats) -> list[Floats]:

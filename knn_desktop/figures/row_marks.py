@@ -20,6 +20,7 @@ NESTING = 0.5
 """How much larger a mark is for each other class on top of it."""
 DEEPEST = 3
 MOST_TAGS = 120
+MOST_NAMED, LONGEST_NAME = 20, 20
 MOST_STACKED = 20_000
 """Past this many rows, every part of the picture is crowded and stacks are not sought."""
 
@@ -92,11 +93,20 @@ def table_marks(plane: Plane, palette: Palette) -> Drawing:
         return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
 
     if not plane.whole.settings.dropped:
-        return marks(slice(None), palette.symbols)
+        return *marks(slice(None), palette.symbols), *_names(plane)
     dropped = np.zeros(len(plane.x), bool)
     dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
     ghosts = marks(dropped, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols))
     return ghosts[0], *marks(~dropped, palette.symbols)
+
+
+def _names(plane: Plane) -> Drawing:
+    """A handful of rows that have names, and a spot each, show them."""
+    data = plane.whole.data
+    if len(data) > MOST_NAMED or len(np.unique(plane.x + 1j * plane.y)) < len(data):
+        return ()
+    names = tuple(data.row_name(row)[:LONGEST_NAME] for row in range(len(data)))
+    return () if all(map(str.isdecimal, names)) else (Tags(plane.x, plane.y, names),)
 
 
 def _stride(total: int) -> int:

@@ -34,7 +34,7 @@ def _enlarged(drawing: Drawing, factor: float) -> Drawing:
     for part in drawing:
         if isinstance(part, Marks):
             part = replace(part, symbols=tuple(replace(s, scale=s.scale * factor) for s in part.symbols))
-        elif isinstance(part, Line) and part.width > 1:
+        elif isinstance(part, Line) and min(part.width, factor) > 1:
             part = replace(part, width=part.width * factor)
         parts.append(part)
     return tuple(parts)

@@ -22,6 +22,7 @@ TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
 
 
 class Files(QObject):
+    example_given = Signal(Path)
     unreadable = Signal(Origin)
     """After the refusal has been shown."""
 
@@ -46,6 +47,9 @@ class Files(QObject):
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         """The open document stays as it is until the new one has been read."""
         path = source if isinstance(source, Path) else None
+        if path and path.suffix.lower() == ".toml":
+            self.example_given.emit(path)
+            return
         origin = Origin(source, options or ReadOptions())
         name = origin.name
         stamp = stamp_of(path) if path else None

@@ -23,6 +23,7 @@ from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
 from knn_desktop.ui.panels.tables.wiring import Tables
 from knn_desktop.ui.status_bar import StatusBar
+from knn_desktop.ui.teaching.teaching import Teaching, experiments_tab
 from knn_desktop.ui.window_layout import remember_layout, restore_layout
 
 FIRST_SIZE = QSize(1280, 780)
@@ -55,6 +56,7 @@ class Window(QMainWindow):
         self.tables = Tables(self)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
+        self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: experiments_tab(document))
 
         self.sides = QSplitter(childrenCollapsible=False)
         for widget in (self.left, self.drawer, self.right):
@@ -64,6 +66,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.sides)
         self.setStatusBar(self.status)
         self.menus = build_menus(self)
+        self.teaching = Teaching(self)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().shrunkBy(SCREEN_MARGINS).boundedTo(FIRST_SIZE))
         restore_layout(self, self.sides)
@@ -105,6 +108,7 @@ class Window(QMainWindow):
         else:
             self.document.jobs.close()
             self.files.recovering.autosave.close()
+            self.teaching.leave()
             remember_layout(self, self.sides)
 
     def _close_anyway(self) -> None:

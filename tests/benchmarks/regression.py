@@ -1,6 +1,8 @@
 """Local regression beside statsmodels' KernelReg, and the time to redraw the curve."""
 
+import os
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,7 +46,7 @@ def beside_statsmodels(attributes, width):
     theirs, expected = timed(lambda: peer.fit(queries)[0], 2)
     print(
         f"| Local linear, {QUERIES:,} queries on {ROWS:,} × {attributes}, width {width} | {ours:.3f} s "
-        f"| statsmodels {theirs:.2f} s | {theirs / ours:.1f}×; largest gap {abs(found - expected).max():.0e} |",
+        f"| statsmodels {theirs:.2f} s | {theirs / ours:.1f}×; gap {abs(found - expected).max():.0e} |",
         flush=True,
     )
 
@@ -55,11 +57,38 @@ def curve(name, settings):
     print(f"| Curve of {CURVE_ROWS} rows at {CURVE_PIXELS} pixels, {name} | {1000 * seconds:.1f} ms | | |")
 
 
+def redraw(name, settings):
+    """From a change of settings until the canvas is painted, probe and all, as during a drag."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtWidgets import QApplication
+
+    from knn_desktop.document.document import Document
+    from knn_desktop.project import Project
+    from knn_desktop.ui.canvas.canvas import Canvas
+
+    application = QApplication.instance() or QApplication([])
+    data = Dataset.from_arrays(*noisy_wave(CURVE_ROWS, 1, np.random.default_rng(6)))
+    document = Document(replace(Project.of(data, settings), probe=(5, 0), pinned=True), "curve")
+    canvas = Canvas(document)
+    canvas.resize(CURVE_PIXELS, 600)
+    canvas.show()
+    seconds = []
+    for step in range(40):
+        start = time.perf_counter()
+        document.change_settings("Change width", width=settings.width * (1 + step / 100))
+        application.processEvents()
+        seconds.append(time.perf_counter() - start)
+    document.jobs.close()
+    canvas.close()
+    print(f"| The same on the canvas, {name} | {1000 * np.median(seconds):.1f} ms a frame | | |")
+
+
 def run():
     for attributes, width in ((1, 2), (1, 0.3), (1, 0.03), (2, 0.5)):
         beside_statsmodels(attributes, width)
     for name, settings in CURVES.items():
         curve(name, settings)
+        redraw(name, settings)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def metric_properties(model: Model) -> list[Property]:
     if longer:
         i, j = longer
         via = int((d[i] + d[:, j]).argmin())
-        shortcut = f"{stated(i, j)}, but by way of {names[via]} it is {d[i, via]:.3g} + {d[via, j]:.3g}"
+        shortcut = f"{stated(i, j)} > {d[i, via]:.3g} + {d[via, j]:.3g}, via {names[via]}"
     return [
         Property("Non-negativity", "d(a, b) ≥ 0", stated(*negative) if negative else ""),
         Property(

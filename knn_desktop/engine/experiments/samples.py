@@ -19,7 +19,7 @@ RESAMPLES = 15
 TEST_ROWS = 2000
 TEST_SAMPLE = 1_000_000
 """The number of a draw that no model is trained on."""
-SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+SIZES: tuple[int, ...] = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 FEWEST_ROWS = 30
 ROWS_PER_SIZE = 1000
 """Small samples vary most, so they are drawn again until they have about this many rows in all."""
@@ -55,7 +55,7 @@ class Trial:
     def answers(self, model: Model) -> Floats:
         """Values, or positions among the table's class names."""
         found = model.answers(place_queries(self.rows, model.data, model.space)[0])
-        return model.levels[found.astype(np.intp)] * 1.0 if model.data.has_classes else found * 1.0
+        return (model.levels[found.astype(np.intp)] if model.data.has_classes else found).astype(float)
 
     def error(self, model: Model) -> float:
         """The share of wrong classes, or the RMSE."""
@@ -103,7 +103,8 @@ def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
         tested, pool = np.split(pool, [min(len(pool) // 3, TEST_ROWS)])
         trial = Trial(data.take(np.sort(tested)))
         sizes = tuple(sorted({min(size, len(pool)) for size in SIZES}))
-    own, errors = _plain(model), []
+    own = _plain(model)
+    errors: list[Floats] = []
     for size in sizes:
         rules, draws = _rules(own, size), []
         for repeat in range(min(math.ceil(ROWS_PER_SIZE / size), MOST_REPEATS)):

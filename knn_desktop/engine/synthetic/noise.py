@@ -70,5 +70,5 @@ def with_wrong_labels(data: Dataset, share: float, seed: int = 0) -> Dataset:
 
 def _usual_spread(columns: list[Column]) -> float:
     samples = (column.values[:: len(column.values) // SPREAD_ROWS + 1] for column in columns)
-    spreads = [np.nanstd(values) for values in samples if not np.isnan(values).all()]
+    spreads = [float(np.nanstd(values)) for values in samples if not np.isnan(values).all()]
     return float(np.median([spread for spread in spreads if 0 < spread < math.inf] or [1]))

@@ -16,6 +16,8 @@ from knn_desktop.engine.synthetic.shapes import SHAPES
 MOST_ROWS = 1_000_000
 MOST_NOISE = 100
 CURVE_SPAN = (0.0, 10.0)
+CLASS_NAMES = ("circle", "square", "triangle")
+"""After the marks that a table's first classes get."""
 DECIMALS = 4
 SLICES = 64
 """Across each cluster, in the integral that gives the Bayes error."""
@@ -47,7 +49,7 @@ class Recipe:
         return cls(shape, rows, SHAPES[shape].usual_noise if shape in SHAPES else 0, seed)
 
     def table(self, rows: int | None = None, sample: int = 0) -> Dataset:
-        """Each `sample` is a fresh draw from the same source. Classes take turns, so they are equal in size."""
+        """Each `sample` is a fresh draw from the same source. The classes are equal in size."""
         shape, rows = SHAPES[self.shape], rows or self.rows
         rng = np.random.default_rng([self.seed, 1, sample])
         scatter = self.noise * rng.normal(size=(2, rows))
@@ -61,7 +63,7 @@ class Recipe:
             places = self.centers[labels, rng.integers(self.centers.shape[1], size=rows)]
         wrong = (rng.random(rows) < self.mislabeled) * rng.integers(1, shape.classes, rows)
         target = Column(
-            "class", "nominal", (labels + wrong) % shape.classes * 1.0, tuple("ABC"[: shape.classes])
+            "class", "nominal", (labels + wrong) % shape.classes * 1.0, CLASS_NAMES[: shape.classes]
         )
         columns = _numbers("x", places.real + scatter[0]), _numbers("y", places.imag + scatter[1]), target
         return Dataset(columns, "class", recipe=self)

@@ -19,6 +19,7 @@ from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.export.framing import framed
 from knn_desktop.figures.probe_marks import rings
 from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.staging import Staging
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas import gestures
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
@@ -36,8 +37,9 @@ class Canvas(SceneView):
     pointed = Signal(str)
     """Where the pointer is, in words; empty when it is elsewhere."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document.jobs)
+    def __init__(self, document: Document, lane: str = "map") -> None:
+        super().__init__(document.jobs, lane)
+        self._staging = Staging()
         self._document = document
         self._gesture: gestures.Gesture | None = None
         self._button = Button.NoButton
@@ -71,13 +73,19 @@ class Canvas(SceneView):
             left, top = (pointer.left, pointer.top) if pointer else (frame.width / 2, frame.height / 2)
             self._document.show(view=frame.zoomed(factor, left, top))
 
+    def stage(self, staging: Staging) -> None:
+        self._staging = staging
+        self._follow()
+
+    def _source(self) -> tuple[Scene | None, str]:
+        """What to show, or why there is nothing."""
+        return self._document.analysis.scene, self._document.analysis.problem
+
     def _follow(self) -> None:
-        analysis, before = self._document.analysis, self.picture
-        is_empty = analysis.scene is not None and not len(self._document.data)
-        self.notice = (
-            "Click anywhere to add a point, or drop a CSV file here." if is_empty else analysis.problem
-        )
-        self.show_scene(analysis.scene)
+        (scene, problem), before = self._source(), self.picture
+        is_empty = scene is not None and not len(self._document.data)
+        self.notice = "Click anywhere to add a point, or drop a CSV file here." if is_empty else problem
+        self.show_scene(self._staging.applied_to(scene))
         if before is None or self.picture is None or before.plane is not self.picture.plane:
             self._mark_selection()
 

@@ -22,7 +22,11 @@ class Ruler(pg.AxisItem):
         self._label_width = 0
 
     def show_axis(self, axis: Axis, theme: Theme) -> None:
-        if (axis, theme) != self._shown:
+        metrics = QFontMetrics(QApplication.font())
+        if (axis, theme) != self._shown or metrics != self._metrics:
+            self._metrics = metrics
+            self.setStyle(tickFont=QApplication.font())
+            self.label.setFont(QApplication.font())
             self._shown = axis, theme
             self.release_width()
             self.setPen(theme.rule)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.plane import Plane
+from knn_desktop.figures.overlays import has_centroids, has_resamples, has_truth
 from knn_desktop.ui.labels import describe, heading
 
 
@@ -38,6 +39,9 @@ LAYERS = {
         "Mark the rows that all the others, by all attributes, would give another class",
         lambda plane: plane.whole.data.has_classes,
     ),
+    "centroids": Layer("Centroids", "The borders of a rule that picks the nearest class mean", has_centroids),
+    "truth": Layer("Bayes rule", "The best possible border or curve: the one behind the points", has_truth),
+    "resamples": Layer("Resample", "Overlay what the same settings give on other samples", has_resamples),
 }
 """By field of Layers."""
 

@@ -41,8 +41,6 @@ class NeighborList(QTableView):
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         header.setSectionResizeMode(TARGET, QHeaderView.ResizeMode.Stretch)
-        for place, widest in ((DISTANCE, "distance"), (VOTE, "0.0000")):
-            header.resizeSection(place, self.fontMetrics().horizontalAdvance(widest) + 14)
         self.entered.connect(self._light)
         self.viewportEntered.connect(self._unlight)
         self.selectionModel().currentRowChanged.connect(self._light)
@@ -57,6 +55,8 @@ class NeighborList(QTableView):
                 TARGET, Qt.Orientation.Horizontal, "value" if data.has_values else "class"
             )
             self.setColumnWidth(ROW, self.fontMetrics().horizontalAdvance(f"{max(len(data), 100)}") + 16)
+        for place, widest in ((DISTANCE, "distance"), (VOTE, "0.0000")):
+            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(widest) + 14)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
 
     def _fill_more(self, position: int) -> None:

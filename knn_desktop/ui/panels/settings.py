@@ -14,6 +14,7 @@ from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider
 from knn_desktop.ui.labels import describe
 from knn_desktop.ui.panels.evaluation.scoring_controls import best_button
+from knn_desktop.ui.panels.local_fit import FitChoice
 
 P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
 EVERY_K_UP_TO = 30
@@ -38,6 +39,7 @@ class SettingsPanel(QWidget):
         self.kernel_width.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
         self.p.box.setSingleStep(0.1)
         self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
+        self.fit_choice = FitChoice(document)
         self.one_hot = QCheckBox("One-hot categories")
         describe(self.one_hot, "One-hot categories", "Count a category as one binary attribute per state")
         self.balance = QCheckBox("Balance classes")
@@ -55,6 +57,7 @@ class SettingsPanel(QWidget):
             ("&k", self.k),
             ("&Weighting", self.weighting_choice),
             ("W&idth", self.kernel_width),
+            ("&Local fit", self.fit_choice),
             ("&Scaling", self.scaling_choice),
         ):
             self.form.addRow(label, field)
@@ -100,6 +103,7 @@ class SettingsPanel(QWidget):
             (self.kernel_width, weighting.has_width),
             (self.scaling_choice, metric.scaling is None and not is_learned),
             (self.balance, data.has_classes),
+            (self.fit_choice, data.has_values),
             (self.one_hot, not is_learned and any(column.kind == "nominal" for column in data.attributes)),
         ):
             self.show_row(field, applies)

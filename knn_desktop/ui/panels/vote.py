@@ -1,6 +1,6 @@
 """The vote at the probe, or for the selected row: as a sentence, as bars and as a list."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
@@ -70,6 +70,10 @@ class VotePanel(QWidget):
         document.analysis.vote_changed.connect(self._refresh)
         self.pinned.setChecked(document.project.pinned)
         self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self._refresh)  # once the parts have the new font too
 
     def _refresh(self) -> None:
         analysis = self._document.analysis

@@ -1,11 +1,15 @@
 """The canvas, alone or beside those of other settings."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
+from dataclasses import replace
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document import comparing
 from knn_desktop.document.document import Document
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.plane import Plane
+from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.comparison import Comparison, contrasted
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import PlaneScores
@@ -15,7 +19,10 @@ from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, describe, heading
 
-SMALLEST_PANEL = (150, 110)
+SMALLEST_PANEL = QSize(150, 90)
+WIDE = 1.5
+PANEL_MARKS = 0.7
+"""Marks are smaller in a panel than on the whole canvas."""
 
 
 class OtherCanvas(Canvas):
@@ -24,7 +31,7 @@ class OtherCanvas(Canvas):
     def __init__(self, document: Document, others: comparing.OtherPanels, place: int) -> None:
         self._others, self._place = others, place
         super().__init__(document, f"map {place}")
-        self.setMinimumSize(*SMALLEST_PANEL)
+        self.setMinimumSize(SMALLEST_PANEL)
         others.changed.connect(self._follow)
 
     def _source(self) -> tuple[Scene | None, str]:
@@ -45,13 +52,19 @@ class Header(QWidget):
         self.close_button = flat_button("✕", f"Close panel {name}")
         self.chosen.clicked.connect(lambda: comparing.choose_panel(document, place))
         self.close_button.clicked.connect(lambda: comparing.remove_panel(document, place))
-        top, column = QHBoxLayout(), QVBoxLayout(self)
-        for widget, stretch in ((self.chosen, 0), (self.title, 1), (self.close_button, 0)):
-            top.addWidget(widget, stretch)
-        column.setContentsMargins(2, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(top)
-        column.addWidget(self.result)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(2, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
+        self._grid.addWidget(self.chosen, 0, 0)
+        self._grid.addWidget(self.title, 0, 1)
+        self._grid.addWidget(self.close_button, 0, 3)
+        self._grid.setColumnStretch(1, 1)
+
+    def lay_out(self, is_wide: bool) -> None:
+        """The result goes beside the title, or else under it."""
+        self._grid.removeWidget(self.result)
+        self._grid.addWidget(self.result, *((0, 2, 1, 1) if is_wide else (1, 0, 1, 4)))
+        self._grid.setColumnStretch(2, is_wide)
 
     def mousePressEvent(self, event: object) -> None:
         self.chosen.click()
@@ -65,24 +78,28 @@ class ComparePanels(QWidget):
         self.headers: list[Header] = []
         self._spare: list[OtherCanvas] = []
         self._radios = QButtonGroup(self)
-        self._staging, self._arrangement = Staging(), (1, 0)
+        self._staging, self._arrangement = Staging(), (1, 0, 1)
+        self._decided_for, self._is_stacked = 1, False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(3)
         self._grid.addWidget(canvas, 1, 0)
         analysis = document.analysis
         document.changed.connect(self._arrange)
+        analysis.subject_changed.connect(self._follow_subject)
         for signal in (self.others.changed, self.others.scores_changed, analysis.scores_changed):
             signal.connect(self._label)
 
     @property
     def canvases(self) -> list[Canvas]:
         """One for each panel, in order."""
-        count, own = self._arrangement
+        count, own, _ = self._arrangement
         return [*self._spare[:own], self._canvas, *self._spare[own : count - 1]]
 
     def stage(self, staging: Staging) -> None:
         self._staging = staging
+        if len(self.canvases) > 1:
+            staging = replace(staging, magnification=staging.magnification * PANEL_MARKS)
         for canvas in (self._canvas, *self._spare):
             canvas.stage(staging)
         self._label()
@@ -91,30 +108,40 @@ class ComparePanels(QWidget):
         scenes = tuple(scene for canvas in self.canvases if (scene := canvas.shown_scene()))
         return {"Comparison": Comparison(scenes)} if len(scenes) == len(self.canvases) > 1 else {}
 
+    def _follow_subject(self) -> None:
+        if self._document.analysis.subject is None:  # as when another document is opened
+            self._decided_for = 1
+        self._arrange()
+
     def _arrange(self) -> None:
-        project, grid = self._document.project, self._grid
+        project, grid, subject = self._document.project, self._grid, self._document.analysis.subject
         count = len(project.panels)
-        if (count, project.panel) == self._arrangement:
+        # Decided once, so that an edit never rearranges the panels.
+        if subject is not None and count != self._decided_for:
+            self._decided_for, self._is_stacked = count, _stack_better(subject.plane, count)
+        columns = 1 if count == 1 or self._is_stacked else 2
+        if (count, project.panel, columns) == self._arrangement:
             return
-        self._arrangement = count, project.panel
+        self._arrangement = count, project.panel, columns
         self._build(count)
-        for widget in (self._canvas, *self._spare, *self.headers):
-            grid.removeWidget(widget)
-        self._canvas.setMinimumSize(*SMALLEST_PANEL if count > 1 else self._least_size.toTuple())  # type: ignore[misc]
+        while grid.count():
+            grid.takeAt(0)
+        self._canvas.setMinimumSize(SMALLEST_PANEL if count > 1 else self._least_size)
         for place, canvas in enumerate(self.canvases):
-            row, column = divmod(place, 2)
+            row, column = divmod(place, columns)
             grid.addWidget(canvas, 2 * row + 1, column)
             if count > 1:
-                grid.addWidget(self.headers[place], 2 * row, column, Qt.AlignmentFlag.AlignTop)
-        for line in range(2):
-            grid.setColumnStretch(line, count > line)
-            grid.setRowStretch(2 * line + 1, count > 2 * line)
+                grid.addWidget(self.headers[place], 2 * row, column)
+        for line in range(len(PANEL_NAMES)):
+            grid.setColumnStretch(line, line < columns)
+            grid.setRowStretch(2 * line + 1, line * columns < count)
         for place, header in enumerate(self.headers):
             header.setVisible(count > max(place, 1))
+            header.lay_out(is_wide=columns == 1)
         for place, spare in enumerate(self._spare):
             spare.setVisible(place < count - 1)
         self.headers[project.panel].chosen.setChecked(True)
-        self._label()
+        self.stage(self._staging)
 
     def _build(self, count: int) -> None:
         while len(self.headers) < count:
@@ -122,7 +149,6 @@ class ComparePanels(QWidget):
             self._radios.addButton(self.headers[-1].chosen)
         while len(self._spare) < count - 1:
             spare = OtherCanvas(self._document, self.others, len(self._spare))
-            spare.stage(self._staging)
             spare.pointed.connect(self._canvas.pointed)
             self._spare.append(spare)
 
@@ -143,3 +169,11 @@ class ComparePanels(QWidget):
             answer = next(iter(vote.totals)) if vote.totals else f"{vote.prediction:.4g}"
             parts.insert(0, f"probe ⇒ {answer}")
         return " · ".join(parts)
+
+
+def _stack_better(plane: Plane, count: int) -> bool:
+    """Whether the pictures are so wide that they are larger one above another than side by side."""
+    if count == 1 or plane.is_curve:
+        return count < len(PANEL_NAMES)
+    view = fitted_view(plane)
+    return count == 2 and (view.x[1] - view.x[0]) * (view.aspect or 0) > WIDE * (view.y[1] - view.y[0])

@@ -126,12 +126,17 @@ class Examples(QObject):
         guide = self.guide = Guide(self._document)
         guide.hide_answer(self._hides_answer)
         guide.close_button.clicked.connect(self.leave)
-        guide.turned.connect(lambda number: guide.example and self.open(guide.example.path, number))
+        guide.turned.connect(self._turn)
         self._column.insertWidget(0, guide, 1)
         return guide
+
+    def _turn(self, number: int) -> None:
+        if self.guide and self.guide.example:
+            self.open(self.guide.example.path, number)
 
     def _make_room(self, for_guide: bool) -> None:
         """Under the text, the legend and the layers stand side by side."""
         assert self.guide is not None
         self.guide.setVisible(for_guide)
         self._window.left.lay_out(for_guide)
+        self._column.activate()  # so that the splitter knows the new least width

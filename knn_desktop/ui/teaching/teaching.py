@@ -34,7 +34,7 @@ class Teaching(QObject):
         self.panels = ComparePanels(document, window.canvas)
         window.center_column.insertWidget(place, self.panels, 1)
         self.examples = Examples(window, window.menus["Examples"])
-        self.presentation = Presentation(window, window.right)
+        self.presentation = Presentation(window.sides, window.right)
         self.presentation.changed.connect(self.panels.stage)
         self.presentation.changed.connect(self.examples.stage)
 

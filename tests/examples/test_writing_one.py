@@ -1,0 +1,83 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from knn_desktop import InputError
+from knn_desktop.examples.example_file import PAGE, read_example
+from knn_desktop.examples.facts import FACTS
+from knn_desktop.examples.pages import page_project
+from knn_desktop.examples.text import FactFinder, as_html
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")
+
+
+def opened(folder, text, number=0, encoding="utf-8"):
+    (folder / "lesson.toml").write_text(text, encoding)
+    example = read_example(folder / "lesson.toml")
+    project = page_project(example, number)
+    return project, FactFinder().facts(example.pages[number].get("text", ""), project)
+
+
+def test_the_manuals_example_opens_and_the_manual_names_every_key_and_fact(tmp_path):
+    project, facts = opened(tmp_path, re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1], 1)
+    assert [settings.k for settings in project.panels] == [1, 25] and facts["A score"].endswith("%")
+    assert [name for name in (*PAGE, *FACTS) if not re.search(f"`{name}[`:]", MANUAL)] == []
+
+
+def test_a_table_beside_the_file_opens_even_from_notepad(tmp_path):
+    (tmp_path / "trees.csv").write_text("girth;kind\n1,5;ash\n2,5;ash\n9,5;élm\n")
+    text = 'table = "trees.csv"\r\nsettings.k = 1\r\nprobe = [8, 0]\r\ntext = "{answer} of {Rows}"'
+    assert opened(tmp_path, text, encoding="utf-8-sig")[1] == {"answer": "élm", "Rows": "3"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("title = ", "not valid TOML"),
+        ("", "exactly one of"),
+        ('tabel = "iris"', "no key “tabel”"),
+        ('table = "gone.csv"', "no such file"),
+        ('table = "../other.csv"', "own folder"),
+        ("generate = {}", "no shape"),
+        ('generate = { shape = "moons", rows = "many" }', "“rows” must be a whole number"),
+        ('table = "iris"\nsettings = { k = "few" }', "k must be"),
+        ('table = "iris"\nsettings = { metric = ["a"] }', "“metric” must be text"),
+        ('table = "iris"\nsettings = { learn = ["magic"] }', "no method"),
+        ('table = "iris"\ncompare = [{}, {}, {}, {}, {}]', "At most 4"),
+        ('table = "iris"\naxes = ["girth", "petal width"]', "no column “girth”"),
+        ('table = "iris"\nshow = ["glitter"]', "no layer"),
+        ('table = "iris"\nprobe = [1, nan]', "2 finite numbers"),
+        ('table = "iris"\nview = [1, 0, 0, 1]', "lower of each pair"),
+        ('table = "iris"\ncells = [{ row = 0, column = "species", value = "setosa" }]', "from 1 to 150"),
+        ('table = "iris"\ncells = [{ row = 1, column = "species", value = "rose" }]', "cannot hold"),
+        ('table = "iris"\nnoise = { labels = 10 }', "0% to 100%"),
+        ('table = "iris"\ntext = "{scor}"', "no such fact"),
+        ('table = "iris"\ntext = "{distance: 1}"', "takes 2 names"),
+    ],
+)
+def test_a_slip_is_refused_in_one_line_that_names_it(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        opened(tmp_path, text)
+    assert "lesson.toml" in str(refusal.value) and "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'generate = { shape = "curve", rows = 40 }',
+        'generate = { shape = "blobs", rows = 1 }',
+        'rows = "a,b\\n1,2\\n3,5"\ntarget = "none"',
+        'rows = "word,kind\\nash,\\nelm,"\ntarget = "kind"\nkinds.word = "text"',
+    ],
+)
+def test_every_fact_is_a_value_or_a_dash_on_any_table(tmp_path, source):
+    text = " ".join(f"{{{name}{['', ': 1', ': 1, 2'][fact.words]}}}" for name, fact in FACTS.items())
+    _, facts = opened(tmp_path, f'{source}\nprobe = [1, 1]\ntext = "{text} {{D score}}"')
+    assert all(facts.values()) and "nan" not in " ".join(facts.values()) and facts["D score"] == "–"
+
+
+def test_text_and_facts_stay_text():
+    shown = as_html("**a** <img src=x> {answer} } {rows}", {"answer": "<b>**{0}&", "rows": "3"}, "red")
+    assert shown.startswith("<p><b>a</b> &lt;img src=x&gt; ") and "&lt;b&gt;**{0}&amp;" in shown
+    assert "oak" not in as_html("{answer}", {"answer": "oak"}, "red", hides_answer=True)
