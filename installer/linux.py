@@ -53,8 +53,8 @@ def _package() -> Path:
         root = Path(scratch, "root")
         _lay_out(root)
         kilobytes = _output("du", "-sk", root).split()[0]
-        libraries = _needed_libraries(Path(scratch))
         (root / "DEBIAN").mkdir()
+        libraries = _needed_libraries(root / HOME, Path(scratch))
         control = CONTROL.format(architecture=architecture, kilobytes=kilobytes, libraries=libraries)
         (root / "DEBIAN" / "control").write_text(control, encoding="utf-8")
         subprocess.run(["chmod", "-R", "u=rwX,go=rX", root], check=True)
@@ -73,14 +73,14 @@ def _lay_out(root: Path) -> None:
         (root / "usr/bin" / program).symlink_to(f"/{HOME}/{program}")
 
 
-def _needed_libraries(scratch: Path) -> str:
+def _needed_libraries(bundle: Path, scratch: Path) -> str:
     """The system's packages that the bundle links to, each with the oldest version that serves."""
     (scratch / "debian").mkdir()
     (scratch / "debian" / "control").touch()  # dpkg-shlibdeps insists on one
-    binaries = [path for path in FOLDER.rglob("*.so*") if not path.is_symlink()]
+    binaries = [path for path in bundle.rglob("*.so*") if not path.is_symlink()]
     own = [f"-l{folder}" for folder in {path.parent for path in binaries}]
     options = ["-O", "--warnings=0", "--ignore-missing-info", *own]
-    found = _output("dpkg-shlibdeps", *options, FOLDER / NAME, *binaries, folder=scratch)
+    found = _output("dpkg-shlibdeps", *options, bundle / NAME, *binaries, folder=scratch)
     return found.removeprefix("shlibs:Depends=")
 
 

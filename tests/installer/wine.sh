@@ -42,7 +42,8 @@ echo 'char SystemFunction036(void *, unsigned);
 objdump -p .venv/Lib/site-packages/PySide6/Qt6Core.dll | grep -oiE '\bucnv_\w+' | sort -u |
     sed 's/.*/void *&(void) { return 0; }/' | stand_in icuuc
 
-bootstrap bundle freeze
+# conda keeps Python's own libraries apart from it.
+WINEPATH=$(winepath --windows "$work/python/Library/bin") bootstrap bundle freeze
 if find build/frozen -iname 'ucrtbase.dll' -o -iname 'icuuc.dll' -o -iname 'bcryptprimitives.dll' | grep .; then
     echo "Those were for Wine, and must not be in the bundle." >&2
     exit 1
