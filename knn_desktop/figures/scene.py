@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane

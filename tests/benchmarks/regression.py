@@ -60,6 +60,7 @@ def curve(name, settings):
 def redraw(name, settings):
     """From a change of settings until the canvas is painted, probe and all, as during a drag."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication
 
     from knn_desktop.document.document import Document
@@ -79,7 +80,8 @@ def redraw(name, settings):
         application.processEvents()
         seconds.append(time.perf_counter() - start)
     document.jobs.close()
-    canvas.close()
+    canvas.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     print(f"| The same on the canvas, {name} | {1000 * np.median(seconds):.1f} ms a frame | | |")
 
 
