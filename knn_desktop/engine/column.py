@@ -50,9 +50,10 @@ class Column:
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats) -> Column:
-        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing."""
+        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing. It takes the array over."""
         known = np.isfinite(values)
-        values = np.where(known, values, np.nan)
+        if not known.all():
+            values = np.where(known, values, np.nan)
         if known.any() and ((values == 0) | (values == 1) | ~known).all():
             return cls(name, "binary", values, ("0", "1"))
         return cls(name, "numeric", values)

@@ -18,6 +18,7 @@ from knn_desktop.engine.labels import positions
 
 if TYPE_CHECKING:
     from knn_desktop.engine.synthetic.recipe import Recipe
+from knn_desktop.engine.transposing import by_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +63,7 @@ class Dataset:
             names = [f"column {place + 1}" for place in range(table.shape[1])]
         if len(names) != table.shape[1]:
             raise InputError(f"There are {len(names)} names for {table.shape[1]} attributes.")
-        columns = tuple(map(Column.of_numbers, names, table.T))
+        columns = tuple(map(Column.of_numbers, names, by_column(table)))
         if targets is None:
             return cls(columns)
         target, labels = _target_column(targets, len(table))
@@ -134,6 +135,8 @@ class Dataset:
 
     def rows_of(self, ids: Ints) -> Ints:
         """The positions of those of the ids that the table has."""
+        if len(self) and self.ids[-1] == len(self) - 1:  # no gaps, so ids are positions
+            return ids[ids < len(self)]
         rows = np.searchsorted(self.ids, ids)
         inside = rows < len(self)
         return rows[inside][self.ids[rows[inside]] == ids[inside]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -81,7 +81,7 @@ def jaccard(pairs: Pairs) -> Floats:
 def presences(pairs: Pairs) -> tuple[Mask, Mask, Floats]:
     """As Jaccard sees the attributes: which differ, which are absent from both rows, and their weights."""
     space = pairs.space
-    presence = space.of_kind("numeric", "binary", "asymmetric")
+    presence = space.of_kind(*space.metric.skips_absent)
     differ = pairs.differ()
     differ[presence] = (pairs.queries[presence] != 0) != (pairs.rows[presence] != 0)
     # Of a one-hot category, only the one or two states that are present count.
@@ -92,7 +92,7 @@ def presences(pairs: Pairs) -> tuple[Mask, Mask, Floats]:
 
 
 def gower(pairs: Pairs) -> Floats:
-    absent = pairs.both_absent(pairs.space.of_kind("asymmetric"))
+    absent = pairs.both_absent(pairs.space.of_kind(*pairs.space.metric.skips_absent))
     return _weighted_mean(pairs, np.abs(pairs.differences()), pairs.known(), absent)
 
 
@@ -123,6 +123,10 @@ class Metric:
     skips_missing: bool = False
     has_similarity: bool = False
     """Whether 1 − distance is a similarity."""
+    compares: str | None = None
+    """For a sum or mean of mismatches, what makes numbers differ: "size", "value" or "presence"."""
+    skips_absent: tuple[str, ...] = ()
+    """The kinds that do not count where both rows have 0."""
     has_ball: bool = False
     """Whether the points within a distance form a convex ball: moving a query by r changes any distance by
     at most r."""
@@ -136,8 +140,10 @@ def _minkowski_family(label: str, about: str, p: float | None) -> Metric:
     return Metric(label, about, minkowski, embeddings.stretched, p, has_ball=True)
 
 
-def _share_of_attributes(label: str, about: str, distance: Callable[[Pairs], Floats]) -> Metric:
-    return Metric(label, about, distance, p=1, scaling="none", skips_missing=True, has_similarity=True)
+def _share_of_attributes(label: str, about: str, distance: Callable[[Pairs], Floats], **more: Any) -> Metric:
+    return Metric(
+        label, about, distance, p=1, scaling="none", skips_missing=True, has_similarity=True, **more
+    )
 
 
 METRICS = {
@@ -163,13 +169,25 @@ METRICS = {
         has_ball=True,
     ),
     "hamming": Metric(
-        "Hamming", "How many attributes differ; suits categories and codes", hamming, p=1, scaling="none"
+        "Hamming",
+        "How many attributes differ; suits categories and codes",
+        hamming,
+        p=1,
+        scaling="none",
+        compares="value",
     ),
     "matching": _share_of_attributes(
-        "Simple matching", "The share of attributes that differ; suits yes/no answers", matching
+        "Simple matching",
+        "The share of attributes that differ; suits yes/no answers",
+        matching,
+        compares="value",
     ),
     "jaccard": _share_of_attributes(
-        "Jaccard", "Matching that ignores shared absences; suits symptoms and baskets", jaccard
+        "Jaccard",
+        "Matching that ignores shared absences; suits symptoms and baskets",
+        jaccard,
+        compares="presence",
+        skips_absent=("numeric", "binary", "asymmetric"),
     ),
     "gower": Metric(
         "Gower",
@@ -178,6 +196,8 @@ METRICS = {
         embeddings.averaged,
         p=1,
         scaling="range",
+        compares="size",
+        skips_absent=("asymmetric",),
         skips_missing=True,
         has_similarity=True,
         has_ball=True,

@@ -1,28 +1,104 @@
 """Large work in blocks, on every core. numpy and scipy release the interpreter while they compute."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
 
 from knn_desktop.engine.errors import Progress, unwatched
 
+Result = TypeVar("Result")
+Work = Callable[[slice], Iterable[None] | None]
+"""Work that may be long is a generator, and yields wherever it can be stopped."""
+
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+HEARTBEAT = 0.05
+"""Seconds between calls of `progress` while other threads work."""
 
 
 def in_blocks(
-    work: Callable[[slice], None], total: int, size: int, progress: Progress = unwatched, threads: int = CORES
+    work: Work, total: int, size: int, progress: Progress = unwatched, threads: int = CORES
 ) -> None:
-    """Calls `work` on slices of at most `size` that cover `total`; `progress` can cancel between them."""
+    """Calls `work` on slices of at most `size` that cover `total`. Only this thread calls `progress`."""
     size = max(size, 1)
-    blocks = [slice(start, min(start + size, total)) for start in range(0, total, size)]
-    if len(blocks) == 1 or threads == 1:
-        for block in blocks:
-            work(block)
-            progress(block.stop / total)
+    starts, taking, stopped = iter(range(0, total, size)), threading.Lock(), threading.Event()
+    done = 0
+
+    def steps() -> Iterator[None]:
+        nonlocal done
+        while True:
+            with taking:
+                start = next(starts, total)
+            if start == total:
+                return
+            stop = min(start + size, total)
+            yield from work(slice(start, stop)) or ()
+            with taking:
+                done += stop - start
+            yield
+
+    def assist() -> None:
+        try:
+            for _ in steps():
+                if stopped.is_set():
+                    return
+        except BaseException:
+            stopped.set()
+            raise
+
+    if total <= size or threads == 1:
+        for _ in steps():
+            progress(done / total)
         return
-    pool = ThreadPoolExecutor(threads)
+    progress(0)
+    with _one_blas_thread():
+        workers = [aside(assist) for _ in range(threads)]
+        try:
+            while wait(workers, HEARTBEAT).not_done:
+                progress(done / total)
+        finally:
+            stopped.set()
+    for worker in workers:
+        worker.result()
+    progress(1)
+
+
+def aside(work: Callable[[], Result]) -> Future[Result]:
+    """In a thread of its own. A long library call cannot be stopped, but its caller can stop waiting."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
+
+
+def awaited(future: Future[Result], progress: Progress) -> Result:
+    while wait([future], HEARTBEAT).not_done:
+        progress(0)
+    return future.result()
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+_limits: list[Any] = []
+_limiting = threading.Lock()
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """Our threads already fill the cores. The limit is the whole process's, so the last job to end lifts it."""
+    with _limiting:
+        _limits.append(None if _limits else _libraries().limit(limits=1, user_api="blas"))
     try:
-        for block, _ in zip(blocks, pool.map(work, blocks), strict=True):
-            progress(block.stop / total)
+        yield
     finally:
-        pool.shutdown(cancel_futures=True)
+        with _limiting:
+            if limit := _limits.pop():
+                limit.restore_original_limits()

@@ -10,6 +10,7 @@ from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import as_number
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.space import Space, check_size
+from knn_desktop.engine.transposing import by_column
 
 Queries = Dataset | ArrayLike
 UNSEEN = -1.0
@@ -68,14 +69,14 @@ def _by_position(queries: ArrayLike, data: Dataset) -> list[Column]:
         raise InputError(
             f"The queries have the shape {table.shape}, but the table has {len(attributes)} attributes."
         )
-    return [_given_column(cells, like) for cells, like in zip(table.T, attributes, strict=True)]
+    columns = table.T if table.dtype == object else by_column(table)
+    return [_given_column(cells, like) for cells, like in zip(columns, attributes, strict=True)]
 
 
 def _given_column(cells: np.ndarray, like: Column) -> Column:
     if cells.dtype != object:
-        return Column(
-            like.name, "numeric", np.where(np.isfinite(cells), cells, np.nan).astype(float, copy=False)
-        )
+        cells[np.isinf(cells)] = np.nan
+        return Column(like.name, "numeric", cells)
     texts = ["" if cell is None or cell != cell else str(cell) for cell in cells.tolist()]
     if like.kind == "numeric":
         for text in texts:

@@ -13,6 +13,7 @@ from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.pairs import Points
 
 SAMPLE = 4096
+CELLS_AT_ONCE = 50_000
 WORTH_MERGING = 0.05
 """Copies per row."""
 
@@ -62,11 +63,20 @@ def group_copies(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
 
     `values` is (attributes, rows).
     """
-    bits = np.vstack([values, targets]).view(np.uint64)
-    mixers = np.random.default_rng(0).integers(2**63, size=len(bits), dtype=np.uint64) * 2 + 1
-    # Round numbers differ only in their high bits, which a product alone would shift out.
-    order = np.argsort(mixers @ (bits ^ (bits >> 32)), kind="stable")
-    ordered = bits[:, order]
+    mixers = np.random.default_rng(0).integers(2**63, size=len(values) + 1, dtype=np.uint64) * 2 + 1
+    hashes = np.empty(len(targets), np.uint64)
+    step = CELLS_AT_ONCE // len(mixers) + 1
+    for start in range(0, len(targets), step):
+        bits = np.vstack([values[:, start : start + step], targets[start : start + step]]).view(np.uint64)
+        # Round numbers differ only in their high bits, which a product alone would shift out.
+        bits ^= bits >> 32
+        hashes[start : start + step] = np.einsum("a,ar->r", mixers, bits)
+    order = hashes.argsort(kind="stable")
     is_first = np.ones(len(order), bool)
-    is_first[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(0)
+    alike = np.flatnonzero(np.diff(hashes[order]) == 0)
+    if len(alike):
+        before, after, differ = order[alike], order[alike + 1], np.zeros(len(alike), bool)
+        for cells in (*values, targets):
+            differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]
+        is_first[alike + 1] = differ
     return order, is_first

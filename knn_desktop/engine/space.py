@@ -17,6 +17,7 @@ from knn_desktop.engine.metrics import METRICS, norm
 from knn_desktop.engine.pairs import WIDE, Pairs, Points
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.transposing import by_row
 
 MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
 GROUPS = {
@@ -89,12 +90,12 @@ class Space:
     def points(self, cells: Sequence[Floats], words: Sequence[tuple[str, ...]] | None = None) -> Points:
         """From one array of cells for each of the space's attributes. Texts index the table's own levels
         unless `words` gives others."""
-        values = np.array(cells, float)
-        if not self.metric.skips_missing:
+        values = by_row(cells) if len(cells) >= WIDE else np.array(cells, float)
+        if not self.metric.skips_missing and np.isnan(values.max(initial=0)):
             np.copyto(values, self.means[:, None], where=np.isnan(values))
         if words is None:
             words = [column.levels or () for column in self.columns[self.texts]]
-        return Points(np.asfortranarray(values) if len(values) >= WIDE else values, tuple(words))
+        return Points(values, tuple(words))
 
     @cached_property
     def rows(self) -> Points:

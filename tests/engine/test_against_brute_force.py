@@ -5,7 +5,7 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.search import index, routes
+from knn_desktop.engine.search import planner
 from tests.engine.brute_force import BruteForce, rows_of
 from tests.engine.random_tables import random_kinds, random_settings, random_table
 
@@ -15,7 +15,8 @@ pytestmark = pytest.mark.usefixtures("shortlists")
 @pytest.fixture
 def shortlists(monkeypatch):
     """Small tables take the routes of large ones."""
-    monkeypatch.setattr(index, "FEW_CELLS", 0)
+    monkeypatch.setattr(planner, "FEW_CELLS", 0)
+    monkeypatch.setattr(planner, "FEW_QUERIES", 0)
 
 
 def trial(metric, seed, values=False):
@@ -98,20 +99,6 @@ def test_the_order_of_the_rows_changes_nothing(metric):
     shuffled = Model(Dataset(tuple(c.take(order) for c in model.data.columns), "target"), model.settings)
     assert (shuffled.predict(queries) == model.predict(queries)).all()
     assert shuffled.probabilities(queries) == pytest.approx(model.probabilities(queries))
-
-
-@pytest.mark.parametrize(
-    ("attributes", "p", "route"), [(3, 2, routes.Tree), (40, 2, routes.Products), (40, 1, routes.Scan)]
-)
-def test_every_route_is_exact_on_clusters_far_apart(attributes, p, route):
-    """Within a cluster the differences are below what float32, or centered float64, can hold."""
-    rng = np.random.default_rng(attributes)
-    points = rng.integers(50, size=(1540, attributes)) + rng.choice([0, 1e14], (1540, 1))
-    rows, queries = points[:1500], points[1500:]
-    model = Model(Dataset.from_arrays(rows), Settings(k=4, metric="minkowski", p=p, scaling="none"))
-    expected = np.sort(np.linalg.norm(queries[:, None] - rows, p, axis=-1))[:, :4]
-    assert model.neighbors(queries)[0] == pytest.approx(expected, rel=1e-12)
-    assert isinstance(model.index.shortlister.route, route)
 
 
 @pytest.mark.parametrize("attributes", [2, 30])

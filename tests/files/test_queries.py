@@ -1,5 +1,4 @@
 import csv
-import gc
 import io
 import tracemalloc
 from dataclasses import replace
@@ -103,8 +102,7 @@ def test_a_late_bad_row_leaves_no_output(model, saved, monkeypatch):
 
 class Sink:
     def write(self, data):
-        """Garbage that waits for the collector is not memory in use."""
-        gc.collect(1)
+        pass
 
 
 def test_memory_does_not_grow_with_the_queries(model, saved, monkeypatch):

@@ -1,7 +1,6 @@
 """The one search interface. It widens a shortlist until no row outside it could vote."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,52 +9,29 @@ from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.neighborhood import TIE, Neighborhood
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import CORES, in_blocks
-from knn_desktop.engine.search.routes import Route, choose_route
+from knn_desktop.engine.search.planner import Planner
 from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
 
 Visitor = Callable[[Ints, Neighborhood], None]
 """Takes the positions of some of the queries, and their neighborhood. Called from several threads."""
+Reach = Callable[[Floats], Floats]
+"""From the k-th distances to the greatest distances that matter."""
 
 CELLS_AT_ONCE = 400_000
 """Queries × candidates × attributes; keeps the working arrays in the processor's cache."""
-FEW_CELLS = 50_000
-"""Up to this, comparing with every row is quicker than building an index."""
-ROUNDING = 1e-10
-"""Far above the relative error of an embedding's coordinates."""
-FARTHEST = 1e12
-"""In widths of the data. Powers of a farther query's coordinates could overflow."""
+SPARSE = 64
+"""One site in this many is enough to tell how long a long shortlist must be."""
 
 
-class Shortlister:
-    """A route over the embedded sites, with its gaps turned into sure bounds on the metric's distances."""
-
-    def __init__(self, space: Space, sites: Sites) -> None:
-        embedding = space.embedding
-        assert embedding is not None
-        self._embedding = embedding
-        rows = embedding.coordinates(sites.points, False)
-        self._unit = float(max(rows.max(initial=0), -rows.min(initial=0))) or 1.0
-        self.route: Route = choose_route(rows / self._unit, embedding.p)
-
-    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
-        """`count` sites for each query, and a distance that no other site is nearer than."""
-        placed = self._embedding.coordinates(queries, True) / self._unit
-        sizes = np.abs(placed).sum(-1)
-        unbounded = ~(sizes < FARTHEST)
-        placed[unbounded] = 0
-        sites, gaps = self.route.shortlist(placed, count)
-        gaps = np.where(unbounded, 0, gaps - ROUNDING * (gaps + sizes))
-        return sites, self._embedding.distance(gaps * self._unit)
+def with_ties(distances: Floats) -> Floats:
+    return distances * (1 + 2 * TIE)
 
 
 class Index:
     def __init__(self, space: Space, sites: Sites) -> None:
         self.space, self.sites = space, sites
-
-    @cached_property
-    def shortlister(self) -> Shortlister | None:
-        return None if self.space.embedding is None else Shortlister(self.space, self.sites)
+        self.planner = Planner(space, sites.points)
 
     def visit(
         self,
@@ -64,46 +40,59 @@ class Index:
         visitor: Visitor,
         without: Ints | None = None,
         progress: Progress = unwatched,
+        reach: Reach = with_ties,
     ) -> None:
-        """Shows the visitor every query once, with all sites up to and tied with its k-th row.
+        """Shows the visitor every query once, with all sites within reach of its k-th row.
 
         k is at most the number of rows, or None for all. `without` names for each query a site that loses
         one row: that is leave-one-out.
         """
-        cells = len(queries) * self.sites.points.values.size
-        count = len(self.sites) if k is None or cells <= FEW_CELLS else k + 1 + (without is not None)
-        shortlister = self.shortlister if self._is_short(count) else None
+        everything = len(self.sites)
+        first = everything if k is None else k + 1 + (without is not None)
+        route = self.planner.route(queries, progress) if self._is_short(first) else None
 
-        def search(block: Ints, count: int) -> None:
-            """In pieces that fit the cache; queries whose shortlist might miss a voter go round again."""
-            shortlisting = shortlister is not None and self._is_short(count)
-            size = self._block_size(count if shortlisting else len(self.sites))
-            for start in range(0, len(block), size):
-                chosen = block[start : start + size]
+        def search(block: slice) -> Iterator[None]:
+            """Queries whose shortlist might miss a voter go round again, with a longer one."""
+            waiting = [(np.arange(block.start, block.stop), first)]
+            while waiting:
+                yield
+                chosen, count = waiting.pop()
+                is_listed = route is not None and self._is_short(count)
+                size = self._block_size(count, 4) if is_listed else self._block_size(everything)
+                if len(chosen) > size:
+                    waiting.append((chosen[size:], count))
+                    chosen = chosen[:size]
                 points, own = queries.take(chosen), None if without is None else without[chosen]
-                if k is None or shortlister is None or not shortlisting:
-                    visitor(chosen, self._among_all(points, k, own))
+                if k is None or route is None or not is_listed:
+                    visitor(chosen, self._among_all(points, k, own, reach))
                     continue
-                sites, beyond = shortlister.shortlist(points, count)
+                sites, beyond = route.shortlist(points, count)
                 found = self.measure(points, sites, own)
-                complete = beyond > found.kth_distance(k)[:, 0] * (1 + 2 * TIE)
+                needed = reach(found.kth_distance(k))
+                complete = beyond > needed[:, 0]
                 if complete.all():
                     visitor(chosen, found)
                     continue
                 if complete.any():
                     visitor(chosen[complete], found.of_queries(complete))
-                search(chosen[~complete], 3 * count)
+                rest = np.flatnonzero(~complete)
+                counts = np.full(len(rest), route.growth * count)
+                # Past mere ties, many rows may be in reach, and a few of them tell how many.
+                if reach is not with_ties or count > first * route.growth:
+                    counts = self._counts_within(points.take(rest), needed[rest], route.growth * count)
+                waiting += [(chosen[rest[counts == each]], each) for each in np.unique(counts).tolist()]
 
-        size = shortlister.route.block if shortlister else self._block_size(len(self.sites))
-        threads = shortlister.route.threads if shortlister else CORES
-        positions = np.arange(len(queries))
-        in_blocks(lambda block: search(positions[block], count), len(queries), size, progress, threads)
+        size = self._block_size(everything) if route is None else route.block
+        # Blocks of one size, as many for each core, end together. Only brief work stays in this thread.
+        blocks = -(-len(queries) // size)
+        blocks += -blocks % CORES * (4 * len(queries) > size)
+        in_blocks(search, len(queries), -(-len(queries) // max(blocks, 1)), progress)
 
     def measure(
         self, queries: Points, sites: Ints | None = None, without: Ints | None = None
     ) -> Neighborhood:
         """Exact distances to these candidate sites (queries, candidates), or to all."""
-        distances = self.space.distances(queries, self.sites.points, sites)
+        distances = self._distances(queries, self.sites.points, sites)
         if sites is None:
             sites = np.broadcast_to(np.arange(len(self.sites)), distances.shape)
         counts = None if self.sites.counts is None else self.sites.counts[sites]
@@ -113,17 +102,43 @@ class Index:
             distances[own if counts is None else counts == 0] = np.inf
         return Neighborhood(sites, distances, counts)
 
-    def _among_all(self, queries: Points, k: int | None, without: Ints | None) -> Neighborhood:
+    def _distances(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Floats:
+        """As `Space.distances`, in pieces that fit the cache."""
+        width, space = len(rows) if chosen is None else chosen.shape[1], self.space
+        height, step = self._block_size(width), self._block_size(1)
+        if len(queries) <= height and width <= step:
+            return space.distances(queries, rows, chosen)
+        distances = np.empty((len(queries), width))
+        for top in range(0, len(queries), height):
+            for left in range(0, width, step):
+                some, part = slice(top, top + height), slice(left, left + step)
+                others = (rows.take(part), None) if chosen is None else (rows, chosen[some, part])
+                distances[some, part] = space.distances(queries.take(some), *others)
+        return distances
+
+    def _among_all(self, queries: Points, k: int | None, without: Ints | None, reach: Reach) -> Neighborhood:
         found = self.measure(queries, None, without)
         if k is None or not self._is_short(k + 1):
             return found
         # Every site holds a row, so the k-th site is no nearer than the k-th row.
-        reach = np.partition(found.distances, k - 1)[:, k - 1 : k] * (1 + 2 * TIE)
-        kept = int((found.distances <= reach).sum(-1).max())
+        within = found.distances <= reach(np.partition(found.distances, k - 1)[:, k - 1 : k])
+        kept = int(np.count_nonzero(within, -1).max())
+        if 2 * kept > len(self.sites):
+            return found
+        if len(queries) == 1:
+            return found.of_candidates(np.flatnonzero(within)[None])
         return found.of_candidates(found.distances.argpartition(kept - 1)[:, :kept])
+
+    def _counts_within(self, queries: Points, distances: Floats, least: int) -> Ints:
+        """A likely length for each query's shortlist: `least` times a power of 2, or all sites."""
+        sample = self.sites.points.take(slice(0, None, max(SPARSE, len(self.sites) // 1000)))
+        hits = np.count_nonzero(self._distances(queries, sample) <= distances, -1)
+        likely = (hits + 2 * np.sqrt(hits)) * len(self.sites) / len(sample)
+        counts = least << np.ceil(np.log2(np.maximum(likely / least, 1))).astype(np.intp)
+        return np.where(8 * counts < len(self.sites), counts, len(self.sites))
 
     def _is_short(self, count: int) -> bool:
         return 3 * count < len(self.sites)
 
-    def _block_size(self, candidates: int) -> int:
-        return max(CELLS_AT_ONCE // (candidates * len(self.space.columns)), 1)
+    def _block_size(self, candidates: int, attributes: int | None = None) -> int:
+        return max(CELLS_AT_ONCE // (candidates * (attributes or len(self.space.columns))), 1)

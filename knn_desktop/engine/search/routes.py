@@ -1,97 +1,162 @@
-"""Ways to shortlist the nearest rows in plain coordinates.
+"""Ways to shortlist the nearest rows in an embedding's coordinates.
 
-Each gives, for every query, some distinct rows and a gap that no other row is nearer than.
+Costs are rough nanoseconds on one core. Only their ratios matter, and they never change an answer.
 """
 
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.parallel import CORES
+from knn_desktop.engine.embeddings import Embedding
+from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.parallel import in_blocks
+from knn_desktop.engine.search.sweeps import EPSILON, queries_at_once, sweep
 
-TREE_DIMENSIONS = 9
-"""In more, a k-d tree visits most rows anyway."""
-SCORES_AT_ONCE = 4_000_000
-GROUP = 16
+SAMPLE = 256
+CELLS_AT_ONCE = 100_000
+ROUNDING = 1e-10
+"""Far above the relative error of an embedding's coordinates."""
+FARTHEST = 1e12
+"""In widths of the data. Powers of larger coordinates could overflow."""
+TREE_COST = 200
+"""Of building it, for each row."""
 
 
 class Route(Protocol):
     block: int
     """How many queries to pass at once."""
-    threads: int
+    growth: int
+    """How many times longer to make a shortlist that was too short."""
 
-    def shortlist(self, queries: Floats, count: int) -> tuple[Ints, Floats]: ...
-
-
-def choose_route(rows: Floats, p: float) -> Route:
-    if rows.shape[1] <= TREE_DIMENSIONS:
-        return Tree(rows, p)
-    return Products(rows) if p == 2 else Scan(rows, p)
+    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
+        """`count` distinct sites for each query, and a distance that no other site is nearer than."""
 
 
-class Tree:
-    block, threads = 2048, CORES
+class Frame:
+    """An embedding's coordinates, centered and brought to a size near 1 by a sample of the rows."""
 
-    def __init__(self, rows: Floats, p: float) -> None:
+    def __init__(self, embedding: Embedding, rows: Points) -> None:
+        self.embedding, self.rows = embedding, rows
+        self._sample = embedding.coordinates(rows.take(slice(0, None, len(rows) // SAMPLE + 1)), False)
+        self.dimensions = self._sample.shape[1]
+        self._center = np.sort(self._sample, 0)[len(self._sample) // 2]
+        self.unit = float(np.abs(self._sample - self._center).max(initial=0)) or 1.0
+        self.offset = float(np.abs(self._center).sum()) / self.unit
+
+    def placed(self, points: Points, as_queries: bool) -> Floats:
+        """(points, dimensions). Clipping can only shorten a gap."""
+        placed = self.embedding.coordinates(points, as_queries) - self._center
+        with np.errstate(over="ignore"):
+            placed /= self.unit
+        return placed.clip(-FARTHEST, FARTHEST, out=placed)
+
+    def fill(self, table: np.ndarray) -> np.ndarray:
+        """Writes every row's coordinates into the table."""
+
+        def place(block: slice) -> None:
+            table[block] = self.placed(self.rows.take(block), False)
+
+        in_blocks(place, len(table), CELLS_AT_ONCE // self.dimensions + 16)
+        return table
+
+    def tree_cost(self) -> float:
+        """Of one query. It about doubles with each dimension, and one with two values counts for little."""
+        changes = np.diff(np.sort(self._sample, 0), axis=0) != 0
+        shares = (self._sample != self._center).mean(0)
+        dimensions = np.where(changes.sum(0) > 1, 1, shares).sum()
+        base = 1.9 + 0.4 / self.embedding.p**2
+        return 2000 + 50 * self.dimensions * base ** min(dimensions, 50) * 8 / max(dimensions, 1)
+
+
+class Embedded(ABC):
+    """Turns gaps between coordinates into sure bounds on the metric's distances."""
+
+    block: int
+    growth = 8
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._p = frame, frame.embedding.p
+
+    @abstractmethod
+    def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+        """Some rows, and a gap that no other row is nearer than."""
+
+    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
+        frame = self._frame
+        placed = frame.placed(queries, True)
+        sizes = np.abs(placed).sum(-1) + frame.offset
+        unbounded = np.isnan(sizes)
+        placed[unbounded] = 0
+        sites, gaps = self.nearest(placed, count)
+        gaps = np.where(unbounded, 0, gaps - ROUNDING * (gaps + sizes))
+        return sites, frame.embedding.distance(gaps * frame.unit)
+
+
+class Tree(Embedded):
+    growth = 3
+
+    def __init__(self, frame: Frame) -> None:
         from scipy.spatial import KDTree
 
-        self._tree, self._p = KDTree(rows, balanced_tree=False, compact_nodes=False), p
+        super().__init__(frame)
+        rows = frame.fill(np.empty((len(frame.rows), frame.dimensions)))
+        self._tree = KDTree(rows, 16, balanced_tree=False, compact_nodes=False)
+        # From far outside the rows, a query can visit most of them.
+        self.block = 4 * queries_at_once(4 * max(frame.tree_cost(), len(rows) / 20))
 
-    def shortlist(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+    def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         gaps, rows = self._tree.query(queries, np.arange(1, count + 1), p=self._p)
         return np.asarray(rows), np.asarray(gaps)[:, -1]
 
 
-class Products:
+class Products(Embedded):
     """‖x‖² − 2 q·x by float32 matrix products, less their greatest possible rounding error."""
 
-    threads = 1  # the matrix product has its own
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self._rows = np.empty((len(frame.rows), frame.dimensions + 1), np.float32)
+        rows = frame.fill(self._rows[:, :-1])
+        # A sum of n products errs by at most n ε Σ|terms| / 2, and here Σ|terms| ≤ 2‖x‖² + ‖q‖².
+        self._error = (frame.dimensions + 8) * EPSILON
+        self._rows[:, -1] = np.einsum("ij,ij->i", rows, rows) * np.float32(1 - 2 * self._error)
+        # Every block reads all the rows, which costs more the longer they are.
+        self.block = queries_at_once(sweep_cost(frame), 200 + frame.dimensions)
 
-    def __init__(self, rows: Floats) -> None:
-        self._center = rows.mean(0)
-        self._rows = np.empty((len(rows), rows.shape[1] + 1), np.float32)
-        np.subtract(rows, self._center, out=self._rows[:, :-1], casting="same_kind")
-        # A dot product of n terms errs by at most n ε Σ|terms|, and Σ|terms| ≤ 2‖x‖² + ‖q‖².
-        self._error = (rows.shape[1] + 8) * float(np.finfo(np.float32).eps)
-        squares = np.einsum("ij,ij->i", self._rows[:, :-1], self._rows[:, :-1], dtype=float)
-        self._rows[:, -1] = squares * (1 - 2 * self._error)
-        self.block = max(SCORES_AT_ONCE // len(rows), 16)
-
-    def shortlist(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
-        queries = queries - self._center
-        factors = np.ones((len(queries), queries.shape[1] + 1), np.float32)
-        factors[:, :-1] = -2 * queries
-        rows, score = _smallest(factors @ self._rows.T, count)
-        squares = score + np.einsum("ij,ij->i", queries, queries) * (1 - self._error) - 1e-30
+    def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+        factors = np.ones((queries.shape[1] + 1, len(queries)), np.float32)
+        factors[:-1] = -2 * queries.T
+        rows, scores = sweep(lambda chunk: self._rows[chunk] @ factors, len(self._rows), len(queries), count)
+        squares = scores + np.einsum("ij,ij->i", queries, queries) * (1 - self._error) - 1e-30
         return rows, np.sqrt(np.maximum(squares, 0))
 
 
-class Scan:
-    threads = CORES
+class Scan(Embedded):
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self._rows = frame.fill(np.empty((len(frame.rows), frame.dimensions)))
+        self.block = queries_at_once(sweep_cost(frame), 64)
 
-    def __init__(self, rows: Floats, p: float) -> None:
-        self._rows, self._p = np.ascontiguousarray(rows), p
-        self.block = SCORES_AT_ONCE // rows.size + 1
-
-    def shortlist(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+    def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         from scipy.spatial.distance import cdist
 
-        return _smallest(cdist(queries, self._rows, "minkowski", p=self._p), count)
+        rows, queries = self._rows, np.ascontiguousarray(queries)
+        return sweep(
+            lambda chunk: cdist(rows[chunk], queries, "minkowski", p=self._p), len(rows), len(queries), count
+        )
 
 
-def _smallest(scores: Floats, count: int) -> tuple[Ints, Floats]:
-    """The columns of each row's `count` smallest scores, and the largest of those scores."""
-    queries, total = scores.shape
-    each = np.arange(queries)[:, None]
-    groups = total // GROUP
-    columns = np.broadcast_to(np.arange(total), scores.shape)
-    if groups > 4 * count:
-        # They lie in the groups with the smallest minima, and a minimum is far cheaper than a partition.
-        minima = scores[:, : groups * GROUP].reshape(queries, GROUP, groups).min(1)
-        best = minima.argpartition(count - 1)[:, :count]
-        grouped = (best[:, :, None] + groups * np.arange(GROUP)).reshape(queries, -1)
-        columns = np.hstack([grouped, columns[:, groups * GROUP :]])
-        scores = scores[each, columns]
-    places = scores.argpartition(count - 1)[:, :count]
-    return columns[each, places], scores[each, places[:, -1:]][:, 0].astype(float)
+def sweep_cost(frame: Frame) -> float:
+    """Of one query."""
+    each = {2: 0.021, 1: 0.3, math.inf: 0.3}.get(frame.embedding.p, 16)
+    return 3000 + len(frame.rows) * (0.4 + each * frame.dimensions)
+
+
+def quickest(frame: Frame, queries: int) -> Callable[[Frame], Embedded]:
+    """The route that answers this many queries soonest, counting the time to build it."""
+    if TREE_COST * len(frame.rows) + queries * frame.tree_cost() < queries * sweep_cost(frame):
+        return Tree
+    return Products if frame.embedding.p == 2 else Scan

@@ -1,0 +1,54 @@
+"""Chooses a route for the queries in hand, and builds it only once enough of them have come to repay it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.parallel import aside, awaited
+from knn_desktop.engine.search.mismatch_routes import mismatch_route
+from knn_desktop.engine.search.mismatches import Mismatches
+from knn_desktop.engine.search.routes import Frame, Route, Tree, quickest
+from knn_desktop.engine.space import Space
+
+FEW_CELLS = 50_000
+"""Queries × rows × attributes. Up to this, comparing with every row is quicker than any route."""
+FEW_QUERIES = 4
+"""Building any route takes about as long as comparing this many with every row."""
+LARGE = 200_000
+"""From this many cells, a route takes long enough to build that it must be possible to cancel."""
+
+
+class Planner:
+    def __init__(self, space: Space, rows: Points) -> None:
+        self._space, self._rows = space, rows
+        self._asked = 0
+        self._built: dict[Callable[..., Route], Route | Future[Route]] = {}
+
+    @cached_property
+    def _frame(self) -> Frame | None:
+        embedding = self._space.embedding
+        return None if embedding is None else Frame(embedding, self._rows)
+
+    def route(self, queries: Points, progress: Progress) -> Route | None:
+        """None if the queries are best compared with every row."""
+        self._asked += len(queries)
+        if len(queries) * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
+            return None
+        frame = self._frame
+        kind = None if frame is None else quickest(frame, self._asked)
+        if Mismatches.suit(self._space) and (kind is not Tree or np.isnan(queries.values).any()):
+            return self._build(mismatch_route, progress, self._space, self._rows)
+        return None if kind is None else self._build(kind, progress, frame)
+
+    def _build(self, kind: Callable[..., Route], progress: Progress, *arguments: Any) -> Route:
+        """A canceled search leaves its route being built, for the next to use."""
+        if kind not in self._built:
+            build = partial(kind, *arguments)
+            self._built[kind] = aside(build) if self._rows.values.size >= LARGE else build()
+        built = self._built[kind]
+        return awaited(built, progress) if isinstance(built, Future) else built
