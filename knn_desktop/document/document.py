@@ -281,7 +281,9 @@ class Document(QObject):
         before, self.project = self.project, project
         data = project.data
         self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
-        selection, self.selection = self.selection, data.ids[data.rows_of(self.selection)]
+        selection = self.selection
+        if data.ids is not before.data.ids:
+            self.selection = data.ids[data.rows_of(selection)]
         self.analysis.follow(before)
         if data is not before.data or project.styles != before.styles:
             self.data_changed.emit()

@@ -116,6 +116,7 @@ def private_window():
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
         application, window = start([])
+        sys.excepthook = sys.__excepthook__
         window.resize(1280, 720)
         yield application, window
         window._close_anyway()
