@@ -69,7 +69,8 @@ def run(count=1_000_000):
             if lane:
                 deadline = time.perf_counter() + min(CANCEL_AFTER, seconds / 2)
                 stopwatch.time(act, lambda: time.perf_counter() > deadline)
-                canceled = f"{1000 * stopwatch.time(lambda: jobs.cancel(lane), lambda: not jobs.is_busy(lane))[0]:.0f} ms"
+                wait, _ = stopwatch.time(lambda: jobs.cancel(lane), lambda: not jobs.is_busy(lane))
+                canceled = f"{1000 * wait:.0f} ms"
             print(f"| {name} | {seconds:.2f} s | {1000 * longest:.0f} ms | {canceled} |", flush=True)
 
         stopwatch.time(lambda: None, is_exact)

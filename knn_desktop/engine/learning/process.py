@@ -4,6 +4,7 @@ import multiprocessing
 import signal
 import traceback
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -24,10 +25,16 @@ class Worker:
         self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
         self._process.start()
         far_end.close()
+        self._sender = ThreadPoolExecutor(1)
+
+    def send(self, message: object) -> Future[None]:
+        """From a thread, since a large table blocks the pipe until the process has started."""
+        return self._sender.submit(self.pipe.send, message)
 
     def end(self) -> None:
         self._process.kill()
         self._process.join()
+        self._sender.shutdown()
         self.pipe.close()
 
 
@@ -40,10 +47,12 @@ def run_apart(
     """
     worker = worker or Worker()
     try:
-        worker.pipe.send((work, arguments))
+        sending = worker.send((work, arguments))
         fraction = 0.0
         while True:
             progress(fraction)
+            if sending.done():
+                sending.result()
             if worker.pipe.poll(POLL_SECONDS):
                 kind, content = worker.pipe.recv()
                 if kind == "result":

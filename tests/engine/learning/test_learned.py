@@ -12,7 +12,7 @@ from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.evaluation.score import quick_score
 from knn_desktop.engine.learning.methods import learn, relearned
 from knn_desktop.engine.learning.nested import honest_score, learn_and_score
-from knn_desktop.engine.learning.process import run_apart
+from knn_desktop.engine.learning.process import Worker, run_apart
 from knn_desktop.engine.maps.grid import Grid
 from tests.engine.random_tables import random_table
 
@@ -129,3 +129,18 @@ def test_a_process_passes_on_a_refusal_and_ends_when_canceled():
 def test_a_local_fit_gets_enough_neighbors_for_the_new_dimensions():
     data = replace(DATA, columns=DATA.columns[:2], target="y")
     assert learn("neural", data, Settings(6, degree=1)).k == 3 * 13
+
+
+def test_cancel_does_not_wait_for_a_large_table_to_reach_the_process():
+    class Unread(Worker):
+        def send(self, message):
+            self.sending = super().send(message)
+            return self.sending
+
+    def cancel(fraction):
+        raise Canceled
+
+    worker = Unread()
+    with pytest.raises(Canceled):
+        run_apart(len, np.zeros(2_000_000), progress=cancel, worker=worker)
+    assert isinstance(worker.sending.exception(), OSError)
