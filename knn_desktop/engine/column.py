@@ -50,7 +50,10 @@ class Column:
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats) -> Column:
-        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing. It takes the array over."""
+        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing.
+
+        The column may keep the array itself.
+        """
         known = np.isfinite(values)
         if not known.all():
             values = np.where(known, values, np.nan)

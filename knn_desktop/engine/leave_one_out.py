@@ -12,6 +12,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.search.index import Reach, with_ties
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -54,11 +55,13 @@ def visit_rows(
     visitor: Callable[[Block], None],
     originals: Ints | None = None,
     progress: Progress = unwatched,
+    reach: Reach | None = None,
 ) -> None:
     """Shows the visitor each of these labeled rows once, with enough neighbors for any k up to this one.
 
     `originals` gives each row of the table the first row that it is a copy of. The visitor is called from
-    several threads. The scales stay as fitted on all labeled rows.
+    several threads. The scales stay as fitted on all labeled rows. With a kernel's `reach`, rows
+    beyond it from the nearest other row are left out.
     """
     require_two_rows(model)
     sites, voters = model.index.sites, len(model.voting_rows)
@@ -96,7 +99,11 @@ def visit_rows(
 
         depth = None if k is None or k + copies >= voters else k + copies
         model.index.visit(
-            queries, depth, show, progress=lambda part: progress((done + part * len(places)) / len(rows))
+            queries,
+            depth if reach is None else 1 + copies,
+            show,
+            progress=lambda part: progress((done + part * len(places)) / len(rows)),
+            reach=reach or with_ties,
         )
 
     # Rows that lose as many voters are searched to the same depth.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine import kernel_sums, limits, local_fit, voting
+from knn_desktop.engine import fading, kernel_sums, limits, local_fit, voting
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
@@ -23,7 +23,7 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.queries import Queries, place_queries
-from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index
+from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index, Reach, Visitor
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
@@ -144,6 +144,21 @@ class Model:
         factors = space.factors[space.measures]
         return local_fit.local_polynomial(rows, at, values, votes, factors, self.settings.degree)
 
+    @cached_property
+    def negligible_drop(self) -> float:
+        return fading.negligible_drop(self)
+
+    @cached_property
+    def kernel_reach(self) -> Reach | None:
+        return fading.kernel_reach(self)
+
+    def visit(self, queries: Points, visitor: Visitor, progress: Progress = unwatched) -> None:
+        """Shows the visitor all rows that can change these `located` queries' answers."""
+        if self.kernel_reach is None:
+            self.index.visit(queries, self.k, visitor, progress=progress)
+        else:
+            self.index.visit(queries, 1, visitor, progress=progress, reach=self.kernel_reach)
+
     def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
         self.require_target()
         queries = self.located(queries)
@@ -161,7 +176,7 @@ class Model:
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
             found[chosen] = self.answer(queries.take(chosen), neighborhood, self.k)
 
-        self.index.visit(queries, self.k, keep, progress=progress)
+        self.visit(queries, keep, progress)
         return found
 
     def predict(self, queries: Queries, progress: Progress = unwatched) -> np.ndarray:
@@ -186,7 +201,7 @@ class Model:
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
             winners[chosen], totals[chosen] = self.vote(neighborhood, self.k)
 
-        self.index.visit(self.located(points), self.k, keep, progress=progress)
+        self.visit(self.located(points), keep, progress)
         winners[~known], totals[~known] = NO_CLASS, np.nan
         return winners, totals / totals.sum(-1, keepdims=True)
 

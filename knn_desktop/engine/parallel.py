@@ -93,7 +93,7 @@ _limiting = threading.Lock()
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    """Our threads already fill the cores. The limit is the whole process's, so the last job to end lifts it."""
+    """Our threads already fill the cores. The limit is process-wide, so the last job to end lifts it."""
     with _limiting:
         _limits.append(None if _limits else _libraries().limit(limits=1, user_api="blas"))
     try:

@@ -1,4 +1,4 @@
-"""Turning large tables on their side. In pieces that fit the cache, and on every core, that is far quicker."""
+"""Turning large tables on their side, in pieces that fit the cache and on every core."""
 
 from collections.abc import Sequence
 

@@ -44,7 +44,12 @@ class Weighting:
     about: str
     weigh: Callable[[Floats, float], Floats]
     """Never rises with distance."""
-    has_width: bool = False
+    fades_at: Callable[[Floats, float, float], Floats] | None = None
+    """For a kernel: from a distance, the width and a drop, the distance that weighs e^drop times less."""
+
+    @property
+    def has_width(self) -> bool:
+        return self.fades_at is not None
 
 
 WEIGHTINGS = {
@@ -53,6 +58,16 @@ WEIGHTINGS = {
     "inverse_square": Weighting(
         "1 / distance²", "A neighbor twice as far has a quarter of the vote", inverse_square
     ),
-    "gaussian": Weighting("Gaussian", "Votes fall as exp(−d² / 2 width²)", gaussian, has_width=True),
-    "exponential": Weighting("Exponential", "Votes fall as exp(−d / width)", exponential, has_width=True),
+    "gaussian": Weighting(
+        "Gaussian",
+        "Votes fall as exp(−d² / 2 width²)",
+        gaussian,
+        lambda distances, width, drop: np.hypot(distances, width * (2 * drop) ** 0.5),
+    ),
+    "exponential": Weighting(
+        "Exponential",
+        "Votes fall as exp(−d / width)",
+        exponential,
+        lambda distances, width, drop: distances + width * drop,
+    ),
 }

@@ -81,7 +81,7 @@ def prediction(rng):
         print(f"| {rows:,} rows × {attributes} | {mine:.2f} s | {best} | {flat} |", flush=True)
 
 
-# Each in a process of its own. It prints its seconds and how far its peak memory rose, after loading the table.
+# Each in a process of its own. After loading the table, it prints its seconds and the rise in peak memory.
 PYTHON = """
 import re, sys, time, numpy as np
 {setup}
@@ -101,7 +101,8 @@ GOWER = PYTHON.format(
 )
 DAISY = """
 library(cluster); table <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE, na.strings = "")
-peak <- function() as.numeric(gsub("\\\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1e3
+line <- function() grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+peak <- function() as.numeric(gsub("[^0-9]", "", line())) / 1e3
 before <- peak(); seconds <- system.time(daisy(table, "gower"))[["elapsed"]]
 cat(seconds, peak() - before)
 """

@@ -11,11 +11,12 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, caveat_of, losses_of, sample_of
+from knn_desktop.engine.evaluation.score import Score, caveat_of, losses_of
 from knn_desktop.engine.leave_one_out import Block, Voters, visit_rows
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE, Neighborhood
 from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.sampling import sample_of
 
 
 class Roc(NamedTuple):
@@ -121,7 +122,7 @@ def left_out_predictions(
     def keep(block: Block) -> None:
         answers[block.places], shares[block.places] = _answer(model, block.points, block.without_self, last)
 
-    visit_rows(model, rows, model.k, keep, progress=progress)
+    visit_rows(model, rows, model.k, keep, progress=progress, reach=model.kernel_reach)
     sampled, names = len(rows) < len(model.data.labeled), tuple(model.class_names)
     return Predictions(rows, model.targets[rows], answers, shares, names, sampled, caveat_of(model))
 
@@ -136,7 +137,7 @@ def held_out_predictions(trained: Model, whole: Model, rows: Ints) -> Prediction
         voters = Voters(found, len(trained.voting_rows))
         answers[chosen], shares[chosen] = _answer(trained, points.take(chosen), voters, last)
 
-    trained.index.visit(points, trained.k, keep)
+    trained.visit(points, keep)
     return Predictions(rows, whole.targets[rows], answers, shares, tuple(whole.class_names))
 
 

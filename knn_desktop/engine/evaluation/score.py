@@ -11,6 +11,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.leave_one_out import Block, visit_rows
+from knn_desktop.engine.sampling import sample_of
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -104,13 +105,6 @@ def _rmse_interval(squares: Floats) -> tuple[float, float]:
     return math.sqrt(mean / ratio), math.sqrt(mean * ratio)
 
 
-def sample_of(rows: Ints, most: int | None, seed: int = 0) -> Ints:
-    """All the rows, or a seeded `most` of them, in their order."""
-    if most is None or len(rows) <= most:
-        return rows
-    return rows[np.sort(np.random.default_rng(seed).choice(len(rows), most, replace=False))]
-
-
 def left_out_answers(model: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
     """Each of these labeled rows predicted from all the others: positions in `classes`, or values."""
     answers = np.empty(len(rows))
@@ -119,7 +113,7 @@ def left_out_answers(model: Model, rows: Ints, progress: Progress = unwatched) -
         voters = block.without_self
         answers[block.places] = model.answer(block.points, voters.found, voters.k(model.k))
 
-    visit_rows(model, rows, model.k, keep, progress=progress)
+    visit_rows(model, rows, model.k, keep, progress=progress, reach=model.kernel_reach)
     return answers
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.kernels import KernelTile, Summed, class_totals, is_separable, kernel_map
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.polls import poll
 from knn_desktop.engine.maps.routes import fill_map
@@ -29,10 +30,11 @@ def confidence_map(model: Model, grid: Grid, progress: Progress = unwatched) -> 
     model.require_target()
     if not model.data.has_classes:
         raise InputError(f"“{model.data.target}” holds values, so there is no confidence to shade.")
-    return fill_map(Confidence(model), grid, progress)
+    route = kernel_map if is_separable(model, grid) else fill_map
+    return route(Confidence(model), grid, progress)
 
 
-class Confidence(ClassQuestion):
+class Confidence(ClassQuestion, Summed):
     def answer(self, queries: Points, neighborhood: Neighborhood) -> Floats:
         totals = self.model.vote(neighborhood, self.k)[1]
         return totals.max(-1) / totals.sum(-1)
@@ -47,6 +49,10 @@ class Confidence(ClassQuestion):
 
     def prove_by_counts(self, counts: Ints) -> tuple[Floats, Mask]:
         return np.ones(counts.shape[1]), counts.sum(0) == counts.max(0)
+
+    def from_sums(self, tile: KernelTile) -> tuple[Floats, Mask]:
+        totals = class_totals(self.model, tile)[1]
+        return totals.max(0) / totals.sum(0), np.zeros(totals.shape[1:], bool)
 
     def settle(self, plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
         votes = poll(self.model, plane, patch)

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knn_desktop.engine import kernel_sums
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.kernels import NOISE, KernelTile, Summed, class_totals, is_separable, kernel_map
 from knn_desktop.engine.maps.patches import Patch
-from knn_desktop.engine.maps.pixels import Question, pixel_map
+from knn_desktop.engine.maps.pixels import pixel_map
 from knn_desktop.engine.maps.pixels import plane_points as plane_points
 from knn_desktop.engine.maps.polls import MAYBE_TIED, SURELY_TIED, first_marked, poll, winners
 from knn_desktop.engine.maps.routes import fill_map
 from knn_desktop.engine.maps.shortcuts import ClassQuestion
 from knn_desktop.engine.maps.tally import nearest_classes, tally
-from knn_desktop.engine.maps.values import Mean
+from knn_desktop.engine.maps.values import Fitted, Mean
 from knn_desktop.engine.maps.voters import Plane, Voters
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ WORTH_PROVING = 2_000
 def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
     """(height, width) of positions in `model.classes`, as int16, or of values."""
     model.require_target()
+    if is_separable(model, grid):
+        return kernel_map(Winner(model) if model.data.has_classes else Fitted(model), grid, progress)
     if model.data.has_classes:
         return fill_map(Winner(model), grid, progress)
     if model.settings.degree == 0 and not kernel_sums.applies(model):
@@ -37,12 +40,7 @@ def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.nd
     return pixel_map(Fitted(model), grid, progress)
 
 
-class Fitted(Question):
-    def ask(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
-        return self.model.answers(plane_points(self.model, xs, ys), progress)
-
-
-class Winner(ClassQuestion):
+class Winner(ClassQuestion, Summed):
     dtype = np.int16
 
     def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
@@ -70,6 +68,11 @@ class Winner(ClassQuestion):
             return answers, others == 0
         weights = self.model.class_weights
         return answers, others * weights.max() < (self.k - others) * weights[answers] * (1 - MAYBE_TIED)
+
+    def from_sums(self, tile: KernelTile) -> tuple[Ints, Mask]:
+        classes, totals = class_totals(self.model, tile)
+        leading = totals >= totals.max(0) * (1 - MAYBE_TIED - NOISE)
+        return first_marked(leading, classes.astype(np.int16)[:, None, None]), leading.sum(0, np.int16) != 1
 
     def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
         return winners(plane, patch, poll(self.model, plane, patch))

@@ -199,9 +199,10 @@ def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
         return None
     if model.settings.has_learned_space:
         return None
-    positions, scales = model.index.sites.points.values[space.order], axis_scales(space)
+    values, scales = model.index.sites.points.values, axis_scales(space)
+    positions = values if space.order[0] == 0 else values[space.order]
     edges = np.array([grid.x, grid.y], float)
-    farthest = np.maximum(np.fmax.reduce(np.abs(positions), 1), np.abs(edges).max(1))
+    farthest = np.abs([np.fmin.reduce(positions, 1), np.fmax.reduce(positions, 1), *edges.T]).max(0)
     if not all(SMALLEST < size < LARGEST for size in farthest * scales):
         return None
     if metric == "gower":

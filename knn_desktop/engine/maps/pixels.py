@@ -44,7 +44,10 @@ class Question:
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
             answers[chosen] = self.answer(queries.take(chosen), neighborhood)
 
-        self.model.index.visit(queries, self.k, keep, progress=progress)
+        if self.k == self.model.k:
+            self.model.visit(queries, keep, progress)
+        else:
+            self.model.index.visit(queries, self.k, keep, progress=progress)
         return answers
 
 

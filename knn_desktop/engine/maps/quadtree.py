@@ -7,6 +7,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.patches import patches
+from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE
 from knn_desktop.engine.maps.raster import Raster
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.tiles import Tiles, batches, children
@@ -28,6 +29,7 @@ class Walk:
     def __init__(self, question: TiledQuestion, plane: Plane, progress: Progress) -> None:
         self.question, self.plane, self._progress = question, plane, progress
         self.raster = Raster(plane.shape, question.dtype)
+        self._waiting: list[Ints] = []
         self.k = question.k or len(question.model.voting_rows)
         self.sites = len(question.model.index.sites)
         self.classes = len(question.model.classes)
@@ -39,6 +41,7 @@ class Walk:
     def start(self) -> None:
         side = self._finest(self.root, self.root, self.sites + self.classes, FIRST_DISTANCES)
         self.visit(self.plane.cover(side, self.k))
+        self.ask_waiting()
 
     def visit(self, tiles: Tiles) -> None:
         voters = self.plane.voters(tiles)
@@ -76,8 +79,15 @@ class Walk:
         return chosen & ~short
 
     def ask(self, pixels: Ints) -> None:
-        """Leaves single pixels to the ordinary search."""
-        if pixels.size:
+        """Leaves single pixels to the ordinary search, which is quickest with many at once."""
+        self._waiting.append(pixels)
+        if sum(each.shape[1] for each in self._waiting) > PIXELS_AT_ONCE:
+            self.ask_waiting()
+
+    def ask_waiting(self) -> None:
+        waiting, self._waiting = [each for each in self._waiting if each.size], []
+        if waiting:
+            pixels = np.hstack(waiting)
             self.fill(1, pixels, self._answers(pixels)[:, None, None])
 
     def fill(self, side: int, corners: Ints, answers: np.ndarray) -> None:

@@ -26,15 +26,26 @@ def fill_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndar
     return answers
 
 
+def _is_sparse(question: TiledQuestion, grid: Grid) -> bool:
+    """Whether the pixels are so few that going through all rows costs more than a search for each."""
+    model, pixels = question.model, grid.shape[0] * grid.shape[1]
+    if question.k is None:
+        return model.kernel_reach is not None and 10 * pixels < len(model.index.sites)
+    return pixels * (9 + question.k) * 4 < len(model.index.sites)
+
+
 def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
-    geometry = geometry_of(question.model, grid)
+    geometry = None if _is_sparse(question, grid) else geometry_of(question.model, grid)
     if geometry is None:
         return pixel_map(question, grid, progress)
     plane = Plane(geometry, question.model.index.sites.counts, grid)
     walk = Walk(question, plane, progress)
     if walk.sites >= MANY_SITES and question.k and can_bin(plane, grid):
         progress(0.0)
+        if walk.sites > walk.raster.pixels.size:  # then some pixels will be left to the search
+            question.model.index.planner.expect(walk.raster.pixels.size)
         survey(walk, Census(plane, grid, *question.labels()), walk.root, np.zeros((2, 1), np.intp))
+        walk.ask_waiting()
     else:
         walk.start()
     return walk.raster.pixels

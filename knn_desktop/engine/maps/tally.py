@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
 
-NEGLIGIBLE = 1e-16
-"""A share of the vote that is lost in rounding."""
-
-
 @dataclass(frozen=True, eq=False)
 class Tally:
     """Each array is (classes, tiles)."""
@@ -104,8 +100,7 @@ def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
 def without_negligible(model: Model, plane: Plane, voters: Voters) -> Tiles:
     """For a kernel over all rows: without those that, all together, weigh too little to change any total."""
     tiles, (light, heavy) = voters.tiles, weight_bounds(model, plane, voters)
-    rows = len(model.voting_rows)
-    share = NEGLIGIBLE / (rows**2 if model.settings.balance else rows)
+    share = np.exp(-model.negligible_drop)
     tiles = tiles.keep((~(heavy < tiles.spread(tiles.reduce(np.maximum, light) * share))).nonzero()[0])
     places = tiles.lengths if plane.counts is None else tiles.reduce(np.add, plane.counts[tiles.sites])
     return replace(tiles, places=places)

@@ -16,8 +16,8 @@ APART = 10 * TIE
 """Distances that differ by this share are not tied, whatever the rounding."""
 UNDERFLOW = 1e-280
 """A power or a weight below this may have lost its digits."""
-LEVEL, NOT_SMALL = 1e-13, 1e-3
-"""Powers within LEVEL of one that is above NOT_SMALL are tied with it, whatever the rounding."""
+LEVEL = TIE / 4
+"""Distances that are all within this share of one distance are tied with each other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +98,8 @@ class Plane:
         distances = view.distances[references]
         units = distances + view.drift
         low, high = self.geometry.gaps(view, references, units)
-        level = np.where(
-            distances - view.drift > units * NOT_SMALL ** (1 / self.geometry.exponent), LEVEL, -1
-        )
+        least = (np.maximum(distances - view.drift, 0) / units) ** self.geometry.exponent
+        level = least * -self.tolerance(-LEVEL) - 10 * self.geometry.rounding * self.geometry.exponent
         tied = np.maximum(-low, high) <= view.tiles.spread(level)
         tied[references] = True
         return Comparison(low, high, tied)

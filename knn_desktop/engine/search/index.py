@@ -20,8 +20,8 @@ Reach = Callable[[Floats], Floats]
 
 CELLS_AT_ONCE = 400_000
 """Queries × candidates × attributes; keeps the working arrays in the processor's cache."""
-SPARSE = 64
-"""One site in this many is enough to tell how long a long shortlist must be."""
+LONG = 12
+"""A row on a shortlist costs about this many times as much as in a comparison with all."""
 
 
 def with_ties(distances: Floats) -> Floats:
@@ -77,9 +77,10 @@ class Index:
                     visitor(chosen[complete], found.of_queries(complete))
                 rest = np.flatnonzero(~complete)
                 counts = np.full(len(rest), route.growth * count)
-                # Past mere ties, many rows may be in reach, and a few of them tell how many.
-                if reach is not with_ties or count > first * route.growth:
+                # After a kernel or a second miss, many rows may be in reach. A sample tells how many.
+                if reach is not with_ties or count > first:
                     counts = self._counts_within(points.take(rest), needed[rest], route.growth * count)
+                counts[LONG * counts > everything] = everything
                 waiting += [(chosen[rest[counts == each]], each) for each in np.unique(counts).tolist()]
 
         size = self._block_size(everything) if route is None else route.block
@@ -130,12 +131,11 @@ class Index:
         return found.of_candidates(found.distances.argpartition(kept - 1)[:, :kept])
 
     def _counts_within(self, queries: Points, distances: Floats, least: int) -> Ints:
-        """A likely length for each query's shortlist: `least` times a power of 2, or all sites."""
-        sample = self.sites.points.take(slice(0, None, max(SPARSE, len(self.sites) // 1000)))
+        """A likely length for each query's shortlist: `least` times a power of 2."""
+        sample = self.sites.points.take(slice(0, None, int(len(self.sites) ** 0.5 / 2) + 1))
         hits = np.count_nonzero(self._distances(queries, sample) <= distances, -1)
         likely = (hits + 2 * np.sqrt(hits)) * len(self.sites) / len(sample)
-        counts = least << np.ceil(np.log2(np.maximum(likely / least, 1))).astype(np.intp)
-        return np.where(8 * counts < len(self.sites), counts, len(self.sites))
+        return least << np.ceil(np.log2(np.maximum(likely / least, 1))).astype(np.intp)
 
     def _is_short(self, count: int) -> bool:
         return 3 * count < len(self.sites)

@@ -40,15 +40,23 @@ class Planner:
         if len(queries) * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None
         frame = self._frame
-        kind = None if frame is None else quickest(frame, self._asked)
+        kind = None if frame is None else quickest(frame, self._asked, Tree in self._built)
         if Mismatches.suit(self._space) and (kind is not Tree or np.isnan(queries.values).any()):
             return self._build(mismatch_route, progress, self._space, self._rows)
         return None if kind is None else self._build(kind, progress, frame)
 
+    def expect(self, queries: int) -> None:
+        """Starts on the tree that so many queries would need, while the caller does other work."""
+        if self._frame is not None and quickest(self._frame, queries) is Tree:
+            self._started(Tree, self._frame)
+
     def _build(self, kind: Callable[..., Route], progress: Progress, *arguments: Any) -> Route:
+        built = self._started(kind, *arguments)
+        return awaited(built, progress) if isinstance(built, Future) else built
+
+    def _started(self, kind: Callable[..., Route], *arguments: Any) -> Route | Future[Route]:
         """A canceled search leaves its route being built, for the next to use."""
         if kind not in self._built:
             build = partial(kind, *arguments)
             self._built[kind] = aside(build) if self._rows.values.size >= LARGE else build()
-        built = self._built[kind]
-        return awaited(built, progress) if isinstance(built, Future) else built
+        return self._built[kind]

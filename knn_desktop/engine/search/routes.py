@@ -6,6 +6,7 @@ Costs are rough nanoseconds on one core. Only their ratios matter, and they neve
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -63,6 +64,7 @@ class Frame:
         in_blocks(place, len(table), CELLS_AT_ONCE // self.dimensions + 16)
         return table
 
+    @cached_property
     def tree_cost(self) -> float:
         """Of one query. It about doubles with each dimension, and one with two values counts for little."""
         changes = np.diff(np.sort(self._sample, 0), axis=0) != 0
@@ -106,7 +108,7 @@ class Tree(Embedded):
         rows = frame.fill(np.empty((len(frame.rows), frame.dimensions)))
         self._tree = KDTree(rows, 16, balanced_tree=False, compact_nodes=False)
         # From far outside the rows, a query can visit most of them.
-        self.block = 4 * queries_at_once(4 * max(frame.tree_cost(), len(rows) / 20))
+        self.block = 4 * queries_at_once(4 * max(frame.tree_cost, len(rows) / 20))
 
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         gaps, rows = self._tree.query(queries, np.arange(1, count + 1), p=self._p)
@@ -152,11 +154,11 @@ class Scan(Embedded):
 def sweep_cost(frame: Frame) -> float:
     """Of one query."""
     each = {2: 0.021, 1: 0.3, math.inf: 0.3}.get(frame.embedding.p, 16)
-    return 3000 + len(frame.rows) * (0.4 + each * frame.dimensions)
+    return 6000 + len(frame.rows) * (0.4 + each * frame.dimensions)
 
 
-def quickest(frame: Frame, queries: int) -> Callable[[Frame], Embedded]:
+def quickest(frame: Frame, queries: int, has_tree: bool = False) -> Callable[[Frame], Embedded]:
     """The route that answers this many queries soonest, counting the time to build it."""
-    if TREE_COST * len(frame.rows) + queries * frame.tree_cost() < queries * sweep_cost(frame):
+    if TREE_COST * len(frame.rows) * (not has_tree) + queries * frame.tree_cost < queries * sweep_cost(frame):
         return Tree
     return Products if frame.embedding.p == 2 else Scan

@@ -1,0 +1,156 @@
+"""A Gaussian kernel over all rows, under Euclidean distance.
+
+Beside a reference row's, the weight of a row that lies δ from it is exp(δ·u − ‖δ‖² / 2), at a pixel that lies
+u from it. That is a factor for the pixel's column times one for its row, so the sums at all of a tile's pixels
+are one matrix product. Lengths are in kernel widths.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.maps.geometry import Euclidean, geometry_of
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.pixels import Question, in_bands
+from knn_desktop.engine.parallel import CORES, in_blocks
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+LARGEST_EXPONENT = 140
+"""Of one factor. Products of the factors then neither overflow nor underflow."""
+FARTHEST = 300
+"""Farther off, an exponent has too few digits left."""
+TILE_SIDE, FEW_TILES = 16, 200
+"""About how wide a tile comes out; and how many are worth their fixed cost on a small table."""
+NOISE = 1e-10
+"""Above the relative error of any sum."""
+SUMS_AT_ONCE, FACTORS_AT_ONCE = 2**22, 2**17
+
+
+class Summed(Question, ABC):
+    """A question whose answer follows from weighted sums over the rows."""
+
+    @property
+    def sums_per_pixel(self) -> int:
+        return len(self.model.classes)
+
+    @abstractmethod
+    def from_sums(self, tile: KernelTile) -> tuple[np.ndarray, Mask]:
+        """The answers (rows, columns), and which of them are doubtful."""
+
+
+@dataclass(frozen=True, eq=False)
+class KernelTile:
+    sites: Ints
+    offsets: Floats
+    """(2, sites): δ."""
+    weights: Floats
+    """Of the sites, at the tile's center."""
+    center: Floats
+    across: Floats
+    down: Floats
+    """From the reference row to the center, and from there to the columns and the rows."""
+    progress: Progress
+
+    def sums(self, amounts: Floats, chosen: Ints | slice = slice(None)) -> Floats:
+        """Σ weight × amount over the chosen sites: from (kinds, chosen) to (kinds, rows, columns)."""
+        (x, y), amounts = self.offsets[:, chosen], amounts * self.weights[chosen]
+        height, width = len(amounts) * len(self.down), len(self.across)
+        step, parts = max(FACTORS_AT_ONCE // (height + width), 256), {}
+
+        def add_up(block: slice) -> Iterator[None]:
+            parts[block.start] = total = np.zeros((height, width))
+            for start in range(block.start, block.stop, step):
+                some = slice(start, min(start + step, block.stop))
+                left = amounts[:, None, some] * np.exp(self.down[:, None] * y[some])
+                total += left.reshape(height, -1) @ np.exp(self.across[:, None] * x[some]).T
+                yield
+
+        in_blocks(add_up, len(x), max(-(-len(x) // CORES), 2 * step), self.progress)
+        return reduce(np.add, (parts[start] for start in sorted(parts))).reshape(len(amounts), -1, width)
+
+
+def is_separable(model: Model, grid: Grid) -> bool:
+    if model.k is not None or model.settings.weighting != "gaussian":
+        return False
+    geometry = geometry_of(model, grid)
+    if type(geometry) is not Euclidean:
+        return False
+    with np.errstate(over="ignore"):
+        steps = np.abs(grid.steps) * geometry.scales[:, 0] / model.settings.width
+    tiles = np.prod(np.maximum(np.minimum(steps / TILE_SIDE, 1) * grid.shape[::-1], 1))
+    return bool(steps.max() < FARTHEST and tiles <= FEW_TILES + len(model.index.sites) / 25)
+
+
+def kernel_map(question: Summed, grid: Grid, progress: Progress) -> np.ndarray:
+    """Halves the map until no factor is too large, dropping the rows that weigh nothing in each part."""
+    model, geometry = question.model, geometry_of(question.model, grid)
+    assert geometry is not None
+    scales, axes = geometry.scales[:, 0] / model.settings.width, (grid.xs, grid.ys)
+    # A polynomial's high powers magnify the light rows.
+    drop = model.negligible_drop + 10 * model.settings.degree * model.data.has_values
+    counts = model.index.sites.counts
+    answers, doubtful, done = np.empty(grid.shape, question.dtype), np.ones(grid.shape, bool), 0
+    waiting = [(np.array([[0, 0], grid.shape[::-1]]), np.arange(len(model.index.sites)))]
+
+    def report(_: float) -> None:
+        progress(0.9 * done / answers.size)
+
+    while waiting:
+        report(0)
+        box, sites = waiting.pop()
+        columns, rows = map(slice, *box)
+        xs, ys = axes[0][columns], axes[1][rows]
+        middle, positions = np.array([xs[len(xs) // 2], ys[len(ys) // 2]]), geometry.positions.take(sites, 1)
+        reference = positions[:, (((positions - middle[:, None]) * scales[:, None]) ** 2).sum(0).argmin()]
+        offsets, center = (positions - reference[:, None]) * scales[:, None], (middle - reference) * scales
+        across, down = (xs - middle[0]) * scales[0], (ys - middle[1]) * scales[1]
+        exponents = (offsets * (center[:, None] - offsets / 2)).sum(0)
+        swings = np.abs(offsets) * [[np.abs(across).max()], [np.abs(down).max()]]
+        kept = np.flatnonzero(~(exponents + swings.sum(0) < -drop))
+        sites, widest, pixels = sites[kept], swings.take(kept, 1).max(1), len(xs) * len(ys)
+        is_precise = np.abs(center).sum() + np.ptp(across) + np.ptp(down) < FARTHEST
+        is_unanimous = model.data.has_classes and np.ptp(model.site_classes[sites]) == 0
+        if (
+            is_unanimous or widest.max() <= LARGEST_EXPONENT
+        ) and pixels * question.sums_per_pixel <= SUMS_AT_ONCE:
+            if is_precise:
+                weights = np.exp(exponents[kept]) * (1 if counts is None else counts[sites])
+                tile = KernelTile(sites, offsets.take(kept, 1), weights, center, across, down, report)
+                answers[rows, columns], doubtful[rows, columns] = question.from_sums(tile)
+        elif pixels > 1:
+            axis = widest.argmax() if widest.max() > LARGEST_EXPONENT else np.diff(box, axis=0).argmax()
+            first, second = box.copy(), box.copy()
+            first[1, axis] = second[0, axis] = box[:, axis].sum() // 2
+            waiting += [(first, sites), (second, sites)]
+            continue
+        done += pixels
+
+    down_at, across_at = doubtful.nonzero()
+    asked = np.empty((1, len(down_at)), question.dtype)
+    in_bands(
+        asked,
+        lambda _, at, report: question.ask(axes[0][across_at[at]], axes[1][down_at[at]], report),
+        lambda part: progress(0.9 + part / 10),
+    )
+    answers[doubtful] = asked[0]
+    return answers
+
+
+def class_totals(model: Model, tile: KernelTile) -> tuple[Ints, Floats]:
+    """The classes that have any vote in the tile, and their totals: (classes, rows, columns)."""
+    labels = model.site_classes[tile.sites]
+    classes = np.flatnonzero(np.bincount(labels))
+    if len(classes) == 1:
+        return classes, np.ones((1, len(tile.down), len(tile.across)))
+    weights = model.class_weights[:, None, None]
+    return classes, np.vstack([tile.sums(weights[each], np.flatnonzero(labels == each)) for each in classes])

@@ -1,0 +1,155 @@
+"""How time and memory grow with the table.
+
+python -m tests.benchmarks.scale [growth] [kernel] [commands] [condensing]
+
+Peak memory needs Linux.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.learning.prototypes import condense
+from tests.benchmarks import reading
+from tests.benchmarks.maps import blobs, grid_around, ours
+
+SIZES = (300, 10_000, 100_000, 1_000_000)
+LONGEST_LEAVE_ONE_OUT = 100_000
+STATES = {"numeric": (), "mixed": (2, 3, 5), "heavily tied": ()}
+
+
+def table(rng, rows, kind, gaps=0.0):
+    """Four numbers and three classes. Mixed has three categories too; heavily tied has whole numbers."""
+    labels = rng.integers(3, size=rows)
+    numbers = rng.normal(size=(4, rows)) + labels / 2
+    numbers[rng.random(numbers.shape) < gaps] = np.nan
+    columns = [
+        Column(f"number {place}", "numeric", cells.round(0 if kind == "heavily tied" else 6))
+        for place, cells in enumerate(numbers)
+    ]
+    for states in STATES[kind]:
+        levels = tuple(map(str, range(states)))
+        columns.append(Column(f"one of {states}", "nominal", rng.integers(states, size=rows) * 1.0, levels))
+    return Dataset((*columns, Column("class", "nominal", labels * 1.0, ("a", "b", "c"))), "class")
+
+
+def seconds(job, *arguments):
+    start = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - start
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*cells):
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+WORK = {
+    "explain one query": lambda data, settings, queries: Model(data, settings).explain(
+        queries.take(slice(1))
+    ),
+    "predict 5,000": lambda data, settings, queries: Model(data, settings).predict(queries),
+    "leave-one-out": lambda data, settings, queries: Model(data, settings).leave_one_out(),
+    "first axes": lambda data, settings, queries: first_axes(data, settings),
+}
+
+
+def growth(rng):
+    heading("From the rows", *(f"{rows:,} rows" for rows in SIZES))
+    Model(table(rng, 3000, "numeric")).leave_one_out()  # imports
+    for kind, metric, gaps in [*((kind, "euclidean", 0) for kind in STATES), ("mixed", "gower", 0.05)]:
+        tables, queries = [table(rng, rows, kind, gaps) for rows in SIZES], table(rng, 5000, kind, gaps)
+        for name, job in WORK.items():
+            most = LONGEST_LEAVE_ONE_OUT if (name, kind) == ("leave-one-out", "mixed") else max(SIZES)
+            times = [
+                f"{seconds(job, data, Settings(metric=metric), queries) * 1e3:,.0f} ms"
+                if len(data) <= most
+                else "not timed"
+                for data in tables
+            ]
+            row(f"{name}; {kind}{', Gower with gaps' * bool(gaps)}", *times)
+
+
+def kernel(rng):
+    heading("Kernel over 100,000 rows", "62 × 44 map", "1,000 predictions", "Probe")
+    points, labels = blobs(rng, 100_000)
+    for weighting, width in [("gaussian", 1), ("gaussian", 0.3), ("gaussian", 0.02), ("exponential", 0.3)]:
+        settings = Settings(None, weighting=weighting, width=width)
+        model = Model(Dataset.from_arrays(points, labels), settings)
+        times = [
+            seconds(ours, points, labels, settings, grid_around(points, (44, 62))),
+            seconds(model.predict, blobs(rng, 1000)[0]),
+            seconds(model.explain, [0, 0]),
+        ]
+        row(f"{weighting}, width {width}", *(f"{each * 1e3:,.0f} ms" for each in times))
+
+
+PEAK = """
+import re, sys
+{work}
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+COMMAND = PEAK.format(work="from knn_desktop.cli import main; assert not main(sys.argv[1:])")
+FIRST_MAP = PEAK.format(
+    work="""
+from knn_desktop import Model, Settings, read_table
+from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.plane import Plane
+data = read_table(sys.argv[1])
+drawn = Plane(Model(data), first_axes(data, Settings())).model
+drawn.regions(*((column.values.min(), column.values.max()) for column in drawn.data.attributes), (44, 62))"""
+)
+
+
+def process(name, code, *arguments):
+    start = time.perf_counter()
+    peak = subprocess.check_output([sys.executable, "-c", code, *arguments]).split()[-1]
+    row(name, f"{time.perf_counter() - start:.1f} s", f"{int(peak) / 1e3:.0f} MB")
+
+
+def commands(rng):
+    heading("A whole process", "Time", "Peak memory")
+    with tempfile.TemporaryDirectory() as folder:
+        rows, queries, answers = (Path(folder) / f"{name}.csv" for name in ("rows", "queries", "answers"))
+        reading.write(rows, reading.plain, ",")
+        process("read 1,000,000 × 10, choose axes, first map", FIRST_MAP, rows)
+        np.savetxt(rows, rng.normal(size=(60, 20_000)), "%.4f", ",")
+        process("`knn inspect`, 60 rows × 20,000 columns", COMMAND, "inspect", rows)
+        points, labels = blobs(rng, 10_000)
+        np.savetxt(rows, np.c_[points, labels], "%.4f,%.4f,class %d", header="x,y,class", comments="")
+        some = "".join(f"{x:.4f},{y:.4f}\n" for x, y in blobs(rng, 100_000)[0].tolist())
+        for copies in (5, 50):
+            queries.write_text("x,y\n" + some * copies)
+            name = f"`knn predict`, {copies * 100_000:,} queries"
+            process(name, COMMAND, "predict", rows, queries, "-o", answers)
+
+
+def condensing(rng):
+    heading("Condensing in two attributes", "Time")
+    for rows in SIZES[2:]:
+        data = Dataset.from_arrays(*blobs(rng, rows))
+        row(f"{rows:,} rows of three overlapping classes", f"{seconds(condense, data, Settings()):.1f} s")
+
+
+PARTS = {part.__name__: part for part in (growth, kernel, commands, condensing)}
+
+
+def run(parts=PARTS, seed=2027):
+    for part in parts:
+        PARTS[part](np.random.default_rng(seed))
+        print()
+
+
+if __name__ == "__main__":
+    run(sys.argv[1:]) if sys.argv[1:] else run()
