@@ -5,7 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import compress, count, islice
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +20,8 @@ from knn_desktop.files.numbers import CODE
 Item = TypeVar("Item")
 
 NUMBERS_AT_ONCE = 4000
+FEW_NUMBERS = 200
+"""Fewer are read sooner one by one."""
 SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
@@ -53,23 +55,31 @@ class Cells:
             return
         self._tick()
         lines = "\n".join([*self._waiting, ""])
-        self._waiting, self._waiting_rows = [], 0
+        rows, self._waiting, self._waiting_rows = self._waiting_rows, [], 0
         self.has_relied_on_mark |= self.mark in lines
-        numbers = parse_decimals(lines, self.mark)
-        if rows := np.flatnonzero(np.isnan(numbers)).tolist():
-            cells = lines.split("\n")
-            numbers[rows] = [self._number_or_text(cells[row], row) for row in rows]
+        cells = lines.split("\n")[:-1] if rows < FEW_NUMBERS else []
+        numbers = np.full(rows, np.nan) if cells else parse_decimals(lines, self.mark)
+        if len(others := np.flatnonzero(np.isnan(numbers))):
+            texts = [*map((cells or lines.split("\n")).__getitem__, others.tolist())]
+            numbers[others] = self._numbers_or_texts(texts, others + len(self._numbers))
         self._numbers.frombytes(numbers.tobytes())
 
-    def _number_or_text(self, cell: str, row: int) -> float:
-        if cell not in self._code_of and "_" not in cell:
+    def _numbers_or_texts(self, cells: list[str], rows: Ints) -> list[float]:
+        """Those that are no numbers are kept as texts, and give NaN."""
+        number_of = dict.fromkeys(cells, math.nan)
+        words = set()
+        for cell in number_of:
             try:
-                return float(cell if self.mark == "." else cell.translate(SWAPPED_MARKS))
+                # Python would read 1_000 as a number.
+                spelled = cell.replace("_", "?")
+                number_of[cell] = float(spelled if self.mark == "." else spelled.translate(SWAPPED_MARKS))
             except ValueError:
-                pass
-        self._text_rows.append(len(self._numbers) + row)
-        self._codes.append(self._code_of[cell])
-        return math.nan
+                words.add(cell)
+        if words:
+            is_word = [*map(words.__contains__, cells)]
+            self._text_rows.extend(compress(rows.tolist(), is_word))
+            self._codes.extend(map(self._code_of.__getitem__, compress(cells, is_word)))
+        return [*map(number_of.__getitem__, cells)]
 
     @cached_property
     def texts(self) -> list[str]:
@@ -123,7 +133,8 @@ def is_mostly_distinct_numbers(sample: Sequence[str]) -> bool:
     if len(sample) < 12 or len(distinct) <= min(30, len(sample) / 2) or any(map(CODE.fullmatch, distinct)):
         return False
     some = distinct[:40]
-    return 2 * sum(not math.isnan(as_number(text.replace(",", "."))) for text in some) > len(some)
+    numbers = (text for text in some if not math.isnan(as_number(text.replace(",", "."))))
+    return next(islice(numbers, len(some) // 2, None), None) is not None
 
 
 def gather(blocks: Iterable[Block], columns: Sequence[Cells]) -> Ints:

@@ -5,10 +5,22 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
+import numpy as np
+
 from knn_desktop.engine.arrays import Floats
+
+SAMPLE = 100
+"""If so many numbers repeat themselves, as probabilities do, each distinct one is spelled once."""
 
 
 def as_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+    rows = list(rows)
+    lines = [*map(separator.join, rows)]
+    plain = "\n".join([*lines, ""])
+    # If the joined text has only the marks that joining put in, no cell needs quotes.
+    marks = plain.count(separator) + plain.count("\n")
+    if marks == sum(map(len, rows)) and '"' not in plain and "\r" not in plain and all(lines):
+        return plain
     text = io.StringIO()
     # With "\n" as the line end, the csv module would leave a lone "\r" unquoted.
     csv.writer(_UnixLines(text), delimiter=separator).writerows(rows)
@@ -29,5 +41,12 @@ def write_rows(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
 
 def spell_numbers(numbers: Floats) -> list[str]:
     """The shortest texts that give the same floats back; empty for NaN."""
+    if len(numbers) > SAMPLE and 2 * len(set(numbers[:SAMPLE].tolist())) < SAMPLE:
+        distinct, places = np.unique(numbers.astype(float).view(np.int64), return_inverse=True)
+        return np.array(_spelled(distinct.view(float)), object)[places].tolist()
+    return _spelled(numbers)
+
+
+def _spelled(numbers: Floats) -> list[str]:
     joined = ",".join(map(repr, numbers.tolist())) + ","
     return joined.replace(".0,", ",").replace("nan", "").split(",")[: len(numbers)]

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, repeat
 
 from knn_desktop.engine.errors import InputError
@@ -33,7 +34,11 @@ def _plain(whole: str, batch: list[str], lines: Lines, separator: str) -> Block:
 
 def _with_quotes(batch: list[str], lines: Lines, separator: str) -> Block:
     first = lines.count - len(batch) + 1
-    # A quoted cell can run on past the batch.
+    with suppress(csv.Error):
+        rows = list(csv.reader(batch, delimiter=separator, strict=True, skipinitialspace=True))
+        if len(rows) == len(batch):
+            return Block.of_cells(rows, range(first, lines.count + 1), lines.done)
+    # Some row is odd, or has several lines. A quoted cell can run on past the batch.
     reader = csv.reader(chain(batch, lines), delimiter=separator, strict=True, skipinitialspace=True)
     rows, numbers = [], []
     while (at := reader.line_num) < len(batch):

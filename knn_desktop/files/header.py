@@ -60,10 +60,12 @@ class Shape:
 
     @staticmethod
     def _holds_values(seen: Counter[str]) -> bool:
-        counts = Counter[bool]()
+        counts, half = {True: 0, False: 0}, seen.total() / 2
         for cell, count in seen.items():
             if not is_missing_number(cell):
                 counts[is_value(cell)] += count
+            if counts[True] >= half:
+                break
         # Two of the words may be the name and the unit.
         return counts[True] >= max(1, counts[False] - 2)
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from knn_desktop.engine.labels import as_number
 
@@ -26,6 +26,8 @@ DIGITS = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d*)?"),
 }
 TO_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+ONE_DIGIT = str.maketrans("23456789", "1" * 8)
+"""Leaves the pattern of a number, which many cells share."""
 AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")
 """Digits that a float would not give back."""
@@ -50,7 +52,7 @@ def _spelled(text: str) -> re.Match[str] | None:
 
 
 def is_number(text: str) -> bool:
-    return not math.isnan(parse_number(text)[0])
+    return not (math.isnan(as_number(text)) and math.isnan(parse_number(text)[0]))
 
 
 def is_sign(unit: str) -> bool:
@@ -60,12 +62,17 @@ def is_sign(unit: str) -> bool:
 
 def settled_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that the texts show, if any does: 1,5 shows it, and 1,500 does not."""
-    votes: Counter[str] = Counter()
+    votes = dict.fromkeys(DIGITS, 0)
     for text in texts:
-        if ("," in text or "." in text) and (found := _spelled(text)):
-            marks = [mark for mark, digits in DIGITS.items() if digits.fullmatch(found["digits"])]
-            if len(marks) == 1:
-                votes[marks[0]] += 1
-                if abs(votes["."] - votes[","]) == 4:
-                    break
-    return max(DIGITS, key=votes.__getitem__) if votes else None
+        if ("," in text or "." in text) and (mark := _shown_mark(text.translate(ONE_DIGIT))):
+            votes[mark] += 1
+            if abs(votes["."] - votes[","]) == 4:
+                break
+    return max(DIGITS, key=votes.__getitem__) if any(votes.values()) else None
+
+
+@lru_cache(1024)
+def _shown_mark(text: str) -> str | None:
+    found = _spelled(text)
+    marks = [mark for mark, digits in DIGITS.items() if found and digits.fullmatch(found["digits"])]
+    return marks[0] if len(marks) == 1 else None
