@@ -17,6 +17,9 @@ found = Analysis(
     hookspath=[RECIPES / "hooks"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     module_collection_mode=dict.fromkeys(contents.AS_SOURCE, "py"),
+    # Otherwise each program holds its own copy of every module. Windows keeps it so, since its virus
+    # scanners are slow on many small files, and its installer stores the two copies once.
+    noarchive=sys.platform == "linux",
 )
 files = [entry for entry in found.binaries + found.datas if contents.is_kept(*entry[:2])]
 # PyInstaller's own launcher and start-up code are in every program.
