@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from knn_desktop.commands.output import protect_inputs
 from knn_desktop.engine.errors import InputError
 
 COMMANDS = {
@@ -39,7 +40,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if name in words[:1]:
             module = import_module(f"knn_desktop.commands.{name}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, notes=[])
     return parser.parse_args(words)
 
 
@@ -49,10 +50,11 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
+        protect_inputs(arguments)
         arguments.run(arguments)
         sys.stdout.flush()
-        for warning in getattr(arguments, "warnings", ()):
-            print("knn: note:", warning, file=sys.stderr)
+        for note in arguments.notes:
+            print("knn: note:", note, file=sys.stderr)
     except BrokenPipeError:
         _discard_output()
     except OSError as error:

@@ -1,26 +1,47 @@
 """`knn convert FILE -o OUT`: a project that keeps the settings too, or a clean CSV."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from knn_desktop.commands import figure_arguments, options
+from knn_desktop.commands import figure_arguments, options, output
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.export import format_of
 from knn_desktop.files.project_file import write_project
+from knn_desktop.files.reading import Reading
 from knn_desktop.files.writing import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_table(parser)
-    parser.add_argument("-o", "--output", metavar="OUT", type=Path, required=True, help="a .knn or a .csv")
+    output.add_file(parser, "a .knn or a .csv")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
 
 
 def run(arguments: Namespace) -> None:
-    if format_of(arguments.output, ("knn", "csv")) == "csv":
-        write_table(options.read_file(arguments).data, arguments.output)
+    kind = format_of(arguments.output, ("knn", "csv"))
+    reading, settings = options.load(arguments)
+    if kind == "csv":
+        write_table(reading.data, arguments.output)
+        if lost := _beyond_csv(arguments, reading, settings):
+            output.note(arguments, [f"Only a .knn project keeps {', '.join(lost)}."], arguments.output)
         return
-    project = figure_arguments.load_project(arguments)
+    project = figure_arguments.project_of(arguments, reading, settings)
     Model(project.data, project.settings)  # refuses settings that do not suit the table
     write_project(project, arguments.output)
+
+
+def _beyond_csv(arguments: Namespace, reading: Reading, settings: Settings) -> list[str]:
+    """The choices that will be guessed anew, or be the defaults, when the CSV is opened."""
+    data = reading.data
+    # A file that declares its columns has no header to guess.
+    has_kinds = bool(arguments.kind) or reading.project is not None or reading.options.header is None
+    choices = {
+        "the choice of no target": data.target is None,
+        "which columns are ignored": any(
+            not c.used and c.kind != "id" and c.known.any() for c in data.columns
+        ),
+        "the columns' kinds": has_kinds,
+        "the settings": settings != Settings(),
+    }
+    return [words for words, is_made in choices.items() if is_made]

@@ -5,11 +5,11 @@ from typing import Any
 
 from knn_desktop.commands import options
 from knn_desktop.commands.terminal import aligned, as_json, progress_bar
-from knn_desktop.engine.errors import InputError, stage
+from knn_desktop.engine.errors import InputError, Progress, stage
 from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.folds import hold_out, k_fold
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
-from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.score import caveat_of, spell_score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.model import Model
@@ -36,25 +36,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
         raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
-    model = Model(*options.load(arguments))
-    data, settings = model.data, model.settings
+    reading, settings = options.load(arguments)
+    model = Model(reading.data, settings)
     with progress_bar("Evaluating") as progress:
-        if arguments.folds is not None:
-            splits = k_fold(data, arguments.folds, arguments.seed)
-            scheme, found = (
-                f"{len(splits)}-fold",
-                cross_validate(data, settings, splits, stage(progress, 0, 3)),
-            )
-        elif arguments.hold_out is not None:
-            splits = hold_out(data, arguments.hold_out, arguments.seed)
-            scheme, found = "hold-out", cross_validate(data, settings, splits, stage(progress, 0, 3))
-        else:
-            scheme, found = "leave-one-out", left_out_predictions(model, stage(progress, 0, 3))
+        scheme, found = _predictions(model, arguments, stage(progress, 0, 3))
         ks = arguments.max_k and range(1, arguments.max_k + 1)
         curves = [k_curve(model, ks, stage(progress, 1, 3), CURVE_ROWS)]
         if WEIGHTINGS[settings.weighting].has_width:
             curves.append(width_curve(model, stage(progress, 2, 3), TUNED_ROWS))
     print((_as_json if arguments.json else _as_text)(model, scheme, found, curves))
+
+
+def _predictions(model: Model, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
+    """The name of the scheme that the options choose, and what it predicts."""
+    if arguments.folds is not None:
+        splits = k_fold(model.data, arguments.folds, arguments.seed)
+        scheme = f"{len(splits)}-fold"
+    elif arguments.hold_out is not None:
+        scheme, splits = "hold-out", hold_out(model.data, arguments.hold_out, arguments.seed)
+    else:
+        return "leave-one-out", left_out_predictions(model, progress)
+    return scheme, cross_validate(model.data, model.settings, splits, progress)
 
 
 def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
@@ -67,6 +69,7 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
         "scheme": scheme,
         "rows": score.rows,
         "optimistic": score.optimistic,
+        "curves_optimistic": bool(caveat_of(model)),
         "baseline": curves[0].baseline,
         "copies": curves[0].copies,
     }
@@ -99,6 +102,8 @@ def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve])
         parts.append(aligned(score_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
             parts.append(aligned(score_tables.confusion_rows(found)))
+    if caveat_of(model) and not score.optimistic:
+        parts.append(f"The scores below are {caveat_of(model)}: the settings were learned from their rows.")
     return "\n\n".join(parts + [_curve_text(curve) for curve in curves])
 
 

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import replace
 from typing import Any
 
-from knn_desktop.commands import options
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.limits import LARGEST_NUMBER
 from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.settings import Settings
 from knn_desktop.figure_options import LEGENDS, PRESETS
 from knn_desktop.files.reading import Reading
 from knn_desktop.project import Layers, Project, View
@@ -55,10 +55,8 @@ def add_figure(parser: ArgumentParser, sized: bool = True) -> None:
         add("--transparent", action=BooleanOptionalAction, help="leave the background clear")
 
 
-def load_project(arguments: Namespace, reading: Reading | None = None) -> Project:
+def project_of(arguments: Namespace, reading: Reading, settings: Settings) -> Project:
     """The table or the saved project, with whatever the command gives in place of its own choices."""
-    reading = reading or options.read_file(arguments)
-    settings = options.settings(arguments, reading)
     project = (
         replace(reading.project, settings=settings) if reading.project else Project.of(reading.data, settings)
     )

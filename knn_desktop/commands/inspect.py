@@ -1,12 +1,12 @@
 """`knn inspect FILE`: how the file was read."""
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from knn_desktop.commands import options
+from knn_desktop.commands.terminal import aligned, as_json
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.reading import Reading
 from knn_desktop.files.wording import counted, extent, shown
 
 
@@ -16,23 +16,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    reading = read(arguments.file, options.read_options(arguments))
+    reading = options.read_file(arguments)
     print(_as_json(reading.data) if arguments.json else _as_text(reading))
 
 
 def _as_json(data: Dataset) -> str:
     columns = [{"name": c.name, "kind": c.kind, "missing": c.missing, "used": c.used} for c in data.columns]
     facts = {"rows": len(data), "target": data.target, "columns": columns, "notes": data.notes}
-    return json.dumps(facts, indent=2, ensure_ascii=False)
+    return as_json(facts)
 
 
 def _as_text(reading: Reading) -> str:
     data = reading.data
     rows = [("column", "kind", "role", "missing", "values")]
-    rows += [(shown(c.name), c.kind, _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    lines = [reading.summary, _target(data), _dialect(reading), "", *table, "", *data.notes]
+    rows += [(c.name, c.kind, _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
+    lines = [reading.summary, _target(data), _dialect(reading), "", aligned(rows), "", *data.notes]
     return "\n".join(lines).rstrip()
 
 

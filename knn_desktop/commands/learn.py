@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from knn_desktop.commands import options
+from knn_desktop.commands import options, output
 from knn_desktop.commands.terminal import aligned, as_json, progress_bar
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.methods import METHODS
@@ -25,15 +24,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_table(parser)
     parser.add_argument("--method", metavar="M", choices=METHODS, required=True, help=", ".join(METHODS))
     parser.add_argument("--seed", type=int, default=0, help="for the method and the folds (default: 0)")
-    parser.add_argument("-o", "--output", metavar="OUT", type=Path, help="save the result as a .knn project")
+    output.add_file(parser, "save the result as a .knn project", required=False)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> None:
     if arguments.output is not None:
         format_of(arguments.output, ("knn",))
-    reading = options.read_file(arguments)
-    data, settings = reading.data, options.settings(arguments, reading)
+    reading, settings = options.load(arguments)
+    data = reading.data
     with progress_bar(METHODS[arguments.method].label) as progress:
         outcome = learn_and_score(arguments.method, data, settings, arguments.seed, progress)
     if arguments.output is not None:

@@ -1,9 +1,8 @@
 """`knn plot FILE -o OUT`: the map as a figure."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from knn_desktop.commands import figure_arguments, options
+from knn_desktop.commands import figure_arguments, options, output
 from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export import export_figure, format_of
 from knn_desktop.figures.scene import Scene
@@ -11,15 +10,13 @@ from knn_desktop.figures.scene import Scene
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_table(parser)
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", type=Path, required=True, help="a .png, .svg or .pdf"
-    )
+    output.add_file(parser, "a .png, .svg or .pdf")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
 
 
 def run(arguments: Namespace) -> None:
     format_of(arguments.output)
-    project = figure_arguments.load_project(arguments)
+    project = figure_arguments.project_of(arguments, *options.load(arguments))
     picture = Comparison.of(project) if project.compared else Scene.of(project)
     export_figure(picture, arguments.output, project.figure, source=arguments.file.name)

@@ -4,8 +4,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from knn_desktop.commands import options
+from knn_desktop.commands import options, output
+from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.model import Model
+from knn_desktop.files.project_file import is_project
 from knn_desktop.files.writing import write_predictions
 
 
@@ -14,12 +16,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("queries", metavar="QUERIES", type=Path, help="a table with the same attributes")
     parser.add_argument("--query-sheet", metavar="NAME", help="the sheet of QUERIES, if it is a workbook")
     parser.add_argument("--query-encoding", metavar="NAME", help="the encoding of QUERIES")
-    options.add_output(parser)
+    output.add_csv(parser)
 
 
 def run(arguments: Namespace) -> None:
-    training = options.read_file(arguments)
-    model = Model(training.data, options.settings(arguments, training))
+    training, settings = options.load(arguments)
+    model = Model(training.data, settings)
+    if is_project(arguments.queries):
+        raise InputError("The queries must be a table, not a project. “knn convert” writes its table as CSV.")
     # The second file can be in another dialect, but it spells numbers and dates as the user said.
     reading = replace(
         training.query_options,
@@ -27,6 +31,6 @@ def run(arguments: Namespace) -> None:
         sheet=arguments.query_sheet,
         encoding=arguments.query_encoding,
     )
-    with options.output(arguments) as file:
+    with output.csv_stream(arguments) as file:
         warnings = write_predictions(model, arguments.queries, reading, file)
-    options.warn(arguments, arguments.queries, warnings)
+    output.note(arguments, warnings, arguments.queries)

@@ -1,9 +1,8 @@
 """`knn report FILE -o OUT`: the data, the method, the figures and the scores in one file."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from knn_desktop.commands import figure_arguments, options
+from knn_desktop.commands import figure_arguments, options, output
 from knn_desktop.commands.terminal import progress_bar
 from knn_desktop.figures.export import format_of
 from knn_desktop.figures.report import FORMATS, write_report
@@ -12,14 +11,14 @@ from knn_desktop.figures.report.origin import Origin
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_table(parser)
-    parser.add_argument("-o", "--output", metavar="OUT", type=Path, required=True, help="an .html or a .pdf")
+    output.add_file(parser, "an .html or a .pdf")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser, sized=False)
 
 
 def run(arguments: Namespace) -> None:
     format_of(arguments.output, FORMATS)
-    reading = options.read_file(arguments)
-    project = figure_arguments.load_project(arguments, reading)
+    reading, settings = options.load(arguments)
+    project = figure_arguments.project_of(arguments, reading, settings)
     with progress_bar("Writing the report") as progress:
         write_report(project, Origin(arguments.file.name, reading), arguments.output, progress)

@@ -24,7 +24,8 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
-    cells = [[*map(shown, row)] for row in rows]
+    """Users' names stand in the first row and column, and are shortened there."""
+    cells = [[*map(shown, rows[0])], *([shown(name), *rest] for name, *rest in rows[1:])]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 

@@ -8,6 +8,7 @@ from knn_desktop.document.edits import DeleteRows, SetColumn, SetFields
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import folded, tidy
+from knn_desktop.files.wording import counted
 
 
 def add_class(document: Document) -> None:
@@ -48,7 +49,7 @@ def remove_class(document: Document, level: int) -> None:
     rest = _any_number_of_levels(target).take(~members).reordered(names)
     document.do("Remove class", DeleteRows(document.data.ids[members]), SetColumn(target.name, rest))
     if rows := int(members.sum()):
-        document.notify(f"Removed “{name}” and its {rows:,} row{'s' * (rows > 1)}. Undo brings them back.")
+        document.notify(f"Removed “{name}” and its {counted(rows, 'row')}. Undo brings them back.")
 
 
 def _target(document: Document) -> Column:

@@ -13,10 +13,10 @@ from knn_desktop.document.origin import axes_for
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.labels import as_number, tidy
+from knn_desktop.engine.labels import tidy
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.roles import Profile
+from knn_desktop.files.project_roles import with_target
 from knn_desktop.files.wording import quoted
 from knn_desktop.project import Project
 
@@ -77,17 +77,11 @@ def set_weight(document: Document, name: str, weight: float) -> None:
 
 
 def set_target(document: Document, name: str | None, as_classes: bool | None = None) -> None:
-    """Without `as_classes`, a column of few whole numbers becomes classes, as it would in a file."""
     project, original = document.project, document.reading.data if document.reading else None
     settings = _with_named_weights(project)
 
     def work(progress: Progress) -> dict[str, Any]:
-        data = project.data
-        if data.target_column is not None and data.target != name:
-            data = data.with_column(data.target or "", _as_attribute(data.target_column, original))
-        data = replace(data, target=None)
-        if name is not None:
-            data = replace(data.with_column(name, _as_target(data[name], as_classes)), target=name)
+        data = with_target(project.data, name, as_classes, original)
         _check_attributes(data, settings)
         axes = axes_for(project, data, settings, progress)
         return {"data": data, "axes": axes, "styles": {}}
@@ -100,35 +94,6 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
             document.set_brush(value=float(f"{np.nanmean(document.data[name or ''].values):.3g}"))
 
     _in_background(document, "Changing the target", work, done)
-
-
-def holds_whole_numbers(column: Column) -> bool:
-    """Whether, as a target, it can be either classes or values."""
-    numbers = column.values if column.levels is None else np.array([*map(as_number, column.levels)])
-    if column.levels is None:
-        numbers = numbers[:1000][~np.isnan(numbers[:1000])]
-    return bool(len(numbers) and (numbers % 1 == 0).all())
-
-
-def _as_target(column: Column, as_classes: bool | None) -> Column:
-    column = replace(column, used=True)
-    if column.kind in ("id", "text", "date"):
-        column = column.as_kind("numeric" if column.levels is None else "nominal")
-    if Profile(column).has_classes if as_classes is None else as_classes:
-        return column.with_levels()
-    return column.as_kind("numeric")
-
-
-def _as_attribute(target: Column, original: Dataset | None) -> Column:
-    """Numbers that were classes only for being the target are numbers again, and an id is an id again."""
-    is_known = original is not None and target.name in original.names and target.name != original.target
-    kind = original[target.name].kind if original is not None and is_known else None
-    if kind == "id" or (kind == "date" and target.levels is None):
-        return replace(target, kind=kind)
-    if target.kind == "nominal" and kind in (None, "numeric") and holds_whole_numbers(target):
-        numbers = target.as_kind("numeric")
-        return Column.of_numbers(numbers.name, numbers.values)
-    return target
 
 
 def _in_background(

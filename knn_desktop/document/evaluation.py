@@ -14,9 +14,10 @@ from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.folds import Split, hold_out, k_fold
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
-from knn_desktop.engine.learning.nested import MOST_TESTED, cross_validate
+from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.learning.process import run_apart
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 
@@ -134,7 +135,7 @@ class Evaluation(QObject):
 
         def work(progress: Progress) -> Predictions:
             if scheme.split is None:
-                return left_out_predictions(model, progress, MOST_TESTED)
+                return left_out_predictions(model, progress, SCORED_ROWS)
             arguments = model.data, model.settings, scheme.split(model.data, seed=seed)
             if model.settings.has_seen_targets:
                 return run_apart(cross_validate, *arguments, progress=progress)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -190,10 +191,21 @@ def as_floats(array: ArrayLike, what: str) -> Floats:
         raise InputError(f"The {what} must be a table of numbers: {error}") from error
 
 
+def _are_floats(targets: list[Any]) -> bool:
+    """Numbers and gaps only, and some float among them, as in [1.5, None, 2]."""
+    known = [target for target in targets if target is not None and target == target]
+    return all(isinstance(t, Real) for t in known) and not all(isinstance(t, Integral) for t in known)
+
+
 def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any]]:
-    given = np.asarray(targets)
+    try:
+        given = np.asarray(targets)
+    except ValueError as error:
+        raise InputError("The targets must be one class or value for each row.") from error
     if given.shape != (rows,):
         raise InputError(f"There are {rows} rows, but the targets have the shape {given.shape}.")
+    if given.dtype == object and _are_floats(given.tolist()):
+        given = given.astype(float)
     if given.dtype.kind == "f" and rows:
         return Column("target", "numeric", np.where(np.isfinite(given), given, np.nan).astype(float)), {}
     if given.dtype.kind in "iub":

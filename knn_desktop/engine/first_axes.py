@@ -9,6 +9,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Axes, Plane
+from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 
 SAMPLE = 2000
@@ -24,10 +25,7 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = unwatched
     if len(data.attributes) <= 2:
         names = [column.name for column in data.attributes] or [""]
         return Axes(names[0]).fitting(data)
-    rows = data.labeled
-    if len(rows) > SAMPLE:
-        rows = np.sort(np.random.default_rng(0).choice(rows, SAMPLE, replace=False))
-    sample = data.take(rows)
+    sample = data.take(sample_of(data.labeled, SAMPLE))
     weights = settings.weights_by_name(data)
     names = [column.name for column in sample.attributes if weights[column.name] and _is_well_spread(column)]
     if len(names) < 2 or settings.has_learned_space:

@@ -37,6 +37,8 @@ class Model:
 
     def __init__(self, data: Dataset, settings: Settings | None = None, space: Space | None = None) -> None:
         """`space` saves fitting the scales again, if they are at hand."""
+        if not isinstance(data, Dataset) or not isinstance(settings, Settings | None):
+            raise InputError("A Model takes a Dataset and Settings. Dataset.from_arrays makes one of arrays.")
         self.data = data
         self.settings = (settings or Settings()).in_force_on(data)
         self.space = space or Space(data, self.settings)
@@ -266,9 +268,11 @@ class Model:
             matrix[rows] = block
         return matrix
 
-    def leave_one_out(self, ks: Iterable[int | None] | None = None) -> Floats:
+    def leave_one_out(self, ks: Iterable[int | None] | int | None = None) -> Floats:
         """Accuracy, or RMSE, for each k; for the model's own if none is given."""
-        return leave_one_out_scores(self, [self.settings.k] if ks is None else list(ks))
+        if isinstance(ks, Iterable):
+            return leave_one_out_scores(self, list(ks))
+        return leave_one_out_scores(self, [self.settings.k if ks is None else ks])
 
     def regions(self, x: tuple[float, float], y: tuple[float, float], shape: tuple[int, int]) -> np.ndarray:
         """The prediction at the center of each pixel, as positions in `classes` or values.

@@ -47,13 +47,15 @@ class Settings:
         if self.k is not None:
             check_k(self.k)
         if not (isinstance(self.p, Real) and float(self.p) >= 1):
-            raise InputError(f"p must be a number of at least 1, not {self.p}.")
+            raise InputError(f"p must be a number of at least 1, not {_literal(self.p)}.")
         if not (isinstance(self.width, Real) and 0 < float(self.width) < math.inf):
-            raise InputError(f"The kernel width must be a number above 0, not {self.width}.")
+            raise InputError(f"The kernel width must be a number above 0, not {_literal(self.width)}.")
         if not (isinstance(self.degree, Integral) and self.degree >= 0):
-            raise InputError(f"The degree must be a whole number of at least 0, not {self.degree}.")
+            raise InputError(f"The degree must be a whole number of at least 0, not {_literal(self.degree)}.")
         if isinstance(self.weights, Mapping):
             object.__setattr__(self, "weights", {name: _weight(w) for name, w in self.weights.items()})
+        elif isinstance(self.weights, Real):
+            raise InputError("Give the weights by attribute name, or as one number for each attribute.")
         elif self.weights is not None:
             object.__setattr__(self, "weights", tuple(map(_weight, self.weights)))
 
@@ -98,8 +100,12 @@ class Settings:
         return Settings(**values)
 
     def in_force_on(self, data: Dataset) -> Settings:
-        """Without a learned space or dropped rows that were learned on other attributes or another target."""
+        """Without what was learned on other attributes or another target, or does not apply to this one."""
         settings = self
+        if self.degree and not data.has_values:
+            settings = replace(settings, degree=0)
+        if self.balance and not data.has_classes:
+            settings = replace(settings, balance=False)
         if self.learned_space and not self.learned_space.fits(data, self.weights_for(data)):
             settings = replace(settings, learned_space=None)
         if self.dropped and not self.dropped.fits(data):
@@ -167,15 +173,19 @@ class Settings:
 
 def check_k(k: object) -> None:
     if not (isinstance(k, Integral) and int(k) >= 1):
-        raise InputError(f"k must be a whole number of at least 1, not {k}.")
+        raise InputError(f"k must be a whole number of at least 1, not {_literal(k)}.")
+
+
+def _literal(value: object) -> str:
+    return f"the text “{value}”" if isinstance(value, str) else str(value)
 
 
 def _check_choice(what: str, choice: str, choices: Collection[str]) -> None:
-    if choice not in choices:
+    if not isinstance(choice, str) or choice not in choices:
         raise InputError(f"There is no {what} “{choice}”. Choose from {', '.join(choices)}.")
 
 
 def _weight(weight: object) -> float:
     if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
-        raise InputError(f"An attribute's weight must be a number of at least 0, not {weight}.")
+        raise InputError(f"An attribute's weight must be a number of at least 0, not {_literal(weight)}.")
     return float(weight)

@@ -8,23 +8,25 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.evaluation.score import Score, losses_of, quick_score, sample_of, spell_score
+from knn_desktop.engine.evaluation.score import Score, losses_of, quick_score, spell_score
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.learning.nested import honest_score
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import plane_points
+from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.sampling import SCORED_ROWS, sample_of
 from knn_desktop.engine.synthetic.noise import noise_attributes
 from knn_desktop.engine.synthetic.recipe import Recipe, truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.experiment_charts import spell_seconds, verdict
 from knn_desktop.figures.vote_words import vote_sentence
+from knn_desktop.files.wording import listed
 
 T = TypeVar("T")
-SCORED_ROWS = 20_000
 MAP_SHAPE = (200, 200)
 _known: WeakKeyDictionary[Model, dict[object, Any]] = WeakKeyDictionary()
 
@@ -148,7 +150,7 @@ def _nearest(now: Situation, name: str) -> str:
 
 
 def _distance(now: Situation, one: str, other: str) -> float:
-    return float(distances.distances_between(now.model, np.array([now.row(one), now.row(other)]))[0, 1])
+    return float(matrix_of(now.model, np.array([now.row(one), now.row(other)]))[0, 1])
 
 
 def _scale(now: Situation, name: str) -> str:
@@ -162,7 +164,7 @@ def _scale(now: Situation, name: str) -> str:
 def _heaviest(now: Situation) -> str:
     weights = now.model.settings.weights_by_name(now.model.data)
     ranked = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
-    return ", ".join(ranked[:4]) + (f" and {len(ranked) - 4} more" if len(ranked) > 4 else "")
+    return listed(ranked, 4)
 
 
 def _same_map(now: Situation) -> str:

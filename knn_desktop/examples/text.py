@@ -9,6 +9,7 @@ from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
 from knn_desktop.examples.facts import FACTS, Situation
+from knn_desktop.files.wording import counted
 from knn_desktop.project import PANEL_NAMES, Project
 
 BRACES = re.compile(r"\{([^{}]*)\}")
@@ -34,9 +35,7 @@ class Blank:
         count = FACTS[name].words
         words = tuple(word.strip() for word in rest.split(",", count - 1)) if rest else ()
         if len(words) != count:
-            raise InputError(
-                f"{{{name}}} takes {count} name{'s' * (count != 1)} after a colon, not {len(words)}."
-            )
+            raise InputError(f"{{{name}}} takes {counted(count, 'name')} after a colon, not {len(words)}.")
         return cls(name, words, panel)
 
 

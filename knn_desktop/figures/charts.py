@@ -8,6 +8,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.evaluation.curve import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions, Roc
+from knn_desktop.engine.evaluation.score import spell_score
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.project import COLORS, View
@@ -65,7 +66,7 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     top = max(highest, baseline[0]) if baseline[0] <= 5 * highest or not highest else highest
     top = min(top, max(2 * baseline[0], 1.5 * errors(curve.fairest).min()))
     view = View(_padded(x[0], x[-1]), _padded(0, top))
-    level = f"{baseline[0]:.0f}%" if curve.is_accuracy else f"{baseline[0]:.3g}"
+    level = f"{baseline[0]:.0f}%" if curve.is_accuracy else spell_score(baseline[0], False)
     level += " (above)" if baseline[0] > view.y[1] else ""
     lines.append((f"baseline {level}", Line(np.column_stack([view.x, baseline]), dashed=True, opacity=0.6)))
 

@@ -1,12 +1,13 @@
 """The experiments that can be run on any document. The window and the examples read this table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.synthetic.recipe import source_of
+from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.charts import Chart
 from knn_desktop.figures.experiment_charts import bunching_chart, growth_chart, spell_seconds
 from knn_desktop.figures.score_tables import Rows
@@ -36,8 +37,13 @@ def _lazy_and_eager(model: Model, progress: Progress) -> Result:
 
 
 def _error_against_n(model: Model, progress: Progress) -> Result:
-    note = "Fresh samples from the table's source." if source_of(model.data) else "Tested on rows held out."
-    return Result(note, growth_chart(samples.error_against_n(model, progress)))
+    chart = growth_chart(samples.error_against_n(model, progress))
+    if source_of(model.data):
+        return Result("Fresh samples from the table's source.", chart)
+    if not samples.have_seen_test_rows(model):
+        return Result("Tested on rows held out.", chart)
+    marked = replace(chart, y_axis=Axis(f"{chart.y_axis.title}, optimistic"))
+    return Result("Optimistic: the settings were learned from all the rows, the tested ones too.", marked)
 
 
 def _metric_properties(model: Model, progress: Progress) -> Result:

@@ -11,11 +11,11 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.search.index import CELLS_AT_ONCE
-from knn_desktop.engine.working import row_points
 from knn_desktop.figures.colors import NEUTRAL, ColorScale, Pixels, channels, packed
+from knn_desktop.files.wording import counted
 from knn_desktop.project import ClassStyle
 
 MOST_ROWS = 500
@@ -62,7 +62,7 @@ class HeatMap:
         target = data.target_column if by_target else None
         rows = np.arange(len(data)) if target is None else np.argsort(target.values, kind="stable")
         most = min(MOST_ROWS, max(int(math.sqrt(MOST_DIFFERENCES / len(model.space.columns))), FEWEST_ROWS))
-        caption = f"{len(data):,} row{'s' * (len(data) != 1)}"
+        caption = counted(len(data), "row")
         if len(rows) > most:
             rows, caption = rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)], f"{most} of {caption}"
         values = matrix_of(model, rows, progress)
@@ -88,15 +88,3 @@ class HeatMap:
     def pixels(self) -> Pixels:
         """One for each cell."""
         return packed(channels(self.scale.colors))[self.scale.shades(self.values)]
-
-
-def matrix_of(model: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
-    """The distances among some of the rows."""
-    points, matrix = model.located(row_points(model, rows)), np.empty((len(rows), len(rows)))
-    size = max(CELLS_AT_ONCE // max(points.values.size, 1), 1)
-    for start in range(0, len(rows), size):
-        progress(start / len(rows))
-        some = slice(start, start + size)
-        matrix[some] = model.search_space.distances(points.take(some), points)
-    np.fill_diagonal(matrix, 0)
-    return matrix

@@ -6,8 +6,8 @@ import numpy as np
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.limits import Limit
+from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
-from knn_desktop.figures.heat_map import matrix_of
 from knn_desktop.files.escape import escape_cell
 from knn_desktop.files.writing import as_tab_separated
 

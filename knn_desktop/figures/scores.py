@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, quick_score
+from knn_desktop.engine.evaluation.score import Score, quick_score, spell_score
 from knn_desktop.engine.plane import Plane
 
 
@@ -45,6 +45,6 @@ def plane_scores(
 def _qualified(score: Score, optimistic: bool = False) -> str:
     remarks = [score.caveat or "optimistic"] if optimistic or score.optimistic else []
     if score.sampled:
-        low, high = (f"{edge:.0%}" if score.is_accuracy else f"{edge:.3g}" for edge in score.interval)
+        low, high = (spell_score(edge, score.is_accuracy, 0) for edge in score.interval)
         remarks.append(f"estimate, {low} to {high}")
     return score.text + (f" ({'; '.join(remarks)})" if remarks else "")

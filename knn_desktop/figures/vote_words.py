@@ -1,24 +1,33 @@
 """A vote in words."""
 
+import re
+
+from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
+from knn_desktop.files.wording import counted, spell_prediction
 
 MOST_NAMED = 4
 
 
 def vote_sentence(vote: Explanation, model: Model) -> str:
-    """Such as "3 sea bass, 1 eel, 1 salmon ⇒ sea bass"."""
+    """Such as "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
+    neighbors = counted(len(vote), "neighbor")
     if model.data.has_values:
-        return f"{_neighbors(len(vote))} ⇒ {model.data.target} {vote.prediction:.5g}"
+        return f"{neighbors} ⇒ {model.data.target} {vote_answer(vote, model.data)}"
     if not vote.totals:
-        return _neighbors(len(vote))
-    counted = model.settings.weighting == "uniform" and not model.settings.balance
+        return neighbors
+    are_counts = model.settings.weighting == "uniform" and not model.settings.balance
     whole = sum(vote.totals.values())
+    # Two numbers side by side would read as one.
+    are_numbers = any(re.match(r"[-−+<>≤≥.]*\d", name) for name in model.class_names)
+    link, answer = (" for ", f"{model.data.target} ") if are_numbers else (" ", "")
     parts = [
-        f"{round(total, 2):g} {name}" if counted else f"{total / whole:.0%} {name}"
+        (f"{round(total, 2):g}" if are_counts else f"{total / whole:.0%}") + link + name
         for name, total in list(vote.totals.items())[:MOST_NAMED]
     ]
-    return f"{', '.join(parts)}{', …' * (len(vote.totals) > MOST_NAMED)} ⇒ {next(iter(vote.totals))}"
+    more = ", …" * (len(vote.totals) > MOST_NAMED)
+    return f"{', '.join(parts)}{more} ⇒ {answer}{vote_answer(vote, model.data)}"
 
 
 def vote_remark(vote: Explanation, model: Model) -> str:
@@ -35,5 +44,9 @@ def vote_remark(vote: Explanation, model: Model) -> str:
     return " ".join(remarks)
 
 
-def _neighbors(count: int) -> str:
-    return f"{count:,} neighbor{'s' * (count != 1)}"
+def vote_answer(vote: Explanation, data: Dataset) -> str:
+    """The winning class, or the value."""
+    target = data.target_column
+    if target is None or vote.prediction is None:
+        return ""
+    return next(iter(vote.totals)) if vote.totals else spell_prediction(target, float(vote.prediction))

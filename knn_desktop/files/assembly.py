@@ -120,7 +120,7 @@ class Assembly:
         kind = self.kinds.get(name) or self.declared[name].kind
         if kind == "id" and name in self.kinds:
             raise InputError(f"{quoted(name)} cannot be both an id and the target.")
-        if column.kind == "date" or kind == "numeric":
+        if kind == "numeric":
             return replace(self._as(name, "numeric"), used=True)
         if column.kind in ("id", "text") or (
             column.kind == "numeric" and (target.has_classes or not target.known)

@@ -1,6 +1,7 @@
 """The leading apostrophe that keeps text from running as a formula, or from reading as missing."""
 
 import re
+from collections.abc import Sequence
 
 from knn_desktop.files.missing import doubtful_word, is_missing_label
 
@@ -33,9 +34,16 @@ def escape_written(cells: list[str]) -> list[str]:
     return ["'" + cell if runs_as_formula(cell) else cell for cell in cells]
 
 
-def escape_label(text: str) -> str:
+def _escape_label(text: str) -> str:
     """As `escape_cell`, for text that is known to be a label even if it is spelled ? or NA."""
     return "'" + text if _looks_missing(text) else escape_cell(text)
+
+
+def escape_labels(labels: Sequence[str]) -> list[str]:
+    """A column's labels. Among plain words, NA and none read back as they are, and so need no mark."""
+    others = [label for label in labels if doubtful_word(label) is None]
+    are_words = bool(others) and not any(map(str.isdigit, "".join(others)))
+    return [label if are_words and doubtful_word(label) else _escape_label(label) for label in labels]
 
 
 def unescape(text: str) -> str:

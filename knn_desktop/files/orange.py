@@ -16,7 +16,7 @@ ROLES = {
     **dict.fromkeys(("c", "class"), "target"),
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "ignored"),
 }
-TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#"}
+TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#", "date": "cT#"}
 
 
 def three_row_header(rows: Sequence[Row], tab_separated: bool) -> tuple[Declared, ...]:
@@ -47,7 +47,7 @@ def _words(cell: str) -> list[str]:
 
 
 def flagged(name: str) -> Declared:
-    """A header cell, where cD#name or cC#name declares a target of classes or of values."""
+    """A header cell, where cD#name, cC#name or cT#name declares a target of classes, values or dates."""
     for kind, flag in TARGET_FLAGS.items():
         if name.startswith(flag) and name != flag:
             return Declared(name.removeprefix(flag), kind, role="target")

@@ -9,7 +9,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.files.csv_text import spell_numbers, write_rows
-from knn_desktop.files.escape import escape_label, escape_written
+from knn_desktop.files.escape import escape_labels, escape_written
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import naming
 
@@ -56,7 +56,8 @@ def write_predictions(
 def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndarray]:
     """The columns to add."""
     if not model.data.has_classes:
-        return [model.predict(queries, progress)]
+        values, target = model.predict(queries, progress), model.data[model.data.target or ""]
+        return [np.array([*map(target.spell, values.tolist())], object) if target.kind == "date" else values]
     winners, probabilities = model.classify(queries, progress)
-    labels = np.array([*map(escape_label, model.class_names), ""], object)
+    labels = np.array([*escape_labels(model.class_names), ""], object)
     return [labels[winners], *probabilities.T]

@@ -3,17 +3,13 @@
 import json
 import os
 import zlib
-from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
-from types import EllipsisType
 from zipfile import BadZipFile, ZipFile
 
 from knn_desktop.engine import limits
-from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.project_checks import check_project
 from knn_desktop.files.project_members import Packer, Unpacker, member
 from knn_desktop.files.project_values import Damage, decoded, encoded
@@ -82,40 +78,3 @@ def _contents(archive: ZipFile) -> object:
             f"this one reads up to format {FORMAT}. Update to open it."
         )
     return contents.get("project")
-
-
-def with_roles(project: Project, options: ReadOptions) -> Project:
-    """With the target, the ignored columns and the kinds that the options name, as for a table."""
-    if any(
-        choice is not None
-        for choice in (
-            options.sheet,
-            options.separator,
-            options.encoding,
-            options.header,
-            options.na_is_missing,
-        )
-    ):
-        raise InputError(
-            "A project's table is already read, so only its target, kinds and ignored columns can change."
-        )
-    data = project.data
-    for name, kind in options.kinds.items():
-        data = data.with_column(name, data[name].as_kind(kind))
-    for name in options.ignore:
-        data = data.with_column(name, replace(data[name], used=False))
-        if data[name].name == data.target:
-            data = replace(data, target=None)
-    if not isinstance(options.target, EllipsisType):
-        data = _with_target(data, options.target)
-    if data is project.data:
-        return project
-    axes = project.axes.fitting(data)
-    return replace(
-        project, data=data, axes=axes, view=None, probe=project.probe if axes == project.axes else None
-    )
-
-
-def _with_target(data: Dataset, name: str | None) -> Dataset:
-    target = None if name is None or (name == "none" and name not in data.names) else data[name].name
-    return data if target == data.target else replace(data, target=target)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from knn_desktop.files.contents import Contents
     from knn_desktop.project import Project
 
-__all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table"]
+__all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table", "stem_of"]
 
 SUFFIXES = (
     ".csv",
@@ -98,7 +98,8 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = 
     # Imported here so that the window need not wait for them.
     from knn_desktop.files.assembly import Assembly
     from knn_desktop.files.contents import Contents
-    from knn_desktop.files.project_file import is_project, read_project, with_roles
+    from knn_desktop.files.project_file import is_project, read_project
+    from knn_desktop.files.project_roles import with_roles
     from knn_desktop.files.queries import Matching
     from knn_desktop.files.sources import open_grid
     from knn_desktop.files.table import Table
@@ -146,3 +147,9 @@ def _reading(data: Dataset, contents: Contents) -> Reading:
     )
     data = replace(data, notes=tuple(dict.fromkeys(notes)))
     return Reading(data, options, grid.sheets, tuple(switches), tuple(warnings))
+
+
+def stem_of(name: str) -> str:
+    """A document's name, to name other files after it. A title such as "3. Choosing k" has no ending."""
+    stem, _, ending = name.rpartition(".")
+    return (stem if f".{ending.lower()}" in (*SUFFIXES, ".knn") else name).replace("/", "-")

@@ -1,11 +1,13 @@
 """Pieces of the one-line notes and refusals."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from knn_desktop.engine.column import Column
 
 LONGEST_QUOTE = 40
 MOST_LISTED = 5
+MINUTES_PER_DAY = 1440
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -37,6 +39,15 @@ def extent(column: Column) -> str:
         return listed(column.levels, 3)
     known = column.values[column.known]
     return f"{column.spell(known.min())} to {column.spell(known.max())}" if len(known) else ""
+
+
+def spell_prediction(target: Column, value: float) -> str:
+    """Rounded for reading: a date to the minute, and a number to five digits or to a whole."""
+    if target.levels is not None or math.isnan(value):
+        return target.spell(value)
+    if target.kind == "date":
+        return target.spell(round(value * MINUTES_PER_DAY) / MINUTES_PER_DAY)
+    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else f"{value:.5g}"
 
 
 def _and_more(some: list[str], total: int) -> str:

@@ -17,7 +17,7 @@ from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.csv_text import as_text, spell_numbers, write_rows
-from knn_desktop.files.escape import escape_cell, escape_label
+from knn_desktop.files.escape import escape_cell, escape_labels
 from knn_desktop.files.grid import block_height
 from knn_desktop.files.options import Pasted
 from knn_desktop.files.orange import TARGET_FLAGS
@@ -39,7 +39,7 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
     columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
     header = [escape_cell(column.name) for column in columns]
     if data.target is not None and not _reads_back(data, columns, header):
-        header[-1] = TARGET_FLAGS["nominal" if data.has_classes else "numeric"] + header[-1]
+        header[-1] = TARGET_FLAGS["nominal" if data.has_classes else columns[-1].kind] + header[-1]
     with atomic_write(path) as file:
         words = "".join([*header, *(level for column in columns for level in column.levels or ())])
         if not (words.isascii() and words.isprintable()):
@@ -58,7 +58,8 @@ def _escaped(column: Column) -> Column:
         return column
     # Reading would merge Cat and cat, unless both are marked.
     twins = Counter(map(folded, column.levels)) if column.kind != "id" else Counter()
-    levels = ("'" + level if twins[folded(level)] > 1 else escape_label(level) for level in column.levels)
+    pairs = zip(column.levels, escape_labels(column.levels), strict=True)
+    levels = ("'" + level if twins[folded(level)] > 1 else escaped for level, escaped in pairs)
     return replace(column, levels=tuple(levels))
 
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
+from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, plain_label
 from knn_desktop.ui.panels.evaluation.scoring_controls import honest_button
@@ -43,7 +44,7 @@ class StatusBar(QStatusBar):
 
     def _summarize(self) -> None:
         rows, scores = len(self._document.data), self._document.analysis.scores
-        parts = [f"{rows:,} row{'s' * (rows != 1)}", scores.text if scores else ""]
+        parts = [counted(rows, "row"), scores.text if scores else ""]
         if scores and scores.whole.optimistic and (honest := self._document.learning.honest):
             parts.append(f"honest, on held-out rows: {honest.text}")
         self.summary.setText(" · ".join(filter(None, parts)))

@@ -1,7 +1,6 @@
 """How long a 300-row figure takes to export, beside the usual scikit-learn and matplotlib recipe."""
 
 import tempfile
-import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,19 +16,11 @@ from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import FORMATS, export_figure
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Layers, Project
+from tests.benchmarks.timing import seconds
 
 OPTIONS = FigureOptions()
 PEER_GRID = 1000
 """About as many points as the figure's axes have pixels."""
-
-
-def seconds(work, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
 
 
 def export(project, path):
@@ -57,7 +48,7 @@ def run():
             project = Project.of(Dataset.from_arrays(points, labels), Settings(scaling="none"))
             for kind in FORMATS:
                 path = Path(folder, f"figure.{kind}")
-                ours, size = seconds(partial(export, project, path)), path.stat().st_size
+                ours, size = seconds(partial(export, project, path), 3, np.median), path.stat().st_size
                 theirs = seconds(partial(peer, points, labels, path), 1)
                 print(
                     f"| Export 300 rows ({name}) as {kind.upper()} | {ours:.2f} s, {size / 1000:.0f} kB "
@@ -70,7 +61,7 @@ def run():
         }
         for name, other in others.items():
             path = Path(folder, "figure.svg")
-            ours, size = seconds(partial(export, other, path)), path.stat().st_size
+            ours, size = seconds(partial(export, other, path), 3, np.median), path.stat().st_size
             print(f"| Export 300 rows with {name} as SVG | {ours:.2f} s, {size / 1000:.0f} kB | | |")
 
 

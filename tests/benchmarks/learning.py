@@ -1,6 +1,6 @@
 """Each method with its nested score, as the window runs it: in a new process, whose start is included."""
 
-import time
+from functools import partial
 
 from sklearn.datasets import make_classification
 
@@ -8,6 +8,7 @@ from knn_desktop import Dataset, Settings
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import learn_and_score
 from knn_desktop.engine.learning.process import run_apart
+from tests.benchmarks.timing import timed
 
 SIZES = ((200, 40), (10_000, 20))
 
@@ -23,9 +24,7 @@ def run():
         settings = Settings(weighting="gaussian" if name == "best-width" else "uniform")
         cells = []
         for data in tables:
-            start = time.perf_counter()
-            outcome = run_apart(learn_and_score, name, data, settings)
-            seconds = time.perf_counter() - start
+            seconds, outcome = timed(partial(run_apart, learn_and_score, name, data, settings))
             size = f"{len(data):,} × {len(data.attributes)}"
             cells.append(f"{size}: {seconds:.1f} s, {outcome.before.text} → {outcome.after.text}")
         print(f"| {method.label} | {' | '.join(cells)} |", flush=True)

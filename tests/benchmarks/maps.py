@@ -4,7 +4,6 @@ python -m tests.benchmarks.maps [small] [metrics] [coarse] [large]
 """
 
 import sys
-import time
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -13,6 +12,7 @@ import numpy as np
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.maps.grid import Grid
+from tests.benchmarks.timing import seconds
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "data" / "real"
 SHAPE = (700, 1000)
@@ -109,15 +109,6 @@ def scikit_learn(points, labels, settings, grid):
     return KNeighborsClassifier(settings.k, n_jobs=-1).fit(rows, labels).predict(pixels)
 
 
-def seconds(job, case, repeats):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job(*case)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def pixels_wrong(points, labels, settings, grid):
     pixels = np.stack(np.meshgrid(grid.xs, grid.ys), -1).reshape(-1, 2)
     model = Model(Dataset.from_arrays(points, labels), settings)
@@ -129,7 +120,10 @@ def pixels_wrong(points, labels, settings, grid):
 def report(work, tables, settings, peers, shape=SHAPE, repeats=5):
     cases = [(*table, each, grid_around(table[0], shape)) for table in tables for each in settings]
     times = np.array(
-        [[seconds(ours, case, repeats), *(seconds(peer, case, 2) for peer in peers)] for case in cases]
+        [
+            [seconds(partial(ours, *case), repeats), *(seconds(partial(peer, *case), 2) for peer in peers)]
+            for case in cases
+        ]
     )
     wrong, mine = sum(pixels_wrong(*case) for case in cases), geometric_mean(times[:, 0])
     for peer, theirs in zip(peers, times.T[1:], strict=True):

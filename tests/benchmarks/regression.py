@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop import Dataset, Model, Settings
+from tests.benchmarks.timing import timed
 
 ROWS = QUERIES = 5_000
 CURVE_ROWS, CURVE_PIXELS = 300, 800
@@ -18,16 +19,6 @@ CURVES = {
     "Gaussian parabola": Settings(k=None, weighting="gaussian", width=0.1, degree=2),
     "exponential parabola": Settings(k=None, weighting="exponential", width=0.1, degree=2),
 }
-
-
-def timed(work, repeats):
-    """The quickest of several runs, and the result."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), result
 
 
 def noisy_wave(rows, attributes, rng):

@@ -19,10 +19,11 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def knn(capsys):
+def knn(command):
     def run(*words):
-        assert main(words) == 0
-        return capsys.readouterr().out
+        status, out, _ = command(*words)
+        assert status == 0
+        return out
 
     return run
 
@@ -80,3 +81,20 @@ def test_convert_writes_a_clean_csv(knn, tmp_path):
 def test_convert_refuses_in_one_line(capsys, tmp_path, words, cause):
     assert main(["convert", *words]) == 2
     assert cause in capsys.readouterr().err and not [*tmp_path.glob("out*")]
+
+
+@pytest.mark.parametrize("words", ["", "--kind grade=numeric", "--kind class=nominal", "--ignore grade"])
+def test_another_target_reads_the_same_in_a_project_as_in_its_table(knn, tmp_path, words):
+    rows = [f"{n % 3 + 1},{n * 7 % 23}.5,{n % 4 + 2}" for n in range(24)]
+    (tmp_path / "g.csv").write_text("\n".join(["grade,mass,class", *rows]))
+    knn("convert", "g.csv", "-o", "g.knn")
+    table, project = (
+        knn("evaluate", name, "--target", "grade", *words.split()) for name in ("g.csv", "g.knn")
+    )
+    assert table == project and ("RMSE" in table) == ("numeric" in words)
+
+
+def test_weights_can_be_given_in_the_order_of_the_attributes(knn):
+    by_name = knn("distances", "t.csv", "--weight", "mass=0", "--weight", "span=3")
+    assert by_name == knn("distances", "t.csv", "--weights", "1,0,3") != knn("distances", "t.csv")
+    assert by_name == knn("distances", "t.csv", "--weights", "1,0,9", "--weight", "span=3")

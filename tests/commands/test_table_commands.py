@@ -8,22 +8,14 @@ import sys
 import numpy as np
 import pytest
 
-from knn_desktop.cli import main
-
 KNN = [sys.executable, "-m", "knn_desktop.cli"]
 
 
 @pytest.fixture
-def knn(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def knn(command, tmp_path):
     (tmp_path / "fish.csv").write_text("x,y,class\n0,0,a\n1,0,a\n5,2,鮭\n", "utf-8")
     (tmp_path / "new.csv").write_text("y,x\n2,4\n")
-
-    def run(*words):
-        status = main([*map(str, words)])
-        return status, *capsys.readouterr()
-
-    return run
+    return command
 
 
 def test_inspect_as_json(knn):
@@ -50,8 +42,8 @@ def test_inspect_says_how_the_file_was_read(knn):
 def test_predict_to_standard_output_or_a_file(knn, tmp_path):
     expected = "y,x,prediction,p(a),p(鮭)\n2,4,鮭,0,1\n"
     assert knn("predict", "fish.csv", "new.csv", "--k", 1) == (0, expected, "")
-    assert knn("predict", "fish.csv", "new.csv", "--k", 1, "-o", "new.csv") == (0, "", "")
-    assert (tmp_path / "new.csv").read_text("utf-8") == expected
+    assert knn("predict", "fish.csv", "new.csv", "--k", 1, "-o", "out.csv") == (0, "", "")
+    assert (tmp_path / "out.csv").read_text("utf-8") == expected
 
 
 def test_all_rows_can_vote(knn):

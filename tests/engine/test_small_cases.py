@@ -137,3 +137,30 @@ def test_seven_neighbors_on_the_esl_mixture_give_the_books_errors(real, referenc
     assert np.mean(seven.predict(train) != train.target_column.texts()) == book["training_error"] == 0.145
     test_error = lattice["marginal"] @ np.where(says_one, 1 - lattice["prob"], lattice["prob"])
     assert round(test_error, 3) == book["test_error"] == 0.225
+
+
+@pytest.mark.parametrize("targets", [[1.5, None, 2.5], np.array([1, 2.0, 3], object)])
+def test_float_targets_are_values_even_among_gaps_and_integers(targets):
+    model = Model(Dataset.from_arrays([[2], [3], [5]], targets))
+    assert model.data.has_values and model.predict([[4]]).tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: Model(np.eye(2)), "from_arrays"),
+        (lambda: Model(Dataset.from_arrays(np.eye(2)), 3), "Settings"),
+        (lambda: Dataset.from_arrays(np.eye(2), [[1], [1, 2]]), "for each row"),
+        (lambda: Settings(k="3"), "not the text “3”"),
+        (lambda: Settings(weights=3), "for each attribute"),
+        (lambda: Settings(metric=["cosine"]), "no metric"),
+    ],
+)
+def test_a_slip_in_a_call_is_refused_with_its_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
+
+
+def test_one_k_needs_no_list():
+    model = Model(Dataset.from_arrays([2, 3, 5, 9], ["a", "a", "a", "b"]))
+    assert model.leave_one_out(1).tolist() == [0.75]

@@ -12,11 +12,12 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.evaluation.copies import count_copies, find_originals
-from knn_desktop.engine.evaluation.score import losses_of, sample_of, score_of
+from knn_desktop.engine.evaluation.score import losses_of, score_of
 from knn_desktop.engine.evaluation.sweep import answers_by_k
 from knn_desktop.engine.leave_one_out import Block, Voters, require_two_rows, visit_rows
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.sampling import sample_of, some_distances
 from knn_desktop.engine.settings import check_k
 
 if TYPE_CHECKING:
@@ -73,13 +74,12 @@ def usual_ks(model: Model) -> Ints:
 
 def usual_widths(model: Model) -> Floats:
     """From well under the gap between neighbors to the size of the whole table."""
-    rows = model.search_space.rows
-    sample = rows.take(sample_of(np.arange(len(rows)), 100))
-    distances = model.search_space.distances(sample, sample)
+    distances = some_distances(model.search_space)
+    sampled_share = len(distances) / len(model.data.labeled)
     distances = distances[distances > 0] if distances.any() else np.ones(1)
     low, high = np.quantile(distances, [0.01, 0.9])
     # A larger table has nearer neighbors than its sample.
-    widths = np.geomspace(low / 10 * math.sqrt(len(sample) / len(rows)), high, WIDTHS)
+    widths = np.geomspace(low / 10 * math.sqrt(sampled_share), high, WIDTHS)
     return np.unique([float(f"{width:.2g}") for width in widths])
 
 

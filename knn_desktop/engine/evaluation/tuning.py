@@ -9,11 +9,11 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.copies import find_originals
 from knn_desktop.engine.evaluation.curve import best_place, k_curve, scores_of_rows, usual_ks, width_curve
-from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.evaluation.sweep import answers_by_k
 from knn_desktop.engine.leave_one_out import Block
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS

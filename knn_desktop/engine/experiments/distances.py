@@ -6,9 +6,10 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.evaluation.score import sample_of
+from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE
+from knn_desktop.engine.sampling import sample_of
 
 MOST_ROWS = 200
 """A larger table is sampled, since every triple of rows is checked."""
@@ -30,17 +31,9 @@ class Bunching:
     """A row's distance to its nearest over that to its farthest, on average."""
 
 
-def distances_between(model: Model, rows: Ints) -> Floats:
-    points = model.located(model.points.take(rows))
-    each = (points.take(slice(place, place + 1)) for place in range(len(rows)))
-    matrix = np.vstack([model.search_space.distances(point, points) for point in each])
-    np.fill_diagonal(matrix, 0)
-    return matrix
-
-
 def metric_properties(model: Model) -> list[Property]:
     rows = _some_rows(model)
-    d, names = distances_between(model, rows), [model.data.row_name(row) for row in rows.tolist()]
+    d, names = matrix_of(model, rows), [model.data.row_name(row) for row in rows.tolist()]
     cells = np.nan_to_num(model.points.take(rows).values, nan=np.inf)
     differ = np.array([(cells != cells[:, [place]]).any(0) for place in range(len(rows))])
 
@@ -74,7 +67,7 @@ def metric_properties(model: Model) -> list[Property]:
 
 
 def bunching(model: Model) -> Bunching:
-    d = distances_between(model, _some_rows(model))
+    d = matrix_of(model, _some_rows(model))
     if not d.max(1).all():
         raise InputError("The rows are all at distance 0 from one another.")
     others = d[~np.eye(len(d), dtype=bool)].reshape(len(d), -1)

@@ -122,6 +122,13 @@ def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
     )
 
 
+def have_seen_test_rows(model: Model) -> bool:
+    """Whether `error_against_n` uses weights or choices that were learned from the rows that it tests."""
+    return not source_of(model.data) and _plain(model) != _plain(
+        Model(model.data, model.settings.unlearned())
+    )
+
+
 def _rules(own: Settings, size: int) -> dict[str, Settings]:
     simple = replace(own, weighting="uniform", degree=0)
     rules = {"k = 1": replace(simple, k=1), "k = √n": replace(simple, k=math.isqrt(size) | 1)}

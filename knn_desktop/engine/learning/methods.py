@@ -10,12 +10,12 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation import tuning
 from knn_desktop.engine.evaluation.folds import check_seed
-from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes, selection, spaces
 from knn_desktop.engine.learning.learned import Lesson
 from knn_desktop.engine.learning.process import one_blas_thread
 from knn_desktop.engine.limits import COLUMNS
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import some_distances
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 
@@ -219,17 +219,11 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
         result = method.learn(data, start, seed, progress)
     if method.learns in ("weights", "space") and WEIGHTINGS[start.weighting].has_width and result != start:
         # Distances have a new unit, and the kernel should reach as many neighbors as before.
-        old, new = (_typical_distance(Model(data, each)) for each in (start, result))
+        old, new = (some_distances(Model(data, each).search_space).mean() for each in (start, result))
         if old and new:
             result = replace(result, width=float(f"{start.width * new / old:.3g}"))
     progress(1)
     return result
-
-
-def _typical_distance(model: Model) -> float:
-    rows = model.search_space.rows
-    sample = rows.take(sample_of(np.arange(len(rows)), 100))
-    return float(model.search_space.distances(sample, sample).mean())
 
 
 def _has_two_targets(data: Dataset) -> bool:

@@ -9,16 +9,16 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.folds import Split, k_fold
 from knn_desktop.engine.evaluation.predictions import Predictions, held_out_predictions
-from knn_desktop.engine.evaluation.score import Score, sample_of
+from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.engine.evaluation.tuning import Trial, trials
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.learning.inputs import blocks
 from knn_desktop.engine.learning.learned import LearnedSpace
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import SCORED_ROWS, sample_of
 from knn_desktop.engine.settings import Settings
 
 FOLDS = 5
-MOST_TESTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def learn_and_score(
 
 
 def _predict(trained: Model, whole: Model, split: Split, splits: int) -> Predictions:
-    return held_out_predictions(trained, whole, sample_of(split.test, MOST_TESTED // splits))
+    return held_out_predictions(trained, whole, sample_of(split.test, SCORED_ROWS // splits))
 
 
 def _joined(parts: Sequence[Predictions], splits: Sequence[Split]) -> Predictions:

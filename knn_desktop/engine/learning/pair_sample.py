@@ -7,10 +7,10 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.evaluation.copies import find_originals
-from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.evaluation.tuning import COUNTING_METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.pairs import Pairs
+from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 
 MOST_ROWS = 600

@@ -10,10 +10,10 @@ from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.folds import strata
-from knn_desktop.engine.evaluation.score import sample_of
 from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
 from knn_desktop.engine.learning.learned import Layer, LearnedSpace
 from knn_desktop.engine.regression import with_degree
+from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.space import Space
 

@@ -59,5 +59,6 @@ def format_of(path: str | os.PathLike[str], formats: Collection[str] = FORMATS) 
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in formats:
         *others, last = (f".{each}" for each in formats)
-        raise InputError(f"The name “{Path(path).name}” must end in {', '.join(others)} or {last}.")
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise InputError(f"The name “{Path(path).name}” must end in {endings}.")
     return kind

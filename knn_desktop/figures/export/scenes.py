@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.labels import as_number
+from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.inks import HATCH_INK, Inks
@@ -20,10 +21,9 @@ from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import plane_scores
+from knn_desktop.files.wording import counted
 
 CURVE_SAMPLES = 2000
-SCORED_ROWS = 20_000
-"""Past this, the caption gives estimates from a sample, and says so."""
 
 
 def paint_scene(page: Page, scene: Scene) -> None:
@@ -33,8 +33,7 @@ def paint_scene(page: Page, scene: Scene) -> None:
 
 
 def size_of_table(scene: Scene) -> str:
-    rows = len(scene.plane.whole.data)
-    return "1 row" if rows == 1 else f"{rows:,} rows"
+    return counted(len(scene.plane.whole.data), "row")
 
 
 def both_scores(page: Page, scene: Scene) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.evaluation.curve import k_curve
@@ -10,16 +9,17 @@ from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.score import spell_score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures import score_tables
 from knn_desktop.figures.charts import curve_chart, detail_plots
 from knn_desktop.figures.comparison import Comparison
-from knn_desktop.figures.export.scenes import SCORED_ROWS
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
 from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
+from knn_desktop.files.reading import stem_of
 from knn_desktop.files.wording import counted, extent
 from knn_desktop.project import PANEL_NAMES, Project
 
@@ -130,7 +130,7 @@ def _probe(project: Project, scene: Scene) -> Iterator[Part]:
 def _reproduction(project: Project, origin: Origin, output: str) -> Iterator[Part]:
     line = command_for(project, origin, output)
     if line is None:
-        name = PurePath(origin.name).stem + ".knn"
+        name = f"{stem_of(origin.name)}.knn"
         yield f"No file held all of this work at the time. Save it as the project {name}, and run:"
         line = command_line(name, [], output)
     yield Command(line)

@@ -14,6 +14,7 @@ from knn_desktop.figures.comparison import Comparison, contrasted
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import PlaneScores
 from knn_desktop.figures.staging import Staging
+from knn_desktop.figures.vote_words import vote_answer
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.controls import flat_button
@@ -166,7 +167,7 @@ class ComparePanels(QWidget):
     def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
         parts = [scores.text] if scores else []
         if vote is not None and vote.prediction is not None and not self._staging.hides_answer:
-            answer = next(iter(vote.totals)) if vote.totals else f"{vote.prediction:.4g}"
+            answer = vote_answer(vote, self._document.data)
             parts.insert(0, f"probe ⇒ {answer}")
         return " · ".join(parts)
 

@@ -18,6 +18,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.forecast import Forecast
 from knn_desktop.figures.working_words import likeness
+from knn_desktop.files.wording import spell_prediction
 from knn_desktop.ui import theme
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
 from knn_desktop.ui.panels.tables.pair_working import share_tint
@@ -94,7 +95,7 @@ class ForecastCells(Cells):
         forecast, data = self.forecast, self.forecast.model.data
         answer, target = float(forecast.answers[line]), data[data.target or ""]
         if place == 0:
-            return f"{answer:.5g}" if data.has_values and not math.isnan(answer) else target.spell(answer)
+            return spell_prediction(target, answer)
         if forecast.truth is not None:
             return short_text(forecast.queries[target.name], line)
         is_voted = forecast.probabilities is not None and not math.isnan(answer)

@@ -6,10 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from knn_desktop.document.columns import holds_whole_numbers, set_target
+from knn_desktop.document.columns import set_target
 from knn_desktop.document.document import Document
 from knn_desktop.document.origin import options_in_force
 from knn_desktop.files.options import ReadOptions, Switch
+from knn_desktop.files.project_roles import holds_whole_numbers
 from knn_desktop.files.reading import Reading
 from knn_desktop.ui.controls import Choice, flat_button
 from knn_desktop.ui.labels import OneLine, plain_caption, plain_label, plain_tip
