@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask, runs
 from knn_desktop.engine.pairs import Points
 
 SAMPLE = 4096
@@ -54,8 +54,7 @@ class Sites:
     def members(self, sites: Ints, amounts: Ints) -> Ints:
         """The first rows of each of these sites, as many as its amount, in one flat array."""
         starts = sites if self.counts is None else (np.cumsum(self.counts) - self.counts)[sites]
-        before = np.cumsum(amounts) - amounts
-        return self.rows[np.repeat(starts - before, amounts) + np.arange(amounts.sum())]
+        return self.rows[runs(starts, amounts)]
 
 
 def group_copies(values: Floats, targets: Floats) -> tuple[Ints, Mask]:

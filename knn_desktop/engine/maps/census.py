@@ -11,9 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.arrays import Ints, runs
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.tiles import runs
 from knn_desktop.engine.maps.voters import APART, Plane
 
 MOST_COUNTS = 6_000_000

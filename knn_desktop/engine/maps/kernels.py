@@ -1,8 +1,8 @@
 """A Gaussian kernel over all rows, under Euclidean distance.
 
 Beside a reference row's, the weight of a row that lies δ from it is exp(δ·u − ‖δ‖² / 2), at a pixel that lies
-u from it. That is a factor for the pixel's column times one for its row, so the sums at all of a tile's pixels
-are one matrix product. Lengths are in kernel widths.
+u from it. That is a factor for the pixel's column times one for its row, so the sums at all of a tile's
+pixels are one matrix product. Lengths are in kernel widths.
 """
 
 from __future__ import annotations

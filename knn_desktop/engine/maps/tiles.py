@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask, runs
 
 CANDIDATES_AT_ONCE = 32_000
 """Few enough for the processor's cache."""
@@ -90,9 +90,3 @@ def batches(chosen: Ints, loads: Ints) -> Iterator[Ints]:
         return iter([chosen] * count)
     cuts = totals.searchsorted(np.arange(1, count) * (totals[-1] / count))
     return (batch for batch in np.split(chosen, np.unique(cuts)) if len(batch))
-
-
-def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges start, start + 1, … of these lengths, end to end."""
-    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
-    return shifts + np.arange(len(shifts))

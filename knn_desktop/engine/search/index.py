@@ -9,6 +9,7 @@ from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.neighborhood import TIE, Neighborhood
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import CORES, in_blocks
+from knn_desktop.engine.search.line_up import LineUp
 from knn_desktop.engine.search.planner import Planner
 from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
@@ -47,47 +48,50 @@ class Index:
         k is at most the number of rows, or None for all. `without` names for each query a site that loses
         one row: that is leave-one-out.
         """
-        everything = len(self.sites)
+        everything, line = len(self.sites), LineUp.of(queries, without, self.sites)
         first = everything if k is None else k + 1 + (without is not None)
-        route = self.planner.route(queries, progress) if self._is_short(first) else None
+        route = self.planner.route(queries, len(line), progress) if self._is_short(first) else None
+
+        def show(places: Ints, found: Neighborhood) -> Iterator[None]:
+            for part in line.shared_out(places, found):
+                visitor(*part)
+                yield
 
         def search(block: slice) -> Iterator[None]:
             """Queries whose shortlist might miss a voter go round again, with a longer one."""
             waiting = [(np.arange(block.start, block.stop), first)]
             while waiting:
-                yield
-                chosen, count = waiting.pop()
+                places, count = waiting.pop()
                 is_listed = route is not None and self._is_short(count)
                 size = self._block_size(count, 4) if is_listed else self._block_size(everything)
-                if len(chosen) > size:
-                    waiting.append((chosen[size:], count))
-                    chosen = chosen[:size]
+                if len(places) > size:
+                    waiting.append((places[size:], count))
+                    places = places[:size]
+                chosen = line.firsts(places)
                 points, own = queries.take(chosen), None if without is None else without[chosen]
                 if k is None or route is None or not is_listed:
-                    visitor(chosen, self._among_all(points, k, own, reach))
+                    yield from show(places, self._among_all(points, k, own, reach))
                     continue
                 sites, beyond = route.shortlist(points, count)
                 found = self.measure(points, sites, own)
                 needed = reach(found.kth_distance(k))
                 complete = beyond > needed[:, 0]
-                if complete.all():
-                    visitor(chosen, found)
-                    continue
                 if complete.any():
-                    visitor(chosen[complete], found.of_queries(complete))
+                    yield from show(places[complete], found if complete.all() else found.of_queries(complete))
                 rest = np.flatnonzero(~complete)
                 counts = np.full(len(rest), route.growth * count)
-                # After a kernel or a second miss, many rows may be in reach. A sample tells how many.
-                if reach is not with_ties or count > first:
+                # Under a kernel, or after a second miss, many rows may be in reach. A sample tells how many.
+                if len(rest) and (reach is not with_ties or count > first):
                     counts = self._counts_within(points.take(rest), needed[rest], route.growth * count)
                 counts[LONG * counts > everything] = everything
-                waiting += [(chosen[rest[counts == each]], each) for each in np.unique(counts).tolist()]
+                waiting += [(places[rest[counts == each]], each) for each in sorted(set(counts.tolist()))]
+                yield
 
         size = self._block_size(everything) if route is None else route.block
         # Blocks of one size, as many for each core, end together. Only brief work stays in this thread.
-        blocks = -(-len(queries) // size)
-        blocks += -blocks % CORES * (4 * len(queries) > size)
-        in_blocks(search, len(queries), -(-len(queries) // max(blocks, 1)), progress)
+        blocks = -(-len(line) // size)
+        blocks += -blocks % CORES * (4 * len(line) > size)
+        in_blocks(search, len(line), -(-len(line) // max(blocks, 1)), progress)
 
     def measure(
         self, queries: Points, sites: Ints | None = None, without: Ints | None = None

@@ -1,6 +1,7 @@
 """Ways to shortlist the nearest rows under the metrics of `mismatches.py`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -142,7 +143,8 @@ def _boxes(rows: np.ndarray, size: int) -> Iterator[Ints]:
     from scipy.spatial import cKDTree
 
     tree = cKDTree(rows, size, balanced_tree=False)
-    nodes, start, stop = [tree.tree], 0, 0
+    nodes: list[Any] = [tree.tree]
+    start = stop = 0
     while nodes:
         node = nodes.pop()
         if node.lesser is not None and node.greater is not None:

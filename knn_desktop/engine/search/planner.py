@@ -34,10 +34,10 @@ class Planner:
         embedding = self._space.embedding
         return None if embedding is None else Frame(embedding, self._rows)
 
-    def route(self, queries: Points, progress: Progress) -> Route | None:
+    def route(self, queries: Points, distinct: int, progress: Progress) -> Route | None:
         """None if the queries are best compared with every row."""
-        self._asked += len(queries)
-        if len(queries) * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
+        self._asked += distinct
+        if distinct * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None
         frame = self._frame
         kind = None if frame is None else quickest(frame, self._asked, Tree in self._built)

@@ -71,7 +71,7 @@ class Frame:
         shares = (self._sample != self._center).mean(0)
         dimensions = np.where(changes.sum(0) > 1, 1, shares).sum()
         base = 1.9 + 0.4 / self.embedding.p**2
-        return 2000 + 50 * self.dimensions * base ** min(dimensions, 50) * 8 / max(dimensions, 1)
+        return 2000 + 400 * base ** min(dimensions, 50) * (self.dimensions / max(dimensions, 1)) ** 0.5
 
 
 class Embedded(ABC):
@@ -106,7 +106,7 @@ class Tree(Embedded):
 
         super().__init__(frame)
         rows = frame.fill(np.empty((len(frame.rows), frame.dimensions)))
-        self._tree = KDTree(rows, 16, balanced_tree=False, compact_nodes=False)
+        self._tree = KDTree(rows, 16 if len(rows) < 100_000 else 32, balanced_tree=False, compact_nodes=False)
         # From far outside the rows, a query can visit most of them.
         self.block = 4 * queries_at_once(4 * max(frame.tree_cost, len(rows) / 20))
 

@@ -11,6 +11,7 @@ from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.maps import exact, quadtree, routes
 from knn_desktop.engine.maps.exact import exact_map, plane_points
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.pixels import Question
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.weightings import WEIGHTINGS
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
@@ -159,3 +160,20 @@ def test_a_small_table_is_mapped_without_importing_the_tree():
 def test_three_attributes_are_refused():
     with pytest.raises(InputError, match="two attributes"):
         exact_map(Model(Dataset.from_arrays(np.eye(3), [1, 2, 3])), VIEW)
+
+
+def test_far_out_where_every_row_ties_the_map_is_proved_whole(monkeypatch):
+    model, asked, ask = Model(blobs(300)), [], Question.ask
+    monkeypatch.setattr(
+        Question, "ask", lambda self, xs, *rest: asked.append(len(xs)) or ask(self, xs, *rest)
+    )
+    grid = Grid((-1e12, 1e12), (-1e12, 1e12), (60, 80))
+    found = exact_map(model, grid)
+    assert sum(asked) < found.size / 20
+    assert (found.ravel() == model.predict(pixel_centers(grid))).all()
+
+
+@pytest.mark.parametrize("shape", [(9, 12), (90, 120)])
+def test_a_map_with_fewer_pixels_than_rows_equals_predict(shape):
+    model, grid = Model(blobs(20_000)), Grid((-5, 6), (-4, 6), shape)
+    assert (exact_map(model, grid).ravel() == model.predict(pixel_centers(grid))).all()

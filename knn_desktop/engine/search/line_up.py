@@ -1,0 +1,70 @@
+"""The order in which queries are searched. Equal ones are searched once, and near ones one after another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, runs
+from knn_desktop.engine.neighborhood import Neighborhood
+from knn_desktop.engine.pairs import WIDE, Points
+from knn_desktop.engine.sites import Sites, group_copies
+
+MANY_QUERIES = 1000
+MANY_SITES = 50_000
+"""From this many, an index no longer fits the processor's cache."""
+CANDIDATES_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class LineUp:
+    """A *place* in the line holds one query, or several equal ones."""
+
+    order: Ints
+    edges: Ints | None = None
+    """Where each place starts in `order`, and where the last ends. None if each holds one query."""
+
+    @classmethod
+    def of(cls, queries: Points, without: Ints | None, sites: Sites) -> LineUp:
+        total = len(queries)
+        if total >= MANY_QUERIES and sites.counts is not None:
+            order, is_first = group_copies(
+                queries.values, np.zeros(total) if without is None else without.astype(float)
+            )
+            if 2 * is_first.sum() < total:
+                return cls(order, np.append(np.flatnonzero(is_first), total))
+        if len(sites) >= MANY_SITES and 5 * total >= len(sites) and len(queries.values) < WIDE:
+            return cls(_cells(queries.values[:5]).argsort(kind="stable"))
+        return cls(np.arange(total))
+
+    def __len__(self) -> int:
+        return len(self.order) if self.edges is None else len(self.edges) - 1
+
+    def firsts(self, places: Ints) -> Ints:
+        """One query for each of these places."""
+        return self.order[places if self.edges is None else self.edges[places]]
+
+    def shared_out(self, places: Ints, found: Neighborhood) -> Iterator[tuple[Ints, Neighborhood]]:
+        """From the neighborhoods of places to those of all their queries, a few at a time."""
+        if self.edges is None:
+            yield self.order[places], found
+            return
+        lengths = self.edges[places + 1] - self.edges[places]
+        owners = np.arange(len(places)).repeat(lengths)
+        queries = self.order[runs(self.edges[places], lengths)]
+        step = CANDIDATES_AT_ONCE // found.sites.shape[1] + 1
+        for start in range(0, len(owners), step):
+            yield queries[start : start + step], found.of_queries(owners[start : start + step])
+
+
+@np.errstate(all="ignore")
+def _cells(values: Floats) -> np.ndarray:
+    """Each point's cell in a coarse grid, in 16 bits, which sort quickly."""
+    sides, cells = int(2 ** (15 / len(values))), np.zeros(values.shape[1], np.uint16)
+    for along in values:
+        low, high = np.fmin.reduce(along), np.fmax.reduce(along)
+        cells *= np.uint16(sides)
+        cells += np.nan_to_num((along - low) * ((sides - 1) / (high - low))).astype(np.uint16)
+    return cells

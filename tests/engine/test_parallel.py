@@ -1,0 +1,46 @@
+import threading
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+from knn_desktop.engine.errors import Canceled
+from knn_desktop.engine.parallel import in_blocks
+from knn_desktop.engine.transposing import by_column, by_row
+
+
+def test_every_item_is_worked_once_and_only_the_caller_reports():
+    seen, reporters, before = [], set(), threadpool_info()
+    in_blocks(seen.append, 1001, 10, lambda _: reporters.add(threading.current_thread()), threads=3)
+    assert sorted(item for block in seen for item in range(1001)[block]) == list(range(1001))
+    assert reporters == {threading.current_thread()}
+    assert threadpool_info() == before
+
+
+def test_canceling_does_not_wait_for_a_long_block():
+    begun, may_end, ended = threading.Event(), threading.Event(), []
+
+    def work(block):
+        begun.set()
+        ended.append(may_end.wait(10))
+
+    def progress(_):
+        if begun.is_set():
+            raise Canceled
+
+    with pytest.raises(Canceled):
+        in_blocks(work, 100, 1, progress, threads=2)
+    assert not ended
+    may_end.set()
+
+
+def test_an_error_in_a_block_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        in_blocks(lambda block: [1 / (block.start - 50)], 100, 1, threads=2)
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (1, 1), (4500, 600), (3, 20_000)])
+def test_tables_turn_on_their_side(shape):
+    table = np.random.default_rng(0).random(shape)
+    assert np.array_equal(by_column(table), table.T) and by_column(table).flags.c_contiguous
+    assert np.array_equal(by_row(list(table.T)), table.T) and by_row(list(table.T)).flags.f_contiguous
