@@ -80,7 +80,8 @@ class Desktop(ExitStack):
         until(lambda: self.windows("Export Figure") not in ([], [options]), "the file dialog")
         self.focus("Export Figure")
         self.do("key", "ctrl+a")
-        self.ask("xdotool", "type", f"{figure}\n")
+        self.ask("xdotool", "type", figure)
+        self.do("key", "Return")
         until(figure.exists, "the figure")
         assert figure.read_bytes().startswith(b"\x89PNG")
 
