@@ -6,6 +6,7 @@ trail the Project by a moment, so they carry their own table: `subject.plane.who
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.parallel import on_one_core
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.overlays import overlays_chosen
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 PATIENCE = 0.02
 SCORE_DELAY_MS = 120
 SCORE_SAMPLE = 3000
+AT_WORK = 0.3
+"""Seconds since the last change."""
 
 
 class Analysis(QObject):
@@ -52,6 +56,7 @@ class Analysis(QObject):
         self.scores: PlaneScores | None = None
         self._voted: tuple[Subject, tuple[float, float] | None] | None = None
         self._mistakes: tuple[Subject | None, Ints | None] = None, None
+        self._changed_at = 0.0
         self._score_timer = QTimer(self, singleShot=True, interval=SCORE_DELAY_MS)
         self._score_timer.timeout.connect(self._score)
         document.selection_changed.connect(self._ask)
@@ -84,7 +89,7 @@ class Analysis(QObject):
         self._fit()
 
     def follow(self, before: Project) -> None:
-        now = self._document.project
+        now, self._changed_at = self._document.project, time.monotonic()
         same_model = now.data is before.data and now.settings is before.settings
         same_model &= overlays_chosen(now.layers) == overlays_chosen(before.layers)
         if not (same_model and now.axes == before.axes and now.styles == before.styles):
@@ -117,7 +122,7 @@ class Analysis(QObject):
         is_rescaled = before is not None and _scales(before.plane) != _scales(plane)
         is_shared = bool(document.project.compared) and not plane.axes.are_components
         if document.project.view is None or (is_rescaled and not is_shared):
-            document.project = replace(document.project, view=fitted_view(plane))
+            document.project = replace(document.project, view=fitted_view(plane, document.project.queries))
         self.subject_changed.emit()
         self._find_mistakes()
         self._ask()
@@ -191,10 +196,24 @@ class Analysis(QObject):
             if scores is not None and scores.whole.sampled:
                 self._score(None)
 
-        title = None if most_rows else "Scoring every row"
-        self._document.jobs.start(
-            "score", lambda progress: plane_scores(plane, progress, most_rows), done, title=title
-        )
+        if most_rows:
+            self._document.jobs.start("score", partial(plane_scores, plane, most_rows=most_rows), done)
+        else:
+            self._document.jobs.start(
+                "score", partial(self._score_every_row, plane), done, title="Scoring every row"
+            )
+
+    def _score_every_row(self, plane: Plane, progress: Progress) -> PlaneScores | None:
+        """It can take minutes, so it gives way while the user is at work."""
+
+        def give_way(fraction: float) -> None:
+            progress(fraction)
+            while time.monotonic() - self._changed_at < AT_WORK:
+                time.sleep(AT_WORK / 10)
+                progress(fraction)
+
+        with on_one_core():
+            return plane_scores(plane, give_way)
 
 
 def _coordinates(plane: Plane) -> object:

@@ -5,8 +5,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
+
+import numpy as np
 
 from knn_desktop.engine.errors import Progress, unwatched
 
@@ -17,6 +20,23 @@ Work = Callable[[slice], Iterable[None] | None]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 HEARTBEAT = 0.05
 """Seconds between calls of `progress` while other threads work."""
+
+# glibc hands freed memory back to the system unless it has seen a block this large freed. Every block's
+# working arrays would then be mapped and zeroed anew, which takes as long as the arithmetic.
+np.empty(30_000_000, np.uint8)
+
+_is_modest = ContextVar("is_modest", default=False)
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """For work that nobody waits for. It stays in this thread, so it rests whenever its `progress` does."""
+    token = _is_modest.set(True)
+    try:
+        with _one_blas_thread():
+            yield
+    finally:
+        _is_modest.reset(token)
 
 
 def in_blocks(
@@ -49,7 +69,7 @@ def in_blocks(
             stopped.set()
             raise
 
-    if total <= size or threads == 1:
+    if total <= size or threads == 1 or _is_modest.get():
         for _ in steps():
             progress(done / total)
         return

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
@@ -22,8 +24,10 @@ BUDGET = 0.005
 PATIENCE = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
 REST_MS = 70
-COARSEST = 24
-FLOOR = 0.001
+SLOW, FLOOR = 1.0, 0.001
+"""Seconds: an exact map that is worth a step on the way, and the least that any map takes."""
+MIDDLING, COARSEST = 4, 24
+"""Device pixels across one pixel of the map."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,21 @@ def render(request: Request, coarseness: float, progress: Progress) -> Picture:
         pixels = layer.image(grid, request.theme.paper, request.theme.ink, progress)
         content = as_image(pixels, QImage.Format.Format_RGB32).flipped()
     return Picture(request, coarseness, content, time.perf_counter() - start)
+
+
+def render_soon(request: Request, coarseness: float, progress: Progress) -> Picture:
+    """If a change has made maps far slower, it gives up on the coarseness that suited the last one."""
+    deadline = time.perf_counter() + PATIENCE
+
+    def hurry(fraction: float) -> None:
+        progress(fraction)
+        if time.perf_counter() > deadline and fraction < 0.5:
+            raise TimeoutError
+
+    if coarseness < COARSEST:
+        with suppress(TimeoutError):
+            return render(request, coarseness, hurry)
+    return render(request, COARSEST, progress)
 
 
 class LiveMap(QObject):
@@ -90,14 +109,8 @@ class LiveMap(QObject):
         if not self.is_exact:
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
-            coarseness = self._coarseness
-            self._jobs.start(
-                self._coarse_lane,
-                lambda progress: render(request, coarseness, progress),
-                self._take,
-                patience=3 * BUDGET,
-                yields=False,
-            )
+            work = partial(render_soon, request, self._coarseness)
+            self._jobs.start(self._coarse_lane, work, self._take_coarse, patience=3 * BUDGET, yields=False)
         self._rest.start()
         self._is_asking = False
 
@@ -112,27 +125,36 @@ class LiveMap(QObject):
             paint_image(painter, content, drawn, frame)
 
     def _sharpen(self, patience: float = 0.0) -> None:
-        request = self._wanted
-        if request is not None and not self.is_exact:
-            self._jobs.start(
-                self._exact_lane,
-                lambda progress: render(request, 1, progress),
-                self._take,
-                title="Drawing the map",
-                patience=patience,
-            )
+        """A slow map comes by way of a middling one, once the coarse one is there."""
+        request, shown = self._wanted, self.picture
+        if request is None or self.is_exact:
+            return
+        if not patience and self._jobs.is_busy(self._coarse_lane):
+            self._rest.start()
+            return
+        is_far = self._exact_seconds > SLOW and shown is not None and shown.coarseness > 2 * MIDDLING
+        work = partial(render, request, MIDDLING if is_far else 1)
+        self._jobs.start(
+            self._exact_lane, work, self._take_sharper, title="Drawing the map", patience=patience
+        )
 
-    def _take(self, picture: Picture) -> None:
+    def _take_sharper(self, picture: Picture) -> None:
+        self._show(picture)
         if picture.coarseness == 1:
             self._exact_seconds = picture.seconds
         else:
-            steer = math.sqrt(picture.seconds / BUDGET)
+            self._sharpen()
+
+    def _take_coarse(self, picture: Picture) -> None:
+        steer = math.sqrt(picture.seconds / BUDGET)
+        if not 0.8 < steer < 1.1:
             # A quick map has a fixed cost that no coarseness removes, so it must not be chased.
             coarsest = min(math.sqrt(self._exact_seconds / FLOOR), COARSEST)
-            if not 0.8 < steer < 1.1:
-                self._coarseness = max(min(picture.coarseness * steer, coarsest), 1.5)
-        if self.is_exact or self._wanted is None:
-            return
-        self.picture = picture
-        if not self._is_asking:
-            self.changed.emit()
+            self._coarseness = max(min(picture.coarseness * steer, coarsest), 1.5)
+        self._show(picture)
+
+    def _show(self, picture: Picture) -> None:
+        if self._wanted is not None and not self.is_exact:
+            self.picture = picture
+            if not self._is_asking:
+                self.changed.emit()
