@@ -60,11 +60,11 @@ def settings(arguments: Namespace, reading: Reading) -> Settings:
     data, given = reading.data, _given(arguments)
     start = reading.project.settings if reading.project else Settings()
     chosen = replace(start, **given)
-    if arguments.weight:
-        kept = {} if chosen.weights is None else chosen.weights_by_name(data)
-        chosen = replace(
-            chosen, weights=kept | {data[name].name: weight for name, weight in arguments.weight}
-        )
+    if arguments.weight or "weights" in given:
+        # By name, so that a saved project keeps them right when its attributes change.
+        weights = {} if chosen.weights is None else chosen.weights_by_name(data)
+        weights |= {data[name].name: weight for name, weight in arguments.weight}
+        chosen = replace(chosen, weights=weights)
     if arguments.local_net:
         trained = with_local_net(data, chosen)
         chosen = replace(trained, k=given.get("k", trained.k))

@@ -98,3 +98,5 @@ def test_weights_can_be_given_in_the_order_of_the_attributes(knn):
     by_name = knn("distances", "t.csv", "--weight", "mass=0", "--weight", "span=3")
     assert by_name == knn("distances", "t.csv", "--weights", "1,0,3") != knn("distances", "t.csv")
     assert by_name == knn("distances", "t.csv", "--weights", "1,0,9", "--weight", "span=3")
+    knn("convert", "t.csv", "-o", "w.knn", "--weights", "1,0,3")
+    assert read("w.knn").project.settings.weights == {"depth": 1, "mass": 0, "span": 3}
