@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.column import Column, spell_date
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.plane import LANE_KINDS, Plane
 from knn_desktop.project import View
 
@@ -50,9 +53,10 @@ class Axis:
             return [(place, _shortened(self.lanes[place])) for place in places if low <= place <= high]
         if self.is_date and CALENDAR[0] < low and high < CALENDAR[1]:
             return _date_ticks(low, high, least_step)
-        power = 10.0 ** math.floor(math.log10(least_step))
-        step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= least_step)
-        positions = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        step, positions = _round_positions(low, high, least_step)
+        if len(positions) < 2:  # one tick tells nothing of the scale
+            step, positions = _round_positions(low, high, step / 3)
+            positions = positions[:: 1 + (len(positions) > max(most, 2))]
         return [(position, spell_number(position, step)) for position in positions]
 
     def spell(self, position: float, precision: float) -> str:
@@ -72,6 +76,12 @@ def spell_number(number: float, precision: float) -> str:
     return f"{number:z.{max(decimals, 0) if decimals <= 7 else 0}f}".replace("-", "−")
 
 
+def _round_positions(low: float, high: float, least_step: float) -> tuple[float, list[float]]:
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= least_step)
+    return step, [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
 def _shortened(label: str) -> str:
     return label if len(label) <= 24 else label[:23] + "…"
 
@@ -89,9 +99,14 @@ def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float,
     ]
 
 
-def fitted_view(plane: Plane) -> View:
-    """Holds every row, so that what looks nearest is nearest unless that would flatten them to a sliver."""
-    x, y = _edges(plane.x, plane.x_column), _edges(plane.y, plane.y_column)
+def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
+    """Holds every row and query. What looks nearest is nearest, unless they would flatten to a sliver."""
+    across, up = plane.x, plane.y
+    if queries is not None:
+        with suppress(InputError):  # queries that no longer suit the table are not drawn
+            more_across, more_up, _ = plane.place(queries)
+            across, up = np.append(across, more_across), np.append(up, more_up)
+    x, y = _edges(across, plane.x_column), _edges(up, plane.y_column)
     stretch = plane.stretch()
     if stretch is None:
         return View(x, y)

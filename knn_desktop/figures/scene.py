@@ -121,7 +121,7 @@ class Scene:
     ) -> Scene:
         """From parts that are already worked out: `vote` is the one at the project's probe."""
         plane, palette = subject.plane, subject.palette
-        view = project.view or fitted_view(plane)
+        view = project.view or fitted_view(plane, project.queries)
         under: Drawing = ()
         over: Drawing = ()
         if case is not None:

@@ -50,7 +50,8 @@ def likeness(working: Working, place: int) -> str:
     names = [working.columns[at].name for at in ranked]
     equal = int((differences[counted] == 0).sum())
     if equal == len(counted):
-        return "equal in all"
+        skipped = [working.columns[at].name for at in np.flatnonzero(np.isnan(shares))]
+        return f"equal in all, leaving out {listed(skipped, 2)}" if skipped else "equal in all"
     if len(names) == 1:
         return f"differs in {listed(names)}"
     near = f"equal in {listed(names[:equal], 1)}" if equal else f"closest in {listed(names[:1])}"

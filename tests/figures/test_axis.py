@@ -43,3 +43,9 @@ def test_a_fit_makes_equal_distances_look_equal():
 
 def test_a_fit_does_not_flatten_the_data_to_a_sliver():
     assert fitted("none")[1].aspect is None
+
+
+@pytest.mark.parametrize("most", [2, 3, 4])
+def test_a_short_axis_has_two_ticks_to_give_its_scale(most):
+    for low, length in np.random.default_rng(0).uniform((-9, 0.1), (9, 20), (300, 2)):
+        assert 2 <= len(Axis("y").ticks(low, low + length, most)) <= most + 1

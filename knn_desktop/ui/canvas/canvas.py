@@ -66,7 +66,7 @@ class Canvas(SceneView):
 
     def fit(self) -> None:
         if self.picture is not None:
-            self._document.show(view=fitted_view(self.picture.plane))
+            self._document.show(view=fitted_view(self.picture.plane, self._document.project.queries))
 
     def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
         if (frame := self.frame) is not None:

@@ -104,7 +104,12 @@ def test_work_that_no_file_holds_asks_for_a_project_and_learned_scores_are_marke
     project = Project.of(reading.data)
     edited = replace(project, data=reading.data.take(slice(1, None)))
     learned = replace(project, settings=learn("nca", reading.data, Settings()))
-    for each, expected in ((edited, "has been changed"), (learned, "These scores are optimistic")):
+    condensed = replace(project, settings=learn("condense", reading.data, Settings(k=1)))
+    for each, expected in (
+        (edited, "has been changed"),
+        (learned, "These scores are optimistic"),
+        (condensed, "These scores are biased"),
+    ):
         write_report(each, Origin(table.name, reading), "report.html")
         page = Page(table.with_name("report.html"))
         assert expected in page.text and page.command == "knn report 'my fish.knn' -o report.html"

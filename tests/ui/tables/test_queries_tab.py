@@ -135,3 +135,19 @@ def test_titanic_train_predicts_titanic_test(clerk, real):
     assert [line[11] for line in lines] == expected.tolist()
     women_survive = np.mean([(line[3] == "female") == (line[11] == "1") for line in lines])
     assert women_survive > 0.75
+
+
+def test_fit_brings_far_queries_into_view(clerk):
+    predict(clerk, "size,color\n-40.5,red\n90.5,blue\n")
+    clerk.canvas.setFocus()
+    clerk.press("F")
+    low, high = clerk.document.project.view.x
+    assert low < -40.5 and high > 90.5
+
+
+def test_a_row_is_not_called_equal_in_an_attribute_that_gower_skipped(clerk):
+    with_three_neighbors(clerk)
+    clerk.choose(clerk.window.right.settings.metric_choice, "Gower")
+    tab = clerk.tab("Queries")
+    clerk.type_in(tab.form, 0, 1, "2.5")
+    assert tab.why.text() == "Row 2: equal in all, leaving out color."
