@@ -34,7 +34,7 @@ class CanvasActions(QObject):
             "Backspace",
         )
         self.clear = action(self, "&Clear All Rows", lambda: rows.clear_rows(document), "Ctrl+Shift+Del")
-        self.fit = action(self, "&Fit", canvas.fit, "F", "Ctrl+0", tip="Bring every row into view")
+        self.fit = action(self, "&Fit", canvas.fit, "F", "Ctrl+0", tip="Bring every row and query into view")
         self.zoom_in = action(self, "Zoom &In", lambda: canvas.zoom(ZOOM_STEP), "+", "=", Key.ZoomIn)
         self.zoom_out = action(self, "Zoom &Out", lambda: canvas.zoom(1 / ZOOM_STEP), "-", Key.ZoomOut)
         self.pin = action(self, "&Pin the Probe", lambda: pin_probe(document, self.pin.isChecked()), "Ctrl+P")
@@ -54,6 +54,7 @@ class CanvasActions(QObject):
             document.selection_changed,
             document.brush_changed,
             document.saved_changed,
+            document.analysis.subject_changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
@@ -99,5 +100,7 @@ class CanvasActions(QObject):
         self.clear.setEnabled(len(document.data) > 0)
         self.pin.setChecked(document.project.pinned)
         self.tools[document.tool].setChecked(True)
+        subject = document.analysis.subject
         for name, layer in self.layers.items():
+            layer.setEnabled(subject is not None and LAYERS[name].applies(subject.plane))
             layer.setChecked(getattr(document.project.layers, name))

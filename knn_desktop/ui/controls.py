@@ -1,11 +1,20 @@
 """Small controls that several panels share. Their signals fire for the user's changes only."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui.labels import describe, plain_tip
@@ -34,6 +43,15 @@ def flat_button(text: str, tip: str) -> QToolButton:
     button.setText(text)
     describe(button, tip, tip)
     return button
+
+
+def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButton, str]) -> QDialogButtonBox:
+    buttons = QDialogButtonBox()
+    for button, tip in tips.items():
+        buttons.addButton(button).setToolTip(tip)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 class Choice(QComboBox):
@@ -101,7 +119,6 @@ class NumberSlider(QWidget):
         for widget, stretch in ((self.slider, 1), (self.box, 0)):
             describe(widget, name, tip)
             self.row.addWidget(widget, stretch)
-        self.setFocusProxy(self.slider)
         self.slider.sliderPressed.connect(lambda: document.begin_gesture(f"Change {name}"))
         self.slider.sliderReleased.connect(document.end_gesture)
         self.slider.valueChanged.connect(lambda place: self.changed.emit(self._stops[place]))

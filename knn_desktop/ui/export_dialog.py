@@ -11,7 +11,7 @@ from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import MM_PER_INCH, FigureOptions
 from knn_desktop.figures.export import FORMATS, figure_bytes
 from knn_desktop.ui import theme
-from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.export_choices import ExportChoices
 from knn_desktop.ui.labels import plain_label
 
@@ -91,12 +91,13 @@ class ExportDialog(QDialog):
         self.setTabOrder(self.plot, self.kind)
         self.setTabOrder(self.kind, self.choices.preset)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = dialog_buttons(
+            self, {QDialogButtonBox.StandardButton.Close: "Keep these choices for later (Esc)"}
+        )
         self.copy_button = buttons.addButton("Co&py", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.setToolTip("Copy the figure, to paste into a document or slide")
         self.export_button = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.export_button.setToolTip("Choose a file, and write the figure to it")
 
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         top.setSpacing(16)

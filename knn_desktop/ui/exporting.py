@@ -17,7 +17,7 @@ from knn_desktop.figures.export import export_figure, figure_bytes
 from knn_desktop.figures.report import write_report
 from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.reading import Reading
+from knn_desktop.files.reading import Reading, stem_of
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.export_choices import remember_options, remembered_options
 from knn_desktop.ui.export_dialog import ExportDialog
@@ -53,7 +53,7 @@ class Exporting(QObject):
             self._copy(next(iter(pictures.values())), self.options)
 
     def ask_for_report(self) -> None:
-        name = f"{Path(self._document.name).stem} report.html"
+        name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 
     def _pictures(self) -> dict[str, object]:
@@ -86,7 +86,7 @@ class Exporting(QObject):
             self._document.show(figure=options)
         QSettings().setValue("figure format", kind)
         if result == QDialog.DialogCode.Accepted:
-            name = f"{Path(self._document.name).stem} {dialog.plot.currentText().lower()}.{kind}"
+            name = f"{stem_of(self._document.name)} {dialog.plot.currentText().lower()}.{kind}"
             write = partial(self._write_figure, picture, options)
             ask_for_path(self._window, "Export Figure", f"{kind.upper()} (*.{kind})", write, name)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
+from knn_desktop.ui.controls import dialog_buttons
 from knn_desktop.ui.manual import Manual
 
 POINTER = {
@@ -19,6 +20,7 @@ POINTER = {
     "Enter": "Use the current tool at the probe",
     "Esc": "Abandon a drag, or let go of the selection",
 }
+PANES = {"F6, Shift+F6": "Go round the canvas, the open tab, the settings and the classes"}
 
 
 def show_manual(window: QMainWindow) -> None:
@@ -29,7 +31,7 @@ def show_manual(window: QMainWindow) -> None:
 
 def show_keys(window: QMainWindow) -> None:
     """The menus' own shortcuts, so that the page cannot go out of date."""
-    sections = {"On the canvas": POINTER}
+    sections = {"On the canvas": POINTER, "In the window": PANES}
     for menu in window.menuBar().findChildren(QMenu):
         keys = {
             each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): each.iconText()
@@ -45,7 +47,7 @@ def show_keys(window: QMainWindow) -> None:
             f"<tr><td width=190>{html.escape(k)}</td><td>{html.escape(text)}</td></tr>"
             for k, text in keys.items()
         ]
-    _show_page(window, "Keys and pointer", f"<table cellpadding=3>{''.join(lines)}</table>", 560)
+    _show_page(window, "Keys and Pointer", f"<table cellpadding=3>{''.join(lines)}</table>", 560)
 
 
 def show_about(window: QMainWindow) -> None:
@@ -60,9 +62,9 @@ def _show_page(window: QMainWindow, title: str, markup: str, height: int) -> Non
     dialog = QDialog(window)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page, buttons = QTextBrowser(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    page = QTextBrowser(accessibleName=title)
+    buttons = dialog_buttons(dialog, {QDialogButtonBox.StandardButton.Close: "Close this page (Esc)"})
     page.setHtml(markup)
-    buttons.rejected.connect(dialog.close)
     column = QVBoxLayout(dialog)
     column.addWidget(page)
     column.addWidget(buttons)

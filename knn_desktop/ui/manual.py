@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTextBrowser, Q
 
 from knn_desktop.resource_files import MANUAL
 from knn_desktop.ui.controls import action
-from knn_desktop.ui.labels import plain_label
+from knn_desktop.ui.labels import describe, plain_label
 
 FIRST_PAGES = ("tour", "window", "files", "tables", "projects", "figures", "methods")
 LAST_PAGES = ("install", "command", "python", "project-format", "performance", "architecture")
@@ -36,10 +36,11 @@ class Manual(QDialog):
         self._trail: list[tuple[int, int]] = []
         """The page and scroll position that each followed link left."""
 
-        self.contents = QListWidget(accessibleName="Pages", wordWrap=True, spacing=2)
+        self.contents = QListWidget(wordWrap=True, spacing=2)
         self.contents.addItems([_title(path) for path in self._paths])
         self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 30)
         self.page = QTextBrowser(accessibleName="Manual page", openLinks=False)
+        describe(self.contents, "Pages", "Pick a page")
         self.page.setSearchPaths([str(folder)])
         self.outside = plain_label(muted=True, wraps=True)
         self.outside.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -75,6 +75,8 @@ def build_menus(window: Window) -> dict[str, QMenu]:
         for part in parts:
             menu.addSeparator()
             menu.addActions(list(part))
+    for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
+        window.addAction(action(window, text, partial(window.go_to_pane, step), key))
     _build_toolbar(window, export)
     return menus
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import plain_label
+from knn_desktop.ui.labels import describe, plain_label
 
 NOTICE_MS = 6000
 WIDEST = 620
@@ -32,7 +32,7 @@ class MessageBar(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 6, 6, 6)
         row.addWidget(self.label, 1)
-        self.remedy = flat_button("", "")
+        self.remedy = flat_button("", "What to do about it")
         self.remedy.setAutoRaise(False)
         self.remedy.clicked.connect(self._use_remedy)
         self._remedy: Callable[[], object] = self.hide
@@ -55,10 +55,11 @@ class MessageBar(QWidget):
         self.raise_()
         self._timer.stop() if is_failure else self._timer.start()
 
-    def offer(self, label: str, remedy: Callable[[], object]) -> None:
+    def offer(self, label: str, tip: str, remedy: Callable[[], object]) -> None:
         """Adds a button to the message on show."""
         self._remedy = remedy
         self.remedy.setText(label)
+        describe(self.remedy, label, tip)
         self.remedy.show()
         self._place()
 

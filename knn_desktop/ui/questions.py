@@ -4,7 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QWidget
+
+Button = QMessageBox.StandardButton
+USUAL_ANSWERS = {
+    Button.Save: "Save, and then go on",
+    Button.Discard: "Go on, and lose the changes",
+    Button.Cancel: "Leave everything as it is (Esc)",
+}
 
 
 def ask_for_path(
@@ -34,7 +41,7 @@ def _follow_filter(dialog: QFileDialog, chosen: str) -> None:
     dialog.setDefaultSuffix(chosen.rpartition("*.")[2].removesuffix(")"))
 
 
-def question(parent: QWidget, title: str, text: str, *buttons: QMessageBox.StandardButton) -> QMessageBox:
+def question(parent: QWidget, title: str, text: str, *buttons: Button) -> QMessageBox:
     """Not yet open. The first button is the default."""
     box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle(title)
@@ -42,7 +49,16 @@ def question(parent: QWidget, title: str, text: str, *buttons: QMessageBox.Stand
     box.setIcon(QMessageBox.Icon.Question)
     box.setText(text)
     for button in buttons:
-        box.addButton(button)
+        answer = box.addButton(button)
+        answer.setToolTip(USUAL_ANSWERS[button])
+        if button != Button.Cancel and "&" not in answer.text():  # some desktops give it no key
+            answer.setText(f"&{answer.text()}")
     if buttons:
         box.setDefaultButton(buttons[0])
     return box
+
+
+def add_answer(box: QMessageBox, label: str, role: QMessageBox.ButtonRole, tip: str) -> QPushButton:
+    answer = box.addButton(label, role)
+    answer.setToolTip(tip)
+    return answer

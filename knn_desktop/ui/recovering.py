@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.recovery import Autosave, Slot, abandoned_slots
 from knn_desktop.files.reading import Reading, read
-from knn_desktop.ui.questions import question
+from knn_desktop.ui.questions import add_answer, question
 from knn_desktop.ui.saving import Saving
 
 Role = QMessageBox.ButtonRole
@@ -36,12 +36,10 @@ class Recovering:
             f"“{slot.name}” was left unsaved. Recover it as it was on {when:%B} {when.day} at {when:%H:%M}?"
         )
         box = question(self._window, "Recover unsaved work", text)
-        recover, discard = (
-            box.addButton("&Recover", Role.AcceptRole),
-            box.addButton("&Discard", Role.DestructiveRole),
-        )
+        recover = add_answer(box, "&Recover", Role.AcceptRole, "Open it as it was")
+        discard = add_answer(box, "&Discard", Role.DestructiveRole, "Delete it for good")
         box.setDefaultButton(recover)
-        box.setEscapeButton(box.addButton("&Later", Role.RejectRole))
+        box.setEscapeButton(add_answer(box, "&Later", Role.RejectRole, "Keep it, and ask at the next start"))
 
         def answered() -> None:
             slot.remove() if box.clickedButton() is discard else slot.release()

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import has_work_beyond_trying
 from knn_desktop.engine.errors import Progress
-from knn_desktop.ui.questions import ask_for_path, question
+from knn_desktop.files.reading import stem_of
+from knn_desktop.ui.questions import add_answer, ask_for_path, question
 from knn_desktop.ui.recent_files import remember
 
 PROJECTS, CSV = "kNN projects (*.knn)", "CSV, the table alone (*.csv)"
-Button = QMessageBox.StandardButton
+Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
 Then = Callable[[], object]
 
 
@@ -52,15 +53,14 @@ class Saving(QObject):
         else:
             text = f"“{path.name}” was changed by another window or program. Save over those changes?"
             box = question(self._window, "File changed", text, Button.Cancel)
-            box.addButton("Save &As…", QMessageBox.ButtonRole.ActionRole).clicked.connect(
-                lambda: self.save_as(then)
-            )
-            over = box.addButton("&Overwrite", QMessageBox.ButtonRole.DestructiveRole)
+            beside = add_answer(box, "Save &As…", Role.ActionRole, "Keep both, under two names")
+            beside.clicked.connect(lambda: self.save_as(then))
+            over = add_answer(box, "&Overwrite", Role.DestructiveRole, "Lose the changes made elsewhere")
             over.clicked.connect(lambda: self._write(path, then))
             box.open()
 
     def save_as(self, then: Then = lambda: None) -> None:
-        name = Path(self._document.name).stem + ".knn"
+        name = f"{stem_of(self._document.name)}.knn"
         ask_for_path(
             self._window, "Save As", f"{PROJECTS};;{CSV}", lambda path: self._write(path, then), name
         )
@@ -68,7 +68,7 @@ class Saving(QObject):
     def save_table(self) -> None:
         """A copy of the rows. Save keeps its own destination."""
         document = self._document
-        name = Path(document.name).stem + (" edited" if document.path else "") + ".csv"
+        name = stem_of(document.name) + (" edited" if document.path else "") + ".csv"
         ask_for_path(self._window, "Save Points as CSV", CSV, self._write_copy, name)
 
     def after_saving(self, then: Then) -> None:

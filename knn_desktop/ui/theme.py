@@ -71,9 +71,15 @@ def apply() -> None:
     if theme is DARK:
         palette.setColor(Role.Light, QColor(theme.rule))
     QApplication.setPalette(palette)
-    # Fusion outlines a check box in a darker gray, which a dark window would swallow.
-    palette.setColor(Role.Base, QColor(theme.rule if theme is DARK else theme.paper))
-    QApplication.setPalette(palette, "QCheckBox")
+    for kind in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(for_check_boxes(palette), kind)
+
+
+def for_check_boxes(palette: QPalette) -> QPalette:
+    """Fusion outlines a check box in a darker gray, which a dark window would swallow."""
+    filled = QPalette(palette)
+    filled.setColor(Role.Base, QColor(DARK.rule if current() is DARK else LIGHT.paper))
+    return filled
 
 
 def translucent(color: str, opacity: float) -> QColor:
@@ -83,12 +89,12 @@ def translucent(color: str, opacity: float) -> QColor:
 
 
 def icon(name: str) -> QIcon:
-    """A Material Design icon in a gray that reads on both themes."""
+    """A Material Design icon in a gray and a blue that read on both themes."""
     import qtawesome
 
     return qtawesome.icon(
         f"mdi6.{name}",
         color="#7c8591",
-        color_on=current().accent,
+        color_on="#4a8cf0",
         color_disabled=translucent("#7c8591", 0.35),
     )

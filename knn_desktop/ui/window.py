@@ -13,6 +13,7 @@ from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.canvas_actions import CanvasActions
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files
+from knn_desktop.ui.focus import go_to_pane, go_to_stop
 from knn_desktop.ui.menus import build_menus
 from knn_desktop.ui.message_bar import MessageBar
 from knn_desktop.ui.panels.drawer import Drawer
@@ -82,6 +83,13 @@ class Window(QMainWindow):
             f"{self.document.name.replace('[*]', '[*][*]')}{'[*]' * self.document.is_modified} — kNN Desktop"
         )
         self.setWindowModified(self.document.is_modified)
+
+    def go_to_pane(self, step: int) -> None:
+        go_to_pane([self.canvas, self.drawer.pages, self.right, self.left], step)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        go_to_stop([self.axes, self.sides, self.status], 1 if forward else -1)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_paths(event.mimeData()):

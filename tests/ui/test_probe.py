@@ -85,3 +85,8 @@ def test_with_k_above_the_rows_the_panel_says_how_many_voted(user):
     vote = probe_at(user, [0, 1, 5], list("aab"), (4, 0.2), k=5)
     assert vote.sentence.text() == "2 a, 1 b ⇒ a"
     assert vote.remark.text() == "All 3 rows voted."
+
+
+def test_a_vote_among_numbered_classes_keeps_counts_and_names_apart(user):
+    vote = probe_at(user, [(1, 2), (2, 3), (4, 3)], list("001"), (2, 2.5), k=3)
+    assert vote.sentence.text() == f"2 for 0, 1 for 1 ⇒ {user.document.data.target} 0"

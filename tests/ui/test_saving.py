@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from knn_desktop import Settings, read_table
 from knn_desktop.files import project_file
@@ -146,3 +146,12 @@ def test_the_next_window_has_the_last_ones_layout(user, qtbot):
     user.press("Ctrl+Q")
     qtbot.addWidget(following := Window())
     assert following.height() == 650
+
+
+@pytest.mark.parametrize(
+    ("name", "suggested"), [("3. Choosing k", "3. Choosing k.knn"), ("hw.v2.CSV", "hw.v2.knn")]
+)
+def test_the_suggested_name_drops_only_a_real_ending(user, name, suggested):
+    user.document.open(user.document.project, name)
+    user.press("Ctrl+S")
+    assert os.path.basename(user.dialog(QFileDialog).selectedFiles()[0]) == suggested

@@ -65,3 +65,9 @@ def test_scaling_sets_the_aspect_so_that_the_ball_stays_round(user, panel):
     left, top = user.canvas.frame.to_screen(*user.canvas.picture.under[0].points.T)
     assert user.document.project.settings.scaling == "zscore"
     assert left.max() - left.min() == pytest.approx(top.max() - top.min(), rel=1e-3)
+
+
+def test_the_menu_offers_only_the_layers_that_the_panel_does(user):
+    layers, boxes = user.window.canvas_actions.layers, user.window.left.layers.boxes
+    assert not layers["truth"].isEnabled()
+    assert all(layers[name].isEnabled() == box.isVisible() for name, box in boxes.items())

@@ -18,16 +18,16 @@ class Drawer(QWidget):
         super().__init__()
         self.tabs: dict[str, QAction] = {}
         self._builders: dict[str, Callable[[], QWidget]] = {}
-        self._pages: dict[str, QWidget] = {}
+        self._built: dict[str, QWidget] = {}
         self._group = QActionGroup(self)
         # Given to the constructor, the policy is ignored.
         self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
-        self._stack = QStackedWidget()
+        self.pages = QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(above)
-        self._splitter.addWidget(self._stack)
+        self._splitter.addWidget(self.pages)
         self._splitter.setStretchFactor(0, 1)
-        self._stack.hide()
+        self.pages.hide()
         self._buttons = QHBoxLayout()
         self._buttons.setSpacing(2)
         self._buttons.addStretch()
@@ -48,18 +48,18 @@ class Drawer(QWidget):
         self._buttons.insertWidget(len(self.tabs) - 1, button)
 
     def open(self, title: str) -> QWidget:
-        if title not in self._pages:
-            self._pages[title] = self._builders[title]()
-            self._stack.addWidget(self._pages[title])
+        if title not in self._built:
+            self._built[title] = self._builders[title]()
+            self.pages.addWidget(self._built[title])
         self.tabs[title].setChecked(True)
-        self._stack.setCurrentWidget(self._pages[title])
-        if self._stack.isHidden():
-            self._stack.show()
+        self.pages.setCurrentWidget(self._built[title])
+        if self.pages.isHidden():
+            self.pages.show()
             self._splitter.setSizes([max(self._splitter.height() - OPEN_HEIGHT, 1), OPEN_HEIGHT])
-        return self._pages[title]
+        return self._built[title]
 
     def _follow_tabs(self) -> None:
         if tab := self._group.checkedAction():
             self.open(tab.text())
         else:
-            self._stack.hide()
+            self.pages.hide()

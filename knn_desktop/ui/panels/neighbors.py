@@ -74,7 +74,7 @@ class NeighborList(QTableView):
             row = int(vote.rows[line])
             label = "" if target is None else target.spell(target.values[row])
             for place, text in enumerate(
-                (str(row + 1), label, f"{vote.distances[line]:.4g}", f"{vote.votes[line]:.3g}")
+                (str(row + 1), label, f"{vote.distances[line]:#.4g}".rstrip("."), f"{vote.votes[line]:.3g}")
             ):
                 self._cell(line, place).setText(text)
             symbol = symbol_pixmap(palette.symbols[palette.of_rows[row]], self)

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine import limits
@@ -51,7 +51,7 @@ class SettingsPanel(QWidget):
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for label, field in (
+        for text, field in (
             ("&Metric", self.metric_choice),
             ("&p", self.p),
             ("&k", self.k),
@@ -60,6 +60,8 @@ class SettingsPanel(QWidget):
             ("&Local fit", self.fit_choice),
             ("&Scaling", self.scaling_choice),
         ):
+            label = QLabel(text)
+            label.setBuddy(field.box if isinstance(field, NumberSlider) else field)
             self.form.addRow(label, field)
         self.form.addRow(self.one_hot)
         self.form.addRow(self.balance)

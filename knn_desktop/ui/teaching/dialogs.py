@@ -25,7 +25,7 @@ from knn_desktop.engine.synthetic.shapes import SHAPES
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.scene_view import SceneView
-from knn_desktop.ui.controls import Choice, NumberBox
+from knn_desktop.ui.controls import Choice, NumberBox, dialog_buttons
 from knn_desktop.ui.labels import describe, plain_label
 from knn_desktop.ui.panels.evaluation.seed_box import seed_box
 
@@ -41,10 +41,10 @@ class FormDialog(QDialog):
         self.form, self.body = QFormLayout(), QHBoxLayout()
         self.seed = seed_box("The same seed gives the same result")
         self.seed.setPrefix("")
-        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons = dialog_buttons(
+            self, {Button.Ok: "Go ahead (Enter)", Button.Cancel: "Change nothing (Esc)"}
+        )
         self.buttons.button(Button.Ok).setText(title)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.body.addLayout(self.form)
         column = QVBoxLayout(self)
         column.addLayout(self.body, 1)
@@ -66,7 +66,9 @@ class GenerateDialog(FormDialog):
         super().__init__(parent, "Generate")
         self._document, self._after_saving = document, after_saving
         start = document.data.recipe or Recipe.usual("blobs")
-        self.shape = Choice("Shape", "", ((key, shape.label, shape.about) for key, shape in SHAPES.items()))
+        self.shape = Choice(
+            "Shape", "How the points lie", ((key, shape.label, shape.about) for key, shape in SHAPES.items())
+        )
         self.shape.show_key(start.shape)
         self.form.addRow("&Shape", self.shape)
         self.rows = self.add_count("&Rows", "How many points", 1, MOST_ROWS, start.rows)

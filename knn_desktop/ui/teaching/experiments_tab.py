@@ -29,7 +29,8 @@ class ExperimentsTab(QWidget):
         self.choice, self.note = Choice("Experiment", "What to find out", options, 14), OneLine()
         tip = "How many attributes of pure noise the table has"
         self.noise = NumberSlider(document, "noise attributes", tip, 0, noise.MOST_ATTRIBUTES, 0)
-        self.plot, self.table = ChartView("Experiment's chart", ""), TextTable("Experiment's table", "")
+        self.plot = ChartView("Experiment's chart", "")
+        self.table = TextTable("Experiment's table", "The results; Ctrl+C copies them")
         self.table.horizontalHeader().setStretchLastSection(True)
         self._results = QStackedWidget()
         self._results.addWidget(self.plot)

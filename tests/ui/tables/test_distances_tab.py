@@ -85,3 +85,12 @@ def test_every_metric_works_on_a_mixed_table_and_a_flat_map_is_explained(trees):
         assert tab.working.formula.text().endswith(f"{distance:.4g}")
         cautioned += [name] * ("the map is flat" in trees.window.hint.text())
     assert cautioned == ["hamming", "matching", "jaccard"]
+
+
+def test_the_matrix_says_when_it_is_of_scaled_numbers(clerk):
+    clerk.drop_text(POINTS)
+    tab = clerk.tab("Distances")
+    assert tab.caption.text() == "Euclidean distance, after z-score scaling; 4 rows"
+    clerk.choose(clerk.window.right.settings.scaling_choice, "None")
+    clerk.wait()
+    assert tab.caption.text() == "Euclidean distance; 4 rows"

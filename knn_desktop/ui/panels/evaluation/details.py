@@ -8,6 +8,7 @@ from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.figures import charts, score_tables
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.labels import describe
 from knn_desktop.ui.panels.evaluation.chart_view import ChartView
 from knn_desktop.ui.panels.evaluation.text_table import TextTable
 
@@ -40,6 +41,7 @@ class Details(QTabWidget):
             (self.scores, "Scores"),
         ):
             self.addTab(page, title)
+        describe(self.tabBar(), "Details", "Which view of the predictions to show")
         self.copy = flat_button("Copy", "Copy this table")
         self.setCornerWidget(self.copy)
         self.copy.clicked.connect(self._copy)

@@ -19,6 +19,8 @@ OFFERED = [name for name in METHODS if not name.startswith("best-")]
 """The others have a button beside their setting."""
 PROGRESS_MS = 50
 
+FOUND = "What the method found"
+
 
 class LearnTab(QWidget):
     def __init__(self, document: Document) -> None:
@@ -45,7 +47,8 @@ class LearnTab(QWidget):
         self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.result.setFixedWidth(self.fontMetrics().horizontalAdvance("Before:  00.0% (00.0% to 100.0%)"))
-        self.table, self.copy = TextTable("What was learned", ""), flat_button("Copy", "Copy this table")
+        self.table = TextTable("What was learned", FOUND)
+        self.copy = flat_button("Copy", "Copy this table")
         self.in_force = InForce(document)
         self._lay_out()
 
@@ -148,7 +151,7 @@ class LearnTab(QWidget):
         self.table.setToolTip(
             "Click a row to apply it. These scores flatter, since each is the best over k"
             if outcome.trials
-            else ""
+            else FOUND
         )
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         if outcome.trials:

@@ -103,6 +103,12 @@ class AttributeCells(Cells):
             columns.set_weight(document, name, weight)
 
 
+class CheckBoxes(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.palette = theme.for_check_boxes(option.palette)
+
+
 class HistogramBars(QStyledItemDelegate):
     """Stacked in the classes' colors, which shows at a glance what an attribute tells apart."""
 

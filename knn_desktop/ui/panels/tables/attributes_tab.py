@@ -9,7 +9,14 @@ from knn_desktop.engine.labels import folded
 from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, describe
-from knn_desktop.ui.panels.tables.attribute_cells import HEADINGS, SPREAD, AttributeCells, HistogramBars
+from knn_desktop.ui.panels.tables.attribute_cells import (
+    HEADINGS,
+    SPREAD,
+    USE,
+    AttributeCells,
+    CheckBoxes,
+    HistogramBars,
+)
 from knn_desktop.ui.panels.tables.grid import Grid
 from knn_desktop.ui.panels.tables.page import Page
 
@@ -71,11 +78,13 @@ class AttributesTab(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.cells = AttributeCells(document)
-        self.grid, self.levels = Grid(self.cells, "Attributes"), Levels(document)
+        self.grid = Grid(self.cells, "Attributes", "A line for each column; Enter edits a cell")
+        self.levels = Levels(document)
         self.summary, self.search = OneLine(muted=True), QLineEdit(placeholderText="Find by name")
         describe(self.search, "Find by name", "List only the columns whose names hold this text")
         self.search.setClearButtonEnabled(True)
         self.search.setFixedWidth(160)
+        self.grid.setItemDelegateForColumn(USE, CheckBoxes(self))
         self.grid.setItemDelegateForColumn(SPREAD, HistogramBars(self))
         self.grid.horizontalHeader().setStretchLastSection(True)
         with self.grid.changing(0, len(HEADINGS)):

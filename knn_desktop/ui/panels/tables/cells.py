@@ -99,7 +99,10 @@ class Cells(QAbstractTableModel):
         if not 0 <= section < self.shape[is_across]:
             return None
         if role == DISPLAY:
-            return self.heading(section) if is_across else self.line_name(section)
+            if not is_across:
+                return self.line_name(section)
+            # Without the space, a heading set to the right runs into the next one.
+            return f"{self.heading(section)} " if self.is_number(section) else f" {self.heading(section)}"
         if role == ALIGN:
             return LEFT if is_across and not self.is_number(section) else RIGHT
         return plain_tip(self.heading(section)) if is_across and role == Role.ToolTipRole else None

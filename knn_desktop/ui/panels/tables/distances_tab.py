@@ -11,10 +11,12 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.model import Model
+from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.figures.matrix_text import matrix_as_text_and_html
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.reading import stem_of
 from knn_desktop.files.wording import shown
 from knn_desktop.files.writing import write_distances
 from knn_desktop.ui import theme
@@ -56,7 +58,7 @@ class MatrixCells(Cells):
 
 class MatrixGrid(Grid):
     def __init__(self, tab: "DistancesTab") -> None:
-        super().__init__(tab.cells, "Dissimilarity matrix", numbered=True)
+        super().__init__(tab.cells, "Dissimilarity matrix", "Pick a cell to see its working", numbered=True)
         self._tab = tab
 
     def copy(self) -> None:
@@ -173,7 +175,9 @@ class DistancesTab(Page):
         self.heat, self._model, as_heat = heat, model, heat is not None and self.as_heat.isChecked()
         size = 0 if heat is None or as_heat else len(heat.rows)
         self.caption.setText(
-            f"{heat.scale.title}; {heat.caption}" if heat else self._document.analysis.problem
+            f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}"
+            if heat and model
+            else self._document.analysis.problem
         )
         with self.grid.changing(size, size):
             if heat is not None:
@@ -239,5 +243,13 @@ class DistancesTab(Page):
 
         with document.refusals():
             limits.MATRIX_ROWS.check(len(model.data))
-            name = f"{Path(document.name).stem} {'similarities' if similarities else 'distances'}.csv"
-            ask_for_path(self.window(), "Save the matrix", "CSV (*.csv)", save, name)
+            name = f"{stem_of(document.name)} {'similarities' if similarities else 'distances'}.csv"
+            ask_for_path(self.window(), "Save the Matrix", "CSV (*.csv)", save, name)
+
+
+def _scaling_remark(model: Model) -> str:
+    """Or whoever checks a cell by hand would find it wrong."""
+    settings = model.settings
+    if settings.scaling == "none" or settings.has_learned_space or model.space.metric.scaling is not None:
+        return ""
+    return f", after {SCALINGS[settings.scaling].label.lower()} scaling"

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from knn_desktop.files.writing import as_tab_separated
-from knn_desktop.ui.labels import plain_tip
+from knn_desktop.ui.labels import describe, plain_tip
 from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Index, Role
 
 Key, Keys, Trigger = Qt.Key, QKeySequence.StandardKey, QTableView.EditTrigger
@@ -38,7 +38,7 @@ class Editors(QStyledItemDelegate):
 
 
 class Grid(QTableView):
-    def __init__(self, cells: Cells, name: str, numbered: bool = False) -> None:
+    def __init__(self, cells: Cells, name: str, tip: str, numbered: bool = False) -> None:
         super().__init__()
         self.cells = cells
         self.is_restoring = False
@@ -46,7 +46,7 @@ class Grid(QTableView):
         cells.setParent(self)
         self.setModel(cells)
         self.setItemDelegate(Editors(self))
-        self.setAccessibleName(name)
+        describe(self, name, tip)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
@@ -120,6 +120,12 @@ class Grid(QTableView):
             event.accept()
             return True
         return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt makes the first cell current, which is no choice of the user's."""
+        was_restoring, self.is_restoring = self.is_restoring, True
+        super().focusInEvent(event)
+        self.is_restoring = was_restoring
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_editing = self.state() == QTableView.State.EditingState

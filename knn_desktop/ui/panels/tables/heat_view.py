@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.painting import as_image
-from knn_desktop.ui.labels import plain_tip
+from knn_desktop.ui.labels import describe, plain_tip
 
 ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 STRIP = 7
@@ -23,8 +23,7 @@ class HeatView(QWidget):
         self.heat: HeatMap | None = None
         self.pair: tuple[int, int] | None = None
         self._image, self._names_width = QImage(), 0
-        self.setAccessibleName("Heat map of the distances")
-        self.setAccessibleDescription("Click a cell, or move with the arrow keys, to pick a pair of rows.")
+        describe(self, "Heat map of the distances", "Click, or use the arrow keys, to pick a pair of rows")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(140, 60)
 

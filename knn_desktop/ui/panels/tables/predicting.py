@@ -16,11 +16,13 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.model import Model
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.reading import Reading, read, stem_of
 from knn_desktop.files.wording import quoted
 from knn_desktop.ui.files import TABLES
-from knn_desktop.ui.questions import ask_for_path, question
+from knn_desktop.ui.questions import add_answer, ask_for_path, question
 from knn_desktop.ui.saving import stamp_of
+
+Role = QMessageBox.ButtonRole
 
 
 class Predicting(QObject):
@@ -44,10 +46,10 @@ class Predicting(QObject):
             f"{quoted(origin.name)} has the same attributes as {quoted(document.name)}. "
             "Predict its rows, or open it as a table of its own?"
         )
-        box = question(self._window, "Second file", text)
-        predict = box.addButton("&Predict", QMessageBox.ButtonRole.AcceptRole)
-        box.addButton("&Open", QMessageBox.ButtonRole.ActionRole).clicked.connect(lambda: open_instead())
-        box.addButton(QMessageBox.StandardButton.Cancel)
+        box = question(self._window, "Second file", text, QMessageBox.StandardButton.Cancel)
+        predict = add_answer(box, "&Predict", Role.AcceptRole, "Keep the open table, and let its rows vote")
+        own = add_answer(box, "&Open", Role.ActionRole, "Replace the open table")
+        own.clicked.connect(lambda: open_instead())
         box.setDefaultButton(predict)
         predict.clicked.connect(lambda: self.load(origin))
         box.open()
@@ -56,7 +58,9 @@ class Predicting(QObject):
         if self._document.data.target is None:
             self._document.refuse("The table has no target to predict. Choose one.")
         else:
-            ask_for_path(self._window, "Predict", TABLES, lambda path: self.load(Origin(path, ReadOptions())))
+            ask_for_path(
+                self._window, "Predict a File", TABLES, lambda path: self.load(Origin(path, ReadOptions()))
+            )
 
     def load(self, origin: Origin) -> None:
         document, data = self._document, self._document.data
@@ -86,8 +90,8 @@ class Predicting(QObject):
         if self._document.project.queries is None:
             self._document.refuse("There are no predictions to save. Predict a file first.")
             return
-        name = f"{Path(self._last[0].name).stem if self._last else 'queries'} predicted.csv"
-        ask_for_path(self._window, "Save predictions", "CSV (*.csv)", self._save, name)
+        name = f"{stem_of(self._last[0].name) if self._last else 'queries'} predicted.csv"
+        ask_for_path(self._window, "Save Predictions", "CSV (*.csv)", self._save, name)
 
     def _save(self, path: Path) -> None:
         document, project, origin = self._document, self._document.project, None

@@ -24,7 +24,7 @@ from knn_desktop.engine.column import KINDS
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
 from knn_desktop.ui import theme
-from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.labels import describe, heading
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
 from knn_desktop.ui.panels.tables.grid import Grid
@@ -49,6 +49,8 @@ ENCODINGS = {
     "cp950": "Chinese, traditional",
     "cp949": "Korean",
 }
+Button = QDialogButtonBox.StandardButton
+BUTTONS = {Button.Open: "Read the whole file in this way", Button.Cancel: "Leave everything as it is (Esc)"}
 FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "sheet": ("S&heet", "The sheet of the workbook", {}),
     "separator": ("&Separator", "What stands between cells", {v: name for name, v in SEPARATORS.items()}),
@@ -115,7 +117,8 @@ class Preview(QDialog):
         self.cells = PreviewCells(
             lambda name, kind: self._change("kinds", {**self.options.kinds, name: kind})
         )
-        self.grid, self.summary = Grid(self.cells, "Preview", numbered=True), heading()
+        self.grid = Grid(self.cells, "Preview", "Click a kind to change it", numbered=True)
+        self.summary = heading()
         self.raw, self.notes = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
         describe(self.raw, "The first lines", "The first lines, as they stand in the file")
         describe(self.notes, "Notes", "What was decided in reading")
@@ -126,10 +129,8 @@ class Preview(QDialog):
         self.choices = {
             field: Choice(label.replace("&", ""), tip, width=16) for field, (label, tip, _) in FIELDS.items()
         }
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        buttons = dialog_buttons(self, BUTTONS)
+        self.open_button = buttons.button(Button.Open)
         self.form, right, sides = QFormLayout(), QVBoxLayout(), QHBoxLayout(self)
         for field, choice in self.choices.items():
             self.form.addRow(FIELDS[field][0], choice)
@@ -139,8 +140,6 @@ class Preview(QDialog):
         sides.addLayout(self.form)
         sides.addLayout(right, 1)
         self.resize(min(1000, parent.width()), min(540, parent.height()))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: jobs.cancel("preview"))
         self._try()
 

@@ -24,7 +24,7 @@ class RowGrid(Grid):
     cells: RowCells
 
     def __init__(self, document: Document, page: QWidget) -> None:
-        super().__init__(RowCells(document, page), "Table", numbered=True)
+        super().__init__(RowCells(document, page), "Table", "Type into a cell to change it", numbered=True)
         self._document = document
         self.is_choosing = False
         """Whether a change of the selection comes from here."""

@@ -21,7 +21,7 @@ from knn_desktop.ui.panels.tables.preview import Preview
 from knn_desktop.ui.panels.tables.queries_tab import QueriesTab
 from knn_desktop.ui.panels.tables.table_bar import TableBar
 from knn_desktop.ui.panels.tables.table_tab import TableTab
-from knn_desktop.ui.questions import question
+from knn_desktop.ui.questions import add_answer, question
 
 if TYPE_CHECKING:
     from knn_desktop.ui.window import Window
@@ -93,7 +93,7 @@ class Tables(QObject):
 
         source = origin.source
         if isinstance(source, Pasted) or (os.path.isfile(source) and source.suffix.lower() != ".knn"):
-            self._window.message.offer("Preview…", correct)
+            self._window.message.offer("Preview…", "See the first lines, and say how to read them", correct)
 
     def _read_again(self, options: ReadOptions) -> None:
         document = self._document
@@ -102,7 +102,7 @@ class Tables(QObject):
             return
         text = "Reading the table again replaces your edits to it. The settings stay, and Undo takes it back."
         box = question(self._window, "Read again", text, QMessageBox.StandardButton.Cancel)
-        again = box.addButton("&Read Again", QMessageBox.ButtonRole.DestructiveRole)
+        again = add_answer(box, "&Read Again", QMessageBox.ButtonRole.DestructiveRole, "Replace the edits")
         again.clicked.connect(lambda: read_again(document, options))
         box.open()
 

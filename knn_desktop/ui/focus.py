@@ -1,0 +1,93 @@
+"""The keyboard's way through the window: the order of Tab, F6 between panes, and a ring for the focus."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLayout,
+    QLineEdit,
+    QSplitter,
+    QTabBar,
+    QWidget,
+)
+
+from knn_desktop.ui import theme
+
+SHOW_FOCUS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QTabBar)
+"""The controls that need no ring."""
+RING_WIDTH = 2
+
+
+def stops_in(part: QWidget | QLayout) -> Iterator[QWidget]:
+    """The controls on show that take the focus, as they are laid out."""
+    inner: list[QWidget | QLayout | None]
+    if isinstance(part, QLayout):
+        inner = [item.widget() or item.layout() for item in map(part.itemAt, range(part.count())) if item]
+    elif not part.isVisible() or not part.isEnabled() or part.isWindow():
+        return
+    else:
+        if part.focusPolicy() & Qt.FocusPolicy.TabFocus and part.focusProxy() is None:
+            yield part
+        if isinstance(part, QSplitter):
+            inner = [*map(part.widget, range(part.count()))]
+        elif part.layout():
+            inner = [part.layout()]
+        else:
+            children = (child for child in part.children() if isinstance(child, QWidget))
+            inner = [*sorted(children, key=lambda child: (child.y(), child.x()))]
+    for each in filter(None, inner):
+        yield from stops_in(each)
+
+
+def go_to_stop(parts: Sequence[QWidget], step: int) -> None:
+    """Qt's own order for Tab is that in which the controls were made, and tabs and panels are made late."""
+    _go_round([(stop, stop) for part in parts for stop in stops_in(part)], step)
+
+
+def go_to_pane(panes: Sequence[QWidget], step: int) -> None:
+    _go_round([(pane, first) for pane in panes if (first := next(stops_in(pane), None))], step)
+
+
+def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
+    """Each place is an area, and the control by which it is entered."""
+    focus = QApplication.focusWidget()
+    holding = [at for at, (area, _) in enumerate(places) if focus and area.isAncestorOf(focus)]
+    target = places[(holding[-1] + step) % len(places) if holding else 0][1]
+    target.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+    target.setFocus(Qt.FocusReason.TabFocusReason if step > 0 else Qt.FocusReason.BacktabFocusReason)
+    if not isinstance(target, SHOW_FOCUS):
+        FocusRing(target)
+
+
+class FocusRing(QWidget):
+    """Around a canvas, a plot or a table that the keyboard has reached. It lasts until the focus leaves."""
+
+    def __init__(self, around: QWidget) -> None:
+        super().__init__(around)
+        self._around = around
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        around.installEventFilter(self)
+        self._place()
+        self.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        elif event.type() == QEvent.Type.FocusOut:
+            self.hide()
+            self.deleteLater()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.current().accent))
+
+    def _place(self) -> None:
+        box = self._around.rect()
+        self.setGeometry(box)
+        self.setMask(QRegion(box) - QRegion(box.adjusted(RING_WIDTH, RING_WIDTH, -RING_WIDTH, -RING_WIDTH)))
