@@ -95,8 +95,10 @@ OURS = PYTHON.format(
     work=f"knn.Model(data, knn.Settings({K + 1}, 'gower')).neighbors(data)",
 )
 GOWER = PYTHON.format(
-    setup="import gower, pandas; table = pandas.read_csv(sys.argv[1]); words = table.dtypes != float",
-    work="matrix = gower.gower_matrix(table.to_numpy(object), cat_features=words.to_numpy())\n"
+    # Given codes, it is many times as quick as on a frame with text.
+    setup="import gower, pandas; table = pandas.read_csv(sys.argv[1]); words = table.dtypes != float\n"
+    "cells = np.array([table[name].factorize()[0] if words[name] else table[name] for name in table]).T",
+    work="matrix = gower.gower_matrix(cells, cat_features=words.to_numpy())\n"
     f"[row.argpartition({K})[:{K + 1}].copy() for row in matrix]",
 )
 DAISY = """

@@ -49,8 +49,9 @@ class Index:
         one row: that is leave-one-out.
         """
         everything, line = len(self.sites), LineUp.of(queries, without, self.sites)
-        first = everything if k is None else k + 1 + (without is not None)
-        route = self.planner.route(queries, len(line), progress) if self._is_short(first) else None
+        first = everything if k is None else k + (without is not None)
+        route = self.planner.route(queries, len(line), progress) if self._is_short(first + 1) else None
+        first += route.spare if route else 0
 
         def show(places: Ints, found: Neighborhood) -> Iterator[None]:
             for part in line.shared_out(places, found):

@@ -35,7 +35,7 @@ def mismatch_route(space: Space, rows: Points) -> Route:
 class States:
     """For many attributes with few values each. With the rows one-hot, both sums are matrix products."""
 
-    growth = 8
+    spare, growth = 20, 8
 
     def __init__(self, mismatches: Mismatches, codes: np.ndarray, states: list[np.ndarray]) -> None:
         self._mismatches, self._states = mismatches, np.concatenate(states)[:, None]
@@ -68,7 +68,7 @@ class States:
 class Boxes:
     """Rows that are alike share a box. A query opens only the boxes that could hold one of its nearest."""
 
-    growth = 4
+    spare, growth = 8, 4
 
     def __init__(self, mismatches: Mismatches, codes: np.ndarray) -> None:
         self._mismatches = mismatches

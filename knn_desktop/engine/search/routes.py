@@ -30,6 +30,8 @@ TREE_COST = 200
 class Route(Protocol):
     block: int
     """How many queries to pass at once."""
+    spare: int
+    """How many sites to list beyond the k-th. More make it less likely that a query must go round again."""
     growth: int
     """How many times longer to make a shortlist that was too short."""
 
@@ -78,7 +80,7 @@ class Embedded(ABC):
     """Turns gaps between coordinates into sure bounds on the metric's distances."""
 
     block: int
-    growth = 8
+    spare, growth = 3, 8
 
     def __init__(self, frame: Frame) -> None:
         self._frame, self._p = frame, frame.embedding.p
@@ -99,7 +101,7 @@ class Embedded(ABC):
 
 
 class Tree(Embedded):
-    growth = 3
+    spare, growth = 1, 3
 
     def __init__(self, frame: Frame) -> None:
         from scipy.spatial import KDTree
