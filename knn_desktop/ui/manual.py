@@ -36,10 +36,13 @@ class Manual(QDialog):
         self._trail: list[tuple[int, int]] = []
         """The page and scroll position that each followed link left."""
 
-        self.contents = QListWidget(wordWrap=True, spacing=2)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(2)
         self.contents.addItems([_title(path) for path in self._paths])
         self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 30)
-        self.page = QTextBrowser(accessibleName="Manual page", openLinks=False)
+        self.page = QTextBrowser(openLinks=False)
+        self.page.setAccessibleName("Manual page")
         describe(self.contents, "Pages", "Pick a page")
         self.page.setSearchPaths([str(folder)])
         self.outside = plain_label(muted=True, wraps=True)

@@ -72,7 +72,7 @@ def apply() -> None:
         palette.setColor(Role.Light, QColor(theme.rule))
     QApplication.setPalette(palette)
     for kind in ("QCheckBox", "QRadioButton"):
-        QApplication.setPalette(for_check_boxes(palette), kind)
+        QApplication.setPalette(for_check_boxes(palette), kind)  # type: ignore[arg-type]
 
 
 def for_check_boxes(palette: QPalette) -> QPalette:

@@ -88,7 +88,14 @@ class Window(QMainWindow):
         go_to_pane([self.canvas, self.drawer.pages, self.right, self.left], step)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        go_to_stop([self.axes, self.sides, self.status], 1 if forward else -1)
+        """Qt asks this for Tab, and also when the control that has the focus is hidden or disabled."""
+        focus = self.focusWidget()
+        if focus is None or not focus.isVisible():
+            self.canvas.setFocus()
+        elif not focus.isEnabled():
+            return super().focusNextPrevChild(forward)
+        else:
+            go_to_stop([self.axes, self.sides, self.status], 1 if forward else -1)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -214,3 +214,11 @@ def test_f6_goes_round_the_panes_and_rings_what_shows_no_focus_itself(clerk):
 def test_k_can_be_typed_after_its_mnemonic(clerk):
     clerk.press("Alt+K", "1", "2")
     assert clerk.document.project.settings.k == 12
+
+
+def test_folding_the_tab_that_has_the_focus_gives_it_to_the_canvas(clerk):
+    tab = clerk.tab("Attributes")
+    clerk.press("F6")
+    assert tab.grid.hasFocus()
+    clerk.press("Ctrl+2")
+    assert clerk.canvas.hasFocus()

@@ -90,3 +90,11 @@ def test_with_k_above_the_rows_the_panel_says_how_many_voted(user):
 def test_a_vote_among_numbered_classes_keeps_counts_and_names_apart(user):
     vote = probe_at(user, [(1, 2), (2, 3), (4, 3)], list("001"), (2, 2.5), k=3)
     assert vote.sentence.text() == f"2 for 0, 1 for 1 ⇒ {user.document.data.target} 0"
+
+
+def test_the_list_never_cuts_a_number_short_of_its_exponent(user):
+    points = [(1e-9, 2e-9), (2e-9, 3e-9), (4e-9, 3e-9)]
+    neighbors = probe_at(user, points, list("aab"), (2e-9, 2.5e-9), k=3, weighting="inverse").neighbors
+    for place in (2, 3):
+        assert "e" in neighbors.lines.item(0, place).text()
+        assert neighbors.columnWidth(place) >= neighbors.sizeHintForColumn(place)

@@ -55,9 +55,12 @@ class NeighborList(QTableView):
                 TARGET, Qt.Orientation.Horizontal, "value" if data.has_values else "class"
             )
             self.setColumnWidth(ROW, self.fontMetrics().horizontalAdvance(f"{max(len(data), 100)}") + 16)
-        for place, widest in ((DISTANCE, "distance"), (VOTE, "0.0000")):
-            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(widest) + 14)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
+        # A number cut short could lose its exponent.
+        lines = range(self.lines.rowCount() if subject else 0)
+        for place, usual in ((DISTANCE, "distance"), (VOTE, "0.0000")):
+            texts = usual, max((self._cell(line, place).text() for line in lines), key=len, default="")
+            self.setColumnWidth(place, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
 
     def _fill_more(self, position: int) -> None:
         if position and position == self.verticalScrollBar().maximum():
