@@ -93,7 +93,7 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
 def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {counted(score.rows, 'row')}"
-    heading = f"{model.settings.describe()}\n{scheme.capitalize()} for {subject}"
+    heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
     if score.optimistic:
         heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"
     baseline = ("Baseline", spell_score(curves[0].baseline, score.is_accuracy))

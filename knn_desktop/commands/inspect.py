@@ -43,7 +43,7 @@ def _target(data: Dataset) -> str:
 
 def _dialect(reading: Reading) -> str:
     if reading.project:
-        return f"Project: {reading.project.settings.describe()}"
+        return f"Project: {reading.project.settings.describe(reading.data)}"
     return f"Read as: {reading.dialect}"
 
 

@@ -70,7 +70,7 @@ def _choices(settings: Settings) -> dict[str, Any]:
 
 def _as_text(outcome: Outcome, data: Dataset) -> str:
     lines = [
-        f"{METHODS[outcome.method].label}: {outcome.settings.describe()}",
+        f"{METHODS[outcome.method].label}: {outcome.settings.describe(data)}",
         *outcome.notes,
         "",
         f"Held-out {outcome.after.name} for {quoted(str(data.target))}, with its 95% interval",

@@ -100,12 +100,8 @@ class Settings:
         return Settings(**values)
 
     def in_force_on(self, data: Dataset) -> Settings:
-        """Without what was learned on other attributes or another target, or does not apply to this one."""
+        """Without a learned space or dropped rows that were learned on other attributes or another target."""
         settings = self
-        if self.degree and not data.has_values:
-            settings = replace(settings, degree=0)
-        if self.balance and not data.has_classes:
-            settings = replace(settings, balance=False)
         if self.learned_space and not self.learned_space.fits(data, self.weights_for(data)):
             settings = replace(settings, learned_space=None)
         if self.dropped and not self.dropped.fits(data):
@@ -145,8 +141,8 @@ class Settings:
     def weights_by_name(self, data: Dataset) -> dict[str, float]:
         return dict(zip((c.name for c in data.attributes), self.weights_for(data).tolist(), strict=True))
 
-    def describe(self) -> str:
-        """Such as "k = 5, Euclidean distance, equal votes, z-score scaling"."""
+    def describe(self, data: Dataset | None = None) -> str:
+        """Such as "k = 5, Euclidean distance, equal votes". It omits what the target has no use for."""
         metric, weighting = METRICS[self.metric], WEIGHTINGS[self.weighting]
         votes = "equal votes" if self.weighting == "uniform" else f"{weighting.label} weighting"
         parts = [
@@ -164,8 +160,8 @@ class Settings:
         options = {
             "weighted attributes": any(weight != 1 for weight in weights),
             "one-hot categories": self.one_hot,
-            "balanced classes": self.balance,
-            f"degree {self.degree}": self.degree > 0,
+            "balanced classes": self.balance and (data is None or data.has_classes),
+            f"degree {self.degree}": self.degree > 0 and (data is None or data.has_values),
             "some rows dropped": self.dropped is not None,
         }
         return ", ".join(parts + [words for words, chosen in options.items() if chosen])

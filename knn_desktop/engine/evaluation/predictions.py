@@ -54,10 +54,6 @@ class Predictions:
         return Score.of(losses, has_classes, self.sampled, self.caveat)
 
     @property
-    def optimistic(self) -> bool:
-        return bool(self.caveat)
-
-    @property
     def wrong_rows(self) -> Ints:
         return self.rows[self.answers != self.truth]
 

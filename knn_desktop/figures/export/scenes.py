@@ -28,7 +28,9 @@ CURVE_SAMPLES = 2000
 
 def paint_scene(page: Page, scene: Scene) -> None:
     whole = scene.plane.whole
-    page.add_caption(f"{size_of_table(scene)}; {whole.settings.describe()}", both_scores(page, scene))
+    page.add_caption(
+        f"{size_of_table(scene)}; {whole.settings.describe(whole.data)}", both_scores(page, scene)
+    )
     paint_panels(page, [scene], [""])
 
 

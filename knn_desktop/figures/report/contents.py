@@ -33,7 +33,7 @@ def report_of(project: Project, origin: Origin, kind: str, progress: Progress) -
     options = FigureOptions(160, 110, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
     sections = {
         "Data": _data(model, origin),
-        "Method": iter([f"Settings: {model.settings.describe()}.", method_paragraph(model)]),
+        "Method": iter([f"Settings: {model.settings.describe(model.data)}.", method_paragraph(model)]),
         "Map": _map(project, scene, options),
         "Scores": _scores(model, replace(options, height=80, caption=False), progress),
         "The probe’s neighbors": _probe(project, scene),

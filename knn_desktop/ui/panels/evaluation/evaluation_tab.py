@@ -70,7 +70,7 @@ class EvaluationTab(QWidget):
         if subject is None:
             return {}
         model, plots, curve = subject.plane.whole, {}, {}
-        facts = model.settings.describe()
+        facts = model.settings.describe(model.data)
         if evaluation.curve and self.curve.chart:
             rows = f"{'a sample of ' * evaluation.curve.sampled}{evaluation.curve.rows:,} rows"
             curve["Error curve"] = Captioned(self.curve.chart, f"{rows}; {facts}", caveat_of(model))
