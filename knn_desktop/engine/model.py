@@ -22,13 +22,16 @@ from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.parallel import cancelable
 from knn_desktop.engine.queries import Queries, place_queries
-from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index, Reach, Visitor
+from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index, Reach, Visitor, with_ties
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
 
 NO_CLASS = -1
+MANY_CELLS = 5_000_000
+"""From this many, even indexing the table or comparing one query with it must be possible to cancel."""
 VOTING_ONLY = ("k", "weighting", "width", "degree", "balance", "lesson")
 
 
@@ -156,10 +159,15 @@ class Model:
 
     def visit(self, queries: Points, visitor: Visitor, progress: Progress = unwatched) -> None:
         """Shows the visitor all rows that can change these `located` queries' answers."""
-        if self.kernel_reach is None:
-            self.index.visit(queries, self.k, visitor, progress=progress)
+
+        def search(progress: Progress) -> None:
+            k = self.k if self.kernel_reach is None else 1
+            self.index.visit(queries, k, visitor, None, progress, self.kernel_reach or with_ties)
+
+        if len(self.data) * len(self.space.columns) < MANY_CELLS:
+            search(progress)
         else:
-            self.index.visit(queries, 1, visitor, progress=progress, reach=self.kernel_reach)
+            cancelable(search, progress)
 
     def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
         self.require_target()

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.errors import Canceled, Progress, unwatched
 
 Result = TypeVar("Result")
 Work = Callable[[slice], Iterable[None] | None]
@@ -98,6 +98,24 @@ def awaited(future: Future[Result], progress: Progress) -> Result:
     while wait([future], HEARTBEAT).not_done:
         progress(0)
     return future.result()
+
+
+def cancelable(work: Callable[[Progress], Result], progress: Progress) -> Result:
+    """Keeps calling `progress`, however seldom the work reports. Canceled work stops at its next report."""
+    done, stopped = 0.0, threading.Event()
+
+    def report(fraction: float) -> None:
+        nonlocal done
+        done = fraction
+        if stopped.is_set():
+            raise Canceled
+
+    try:
+        result = awaited(aside(lambda: work(report)), lambda _: progress(done))
+    finally:
+        stopped.set()
+    progress(1)
+    return result
 
 
 @cache

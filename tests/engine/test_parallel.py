@@ -5,7 +5,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from knn_desktop.engine.errors import Canceled
-from knn_desktop.engine.parallel import in_blocks
+from knn_desktop.engine.parallel import cancelable, in_blocks
 from knn_desktop.engine.transposing import by_column, by_row
 
 
@@ -32,6 +32,26 @@ def test_canceling_does_not_wait_for_a_long_block():
         in_blocks(work, 100, 1, progress, threads=2)
     assert not ended
     may_end.set()
+
+
+def test_silent_work_is_canceled_at_once_and_stops_at_its_next_report():
+    may_go_on, stopped = threading.Event(), threading.Event()
+
+    def work(report):
+        may_go_on.wait(10)
+        try:
+            report(0.5)
+        except Canceled:
+            stopped.set()
+
+    def cancel(_):
+        raise Canceled
+
+    with pytest.raises(Canceled):
+        cancelable(work, cancel)
+    may_go_on.set()
+    assert stopped.wait(10)
+    assert cancelable(lambda report: 7, lambda _: None) == 7
 
 
 def test_an_error_in_a_block_reaches_the_caller():

@@ -7,6 +7,7 @@ pixels are one matrix product. Lengths are in kernel widths.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ TILE_SIDE, FEW_TILES = 16, 200
 """About how wide a tile comes out; and how many are worth their fixed cost on a small table."""
 NOISE = 1e-10
 """Above the relative error of any sum."""
+FEW_SITES = 100
 SUMS_AT_ONCE, FACTORS_AT_ONCE = 2**22, 2**17
 
 
@@ -71,12 +73,23 @@ class KernelTile:
             parts[block.start] = total = np.zeros((height, width))
             for start in range(block.start, block.stop, step):
                 some = slice(start, min(start + step, block.stop))
-                left = amounts[:, None, some] * np.exp(self.down[:, None] * y[some])
-                total += left.reshape(height, -1) @ np.exp(self.across[:, None] * x[some]).T
+                left = amounts[:, None, some] * _factors(self.down, y[some])
+                total += left.reshape(height, -1) @ _factors(self.across, x[some]).T
                 yield
 
         in_blocks(add_up, len(x), max(-(-len(x) // CORES), 2 * step), self.progress)
         return reduce(np.add, (parts[start] for start in sorted(parts))).reshape(len(amounts), -1, width)
+
+
+def _factors(pixels: Floats, offsets: Floats) -> Floats:
+    """exp(pixel × offset). Evenly spaced pixels are long strides plus short steps, which need fewer exps."""
+    stride = math.isqrt(len(pixels))
+    strides, steps = pixels[::stride, None], pixels[:stride] - pixels[0]
+    unevenness = np.abs((strides + steps).ravel()[: len(pixels)] - pixels).max()
+    if len(offsets) < FEW_SITES or unevenness * np.abs(offsets).max() > NOISE / 100:
+        return np.exp(pixels[:, None] * offsets)
+    factors = np.exp(strides * offsets)[:, None] * np.exp(steps[:, None] * offsets)
+    return factors.reshape(-1, len(offsets))[: len(pixels)]
 
 
 def is_separable(model: Model, grid: Grid) -> bool:
