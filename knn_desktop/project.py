@@ -33,6 +33,8 @@ SHAPES = (
     "right",
 )
 PANEL_NAMES = ("A", "B", "C", "D")
+SLIVER = 5.5
+"""A view is a sliver when the picture is this many times as wide, or as tall."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,14 @@ class View:
     """y units per x unit over one length of the picture; None if the rectangle may be stretched."""
 
     def filling(self, width: float, height: float) -> View:
-        """Grown about its center to a picture of this size."""
+        """Grown about its center to a picture of this size; or stretched, rather than be a sliver of it."""
         if self.aspect is None:
             return self
-        unit = max((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / height / self.aspect)
+        least, unit = sorted(
+            ((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / height / self.aspect)
+        )
+        if unit > SLIVER * least:
+            return replace(self, aspect=None)
         return replace(self, x=_around(self.x, unit * width), y=_around(self.y, unit * height * self.aspect))
 
 

@@ -16,8 +16,6 @@ from knn_desktop.engine.plane import LANE_KINDS, Plane
 from knn_desktop.project import View
 
 MARGIN = 0.07
-SLIVER = 6
-"""Data this many times longer than they are wide are stretched to fill the picture."""
 DATE_STEPS = [
     *(("s", n, n / 86400) for n in (1, 5, 15, 60, 300, 900, 3600, 10800, 21600, 43200)),
     *(("D", n, n) for n in (1, 2, 7, 14)),
@@ -100,7 +98,7 @@ def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float,
 
 
 def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
-    """Holds every row and query. What looks nearest is nearest, unless they would flatten to a sliver."""
+    """Holds every row and query. Its aspect makes what looks nearest be nearest."""
     across, up = plane.x, plane.y
     if queries is not None:
         with suppress(InputError):  # queries that no longer suit the table are not drawn
@@ -108,10 +106,7 @@ def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
             across, up = np.append(across, more_across), np.append(up, more_up)
     x, y = _edges(across, plane.x_column), _edges(up, plane.y_column)
     stretch = plane.stretch()
-    if stretch is None:
-        return View(x, y)
-    proportion = (x[1] - x[0]) * stretch[0] / ((y[1] - y[0]) * stretch[1])
-    return View(x, y, stretch[0] / stretch[1] if 1 / SLIVER <= proportion <= 1.5 * SLIVER else None)
+    return View(x, y, None if stretch is None else stretch[0] / stretch[1])
 
 
 def _edges(positions: Floats, column: Column) -> tuple[float, float]:

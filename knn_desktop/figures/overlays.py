@@ -82,9 +82,10 @@ def _truth(plane: Plane, recipe: Recipe) -> Drawing:
     grid = _grid(plane)
     if plane.is_curve:
         return (Line(np.column_stack([grid.xs, recipe.true_values(grid.xs)]), TRUTH_COLOR, 2, dashed=True),)
-    chances = np.moveaxis(recipe.posteriors(*np.meshgrid(grid.xs, grid.ys)), -1, 0)
+    xs, ys = _reaching_far(grid.xs), _reaching_far(grid.ys)
+    chances = np.moveaxis(recipe.posteriors(*np.meshgrid(xs, ys)), -1, 0)
     leads = [chances[label] - np.delete(chances, label, 0).max(0) for label in range(len(chances) - 1)]
-    return tuple(Line(points, TRUTH_COLOR, 2.5) for lead in leads for points in _outlines(grid, lead))
+    return tuple(Line(points, TRUTH_COLOR, 2.5) for lead in leads for points in _outlines(xs, ys, lead))
 
 
 def _resamples(plane: Plane) -> Drawing:
@@ -95,7 +96,7 @@ def _resamples(plane: Plane) -> Drawing:
             lines.append(np.column_stack([grid.xs, answers[0]]))
             continue
         for label in range(len(model.classes) - 1):
-            lines += _outlines(grid, (answers == label) - 0.5)
+            lines += _outlines(grid.xs, grid.ys, (answers == label) - 0.5)
     return tuple(Line(points, opacity=FAINT) for points in lines)
 
 
@@ -105,9 +106,15 @@ def _grid(plane: Plane) -> Grid:
     return Grid(x, y, (1, 4 * SIDE) if plane.is_curve else (SIDE, SIDE))
 
 
-def _outlines(grid: Grid, heights: Floats) -> list[Floats]:
+def _reaching_far(positions: Floats) -> Floats:
+    """With ever wider steps on both sides, so that a line does not stop short in a wide picture."""
+    steps = (positions[1] - positions[0]) * np.cumsum(1.15 ** np.arange(32))
+    return np.concatenate([positions[0] - steps[::-1], positions, positions[-1] + steps])
+
+
+def _outlines(xs: Floats, ys: Floats, heights: Floats) -> list[Floats]:
     """Where the heights cross 0."""
     from contourpy import contour_generator
 
-    lines = contour_generator(grid.xs, grid.ys, heights, line_type="Separate").lines(0)
+    lines = contour_generator(xs, ys, heights, line_type="Separate").lines(0)
     return [np.asarray(points, float) for points in lines]

@@ -20,6 +20,8 @@ NESTING = 0.5
 """How much larger a mark is for each other class on top of it."""
 DEEPEST = 3
 MOST_TAGS = 120
+TAG_ROOM = 0.018
+"""The share of the picture's side that a tag covers."""
 MOST_NAMED, LONGEST_NAME = 20, 20
 MOST_STACKED = 20_000
 """Past this many rows, every part of the picture is crowded and stacks are not sought."""
@@ -71,7 +73,7 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
     spot = spot_of[shown]
     above = np.minimum(np.searchsorted(spot, spot, "right") - 1 - np.arange(len(spot)), DEEPEST)
     stacks = np.flatnonzero(counts > 1)
-    tagged = len(stacks) <= MOST_TAGS
+    tagged = len(stacks) <= MOST_TAGS and not _are_crowded(spots[stacks], x, y)
     # Where counts would clutter the picture, a stack is a larger mark instead.
     growth = above if tagged else above + (counts[spot] > 1)
     order = np.lexsort((shown, -above))
@@ -107,6 +109,13 @@ def _names(plane: Plane) -> Drawing:
         return ()
     names = tuple(data.row_name(row)[:LONGEST_NAME] for row in range(len(data)))
     return () if all(map(str.isdecimal, names)) else (Tags(plane.x, plane.y, names),)
+
+
+def _are_crowded(spots: np.ndarray, x: Floats, y: Floats) -> bool:
+    """Whether many tags at these spots, given as x + iy, would overprint in a view of all the rows."""
+    gaps = spots[:, None] - spots
+    touching = (np.abs(gaps.real) <= TAG_ROOM * np.ptp(x)) & (np.abs(gaps.imag) <= TAG_ROOM * np.ptp(y))
+    return bool((touching.sum(1) > 1).sum() > max(len(spots) / 3, 6))
 
 
 def _stride(total: int) -> int:

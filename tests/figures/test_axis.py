@@ -5,6 +5,7 @@ from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.column import parse_date
 from knn_desktop.engine.plane import Axes, Plane
 from knn_desktop.figures.axis import Axis, fitted_view
+from knn_desktop.project import View
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,9 @@ def test_a_fit_makes_equal_distances_look_equal():
 
 
 def test_a_fit_does_not_flatten_the_data_to_a_sliver():
-    assert fitted("none")[1].aspect is None
+    for scaling, size in (("none", (800, 500)), ("zscore", (1400, 150))):
+        view = fitted(scaling)[1]
+        assert view.filling(*size) == View(view.x, view.y)
 
 
 @pytest.mark.parametrize("most", [2, 3, 4])

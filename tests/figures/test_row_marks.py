@@ -29,3 +29,10 @@ def test_a_cloud_puts_each_mark_at_its_pixel_in_its_shape_and_color():
     assert (image[8, 10], image[20, 30], image[0, 0]) == (0xFFFF0000, 0xFF0000FF, 0)
     assert (image[6] != 0).sum() == (image[10] != 0).sum() == 5
     assert (image[17] != 0).sum() < (image[21] != 0).sum()
+
+
+def test_crowded_stacks_are_larger_marks_instead_of_overprinted_counts():
+    close = np.column_stack([np.arange(20) / 10, np.full(20, 2)])
+    (marks,) = Scene.of(Project.of(Dataset.from_arrays([*close, *close, (100, 50)]))).rows
+    scales = np.array([marks.symbols[place].scale for place in marks.which])
+    assert (scales[marks.x < 100] > scales[marks.x == 100]).all()

@@ -25,9 +25,12 @@ class Hint(OneLine):
     def _refresh(self) -> None:
         document, subject = self._document, self._document.analysis.subject
         selected, hint = len(document.selection), TOOLS[document.tool].hint
+        is_fixed = subject is not None and subject.plane.axes.are_components
         if selected and document.tool in ("add", "select"):
             relabel = " keys 1 to 9 relabel;" * (document.data.has_classes and document.tool == "select")
-            hint = f"{selected:,} selected: drag to move;{relabel} Delete removes; Esc lets go."
+            hint = f"{selected:,} selected:{' drag to move;' * (not is_fixed)}{relabel} Delete removes; Esc lets go."
+        elif is_fixed and document.tool in ("add", "spray"):
+            hint = "To add or move points, choose two attributes as the axes."
         elif document.tool == "probe" and subject is not None and not subject.plane.is_whole:
             hint = "Point to see the vote; click to pin it. Click a row for its all-attribute neighbors."
         elif document.tool == "add" and document.name == FISH_NAME and not document.is_modified:
