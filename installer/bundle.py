@@ -7,7 +7,7 @@ import sys
 
 from installer import linux, macos, windows
 from installer.icons import write_icons
-from installer.layout import BUILD, DOWNLOADS, FOLDER, FROZEN, NOTICES, PROGRAMS, RECIPES, ROOT
+from installer.layout import BUILD, DOWNLOADS, FOLDER, FROZEN, NOTICES, PROGRAMS, RECIPES, ROOT, RUNNER
 
 MOST_MEGABYTES = 120
 PACKERS = {"linux": linux.pack, "win32": windows.pack, "darwin": macos.pack}
@@ -25,6 +25,7 @@ def smoke() -> None:
 
 
 def pack() -> None:
+    (PROGRAMS / RUNNER.name).unlink(missing_ok=True)  # left there if a smoke test was killed
     DOWNLOADS.mkdir(exist_ok=True)
     for download in PACKERS[sys.platform]():
         megabytes = download.stat().st_size / 1e6

@@ -31,15 +31,14 @@ BrandingText "${TITLE} ${VERSION}"
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
-; A running program cannot be deleted. Taking its libraries away would crash it, with its unsaved work.
-!macro RemovePrograms
-  ${Do}
+; A running program cannot be opened for writing. Taking its libraries away would crash it, with its
+; unsaved work.
+!macro WaitUntilClosed FILE
+  ${DoWhile} ${FileExists} "${FILE}"
     ClearErrors
-    Delete "${PROGRAM}"
+    FileOpen $0 "${FILE}" a
     ${IfNot} ${Errors}
-      Delete "$INSTDIR\knn.exe"
-    ${EndIf}
-    ${IfNot} ${Errors}
+      FileClose $0
       ${Break}
     ${EndIf}
     ${If} ${Cmd} `MessageBox MB_RETRYCANCEL "Close ${TITLE}, then choose Retry." /SD IDCANCEL IDCANCEL`
@@ -47,6 +46,13 @@ BrandingText "${TITLE} ${VERSION}"
       Quit
     ${EndIf}
   ${Loop}
+!macroend
+
+!macro RemovePrograms
+  !insertmacro WaitUntilClosed "${PROGRAM}"
+  !insertmacro WaitUntilClosed "$INSTDIR\knn.exe"
+  Delete "${PROGRAM}"
+  Delete "$INSTDIR\knn.exe"
   RMDir /r "$INSTDIR\_internal"
 !macroend
 
