@@ -1,0 +1,21 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from knn_desktop.files.csv_text import as_text, spell_numbers
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize("cell", ["a", "", " a", "a,b", "a\tb", 'a"b', "a\nb", "a\rb"])
+@pytest.mark.parametrize("others", [[], ["x", ""]])
+def test_every_cell_reads_back_as_written(cell, others, separator):
+    rows = [["first", *others], [cell, *others]]
+    text = io.StringIO(as_text(iter(rows), separator), newline="")
+    assert list(csv.reader(text, delimiter=separator)) == rows
+
+
+def test_numbers_that_repeat_are_spelled_as_they_are_alone():
+    numbers = np.array([0.0, -0.0, np.nan, 0.2, 1, 1e22])
+    assert spell_numbers(np.tile(numbers, 50)) == ["0", "-0", "", "0.2", "1", "1e+22"] * 50
