@@ -33,7 +33,7 @@ SHAPES = (
     "right",
 )
 PANEL_NAMES = ("A", "B", "C", "D")
-SLIVER = 5.5
+SLIVER = 4
 """A view is a sliver when the picture is this many times as wide, or as tall."""
 
 

@@ -28,7 +28,8 @@ class Hint(OneLine):
         is_fixed = subject is not None and subject.plane.axes.are_components
         if selected and document.tool in ("add", "select"):
             relabel = " keys 1 to 9 relabel;" * (document.data.has_classes and document.tool == "select")
-            hint = f"{selected:,} selected:{' drag to move;' * (not is_fixed)}{relabel} Delete removes; Esc lets go."
+            move = "" if is_fixed else " drag to move;"
+            hint = f"{selected:,} selected:{move}{relabel} Delete removes; Esc lets go."
         elif is_fixed and document.tool in ("add", "spray"):
             hint = "To add or move points, choose two attributes as the axes."
         elif document.tool == "probe" and subject is not None and not subject.plane.is_whole:
