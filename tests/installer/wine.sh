@@ -3,8 +3,8 @@
 #
 #     tests/installer/wine.sh FOLDER
 #
-# Everything goes into FOLDER, which later runs reuse. It needs micromamba, and Debian's wine, wine64, nsis,
-# gcc-mingw-w64-x86-64-win32 and xvfb. Its installer is for this test only: release the one built on Windows.
+# Everything goes into FOLDER, which later runs reuse. It needs micromamba, and Debian's wine, wine64, nsis
+# and gcc-mingw-w64-x86-64-win32. Its installer is for this test only: release the one built on Windows.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "${1:?Name a folder to work in.}"
