@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop.engine.errors import Progress
 from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui import theme
 from knn_desktop.ui.faults import catch_faults
@@ -48,9 +49,15 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again
     QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its place
+    QTimer.singleShot(100, window, lambda: window.document.jobs.start("preload", _preload, lambda _: None))
     if file is not None:
         window.files.open(file)
     return application, window
+
+
+def _preload(progress: Progress) -> None:
+    """The first map does without scipy's trees; loading them now keeps the first drag smooth."""
+    import scipy.spatial  # noqa: F401
 
 
 def main() -> int:

@@ -29,7 +29,7 @@ from knn_desktop.project import Project
 if TYPE_CHECKING:
     from knn_desktop.document.document import Document
 
-PATIENCE = 0.02
+PATIENCE, PATIENCE_IN_GESTURE = 0.02, 0.003
 SCORE_DELAY_MS = 120
 SCORE_SAMPLE = 3000
 AT_WORK = 0.3
@@ -83,6 +83,10 @@ class Analysis(QObject):
         """The subject whose rows `vote` and `case` name."""
         return self._voted[0] if self._voted else None
 
+    @property
+    def _patience(self) -> float:
+        return PATIENCE_IN_GESTURE if self._document.in_gesture else PATIENCE
+
     def restart(self) -> None:
         self._document.jobs.cancel("fit")
         self._lose_subject("")
@@ -109,7 +113,7 @@ class Analysis(QObject):
             lambda _: Subject(project, before),
             self._take_subject,
             refused=self._lose_subject,
-            patience=PATIENCE,
+            patience=self._patience,
             yields=False,
         )
 
@@ -158,7 +162,7 @@ class Analysis(QObject):
             self._compose()
             self.vote_changed.emit()
 
-        self._document.jobs.start("vote", work, done, patience=PATIENCE, yields=False)
+        self._document.jobs.start("vote", work, done, patience=self._patience, yields=False)
 
     def _find_mistakes(self) -> None:
         subject, jobs = self.subject, self._document.jobs
@@ -172,7 +176,7 @@ class Analysis(QObject):
                 self._compose()
 
         work = partial(misclassified_rows, subject.plane.whole)
-        jobs.start("mistakes", work, done, title="Finding misclassified rows", patience=PATIENCE)
+        jobs.start("mistakes", work, done, title="Finding misclassified rows", patience=self._patience)
 
     def _compose(self) -> None:
         if self._voted is None:

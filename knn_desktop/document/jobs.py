@@ -40,6 +40,7 @@ class Jobs(QObject):
     changed = Signal()
     """A job with a title started or ended."""
     refused = Signal(str)
+    _put_off = Signal(object)
     _ended = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -49,6 +50,7 @@ class Jobs(QObject):
         self._waiting: dict[str, Job] = {}
         self._seconds: dict[str, float] = {}
         self._closed = False
+        self._put_off.connect(self._run, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -75,9 +77,13 @@ class Jobs(QObject):
             running.canceled |= running.yields
             self._waiting[lane] = job
             return
+        if patience and self._seconds.get(lane, 0) > 0.85 * patience:
+            # It was slow last time. Waiting would cost the frame, and so would vying with the painting.
+            self._running[lane] = job
+            self._put_off.emit(job)
+            return
         self._run(job)
-        # Waiting for a lane that was slow last time would only cost the frame.
-        if self._seconds.get(lane, 0) < 2 * patience and wait([job.future], patience).done:
+        if patience and wait([job.future], patience).done:
             self._deliver(job)
 
     def cancel(self, lane: str) -> None:
@@ -106,6 +112,9 @@ class Jobs(QObject):
         self._pool.shutdown()
 
     def _run(self, job: Job) -> None:
+        if self._closed:
+            self._running.pop(job.lane, None)
+            return
         self._running[job.lane] = job
         job.future = self._pool.submit(self._work, job)
         job.future.add_done_callback(lambda _: self._ended.emit(job))

@@ -133,6 +133,9 @@ def run(sizes=(300, 10_000, 100_000, 1_000_000)):
 
 def time_frames(application, window, sizes):
     print("| Pointer event to painted frame | Median | 95th percentile | Longest |\n|---|---|---|---|")
+    for _ in range(100):  # the second after launch, in which the app finishes loading
+        application.processEvents()
+        time.sleep(0.01)
     for rows in sizes:
         data = Dataset.from_arrays(*blobs(np.random.default_rng(rows), rows))
         window.document.open(Project(data, axes=Axes("column 1"), probe=(0, 1), pinned=True), "Blobs")

@@ -65,3 +65,13 @@ def test_a_refusal_becomes_a_message(jobs, qtbot):
     with qtbot.waitSignal(jobs.refused) as signal:
         jobs.start("lane", refuse, pytest.fail)
     assert signal.args == ["No."]
+
+
+def test_a_lane_that_was_slow_is_not_waited_for_again(jobs, qtbot):
+    results, started = [], threading.Event()
+    jobs.start("lane", lambda progress: threading.Event().wait(0.02), results.append)
+    qtbot.waitUntil(lambda: not jobs.is_busy())
+    jobs.start("lane", lambda progress: started.set(), results.append, patience=0.01)
+    assert jobs.is_busy("lane")
+    assert not started.is_set()
+    qtbot.waitUntil(lambda: len(results) == 2)

@@ -17,7 +17,7 @@ from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.canvas.painting import as_image, in_view, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
-PATIENCE = 0.008
+PATIENCE = 0.003
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,13 @@ from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.canvas.painting import as_image, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
-BUDGET = 0.005
+BUDGET = 0.006
 """Seconds of a frame that a moving map may take."""
 PATIENCE = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
 REST_MS = 70
-SLOW, FLOOR = 1.0, 0.001
-"""Seconds: an exact map that is worth a step on the way, and the least that any map takes."""
+SLOW = 1.0
+"""Seconds for an exact map that is worth a step on the way."""
 MIDDLING, COARSEST = 4, 24
 """Device pixels across one pixel of the map."""
 
@@ -110,7 +110,7 @@ class LiveMap(QObject):
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
             work = partial(render_soon, request, self._coarseness)
-            self._jobs.start(self._coarse_lane, work, self._take_coarse, patience=3 * BUDGET, yields=False)
+            self._jobs.start(self._coarse_lane, work, self._take_coarse, patience=BUDGET, yields=False)
         self._rest.start()
         self._is_asking = False
 
@@ -146,11 +146,10 @@ class LiveMap(QObject):
             self._sharpen()
 
     def _take_coarse(self, picture: Picture) -> None:
-        steer = math.sqrt(picture.seconds / BUDGET)
-        if not 0.8 < steer < 1.1:
-            # A quick map has a fixed cost that no coarseness removes, so it must not be chased.
-            coarsest = min(math.sqrt(self._exact_seconds / FLOOR), COARSEST)
-            self._coarseness = max(min(picture.coarseness * steer, coarsest), 1.5)
+        # The coarser a map, the more time it is allowed: no coarseness removes the fixed cost.
+        steer = math.sqrt(picture.seconds / BUDGET * MIDDLING / max(picture.coarseness, 2))
+        if not 0.85 < steer < 1.1:
+            self._coarseness = min(max(picture.coarseness * steer, 1.5), COARSEST)
         self._show(picture)
 
     def _show(self, picture: Picture) -> None:
