@@ -112,7 +112,7 @@ def run(count=1_000_000):
         ):
             jobs.cancel("score")
             report(name, act, lambda lane=lane: not jobs.is_busy(lane), lane)
-        print(f"\nMost memory up to the first map: {opening_memory:,.0f} MB.")
+        print(f"\nMost memory, opening it and then starting to open it again: {opening_memory:,.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def sweep(score: Callable[[slice], np.ndarray], rows: int, queries: int, count: 
         groups = scores.reshape(min(GROUP, len(scores)), -1)
         minima = groups.min(0).reshape(-1, queries)
         hits = np.flatnonzero(minima < leaders.limits)
-        if len(hits) > 2 * count * queries:
+        if len(hits) > count * queries:
             leaders.expect(each, minima.T)
             hits = np.flatnonzero(minima < leaders.limits)
         places, owners = np.divmod(hits, queries)
