@@ -14,6 +14,8 @@ from knn_desktop.engine.errors import Canceled, InputError, Progress
 
 Result = TypeVar("Result")
 MOST_THREADS = 16
+HEADROOM = 0.85
+"""A lane is waited for only if its last job took under this share of the patience."""
 
 
 @dataclass(eq=False)
@@ -77,7 +79,7 @@ class Jobs(QObject):
             running.canceled |= running.yields
             self._waiting[lane] = job
             return
-        if patience and self._seconds.get(lane, 0) > 0.85 * patience:
+        if patience and self._seconds.get(lane, 0) > HEADROOM * patience:
             # It was slow last time. Waiting would cost the frame, and so would vying with the painting.
             self._running[lane] = job
             self._put_off.emit(job)

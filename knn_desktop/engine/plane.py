@@ -13,6 +13,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.explanation import Explanation, explain_point
 from knn_desktop.engine.maps.exact import plane_points
+from knn_desktop.engine.maps.geometry import axis_scales
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.queries import conformed, place_queries
 from knn_desktop.engine.settings import Settings
@@ -66,13 +67,12 @@ class Plane:
         self.is_whole = self.components is None and len(data.attributes) <= 2
         """Whether the map shows the very model that predicts."""
 
-        settings = whole.settings if drawn is data else self._map_settings(drawn)
         if drawn is data:
             self.model = whole
         elif before and before.model.data is drawn:
-            self.model = before.model.with_settings(settings)
+            self.model = before.model.with_settings(self._map_settings(drawn))
         else:
-            self.model = Model(drawn, settings)
+            self.model = Model(drawn, self._map_settings(drawn))
         self.x_column = drawn.attributes[0]
         self.y_column = drawn.attributes[1] if len(drawn.attributes) > 1 else _beside(data)
         self.x, self.y, self.hollow = self._positions(self.x_column.values, self.y_column.values)
@@ -154,7 +154,7 @@ class Plane:
         space = self.model.space
         if space.numbers.stop != 2:
             return None
-        x, y = (space.factors * space.stretch)[np.argsort(space.order)].tolist()
+        x, y = axis_scales(space).tolist()
         return (x, y) if x > 0 and y > 0 else None
 
 
