@@ -55,7 +55,7 @@ def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
         column = column.as_kind("numeric")
     column, value = typed_cell(column, text, customs)
     cells = np.full(len(ids), value, float)
-    if column is before and np.array_equal(column.values[data.rows_of(ids)], cells, equal_nan=True):
+    if column is before and np.array_equal(column.at(data.rows_of(ids)), cells, equal_nan=True):
         return
     edits: list[Edit] = [] if column is before else [SetColumn(name, column)]
     document.do("Edit cell", *edits, SetCells(ids, {name: cells}))

@@ -271,8 +271,7 @@ class Document(QObject):
             self.refuse(str(error))
 
     def _pass_ids_in_use(self) -> None:
-        if len(self.data):
-            self._next_id = max(self._next_id, int(self.data.ids[-1]) + 1)
+        self._next_id = max(self._next_id, self.data.next_id)
         if dropped := self.project.settings.dropped:  # a saved project may name rows deleted since
             self._next_id = max(self._next_id, int(dropped.ids.max(initial=-1)) + 1)
 
@@ -282,8 +281,8 @@ class Document(QObject):
         data = project.data
         self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
         selection = self.selection
-        if data.ids is not before.data.ids:
-            self.selection = data.ids[data.rows_of(selection)]
+        if not data.shares_ids(before.data):
+            self.selection = data.ids_at(data.rows_of(selection))
         self.analysis.follow(before)
         if data is not before.data or project.styles != before.styles:
             self.data_changed.emit()

@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
 from knn_desktop.project import ClassStyle, Project
 
 
@@ -41,7 +42,10 @@ class DeleteRows(Edit):
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data = project.data
         rows = np.sort(data.rows_of(self.ids))
-        return replace(project, data=data.without_rows(rows)), InsertRows(data.ids[rows], data.cells(rows))
+        # Keeping the table as it was takes no time, and here not much more room than its rows would.
+        is_most = len(rows) > len(data) / 4
+        inverse = SetTable(data) if is_most else InsertRows(data.ids_at(rows), data.cells(rows))
+        return replace(project, data=data.without_rows(rows)), inverse
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +56,8 @@ class SetCells(Edit):
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data, rows = project.data, project.data.rows_of(self.ids)
-        before = {name: data[name].values[rows] for name in self.cells}
-        for name, values in self.cells.items():
-            data = data.with_cells(name, rows, values)
-        return replace(project, data=data), SetCells(self.ids, before)
+        before = {name: data[name].at(rows) for name in self.cells}
+        return replace(project, data=data.with_block(rows, self.cells)), SetCells(self.ids, before)
 
     def covers(self, other: Edit) -> bool:
         return (
@@ -72,23 +74,24 @@ class SetColumn(Edit):
     styles: Mapping[str, ClassStyle] | None = None
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        def renamed(name: Any) -> Any:
-            return self.column.name if name == self.name else name
-
-        settings, axes = project.settings, project.axes
+        data = project.data.with_column(self.name, self.column)
+        changed = replace(project, data=data, styles=project.styles if self.styles is None else self.styles)
         if self.column.name != self.name:
-            settings = settings.with_column_renamed(self.name, self.column.name)
-        changed = replace(
-            project,
-            data=project.data.with_column(self.name, self.column),
-            settings=settings,
-            compared=tuple(s.with_column_renamed(self.name, self.column.name) for s in project.compared)
-            if self.column.name != self.name
-            else project.compared,
-            axes=replace(axes, x=renamed(axes.x), y=renamed(axes.y)),
-            styles=project.styles if self.styles is None else self.styles,
-        )
+            changed = _following_name(changed, self.name, self.column.name)
         return changed, SetColumn(self.column.name, project.data[self.name], project.styles)
+
+
+@dataclass(frozen=True, eq=False)
+class SetTable(Edit):
+    """Replaces the whole table. Columns that stay are shared, not copied."""
+
+    data: Dataset
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, data=self.data), SetTable(project.data)
+
+    def covers(self, other: Edit) -> bool:
+        return isinstance(other, SetTable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,3 +108,11 @@ class SetFields(Edit):
 
     def covers(self, other: Edit) -> bool:
         return isinstance(other, SetFields) and other.fields.keys() == self.fields.keys()
+
+
+def _following_name(project: Project, old: str, new: str) -> Project:
+    x, y = (new if name == old else name for name in (project.axes.x, project.axes.y))
+    settings, *compared = (
+        each.with_column_renamed(old, new) for each in (project.settings, *project.compared)
+    )
+    return replace(project, settings=settings, compared=tuple(compared), axes=replace(project.axes, x=x, y=y))

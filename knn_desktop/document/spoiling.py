@@ -1,26 +1,12 @@
 """Adding noise to the open table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.edits import Edit, SetFields, SetTable
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.settings import Settings
-from knn_desktop.project import Project
-
-
-@dataclass(frozen=True, eq=False)
-class SetTable(Edit):
-    """The same rows with other columns or cells. Columns that stay are shared, not copied."""
-
-    data: Dataset
-
-    def apply(self, project: Project) -> tuple[Project, Edit]:
-        return replace(project, data=self.data), SetTable(project.data)
-
-    def covers(self, other: Edit) -> bool:
-        return isinstance(other, SetTable)
 
 
 def spoil(document: Document, name: str, data: Dataset) -> None:

@@ -6,12 +6,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import ABSENT, PRESENT, as_number, folded, name_order, positions
+from knn_desktop.engine.splicing import Stored, spliced, whole_on_first_use
 
 KINDS = {
     "numeric": "A measurement or a count",
@@ -28,6 +30,7 @@ FLAG_KINDS = ("binary", "asymmetric")
 EPOCH = datetime(1970, 1, 1)
 
 
+@whole_on_first_use("values")
 @dataclass(frozen=True, eq=False)
 class Column:
     """Every cell is a float, and NaN is missing.
@@ -43,10 +46,16 @@ class Column:
     levels: tuple[str, ...] | None = None
     used: bool = True
 
+    if TYPE_CHECKING:
+
+        @property
+        def stored_values(self) -> Stored: ...
+
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"There is no kind “{self.kind}”. The kinds are {', '.join(KINDS)}.")
-        self.values.flags.writeable = False
+        if isinstance(array := self.stored_values, np.ndarray):
+            array.flags.writeable = False
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats) -> Column:
@@ -76,6 +85,15 @@ class Column:
     @property
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
+
+    def at(self, rows: Ints) -> Floats:
+        """`values[rows]`, without copying a column that was just edited."""
+        return self.stored_values[rows]
+
+    def spliced(self, gone: Ints, at: Ints, added: Floats) -> Column:
+        return Column(
+            self.name, self.kind, spliced(self.stored_values, gone, at, added), self.levels, self.used
+        )
 
     def take(self, rows: Ints | Mask | slice) -> Column:
         return replace(self, values=self.values[rows])

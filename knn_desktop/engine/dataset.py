@@ -16,12 +16,14 @@ from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
+from knn_desktop.engine.splicing import NOWHERE, Stored, spliced, whole_on_first_use
+from knn_desktop.engine.transposing import by_column
 
 if TYPE_CHECKING:
     from knn_desktop.engine.synthetic.recipe import Recipe
-from knn_desktop.engine.transposing import by_column
 
 
+@whole_on_first_use("ids")
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     columns: tuple[Column, ...]
@@ -36,12 +38,17 @@ class Dataset:
     recipe: Recipe | None = None
     """How the rows were generated, if they were."""
 
+    if TYPE_CHECKING:
+
+        @property
+        def stored_ids(self) -> Stored: ...
+
     def __post_init__(self) -> None:
         if len(self._places) < len(self.columns):
             twice = next(c.name for place, c in enumerate(self.columns) if self._places[c.name] != place)
             raise InputError(f"Two columns are named “{twice}”.")
-        rows = len(self.columns[0].values) if self.columns else 0
-        if len(self.ids) != rows:
+        rows = len(self.columns[0].stored_values) if self.columns else 0
+        if len(self) != rows:
             object.__setattr__(self, "ids", np.arange(rows))
         if self.target is not None:
             object.__setattr__(self, "target", self[self.target].name)
@@ -71,7 +78,7 @@ class Dataset:
         return cls((*columns, target), target.name, labels=labels)
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.stored_ids)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self)} rows, {len(self.attributes)} attributes, target {self.target!r}>"
@@ -125,6 +132,16 @@ class Dataset:
         """The rows that can be neighbors: those with a target, or all if the table has none."""
         return np.arange(len(self)) if self.target is None else np.flatnonzero(self[self.target].known)
 
+    @cached_property
+    def class_sizes(self) -> Ints:
+        """In the order of `class_names`."""
+        codes = (
+            self[self.target].values[self.labeled]
+            if self.target is not None and self.has_classes
+            else NOWHERE
+        )
+        return np.bincount(codes.astype(np.intp), minlength=len(self.class_names))
+
     def row_name(self, row: int) -> str:
         """The row's cell in the first id column, or its number from 1."""
         column = self._id_column
@@ -134,13 +151,26 @@ class Dataset:
     def _id_column(self) -> Column | None:
         return next((c for c in self.columns if c.kind == "id" and c.name != self.target), None)
 
+    @property
+    def next_id(self) -> int:
+        """One more than the last row's."""
+        return int(self.ids_at(np.array([len(self) - 1]))[0]) + 1 if len(self) else 0
+
+    def ids_at(self, rows: Ints) -> Ints:
+        """`ids[rows]`, without copying them all after an edit."""
+        return self.stored_ids[rows]
+
     def rows_of(self, ids: Ints) -> Ints:
         """The positions of those of the ids that the table has."""
-        if len(self) and self.ids[-1] == len(self) - 1:  # no gaps, so ids are positions
+        if self.next_id == len(self):  # no gaps, so ids are positions
             return ids[ids < len(self)]
-        rows = np.searchsorted(self.ids, ids)
+        rows = self.stored_ids.searchsorted(ids)
         inside = rows < len(self)
-        return rows[inside][self.ids[rows[inside]] == ids[inside]]
+        return rows[inside][self.ids_at(rows[inside]) == ids[inside]]
+
+    def shares_ids(self, other: Dataset) -> bool:
+        """A quick test that two tables have the same rows. It may miss that they do."""
+        return self.stored_ids is other.stored_ids
 
     def select(self, names: Iterable[str]) -> Dataset:
         """These attributes, in this order, and the target."""
@@ -157,31 +187,40 @@ class Dataset:
         place = self.place(name)
         target = column.name if self.columns[place].name == self.target else self.target
         columns = (*self.columns[:place], column, *self.columns[place + 1 :])
-        return replace(self, columns=columns, target=target)
-
-    def with_cells(self, name: str, rows: Ints, values: Floats) -> Dataset:
-        column = self[name]
-        changed = column.values.copy()
-        changed[rows] = values
-        return self.with_column(name, replace(column, values=changed))
+        return self._changed(columns=columns, target=target)
 
     def cells(self, rows: Ints) -> Floats:
         """Whole rows, as (rows, columns)."""
-        return np.array([column.values[rows] for column in self.columns]).T
+        return np.array([column.at(rows) for column in self.columns]).T
+
+    def with_cells(self, name: str, rows: Ints, values: Floats) -> Dataset:
+        return self.with_block(rows, {name: values})
+
+    def with_block(self, rows: Ints, cells: Mapping[str, Floats]) -> Dataset:
+        """With other cells, by column, in these distinct rows."""
+        order, columns = np.argsort(rows, kind="stable"), list(self.columns)
+        rows = rows[order]
+        for name, values in cells.items():
+            added = np.broadcast_to(np.asarray(values, float), len(rows))[order]
+            columns[self.place(name)] = self[name].spliced(rows, rows, added)
+        return self._changed(columns=tuple(columns))
 
     def with_rows(self, ids: Ints, cells: Floats) -> Dataset:
-        """With more rows, each placed by its id. `cells` is (rows, columns)."""
-        at = np.searchsorted(self.ids, ids)
-        columns = tuple(
-            replace(column, values=np.insert(column.values, at, new))
-            for column, new in zip(self.columns, cells.T, strict=True)
-        )
-        return replace(self, columns=columns, ids=np.insert(self.ids, at, ids))
+        """With more rows, each placed by its id. `ids` ascend, and `cells` is (rows, columns)."""
+        at = self.stored_ids.searchsorted(ids) + np.arange(len(ids))
+        return self._spliced(NOWHERE, at, ids.copy(), np.array(cells, float))
 
     def without_rows(self, rows: Ints) -> Dataset:
-        keep = np.ones(len(self), bool)
-        keep[rows] = False
-        return self.take(keep)
+        """`rows` are distinct."""
+        return self._spliced(np.sort(rows), NOWHERE, NOWHERE, np.empty((0, len(self.columns))))
+
+    def _spliced(self, gone: Ints, at: Ints, ids: Ints, cells: Floats) -> Dataset:
+        columns = (column.spliced(gone, at, new) for column, new in zip(self.columns, cells.T, strict=True))
+        return self._changed(columns=tuple(columns), ids=spliced(self.stored_ids, gone, at, ids))
+
+    def _changed(self, **changes: Any) -> Dataset:
+        """As `replace`, which would read the ids and so copy them."""
+        return replace(self, **{"ids": self.stored_ids, **changes})
 
 
 def as_floats(array: ArrayLike, what: str) -> Floats:
