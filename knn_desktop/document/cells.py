@@ -1,7 +1,9 @@
 """What the user can type into cells."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,60 +12,82 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, InsertRows, SetCells, SetColumn
 from knn_desktop.document.kinds import NOUNS, measure_of
 from knn_desktop.engine import limits
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import tidy
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.labels import folded, tidy
 from knn_desktop.engine.space import check_size
 from knn_desktop.files.missing import is_missing_label, is_missing_number
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.wording import quoted
+from knn_desktop.files.wording import all_quoted, quoted
+
+MOST_REMARKS = 2
+NEW_LEVELS = {
+    "target": ("class", "classes"),
+    "ordinal": ("highest level", "highest levels"),
+    "nominal": ("category", "categories"),
+}
 
 
-def typed_cell(column: Column, text: str, customs: ReadOptions) -> tuple[Column, float]:
-    """The column, widened if the text is new to it, and the cell that the text stands for."""
-    text = tidy(text)
+class Typed(NamedTuple):
+    column: Column
+    """Widened, if a text was new to it."""
+    cells: Floats
+
+
+def typed_cells(
+    column: Column, texts: Sequence[str], customs: ReadOptions, progress: Progress = unwatched
+) -> Typed:
+    """The cells that the texts stand for. A word among numbers is refused, unless they are ids."""
+    texts = [*map(tidy, texts)]
+    distinct = [*dict.fromkeys(texts)]
     if column.levels is None:
         kind = "date" if column.kind == "date" else "numeric"
-        if is_missing_number(text):
-            return column, math.nan
-        if not math.isnan(value := measure_of(text, kind, customs)):
-            check_size(column.name, abs(value))
-            return column, value
+        cells = _measures(distinct, kind, customs, progress)
+        stray = next((t for t in distinct if math.isnan(cells[t]) and not is_missing_number(t)), None)
+        if stray is None:
+            check_size(column.name, np.fmax.reduce(np.abs([*cells.values()]), initial=0))
+            return Typed(column, np.array([cells[text] for text in texts]))
         if column.kind != "id":
-            raise InputError(f"{quoted(text)} is not {NOUNS[kind]}, which {quoted(column.name)} needs.")
+            raise InputError(f"{quoted(stray)} is not {NOUNS[kind]}, which {quoted(column.name)} needs.")
         column = replace(column.with_levels(), kind="id")
-    levels = column.levels or ()
-    if text in levels:
-        return column, levels.index(text)
-    if is_missing_label(text):
-        return column, math.nan
-    if column.kind not in ("id", "text") and not math.isnan(value := column.parse(text)):
-        return column, value
-    if column.kind in FLAG_KINDS:
-        column = replace(column, kind="nominal")
-    return replace(column, levels=(*levels, text)), len(levels)
+    column, cells = _codes(column, distinct)
+    return Typed(column, np.array([cells[text] for text in texts], float))
+
+
+def typed_into(
+    data: Dataset, name: str, texts: Sequence[str], customs: ReadOptions, progress: Progress = unwatched
+) -> Typed:
+    """A column of 0 and 1 was only taken for binary; a third number shows that it is not."""
+    column = data[name]
+    if column.kind in FLAG_KINDS and {*(column.levels or ())} == {"0", "1"} and name != data.target:
+        numbers = _measures([*{*texts}], "numeric", customs, progress).values()
+        if any(not math.isnan(number) and number not in (0, 1) for number in numbers):
+            column = column.as_kind("numeric")
+    return typed_cells(column, texts, customs, progress)
 
 
 def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
-    """Sets a column's cell in each of these rows."""
-    data, customs = document.data, customs_of(document)
-    before = column = data[name]
-    # A column of 0 and 1 was only taken for binary; a third number shows that it is not.
-    is_flag = column.kind in FLAG_KINDS and {*(column.levels or ())} == {"0", "1"} and name != data.target
-    if is_flag and not math.isnan(number := measure_of(text, "numeric", customs)) and number not in (0, 1):
-        column = column.as_kind("numeric")
-    column, value = typed_cell(column, text, customs)
-    cells = np.full(len(ids), value, float)
-    if column is before and np.array_equal(column.at(data.rows_of(ids)), cells, equal_nan=True):
-        return
-    edits: list[Edit] = [] if column is before else [SetColumn(name, column)]
-    document.do("Edit cell", *edits, SetCells(ids, {name: cells}))
-    if column.kind != before.kind:
-        document.notify(f"{quoted(name)} has a third value, so it is {column.kind} now.")
-    elif column is not before and column.kind not in ("id", "text"):
-        what = "class" if name == data.target else "highest level" if column.kind == "ordinal" else "category"
-        document.notify(f"{quoted(tidy(text))} is a new {what} of {quoted(name)}.")
+    """Sets a column's cell in each of these rows, as far as they are still there."""
+    data = document.data
+    column, cell = typed_into(data, name, [text], customs_of(document))
+    rows = data.rows_of(ids)
+    cells = np.repeat(cell, len(rows))
+    if column is not data[name] or not np.array_equal(column.at(rows), cells, equal_nan=True):
+        fill_cells(document, "Edit cell", data.ids_at(rows), {name: Typed(column, cells)})
+
+
+def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typed]) -> None:
+    """Ids past the table's last become new rows."""
+    data = document.data
+    widened = [column for name, (column, _) in typed.items() if column is not data[name]]
+    edits: list[Edit] = [SetColumn(column.name, column) for column in widened]
+    if len(new := ids[ids >= data.next_id]):
+        edits.append(_empty_rows(data, new))
+    document.do(step, *edits, SetCells(ids, {name: cells for name, (_, cells) in typed.items()}))
+    if remarks := [remark for column in widened if (remark := _remark_on(column, data))]:
+        document.notify(" ".join(remarks[:MOST_REMARKS]))
 
 
 def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
@@ -72,7 +96,51 @@ def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
 
 def add_empty_row(document: Document) -> Ints:
     """It has no target yet, so it changes no prediction while it is being filled in."""
-    limits.ROWS.check(len(document.data) + 1)
     ids = document.new_ids(1)
-    document.do("Add row", InsertRows(ids, np.full((1, len(document.data.columns)), np.nan)))
+    document.do("Add row", _empty_rows(document.data, ids))
     return ids
+
+
+def _empty_rows(data: Dataset, ids: Ints) -> Edit:
+    limits.ROWS.check(len(data) + len(ids))
+    limits.CELLS.check((len(data) + len(ids)) * len(data.columns))
+    return InsertRows(ids, np.full((len(ids), len(data.columns)), np.nan))
+
+
+def _measures(texts: Sequence[str], kind: str, customs: ReadOptions, progress: Progress) -> dict[str, float]:
+    found = {}
+    for place, text in enumerate(texts):
+        progress(place / len(texts))
+        found[text] = math.nan if is_missing_number(text) else measure_of(text, kind, customs)
+    return found
+
+
+def _codes(column: Column, texts: Sequence[str]) -> tuple[Column, dict[str, float]]:
+    """Each text's position among the levels, to which those that match none are added."""
+    levels, wanted, is_verbatim = column.levels or (), {*texts}, column.kind in ("id", "text")
+    codes: dict[str, float] = {level: code for code, level in enumerate(levels) if level in wanted}
+    codes |= {text: math.nan for text in texts if text not in codes and is_missing_label(text)}
+    if not is_verbatim and (others := [text for text in texts if text not in codes]):
+        alike = zip(others, column.parse_all(others).tolist(), strict=True)
+        codes |= {text: code for text, code in alike if not math.isnan(code)}
+    new: dict[str, str] = {}
+    for text in texts:
+        if text not in codes:
+            first = new.setdefault(text if is_verbatim else folded(text), text)
+            codes[text] = codes.get(first, len(levels) + len(new) - 1)
+    if new:
+        kind = "nominal" if column.kind in FLAG_KINDS else column.kind
+        column = replace(column, kind=kind, levels=(*levels, *new.values()))
+    return column, codes
+
+
+def _remark_on(column: Column, data: Dataset) -> str:
+    """What typing has made of the table's column."""
+    before, name = data[column.name], quoted(column.name)
+    if column.kind != before.kind:
+        return f"{name} has a third value, so it is {column.kind} now."
+    if column.kind in ("id", "text"):
+        return ""
+    new = (column.levels or ())[len(before.levels or ()) :]
+    one, many = NEW_LEVELS["target" if column.name == data.target else column.kind]
+    return f"{all_quoted(new)} {f'is a new {one}' if len(new) == 1 else f'are new {many}'} of {name}."

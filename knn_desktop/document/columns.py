@@ -10,6 +10,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, SetColumn, SetFields
 from knn_desktop.document.kinds import converted
 from knn_desktop.document.origin import axes_for
+from knn_desktop.document.viewing import NEW_PLANE
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
@@ -60,7 +61,7 @@ def set_kind(document: Document, name: str, kind: str) -> None:
         if result[1]:
             document.notify(result[1])
 
-    _in_background(document, f"Changing {name}", lambda _: converted(column, kind, customs), done)
+    in_background(document, f"Changing {name}", lambda _: converted(column, kind, customs), done)
 
 
 def reorder_levels(document: Document, name: str, levels: Sequence[str]) -> None:
@@ -88,17 +89,18 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
 
     def done(fields: dict[str, Any]) -> None:
         if fields["axes"] != project.axes:
-            fields |= {"view": None, "probe": None, "pinned": False}
+            fields |= NEW_PLANE
         document.do("Change target", SetFields({**fields, "settings": _with_named_weights(document.project)}))
         if document.data.has_values and len(document.data.labeled):
             document.set_brush(value=float(f"{np.nanmean(document.data[name or ''].values):.3g}"))
 
-    _in_background(document, "Changing the target", work, done)
+    in_background(document, "Changing the target", work, done)
 
 
-def _in_background(
+def in_background(
     document: Document, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]
 ) -> None:
+    """For an edit that takes work to prepare, and holds only for the table as it is now."""
     data = document.data
 
     def finish(result: object) -> None:

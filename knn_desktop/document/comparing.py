@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from knn_desktop.document.analysis import PATIENCE, SCORE_DELAY_MS, SCORE_SAMPLE
+from knn_desktop.document.analysis import PATIENCE
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import SetFields
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.document.layering import Layering
+from knn_desktop.document.scoring import SCORE_DELAY_MS, SCORE_SAMPLE
 from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.evaluation.score import misclassified_rows
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
 from knn_desktop.engine.settings import Settings
@@ -20,6 +20,7 @@ from knn_desktop.figures.comparison import linked, panel_project, shares_coordin
 from knn_desktop.figures.overlays import overlays_chosen
 from knn_desktop.figures.scene import Scene, Subject
 from knn_desktop.figures.scores import PlaneScores, plane_scores
+from knn_desktop.figures.slow_layers import SlowLayers
 from knn_desktop.project import PANEL_NAMES, Project
 
 CONTRASTING_KS = (15, 1, 45, 5)
@@ -61,7 +62,6 @@ class Panel:
     problem: str = ""
     scene: Scene | None = None
     vote: Explanation | None = None
-    mistakes: Ints | None = None
     is_linked: bool = False
 
 
@@ -78,6 +78,8 @@ class OtherPanels(QObject):
         self.scores: list[PlaneScores | None] = []
         self._score_timer = QTimer(self, singleShot=True, interval=SCORE_DELAY_MS)
         self._score_timer.timeout.connect(self._score)
+        self._layering = Layering(document.jobs, "compare layers")
+        self._layering.changed.connect(self._follow)
         document.analysis.scene_changed.connect(self._follow)
         self._follow()
 
@@ -87,11 +89,11 @@ class OtherPanels(QObject):
             self._document.jobs.cancel("compare")
             self._take([])
             return
-        plane = leader.plane if leader else None
+        plane, slow = leader.plane if leader else None, self._layering.found
         projects = [panel_project(project, n) for n in range(len(project.panels)) if n != project.panel]
         self._document.jobs.start(
             "compare",
-            lambda progress: [_panel(each, plane, before, progress) for each in projects],
+            lambda _: [_panel(each, plane, before, slow) for each in projects],
             self._take,
             patience=PATIENCE,
             yields=False,
@@ -106,6 +108,8 @@ class OtherPanels(QObject):
             self._score_timer.start()
         if before or panels:
             self.changed.emit()
+        subjects = [panel.subject for panel in panels if panel.subject]
+        self._layering.follow(subjects, self._document.project.layers, PATIENCE)
 
     def _score(self) -> None:
         subjects = [panel.subject for panel in self.panels]
@@ -120,21 +124,21 @@ class OtherPanels(QObject):
         self._document.jobs.start("compare scores", work, done)
 
 
-def _panel(project: Project, leader: Plane | None, earlier: list[Panel], progress: Progress) -> Panel:
+def _panel(
+    project: Project, leader: Plane | None, earlier: list[Panel], slow: Mapping[Subject, SlowLayers]
+) -> Panel:
     before = next((panel for panel in earlier if panel.project.settings is project.settings), Panel(project))
-    subject, mistakes = before.subject, before.mistakes
+    subject = before.subject
     try:
         if subject is None or _inputs(before.project) != _inputs(project):
-            subject, mistakes = Subject(project, subject), None
+            subject = Subject(project, subject)
         plane = subject.plane
         shown = linked(project, plane, leader or plane)
         vote = None if shown.probe is None else plane.explain(*shown.probe)
-        if project.layers.mistakes and mistakes is None:
-            mistakes = misclassified_rows(plane.whole, progress)
     except InputError as error:
         return Panel(project, problem=str(error))
-    scene = Scene.compose(shown, subject, vote, mistakes=mistakes)
-    return Panel(project, subject, "", scene, vote, mistakes, shares_coordinates(plane, leader or plane))
+    scene = Scene.compose(shown, subject, vote, slow=slow.get(subject))
+    return Panel(project, subject, "", scene, vote, shares_coordinates(plane, leader or plane))
 
 
 def _inputs(project: Project) -> object:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QUndoCommand
 
 from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.viewing import NEW_PLANE
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.first_axes import first_axes
@@ -101,7 +102,7 @@ def read_again(document: Document, options: ReadOptions) -> None:
         every = (project.settings, *project.compared)
         settings, *compared = (_carried_over(each, project.data, reading.data) for each in every)
         fields: dict[str, Any] = {"data": reading.data, "settings": settings, "compared": tuple(compared)}
-        fields |= {"axes": axes, "styles": project.styles, "view": None, "probe": None, "pinned": False}
+        fields |= {"axes": axes, "styles": project.styles, **NEW_PLANE}
         fresh = Origin(origin.source, options, document.last_table_step)
         document.select(reading.data.ids[:0])
         document.do("Read again", SetOrigin(document, fresh, reading), SetFields(fields))

@@ -150,3 +150,49 @@ def test_a_tab_waits_while_a_point_is_dragged_and_then_catches_up(clerk, title, 
     tab.rest.start(0)
     clerk.wait()
     assert refreshes[-1] is False
+
+
+def paste(clerk, text):
+    clerk.clipboard.setText(text)
+    clerk.press("Ctrl+V")
+    clerk.wait()
+
+
+def test_a_pasted_block_fills_the_cells_as_listed_and_adds_rows_in_one_step(trees):
+    grid, data = trees.tab("Table").grid, trees.document.data
+    trees.click_header(grid.horizontalHeader(), HEIGHT)
+    trees.click_cell(grid, 4, GIRTH)
+    paste(trees, "7\tROUGH\r\n\tflaky\r\n9\tFlaky\r\n8\r\n")
+    assert [trees.line(grid, line)[:4] for line in range(4, 8)] == [
+        ["Cy", "30.5", "7", "rough"],
+        ["Di", "", "", "flaky"],
+        ["", "", "9", "flaky"],
+        ["", "", "8", ""],
+    ]
+    assert "“bark”" in trees.message
+    trees.press("Ctrl+Z")
+    assert [(c.levels, c.texts()) for c in trees.document.data.columns] == [
+        (c.levels, c.texts()) for c in data.columns
+    ]
+
+
+def test_copied_rows_paste_over_others_without_their_header(trees):
+    grid = trees.tab("Table").grid
+    trees.type_in(grid, 0, NAME, "=1+1")
+    trees.click_header(grid.verticalHeader(), 0)
+    trees.press("Ctrl+C")
+    trees.wait()
+    trees.click_header(grid.verticalHeader(), 3)
+    paste(trees, trees.clipboard.text())
+    assert (trees.line(grid, 3), len(trees.document.data)) == (trees.line(grid, 0), 6)
+
+
+@pytest.mark.parametrize(
+    ("place", "text", "cause"),
+    [(HEIGHT, "1\t2\n3\ttall", "“tall” is not a number"), (KIND, "a\tb", "2 columns")],
+)
+def test_a_block_that_does_not_fit_changes_nothing(trees, place, text, cause):
+    trees.click_cell(trees.tab("Table").grid, 0, place)
+    paste(trees, text)
+    assert cause in trees.message
+    assert not trees.document.is_modified

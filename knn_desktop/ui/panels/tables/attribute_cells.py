@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
@@ -11,9 +12,10 @@ from knn_desktop.document import columns
 from knn_desktop.document.document import Document
 from knn_desktop.document.kinds import measure_of
 from knn_desktop.engine.column import KINDS, Column
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.figures.colors import NEUTRAL
-from knn_desktop.figures.histogram import Histogram
+from knn_desktop.figures.histogram import SAMPLE, Histogram
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.wording import quoted
 from knn_desktop.ui import theme
@@ -22,25 +24,54 @@ from knn_desktop.ui.panels.tables.row_cells import is_in_use
 
 USE, NAME, KIND, WEIGHT, SPREAD, MISSING, VALUES = range(7)
 HEADINGS = ("use", "name", "kind", "weight", "histogram", "missing", "values")
+NO_HISTOGRAM = Histogram(np.zeros((1, 1), np.intp), 0, "")
 
 
 class AttributeCells(Cells):
+    summarized = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self.table = Dataset(())
+        self._histograms: dict[str, Histogram] = {}
+        document.opened.connect(lambda: self._take_histograms({}))
         self.load([])
 
     def load(self, listed: Sequence[Column]) -> None:
         project = self._document.project
-        self.table, self.listed = project.data, listed
+        before, self.table, self.listed = self.table, project.data, listed
         self.colors = [project.styles[name].color for name in self.table.class_names]
         self._weights = project.settings.weights_by_name(self.table)
-        self._histograms: dict[int, Histogram] = {}
+        if self.table is not before:
+            self._summarize()
 
     def histogram(self, line: int) -> Histogram:
-        if line not in self._histograms:
-            self._histograms[line] = Histogram.of(self.listed[line], self.table)
-        return self._histograms[line]
+        column = self.listed[line]
+        if len(self.table) <= SAMPLE and column.name not in self._histograms:
+            self._histograms[column.name] = Histogram.of(column, self.table)
+        return self._histograms.get(column.name, NO_HISTOGRAM)
+
+    def _summarize(self) -> None:
+        """Short columns are summarized as they come into view. Long ones keep their last until a job ends."""
+        table, jobs = self.table, self._document.jobs
+
+        def work(progress: Progress) -> dict[str, Histogram]:
+            found = {}
+            for place, column in enumerate(table.columns):
+                progress(place / len(table.columns))
+                found[column.name] = Histogram.of(column, table)
+            return found
+
+        if len(table) <= SAMPLE:
+            jobs.cancel("histograms")
+            self._histograms = {}
+        else:
+            jobs.start("histograms", work, self._take_histograms)
+
+    def _take_histograms(self, histograms: dict[str, Histogram]) -> None:
+        self._histograms = histograms
+        self.summarized.emit()
 
     def heading(self, place: int) -> str:
         return HEADINGS[place]
@@ -122,7 +153,7 @@ class HistogramBars(QStyledItemDelegate):
         colors = [*map(QColor, cells.colors[: counts.shape[1] - 1]), QColor(NEUTRAL)]
         for place, stack in enumerate(counts.tolist()):
             bottom = box.bottom()
-            for color, count in zip(colors, stack, strict=True):
+            for color, count in zip(colors, stack, strict=False):
                 if count:
                     bottom -= count * unit
                     painter.fillRect(

@@ -100,6 +100,7 @@ class AttributesTab(Page):
         self._shown: tuple[object, ...] = ()
 
         self.cells.refused.connect(document.refuse)
+        self.cells.summarized.connect(self.grid.viewport().update)
         self.search.textChanged.connect(self.follow)
         self.grid.selectionModel().currentRowChanged.connect(self._show_levels)
         document.opened.connect(self.search.clear)

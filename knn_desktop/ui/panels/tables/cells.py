@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QPixmap
 
@@ -120,8 +121,12 @@ class Cells(QAbstractTableModel):
         return True
 
 
+def cell_of(column: Column, row: int) -> float:
+    return float(column.at(np.array([row]))[0])
+
+
 def short_text(column: Column, row: int) -> str:
     """A cell without the last digits of a computed number."""
-    value = float(column.values[row])
+    value = cell_of(column, row)
     text = column.spell(value)
     return f"{value:.8g}" if column.kind == "numeric" and len(text) > LONGEST_NUMBER and value % 1 else text

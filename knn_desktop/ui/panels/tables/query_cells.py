@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.cases import Cases
-from knn_desktop.document.cells import typed_cell
+from knn_desktop.document.cells import typed_cells
 from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
 from knn_desktop.engine.column import Column
@@ -69,7 +69,7 @@ class FormCells(Cells):
         return [(UNKNOWN, "Missing"), *((level, "") for level in self.attributes[line].levels or ())]
 
     def take(self, line: int, place: int, text: str) -> None:
-        column, value = typed_cell(self.attributes[line], text, customs_of(self._document))
+        column, (value,) = typed_cells(self.attributes[line], [text], customs_of(self._document))
         self.texts[column.name] = column.spell(value)
         self.edited.emit()
 

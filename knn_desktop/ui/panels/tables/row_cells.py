@@ -1,58 +1,60 @@
 """The table's rows as cells."""
 
-import numpy as np
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.cells import type_into
-from knn_desktop.document.document import Document
+from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.listing import Listing
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.ui import theme
-from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, short_text
+from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, cell_of, short_text
 from knn_desktop.ui.symbols import symbol_pixmap
 
 NEIGHBOR = "#e6ab00"
 
 
 class RowCells(Cells):
-    """It keeps the table that it shows, which can trail the document's during a drag."""
+    """It keeps the table that it shows, which can trail the document's during a drag or a job."""
 
     def __init__(self, document: Document, page: QWidget) -> None:
         super().__init__()
         self._document, self._page = document, page
-        self.table, self.styles = document.data, document.project.styles
-        self.rows: Ints = np.arange(0)
-        """The table's row on each line."""
-        self.selected = self.near = np.zeros(0, bool)
-        """For each of the table's rows."""
+        self.table, self.styles = Dataset(()), document.project.styles
+        self.listing = Listing.of(self.table)
+        self.selected = self.near = NO_ROWS
+        """Ids, ascending."""
         self.places: range | None = None
         """The columns that are chosen in the selected rows; None for whole rows."""
 
     def text(self, line: int, place: int) -> str:
-        return short_text(self.table.columns[place], self.rows[line])
+        return short_text(self.table.columns[place], self.listing.rows[line])
 
     def full_text(self, line: int, place: int) -> str:
         column = self.table.columns[place]
-        return column.spell(column.values[self.rows[line]])
+        return column.spell(cell_of(column, self.listing.rows[line]))
 
     def heading(self, place: int) -> str:
         return self.table.columns[place].name
 
     def line_name(self, line: int) -> str:
-        row = self.rows[line]
-        return f"{'✛ ' * bool(self.near[row])}{row + 1}"
+        return f"{'✛ ' * self.is_among(line, self.near)}{self.listing.rows[line] + 1}"
+
+    def is_among(self, line: int, ids: Ints) -> bool:
+        own = self.listing.ids[line]
+        return bool(ids.searchsorted(own, "right") > ids.searchsorted(own))
 
     def is_number(self, place: int) -> bool:
         return self.table.columns[place].levels is None
 
     def tint(self, line: int, place: int) -> QColor | None:
-        row = self.rows[line]
-        if self.selected[row]:
+        if self.is_among(line, self.selected):
             is_chosen = self.places is None or place in self.places
             return theme.translucent(theme.current().accent, 0.3 if is_chosen else 0.12)
-        return theme.translucent(NEIGHBOR, 0.22) if self.near[row] else None
+        return theme.translucent(NEIGHBOR, 0.22) if self.is_among(line, self.near) else None
 
     def ink(self, line: int, place: int) -> QColor | None:
         return None if is_in_use(self.table.columns[place]) else QColor(theme.current().muted)
@@ -68,7 +70,7 @@ class RowCells(Cells):
         return EDITABLE
 
     def take(self, line: int, place: int, text: str) -> None:
-        type_into(self._document, self.table.ids[self.rows[[line]]], self.heading(place), text)
+        type_into(self._document, self.listing.ids[[line]], self.heading(place), text)
 
 
 def is_in_use(column: Column) -> bool:

@@ -8,9 +8,12 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from knn_desktop.document.cells import clear_cells, type_into
 from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.pasting import is_block, paste_block
 from knn_desktop.document.rows import delete_rows
+from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.limits import Limit
+from knn_desktop.files.escape import unescape
 from knn_desktop.files.writing import as_tab_separated
 from knn_desktop.ui.panels.tables.grid import Grid, Key, Keys
 from knn_desktop.ui.panels.tables.row_cells import RowCells
@@ -43,10 +46,13 @@ class RowGrid(Grid):
         self.go_to(line, place)
         self._anchor, self._kept = (line, place), NO_ROWS
 
+    def selected_lines(self) -> Ints:
+        return self.cells.listing.lines_of(self.cells.table.rows_of(self.cells.selected))
+
     def copy(self) -> None:
         """The chosen cells; whole rows come with the header."""
         cells = self.cells
-        rows = cells.rows[cells.selected[cells.rows]]
+        rows = cells.listing.rows[np.sort(self.selected_lines())]
         columns = [cells.table.columns[place] for place in cells.places or range(cells.shape[1])]
         lines = [[column.name for column in columns]] * (cells.places is None)
 
@@ -73,17 +79,15 @@ class RowGrid(Grid):
             clear_cells(document, document.selection, [*map(self.cells.heading, places)])
 
     def claims(self, event: QKeyEvent) -> bool:
-        is_one_cell = event.matches(Keys.Paste) and self._pasted_cell() is not None
-        return is_one_cell or event.matches(Keys.SelectAll) or super().claims(event)
+        return self._is_pasting(event) or event.matches(Keys.SelectAll) or super().claims(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         document, before = self._document, self.currentIndex()
-        if event.matches(Keys.Paste) and (text := self._pasted_cell()) is not None:
-            with document.refusals():
-                type_into(document, document.selection, self.cells.heading(before.column()), text)
+        if self._is_pasting(event):
+            self._paste()
         elif event.matches(Keys.SelectAll):
             self.cells.places = None
-            self._select(self.cells.table.ids[self.cells.rows])
+            self._select(self.cells.listing.ids)
         elif event.key() == Key.Key_Escape:
             document.select(NO_ROWS)
         else:
@@ -110,11 +114,23 @@ class RowGrid(Grid):
         if self.currentIndex() != before:
             self._choose(Modifier.NoModifier)
 
-    def _pasted_cell(self) -> str | None:
-        """A block of cells is left to the window, which opens it as a table."""
-        text = QGuiApplication.clipboard().text().strip("\r\n")
-        has_place = self.currentIndex().isValid() and len(self._document.selection)
-        return text if has_place and text and "\t" not in text and "\n" not in text else None
+    def _is_pasting(self, event: QKeyEvent) -> bool:
+        """With no cell chosen, or with a file, pasting is left to the window, which opens a table."""
+        if not (event.matches(Keys.Paste) and self.currentIndex().isValid() and len(self.selected_lines())):
+            return False
+        mime = QGuiApplication.clipboard().mimeData()
+        return bool(mime and mime.text().strip("\r\n") and not any(url.isLocalFile() for url in mime.urls()))
+
+    def _paste(self) -> None:
+        """One cell goes into every selected row; a block starts at the selection's top left corner."""
+        document, cells, text = self._document, self.cells, QGuiApplication.clipboard().text()
+        if is_block(text):
+            top = int(self.selected_lines().min())
+            paste_block(document, cells.listing.ids[top:], cells.places.start if cells.places else 0, text)
+            return
+        with document.refusals():
+            name = cells.heading(self.currentIndex().column())
+            type_into(document, document.selection, name, unescape(text.strip("\r\n")))
 
     def _choose_line(self, line: int, held: Modifier) -> None:
         self.setFocus()
@@ -133,14 +149,14 @@ class RowGrid(Grid):
         (top, bottom), (left, right) = map(
             sorted, zip(self._anchor, (current.row(), current.column()), strict=True)
         )
-        ids = cells.table.ids[cells.rows[top : bottom + 1]]
+        ids = cells.listing.ids[top : bottom + 1]
         cells.places = None if whole_rows else range(left, min(right + 1, cells.shape[1]))
         if toggles and len(ids) == 1 and ids[0] in self._kept:
             self._select(self._kept[self._kept != ids[0]])
         else:
             self._select(np.concatenate([self._kept, ids]))
 
-    def _select(self, ids: np.ndarray) -> None:
+    def _select(self, ids: Ints) -> None:
         self.is_choosing = True
         try:
             self._document.select(ids)

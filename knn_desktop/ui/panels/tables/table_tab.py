@@ -6,9 +6,10 @@ from PySide6.QtGui import QGuiApplication
 
 from knn_desktop.document.cells import add_empty_row
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.document.row_order import RowOrder
+from knn_desktop.document.listing import Listing, RowOrder
 from knn_desktop.document.rows import delete_rows
-from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.dataset import Dataset
 from knn_desktop.ui.controls import Choice, flat_button
 from knn_desktop.ui.labels import OneLine
 from knn_desktop.ui.panels.tables.page import Page
@@ -20,6 +21,8 @@ LISTS = (
     ("near", "Neighbors", "Only the rows that vote at the probe"),
 )
 SORT_MARK = 24
+FEW_ROWS = 20_000
+"""More than these are listed in a job."""
 
 
 class TableTab(Page):
@@ -42,7 +45,10 @@ class TableTab(Page):
         self._order: RowOrder | None = None
         self._listing = "all"
         self._listed: tuple[object, ...] = ()
+        """The order and the choice of rows that the lines on show follow."""
         self._selection, self._names = NO_ROWS, [""]
+        self._reveals = False
+        """Whether rows were selected elsewhere, and are yet to be scrolled to."""
 
         headings = self.grid.horizontalHeader()
         headings.setSectionsClickable(True)
@@ -60,60 +66,63 @@ class TableTab(Page):
         document.analysis.vote_changed.connect(self.follow_at_rest)
 
     def refresh(self) -> None:
-        document, grid, cells = self._document, self.grid, self.grid.cells
-        data = document.data
-        is_same_rows = data.ids is cells.table.ids and len(cells.selected) == len(data)
-        is_reselected = document.selection is not self._selection and not np.array_equal(
-            document.selection, self._selection
-        )
-        selected = cells.selected if is_same_rows and not is_reselected else self._mask(document.selection)
-        near = self._mask(self._neighbors())
+        document, cells = self._document, self.grid.cells
+        data, selection, near = document.data, document.selection, self._neighbors()
+        if selection is not self._selection and not np.array_equal(selection, self._selection):
+            self._reveals = not self.grid.is_choosing
+        self._selection = cells.selected = selection
+        cells.near = near
         if len(data.columns) != len(self._names):
             self._order = None
+        order, listed = self._order, (self._order, self._listing)
+        only = {"all": None, "selected": selection, "near": near}[self._listing]
         # A list of the selected rows must not shrink under the pointer that clicks in it.
-        is_chosen_outside = is_reselected and not grid.is_choosing
-        listed = self._order, self._listing
-        rows = cells.rows
-        is_outdated = {"all": False, "selected": is_chosen_outside, "near": True}[self._listing]
-        if is_outdated or listed != self._listed or not is_same_rows:
-            rows = np.arange(len(data)) if self._order is None else self._order.rows_in(data)
-            if self._listing != "all":
-                rows = rows[(near if self._listing == "near" else selected)[rows]]
-        moves = not is_same_rows or (rows is not cells.rows and not np.array_equal(rows, cells.rows))
-        with grid.changing(len(rows), len(data.columns), moves):
-            cells.table, cells.styles, cells.rows = data, document.project.styles, rows
-            cells.selected, cells.near = selected, near
-        self._listed, self._selection = listed, document.selection
+        is_outdated = {"all": False, "selected": self._reveals, "near": True}[self._listing]
+
+        def show(listing: Listing) -> None:
+            document.jobs.cancel("listing")
+            self._listed = listed
+            self._show_rows(data, listing)
+
+        if not is_outdated and listed == self._listed and data.shares_ids(cells.table):
+            show(cells.listing)
+        elif len(data) <= FEW_ROWS:
+            show(Listing.of(data, order, only))
+        else:
+            document.jobs.start("listing", lambda _: Listing.of(data, order, only), show)
+        self._show_state(len(near))
+
+    def _show_rows(self, data: Dataset, listing: Listing) -> None:
+        grid, cells = self.grid, self.grid.cells
+        moves = listing is not cells.listing and not np.array_equal(listing.ids, cells.listing.ids)
+        with grid.changing(len(listing.rows), len(data.columns), moves):
+            cells.table, cells.styles, cells.listing = data, self._document.project.styles, listing
         if data.names != self._names:
             self._names = data.names
             grid.fit_columns(SORT_MARK)
         grid.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"✛ {len(data)}") + 14)
-        if is_chosen_outside:
-            self._reveal(selected[rows])
-        self._show_state(int(near.sum()))
-
-    def _mask(self, ids: Ints) -> Mask:
-        mask = np.zeros(len(self._document.data), bool)
-        mask[self._document.data.rows_of(ids)] = True
-        return mask
+        if self._reveals:
+            self._reveal()
 
     def _neighbors(self) -> Ints:
         vote, subject = self._document.analysis.vote, self._document.analysis.voted_subject
-        return NO_ROWS if vote is None or subject is None else subject.plane.whole.data.ids[vote.rows]
+        return (
+            NO_ROWS if vote is None or subject is None else np.sort(subject.plane.whole.data.ids[vote.rows])
+        )
 
-    def _reveal(self, selected_lines: Mask) -> None:
-        self.grid.cells.places, current = None, self.grid.currentIndex()
-        if selected_lines.any() and not (current.isValid() and selected_lines[current.row()]):
-            self.grid.start_at(int(selected_lines.argmax()), max(current.column(), 0))
+    def _reveal(self) -> None:
+        grid, cells, current = self.grid, self.grid.cells, self.grid.currentIndex()
+        cells.places, self._reveals = None, False
+        is_there = current.isValid() and cells.is_among(current.row(), cells.selected)
+        if not is_there and len(lines := grid.selected_lines()):
+            grid.start_at(int(lines.min()), max(current.column(), 0))
 
     def _show_state(self, neighbors: int) -> None:
         order, selected = self._order, len(self._document.selection)
         way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(order.place if order else -1, way)
-        parts = [f"{selected:,} selected"] * bool(selected) + ["✛ marks the probe's neighbors"] * bool(
-            neighbors
-        )
-        self.status.setText(" · ".join(parts) or "Type into a cell to change it.")
+        parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
+        self.status.setText(" · ".join(part for part in parts if part) or "Type into a cell to change it.")
         for button in (self.delete, self.copy):
             button.setEnabled(selected > 0)
 
@@ -149,12 +158,14 @@ class TableTab(Page):
     def _add_row(self) -> None:
         with self._document.refusals():
             self._list("all")
+            self.grid.go_to(self.grid.currentIndex().row(), 0, scrolls=False)
             self._document.select(add_empty_row(self._document))
-            self.grid.start_at(self.grid.cells.shape[0] - 1, 0)
             self.grid.setFocus()
 
     def _start_afresh(self) -> None:
-        self._document.jobs.cancel("sort")
+        for lane in ("sort", "listing"):
+            self._document.jobs.cancel(lane)
+        self._show_rows(Dataset(()), Listing.of(Dataset(())))
         self._order, self._names = None, [""]
         self._list("all")
         self.grid.setCurrentIndex(self.grid.rootIndex())

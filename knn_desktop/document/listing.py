@@ -1,4 +1,4 @@
-"""The order in which a table's rows are listed."""
+"""Which of a table's rows are listed, and in what order."""
 
 from __future__ import annotations
 
@@ -41,3 +41,32 @@ class RowOrder:
         kept = now[self.ids[self.order]]
         now[self.ids] = -1
         return np.concatenate([kept[kept >= 0], now[now >= 0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """It holds for every table that has the same rows, whatever their cells."""
+
+    rows: Ints
+    """The table's row on each line."""
+    ids: Ints
+    """That row's id."""
+    lines: Ints
+    """Each row's line, or -1."""
+
+    @classmethod
+    def of(cls, data: Dataset, order: RowOrder | None = None, only: Ints | None = None) -> Listing:
+        """`only` is the ids to list, if not all."""
+        rows = np.arange(len(data)) if order is None else order.rows_in(data)
+        if only is not None:
+            is_listed = np.zeros(len(data), bool)
+            is_listed[data.rows_of(only)] = True
+            rows = rows[is_listed[rows]]
+        lines = np.full(len(data), -1)
+        lines[rows] = np.arange(len(rows))
+        return cls(rows, data.ids[rows], lines)
+
+    def lines_of(self, rows: Ints) -> Ints:
+        """Of those that are listed."""
+        lines = self.lines[rows]
+        return lines[lines >= 0]

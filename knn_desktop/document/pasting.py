@@ -1,0 +1,65 @@
+"""Pasting a block of cells into the table, as a spreadsheet does."""
+
+import csv
+import io
+
+import numpy as np
+
+from knn_desktop.document.cells import Typed, fill_cells, typed_into
+from knn_desktop.document.columns import customs_of, in_background
+from knn_desktop.document.document import Document
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.errors import InputError, Progress, stage
+from knn_desktop.engine.limits import Limit
+from knn_desktop.files.escape import unescape
+from knn_desktop.files.wording import counted, quoted
+
+PASTED_CELLS = Limit(2_000_000, "2 million cells to paste", "Use Paste as a Table instead.")
+
+
+def is_block(text: str) -> bool:
+    return any(mark in text.strip("\r\n") for mark in "\t\r\n")
+
+
+def paste_block(document: Document, ids: Ints, place: int, text: str) -> None:
+    """As one step, into these rows in turn, from the column at `place`. Lines left over become new rows."""
+    data, customs = document.data, customs_of(document)
+    names = data.names[place:]
+
+    def work(progress: Progress) -> dict[str, Typed]:
+        columns = _columns_of(text, names, progress)
+        return {
+            name: typed_into(data, name, texts, customs, stage(progress, number, len(columns)))
+            for number, (name, texts) in enumerate(zip(names, columns, strict=False))
+        }
+
+    def done(typed: dict[str, Typed]) -> None:
+        lines = len(typed[names[0]].cells)
+        there = data.ids_at(data.rows_of(ids[:lines]))
+        filled = np.append(there, document.new_ids(lines - len(there)))
+        fill_cells(document, "Paste", filled, typed)
+        document.select(filled)
+
+    in_background(document, "Pasting", work, done)
+
+
+def _columns_of(text: str, names: list[str], progress: Progress) -> list[list[str]]:
+    """Without a first line that repeats the names, as copied rows have. Short lines end in empty cells."""
+    PASTED_CELLS.check(text.count("\t") + text.count("\n"), "The clipboard")
+    lines = []
+    try:
+        for line in csv.reader(io.StringIO(text, newline=""), delimiter="\t"):
+            progress(0)
+            lines.append([*map(unescape, line)])
+    except csv.Error as error:
+        raise InputError(f"The clipboard does not hold cells: {error}.") from error
+    width = max(map(len, lines))
+    PASTED_CELLS.check(width * len(lines), "The clipboard")
+    if width > len(names):
+        raise InputError(
+            f"The clipboard has {counted(width, 'column')}, and there is room for {len(names):,} from "
+            f"{quoted(names[0])} on. Start further left, or use Paste as a Table."
+        )
+    if len(lines) > 1 and lines[0] == names[:width]:
+        del lines[0]
+    return [[line[place] if place < len(line) else "" for line in lines] for place in range(width)]

@@ -1,0 +1,71 @@
+"""The scores of the status bar: an estimate first, if the table is large, and then the whole."""
+
+import time
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.parallel import on_one_core
+from knn_desktop.engine.plane import Plane
+from knn_desktop.figures.scores import PlaneScores, plane_scores
+
+LANE = "score"
+SCORE_DELAY_MS = 120
+SCORE_SAMPLE = 3000
+AT_WORK = 0.3
+"""Seconds since the last change."""
+
+
+class Scoring(QObject):
+    changed = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self._jobs = jobs
+        self.scores: PlaneScores | None = None
+        self._plane: Plane | None = None
+        self._changed_at = 0.0
+        self._timer = QTimer(self, singleShot=True, interval=SCORE_DELAY_MS)
+        self._timer.timeout.connect(self._estimate)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._timer.isActive() or self._jobs.is_busy(LANE))
+
+    def follow(self, plane: Plane | None) -> None:
+        self._plane = plane
+        if plane is None:
+            self.cancel()
+            self.scores = None
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def cancel(self) -> None:
+        self._jobs.cancel(LANE)
+
+    def give_way(self) -> None:
+        """The user is at work, so scoring every row, which can take minutes, rests for a moment."""
+        self._changed_at = time.monotonic()
+
+    def _estimate(self) -> None:
+        if self._plane is not None:
+            self._jobs.start(LANE, partial(plane_scores, self._plane, most_rows=SCORE_SAMPLE), self._take)
+
+    def _take(self, scores: PlaneScores | None) -> None:
+        self.scores = scores
+        self.changed.emit()
+        if self._plane is not None and scores is not None and scores.whole.sampled:
+            work = partial(self._score_every_row, self._plane)
+            self._jobs.start(LANE, work, self._take, title="Scoring every row")
+
+    def _score_every_row(self, plane: Plane, progress: Progress) -> PlaneScores | None:
+        def report_or_rest(fraction: float) -> None:
+            progress(fraction)
+            while time.monotonic() - self._changed_at < AT_WORK:
+                time.sleep(AT_WORK / 10)
+                progress(fraction)
+
+        with on_one_core():
+            return plane_scores(plane, report_or_rest)

@@ -1,0 +1,96 @@
+"""On a large table, the window's thread leaves whole columns and slow layers to jobs."""
+
+import threading
+import traceback
+
+import numpy as np
+import pytest
+
+from knn_desktop import Dataset
+from knn_desktop.document import analysis, comparing, rows
+from knn_desktop.document.cells import type_into
+from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.splicing import Spliced
+from knn_desktop.figures import overlays
+from knn_desktop.figures.scene import Scene
+from knn_desktop.project import Project
+from knn_desktop.ui.panels.layers import show_layer
+
+
+def project(count, has_classes=True):
+    points = np.random.default_rng(0).normal(size=(count, 3))
+    targets = points[:, 0] > 0 if has_classes else points[:, 0]
+    return Project(Dataset.from_arrays(points, targets), axes=Axes("column 1", "column 2"))
+
+
+@pytest.mark.parametrize(("tab", "has_classes"), [("Table", True), ("Attributes", False), ("Queries", True)])
+def test_edits_and_undo_copy_no_column_in_the_windows_thread(user, monkeypatch, tab, has_classes):
+    user.open(project(21_000, has_classes))
+    user.window.drawer.open(tab)
+    user.wait()
+    document, copiers, whole = user.document, {}, Spliced.whole
+    gate, subject = threading.Event(), analysis.Subject
+    monkeypatch.setattr(analysis, "Subject", lambda *parts: gate.wait(30) and subject(*parts))
+
+    def watched(self):
+        copiers[threading.current_thread()] = "".join(traceback.format_stack(limit=8))
+        return whole(self)
+
+    monkeypatch.setattr(Spliced, "whole", watched)
+    some = np.array([5])
+    for edit in (
+        lambda: document.select(some),
+        lambda: type_into(document, some, "column 3", "7"),
+        lambda: rows.add_rows(document, {"column 1": np.ones(1), "column 2": np.ones(1)}),
+        lambda: rows.relabel_selection(document),
+        lambda: rows.delete_rows(document, some),
+        document.undo,
+        document.undo,
+    ):
+        edit()
+        user.window.repaint()
+    gate.set()
+    user.wait()
+    assert copiers
+    assert threading.main_thread() not in copiers, copiers[threading.main_thread()]
+    assert (len(document.data), document.data["column 3"].values[5]) == (21_001, 7)
+
+
+def test_a_long_table_is_listed_and_summarized_after_an_edit(user):
+    user.open(project(21_000))
+    tab = user.window.drawer.open("Table")
+    user.wait()
+    user.click_on(tab.add)
+    user.wait()
+    assert (tab.grid.cells.shape[0], tab.grid.currentIndex().row()) == (21_001, 21_000)
+    cells = user.window.drawer.open("Attributes").cells
+    user.wait()
+    assert cells.histogram(0).missing == 1
+
+
+def test_resampling_a_large_table_is_a_job_that_can_be_canceled(user, monkeypatch):
+    def endless(model, grid, progress):
+        while not threading.Event().wait(0.002):
+            progress(0)
+
+    user.open(project(overlays.QUICK_ROWS + 1))
+    monkeypatch.setattr(overlays, "exact_map", endless)
+    show_layer(user.document, "resamples", True)
+    user.qtbot.waitUntil(lambda: user.window.status.job_title.text() == "Resampling…")
+    user.click_on(user.window.status.cancel)
+    user.wait()
+    assert user.canvas.picture.under == ()
+
+
+def test_slow_layers_reach_the_canvas_and_every_panel(user, monkeypatch):
+    monkeypatch.setattr(overlays, "QUICK_ROWS", 0)
+    user.open(project(60))
+    comparing.add_panel(user.document)
+    for name in ("resamples", "mistakes"):
+        show_layer(user.document, name, True)
+    user.wait()
+    (other,) = user.window.findChild(comparing.OtherPanels).panels
+    for scene, own in ((user.canvas.picture, user.document.project), (other.scene, other.project)):
+        fresh = Scene.of(own)
+        assert len(scene.under) == len(fresh.under) >= 15
+        assert scene.legend == fresh.legend
