@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.experiments import centroids, samples
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
@@ -17,8 +18,7 @@ from knn_desktop.project import ClassStyle, Layers
 TRUTH_COLOR = "#a23bd6"
 FAINT = 0.3
 MOST_CLASSES = 20
-MOST_RESAMPLED_ROWS = 20_000
-MOST_MAP_VOTERS, MOST_CURVE_VOTERS = 200, 2000
+QUICK_ROWS, QUICK_VOTERS = 1000, 50
 SIDE = 280
 """Pixels along each side of a map that is traced."""
 BEYOND = 0.6
@@ -42,9 +42,13 @@ def has_truth(plane: Plane) -> bool:
 def has_resamples(plane: Plane) -> bool:
     data = plane.model.data
     has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
-    voters = plane.model.k or len(data.labeled)
-    is_quick = voters <= (MOST_CURVE_VOTERS if plane.is_curve else MOST_MAP_VOTERS)
-    return has_lines and is_quick and 1 < len(data.labeled) <= MOST_RESAMPLED_ROWS
+    return has_lines and len(data.labeled) > 1
+
+
+def resamples_are_quick(plane: Plane) -> bool:
+    """Whether they can be drawn with every change, with no need for Cancel."""
+    rows = len(plane.model.data.labeled)
+    return rows <= QUICK_ROWS and (plane.is_curve or min(plane.model.k or rows, rows) <= QUICK_VOTERS)
 
 
 def overlay_lines(
@@ -54,7 +58,7 @@ def overlay_lines(
     drawing: Drawing = ()
     keys = []
     if layers.resamples and has_resamples(plane):
-        drawing += _resamples(plane)
+        drawing += resample_lines(plane) if resamples_are_quick(plane) else ()
         keys.append(("other samples", Symbol("dash", None, opacity=FAINT)))
     if layers.truth and (recipe := truth_of(plane.model.data)):
         drawing += _truth(plane, recipe)
@@ -88,10 +92,11 @@ def _truth(plane: Plane, recipe: Recipe) -> Drawing:
     return tuple(Line(points, TRUTH_COLOR, 2.5) for lead in leads for points in _outlines(xs, ys, lead))
 
 
-def _resamples(plane: Plane) -> Drawing:
+def resample_lines(plane: Plane, progress: Progress = unwatched) -> Drawing:
     grid, lines = _grid(plane), []
-    for model in samples.resampled(plane.model):
-        answers = exact_map(model, grid)
+    for number, model in enumerate(samples.resampled(plane.model)):
+        progress(number / samples.RESAMPLES)
+        answers = exact_map(model, grid, stage(progress, number, samples.RESAMPLES))
         if plane.is_curve:
             lines.append(np.column_stack([grid.xs, answers[0]]))
             continue

@@ -6,9 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.evaluation.score import misclassified_rows
+from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
@@ -20,6 +18,7 @@ from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.overlays import overlay_lines
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
 from knn_desktop.figures.row_marks import DROPPED, MISTAKE, UNLABELED, Palette, table_marks
+from knn_desktop.figures.slow_layers import SlowLayers
 from knn_desktop.project import Project, View
 
 
@@ -46,6 +45,7 @@ class Subject:
         else:
             self.palette = Palette(project.data, project.styles)
             self.rows = table_marks(plane, self.palette)
+        self.class_sizes = project.data.class_sizes
         self.overlays, self.overlay_keys = overlay_lines(plane, project.layers, project.styles)
         self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
 
@@ -93,15 +93,16 @@ class Scene:
     plane: Plane
 
     @classmethod
-    def of(cls, project: Project) -> Scene:
+    def of(cls, project: Project, progress: Progress = unwatched) -> Scene:
         subject = Subject(project)
         vote = None if project.probe is None else subject.plane.explain(*project.probe)
-        mistakes = misclassified_rows(subject.plane.whole) if project.layers.mistakes else None
-        scene = cls.compose(project, subject, vote, mistakes=mistakes)
+        scene = cls.compose(
+            project, subject, vote, slow=SlowLayers.of(subject.plane, project.layers, progress)
+        )
         if project.queries is not None:
             # As on the canvas, queries that the table can no longer predict are left out.
             with suppress(InputError):
-                forecast = Forecast.of(subject.plane.whole, project.queries)
+                forecast = Forecast.of(subject.plane.whole, project.queries, progress)
                 scene = scene.with_queries(forecast.marks(subject.plane, subject.palette))
         return scene
 
@@ -117,7 +118,7 @@ class Scene:
         subject: Subject,
         vote: Explanation | None = None,
         case: Case | None = None,
-        mistakes: Ints | None = None,
+        slow: SlowLayers | None = None,
     ) -> Scene:
         """From parts that are already worked out: `vote` is the one at the project's probe."""
         plane, palette = subject.plane, subject.palette
@@ -130,9 +131,12 @@ class Scene:
         if project.probe is not None and vote is not None and project.layers.probe:
             lines, marks = probe_marks(plane, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
-        legend = subject.legend
-        if mistakes is not None and len(mistakes) and project.layers.mistakes:
-            over, legend = (rings(plane, mistakes, MISTAKE), *over), (*legend, ("misclassified", MISTAKE))
+        legend, slow = subject.legend, slow or SlowLayers()
+        if slow.mistakes is not None and len(slow.mistakes) and project.layers.mistakes:
+            over, legend = (
+                (rings(plane, slow.mistakes, MISTAKE), *over),
+                (*legend, ("misclassified", MISTAKE)),
+            )
         layer = None
         if len(plane.model.data.labeled):
             layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
@@ -141,7 +145,7 @@ class Scene:
             subject.x_axis,
             subject.y_axis,
             layer,
-            (*subject.overlays, *under),
+            (*slow.resamples, *subject.overlays, *under),
             subject.rows,
             over,
             legend,

@@ -63,9 +63,11 @@ def with_target(
 
 def holds_whole_numbers(column: Column) -> bool:
     """Whether, as a target, it can be either classes or values."""
-    numbers = column.values if column.levels is None else np.array([*map(as_number, column.levels)])
     if column.levels is None:
-        numbers = numbers[:1000][~np.isnan(numbers[:1000])]
+        numbers = column.at(np.arange(min(len(column.stored_values), 1000)))
+        numbers = numbers[~np.isnan(numbers)]
+    else:
+        numbers = np.array([*map(as_number, column.levels)])
     return bool(len(numbers) and (numbers % 1 == 0).all())
 
 

@@ -1,28 +1,33 @@
-"""Large sets of marks on screen. Each is stamped in a job, and its last image stands in meanwhile."""
+"""Large sets of marks or lines on screen. Each is drawn in a job, and its last image stands in meanwhile."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeGuard
+from itertools import groupby
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.cloud import cloud_image
-from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks
+from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks
 from knn_desktop.ui.canvas.frame import Frame
 from knn_desktop.ui.canvas.painting import as_image, in_view, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
 PATIENCE = 0.003
+MOST_LINE_POINTS = 10_000
+"""Lines of one style with more points than this do not fit in a frame."""
 
 
 @dataclass(frozen=True)
 class Request:
-    marks: Marks
+    parts: Drawing
+    """One Marks, or many Lines."""
     frame: Frame
     theme: Theme
 
@@ -35,65 +40,99 @@ class Cloud:
 
 
 def stamp(request: Request, progress: Progress) -> Cloud:
-    marks, frame = request.marks, request.frame
+    first = request.parts[0]
+    return Cloud(
+        request, _stamped(first, request) if isinstance(first, Marks) else _traced(request, progress)
+    )
+
+
+def _stamped(marks: Marks, request: Request) -> QImage | Marks:
+    frame = request.frame
     left, top, shown = in_view(marks, frame, 0)
     if len(left) <= MOST_SYMBOLS:
-        return Cloud(request, Marks(marks.x[shown], marks.y[shown], marks.symbols, marks.which[shown]))
+        return Marks(marks.x[shown], marks.y[shown], marks.symbols, marks.which[shown])
     columns, rows, which = left * frame.density, top * frame.density, marks.which[shown]
     pixels = cloud_image(columns, rows, which, marks.symbols, frame.pixels, frame.density, request.theme.ink)
     image = as_image(pixels, QImage.Format.Format_ARGB32)
-    return Cloud(request, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def _traced(request: Request, progress: Progress) -> QImage:
+    height, width = request.frame.pixels
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(request.frame.density)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        for place, line in enumerate(request.parts):
+            progress(place / len(request.parts))
+            paint_drawing(painter, (line,), request.frame, request.theme)
+    return image
 
 
 class LiveClouds(QObject):
-    """Clouds go by their order in the drawing, so that an edited one follows the one before it."""
-
     changed = Signal()
 
     def __init__(self, jobs: Jobs, lane: str, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs, self._lane = jobs, lane
-        self._wanted: list[Request] = []
-        self._clouds: dict[int, Cloud] = {}
+        self._runs: list[tuple[str, Drawing]] = []
+        self._wanted: dict[str, Request] = {}
+        self._clouds: dict[str, Cloud] = {}
         self._is_asking = False
 
     def forget(self) -> None:
-        self._keep(0)
+        self._runs = []
+        self._want({})
 
     def ask(self, drawing: Drawing, frame: Frame, theme: Theme) -> None:
-        requests = [Request(part, frame, theme) for part in drawing if _is_cloud(part)]
-        self._keep(len(requests))
-        before, self._wanted, self._is_asking = self._wanted, requests, True
-        for place, request in enumerate(requests):
-            if [request] != before[place : place + 1]:
-                work, done = partial(stamp, request), partial(self._take, place)
-                self._jobs.start(f"{self._lane} cloud {place}", work, done, patience=PATIENCE, yields=False)
+        """Called just before painting."""
+        self._runs, self._is_asking = list(_named_runs(drawing)), True
+        self._want({name: Request(parts, frame, theme) for name, parts in self._runs if name})
         self._is_asking = False
 
-    def paint(self, painter: QPainter, drawing: Drawing, frame: Frame, theme: Theme) -> None:
+    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         """The whole drawing, with its clouds as they stand."""
-        clouds = (self._clouds.get(place) for place in range(len(drawing)))
-        for part in drawing:
-            if not _is_cloud(part):
-                paint_drawing(painter, (part,), frame, theme)
-            elif (cloud := next(clouds)) is None:
+        for name, parts in self._runs:
+            if not name:
+                paint_drawing(painter, parts, frame, theme)
+            elif (cloud := self._clouds.get(name)) is None:
                 continue
             elif isinstance(cloud.content, Marks):
                 paint_drawing(painter, (cloud.content,), frame, theme)
             else:
                 paint_image(painter, cloud.content, cloud.request.frame, frame)
 
-    def _keep(self, count: int) -> None:
-        for place in range(count, len(self._wanted)):
-            self._jobs.cancel(f"{self._lane} cloud {place}")
-            self._clouds.pop(place, None)
-        del self._wanted[count:]
+    def _want(self, requests: dict[str, Request]) -> None:
+        before, self._wanted = self._wanted, requests
+        for name in before.keys() - requests.keys():
+            self._jobs.cancel(f"{self._lane} {name}")
+            self._clouds.pop(name, None)
+        for name, request in requests.items():
+            if request != before.get(name):
+                work, done = partial(stamp, request), partial(self._take, name)
+                self._jobs.start(f"{self._lane} {name}", work, done, patience=PATIENCE, yields=False)
 
-    def _take(self, place: int, cloud: Cloud) -> None:
-        self._clouds[place] = cloud
+    def _take(self, name: str, cloud: Cloud) -> None:
+        self._clouds[name] = cloud
         if not self._is_asking:
             self.changed.emit()
 
 
-def _is_cloud(part: object) -> TypeGuard[Marks]:
-    return isinstance(part, Marks) and len(part.x) > MOST_SYMBOLS
+def _named_runs(drawing: Drawing) -> Iterator[tuple[str, Drawing]]:
+    """The drawing in pieces. Only a cloud has a name, such as "Marks 2", as its successor will."""
+    counts: Counter[str] = Counter()
+    for _, run in groupby(drawing, _style):
+        parts = tuple(run)
+        kind = type(parts[0]).__name__
+        counts[kind] += (is_cloud := _is_cloud(parts))
+        yield f"{kind} {counts[kind]}" if is_cloud else "", parts
+
+
+def _style(part: object) -> object:
+    return (part.color, part.width, part.dashed, part.opacity) if isinstance(part, Line) else object()
+
+
+def _is_cloud(parts: Drawing) -> bool:
+    if isinstance(parts[0], Marks):
+        return len(parts[0].x) > MOST_SYMBOLS
+    return sum(len(part.points) for part in parts if isinstance(part, Line)) > MOST_LINE_POINTS

@@ -108,19 +108,16 @@ class SceneView(pg.GraphicsLayoutWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         scene, frame, colors = self.picture, self.frame, theme.current()
         if scene is not None and frame is not None:
-            self._clouds.ask(self._drawing(scene), frame, colors)
+            self._clouds.ask((*scene.under, *scene.rows, *scene.over, *self.overlay), frame, colors)
             if scene.map is not None:
                 self.live_map.ask(Request(scene.map, frame, colors), self.in_motion)
         super().paintEvent(event)
-
-    def _drawing(self, scene: Scene) -> Drawing:
-        return (*scene.under, *scene.rows, *scene.over, *self.overlay)
 
     def _paint(self, painter: QPainter) -> None:
         scene, frame, colors = self.picture, self.frame, theme.current()
         if scene is not None and frame is not None:
             self.live_map.paint(painter, frame, colors)
-            self._clouds.paint(painter, self._drawing(scene), frame, colors)
+            self._clouds.paint(painter, frame, colors)
         if self.notice:
             painter.setFont(self.font())
             painter.setPen(QColor(colors.muted))

@@ -1,6 +1,5 @@
 """The legend, which is also where classes are chosen, added, renamed, recolored and removed."""
 
-import numpy as np
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
@@ -91,6 +90,7 @@ class ClassesPanel(QWidget):
         self.list.itemChanged.connect(self._take_name, Qt.ConnectionType.QueuedConnection)
         self.relabel.clicked.connect(lambda: rows.relabel_selection(document))
         document.data_changed.connect(self._refresh)
+        document.analysis.subject_changed.connect(self._refresh)
         document.brush_changed.connect(self._show_current)
         document.selection_changed.connect(self._show_current)
         self._refresh()
@@ -104,8 +104,7 @@ class ClassesPanel(QWidget):
         self.add.setEnabled(data.has_classes)
         for each in (self.rename, self.recolor, self.remove):
             each.setEnabled(bool(data.class_names))
-        target = data.target_column
-        if target is None or not data.has_classes:
+        if not data.has_classes:
             return
         with QSignalBlocker(self.list):
             listed = (data.class_names, styles, theme.current())
@@ -114,8 +113,7 @@ class ClassesPanel(QWidget):
                 self.list.clear()
                 for level, name in enumerate(data.class_names):
                     self.list.addTopLevelItem(self._item(level, name))
-            sizes = np.bincount(target.values[data.labeled].astype(np.intp), minlength=len(data.class_names))
-            for level, size in enumerate(sizes.tolist()):
+            for level, size in enumerate(self._document.analysis.class_sizes.tolist()):
                 if item := self.list.topLevelItem(level):
                     item.setText(COUNT, f"{size:,}")
         self._show_current()

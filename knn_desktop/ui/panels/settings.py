@@ -88,7 +88,7 @@ class SettingsPanel(QWidget):
         ):
             choice.show_key(key)
             choice.setToolTip(about)
-        rows = max(len(data.labeled), 1)
+        rows = max(len(self._document.analysis.fitted_data.labeled), 1)
         self.k.show_value(settings.k or rows, _k_stops(rows))
         if metric.has_p:
             self.p.show_value(settings.p, P_STOPS)
