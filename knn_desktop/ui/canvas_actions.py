@@ -1,7 +1,7 @@
 """The actions on the canvas and its rows, which the menus and the toolbar share."""
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document import rows
@@ -9,11 +9,9 @@ from knn_desktop.document.document import Document
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
 from knn_desktop.ui.canvas.tools import TOOLS
-from knn_desktop.ui.controls import action
+from knn_desktop.ui.controls import Key, action
 from knn_desktop.ui.panels.layers import LAYERS, show_layer
 from knn_desktop.ui.panels.vote import pin_probe
-
-Key = QKeySequence.StandardKey
 
 
 class CanvasActions(QObject):

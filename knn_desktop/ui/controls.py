@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -17,12 +18,14 @@ from PySide6.QtWidgets import (
 )
 
 from knn_desktop.document.document import Document
+from knn_desktop.ui.focus import BY_KEYBOARD, FocusRing, is_ringed
 from knn_desktop.ui.labels import describe, plain_tip
 
-Keys = str | QKeySequence.StandardKey
+Key = QKeySequence.StandardKey
+TEXT_KEYS = (Key.SelectAll, Key.Cut, Key.Copy, Key.Paste)
 
 
-def action(parent: QObject, text: str, do: Callable[[], object], *keys: Keys, tip: str = "") -> QAction:
+def action(parent: QObject, text: str, do: Callable[[], object], *keys: str | Key, tip: str = "") -> QAction:
     made = QAction(text, parent)
     shortcuts = [
         s
@@ -39,10 +42,22 @@ def action(parent: QObject, text: str, do: Callable[[], object], *keys: Keys, ti
 
 
 def flat_button(text: str, tip: str) -> QToolButton:
-    button = QToolButton(autoRaise=True)
+    button = small_button(text, tip)
+    button.setAutoRaise(True)
+    return button
+
+
+def small_button(text: str, tip: str) -> QToolButton:
+    button = QToolButton()
     button.setText(text)
     describe(button, tip, tip)
     return button
+
+
+def check_box(text: str, tip: str) -> QCheckBox:
+    box = QCheckBox(text)
+    describe(box, text.replace("&", ""), tip)
+    return box
 
 
 def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButton, str]) -> QDialogButtonBox:
@@ -55,7 +70,7 @@ def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButto
 
 
 class Choice(QComboBox):
-    """A drop-down list of (key, label, tooltip)."""
+    """A drop-down list of (key, label, tooltip). Reached by the keyboard, it takes letters for its own."""
 
     chosen = Signal(object)
 
@@ -85,17 +100,54 @@ class Choice(QComboBox):
         with QSignalBlocker(self):
             self.setCurrentIndex(next((place for place, o in enumerate(self._options) if o[0] == key), -1))
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() in BY_KEYBOARD:
+            FocusRing(self)
+
+    def event(self, event: QEvent) -> bool:
+        if (key := _offered_letter(event)) and not key.modifiers() and is_ringed(self):
+            event.accept()
+            return True
+        return super().event(event)
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
         super().showPopup()
 
 
 class NumberBox(QDoubleSpinBox):
-    """Shows a number without trailing zeros."""
+    """Shows a number without trailing zeros, and leaves Undo, Export and the other letters to the window."""
+
+    def event(self, event: QEvent) -> bool:
+        if (key := _offered_letter(event)) and not any(map(key.matches, TEXT_KEYS)):
+            return False
+        return super().event(event)
 
     def textFromValue(self, value: float) -> str:
         text, point = super().textFromValue(value), self.locale().decimalPoint()
         return text.rstrip("0").removesuffix(point) if point in text else text
+
+
+def number_box(name: str, tip: str, least: float, most: float, decimals: int = 0) -> NumberBox:
+    box = NumberBox()
+    box.setDecimals(decimals)
+    box.setRange(least, most)
+    describe(box, name, tip)
+    return box
+
+
+def seed_box(tip: str = "The same seed gives the same result", prefix: str = "seed ") -> NumberBox:
+    box = number_box("Seed", tip, 0, 9999)
+    box.setPrefix(prefix)
+    return box
+
+
+def _offered_letter(event: QEvent) -> QKeyEvent | None:
+    """Qt offers each key to the control with the focus, before it looks for a shortcut."""
+    if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+        return event if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z else None
+    return None
 
 
 class NumberSlider(QWidget):
@@ -107,18 +159,19 @@ class NumberSlider(QWidget):
         self, document: Document, name: str, tip: str, least: float, most: float, decimals: int
     ) -> None:
         super().__init__()
-        self.slider, self.box = QSlider(Qt.Orientation.Horizontal), NumberBox()
+        self.slider, self.box = (
+            QSlider(Qt.Orientation.Horizontal),
+            number_box(name, tip, least, most, decimals),
+        )
+        describe(self.slider, name, tip)
         self.slider.setPageStep(5)
         self.slider.setMaximum(0)
-        self.box.setDecimals(decimals)
-        self.box.setRange(least, most)
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 28)
         self._stops: Sequence[float] = (least,)
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(0, 0, 0, 0)
-        for widget, stretch in ((self.slider, 1), (self.box, 0)):
-            describe(widget, name, tip)
-            self.row.addWidget(widget, stretch)
+        self.row.addWidget(self.slider, 1)
+        self.row.addWidget(self.box)
         self.slider.sliderPressed.connect(lambda: document.begin_gesture(f"Change {name}"))
         self.slider.sliderReleased.connect(document.end_gesture)
         self.slider.valueChanged.connect(lambda place: self.changed.emit(self._stops[place]))

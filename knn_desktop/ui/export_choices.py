@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from knn_desktop.figure_options import DPI_RANGE, FONT_RANGE, LEGENDS, PRESETS, UNITS, FigureOptions
-from knn_desktop.ui.controls import Choice, NumberBox
+from knn_desktop.ui.controls import Choice, NumberBox, check_box, number_box
 from knn_desktop.ui.labels import describe, plain_label
 
 PRESET_LABELS = {"column": "Journal column", "page": "Page", "slide": "Slide"}
@@ -49,15 +49,17 @@ class ExportChoices(QWidget):
             "Legend", "Where the legend goes", [(side, side.title(), "") for side in LEGENDS]
         )
         self.numbers = {
-            "width": _number_box("Width", "The figure’s width", 0.1, 100_000, 1),
-            "height": _number_box("Height", "The figure’s height", 0.1, 100_000, 1),
-            "dpi": _number_box("Resolution", "Pixels per inch", *DPI_RANGE, 0, " dpi"),
-            "font_size": _number_box("Font size", "Marks and lines scale with it", *FONT_RANGE, 1, " pt"),
+            "width": number_box("Width", "The figure’s width", 0.1, 100_000, 1),
+            "height": number_box("Height", "The figure’s height", 0.1, 100_000, 1),
+            "dpi": number_box("Resolution", "Pixels per inch", *DPI_RANGE),
+            "font_size": number_box("Font size", "Marks and lines scale with it", *FONT_RANGE, 1),
         }
-        self.automatic_font = _switch("Auto&matic", "Suit the font size to the figure")
+        self.numbers["dpi"].setSuffix(" dpi")
+        self.numbers["font_size"].setSuffix(" pt")
+        self.automatic_font = check_box("Auto&matic", "Suit the font size to the figure")
         self.title = QLineEdit(placeholderText="None")
         describe(self.title, "Title", "A heading over the figure")
-        self.switches = {name: _switch(text, tip) for name, (text, tip) in SWITCHES.items()}
+        self.switches = {name: check_box(text, tip) for name, (text, tip) in SWITCHES.items()}
         self._lay_out()
         self._show()
 
@@ -116,18 +118,6 @@ class ExportChoices(QWidget):
                 # Setting it again would rewrite what the user is typing.
                 if box.value() != value:
                     box.setValue(value)
-
-
-def _number_box(name: str, tip: str, least: float, most: float, decimals: int, suffix: str = "") -> NumberBox:
-    box = NumberBox(decimals=decimals, minimum=least, maximum=most, suffix=suffix)
-    describe(box, name, tip)
-    return box
-
-
-def _switch(text: str, tip: str) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setToolTip(tip)
-    return box
 
 
 def _row(*widgets: QWidget) -> QHBoxLayout:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QSplitter,
+    QStackedWidget,
     QTabBar,
     QWidget,
 )
@@ -19,7 +20,9 @@ from PySide6.QtWidgets import (
 from knn_desktop.ui import theme
 
 SHOW_FOCUS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QTabBar)
-"""The controls that need no ring."""
+"""The controls that need no ring, or put on their own."""
+Reason = Qt.FocusReason
+BY_KEYBOARD = (Reason.TabFocusReason, Reason.BacktabFocusReason, Reason.ShortcutFocusReason)
 RING_WIDTH = 2
 
 
@@ -50,7 +53,15 @@ def go_to_stop(parts: Sequence[QWidget], step: int) -> None:
 
 
 def go_to_pane(panes: Sequence[QWidget], step: int) -> None:
-    _go_round([(pane, first) for pane in panes if (first := next(stops_in(pane), None))], step)
+    _go_round([(pane, first) for pane in panes if (first := _entrance(pane))], step)
+
+
+def _entrance(pane: QWidget) -> QWidget | None:
+    """The open tab is entered at its table or plot, past the line of buttons above it."""
+    stops = list(stops_in(pane))
+    if isinstance(pane, QStackedWidget):
+        stops.sort(key=lambda stop: isinstance(stop, SHOW_FOCUS))
+    return stops[0] if stops else None
 
 
 def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
@@ -59,13 +70,17 @@ def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
     holding = [at for at, (area, _) in enumerate(places) if focus and area.isAncestorOf(focus)]
     target = places[(holding[-1] + step) % len(places) if holding else 0][1]
     target.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-    target.setFocus(Qt.FocusReason.TabFocusReason if step > 0 else Qt.FocusReason.BacktabFocusReason)
+    target.setFocus(Reason.TabFocusReason if step > 0 else Reason.BacktabFocusReason)
     if not isinstance(target, SHOW_FOCUS):
         FocusRing(target)
 
 
+def is_ringed(control: QWidget) -> bool:
+    return any(ring.isVisible() for ring in control.findChildren(FocusRing))
+
+
 class FocusRing(QWidget):
-    """Around a canvas, a plot or a table that the keyboard has reached. It lasts until the focus leaves."""
+    """Around a canvas, a list or a table that the keyboard has reached. It lasts until the focus leaves."""
 
     def __init__(self, around: QWidget) -> None:
         super().__init__(around)

@@ -16,10 +16,14 @@ def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLa
 
 def heading(text: str = "") -> QLabel:
     label = plain_label(text)
-    font = label.font()
-    font.setBold(True)
-    label.setFont(font)
+    _embolden(label)
     return label
+
+
+def _embolden(widget: QWidget) -> None:
+    font = widget.font()
+    font.setBold(True)
+    widget.setFont(font)
 
 
 def plain_tip(text: str) -> str:
@@ -41,9 +45,17 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
 class OneLine(QWidget):
     """A line of plain text that is cut short rather than widening the window, and is cheap to change."""
 
-    def __init__(self, muted: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+    def __init__(
+        self,
+        muted: bool = False,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+        bold: bool = False,
+        cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+    ) -> None:
         super().__init__()
-        self._text, self._align = "", align
+        self._text, self._align, self._cut = "", align, cut
+        if bold:
+            _embolden(self)
         self.setForegroundRole(QPalette.ColorRole.PlaceholderText if muted else QPalette.ColorRole.WindowText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -61,7 +73,7 @@ class OneLine(QWidget):
         return QSize(100, self.fontMetrics().height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        shown = self.fontMetrics().elidedText(self._text, self._cut, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
 

@@ -7,17 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from knn_desktop.ui import help_pages, theme
-from knn_desktop.ui.controls import action
+from knn_desktop.ui.controls import Key, action
 from knn_desktop.ui.recent_files import RecentMenu
 
 if TYPE_CHECKING:
     from knn_desktop.ui.window import Window
-
-Key = QKeySequence.StandardKey
 
 
 def build_menus(window: Window) -> dict[str, QMenu]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui import theme
-from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.controls import flat_button, small_button
 from knn_desktop.ui.labels import describe, plain_label
 
 NOTICE_MS = 6000
@@ -32,8 +32,7 @@ class MessageBar(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 6, 6, 6)
         row.addWidget(self.label, 1)
-        self.remedy = flat_button("", "What to do about it")
-        self.remedy.setAutoRaise(False)
+        self.remedy = small_button("", "What to do about it")
         self.remedy.clicked.connect(self._use_remedy)
         self._remedy: Callable[[], object] = self.hide
         row.addWidget(self.remedy)
@@ -53,7 +52,10 @@ class MessageBar(QWidget):
         self._place()
         self.show()
         self.raise_()
-        self._timer.stop() if is_failure else self._timer.start()
+        if is_failure:
+            self._timer.stop()
+        else:
+            self._timer.start()
 
     def offer(self, label: str, tip: str, remedy: Callable[[], object]) -> None:
         """Adds a button to the message on show."""

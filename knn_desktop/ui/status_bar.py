@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
 from knn_desktop.files.wording import counted
-from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.controls import flat_button, small_button
 from knn_desktop.ui.labels import OneLine, plain_label
-from knn_desktop.ui.panels.evaluation.scoring_controls import honest_button
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
@@ -25,16 +24,17 @@ class StatusBar(QStatusBar):
         self.cancel = flat_button("Cancel", "Stop this job")
         self.setContentsMargins(8, 0, 8, 0)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
-        self.addWidget(self.summary, 3)
-        self.honest = honest_button(document)
-        self.addWidget(self.honest)
-        self.honest.hide()
-        self.addWidget(self.position, 2)
+        self.honest = small_button(
+            "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
+        )
+        for part, stretch in ((self.summary, 3), (self.honest, 0), (self.position, 2)):
+            self.addWidget(part, stretch)
         for widget in (self.job_title, self.progress, self.cancel):
             self.addPermanentWidget(widget)
             widget.hide()
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
+        self.honest.clicked.connect(document.learning.score_honestly)
         self.cancel.clicked.connect(self._cancel)
         document.jobs.changed.connect(self._follow_jobs)
         document.data_changed.connect(self._summarize)
@@ -45,7 +45,10 @@ class StatusBar(QStatusBar):
     def _summarize(self) -> None:
         rows, scores = len(self._document.data), self._document.analysis.scores
         parts = [counted(rows, "row"), scores.text if scores else ""]
-        if scores and scores.whole.optimistic and (honest := self._document.learning.honest):
+        is_optimistic = scores is not None and scores.whole.optimistic
+        honest = self._document.learning.honest if is_optimistic else None
+        self.honest.setVisible(is_optimistic and honest is None)
+        if honest:
             parts.append(f"honest, on held-out rows: {honest.text}")
         self.summary.setText(" · ".join(filter(None, parts)))
 

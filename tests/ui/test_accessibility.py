@@ -203,7 +203,7 @@ def test_f6_goes_round_the_panes_and_rings_what_shows_no_focus_itself(clerk):
         clerk.press("F6")
         reached.append(window.focusWidget())
     assert reached == [
-        tab.as_heat,
+        tab.view,
         window.right.settings.metric_choice,
         window.left.classes.list,
         clerk.canvas,
@@ -214,6 +214,26 @@ def test_f6_goes_round_the_panes_and_rings_what_shows_no_focus_itself(clerk):
 def test_k_can_be_typed_after_its_mnemonic(clerk):
     clerk.press("Alt+K", "1", "2")
     assert clerk.document.project.settings.k == 12
+
+
+def test_the_box_for_k_leaves_the_windows_shortcuts_alone(clerk):
+    clerk.press("Alt+K", "9", "Ctrl+Z")
+    assert clerk.document.project.settings.k == 5
+    clerk.press("Ctrl+A", "7", "C")
+    assert [settings.k for settings in clerk.document.project.panels] == [7, 15]
+    assert len(clerk.document.selection) == 0 and clerk.window.right.settings.k.box.hasFocus()
+    clerk.press("Ctrl+E")
+    assert clerk.dialog(QDialog).windowTitle() == "Export Figure"
+
+
+def test_a_letter_picks_from_a_list_only_if_the_keyboard_went_there(clerk):
+    metric = clerk.window.right.settings.metric_choice
+    metric.setFocus(Qt.FocusReason.MouseFocusReason)
+    clerk.press("E")
+    assert clerk.document.tool == "erase"
+    clerk.press("Alt+K", "Alt+M")
+    QTest.keyClick(clerk.window.windowHandle(), "c")
+    assert metric.currentText() == "Chebyshev" and not clerk.document.project.compared
 
 
 def test_folding_the_tab_that_has_the_focus_gives_it_to_the_canvas(clerk):

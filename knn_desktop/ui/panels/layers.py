@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.overlays import has_centroids, has_resamples, has_truth
-from knn_desktop.ui.labels import describe, heading
+from knn_desktop.ui.controls import check_box
+from knn_desktop.ui.labels import heading
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ class LayersPanel(QWidget):
         column.addWidget(heading("Show"))
         self.boxes: dict[str, QCheckBox] = {}
         for name, layer in LAYERS.items():
-            box = self.boxes[name] = QCheckBox(layer.label)
-            describe(box, layer.label, layer.tip)
+            box = self.boxes[name] = check_box(layer.label, layer.tip)
             box.clicked.connect(lambda on, name=name: show_layer(document, name, on))
             column.addWidget(box)
         document.changed.connect(self._refresh)

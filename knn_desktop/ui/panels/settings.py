@@ -4,16 +4,14 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine import limits
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.weightings import WEIGHTINGS
-from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider
-from knn_desktop.ui.labels import describe
-from knn_desktop.ui.panels.evaluation.scoring_controls import best_button
+from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider, check_box, small_button
 from knn_desktop.ui.panels.local_fit import FitChoice
 
 P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
@@ -40,11 +38,9 @@ class SettingsPanel(QWidget):
         self.p.box.setSingleStep(0.1)
         self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
         self.fit_choice = FitChoice(document)
-        self.one_hot = QCheckBox("One-hot categories")
-        describe(self.one_hot, "One-hot categories", "Count a category as one binary attribute per state")
-        self.balance = QCheckBox("Balance classes")
-        describe(self.balance, "Balance classes", "Divide each class's votes by its size")
-        self.best_k, self.best_width = best_button(document, "k"), best_button(document, "width")
+        self.one_hot = check_box("One-hot categories", "Count a category as one binary attribute per state")
+        self.balance = check_box("Balance classes", "Divide each class's votes by its size")
+        self.best_k, self.best_width = self._best_button("k"), self._best_button("width")
         self.k.row.addWidget(self.best_k)
         self.kernel_width.row.addWidget(self.best_width)
 
@@ -108,11 +104,13 @@ class SettingsPanel(QWidget):
             (self.fit_choice, data.has_values),
             (self.one_hot, not is_learned and any(column.kind == "nominal" for column in data.attributes)),
         ):
-            self.show_row(field, applies)
+            if self.form.isRowVisible(field) != applies:
+                self.form.setRowVisible(field, applies)
 
-    def show_row(self, field: QWidget, applies: bool) -> None:
-        if self.form.isRowVisible(field) != applies:
-            self.form.setRowVisible(field, applies)
+    def _best_button(self, setting: str) -> QToolButton:
+        button = small_button("Best", f"Choose the {setting} with the best leave-one-out score")
+        button.clicked.connect(lambda: self._document.learning.choose_best(setting))
+        return button
 
     def _choose_weighting(self, key: str) -> None:
         """A first kernel gets a width that suits the data's units."""

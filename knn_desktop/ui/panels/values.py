@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.colors import VALUE_COLORS, ColorScale
-from knn_desktop.ui.controls import NumberBox
-from knn_desktop.ui.labels import OneLine, describe, heading, plain_label
+from knn_desktop.ui.controls import NumberBox, number_box
+from knn_desktop.ui.labels import OneLine, plain_label
 
 BAR_WIDTH = 16
 
@@ -42,13 +42,12 @@ class ValuesPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.target, self.bar, self.value = OneLine(), ColorBar(), NumberBox()
-        self.target.setFont(heading().font())
-        self.value.setDecimals(6)
-        self.value.setRange(-1e12, 1e12)
+        self.target, self.bar = OneLine(bold=True), ColorBar()
+        self.value = number_box(
+            "Value of new points", "The target's value for the points that you add", -1e12, 1e12, 6
+        )
         self.value.setMinimumWidth(60)
         self.value.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
-        describe(self.value, "Value of new points", "The target's value for the points that you add")
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.target)

@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.ui import theme
-from knn_desktop.ui.labels import OneLine, Paragraph, describe, heading
+from knn_desktop.ui.controls import check_box
+from knn_desktop.ui.labels import OneLine, Paragraph
 from knn_desktop.ui.panels.neighbors import NeighborList
 
 MOST_BARS = 4
@@ -50,10 +51,8 @@ class VotePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.title, self.sentence, self.remark = OneLine(), Paragraph(2), Paragraph(2, muted=True)
-        self.title.setFont(heading().font())
-        self.pinned = QCheckBox("Pinned")
-        describe(self.pinned, "Pinned", "Keep the probe in place; otherwise it follows the pointer")
+        self.title, self.sentence, self.remark = OneLine(bold=True), Paragraph(2), Paragraph(2, muted=True)
+        self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.bars, self.neighbors = Bars(), NeighborList(document)
         top = QHBoxLayout()
         top.addWidget(self.title, 1)

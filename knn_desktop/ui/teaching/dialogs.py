@@ -25,9 +25,8 @@ from knn_desktop.engine.synthetic.shapes import SHAPES
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.scene_view import SceneView
-from knn_desktop.ui.controls import Choice, NumberBox, dialog_buttons
+from knn_desktop.ui.controls import Choice, dialog_buttons, number_box, seed_box
 from knn_desktop.ui.labels import describe, plain_label
-from knn_desktop.ui.panels.evaluation.seed_box import seed_box
 
 Button = QDialogButtonBox.StandardButton
 PREVIEW_ROWS = 1000
@@ -39,8 +38,7 @@ class FormDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form, self.body = QFormLayout(), QHBoxLayout()
-        self.seed = seed_box("The same seed gives the same result")
-        self.seed.setPrefix("")
+        self.seed = seed_box(prefix="")
         self.buttons = dialog_buttons(
             self, {Button.Ok: "Go ahead (Enter)", Button.Cancel: "Change nothing (Esc)"}
         )
@@ -73,8 +71,9 @@ class GenerateDialog(FormDialog):
         self.form.addRow("&Shape", self.shape)
         self.rows = self.add_count("&Rows", "How many points", 1, MOST_ROWS, start.rows)
         self.rows.setSingleStep(50)
-        self.noise = NumberBox(decimals=3, maximum=MOST_NOISE, singleStep=0.05, value=start.noise)
-        describe(self.noise, "Noise", "The standard deviation of the scatter")
+        self.noise = number_box("Noise", "The standard deviation of the scatter", 0, MOST_NOISE, 3)
+        self.noise.setSingleStep(0.05)
+        self.noise.setValue(start.noise)
         self.seed.setValue(start.seed)
         self.form.addRow("&Noise", self.noise)
         self.form.addRow("See&d", self.seed)
@@ -95,7 +94,7 @@ class GenerateDialog(FormDialog):
     @property
     def recipe(self) -> Recipe:
         shape = list(SHAPES)[self.shape.currentIndex()]
-        return Recipe(shape, self.rows.value(), self.noise.value(), self.seed.value())
+        return Recipe(shape, self.rows.value(), self.noise.value(), int(self.seed.value()))
 
     def _choose_shape(self, key: str) -> None:
         with QSignalBlocker(self.noise):
@@ -139,7 +138,7 @@ class NoiseDialog(FormDialog):
 
     def _add(self) -> None:
         document, data = self._document, self._document.data
-        share, seed = self.labels.value() / 100, self.seed.value()
+        share, seed = self.labels.value() / 100, int(self.seed.value())
         count = len(noise.noise_attributes(data)) + self.attributes.value()
 
         def work(_: Progress) -> Dataset:

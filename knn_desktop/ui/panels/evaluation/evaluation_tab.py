@@ -11,11 +11,10 @@ from knn_desktop.engine.evaluation.score import caveat_of, spell_score
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures.charts import curve_chart, curve_positions, detail_plots
 from knn_desktop.figures.export import Captioned
-from knn_desktop.ui.controls import Choice
+from knn_desktop.ui.controls import Choice, seed_box
 from knn_desktop.ui.labels import OneLine
 from knn_desktop.ui.panels.evaluation.chart_view import ChartView
 from knn_desktop.ui.panels.evaluation.details import Details
-from knn_desktop.ui.panels.evaluation.seed_box import seed_box
 
 AGAINST = (
     ("width", "By width", "Plot the error against the kernel's width"),
@@ -89,7 +88,7 @@ class EvaluationTab(QWidget):
 
     def _choose(self) -> None:
         evaluation = self.evaluation
-        evaluation.scheme, evaluation.seed = list(SCHEMES)[self.scheme.currentIndex()], self.seed.value()
+        evaluation.scheme, evaluation.seed = list(SCHEMES)[self.scheme.currentIndex()], int(self.seed.value())
         evaluation.against = AGAINST[self.against.currentIndex()][0]
         self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
         self.summary.setText("…")

@@ -3,23 +3,25 @@
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
-from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import OneLine, describe
+from knn_desktop.ui.controls import check_box, flat_button
+from knn_desktop.ui.labels import OneLine
 
 
 class InForce(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.words, self.show_space = OneLine(), QCheckBox("Show the learned space")
-        describe(self.show_space, "Show the learned space", "Draw the rows where the learned space puts them")
+        self.words = OneLine()
+        self.show_space = check_box(
+            "Show the learned space", "Draw the rows where the learned space puts them"
+        )
         self.forget = flat_button("Forget", "Go back to the settings from before any learning")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

@@ -9,10 +9,9 @@ from knn_desktop.document.learning import LEARN, Finding
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome
 from knn_desktop.figures.score_tables import outcome_rows
-from knn_desktop.ui.controls import flat_button
+from knn_desktop.ui.controls import flat_button, seed_box
 from knn_desktop.ui.labels import OneLine, describe, plain_label
 from knn_desktop.ui.panels.evaluation.in_force import InForce
-from knn_desktop.ui.panels.evaluation.seed_box import seed_box
 from knn_desktop.ui.panels.evaluation.text_table import TextTable
 
 OFFERED = [name for name in METHODS if not name.startswith("best-")]
@@ -36,7 +35,7 @@ class LearnTab(QWidget):
             self.methods.sizeHintForColumn(0) + self.fontMetrics().horizontalAdvance(" · 100%") + 22
         )
         self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.about, self.seed = OneLine(muted=True), seed_box("The same seed gives the same result")
+        self.about, self.seed = OneLine(muted=True), seed_box()
         self.run, self.apply = QPushButton("Learn"), QPushButton("Apply")
         describe(self.run, "Learn", "Run the method, and score it on rows that it has not seen")
         describe(self.apply, "Apply", "Make the result part of the model; Undo takes it back")
@@ -94,12 +93,12 @@ class LearnTab(QWidget):
 
     def _run_or_cancel(self) -> None:
         if self._document.jobs.progress_of(LEARN) is None:
-            self._learning.run(self._method, self.seed.value())
+            self._learning.run(self._method, int(self.seed.value()))
         else:
             self._document.jobs.cancel(LEARN)
 
     def _apply(self, trial: int | None) -> None:
-        if self.apply.hasFocus():  # about to be disabled; the seed box would get the focus, and take Undo
+        if self.apply.hasFocus():  # it is about to be disabled
             self.methods.setFocus()
         if finding := self._learning.findings.get(self._method):
             self._learning.apply(finding, trial)
@@ -115,7 +114,10 @@ class LearnTab(QWidget):
         self.run.setText("Learn" if fraction is None else "Cancel")
         self.progress.setVisible(fraction is not None)
         self.progress.setValue(round(100 * (fraction or 0)))
-        self._timer.start() if fraction is not None and self.isVisible() else self._timer.stop()
+        if fraction is not None and self.isVisible():
+            self._timer.start()
+        else:
+            self._timer.stop()
 
     def _refresh(self) -> None:
         if not self.isVisible():
