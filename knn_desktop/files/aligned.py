@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from knn_desktop.files.delimited import unclosed_quote
-from knn_desktop.files.grid import Block, block_height
-from knn_desktop.files.text import Text
+from knn_desktop.files.grid import Block
+from knn_desktop.files.text import Text, lines_of
 
 Cutter = Callable[[str], list[str]]
 
@@ -17,16 +17,14 @@ PHRASE = re.compile(rf"{QUOTED}(?! \S)|\S+(?: \S+)*")
 
 
 def aligned_blocks(text: Text, cut: Cutter) -> Iterator[Block]:
-    height = block_height(1000)
+    first = 1
     with text.lines() as lines:
-        while batch := lines.take(height):
-            numbers = range(lines.count - len(batch) + 1, lines.count + 1)
-            for number, line in zip(numbers, batch, strict=True):
+        for batch in map(lines_of, lines.pieces()):
+            for number, line in enumerate(batch, first):
                 if '"' in line and line.count('"') % 2 and re.search(r'(^|\s)"[^"]*$', line):
                     raise unclosed_quote(number)
-            block = Block.of_cells([*map(cut, batch)], numbers, lines.done)
-            height = block_height(max(block.widths))
-            yield block
+            yield Block.of_cells([*map(cut, batch)], range(first, first + len(batch)), lines.done)
+            first += len(batch)
 
 
 def words(line: str) -> list[str]:

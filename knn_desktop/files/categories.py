@@ -4,13 +4,16 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from itertools import compress
+
+import numpy as np
 
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.labels import ABSENT, PRESENT, folded, name_order, tidy
 from knn_desktop.engine.limits import CLASSES
 from knn_desktop.files.cells import Cells
 from knn_desktop.files.escape import unescape
-from knn_desktop.files.missing import doubtful_word, is_missing_label
+from knn_desktop.files.missing import is_missing_label
 from knn_desktop.files.wording import counted, quoted
 
 CASED_CODE = re.compile(r".|(?:(.)\1)+")
@@ -32,33 +35,61 @@ def as_labels(
     name: str, cells: Cells, gaps: Collection[str], declared: Collection[str] = ()
 ) -> tuple[Column, str]:
     """A nominal column, and a note if spellings were merged. The doubtful words in `gaps` are missing."""
-    groups: dict[str, list[int]] = defaultdict(list)
-    for code, text in enumerate(cells.each_text()):
-        if text in declared or not (is_missing_label(text) or doubtful_word(text) in gaps):
-            groups[folded(text)].append(code)
-    caseless = any(groups.keys() <= codes for codes in CASELESS_CODES) and len(groups) > 1
-    labels = [""] * len(cells.texts)
+    labels = [
+        "" if is_missing_label(text, gaps) and text not in declared else _label(text)
+        for text in cells.each_text()
+    ]
+    caseless = _has_caseless_codes(cells.texts, labels)
     merged: list[tuple[str, str]] = []
-    for key, codes in cells.watched(groups.items()):
+    for key, codes in cells.watched(_twins(cells, labels).items()):
         keep_case = bool(declared) or (not caseless and CASED_CODE.fullmatch(key) is not None)
-        merged += _label_group(codes, cells, labels, keep_case)
-    levels = list(dict.fromkeys(filter(None, labels)))
+        merged += _label_twins(codes, cells, labels, keep_case)
+    return _in_order(_as_column(name, cells, labels), declared), _merger_note(name, merged)
+
+
+def _as_column(name: str, cells: Cells, labels: list[str]) -> Column:
+    """`labels` has one for each text, and an empty one is missing."""
+    places: dict[str, int] = {}
+    by_text = [
+        places.setdefault(label, len(places)) if label else math.nan for label in cells.watched(labels)
+    ]
+    return Column(name, "nominal", cells.spread(by_text), tuple(places))
+
+
+def _has_caseless_codes(texts: list[str], labels: list[str]) -> bool:
+    keys = set()
+    for text in compress(texts, labels):
+        keys.add(folded(text))
+        if len(keys) > 2:
+            break
+    return keys in CASELESS_CODES
+
+
+def _twins(cells: Cells, labels: list[str]) -> dict[str, list[int]]:
+    """The codes of texts that differ only in case or spacing. Most have no twin, as their hashes show."""
+    hashes = np.fromiter(map(hash, map(folded, cells.each_text())), np.int64)
+    ordered = np.sort(hashes)
+    groups = defaultdict(list)
+    for code in cells.watched(np.flatnonzero(np.isin(hashes, ordered[1:][np.diff(ordered) == 0])).tolist()):
+        if labels[code]:
+            groups[folded(cells.texts[code])].append(code)
+    return {key: codes for key, codes in groups.items() if len(codes) > 1}
+
+
+def _in_order(column: Column, declared: Collection[str]) -> Column:
+    """As declared, else by name."""
+    levels = list(column.levels or ())
     if len(levels) <= MOST_SORTED:
         levels = [levels[place] for place in name_order(levels)]
-    if declared:
-        ranks = {level: rank for rank, level in enumerate(declared)}
-        levels.sort(key=lambda level: ranks.get(level, len(ranks)))
-    places = {level: place for place, level in cells.watched(enumerate(levels))}
-    values = cells.spread([places.get(label, math.nan) for label in labels])
-    return Column(name, "nominal", values, tuple(levels)), _merger_note(name, merged)
+    elif not declared:
+        return column
+    ranks = {level: rank for rank, level in enumerate(declared)}
+    return column.reordered(sorted(levels, key=lambda level: ranks.get(level, len(ranks))))
 
 
-def _label_group(codes: list[int], cells: Cells, labels: list[str], keep_case: bool) -> list[tuple[str, str]]:
-    """Labels the texts that differ only in case or spacing, and gives the (text, label) pairs merged."""
+def _label_twins(codes: list[int], cells: Cells, labels: list[str], keep_case: bool) -> list[tuple[str, str]]:
+    """Changes their labels, and gives the (text, label) pairs merged."""
     texts = [cells.texts[code] for code in codes]
-    if len(codes) == 1:
-        labels[codes[0]] = _label(texts[0])
-        return []
     if all(text.startswith("'") for text in texts):
         # This is how Save keeps such twins apart.
         chosen = [text[1:] for text in texts]
@@ -76,7 +107,8 @@ def _label_group(codes: list[int], cells: Cells, labels: list[str], keep_case: b
 
 
 def _label(text: str) -> str:
-    return unescape(tidy(text))
+    label = unescape(tidy(text))
+    return text if label == text else label  # one string in memory
 
 
 def _merger_note(name: str, merged: list[tuple[str, str]]) -> str:

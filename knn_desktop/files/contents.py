@@ -11,12 +11,13 @@ import numpy as np
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import as_labels, in_natural_order, is_flag
-from knn_desktop.files.cells import Cells, gather, is_mostly_distinct_numbers
+from knn_desktop.files.cells import Cells
 from knn_desktop.files.customs import Clues, Customs, na_switch
 from knn_desktop.files.dates import has_order, is_date
+from knn_desktop.files.gathering import gather, is_mostly_distinct_numbers
 from knn_desktop.files.grid import Block
 from knn_desktop.files.measures import Measures, as_dates, as_numbers, may_be
-from knn_desktop.files.missing import DOUBTFUL, doubtful_word, is_missing_label, is_missing_number
+from knn_desktop.files.missing import DOUBTFUL, is_missing_label, is_missing_number
 from knn_desktop.files.numbers import CODE, is_number, is_sign, settled_mark
 from knn_desktop.files.options import Switch
 from knn_desktop.files.table import Table
@@ -35,30 +36,26 @@ class Contents:
     ) -> None:
         """`clues` come from the whole table, when `blocks` are only a part of it."""
         self.table = table
-        self.cells = self._planned(list(places), clues or {})
-        self.lines = gather(blocks(), [*self.cells.values()])
+        self.cells, self.lines = gather(table, blocks(), self._early_marks(list(places), clues or {}))
         self._settle(clues or {})
         # The first rows can mislead. Then those columns are gathered again, with every spelling kept.
-        if misled := [cells for cells in self.cells.values() if self._has_misled(cells)]:
-            again = {cells.place: Cells(cells.place, cells.sample, None, table.tick) for cells in misled}
-            gather(blocks(), [*again.values()])
-            self.cells |= again
+        if misled := [place for place, cells in self.cells.items() if self._has_misled(cells)]:
+            self.cells |= gather(table, blocks(), dict.fromkeys(misled))[0]
             self._settle(clues or {})
         self._notes: dict[int, str] = {}
         self._read_as: dict[int, tuple[str, str]] = {}
 
-    def _planned(self, places: list[int], known: Mapping[int, Clues]) -> dict[int, Cells]:
+    def _early_marks(self, places: list[int], known: Mapping[int, Clues]) -> dict[int, str | None]:
+        """By the first rows: the decimal mark of each column that is best gathered as floats."""
         table = self.table
-        samples = {place: table.sample.column(place) if len(table.sample) else [] for place in places}
-        early = Customs(table, {p: known.get(p) or Clues(settled_mark(samples[p])) for p in places})
-        cells = {}
-        for place, sample in samples.items():
+        early = Customs(table, {p: known.get(p) or Clues(settled_mark(table.sample[p])) for p in places})
+        marks = dict.fromkeys(places)
+        for place in places:
             table.tick()
-            as_floats = table.top.columns[place].kind in (None, "numeric") and is_mostly_distinct_numbers(
-                sample
-            )
-            cells[place] = Cells(place, sample, early.mark(place) if as_floats else None, table.tick)
-        return cells
+            may_be_numeric = table.top.columns[place].kind in (None, "numeric")
+            if may_be_numeric and is_mostly_distinct_numbers(table.sample[place]):
+                marks[place] = early.mark(place)
+        return marks
 
     def _settle(self, known: Mapping[int, Clues]) -> None:
         clues = {place: known.get(place) or Clues.of(cells) for place, cells in self._each_column()}
@@ -71,9 +68,11 @@ class Contents:
             yield place, cells
 
     def _has_misled(self, cells: Cells) -> bool:
-        if cells.has_relied_on_mark and cells.mark != self.customs.mark(cells.place):
+        if cells.plain is None:
+            return False
+        if cells.plain.has_relied_on_mark and cells.plain.mark != self.customs.mark(cells.place):
             return True
-        return cells.mark is not None and not self.numbers(cells.place).are_convincing
+        return not self.numbers(cells.place).are_convincing
 
     def numbers(self, place: int) -> Measures:
         if place not in self._numbers:
@@ -83,14 +82,14 @@ class Contents:
 
     def _holds_numbers(self, place: int) -> bool:
         cells = self.cells[place]
-        if cells.mark is None and not may_be(cells, is_number):
+        if cells.plain is None and not may_be(cells, is_number):
             return False
         return self.numbers(place).are_convincing
 
     def _has_codes(self, place: int) -> bool:
         """Such as 007, whose spelling matters."""
         cells = self.cells[place]
-        return cells.mark is None and any(map(CODE.fullmatch, cells.typical))
+        return cells.plain is None and any(map(CODE.fullmatch, cells.typical))
 
     @cached_property
     def gaps(self) -> frozenset[str]:
@@ -98,7 +97,7 @@ class Contents:
         if (chosen := self.table.grid.options.na_is_missing) is not None:
             return DOUBTFUL if chosen else frozenset()
         numbers = [cells for place, cells in self.cells.items() if self._holds_numbers(place)]
-        return frozenset(word for cells in numbers for word in map(doubtful_word, cells.each_text()) if word)
+        return frozenset(word for cells in numbers for word in cells.doubtful_words)
 
     def guessed(self, place: int, name: str) -> Column:
         cells = self.cells[place]
@@ -106,7 +105,7 @@ class Contents:
             return self._measured(place, name, "numeric", self.numbers(place))
         if may_be(cells, is_date) and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
             return self._measured(place, name, "date", dates)
-        if all(is_missing_label(text) or doubtful_word(text) in self.gaps for text in cells.texts):
+        if all(is_missing_label(text, self.gaps) for text in cells.texts):
             return Column(name, "numeric", np.full(len(self.lines), math.nan))
         column = self.labels(place, name)
         levels = column.levels or ()
@@ -127,7 +126,7 @@ class Contents:
             return (in_natural_order(column) if is_ranked else column).as_kind(kind)
         cells = self.cells[place]
         measures = self.numbers(place) if kind == "numeric" else as_dates(cells, self.customs.order(place))
-        has_plain_numbers = kind == "date" and cells.mark is not None
+        has_plain_numbers = kind == "date" and cells.plain is not None
         if has_plain_numbers or (strict and measures.stray_count and not measures.known_count):
             example = cells.sample[0] if has_plain_numbers else cells.texts[measures.strays.argmax()]
             noun = "a number" if kind == "numeric" else "a date such as 2031-05-04"
@@ -137,7 +136,7 @@ class Contents:
     def as_categories(self, place: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
         """Numbers take one spelling each, unless something in the cells shows that they are labels."""
         is_declared = self.table.top.columns[place].kind == "nominal"
-        if self.cells[place].mark is None:
+        if self.cells[place].plain is None:
             if is_declared or kind == "text" or not self._holds_numbers(place) or self._has_codes(place):
                 return self.labels(place, name, gaps)
             numbers = self.numbers(place)
@@ -191,7 +190,7 @@ class Contents:
     def switches(self) -> list[Switch]:
         uses: dict[str, list[str]] = defaultdict(list)
         for name, cells in self._columns_read_as("labels").items():
-            for word in sorted({*filter(None, map(doubtful_word, cells.each_text()))}):
+            for word in sorted(cells.doubtful_words):
                 uses[word].append(name)
         decimal = self.customs.decimal_switch(self._columns_read_as("numeric"))
         dates = self.customs.date_switch(self._columns_read_as("date"))

@@ -1,7 +1,7 @@
 """The habits of whoever wrote the file: the decimal mark, the order of dates, and what NA means."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -23,9 +23,9 @@ class Clues:
 
     @classmethod
     def of(cls, cells: Cells) -> "Clues":
-        has_numbers = cells.mark is not None or may_be(cells, is_number)
+        has_numbers = cells.plain is not None or may_be(cells, is_number)
         mark = (
-            settled_mark(chain(cells.sample if cells.mark else (), cells.each_text()))
+            settled_mark(chain(cells.sample if cells.plain else (), cells.each_text()))
             if has_numbers
             else None
         )
@@ -41,9 +41,9 @@ class Customs:
         self._shown_mark = _commonest(clue.mark for clue in clues.values())
         self._shown_order = _commonest(clue.order for clue in clues.values())
         semicolons = self._options.separator == ";"
-        usual = "," if semicolons and _has_ambiguous_comma(table.sample.cells) else "."
+        usual = "," if semicolons and _has_ambiguous_comma(table.sample) else "."
         self.decimal = self._options.decimal or ("." if self._has_points else self._shown_mark or usual)
-        day_first = semicolons or self.decimal == "," or not _has_slashed_date(table.sample.cells)
+        day_first = semicolons or self.decimal == "," or not _has_slashed_date(table.sample)
         self.date_order = self._options.date_order or self._shown_order or ("dmy" if day_first else "mdy")
 
     def mark(self, place: int) -> str:
@@ -96,9 +96,13 @@ def _commonest(votes: Iterable[str | None]) -> str | None:
     return max(sorted(counts, reverse=True), key=counts.__getitem__, default=None)
 
 
-def _has_ambiguous_comma(cells: Sequence[str]) -> bool:
-    return any("," in cell and AMBIGUOUS.fullmatch(cell) for cell in cells)
+def _has_ambiguous_comma(columns: Sequence[Sequence[str]]) -> bool:
+    return any(AMBIGUOUS.fullmatch(cell) for cell in _cells_with(",", columns))
 
 
-def _has_slashed_date(cells: Sequence[str]) -> bool:
-    return any("/" in cell and has_order(cell) for cell in cells)
+def _has_slashed_date(columns: Sequence[Sequence[str]]) -> bool:
+    return any(map(has_order, _cells_with("/", columns)))
+
+
+def _cells_with(letter: str, columns: Sequence[Sequence[str]]) -> Iterator[str]:
+    return (cell for column in columns if letter in "".join(column) for cell in column if letter in cell)

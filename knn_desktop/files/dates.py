@@ -66,7 +66,8 @@ def _with_clock(midnight: datetime, text: str) -> datetime:
 
 
 def is_date(text: str) -> bool:
-    return not (math.isnan(parse_moment(text, "dmy")) and math.isnan(parse_moment(text, "mdy")))
+    orders = ("dmy", "mdy") if has_order(text) else ("dmy",)
+    return any(not math.isnan(parse_moment(text, order)) for order in orders)
 
 
 def settled_order(texts: Iterable[str]) -> str | None:

@@ -3,41 +3,36 @@
 import csv
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, repeat
+from itertools import chain
+
+import numpy as np
 
 from knn_desktop.engine.errors import InputError
-from knn_desktop.files.grid import Block, block_height
-from knn_desktop.files.text import Lines, Text
+from knn_desktop.files.grid import Block
+from knn_desktop.files.simple_cells import cut_simple_cells
+from knn_desktop.files.text import Lines, Text, lines_of
 
 
 def delimited_blocks(text: Text, separator: str) -> Iterator[Block]:
-    height = block_height(1000)
+    first = 1
     with text.lines() as lines:
-        while batch := lines.take(height):
-            whole = "".join(batch)
-            if '"' in whole or (" " in whole and f"{separator} " in whole):
-                block = _with_quotes(batch, lines, separator)
+        for piece in lines.pieces():
+            if found := cut_simple_cells(piece, separator):
+                cells, widths = found
+                block = Block(cells, widths, first + np.arange(len(widths)), lines.done)
+                first += len(block)
             else:
-                block = _plain(whole, batch, lines, separator)
-            height = block_height(max(block.widths))
+                block, first = _by_csv_module(piece, first, lines, separator)
             yield block
 
 
-def _plain(whole: str, batch: list[str], lines: Lines, separator: str) -> Block:
-    """One split for all the lines is several times faster than the csv module."""
-    if "\r" in whole:
-        whole = whole.replace("\r\n", "\n").replace("\r", "\n")
-    cells = whole.removesuffix("\n").replace("\n", separator).split(separator)
-    widths = [count + 1 for count in map(str.count, batch, repeat(separator))]
-    return Block(cells, widths, range(lines.count - len(batch) + 1, lines.count + 1), lines.done)
-
-
-def _with_quotes(batch: list[str], lines: Lines, separator: str) -> Block:
-    first = lines.count - len(batch) + 1
+def _by_csv_module(piece: str, first: int, lines: Lines, separator: str) -> tuple[Block, int]:
+    """The rows that begin in the piece, and the number of the line after them."""
+    batch = lines_of(piece)
     with suppress(csv.Error):
         rows = list(csv.reader(batch, delimiter=separator, strict=True, skipinitialspace=True))
         if len(rows) == len(batch):
-            return Block.of_cells(rows, range(first, lines.count + 1), lines.done)
+            return Block.of_cells(rows, range(first, first + len(rows)), lines.done), first + len(rows)
     # Some row is odd, or has several lines. A quoted cell can run on past the batch.
     reader = csv.reader(chain(batch, lines), delimiter=separator, strict=True, skipinitialspace=True)
     rows, numbers = [], []
@@ -52,20 +47,16 @@ def _with_quotes(batch: list[str], lines: Lines, separator: str) -> Block:
             raise unclosed_quote(first + at)
         rows.append(row)
         numbers.append(first + at)
-    return Block.of_cells(rows, numbers, lines.done)
+    return Block.of_cells(rows, numbers, lines.done), first + reader.line_num
 
 
 def _loosely(line: str, number: int, separator: str) -> list[str]:
     """For padding or words after a closing quote. Within one line, that can lose no row."""
     try:
-        return split_line(line, separator)
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         limit = f"{csv.field_size_limit():,} characters"
         raise InputError(f"Line {number} has a cell past the limit of {limit}. Shorten it.") from error
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:

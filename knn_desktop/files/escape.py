@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from knn_desktop.files.missing import doubtful_word, is_missing_label
+from knn_desktop.files.missing import DOUBTFUL, doubtful_word, is_missing_label
 
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 SUSPECT_CELL = re.compile(r"\0\s*+(?!-\d[\d.,]*+\0)[-=+@＝＋－＠]")
@@ -47,8 +47,8 @@ def escape_labels(labels: Sequence[str]) -> list[str]:
 
 
 def unescape(text: str) -> str:
-    return text[1:] if is_escaped(text) else text
+    return text[1:] if text.startswith("'") and is_escaped(text) else text
 
 
 def _looks_missing(text: str) -> bool:
-    return bool(text.strip()) and (is_missing_label(text) or doubtful_word(text) is not None)
+    return bool(text.strip()) and is_missing_label(text, DOUBTFUL)

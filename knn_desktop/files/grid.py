@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+import numpy as np
+
+from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.spans import Spans
+
+MAY_BE_BLANK = np.isin(np.arange(256), [*range(ord(" ") + 1), 0xC2, 0xE1, 0xE2, 0xE3])
+"""By a cell's first byte: every space in Unicode starts with one of these, and an empty cell has 0."""
 
 
 class Row(NamedTuple):
@@ -21,17 +29,19 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    """A few rows, with their cells in one list, so that a column is one slice."""
+    """Some rows, with their cells in one sequence. Each row has at least one."""
 
-    cells: list[str]
-    widths: list[int]
-    lines: Sequence[int]
+    cells: Spans
+    widths: Ints
+    lines: Ints
     done: float
     """The fraction of the source that has been read."""
 
     @classmethod
     def of_cells(cls, rows: Sequence[list[str]], lines: Sequence[int], done: float) -> Block:
-        return cls(list(chain.from_iterable(rows)), list(map(len, rows)), lines, done)
+        rows = rows if all(rows) else [row or [""] for row in rows]
+        cells = Spans.of([*chain.from_iterable(rows)])
+        return cls(cells, np.array([*map(len, rows)], np.intp), np.array(lines, np.intp), done)
 
     @classmethod
     def of_rows(cls, rows: Sequence[Row], done: float) -> Block:
@@ -40,18 +50,41 @@ class Block:
     def __len__(self) -> int:
         return len(self.widths)
 
-    @property
-    def width(self) -> int:
-        """The number of cells in each row, or 0 if the rows differ."""
-        return self.widths[0] if self.widths and self.widths.count(self.widths[0]) == len(self) else 0
+    def where(self, chosen: Mask) -> Block:
+        if chosen.all():
+            return self
+        cells = self.cells[np.repeat(chosen, self.widths)]
+        return Block(cells, self.widths[chosen], self.lines[chosen], self.done)
+
+    def first(self, count: int) -> Block:
+        return self.where(np.arange(len(self)) < count)
+
+    def without_blank_rows(self) -> Block:
+        is_filled = ~MAY_BE_BLANK[self.first_cells.leading(1)[0]]
+        if not is_filled.all():
+            is_filled[~is_filled] = [any(map(str.strip, row.cells)) for row in self.where(~is_filled).rows()]
+        return self.where(is_filled)
+
+    @cached_property
+    def first_cells(self) -> Spans:
+        return self.cells[np.cumsum(self.widths) - self.widths]
 
     def column(self, place: int) -> list[str]:
         """For a block whose rows have one width."""
-        return self.cells[place :: self.widths[0]]
+        return self.cells[place :: self.widths[0]].texts()
+
+    def columns(self, places: Ints) -> Spans:
+        """Their cells, one column after another. For a block whose rows have one width."""
+        cells = self.cells
+        starts, ends = (
+            edges.reshape(len(self), -1).T[places].ravel() for edges in (cells.starts, cells.ends)
+        )
+        return Spans(cells.buffer, starts, ends)
 
     def rows(self) -> list[Row]:
-        spans = zip(self.lines, accumulate(self.widths), self.widths, strict=True)
-        return [Row(line, self.cells[end - width : end]) for line, end, width in spans]
+        cells, widths = self.cells.texts(), self.widths.tolist()
+        spans = zip(self.lines.tolist(), accumulate(widths), widths, strict=True)
+        return [Row(line, cells[end - width : end]) for line, end, width in spans]
 
 
 def block_height(width: int) -> int:

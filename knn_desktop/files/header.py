@@ -1,139 +1,18 @@
 """Where the table starts: past any title, with or without a header and a row of units."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import as_number, folded, positions
+from knn_desktop.engine.labels import folded, positions
 from knn_desktop.files import orange
-from knn_desktop.files.aligned import usual_width
-from knn_desktop.files.dates import is_date
 from knn_desktop.files.grid import Declared, Grid, Row
-from knn_desktop.files.missing import is_missing_number
-from knn_desktop.files.names import TARGET_NAMES
-from knn_desktop.files.numbers import is_number
+from knn_desktop.files.shape import Shape, is_comment, is_rule, is_value, is_word
 from knn_desktop.files.wording import Mentions
 
 MOST_TITLE_ROWS = 60
-TAG = re.compile(r"#\d+|#[0-9A-Fa-f]{6}")
-RULE = re.compile(r"(:?[-=+]{3,}:?)+")
-
-
-def is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
-
-
-def is_word(cell: str) -> bool:
-    return not is_missing_number(cell) and not is_value(cell)
-
-
-def is_comment(row: Row) -> bool:
-    first = row.cells[0].strip()
-    return first.startswith("#") and not is_missing_number(first) and not TAG.fullmatch(first)
-
-
-def is_rule(row: Row) -> bool:
-    """A line of dashes, as under the header of a typed table."""
-    return all(map(RULE.fullmatch, row.filled))
-
-
-class Shape:
-    """What the first rows show of each column."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        rows = [row for row in rows if not is_comment(row)] or rows
-        self.width = usual_width([len(row.cells) for row in rows])
-        if 5 * sum(len(row.cells) > 1 for row in rows) < len(rows) and len(rows[-1].cells) == 1:
-            self.width = 1
-        self.seen: list[Counter[str]] = [Counter() for _ in range(max(len(row.cells) for row in rows))]
-        for row in [row for row in rows if len(row.cells) > 1] or rows:
-            for seen, cell in zip(self.seen, row.cells, strict=False):
-                if cell := cell.strip():
-                    seen[cell] += 1
-        self.measured = {place for place, seen in enumerate(self.seen) if self._holds_values(seen)}
-        """The columns of numbers or dates."""
-        self.used = sum(map(bool, self.seen[: self.width]))
-
-    @staticmethod
-    def _holds_values(seen: Counter[str]) -> bool:
-        counts, half = {True: 0, False: 0}, seen.total() / 2
-        for cell, count in seen.items():
-            if not is_missing_number(cell):
-                counts[is_value(cell)] += count
-            if counts[True] >= half:
-                break
-        # Two of the words may be the name and the unit.
-        return counts[True] >= max(1, counts[False] - 2)
-
-    def measures(self, row: Row) -> list[str]:
-        return [cell for place, cell in enumerate(row.cells) if place in self.measured]
-
-    def labels(self, row: Row) -> list[str]:
-        return [cell for place, cell in enumerate(row.cells) if place not in self.measured and cell.strip()]
-
-    def repeats(self, row: Row) -> int:
-        """How many of the row's labels other rows have too."""
-        cells = enumerate(zip(self.seen, row.cells, strict=False))
-        return sum(seen[cell.strip()] > 1 for place, (seen, cell) in cells if place not in self.measured)
-
-    def is_data(self, row: Row) -> bool:
-        measures = self.measures(row)
-        return any(map(is_value, measures)) and not any(map(is_word, measures))
-
-    def is_title(self, row: Row) -> bool:
-        """Too short to be the header, and unlike a row of data."""
-        filled = row.filled
-        if is_comment(row) and len(row.cells) != self.width:
-            return True
-        if len(filled) == 1 and self.used > 1:
-            names_second_column = self.used == 2 == len(row.cells) and not row.cells[0].strip()
-            return is_word(filled[0]) and not self.repeats(row) and not names_second_column
-        if len(row.cells) < self.width - 1 or 2 * len(filled) <= self.used:
-            return is_word(filled[0]) and not self.repeats(row) and not self._fits(row)
-        return False
-
-    def _fits(self, row: Row) -> bool:
-        return len(row.cells) == self.width and self.is_data(row) and not row.filled[0].endswith(":")
-
-    def is_names(self, row: Row) -> bool:
-        if not self.measured:
-            return 3 * self.repeats(row) < len(row.filled)
-        measures = self.measures(row)
-        words, values = sum(map(is_word, measures)), sum(map(is_value, measures))
-        if words and not values:
-            return True
-        if self.repeats(row):
-            return False
-        if any(folded(label) in TARGET_NAMES for label in self.labels(row)):
-            return True
-        return words >= max(values, 1) or self._is_numbered_names(row, words > 0)
-
-    def _is_numbered_names(self, row: Row, has_words: bool) -> bool:
-        """Columns named 0, 1, 2 or 2019, 2020, 2021."""
-        places = [place for place, cell in enumerate(row.cells) if cell.strip().isdecimal()]
-        numbers = [as_number(row.cells[place]) for place in places]
-        steps = {after - before for before, after in pairwise(numbers)}
-        if len(steps) != 1 or min(steps) <= 0 or len(places) < sum(map(is_value, row.cells)):
-            return False
-        below = [cell for place in places for cell in self.seen[place] if cell != row.cells[place].strip()]
-        if all(1900 <= number <= 2100 for number in numbers):
-            return bool(below) and not any(1800 <= as_number(cell) <= 2200 for cell in below)
-        fractions = len(below) >= 3 and sum("." in cell for cell in below) > 0.8 * len(below)
-        return has_words or (steps == {1} and numbers[0] <= 1 and len(numbers) > 2 and fractions)
-
-    def is_units(self, row: Row) -> bool:
-        measures = self.measures(row)
-        words = sum(map(is_word, measures))
-        if set(row.filled) == {"-"}:
-            return True
-        if not words or any(map(is_value, measures)) or self.repeats(row):
-            return False
-        bracketed = any(cell.strip().startswith(("(", "[")) for cell in measures)
-        return words > 1 or bracketed or all(map(is_missing_number, self.labels(row)))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,19 +26,21 @@ class Measures:
     """Which of the cells' texts are neither a value nor a spelling of missing."""
     unit: str = ""
 
-    @property
+    @cached_property
     def stray_count(self) -> int:
-        return int(self.cells.counts[self.strays].sum())
+        return int(self.cells.counts @ self.strays)
 
-    @property
+    @cached_property
     def known_count(self) -> int:
         return int(np.isfinite(self.values).sum())
 
-    @property
+    @cached_property
     def are_convincing(self) -> bool:
         """False if the words are too many to be slips, as in 2, 3, 4, 5more."""
+        if not self.stray_count:
+            return True
         known, strays = self.known_count, self.stray_count
-        if not strays or (strays < known and strays <= max(FEW_STRAYS, known / 50)):
+        if strays < known and strays <= max(FEW_STRAYS, known / 50):
             return True
         many_valued = len(np.unique(self.values[np.isfinite(self.values)])) > FEW_VALUES
         return many_valued and (strays <= known / 5 or self.strays.sum() <= FEW_STRAYS)
@@ -49,6 +52,8 @@ def may_be(cells: Cells, is_value: Callable[[str], bool]) -> bool:
 
 
 def as_numbers(cells: Cells, mark: str) -> Measures:
+    if not cells.texts:
+        return Measures(cells, cells.spread(()), np.zeros(0, bool))
     parsed = [parse_number(text, mark) for text in cells.each_text()]
     units: Counter[str] = Counter()
     for (_, unit), count in zip(parsed, cells.counts.tolist(), strict=True):

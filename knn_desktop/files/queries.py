@@ -28,9 +28,7 @@ class Matching:
     def __init__(self, table: Table, like: Dataset) -> None:
         self.like = like
         declared, sample = table.top.columns, table.sample
-        places = [
-            p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample.column(p)))
-        ]
+        places = [p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample[p]))]
         names = distinct_names([declared[place].name for place in places])
         found = positions(like.names, names)
         is_headerless = not any(column.name.strip() for column in declared)

@@ -41,7 +41,8 @@ def _likeliest(lines: Sequence[str], delimiters: list[str]) -> str:
         return delimiters[0]
     import clevercsv
 
-    dialect = clevercsv.Detector().detect("".join(lines)[:10_000], delimiters=delimiters)
+    top = "".join(lines)[:10_000].replace("\0", "")  # which the library refuses
+    dialect = clevercsv.Detector().detect(top, delimiters=delimiters)
     return dialect.delimiter if dialect and dialect.delimiter in delimiters else delimiters[0]
 
 

@@ -4,14 +4,16 @@ import codecs
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import BinaryIO
+
+import numpy as np
 
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.wording import quoted
 
 PIECE_BYTES = 2**20
 LONGEST_LINE = 16 * PIECE_BYTES
+LETTERS_AT_ONCE = 2**18
 
 Opener = Callable[[], BinaryIO]
 
@@ -22,29 +24,46 @@ class Lines:
     def __init__(self, file: BinaryIO, size: int, encoding: str) -> None:
         self._bytes, self._size = file, size
         self._file = io.TextIOWrapper(file, encoding, newline="")
+        self._mark = "\ufeff"
         self.count = 0
+        """Of the lines that were taken one by one."""
 
     @property
     def done(self) -> float:
         return self._bytes.tell() / max(self._size, 1)
 
-    def take(self, count: int) -> list[str]:
-        lines: list[str] = []
-        try:
-            lines.extend(islice(self._file, count))
-        except UnicodeError as error:
-            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            line = self.count + len(lines) + before.count(b"\n") + 1
-            cure = "Choose another encoding, or save the file as UTF-8."
-            raise InputError(f"Line {line} is not {self._file.encoding} text. {cure}") from error
-        if lines and not self.count:
-            lines[0] = lines[0].removeprefix("\ufeff")
-        self.count += len(lines)
-        return lines
+    def pieces(self) -> Iterator[str]:
+        """Many whole lines at a time: several, even of a very wide table."""
+        letters = LETTERS_AT_ONCE
+        while piece := self._take(letters):
+            yield piece
+            letters = max(LETTERS_AT_ONCE, 16 * piece.find("\n", 0, LETTERS_AT_ONCE))
 
     def __iter__(self) -> Iterator[str]:
-        while line := self.take(1):
-            yield line[0]
+        while line := self._take(0):
+            self.count += 1
+            yield line
+
+    def _take(self, letters: int) -> str:
+        """So many letters, and the rest of their last line."""
+        try:
+            text = self._file.read(letters) + self._file.readline()
+        except UnicodeError as error:
+            cure = "Choose another encoding, or save the file as UTF-8."
+            raise InputError(f"Line {self._bad_line()} is not {self._file.encoding} text. {cure}") from error
+        text, self._mark = text.removeprefix(self._mark), ""
+        return text
+
+    def _bad_line(self) -> int:
+        self._file.seek(0)
+        line = 1
+        try:
+            for _ in self._file:
+                line += 1
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
+        return line
 
     def __enter__(self) -> "Lines":
         return self
@@ -77,6 +96,11 @@ class Text:
         return found
 
 
+def lines_of(piece: str) -> list[str]:
+    """`str.splitlines` would also cut at form feeds and the like."""
+    return io.StringIO(piece, newline="").readlines()
+
+
 def open_text(opener: Opener, size: int, encoding: str | None, progress: Progress) -> Text:
     if not size:
         raise InputError("It is empty.")
@@ -92,7 +116,7 @@ def _survey(opener: Opener, progress: Progress) -> tuple[bytes, int]:
             progress(0)
             if not telling or (not piece.isascii() and telling.isascii()):
                 telling = piece
-            breaks = piece.count(b"\n") or piece.count(b"\r")
+            breaks = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) or piece.count(b"\r")
             count += breaks
             unbroken = 0 if breaks else unbroken + len(piece)
             if unbroken > LONGEST_LINE:

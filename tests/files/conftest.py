@@ -17,6 +17,12 @@ def saved(tmp_path):
 
 
 @pytest.fixture
+def small_blocks(monkeypatch):
+    """So that a short file has many borders between blocks."""
+    monkeypatch.setattr("knn_desktop.files.text.LETTERS_AT_ONCE", 4000)
+
+
+@pytest.fixture
 def reading(saved):
     return lambda content, **options: read(saved(content), ReadOptions(**options))
 

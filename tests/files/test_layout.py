@@ -6,6 +6,8 @@ from knn_desktop.files.reading import Pasted, read
 CLEAN = "len,mass,kind / 1.5,20,eel / 2.5,30,sea bass / 3.5,45,eel"
 ROWS = "1.5,20,eel / 2.5,30,sea bass / 3.5,45,eel"
 
+pytestmark = pytest.mark.usefixtures("small_blocks")
+
 
 @pytest.mark.parametrize(
     "text",
@@ -186,3 +188,17 @@ def test_what_is_no_file_or_too_large_is_refused(tmp_path):
         with pytest.raises(InputError, match=cause):
             read(tmp_path / name)
     (tmp_path / "huge.csv").unlink()
+
+
+def test_a_nul_among_two_likely_separators_is_no_crash(table):
+    assert len(table("a,b;c\n1,2;x\0\n3,4;y\n".encode("utf-16"))) == 2
+
+
+def test_a_byte_of_another_encoding_is_named_by_its_line(table):
+    with pytest.raises(InputError, match="Line 9002 is not utf-8"):
+        table(b"x,c\n" + b"1,a\n" * 9000 + b"2,\xe9\n3,a\n", encoding="utf-8")
+
+
+def test_a_named_total_below_a_long_table_is_no_row(table):
+    rows = "".join(f"{row % 7},{row}.5,fish {row % 3}\n" for row in range(100))
+    assert len(table(f"n,mass,kind\n{rows},5000,Total\n")) == 100

@@ -96,3 +96,21 @@ def test_mangled_bytes_give_a_table_or_a_refusal(saved, kind):
             assert len(str(error).splitlines()) == 1, (seed, content)
         else:
             assert {len(column.texts()) for column in data.columns} == {len(data)}, (seed, content)
+
+
+def test_the_size_of_the_blocks_does_not_change_the_table(saved, described, monkeypatch):
+    cells = ['"two\nlines"', '"a,b"', "é", " x", "", '"say ""a"""']
+    for seed in range(10):
+        draw = random.Random(seed)
+        lines = [
+            f"{draw.choice(['NA', 'oops', *[draw.random()] * 90])},{draw.choice(cells)},a" for _ in range(400)
+        ]
+        for extra in ("", "\u00a0,,", "# a comment", "x,y,c"):
+            lines.insert(draw.randint(50, 300), extra)
+        path = saved(draw.choice(["\n", "\r\n", "\r"]).join(["x,y,c", *lines, "", "Source: the harbor"]))
+        found = []
+        for letters in (2**18, 100):
+            monkeypatch.setattr("knn_desktop.files.text.LETTERS_AT_ONCE", letters)
+            data = read(path).data
+            found.append((len(data), described(data), data.notes))
+        assert found[0] == found[1] and found[0][0] == 400, seed

@@ -83,6 +83,7 @@ def test_values_are_predicted_without_probabilities(table, predict):
     assert predict("x / 2", model) == [["x", "prediction"], ["2", "15"]]
 
 
+@pytest.mark.usefixtures("small_blocks")
 def test_the_last_part_of_the_queries_settles_how_the_first_is_read(table, predict, monkeypatch):
     monkeypatch.setattr(queries, "CELLS_AT_ONCE", 100)
     model = Model(table("when,c / 2031-04-03,april / 2031-03-04,march"), Settings(k=1))
@@ -90,6 +91,7 @@ def test_the_last_part_of_the_queries_settles_how_the_first_is_read(table, predi
     assert [row[1] for row in rows[1:]] == ["april"] * 3001
 
 
+@pytest.mark.usefixtures("small_blocks")
 def test_a_late_bad_row_leaves_no_output(model, saved, monkeypatch):
     monkeypatch.setattr(queries, "CELLS_AT_ONCE", 100)
     file = io.BytesIO()
@@ -105,6 +107,7 @@ class Sink:
         pass
 
 
+@pytest.mark.usefixtures("small_blocks")
 def test_memory_does_not_grow_with_the_queries(model, saved, monkeypatch):
     monkeypatch.setattr(queries, "CELLS_AT_ONCE", 3000)
     monkeypatch.setattr("knn_desktop.files.text.PIECE_BYTES", 10_000)
@@ -118,6 +121,7 @@ def test_memory_does_not_grow_with_the_queries(model, saved, monkeypatch):
     assert peaks[2] < 1.2 * peaks[1]
 
 
+@pytest.mark.usefixtures("small_blocks")
 def test_reading_reports_progress_and_can_be_canceled(saved):
     path, fractions = saved("x,c\n" + "1.5,a\n" * 20_000), []
     read(path, progress=fractions.append)

@@ -1,0 +1,54 @@
+"""Where the table ends: above any totals and notes."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from knn_desktop.files.grid import Row
+from knn_desktop.files.numbers import parse_number
+from knn_desktop.files.shape import Shape, is_word
+
+MOST_NOTE_ROWS = 40
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt)\s*:?", re.IGNORECASE)
+STATISTIC = re.compile(r"(mean|average|avg|median|min|max|count|sd|std|stdev)\s*:?", re.IGNORECASE)
+
+
+def end_of_data(rows: Sequence[Row], shape: Shape, width: int) -> int:
+    """How many of these last rows of the source are data. `width` is the table's."""
+    end = len(rows)
+    while end > max(1, len(rows) - MOST_NOTE_ROWS) and _is_note(rows[:end], shape, width):
+        end -= 1
+    return end
+
+
+def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
+    """Whether the last of the rows is a note or a total."""
+    row = rows[-1]
+    place, opening = next((place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip())
+    words = [cell for cell in row.filled if is_word(cell)]
+    if not words or any(words[0] in map(str.strip, other.cells) for other in rows[:-1]):
+        return False
+    if len(words) == 1 and len(row.filled) > 1 and TOTAL.fullmatch(words[0]):
+        return opening == words[0] or any(_is_sum(rows, place) for place in shape.measured)
+    set_apart = _is_set_apart(rows[-MOST_NOTE_ROWS:])
+    if STATISTIC.fullmatch(opening):
+        return set_apart or place in shape.measured
+    if opening != words[0] or any(shape.seen[:place]):
+        return False
+    is_prose = ":" in opening or opening[0] in "#*`(©" or len(opening.split()) > 3
+    if len(row.filled) == 1:
+        misplaced = shape.used > 1 and (place in shape.measured or len(row.cells) < width)
+        return misplaced or (is_prose and (shape.used > 1 or place in shape.measured)) or set_apart
+    is_short = len(row.cells) != width or 2 * len(row.filled) <= shape.used
+    return (is_short and (set_apart or is_prose)) or (set_apart and is_prose and not shape.is_data(row))
+
+
+def _is_set_apart(rows: Sequence[Row]) -> bool:
+    """Whether a blank line comes shortly before the last row, in a table that has few."""
+    gaps = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
+    return bool(gaps) and len(gaps) < len(rows) / 2 and len(rows) - gaps[-1] <= 10
+
+
+def _is_sum(rows: Sequence[Row], place: int) -> bool:
+    *terms, total = (parse_number("".join(row.cells[place : place + 1]))[0] for row in rows)
+    return len(terms) > 1 and math.isclose(sum(term for term in terms if term == term), total, rel_tol=1e-3)
