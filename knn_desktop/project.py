@@ -35,6 +35,8 @@ SHAPES = (
 PANEL_NAMES = ("A", "B", "C", "D")
 SLIVER = 4
 """A view is a sliver when the picture is this many times as wide, or as tall."""
+NARROW = 2
+"""The same, for a view whose own shape is long across the picture's length."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,10 @@ class View:
         """Grown about its center to a picture of this size; or stretched, rather than be a sliver of it."""
         if self.aspect is None:
             return self
-        least, unit = sorted(
-            ((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / height / self.aspect)
-        )
-        if unit > SLIVER * least:
+        across, up = self.x[1] - self.x[0], (self.y[1] - self.y[0]) / self.aspect
+        least, unit = sorted((across / width, up / height))
+        is_crosswise = (up > 1.5 * across) if width > height else (across > 1.5 * up)
+        if unit > (NARROW if is_crosswise else SLIVER) * least:
             return replace(self, aspect=None)
         return replace(self, x=_around(self.x, unit * width), y=_around(self.y, unit * height * self.aspect))
 

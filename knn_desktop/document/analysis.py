@@ -6,11 +6,13 @@ trail the Project by a moment, so they carry their own table: `subject.plane.who
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from knn_desktop.document.cases import row_title
 from knn_desktop.document.forecasting import Forecasting
 from knn_desktop.document.layering import Layering
 from knn_desktop.document.scoring import Scoring
@@ -19,6 +21,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.overlays import overlays_chosen
 from knn_desktop.figures.scene import Case, Scene, Subject
 from knn_desktop.figures.scores import PlaneScores
@@ -151,15 +154,15 @@ class Analysis(QObject):
         subject, probe, selection = self.subject, self._document.project.probe, self._document.selection
         if subject is None:
             return
-        plane, data = subject.plane, subject.plane.whole.data
-        rows = data.rows_of(selection if len(selection) == 1 and not plane.is_whole else selection[:0])
+        plane = subject.plane
+        row = _row_in_question(plane, selection)
 
         def work(_: Progress) -> tuple[Explanation | None, Case | None]:
             vote = None if probe is None else plane.explain(*probe)
-            if not len(rows) or not len(data.labeled):
+            if row is None:
                 return vote, None
-            row = int(rows[0])
-            return vote, Case(f"Row {row + 1}", (plane.x[row], plane.y[row]), plane.whole.explain_row(row))
+            title = row_title(plane.whole.data, row)
+            return vote, Case(title, (plane.x[row], plane.y[row]), plane.whole.explain_row(row))
 
         def done(result: tuple[Explanation | None, Case | None]) -> None:
             (self.vote, self.case), self._voted = result, (subject, probe)
@@ -184,3 +187,12 @@ class Analysis(QObject):
         scene = Scene.compose(project, subject, self.vote, self.case, slow)
         self.scene = scene.with_queries((*self.queries.marks, *self.queries.case_marks))
         self.scene_changed.emit()
+
+
+def _row_in_question(plane: Plane, selection: Ints) -> int | None:
+    """The one selected row, if it has no target or the map cannot show its vote."""
+    data = plane.whole.data
+    if len(selection) != 1 or not len(data.labeled) or not len(rows := data.rows_of(selection)):
+        return None
+    is_unlabeled = data.target_column is not None and math.isnan(data.target_column.values[rows[0]])
+    return int(rows[0]) if is_unlabeled or not plane.is_whole else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,9 +19,29 @@ from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.forecast import query_marks
 from knn_desktop.figures.probe_marks import RING, links, rings
 from knn_desktop.figures.scene import Subject
+from knn_desktop.files.wording import shown
 
 MOST_CASES = 100
 MARK_SCALE = 1.6
+
+
+def row_title(data: Dataset, row: int, noun: str = "Row") -> str:
+    """Its name, if it has one that is more than a number."""
+    name = data.row_name(row)
+    return f"{noun} {row + 1}" if name.isdecimal() else shown(name)
+
+
+def typed_query(attributes: Sequence[Column], texts: Mapping[str, str]) -> Dataset:
+    """A table of one row, from the texts by attribute. Those not given are missing."""
+    cells = ((like, [texts.get(like.name, "")]) for like in attributes)
+    return Dataset(
+        tuple(
+            replace(like, values=like.parse_all(text))
+            if like.levels is None
+            else Column.of_labels(like.name, text)
+            for like, text in cells
+        )
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ from knn_desktop.document.writes import Writes
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.splicing import ascending
 from knn_desktop.project import Project
 
 if TYPE_CHECKING:
@@ -206,9 +207,7 @@ class Document(QObject):
         return np.arange(self._next_id - count, self._next_id)
 
     def select(self, ids: Ints) -> None:
-        # np.unique hashes, which takes thirty times as long on a million ids.
-        ids = np.sort(np.asarray(ids, np.intp))
-        ids = ids[np.diff(ids, prepend=-1) > 0]
+        ids = ascending(np.asarray(ids, np.intp))
         if not np.array_equal(ids, self.selection):
             self.selection = ids
             self.selection_changed.emit()

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-import numpy as np
-
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.splicing import ascending
 from knn_desktop.project import ClassStyle, Project
 
 
@@ -41,7 +40,7 @@ class DeleteRows(Edit):
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data = project.data
-        rows = np.sort(data.rows_of(self.ids))
+        rows = ascending(data.rows_of(self.ids))
         # Keeping the table as it was takes no time, and here not much more room than its rows would.
         is_most = len(rows) > len(data) / 4
         inverse = SetTable(data) if is_most else InsertRows(data.ids_at(rows), data.cells(rows))

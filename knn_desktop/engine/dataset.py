@@ -16,7 +16,7 @@ from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
-from knn_desktop.engine.splicing import NOWHERE, Stored, spliced, whole_on_first_use
+from knn_desktop.engine.splicing import NOWHERE, Stored, ascending, spliced, whole_on_first_use
 from knn_desktop.engine.transposing import by_column
 
 if TYPE_CHECKING:
@@ -162,11 +162,17 @@ class Dataset:
 
     def rows_of(self, ids: Ints) -> Ints:
         """The positions of those of the ids that the table has."""
+        if ids is self.stored_ids:
+            return np.arange(len(self))
         if self.next_id == len(self):  # no gaps, so ids are positions
             return ids[ids < len(self)]
         rows = self.stored_ids.searchsorted(ids)
         inside = rows < len(self)
         return rows[inside][self.ids_at(rows[inside]) == ids[inside]]
+
+    def make_whole(self) -> None:
+        """Does the copying that edits have put off, so that no later reader has to."""
+        _ = self.ids, *(column.values for column in self.columns)
 
     def shares_ids(self, other: Dataset) -> bool:
         """A quick test that two tables have the same rows. It may miss that they do."""
@@ -211,8 +217,7 @@ class Dataset:
         return self._spliced(NOWHERE, at, ids.copy(), np.array(cells, float))
 
     def without_rows(self, rows: Ints) -> Dataset:
-        """`rows` are distinct."""
-        return self._spliced(np.sort(rows), NOWHERE, NOWHERE, np.empty((0, len(self.columns))))
+        return self._spliced(ascending(rows), NOWHERE, NOWHERE, np.empty((0, len(self.columns))))
 
     def _spliced(self, gone: Ints, at: Ints, ids: Ints, cells: Floats) -> Dataset:
         columns = (column.spliced(gone, at, new) for column, new in zip(self.columns, cells.T, strict=True))

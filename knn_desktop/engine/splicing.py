@@ -16,11 +16,12 @@ SHORT = 4096
 """An array up to this long is copied sooner than two edits to it are merged."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Spliced:
     """`base` without its entries at `gone`, and with `added` at the positions `at` of the result.
 
-    Positions ascend. A further edit is merged into these, so there is never a chain of earlier arrays.
+    Positions ascend. It never changes, and a further edit gives another on the same base, so there is no
+    chain of earlier arrays.
     """
 
     base: np.ndarray
@@ -78,6 +79,14 @@ def spliced(array: Stored, gone: Ints, at: Ints, added: np.ndarray) -> Any:
             return array.without(gone).with_added(at, added)
         array = array.whole()
     return Spliced(array, gone, at, added)
+
+
+def ascending(numbers: Ints) -> Ints:
+    """Sorted, and each once. np.unique hashes, which takes thirty times as long on a million."""
+    if (numbers[1:] > numbers[:-1]).all():
+        return numbers
+    numbers = np.sort(numbers)
+    return numbers[np.append(True, numbers[1:] > numbers[:-1])]
 
 
 def whole_on_first_use(name: str) -> Callable[[Class], Class]:

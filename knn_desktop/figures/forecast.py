@@ -20,6 +20,7 @@ from knn_desktop.files.wording import counted
 RIM = Symbol("circle", None, 1.0, filled=False)
 """What tells a query from a row."""
 CORE = 0.72
+MOST_BOLD_RIMS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,8 @@ def query_marks(x: Floats, y: Floats, symbols: tuple[Symbol, ...], which: Ints, 
     cores = tuple(replace(symbol, scale=CORE * size) for symbol in symbols)
     if len(x) > MOST_SYMBOLS:
         return (Marks(x, y, cores, which),)
-    rims = tuple(replace(RIM, shape=symbol.shape, scale=size) for symbol in symbols)
+    opacity = 1.0 if len(x) <= MOST_BOLD_RIMS else 0.5
+    rims = tuple(replace(RIM, shape=symbol.shape, scale=size, opacity=opacity) for symbol in symbols)
     # Each rim right after its core, so that a query hides those under it as a whole.
     both = np.column_stack([which, which + len(cores)]).ravel()
     return (Marks(x.repeat(2), y.repeat(2), (*cores, *rims), both),)

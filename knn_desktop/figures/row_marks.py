@@ -13,6 +13,7 @@ from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol, Ta
 from knn_desktop.project import ClassStyle
 
 UNLABELED = Symbol("cross", NEUTRAL, 0.9)
+HOLLOW = Symbol("circle", NEUTRAL, 0.9, filled=False)
 GHOST_OPACITY = 0.25
 DROPPED = Symbol("circle", NEUTRAL, opacity=GHOST_OPACITY)
 MISTAKE = Symbol("diamond", None, 1.75, filled=False)

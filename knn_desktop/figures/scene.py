@@ -17,7 +17,7 @@ from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.overlays import overlay_lines
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
-from knn_desktop.figures.row_marks import DROPPED, MISTAKE, UNLABELED, Palette, table_marks
+from knn_desktop.figures.row_marks import DROPPED, HOLLOW, MISTAKE, UNLABELED, Palette, table_marks
 from knn_desktop.figures.slow_layers import SlowLayers
 from knn_desktop.project import Project, View
 
@@ -28,6 +28,7 @@ class Subject:
     plane: Plane
 
     def __init__(self, project: Project, before: Subject | None = None) -> None:
+        project.data.make_whole()
         if before is not None and before.plane.whole.data is project.data:
             whole = before.plane.whole.with_settings(project.settings)
         else:
@@ -63,6 +64,8 @@ class Subject:
         entries = list(zip(data.class_names, self.palette.symbols, strict=False))
         if len(data.labeled) < len(data):
             entries.append(("unlabeled", UNLABELED))
+        if self.plane.hollow.any():
+            entries.append(("value missing", HOLLOW))
         if self.plane.whole.settings.dropped:
             entries.append(("dropped, if faded", DROPPED))
         return (*entries, *self.overlay_keys)

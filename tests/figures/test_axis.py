@@ -48,6 +48,11 @@ def test_a_fit_does_not_flatten_the_data_to_a_sliver():
         assert view.filling(*size) == View(view.x, view.y)
 
 
+def test_a_tall_view_is_stretched_sooner_than_a_square_one():
+    assert View((0, 1), (0, 2), 1).filling(800, 500).aspect is None
+    assert View((0, 1), (0, 1), 1).filling(800, 250).aspect == 1
+
+
 @pytest.mark.parametrize("most", [2, 3, 4])
 def test_a_short_axis_has_two_ticks_to_give_its_scale(most):
     for low, length in np.random.default_rng(0).uniform((-9, 0.1), (9, 20), (300, 2)):

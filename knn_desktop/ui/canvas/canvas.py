@@ -61,8 +61,13 @@ class Canvas(SceneView):
         self._follow()
 
     def shown_scene(self) -> Scene | None:
-        """With a view that holds every mark on screen, for export."""
-        return framed(self.picture, self.frame.view) if self.picture and self.frame else None
+        """With a view that holds every mark on screen, and is stretched if that is, for export."""
+        if self.picture is None or self.frame is None:
+            return None
+        on_screen = self.frame.view
+        return framed(
+            replace(self.picture, view=replace(self.picture.view, aspect=on_screen.aspect)), on_screen
+        )
 
     def fit(self) -> None:
         if self.picture is not None:

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from knn_desktop.engine.arrays import Floats
@@ -16,6 +16,7 @@ from knn_desktop.ui.theme import Theme, translucent
 
 OVERHANG = 15
 """A mark this far outside the frame can still show in it."""
+NAME_GAP = 9
 
 
 def paint_drawing(painter: QPainter, drawing: Drawing, frame: Frame, theme: Theme) -> None:
@@ -99,8 +100,27 @@ def _paint_tags(painter: QPainter, tags: Tags, frame: Frame, theme: Theme) -> No
     painter.setFont(font)
     painter.setPen(QColor(theme.ink))
     left, top, shown = in_view(tags, frame, OVERHANG)
+    taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in zip(left.tolist(), top.tolist(), strict=True)]
     for x, y, place in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
-        painter.drawText(QPointF(x + 5, y - 4), tags.texts[place])
+        text = tags.texts[place]
+        if text.isdecimal():
+            painter.drawText(QPointF(x + 5, y - 4), text)
+        else:
+            taken.append(_room_for(painter.fontMetrics().size(0, text), QPointF(x, y), taken, frame))
+            painter.drawText(taken[-1], Qt.TextFlag.TextDontClip, text)
+
+
+def _room_for(size: QSize, mark: QPointF, taken: list[QRectF], frame: Frame) -> QRectF:
+    """The first spot beside a mark, outside its rings, where a name is in view and covers nothing."""
+    boxes = [
+        QRectF(mark + QPointF(right, down), size)
+        for right in (NAME_GAP, -NAME_GAP - size.width())
+        for down in (-NAME_GAP / 2 - size.height(), NAME_GAP / 2, -size.height() / 2)
+    ]
+    area = QRectF(0, 0, frame.width, frame.height)
+    return next(
+        (box for box in boxes if area.contains(box) and not any(map(box.intersects, taken))), boxes[0]
+    )
 
 
 def in_view(part: Marks | Tags, frame: Frame, margin: float) -> tuple[Floats, Floats, np.ndarray]:

@@ -43,6 +43,8 @@ class Ruler(pg.AxisItem):
             return
         self._ticks, axis = (low, high, length), self._shown[0]
         most = int(length / (24 if axis.lanes and self._is_upright else 60))
+        if self._is_upright:  # a short one still has room for a few
+            most = max(most, min(int(length / 30), 5))
         ticks = axis.ticks(low, high, most)
         while not self._is_upright and most > 2 and len(ticks) * (self._widest(ticks) + 12) > length:
             most -= 1

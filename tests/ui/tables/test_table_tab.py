@@ -196,3 +196,17 @@ def test_a_block_that_does_not_fit_changes_nothing(trees, place, text, cause):
     paste(trees, text)
     assert cause in trees.message
     assert not trees.document.is_modified
+
+
+def test_shift_space_selects_whole_rows(trees):
+    grid = trees.tab("Table").grid
+    trees.click_cell(grid, 1, HEIGHT)
+    trees.press("Shift+Down", "Shift+Space", "Del")
+    assert trees.column(grid, NAME) == ["Ada", "Di", "Ed", "Flo"]
+
+
+def test_a_selected_row_without_a_target_shows_its_prediction_by_name(clerk):
+    clerk.drop_text("name,a,b,kind\nAda,1.5,2.5,p\nBen,1.6,2.1,p\nCy,7.5,8.5,q\nDi,1.2,2.2,\n")
+    clerk.click_cell(clerk.tab("Table").grid, 3, 0)
+    case = clerk.document.analysis.case
+    assert (case.title, case.vote.prediction) == ("Di", "p")

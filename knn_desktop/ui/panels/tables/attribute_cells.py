@@ -20,7 +20,7 @@ from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.wording import quoted
 from knn_desktop.ui import theme
 from knn_desktop.ui.panels.tables.cells import CHECKABLE, EDITABLE, FIXED, Cells, Flag, Index
-from knn_desktop.ui.panels.tables.row_cells import is_in_use
+from knn_desktop.ui.panels.tables.row_cells import ink_of, is_in_use
 
 USE, NAME, KIND, WEIGHT, SPREAD, MISSING, VALUES = range(7)
 HEADINGS = ("use", "name", "kind", "weight", "histogram", "missing", "values")
@@ -103,7 +103,7 @@ class AttributeCells(Cells):
         return place in (WEIGHT, MISSING)
 
     def ink(self, line: int, place: int) -> QColor | None:
-        return None if is_in_use(self.listed[line]) else QColor(theme.current().muted)
+        return ink_of(self.listed[line])
 
     def check(self, line: int, place: int) -> Qt.CheckState | None:
         if self.ability(line, place) != CHECKABLE:
@@ -147,6 +147,8 @@ class HistogramBars(QStyledItemDelegate):
         super().paint(painter, option, index)
         cells = index.model()
         assert isinstance(cells, AttributeCells)
+        if cells.listed[index.row()].kind == "id":
+            return
         counts = cells.histogram(index.row()).counts
         box = QRectF(option.rect).adjusted(4, 2, -4, -1)
         width, unit = box.width() / len(counts), box.height() / max(counts.sum(1).max(), 1)

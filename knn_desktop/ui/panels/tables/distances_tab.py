@@ -1,94 +1,42 @@
 """The Distances tab: the dissimilarity matrix, and the working of any pair in it."""
 
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QModelIndex
-from PySide6.QtGui import QColor, QGuiApplication, QHideEvent
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QWidget
 
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.heat_map import HeatMap
-from knn_desktop.figures.matrix_text import matrix_as_text_and_html
-from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.reading import stem_of
-from knn_desktop.files.wording import shown
-from knn_desktop.files.writing import write_distances
-from knn_desktop.ui import theme
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, describe
-from knn_desktop.ui.panels.tables.cells import Cells
-from knn_desktop.ui.panels.tables.grid import Grid
+from knn_desktop.ui.panels.tables import matrix_output
 from knn_desktop.ui.panels.tables.heat_view import HeatView
+from knn_desktop.ui.panels.tables.matrix_grid import MatrixGrid
 from knn_desktop.ui.panels.tables.page import Page
 from knn_desktop.ui.panels.tables.pair_working import Pair, PairWorking
 from knn_desktop.ui.panels.values import ColorBar
-from knn_desktop.ui.questions import ask_for_path
 
 MOST_AS_NUMBERS = 30
-
-
-class MatrixCells(Cells):
-    heat: HeatMap
-
-    def text(self, line: int, place: int) -> str:
-        value = self.heat.values[line, place]
-        return f"{value:.2f}" if 0.1 <= self.heat.scale.high < 1e6 else f"{value:.3g}"
-
-    def full_text(self, line: int, place: int) -> str:
-        return f"{self.heat.values[line, place]:.10g}"
-
-    def heading(self, place: int) -> str:
-        return shown(self.heat.names[place])
-
-    def line_name(self, line: int) -> str:
-        return self.heading(line)
-
-    def is_number(self, place: int) -> bool:
-        return True
-
-    def ink(self, line: int, place: int) -> QColor | None:
-        return QColor(theme.current().muted) if place >= line else None
-
-
-class MatrixGrid(Grid):
-    def __init__(self, tab: "DistancesTab") -> None:
-        super().__init__(tab.cells, "Dissimilarity matrix", "Pick a cell to see its working", numbered=True)
-        self._tab = tab
-
-    def copy(self) -> None:
-        self._tab.copy_matrix()
 
 
 class DistancesTab(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.heat: HeatMap | None = None
-        self.cells, self.caption = MatrixCells(), OneLine(muted=True)
-        self.grid, self.view, self.bar, self.working = MatrixGrid(self), HeatView(), ColorBar(), PairWorking()
+        self.grid, self.view, self.bar = MatrixGrid(self.copy_matrix), HeatView(), ColorBar()
+        self.cells, self.caption, self.working = self.grid.cells, OneLine(muted=True), PairWorking()
         self.as_heat, self.similarities = QCheckBox("Heat map"), QCheckBox("Similarities")
         describe(self.as_heat, "Heat map", "Show colors, with the rows sorted by class, instead of numbers")
         describe(self.similarities, "Similarities", "Show 1 − distance")
         self.copy = flat_button("Copy", "Copy the whole matrix, for a spreadsheet or a document")
         self.save = flat_button("Save…", "Save the whole matrix as CSV")
-        self.top.addWidget(self.caption, 1)
-        for control in (self.similarities, self.as_heat, self.copy, self.save):
-            self.top.addWidget(control)
-        self.bar.setFixedWidth(62)
-        matrix, sides = QWidget(), QSplitter(childrenCollapsible=False)
-        row = QHBoxLayout(matrix)
-        row.setContentsMargins(0, 0, 0, 0)
-        for part in (self.grid, self.view, self.bar):
-            row.addWidget(part)
-        sides.addWidget(matrix)
-        sides.addWidget(self.working)
-        sides.setSizes([370, 430])
-        self.column.addWidget(sides, 1)
+        self._lay_out()
         self._wants_heat: bool | None = None
         self._model: Model | None = None
         """The one that the matrix on show came from."""
@@ -99,12 +47,27 @@ class DistancesTab(Page):
         self.as_heat.clicked.connect(self._choose_form)
         self.similarities.clicked.connect(self.follow)
         self.copy.clicked.connect(self.copy_matrix)
-        self.save.clicked.connect(self._ask_where)
+        self.save.clicked.connect(lambda: self._give_out(partial(matrix_output.save_matrix, self.window())))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
         document.opened.connect(lambda: self._choose_form(None))
         document.analysis.subject_changed.connect(self.follow)
         document.selection_changed.connect(self.follow_at_rest)
+
+    def _lay_out(self) -> None:
+        self.top.addWidget(self.caption, 1)
+        for control in (self.similarities, self.as_heat, self.copy, self.save):
+            self.top.addWidget(control)
+        self.bar.setFixedWidth(62)
+        matrix, self._sides = QWidget(), QSplitter(childrenCollapsible=False)
+        row = QHBoxLayout(matrix)
+        row.setContentsMargins(0, 0, 0, 0)
+        for part in (self.grid, self.view, self.bar):
+            row.addWidget(part)
+        self._sides.addWidget(matrix)
+        self._sides.addWidget(self.working)
+        self._sides.setSizes([370, 430])
+        self.column.addWidget(self._sides, 1)
 
     def refresh(self) -> None:
         document, subject = self._document, self._document.analysis.subject
@@ -144,25 +107,11 @@ class DistancesTab(Page):
         return {"Distances": Captioned(self.heat, self._document.project.settings.describe())}
 
     def copy_matrix(self) -> None:
-        if (subject := self._document.analysis.subject) is None:
-            return
-        model = subject.plane.whole
-        similarities = self._shows_similarities(model)
+        self._give_out(matrix_output.copy_matrix)
 
-        def done(forms: tuple[str, str]) -> None:
-            mime = QMimeData()
-            mime.setText(forms[0])
-            if forms[1]:
-                mime.setHtml(forms[1])
-            QGuiApplication.clipboard().setMimeData(mime)
-            self._document.notify(f"Copied the matrix of {len(model.data):,} rows.")
-
-        self._document.jobs.start(
-            "copy",
-            lambda progress: matrix_as_text_and_html(model, similarities, progress),
-            done,
-            title="Copying",
-        )
+    def _give_out(self, give: Callable[[Document, Model, bool], None]) -> None:
+        if (subject := self._document.analysis.subject) is not None:
+            give(self._document, subject.plane.whole, self._shows_similarities(subject.plane.whole))
 
     def _shows_similarities(self, model: Model) -> bool:
         return self.similarities.isChecked() and model.space.metric.has_similarity
@@ -175,7 +124,7 @@ class DistancesTab(Page):
         self.heat, self._model, as_heat = heat, model, heat is not None and self.as_heat.isChecked()
         size = 0 if heat is None or as_heat else len(heat.rows)
         self.caption.setText(
-            f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}"
+            f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}. Pick a cell for its working."
             if heat and model
             else self._document.analysis.problem
         )
@@ -218,33 +167,21 @@ class DistancesTab(Page):
         if model is None or heat is None or len(rows) != 2 or rows[0] == rows[1]:
             self.view.pair = self.view.pair if is_picked and len(rows) == 2 else None
             document.jobs.cancel("pair")
-            self.working.show_pair(None)
+            self._show_pair(None)
             return
         places = [np.flatnonzero(heat.rows == row) for row in rows]
         self.view.pair = (int(places[0][0]), int(places[1][0])) if all(map(len, places)) else None
         first, second = map(int, rows)
-        document.jobs.start(
-            "pair", lambda _: Pair.of(model, first, second), self.working.show_pair, patience=0.02
-        )
+        document.jobs.start("pair", lambda _: Pair.of(model, first, second), self._show_pair, patience=0.02)
 
-    def _ask_where(self) -> None:
-        document = self._document
-        if document.analysis.subject is None:
-            return
-        model = document.analysis.subject.plane.whole
-        similarities = self._shows_similarities(model)
-
-        def save(path: Path) -> None:
-            def work(progress: Progress) -> None:
-                with atomic_write(path) as file:
-                    write_distances(model, file, similarities, progress)
-
-            document.writes.start("Saving", path, work, lambda: document.notify(f"Saved {path.name}."))
-
-        with document.refusals():
-            limits.MATRIX_ROWS.check(len(model.data))
-            name = f"{stem_of(document.name)} {'similarities' if similarities else 'distances'}.csv"
-            ask_for_path(self.window(), "Save the Matrix", "CSV (*.csv)", save, name)
+    def _show_pair(self, pair: Pair | None) -> None:
+        """Until there is a working to show, the numbers have all the room."""
+        self.working.show_pair(pair)
+        is_shown = pair is not None or self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
+        if is_shown != self.working.isVisibleTo(self):
+            self.working.setVisible(is_shown)
+            self._sides.refresh()
+            self.grid.scrollTo(self.grid.currentIndex())
 
 
 def _scaling_remark(model: Model) -> str:

@@ -28,7 +28,7 @@ from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.labels import describe, heading
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
 from knn_desktop.ui.panels.tables.grid import Grid
-from knn_desktop.ui.panels.tables.row_cells import is_in_use
+from knn_desktop.ui.panels.tables.row_cells import ink_of
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -91,7 +91,7 @@ class PreviewCells(Cells):
         return None if line else theme.translucent(theme.current().accent, 0.12)
 
     def ink(self, line: int, place: int) -> QColor | None:
-        return None if is_in_use(self.table.columns[place]) else QColor(theme.current().muted)
+        return ink_of(self.table.columns[place])
 
     def ability(self, line: int, place: int) -> Flag:
         return FIXED if line else EDITABLE

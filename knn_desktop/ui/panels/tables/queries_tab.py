@@ -1,11 +1,14 @@
 """The Queries tab: a typed case, a picked row or a second file's, each beside its neighbors."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from knn_desktop.document.cases import Cases
+from knn_desktop.document.cases import Cases, row_title, typed_query
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.scene import Subject
@@ -21,6 +24,8 @@ SOURCES = (
     ("form", "One case", "Type its values, or pick a row on the canvas or in the table"),
     ("file", "Second file", "The rows of another file, each with its prediction"),
 )
+Query = Callable[[], Dataset]
+"""Makes a table of one row, which is work for a job if it is wide."""
 
 
 class QueriesTab(Page):
@@ -92,14 +97,15 @@ class QueriesTab(Page):
         self.clear.setVisible(is_form)
         self.save.setVisible(has_file and not is_form)
         self.remove.setVisible(has_file and not is_form)
-        query, own_row = self._from_form(subject) if is_form else (self._from_file(), None)
+        query = self._from_form(subject) if is_form else self._from_file()
+        own_row = self.form_cells.row if is_form else None
         if subject is None or query is None:
             self._document.jobs.cancel("cases")
             self._show_problem(self._document.analysis.problem)
             return
         self._document.jobs.start(
             "cases",
-            lambda progress: Cases.of(subject, query, own_row, progress),
+            lambda progress: Cases.of(subject, query(), own_row, progress),
             self._show_cases,
             refused=self._show_problem,
         )
@@ -109,7 +115,7 @@ class QueriesTab(Page):
         self._document.analysis.queries.show_case(())
         self._document.light_up(NO_ROWS)
 
-    def _from_form(self, subject: Subject | None) -> tuple[Dataset | None, int | None]:
+    def _from_form(self, subject: Subject | None) -> Query:
         cells, selection = self.form_cells, self._document.selection
         data = subject.plane.whole.data if subject else Dataset(())
         if not np.array_equal(selection[:2], self._picked):
@@ -117,23 +123,20 @@ class QueriesTab(Page):
         rows = data.rows_of(selection[: len(selection) == 1 and not self._is_typed])
         is_new = [c.name for c in cells.attributes] != [c.name for c in data.attributes]
         with self.form.changing(len(data.attributes), 2, is_new):
-            cells.attributes = data.attributes
-            if len(rows):
-                cells.texts = {c.name: c.spell(c.values[rows[0]]) for c in data.attributes}
-            elif not self._is_typed:
+            cells.attributes, cells.row = data.attributes, int(rows[0]) if len(rows) else None
+            if not self._is_typed:
                 cells.texts = {}
         if is_new:
             self.form.fit_columns(widest=125)
             self.form.setColumnWidth(1, 40)
-        if len(rows):
-            self.summary.setText(
-                f"Row {rows[0] + 1}, left out of its own vote. Change a value to ask what if."
-            )
-            return data.take(rows), int(rows[0])
+        if cells.row is not None:
+            title = row_title(data, cells.row)
+            self.summary.setText(f"{title}, left out of its own vote. Change a value to ask what if.")
+            return partial(data.take, rows)
         self.summary.setText("Type a case, or click a row on the canvas. A ? is a missing value.")
-        return cells.query(), None
+        return partial(typed_query, cells.attributes, cells.texts)
 
-    def _from_file(self) -> Dataset | None:
+    def _from_file(self) -> Query | None:
         queries = self._document.analysis.queries
         forecast, is_first = queries.forecast, not self.file_cells.shape[0]
         with self.file.changing(*((len(forecast.queries), 2) if forecast else (0, 0))):
@@ -146,7 +149,7 @@ class QueriesTab(Page):
         if is_first:
             self.file.fit_columns(widest=110)
             self.file.setColumnWidth(1, 40)
-        return forecast.queries.take(np.array([max(self.file.currentIndex().row(), 0)]))
+        return partial(forecast.queries.take, np.array([max(self.file.currentIndex().row(), 0)]))
 
     def _show_cases(self, cases: Cases) -> None:
         model = cases.subject.plane.whole

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.document.cases import Cases
+from knn_desktop.document.cases import Cases, row_title
 from knn_desktop.document.cells import typed_cells
 from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
@@ -25,6 +24,7 @@ from knn_desktop.ui.panels.tables.pair_working import share_tint
 from knn_desktop.ui.symbols import symbol_pixmap
 
 MOST_CHOICES = 200
+LONGEST_NAME = 12
 UNKNOWN = "?"
 TARGET, DISTANCE, FIRST_ATTRIBUTE = range(3)
 
@@ -36,26 +36,19 @@ class FormCells(Cells):
         super().__init__()
         self._document = document
         self.attributes: Sequence[Column] = ()
+        self.row: int | None = None
+        """The row that the form shows, until something is typed."""
         self.texts: dict[str, str] = {}
         """By attribute. As text, they outlast a change of kind or of levels."""
-
-    def query(self) -> Dataset:
-        """The form as a table of one row."""
-        columns = []
-        for like in self.attributes:
-            text = self.texts.get(like.name, "")
-            if like.levels is None:
-                columns.append(replace(like, values=like.parse_all([text])))
-            else:
-                columns.append(Column.of_labels(like.name, [text]))
-        return Dataset(tuple(columns))
 
     def heading(self, place: int) -> str:
         return ("attribute", "value")[place]
 
     def full_text(self, line: int, place: int) -> str:
-        name = self.attributes[line].name
-        return self.texts.get(name, "") if place else name
+        column = self.attributes[line]
+        if not place:
+            return column.name
+        return self.texts.get(column.name, "") if self.row is None else column.spell(column.values[self.row])
 
     def text(self, line: int, place: int) -> str:
         return (self.full_text(line, place) or UNKNOWN) + " ▾" * self._has_choices(line, place)
@@ -70,7 +63,9 @@ class FormCells(Cells):
 
     def take(self, line: int, place: int, text: str) -> None:
         column, (value,) = typed_cells(self.attributes[line], [text], customs_of(self._document))
-        self.texts[column.name] = column.spell(value)
+        if self.row is not None:
+            self.texts = {each.name: self.full_text(at, place) for at, each in enumerate(self.attributes)}
+        self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
         self.edited.emit()
 
     def _has_choices(self, line: int, place: int) -> bool:
@@ -89,7 +84,7 @@ class ForecastCells(Cells):
         return ("prediction", "actual" if self.forecast.truth is not None else "vote")[place]
 
     def line_name(self, line: int) -> str:
-        return self.forecast.queries.row_name(line)[:12]
+        return self.forecast.queries.row_name(line)[:LONGEST_NAME]
 
     def text(self, line: int, place: int) -> str:
         forecast, data = self.forecast, self.forecast.model.data
@@ -98,12 +93,12 @@ class ForecastCells(Cells):
             return spell_prediction(target, answer)
         if forecast.truth is not None:
             return short_text(forecast.queries[target.name], line)
-        is_voted = forecast.probabilities is not None and not math.isnan(answer)
-        return (
-            f"{np.max(forecast.probabilities[line]):.0%}"
-            if forecast.probabilities is not None and is_voted
-            else ""
-        )
+        if forecast.probabilities is None or math.isnan(answer):
+            return ""
+        return f"{np.max(forecast.probabilities[line]):.0%}"
+
+    def is_number(self, place: int) -> bool:
+        return self.forecast.probabilities is None or (place == 1 and self.forecast.truth is None)
 
     def ink(self, line: int, place: int) -> QColor | None:
         forecast = self.forecast
@@ -145,7 +140,7 @@ class CaseCells(Cells):
         if not line:
             return "query"
         row = int(self.cases.rows[line - 1])
-        return f"{'other class: ' * (row == self.cases.rival)}row {row + 1}"
+        return "other class: " * (row == self.cases.rival) + row_title(self._table, row, "row")[:LONGEST_NAME]
 
     def text(self, line: int, place: int) -> str:
         cases, target = self.cases, self._table.target_column
@@ -164,7 +159,9 @@ class CaseCells(Cells):
         place = max(line - 1, 0)
         if not self._has_parts:
             return "The distances are those of the learned space, where no attribute has a part of its own."
-        return f"Row {self.cases.rows[place] + 1}: {likeness(self.cases.working, place)}."
+        return (
+            f"{row_title(self._table, int(self.cases.rows[place]))}: {likeness(self.cases.working, place)}."
+        )
 
     def tip(self, line: int, place: int) -> str:
         share = self._share(line, place)

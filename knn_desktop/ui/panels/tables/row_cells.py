@@ -57,7 +57,7 @@ class RowCells(Cells):
         return theme.translucent(NEIGHBOR, 0.22) if self.is_among(line, self.near) else None
 
     def ink(self, line: int, place: int) -> QColor | None:
-        return None if is_in_use(self.table.columns[place]) else QColor(theme.current().muted)
+        return ink_of(self.table.columns[place])
 
     def symbol(self, line: int, place: int) -> QPixmap | None:
         column = self.table.columns[place]
@@ -71,6 +71,10 @@ class RowCells(Cells):
 
     def take(self, line: int, place: int, text: str) -> None:
         type_into(self._document, self.listing.ids[[line]], self.heading(place), text)
+
+
+def ink_of(column: Column) -> QColor | None:
+    return None if is_in_use(column) else QColor(theme.current().muted)
 
 
 def is_in_use(column: Column) -> bool:

@@ -79,7 +79,12 @@ class RowGrid(Grid):
             clear_cells(document, document.selection, [*map(self.cells.heading, places)])
 
     def claims(self, event: QKeyEvent) -> bool:
-        return self._is_pasting(event) or event.matches(Keys.SelectAll) or super().claims(event)
+        return (
+            self._is_pasting(event)
+            or _is_choosing_rows(event)
+            or event.matches(Keys.SelectAll)
+            or super().claims(event)
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         document, before = self._document, self.currentIndex()
@@ -88,6 +93,8 @@ class RowGrid(Grid):
         elif event.matches(Keys.SelectAll):
             self.cells.places = None
             self._select(self.cells.listing.ids)
+        elif _is_choosing_rows(event):
+            self._choose(Modifier.ShiftModifier, whole_rows=True)
         elif event.key() == Key.Key_Escape:
             document.select(NO_ROWS)
         else:
@@ -163,3 +170,8 @@ class RowGrid(Grid):
         finally:
             self.is_choosing = False
         self.viewport().update()
+
+
+def _is_choosing_rows(event: QKeyEvent) -> bool:
+    """Shift+Space, as in a spreadsheet."""
+    return event.key() == Key.Key_Space and event.modifiers() == Modifier.ShiftModifier
