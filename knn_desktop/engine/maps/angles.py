@@ -19,7 +19,7 @@ from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE, pixel_map
 from knn_desktop.engine.maps.quadtree import Walk
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.tiles import Tiles
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.metrics import PARALLEL
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _stay_at(progress: Progress, done: float, _: float) -> None:
     progress(done)
 
 
-class _Circle(Plane):
+class _Circle(Layout):
     """A map of one row, whose pixels are equal arcs of the unit circle."""
 
     def __init__(self, model: Model, low: float, high: float, count: int) -> None:
@@ -101,7 +101,7 @@ class _SectorWalk(Walk):
     """A sector holds many pixels, so one that is not proved cannot be polled. It is only marked."""
 
     def start(self) -> None:
-        self.unproved = np.zeros(self.plane.shape[1], bool)
+        self.unproved = np.zeros(self.layout.shape[1], bool)
         corner, sites = np.zeros((2, 1), np.intp), np.arange(self.sites)
         self.visit(Tiles(self.root, corner, np.array([self.sites]), sites, np.array([self.k])))
 

@@ -11,9 +11,10 @@ from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.polls import first_marked, nearest_of
+from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.routes import fill_map
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 
@@ -39,9 +40,16 @@ class Cell(TiledQuestion):
     def answer(self, queries: Points, neighborhood: Neighborhood) -> Ints:
         return np.where(neighborhood.shares(1) > 0, neighborhood.sites, len(self.model.index.sites)).min(-1)
 
-    def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
+    def prove(self, layout: Layout, voters: Voters) -> tuple[Ints, Mask]:
         return voters.tiles.reduce(np.minimum, voters.tiles.sites), voters.steady
 
-    def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
-        nearest, doubtful = nearest_of(plane, patch.powers)
+    @property
+    def can_skim(self) -> bool:
+        return True
+
+    def skim(self, ranking: Ranking) -> tuple[Ints, bool]:
+        return ranking.sites[0], False
+
+    def settle(self, layout: Layout, patch: Patch) -> tuple[Ints, Mask]:
+        nearest, doubtful = nearest_of(layout, patch.powers)
         return first_marked(nearest, patch.sites[:, None].astype(self.dtype)), doubtful

@@ -12,10 +12,12 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.kernels import KernelTile, Summed, class_totals, is_separable, kernel_map
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.polls import poll
+from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.routes import fill_map
 from knn_desktop.engine.maps.shortcuts import ClassQuestion
+from knn_desktop.engine.maps.skims import equal_totals
 from knn_desktop.engine.maps.tally import tally
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 
@@ -39,9 +41,9 @@ class Confidence(ClassQuestion, Summed):
         totals = self.model.vote(neighborhood, self.k)[1]
         return totals.max(-1) / totals.sum(-1)
 
-    def prove(self, plane: Plane, voters: Voters) -> tuple[Floats, Mask]:
+    def prove(self, layout: Layout, voters: Voters) -> tuple[Floats, Mask]:
         """It stays the same where the totals do, and is 1 where the other classes count for nothing."""
-        bounds = tally(self.model, plane, voters)
+        bounds = tally(self.model, layout, voters)
         best = bounds.least.max(0)
         alone = (bounds.most > best * (PRECISION / len(bounds.most))).sum(0) == 1
         fixed = (bounds.least == bounds.most).all(0)
@@ -54,6 +56,10 @@ class Confidence(ClassQuestion, Summed):
         totals = class_totals(self.model, tile)[1]
         return totals.max(0) / totals.sum(0), np.zeros(totals.shape[1:], bool)
 
-    def settle(self, plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
-        votes = poll(self.model, plane, patch)
+    def skim(self, ranking: Ranking) -> tuple[Floats, bool]:
+        totals = equal_totals(self.model, ranking)
+        return totals.max(0) / totals.sum(0), False
+
+    def settle(self, layout: Layout, patch: Patch) -> tuple[Floats, Mask]:
+        votes = poll(self.model, layout, patch)
         return votes.totals.max(0) / votes.totals.sum(0), votes.doubtful | (votes.noise > PRECISION)

@@ -15,11 +15,13 @@ from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import pixel_map
 from knn_desktop.engine.maps.pixels import plane_points as plane_points
 from knn_desktop.engine.maps.polls import MAYBE_TIED, SURELY_TIED, first_marked, poll, winners
+from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.routes import fill_map
 from knn_desktop.engine.maps.shortcuts import ClassQuestion
+from knn_desktop.engine.maps.skims import MOST_CLASSES, equal_vote, weighted_vote
 from knn_desktop.engine.maps.tally import nearest_classes, tally
 from knn_desktop.engine.maps.values import Fitted, Mean
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -43,10 +45,10 @@ def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.nd
 class Winner(ClassQuestion, Summed):
     dtype = np.int16
 
-    def prove(self, plane: Plane, voters: Voters) -> tuple[Ints, Mask]:
+    def prove(self, layout: Layout, voters: Voters) -> tuple[Ints, Mask]:
         """A class wins throughout if no other can reach its least total; or if others can only tie with it,
         and its nearest member stays the nearest."""
-        bounds = tally(self.model, plane, voters)
+        bounds = tally(self.model, layout, voters)
         best = bounds.least.max(0)
         contenders = bounds.present & (bounds.most >= best * (1 - MAYBE_TIED))
         answers = first_marked(contenders, np.arange(len(contenders), dtype=np.int16)[:, None])
@@ -57,7 +59,7 @@ class Winner(ClassQuestion, Summed):
         unbeaten = (bounds.least >= best * (1 - SURELY_TIED / 2)) & (stronger.sum(0) == stronger)
         tied = (unbeaten.any(0) & ~proved).nonzero()[0]
         if len(tied) * voters.tiles.side**2 >= WORTH_PROVING:
-            nearest, stays = nearest_classes(self.model, plane, voters.tiles.take(tied), contenders[:, tied])
+            nearest, stays = nearest_classes(self.model, layout, voters.tiles.take(tied), contenders[:, tied])
             answers[tied], proved[tied] = nearest, stays & unbeaten[nearest, tied]
         return answers, proved
 
@@ -74,5 +76,13 @@ class Winner(ClassQuestion, Summed):
         leading = totals >= totals.max(0) * (1 - MAYBE_TIED - NOISE)
         return first_marked(leading, classes.astype(np.int16)[:, None, None]), leading.sum(0, np.int16) != 1
 
-    def settle(self, plane: Plane, patch: Patch) -> tuple[Ints, Mask]:
-        return winners(plane, patch, poll(self.model, plane, patch))
+    @property
+    def can_skim(self) -> bool:
+        return self.k is not None and len(self.model.classes) <= MOST_CLASSES
+
+    def skim(self, ranking: Ranking) -> tuple[Ints, Mask]:
+        vote = equal_vote if self.model.settings.weighting == "uniform" else weighted_vote
+        return vote(self.model, ranking)
+
+    def settle(self, layout: Layout, patch: Patch) -> tuple[Ints, Mask]:
+        return winners(layout, patch, poll(self.model, layout, patch))

@@ -43,6 +43,10 @@ class Minkowski:
 
     rounding = 1e-14
     """Above the relative error of a distance."""
+    condition = 1.0
+    """How many times an offset's relative error can grow on its way into a distance."""
+    is_uniform = True
+    """Whether every site is measured alike."""
 
     def __init__(self, positions: Floats, scales: Floats, p: float) -> None:
         self.positions, self.scales, self.p = positions, scales[:, None], p
@@ -75,7 +79,10 @@ class Minkowski:
 
     def powers(self, xs: Floats, ys: Floats, sites: Ints, units: Floats) -> Floats:
         """(candidates, rows, columns, tiles), for sites (candidates, tiles) and xs (columns, tiles)."""
-        across, down = self._sides(xs, ys, sites, self.scales / units)
+        return self.joined(*self._sides(xs, ys, sites, self.scales / units))
+
+    def joined(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
+        """The powers of these scaled offsets, in their own precision."""
         return self._raised(across) + self._raised(down)
 
     def _sides(self, xs: Floats, ys: Floats, sites: Ints, scales: Floats) -> tuple[Floats, Floats]:
@@ -110,7 +117,8 @@ class Mahalanobis(Euclidean):
     def __init__(self, positions: Floats, scales: Floats, mixing: Floats) -> None:
         super().__init__(positions, scales)
         self.mixing = mixing
-        self.rounding *= np.linalg.cond(mixing)
+        self.condition = float(np.linalg.cond(mixing))
+        self.rounding *= self.condition
 
     def measure(self, points: Floats, sites: Ints) -> tuple[Floats, Floats]:
         offsets = self.mixing @ ((points - self.positions.take(sites, 1)) * self.scales)
@@ -123,9 +131,8 @@ class Mahalanobis(Euclidean):
     def extents(self) -> Floats:
         return super().extents() * np.linalg.norm(np.linalg.inv(self.mixing), axis=1)
 
-    def powers(self, xs: Floats, ys: Floats, sites: Ints, units: Floats) -> Floats:
-        across, down = self._sides(xs, ys, sites, self.scales / units)
-        (a, b), (c, d) = self.mixing
+    def joined(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
+        (a, b), (c, d) = self.mixing.tolist()
         return (a * across + b * down) ** 2 + (c * across + d * down) ** 2
 
     def _slopes(self, offsets: Floats) -> Floats:
@@ -149,13 +156,14 @@ class Chebyshev(Minkowski):
         high = np.maximum(np.maximum(before, after), most[::-1] - spread(least.take(references, 1)))
         return low.min(0), high.min(0)
 
-    def powers(self, xs: Floats, ys: Floats, sites: Ints, units: Floats) -> Floats:
-        across, down = self._sides(xs, ys, sites, self.scales / units)
+    def joined(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
         return np.maximum(np.abs(across), np.abs(down))
 
 
 class GowerWithGaps(Minkowski):
     """Manhattan with each site's own scales: one that lacks a value is measured by the other alone."""
+
+    is_uniform = False
 
     def __init__(self, positions: Floats, scales: Floats, weights: Floats) -> None:
         super().__init__(np.nan_to_num(positions), scales / weights.sum(), 1)
@@ -171,9 +179,6 @@ class GowerWithGaps(Minkowski):
 
     def drift(self, halves: Floats) -> Floats:
         return np.maximum((self._pattern_scales.T @ halves).max(0), super().drift(halves))
-
-    def extents(self) -> Floats:
-        return np.full(2, np.inf)
 
     def gaps(self, view: View, references: Ints, units: Floats) -> tuple[Floats, Floats]:
         """As for Manhattan between whole rows. Otherwise, each of the two distances drifts by itself."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,10 +32,14 @@ class Grid:
     def ys(self) -> Floats:
         return _centers(self.y, self.shape[0])
 
-    @property
+    @cached_property
     def steps(self) -> Floats:
         """From one pixel to the next, along x and y; negative on a reversed axis."""
         return np.diff([self.x, self.y])[:, 0] / self.shape[::-1]
+
+    def is_even(self, share: float) -> bool:
+        """Whether rounding moves no pixel's center by more than this share of a step."""
+        return bool((share * np.abs(self.steps) > 4 * np.spacing(np.abs([self.x, self.y]).max(1))).all())
 
 
 def _centers(edges: tuple[float, float], count: int) -> Floats:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 
 CELLS_AT_ONCE, FEWEST_CELLS = 60_000, 20_000
 """Candidates × pixels: few enough for the processor's cache, and enough to be worth the calls."""
@@ -32,7 +32,7 @@ class Patch:
     counted: Floats | None
 
 
-def patches(plane: Plane, voters: Voters, chosen: Ints, contested: Ints) -> Iterator[Patch]:
+def patches(layout: Layout, voters: Voters, chosen: Ints, contested: Ints) -> Iterator[Patch]:
     """The chosen tiles, in groups with about as many contested candidates, so that padding costs little."""
     tiles = voters.tiles
     # Each list's contested candidates lie together in one array, and its sure ones in another.
@@ -46,10 +46,10 @@ def patches(plane: Plane, voters: Voters, chosen: Ints, contested: Ints) -> Iter
         real = ranks[:, None] < lengths.take(group, 1)[kinds]
         padded = sites.take(starts.take(group, 1)[kinds] + ranks[:, None], mode="clip")
         padded = np.where(real, padded, tiles.sites[tiles.starts[group]])
-        rows = real * (1 if plane.counts is None else plane.counts[padded])
+        rows = real * (1 if layout.counts is None else layout.counts[padded])
         units = voters.distances[tiles.starts[group] + tiles.lengths[group] - 1] + voters.drift[group]
-        xs, ys = plane.centers(*(tiles.corners.take(group, 1)[:, None] + steps))
-        powers = plane.geometry.powers(xs, ys, padded, units).reshape(len(padded), -1, len(group))
+        xs, ys = layout.centers(*(tiles.corners.take(group, 1)[:, None] + steps))
+        powers = layout.geometry.powers(xs, ys, padded, units).reshape(len(padded), -1, len(group))
         places = tiles.places[group] - rows[widths[0] :].sum(0)
         counted = None if tiles.counted is None else tiles.counted.take(group, 1)
         yield Patch(group, padded, rows[:, None], int(widths[0]), places, powers, units, counted)

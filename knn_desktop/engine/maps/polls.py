@@ -14,7 +14,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.maps.patches import Patch
-from knn_desktop.engine.maps.voters import UNDERFLOW, Plane
+from knn_desktop.engine.maps.voters import UNDERFLOW, Layout
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.weightings import WEIGHTINGS
 
@@ -26,7 +26,7 @@ WORTH_SORTING = 11
 SURELY_TIED, MAYBE_TIED = TIE / 2, 2 * TIE
 
 
-def contested_rows(plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
+def contested_rows(layout: Layout, patch: Patch) -> tuple[Floats, Mask]:
     """Each contested site's share times its rows, and the doubtful pixels."""
     powers = patch.powers[: patch.contested]
     if not len(powers):
@@ -45,7 +45,7 @@ def contested_rows(plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
         kth = ranked[places - 1, :, np.arange(len(places))].T.copy()
     else:
         kth = (powers * (rows_in(powers < powers[:, None]) < places)).max(0)
-    surely, maybe = plane.tolerance(SURELY_TIED), plane.tolerance(MAYBE_TIED)
+    surely, maybe = layout.tolerance(SURELY_TIED), layout.tolerance(MAYBE_TIED)
     nearer, within = powers < kth * (1 - maybe), powers <= kth * (1 + maybe)
     doubtful = (kth < UNDERFLOW) & (places > 0)
     if (rows_in(within) == places).all():
@@ -56,17 +56,17 @@ def contested_rows(plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
     return tied * rows * share + nearer * rows, doubtful
 
 
-def weighted_votes(model: Model, plane: Plane, patch: Patch) -> tuple[Floats, Floats, Mask]:
+def weighted_votes(model: Model, layout: Layout, patch: Patch) -> tuple[Floats, Floats, Mask]:
     """Every candidate's vote, a bound for each tile on their relative error, and the doubtful pixels."""
     weighting, width = WEIGHTINGS[model.settings.weighting], model.settings.width
-    rows, doubtful = contested_rows(plane, patch)
-    distances = patch.powers ** (1 / plane.geometry.exponent) * patch.units
+    rows, doubtful = contested_rows(layout, patch)
+    distances = patch.powers ** (1 / layout.geometry.exponent) * patch.units
     votes = weighting.weigh(distances.T, width).T
     votes[: patch.contested] *= rows
     votes[patch.contested :] *= patch.rows[patch.contested :]
     doubtful |= (patch.powers.min(0) < UNDERFLOW) | ~(distances.max(0) < np.inf)
     # A kernel magnifies the error of a distance that is many widths long.
-    return votes, plane.geometry.rounding * (2 + weighting.has_width * patch.units / width) ** 2, doubtful
+    return votes, layout.geometry.rounding * (2 + weighting.has_width * patch.units / width) ** 2, doubtful
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ class Poll:
     doubtful: Mask
 
 
-def poll(model: Model, plane: Plane, patch: Patch) -> Poll:
+def poll(model: Model, layout: Layout, patch: Patch) -> Poll:
     labels, each = model.site_classes[patch.sites], np.arange(len(patch.tiles))
     present = np.zeros((len(model.classes), len(each)), bool)
     present[labels, each] = True
@@ -92,19 +92,19 @@ def poll(model: Model, plane: Plane, patch: Patch) -> Poll:
     noise: Floats | float = 0.0
     if model.settings.weighting == "uniform":
         # The sure candidates add the same at every pixel.
-        (votes, doubtful), split = contested_rows(plane, patch), patch.contested
+        (votes, doubtful), split = contested_rows(layout, patch), patch.contested
         totals = np.einsum("cpt,sct->spt", votes, members[:, :split].astype(float))
         sure = (members[:, split:] * patch.rows[split:, 0]).sum(1)
         totals += (sure if patch.counted is None else sure + patch.counted[classes, each])[:, None]
     else:
-        votes, noise, doubtful = weighted_votes(model, plane, patch)
+        votes, noise, doubtful = weighted_votes(model, layout, patch)
         totals = np.einsum("cpt,sct->spt", votes, members.astype(float))
     if model.settings.balance:
         totals *= model.class_weights[classes][:, None]
     return Poll(classes, members, totals, noise, doubtful)
 
 
-def winners(plane: Plane, patch: Patch, votes: Poll) -> tuple[Ints, Mask]:
+def winners(layout: Layout, patch: Patch, votes: Poll) -> tuple[Ints, Mask]:
     """The winning classes, and the doubtful pixels."""
     top = votes.totals.max(0)
     leading = votes.totals >= top * (1 - MAYBE_TIED - votes.noise)
@@ -115,16 +115,16 @@ def winners(plane: Plane, patch: Patch, votes: Poll) -> tuple[Ints, Mask]:
         nearest = np.array(
             [(patch.powers + np.where(own, 0, np.inf)[:, None]).min(0) for own in votes.members]
         )
-        leading, unclear = nearest_of(plane, np.where(leading, nearest, np.inf))
+        leading, unclear = nearest_of(layout, np.where(leading, nearest, np.inf))
         doubtful |= tied & unclear
     return first_marked(leading, votes.classes[:, None].astype(np.int16)), doubtful
 
 
-def nearest_of(plane: Plane, powers: Floats) -> tuple[Mask, Mask]:
+def nearest_of(layout: Layout, powers: Floats) -> tuple[Mask, Mask]:
     """Which along the first axis are tied with the least, and the doubtful pixels."""
     least = powers.min(0)
-    tied = powers <= least * (1 + plane.tolerance(MAYBE_TIED))
-    unclear = (tied & (powers > least * (1 + plane.tolerance(SURELY_TIED)))).any(0)
+    tied = powers <= least * (1 + layout.tolerance(MAYBE_TIED))
+    unclear = (tied & (powers > least * (1 + layout.tolerance(SURELY_TIED)))).any(0)
     return tied, unclear | (least < UNDERFLOW)
 
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.patches import patches
 from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE
+from knn_desktop.engine.maps.ranking import LONGEST, can_rank, groups, rank
 from knn_desktop.engine.maps.raster import Raster
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.tiles import Tiles, batches, children
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
+from knn_desktop.engine.parallel import CORES, in_blocks
 
 LEAF = 4
 """Tiles of this side and under are polled, unless their lists are too long."""
@@ -20,58 +22,86 @@ FEW_CANDIDATES = 10_000
 """Up to this, skipping a size of tile costs less than trying it."""
 FIRST_DISTANCES = 64_000
 """The first tiles are as small as this many distances, from every tile to every site, allow."""
+WORTH_THREADS = 1_500_000
+"""Keys to skim."""
 PAINTED_AT_ONCE = 2**22
 
 
 class Walk:
     """Depth first and a batch at a time, so that memory stays bounded."""
 
-    def __init__(self, question: TiledQuestion, plane: Plane, progress: Progress) -> None:
-        self.question, self.plane, self._progress = question, plane, progress
-        self.raster = Raster(plane.shape, question.dtype)
+    def __init__(self, question: TiledQuestion, layout: Layout, progress: Progress) -> None:
+        self.question, self.layout, self._progress = question, layout, progress
+        self.raster = Raster(layout.shape, question.dtype)
         self._waiting: list[Ints] = []
         self.k = question.k or len(question.model.voting_rows)
         self.sites = len(question.model.index.sites)
         self.classes = len(question.model.classes)
+        self.skims = question.can_skim and can_rank(layout)
         self.query_cost = 9 + self.k
         """Listing this many candidates takes about as long as one ordinary query."""
-        self.root = max(1 << (max(plane.shape) - 1).bit_length(), LEAF)
+        self.root = max(1 << (max(layout.shape) - 1).bit_length(), LEAF)
         """The side of a tile that covers the map."""
 
     def start(self) -> None:
         side = self._finest(self.root, self.root, self.sites + self.classes, FIRST_DISTANCES)
-        self.visit(self.plane.cover(side, self.k))
+        self.visit(self.layout.cover(side, self.k))
         self.ask_waiting()
 
     def visit(self, tiles: Tiles) -> None:
-        voters = self.plane.voters(tiles)
+        voters = self.layout.voters(tiles)
         answers, proved = self.prove(voters)
         self.fill(tiles.side, tiles.corners[:, proved], answers[proved, None, None])
         remaining = self.poll(voters, ~proved) if tiles.side <= LEAF else ~proved
         if tiles.side <= LEAF and remaining.any():
             hopeless = remaining & ((tiles.side == 1) | (voters.tiles.lengths > 6 * self.query_cost))
-            self.ask(children(tiles.corners[:, hopeless], tiles.side, 1, self.plane.shape)[1])
+            self.ask(children(tiles.corners[:, hopeless], tiles.side, 1, self.layout.shape)[1])
             remaining &= ~hopeless
         if remaining.any():
-            self.split(self.question.shortened(self.plane, voters), remaining.nonzero()[0])
+            self.split(self.question.shortened(self.layout, voters), remaining.nonzero()[0])
 
     def prove(self, voters: Voters) -> tuple[np.ndarray, Mask]:
-        return self.question.prove(self.plane, voters)
+        return self.question.prove(self.layout, voters)
 
     def split(self, tiles: Tiles, chosen: Ints) -> None:
         loads = tiles.lengths + self.classes // 4
         side = self._finest(tiles.side, tiles.side // 2, loads[chosen].sum(), FEW_CANDIDATES)
         for batch in batches(chosen, loads * self._children(tiles.side, side)):
-            self.visit(tiles.split(batch, side, self.plane.shape))
+            self.visit(tiles.split(batch, side, self.layout.shape))
+
+    def skim(self, tiles: Tiles, chosen: Mask, reaches: Floats | None = None) -> Mask:
+        """Tries to settle the chosen tiles in single precision, and returns those that are left.
+
+        With `reaches`, a tile's list need only hold the sites within that distance of its pixels.
+        """
+        side, parts = tiles.side, list(groups(tiles, (chosen & (tiles.lengths <= LONGEST)).nonzero()[0]))
+        answers, settled = np.empty((len(tiles), side**2), self.question.dtype), np.zeros(len(tiles), bool)
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def settle(place: slice) -> None:
+            [group] = parts[place]
+            some = tiles.take(group)
+            ranking = rank(self.layout, some, *self.question.tags(some))
+            found, doubtful = self.question.skim(ranking)
+            doubtful = doubtful | ranking.doubtful(np.inf if reaches is None else reaches[group])
+            answers[group], settled[group] = found.T, ~doubtful.any(0)
+
+        threads = CORES if tiles.lengths[chosen].sum() * max(side**2, 8) > WORTH_THREADS else 1
+        in_blocks(settle, len(parts), 1, self._report, threads)
+        self.fill(side, tiles.corners[:, settled], answers[settled].reshape(-1, side, side))
+        return chosen & ~settled
 
     def poll(self, voters: Voters, chosen: Mask) -> Mask:
         """Settles the chosen tiles pixel by pixel, and returns those whose lists are too long for it."""
         tiles, side = voters.tiles, voters.tiles.side
+        chosen = self.skim(tiles, chosen) if self.skims else chosen
+        if not chosen.any():
+            return chosen
         contested = tiles.count(~voters.sure)
         short = (contested <= MOST_CONTESTED) & (tiles.lengths <= MOST_CANDIDATES)
-        for patch in patches(self.plane, voters, (chosen & short).nonzero()[0], contested):
+        for patch in patches(self.layout, voters, (chosen & short).nonzero()[0], contested):
             corners = tiles.corners.take(patch.tiles, 1)
-            answers, doubtful = self.question.settle(self.plane, patch)
+            answers, doubtful = self.question.settle(self.layout, patch)
             if doubtful.any():
                 pixels, owners = doubtful.nonzero()
                 answers[doubtful] = self._answers(corners[:, owners] + np.divmod(pixels, side)[::-1])
@@ -94,10 +124,13 @@ class Walk:
         step = PAINTED_AT_ONCE // side**2 + 1
         for start in range(0, max(len(answers), 1), step):
             self.raster.fill(side, corners[:, start : start + step], answers[start : start + step])
-            self._progress(self.raster.done)
+            self._report()
 
     def _answers(self, pixels: Ints) -> np.ndarray:
-        return self.question.ask(*self.plane.centers(*pixels), lambda _: self._progress(self.raster.done))
+        return self.question.ask(*self.layout.centers(*pixels), self._report)
+
+    def _report(self, _: float = 0) -> None:
+        self._progress(self.raster.done)
 
     def _finest(self, side: int, child: int, load: int, most: int) -> int:
         """The smallest side, up to `child`, at which all children together carry at most `most`."""
@@ -106,5 +139,5 @@ class Walk:
         return child
 
     def _children(self, side: int, child: int) -> int:
-        height, width = self.plane.shape
+        height, width = self.layout.shape
         return -(-min(side, height) // child) * -(-min(side, width) // child)

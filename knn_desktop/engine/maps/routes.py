@@ -4,14 +4,14 @@ import numpy as np
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.angles import angle_map, goes_by_angle
-from knn_desktop.engine.maps.census import Census, can_bin
+from knn_desktop.engine.maps.census import can_bin
 from knn_desktop.engine.maps.geometry import geometry_of
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import pixel_map
 from knn_desktop.engine.maps.quadtree import Walk
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
-from knn_desktop.engine.maps.survey import survey
-from knn_desktop.engine.maps.voters import Plane
+from knn_desktop.engine.maps.survey import Survey
+from knn_desktop.engine.maps.voters import Layout
 
 MANY_SITES = 1_500
 """From this many, counting rows in bins is quicker than handing long lists down."""
@@ -38,14 +38,15 @@ def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.nd
     geometry = None if _is_sparse(question, grid) else geometry_of(question.model, grid)
     if geometry is None:
         return pixel_map(question, grid, progress)
-    plane = Plane(geometry, question.model.index.sites.counts, grid)
-    walk = Walk(question, plane, progress)
-    if walk.sites >= MANY_SITES and question.k and can_bin(plane, grid):
+    layout = Layout(geometry, question.model.index.sites.counts, grid)
+    walk = Walk(question, layout, progress)
+    if walk.sites >= MANY_SITES and question.k and can_bin(layout):
         progress(0.0)
-        if walk.sites > walk.raster.pixels.size:  # then some pixels will be left to the search
+        if (
+            walk.sites > walk.raster.pixels.size and not walk.skims
+        ):  # then some pixels will be left to the search
             question.model.index.planner.expect(walk.raster.pixels.size)
-        survey(walk, Census(plane, grid, *question.labels()), walk.root, np.zeros((2, 1), np.intp))
-        walk.ask_waiting()
+        Survey(walk).start()
     else:
         walk.start()
     return walk.raster.pixels

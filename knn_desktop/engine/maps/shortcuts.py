@@ -9,9 +9,11 @@ import numpy as np
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import Question
+from knn_desktop.engine.maps.ranking import Ranking
+from knn_desktop.engine.maps.skims import MOST_CLASSES
 from knn_desktop.engine.maps.tally import counted_off, without_negligible
 from knn_desktop.engine.maps.tiles import Tiles
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.weightings import WEIGHTINGS
 
 WORTH_COUNTING = 10
@@ -22,12 +24,25 @@ class TiledQuestion(Question, ABC):
     """One whose answer can be proved for a whole tile."""
 
     @abstractmethod
-    def prove(self, plane: Plane, voters: Voters) -> tuple[np.ndarray, Mask]:
+    def prove(self, layout: Layout, voters: Voters) -> tuple[np.ndarray, Mask]:
         """An answer for each tile, and whether it holds at every pixel of it."""
 
     @abstractmethod
-    def settle(self, plane: Plane, patch: Patch) -> tuple[np.ndarray, Mask]:
+    def settle(self, layout: Layout, patch: Patch) -> tuple[np.ndarray, Mask]:
         """The answers (pixels, tiles), and which of them are doubtful."""
+
+    @abstractmethod
+    def skim(self, ranking: Ranking) -> tuple[np.ndarray, Mask | bool]:
+        """As `settle`, from the order of the nearest rows. Doubt about who votes is the caller's."""
+
+    @property
+    def can_skim(self) -> bool:
+        """Single precision is too coarse for an answer that moves with the weights."""
+        return self.k is not None and self.model.settings.weighting == "uniform"
+
+    def tags(self, tiles: Tiles) -> tuple[Ints, int]:
+        """What `skim` must know of each candidate, and how many such tags there are."""
+        return np.arange(len(tiles.sites)) - tiles.spread(tiles.starts), int(tiles.lengths.max())
 
     def labels(self) -> tuple[Ints, int]:
         """For counting rows: the class of each site, and how many classes there are."""
@@ -37,20 +52,27 @@ class TiledQuestion(Question, ABC):
         """As `prove`, knowing only that the voters are among these rows: (classes, tiles)."""
         return counts[0], np.zeros(counts.shape[1], bool)
 
-    def shortened(self, plane: Plane, voters: Voters) -> Tiles:
+    def shortened(self, layout: Layout, voters: Voters) -> Tiles:
         """The tiles with the lists that their children need."""
         if self.k is None and WEIGHTINGS[self.model.settings.weighting].has_width:
-            return without_negligible(self.model, plane, voters)
+            return without_negligible(self.model, layout, voters)
         return voters.tiles
 
 
 class ClassQuestion(TiledQuestion):
     """One about the vote among classes."""
 
+    @property
+    def can_skim(self) -> bool:
+        return super().can_skim and len(self.model.classes) <= MOST_CLASSES
+
+    def tags(self, tiles: Tiles) -> tuple[Ints, int]:
+        return self.model.site_classes[tiles.sites], len(self.model.classes)
+
     def labels(self) -> tuple[Ints, int]:
         return self.model.site_classes, len(self.model.classes)
 
-    def shortened(self, plane: Plane, voters: Voters) -> Tiles:
+    def shortened(self, layout: Layout, voters: Voters) -> Tiles:
         if self.model.settings.weighting == "uniform" and (self.k is None or self.k >= WORTH_COUNTING):
-            return counted_off(self.model, plane, voters)
-        return super().shortened(plane, voters)
+            return counted_off(self.model, layout, voters)
+        return super().shortened(layout, voters)

@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.maps.tiles import Tiles
-from knn_desktop.engine.maps.voters import APART, UNDERFLOW, Plane, Voters
+from knn_desktop.engine.maps.voters import APART, UNDERFLOW, Layout, Voters
 from knn_desktop.engine.weightings import WEIGHTINGS
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ class Tally:
     """Whether any row of the class may vote."""
 
 
-def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
+def tally(model: Model, layout: Layout, voters: Voters) -> Tally:
     tiles, classes = voters.tiles, len(model.classes)
     slots = (model.site_classes[tiles.sites] + voters.sure * classes) * len(tiles) + tiles.owners
-    counts = None if plane.counts is None else plane.counts[tiles.sites]
+    counts = None if layout.counts is None else layout.counts[tiles.sites]
 
     def add_up(amounts: np.ndarray | None) -> Floats:
         """Over the contested candidates, and over the sure ones: (2, classes, tiles)."""
@@ -47,7 +47,7 @@ def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
     if model.settings.weighting == "uniform":
         least, most = least + sure, most + sure
     else:
-        light, heavy = weight_bounds(model, plane, voters)
+        light, heavy = weight_bounds(model, layout, voters)
         lightest = tiles.reduce(np.minimum, np.where(voters.sure, light.max(), light))
         heaviest = tiles.reduce(np.maximum, np.where(voters.sure, 0, heavy))
         rows = 1 if counts is None else counts
@@ -57,7 +57,7 @@ def tally(model: Model, plane: Plane, voters: Voters) -> Tally:
     return Tally(least * weights, most * weights, present)
 
 
-def weight_bounds(model: Model, plane: Plane, voters: Voters) -> Floats:
+def weight_bounds(model: Model, layout: Layout, voters: Voters) -> Floats:
     """The least and the most that each candidate weighs, on a scale of its tile's own: (2, candidates)."""
     tiles = voters.tiles
     drift = tiles.spread(voters.drift) + APART * voters.distances
@@ -65,23 +65,23 @@ def weight_bounds(model: Model, plane: Plane, voters: Voters) -> Floats:
     distances = np.array([voters.distances + drift, nearest, tiles.spread(tiles.reduce(np.minimum, nearest))])
     # Weighed beside the tile's least distance, all its candidates' weights are relative to the same one.
     return (
-        WEIGHTINGS[model.settings.weighting].weigh(plane.in_metric(distances).T, model.settings.width).T[:2]
+        WEIGHTINGS[model.settings.weighting].weigh(layout.in_metric(distances).T, model.settings.width).T[:2]
     )
 
 
-def nearest_classes(model: Model, plane: Plane, tiles: Tiles, among: Mask) -> tuple[Ints, Mask]:
+def nearest_classes(model: Model, layout: Layout, tiles: Tiles, among: Mask) -> tuple[Ints, Mask]:
     """Of the classes marked in `among` (classes, tiles), the one that wins a tie at each tile's center, and
     whether it does so at every pixel."""
     members = among[model.site_classes[tiles.sites], tiles.owners]
-    view = plane.view(tiles.keep(members.nonzero()[0]))
+    view = layout.view(tiles.keep(members.nonzero()[0]))
     tiles, labels = view.tiles, model.site_classes[view.tiles.sites]
-    gaps = plane.compare(view, tiles.starts)
+    gaps = layout.compare(view, tiles.starts)
     winners = tiles.reduce(np.minimum, np.where(gaps.tied, labels, len(among)))
-    harmless = gaps.tied | (gaps.low > plane.margin) | (labels == tiles.spread(winners))
+    harmless = gaps.tied | (gaps.low > layout.margin) | (labels == tiles.spread(winners))
     return winners, tiles.reduce(np.logical_and, harmless)
 
 
-def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
+def counted_off(model: Model, layout: Layout, voters: Voters) -> Tiles:
     """Under equal votes a sure row matters only by its class, unless it may be that class's nearest member
     and so break a tie. The others leave the list for a count, which keeps lists short whatever k is."""
     tiles, size = voters.tiles, len(model.classes) * len(voters.tiles)
@@ -89,7 +89,7 @@ def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
     nearest = np.full(size, np.inf)
     np.minimum.at(nearest, slots, voters.distances)
     leaving = voters.sure & (voters.distances * (1 - APART) - tiles.spread(2 * voters.drift) > nearest[slots])
-    rows = leaving if plane.counts is None else leaving * plane.counts[tiles.sites]
+    rows = leaving if layout.counts is None else leaving * layout.counts[tiles.sites]
     counted = np.bincount(slots, rows, size).reshape(-1, len(tiles)).astype(float)
     places = tiles.places - counted.sum(0).astype(np.intp)
     if tiles.counted is not None:
@@ -97,10 +97,10 @@ def counted_off(model: Model, plane: Plane, voters: Voters) -> Tiles:
     return replace(tiles.keep((~leaving).nonzero()[0]), places=places, counted=counted)
 
 
-def without_negligible(model: Model, plane: Plane, voters: Voters) -> Tiles:
+def without_negligible(model: Model, layout: Layout, voters: Voters) -> Tiles:
     """For a kernel over all rows: without those that, all together, weigh too little to change any total."""
-    tiles, (light, heavy) = voters.tiles, weight_bounds(model, plane, voters)
+    tiles, (light, heavy) = voters.tiles, weight_bounds(model, layout, voters)
     share = np.exp(-model.negligible_drop)
     tiles = tiles.keep((~(heavy < tiles.spread(tiles.reduce(np.maximum, light) * share))).nonzero()[0])
-    places = tiles.lengths if plane.counts is None else tiles.reduce(np.add, plane.counts[tiles.sites])
+    places = tiles.lengths if layout.counts is None else tiles.reduce(np.add, layout.counts[tiles.sites])
     return replace(tiles, places=places)

@@ -10,8 +10,8 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask, runs
 
-CANDIDATES_AT_ONCE = 32_000
-"""Few enough for the processor's cache."""
+CANDIDATES_AT_ONCE = 100_000
+"""Few enough for the processor's cache, and enough to be worth the calls."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,10 @@ def children(corners: Ints, side: int, child: int, shape: tuple[int, int]) -> tu
     return parents, np.array([columns[parents, 0, across], rows[parents, down, 0]])
 
 
-def batches(chosen: Ints, loads: Ints) -> Iterator[Ints]:
+def batches(chosen: Ints, loads: Ints, most: int = CANDIDATES_AT_ONCE) -> Iterator[Ints]:
     """The chosen tiles in batches of about equal load, counted in candidates."""
     totals = loads[chosen].cumsum()
-    count = -(-int(totals.max(initial=0)) // CANDIDATES_AT_ONCE)
+    count = -(-int(totals.max(initial=0)) // most)
     if count <= 1:
         return iter([chosen] * count)
     cuts = totals.searchsorted(np.arange(1, count) * (totals[-1] / count))

@@ -9,8 +9,9 @@ from knn_desktop.engine.maps.kernels import KernelTile, Summed
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import plane_points
 from knn_desktop.engine.maps.polls import weighted_votes
+from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
-from knn_desktop.engine.maps.voters import Plane, Voters
+from knn_desktop.engine.maps.voters import Layout, Voters
 
 PRECISION = 1e-10
 LEAST_SPREAD = 1e-4
@@ -43,7 +44,7 @@ class Fitted(Summed):
 
 
 class Mean(TiledQuestion):
-    def prove(self, plane: Plane, voters: Voters) -> tuple[Floats, Mask]:
+    def prove(self, layout: Layout, voters: Voters) -> tuple[Floats, Mask]:
         """It stays the same where all voters have one value, or where equal votes keep their shares."""
         tiles = voters.tiles
         values = self.model.index.sites.targets[tiles.sites]
@@ -51,13 +52,16 @@ class Mean(TiledQuestion):
         alike = least == tiles.reduce(np.maximum, values)
         if self.model.settings.weighting != "uniform":
             return least, alike
-        rows = np.ones(len(values)) if plane.counts is None else plane.counts[tiles.sites]
+        rows = np.ones(len(values)) if layout.counts is None else layout.counts[tiles.sites]
         sure, contested = tiles.reduce(np.add, rows * voters.sure), tiles.reduce(np.add, rows * ~voters.sure)
         shares = np.where(voters.sure, 1, tiles.spread((tiles.places - sure) / np.maximum(contested, 1)))
         means = tiles.reduce(np.add, values * rows * shares) / tiles.places
         return np.where(alike, least, means), alike | voters.steady
 
-    def settle(self, plane: Plane, patch: Patch) -> tuple[Floats, Mask]:
-        votes, noise, doubtful = weighted_votes(self.model, plane, patch)
+    def skim(self, ranking: Ranking) -> tuple[Floats, bool]:
+        return self.model.index.sites.targets[ranking.sites].mean(0), False
+
+    def settle(self, layout: Layout, patch: Patch) -> tuple[Floats, Mask]:
+        votes, noise, doubtful = weighted_votes(self.model, layout, patch)
         totals = np.einsum("cpt,ct->pt", votes, self.model.index.sites.targets[patch.sites])
         return totals / votes.sum(0), doubtful | (noise > PRECISION)

@@ -43,12 +43,12 @@ class Comparison:
     tied: Mask
 
 
-class Plane:
+class Layout:
     """A model's sites under the pixels of a grid."""
 
     def __init__(self, geometry: Minkowski, counts: Ints | None, grid: Grid) -> None:
         self.geometry, self.counts, self.shape = geometry, counts, grid.shape
-        self.xs, self.ys = grid.xs, grid.ys
+        self.grid, self.xs, self.ys = grid, grid.xs, grid.ys
         self.margin = self.tolerance(APART)
 
     def tolerance(self, share: float) -> float:
@@ -104,9 +104,9 @@ class Plane:
         tied[references] = True
         return Comparison(low, high, tied)
 
-    def voters(self, tiles: Tiles) -> Voters:
+    def voters(self, tiles: Tiles, slack: float = 0.0) -> Voters:
         """Splits each list at the center's k-th row. A site that stays nearer than all those after the split
-        is sure, and one that stays farther than all those up to it is dropped."""
+        is sure, and one that stays farther than all those up to it is dropped: by more than `slack`."""
         view = self.view(tiles)
         tiles = view.tiles
         if self.counts is None:
@@ -122,6 +122,9 @@ class Plane:
         inner = _between(np.maximum, gaps.high, tiles.starts, references + 1, np.inf)
         outer = _between(np.minimum, gaps.low, after, tiles.starts + tiles.lengths, np.inf)
         margins = self.margin * (1 + inner)
+        if slack:
+            # No site up to the split is ever farther than the unit, and a power rises ever more steeply.
+            margins += self.tolerance(slack / (view.distances[references] + view.drift) + APART)
         kept = (~(gaps.low > tiles.spread(inner + margins))).nonzero()[0]
         tiles = tiles.keep(kept)
         sure = gaps.high[kept] < tiles.spread(outer - margins)

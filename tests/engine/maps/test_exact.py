@@ -88,9 +88,9 @@ def test_most_pixels_are_proved_even_among_ties_and_copies(settings, monkeypatch
     unproved = []
     settle, ask = exact.Winner.settle, exact.Winner.ask
 
-    def counting_settle(self, plane, patch):
+    def counting_settle(self, layout, patch):
         unproved.append(patch.powers[0].size)
-        return settle(self, plane, patch)
+        return settle(self, layout, patch)
 
     def counting_ask(self, xs, ys, progress):
         unproved.append(len(xs))

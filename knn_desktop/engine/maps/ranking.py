@@ -1,0 +1,121 @@
+"""The nearest rows at every pixel of small tiles, by one sort in single precision.
+
+A row's key is its power, with the last few bits given over to a *tag*, such as its class. So the sorted keys
+say both how far the nearest rows are and what they are. Arrays end in the axes (pixels, tiles).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.maps.geometry import Minkowski
+from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.maps.voters import Layout
+
+LONGEST = 256
+"""numpy sorts up to this many keys without a branch."""
+KEYS_AT_ONCE, FEWEST_KEYS = 1_500_000, 150_000
+EPSILON = float(np.finfo(np.float32).eps)
+TINY, HUGE = 1e-30, 1e38
+"""A power outside these may have lost its digits."""
+LARGEST_P = 6
+
+
+def can_rank(layout: Layout) -> bool:
+    """Copies would tie at most pixels; and pixels must be evenly spaced, as far as single precision sees."""
+    geometry = layout.geometry
+    is_plain = geometry.is_uniform and geometry.exponent <= LARGEST_P
+    return is_plain and layout.counts is None and layout.grid.is_even(EPSILON)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    tiles: Tiles
+    keys: np.ndarray
+    """(ranks, pixels, tiles), nearest first; one more than any tile has places."""
+    tag_mask: np.uint32
+    geometry: Minkowski
+    pixel: float
+    """The length of a pixel's diagonal, which is the keys' unit."""
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """(ranks, pixels, tiles), without the rank that never votes."""
+        tags = self.keys[:-1].astype(np.uint8, order="C")
+        tags &= np.uint8(self.tag_mask)
+        return tags
+
+    @property
+    def sites(self) -> Ints:
+        """(ranks, pixels, tiles), if the tags are the candidates' places in their lists."""
+        return self.tiles.sites.take(self.tags + self.tiles.starts, mode="clip")
+
+    def doubtful(self, reaches: Floats | float) -> Mask:
+        """The pixels at which rounding, a tie or an unlisted site past the reach could change who votes."""
+        places, each = self.tiles.places, np.arange(len(self.tiles))
+        last, after = self.keys[places - 1, :, each].T, self.keys[places, :, each].T
+        return ~(self.at_most(last) < np.minimum(self.at_least(after), reaches))
+
+    def at_least(self, keys: np.ndarray) -> Floats:
+        """The least distances that these keys can stand for, with room for the tolerance of a tie."""
+        return np.maximum(self._distances(np.fmin(self._powers(keys), HUGE), -1), 0)
+
+    def at_most(self, keys: np.ndarray) -> Floats:
+        return self._distances(self._powers(keys), 1)
+
+    def _powers(self, keys: np.ndarray) -> np.ndarray:
+        return np.bitwise_and(keys, ~self.tag_mask, order="C").view(np.float32)
+
+    def _distances(self, powers: np.ndarray, sign: int) -> Floats:
+        root = 1 / float(np.float32(self.geometry.exponent))
+        # An offset is rounded at the tile's corner, and again at the pixel. A power loses the tag's bits.
+        of_offset = 4 * EPSILON * self.geometry.condition
+        share = of_offset + (int(self.tag_mask) + 5) * EPSILON * root
+        slack = of_offset * self.tiles.side + TINY**root
+        return powers.astype(float) ** root * ((1 + sign * share) * self.pixel) + sign * slack * self.pixel
+
+
+def groups(tiles: Tiles, chosen: Ints) -> Iterator[Ints]:
+    """The chosen tiles, in groups with lists of about one length, so that padding costs little."""
+    chosen = chosen[tiles.lengths[chosen].argsort(kind="stable")]
+    lengths, stop = tiles.lengths[chosen], len(chosen)
+    while stop:
+        longest = int(lengths[stop - 1])
+        keys = longest * max(tiles.side**2, 8)
+        similar = stop - int(lengths.searchsorted(0.7 * longest))
+        start = max(stop - min(max(similar, FEWEST_KEYS // keys), KEYS_AT_ONCE // keys + 1), 0)
+        yield chosen[start:stop]
+        stop = start
+
+
+def rank(layout: Layout, tiles: Tiles, tags: Ints, kinds: int) -> Ranking:
+    """`tags` has a number below `kinds`, and below 256, for each candidate."""
+    geometry, side = layout.geometry, tiles.side
+    pixel = float(geometry.drift(np.abs(layout.grid.steps)[:, None])[0])
+    scales = geometry.scales / pixel
+    width = max(int(tiles.lengths.max()), int(tiles.places.max()) + 1)
+    listed = np.arange(width) < tiles.lengths[:, None]
+
+    def padded(values: np.ndarray, padding: float, dtype: type) -> np.ndarray:
+        table: np.ndarray = np.full(listed.shape, padding, dtype)
+        table[listed] = values
+        return table
+
+    offsets = tiles.spread(np.array(layout.centers(*tiles.corners))) - geometry.positions.take(tiles.sites, 1)
+    offsets *= scales
+    across, down = (
+        padded(along, np.inf, np.float32) + (np.arange(side) * step).astype(np.float32)[:, None, None]
+        for along, step in zip(offsets, layout.grid.steps * scales[:, 0], strict=True)
+    )
+    keys = geometry.joined(across, down[:, None]).view(np.uint32).reshape(side**2, len(tiles), width)
+    tag_mask = np.uint32((1 << (kinds - 1).bit_length()) - 1)
+    keys &= ~tag_mask
+    keys |= padded(tags, 0, np.uint32)
+    keys.sort()
+    nearest = np.moveaxis(keys[..., : tiles.places.max() + 1], -1, 0)
+    return Ranking(tiles, nearest, tag_mask, geometry, pixel)

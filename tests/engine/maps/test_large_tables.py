@@ -1,0 +1,104 @@
+"""The shortcuts of large tables: skimming in single precision, likely windows, and thinning by blocks."""
+
+import numpy as np
+import pytest
+
+from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine.errors import unwatched
+from knn_desktop.engine.maps import quadtree, survey
+from knn_desktop.engine.maps.cells import Cell, cell_map
+from knn_desktop.engine.maps.confidence import confidence_map
+from knn_desktop.engine.maps.exact import exact_map
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.pixels import Question, pixel_map
+from tests.engine.maps.scenes import blobs, pixel_centers
+
+VIEW = Grid((-6, 7), (-5, 6), (110, 130))
+SETTINGS = [
+    Settings(k=1),
+    Settings(k=4),
+    Settings(k=16, balance=True),
+    Settings(k=6, metric="manhattan"),
+    Settings(k=2, metric="chebyshev"),
+    Settings(k=5, metric="minkowski", p=1.1),
+    Settings(k=12, metric="mahalanobis"),
+    Settings(k=3, metric="gower", weights=(1, 7)),
+    Settings(k=7, weighting="inverse_square"),
+    Settings(k=9, weighting="gaussian", width=0.01),
+]
+
+
+@pytest.fixture
+def skimmed(monkeypatch):
+    """How many pixels each skim settled."""
+    counts, skim = [], quadtree.Walk.skim
+
+    def counting(self, tiles, chosen, *rest):
+        left = skim(self, tiles, chosen, *rest)
+        counts.append(np.count_nonzero(chosen & ~left) * tiles.side**2)
+        return left
+
+    monkeypatch.setattr(quadtree.Walk, "skim", counting)
+    return counts
+
+
+def equals_predict(model, grid):
+    return np.array_equal(exact_map(model, grid).ravel(), model.predict(pixel_centers(grid)))
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=Settings.describe)
+def test_skimmed_pixels_equal_predict(settings, skimmed, monkeypatch):
+    monkeypatch.setattr(quadtree, "WORTH_THREADS", 10_000)
+    assert equals_predict(Model(blobs(4000), settings), VIEW)
+    assert sum(skimmed) > 500
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-12, 1e-9, 1e-7, 1e-6])
+@pytest.mark.parametrize("settings", SETTINGS[:5], ids=Settings.describe)
+def test_ties_that_single_precision_cannot_see_are_left_to_the_exact_vote(settings, jitter, skimmed):
+    rng = np.random.default_rng(0)
+    lattice = np.indices((45, 45)).reshape(2, -1).T
+    data = Dataset.from_arrays(lattice + jitter * rng.normal(size=lattice.shape), rng.integers(3, size=45**2))
+    # Pixel centers fall on the rows and halfway between them.
+    assert equals_predict(Model(data, settings), Grid((-0.25, 44.75), (-0.25, 44.75), (90, 90)))
+    assert skimmed
+
+
+def test_values_confidences_and_cells_are_skimmed_too(skimmed):
+    data, queries = blobs(4000), pixel_centers(VIEW)
+    classes = Model(data, Settings(k=12))
+    points = np.array([column.values for column in data.attributes]).T
+    values = Model(Dataset.from_arrays(points, points[:, 0] * points[:, 1]))
+    for draw, wanted in [
+        (lambda: exact_map(values, VIEW), values.predict(queries)),
+        (lambda: confidence_map(classes, VIEW), classes.probabilities(queries).max(1)),
+        (lambda: cell_map(classes, VIEW), pixel_map(Cell(classes), VIEW, unwatched).ravel()),
+    ]:
+        skimmed.clear()
+        np.testing.assert_allclose(draw().ravel(), wanted, rtol=1e-9, atol=1e-9)
+        assert sum(skimmed) > 500
+
+
+def test_a_likely_window_that_misses_a_voter_is_not_trusted(monkeypatch):
+    likely = survey.Census.likely_windows
+    monkeypatch.setattr(survey.Census, "likely_windows", lambda *given: likely(*given[:-1], given[-1] / 6))
+    assert equals_predict(Model(blobs(20_000), Settings(k=9)), VIEW)
+
+
+@pytest.mark.parametrize("settings", SETTINGS[1:7], ids=Settings.describe)
+@pytest.mark.parametrize("x", [(-9, 10), (1, 14), (9, 20), (-90, 90)])
+def test_tiles_far_from_the_rows_equal_predict(settings, x, monkeypatch):
+    monkeypatch.setattr(survey, "THINNED_LOAD", 0)
+    monkeypatch.setattr(survey, "WIDE", 3)
+    assert equals_predict(Model(blobs(3000), settings), Grid(x, (-9, 9), (100, 170)))
+
+
+def test_far_tiles_list_the_rim_of_the_table_and_no_pixel_needs_the_search(monkeypatch):
+    longest, asked, visit = [0], [], quadtree.Walk.visit
+    monkeypatch.setattr(Question, "ask", lambda self, xs, *rest: asked.append(len(xs)) or 0 * xs)
+    monkeypatch.setattr(
+        quadtree.Walk, "visit", lambda self, tiles: longest.append(tiles.lengths.max()) or visit(self, tiles)
+    )
+    exact_map(Model(blobs(100_000)), Grid((-7, 8), (-6, 8), (700, 1000)))
+    assert not asked
+    assert max(longest) < 2000
