@@ -1,9 +1,13 @@
 """`knn distances FILE`: the square matrix."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from knn_desktop.commands import options, output
 from knn_desktop.engine.model import Model
+from knn_desktop.files.project_roles import with_target
+from knn_desktop.files.reading import Reading
+from knn_desktop.files.roles import is_doubtful_target
 from knn_desktop.files.wording import quoted
 from knn_desktop.files.writing import write_distances
 
@@ -15,10 +19,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    reading, settings = options.load(arguments)
-    model, target = Model(reading.data, settings), reading.data.target
-    if target is not None and arguments.target is None and reading.project is None:
-        guess = f"{quoted(target)} is taken as the target and left out; --target none uses it too."
-        output.note(arguments, [guess], arguments.file)
+    reading, settings = options.load(arguments, _with_guess_settled(arguments, options.read_file(arguments)))
+    model = Model(reading.data, settings)
     with output.csv_stream(arguments) as file:
         write_distances(model, file, arguments.similarities)
+
+
+def _with_guess_settled(arguments: Namespace, reading: Reading) -> Reading:
+    """A matrix needs no target, so a doubtful guess at one must not cost it an attribute."""
+    data = reading.data
+    if data.target is None or arguments.target is not None or reading.project:
+        return reading
+    name = quoted(data.target)
+    is_made_classes = (data.target, "nominal") in [
+        (data[column].name, kind) for column, kind in arguments.kind
+    ]
+    if reading.is_declared or is_made_classes or not is_doubtful_target(data):
+        note = f"{name} is taken as the target and left out; --target none uses it too."
+    else:
+        note = f"{name} is taken as an attribute; name it with --target to leave it out."
+        reading = replace(reading, data=with_target(data, None))
+    output.note(arguments, [note], arguments.file)
+    return reading

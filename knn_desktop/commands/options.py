@@ -17,9 +17,9 @@ def add_table(parser: ArgumentParser) -> None:
     setting_arguments.add_settings(parser)
 
 
-def load(arguments: Namespace) -> tuple[Reading, Settings]:
-    """The file and the settings that `add_table`'s options name."""
-    reading = read_file(arguments)
+def load(arguments: Namespace, reading: Reading | None = None) -> tuple[Reading, Settings]:
+    """The file, unless it is read already, and the settings that `add_table`'s options name."""
+    reading = reading or read_file(arguments)
     output.note(arguments, reading.warnings, arguments.file)
     return reading, setting_arguments.settings(arguments, reading)
 

@@ -1,5 +1,6 @@
 """Where a command's result and its notes go."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
@@ -25,12 +26,12 @@ def add_csv(parser: ArgumentParser) -> None:
 def protect_inputs(arguments: Namespace) -> None:
     """Refuses an output that is one of the inputs, by any name or link. Only a project can be updated."""
     path: Path | None = vars(arguments).get("output")
-    if path is None or not path.is_file():
+    if path is None or not os.path.isfile(path):
         return
     for role in ("file", "queries"):
         source: Path | None = vars(arguments).get(role)
         is_update = role == "file" and source and source.suffix.lower() == path.suffix.lower() == ".knn"
-        if source and source.is_file() and source.samefile(path) and not is_update:
+        if source and os.path.isfile(source) and source.samefile(path) and not is_update:
             raise InputError(
                 f"The output would overwrite the input {quoted(source.name)}. Choose another name."
             )

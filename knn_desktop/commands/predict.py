@@ -7,8 +7,9 @@ from pathlib import Path
 from knn_desktop.commands import options, output
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.model import Model
-from knn_desktop.files.project_file import is_project
-from knn_desktop.files.writing import write_predictions
+from knn_desktop.files.predictions import write_predictions
+from knn_desktop.files.project_signs import is_project
+from knn_desktop.files.reading import naming
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,8 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     training, settings = options.load(arguments)
     model = Model(training.data, settings)
-    if is_project(arguments.queries):
-        raise InputError("The queries must be a table, not a project. “knn convert” writes its table as CSV.")
+    with naming(arguments.queries):
+        if is_project(arguments.queries):
+            raise InputError("The queries must be a table, not a project. “knn convert” writes it as CSV.")
     # The second file can be in another dialect, but it spells numbers and dates as the user said.
     reading = replace(
         training.query_options,

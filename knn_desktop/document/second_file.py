@@ -13,6 +13,7 @@ from knn_desktop.engine.model import Model
 from knn_desktop.figures.forecast import Forecast
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.names import distinct_names
+from knn_desktop.files.predictions import without_noise
 from knn_desktop.files.writing import write_predictions, write_table
 
 
@@ -47,10 +48,12 @@ def save_predictions(
             write_predictions(model, origin.source, origin.options, file, progress)
         return
     forecast = Forecast.of(model, queries, progress)
-    added = [replace(model.data[model.data.target or ""], name="prediction", values=forecast.answers)]
+    target = model.data[model.data.target or ""]
+    answers = without_noise(forecast.answers) if target.kind == "numeric" else forecast.answers
+    added = [replace(target, name="prediction", values=answers)]
     if forecast.probabilities is not None:
         shares = zip(model.class_names, forecast.probabilities.T, strict=True)
-        added += [Column(f"p({name})", "numeric", values.copy()) for name, values in shares]
+        added += [Column(f"p({name})", "numeric", without_noise(values)) for name, values in shares]
     columns = [*queries.columns, *added]
     names = distinct_names([column.name for column in columns])
     write_table(

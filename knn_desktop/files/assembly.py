@@ -79,9 +79,9 @@ class Assembly:
         self, profiles: dict[str, Profile], live: list[Profile], ids: list[Profile]
     ) -> Profile | None:
         wanted = self.options.target
-        if wanted is None or (wanted == "none" and "none" not in profiles):
+        if self.options.wants_no_target(profiles):
             return None
-        if wanted is not ...:
+        if isinstance(wanted, str):
             return profiles[self.guesses[wanted].name]
         for name, column in self.declared.items():
             if column.role == "target" and name not in self.ignored:

@@ -25,8 +25,15 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
-        raise InputError(f"Cannot write “{os.fspath(path)}”: {cause or error}.") from error
+        raise InputError(f"Cannot write “{os.fspath(path)}”: {_cause(error)}.") from error
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "its folder does not exist"
+    if isinstance(error, PermissionError):
+        return "it or its folder is read-only, or another program has it open. Choose another place"
+    return error.strerror or str(error)
 
 
 @contextmanager

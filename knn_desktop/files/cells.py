@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.files.missing import doubtful_word
+from knn_desktop.files.missing import doubtful_word, is_missing_number
+from knn_desktop.files.numbers import CODE
 
 Item = TypeVar("Item")
 
@@ -80,6 +81,18 @@ class Cells:
             return self.texts
         commonest = np.argpartition(self.counts, -20)[-20:]
         return [self.texts[code] for code in commonest] + self.texts[:: len(self.texts) // 80]
+
+    @property
+    def has_codes(self) -> bool:
+        """Such as 007, whose spelling matters."""
+        return any(map(CODE.fullmatch, self.typical))
+
+    @property
+    def are_postal_codes(self) -> bool:
+        """Digits of one length with leading zeros. Times such as 0930 are shorter."""
+        texts = [text.strip() for text in self.typical if not is_missing_number(text)]
+        has_zero = any(text[0] == "0" and text.isdecimal() and len(text) > 4 for text in texts)
+        return has_zero and len(set(map(len, texts))) == 1
 
     def each_text(self) -> Iterator[str]:
         return self.watched(self.texts)

@@ -17,11 +17,11 @@ from knn_desktop.files.dates import has_order, is_date
 from knn_desktop.files.gathering import gather, is_mostly_distinct_numbers
 from knn_desktop.files.grid import Block
 from knn_desktop.files.measures import Measures, as_dates, as_numbers, may_be
-from knn_desktop.files.missing import DOUBTFUL, is_missing_label, is_missing_number
-from knn_desktop.files.numbers import CODE, is_number, is_sign, settled_mark
+from knn_desktop.files.missing import DOUBTFUL, is_missing_label
+from knn_desktop.files.numbers import is_number, is_sign, settled_mark
 from knn_desktop.files.options import Switch
 from knn_desktop.files.table import Table
-from knn_desktop.files.wording import Mentions, all_quoted, counted, quoted
+from knn_desktop.files.wording import quoted
 
 
 class Contents:
@@ -86,11 +86,6 @@ class Contents:
             return False
         return self.numbers(place).are_convincing
 
-    def _has_codes(self, place: int) -> bool:
-        """Such as 007, whose spelling matters."""
-        cells = self.cells[place]
-        return cells.plain is None and any(map(CODE.fullmatch, cells.typical))
-
     @cached_property
     def gaps(self) -> frozenset[str]:
         """The doubtful words that mean missing among categories: those that do so among the numbers."""
@@ -101,7 +96,7 @@ class Contents:
 
     def guessed(self, place: int, name: str) -> Column:
         cells = self.cells[place]
-        if self._holds_numbers(place) and not self._is_postal(place):
+        if self._holds_numbers(place) and not cells.are_postal_codes:
             return self._measured(place, name, "numeric", self.numbers(place))
         if may_be(cells, is_date) and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
             return self._measured(place, name, "date", dates)
@@ -110,13 +105,6 @@ class Contents:
         column = self.labels(place, name)
         levels = column.levels or ()
         return column.as_kind("binary") if len(levels) <= 2 and is_flag(levels) else column
-
-    def _is_postal(self, place: int) -> bool:
-        """Digits of one length with leading zeros. Times such as 0930 are shorter."""
-        texts = [text.strip() for text in self.cells[place].typical if not is_missing_number(text)]
-        return len(set(map(len, texts))) == 1 and any(
-            t[0] == "0" and t.isdecimal() and len(t) > 4 for t in texts
-        )
 
     def as_kind(self, place: int, name: str, kind: str, strict: bool = True) -> Column:
         """If `strict`, numbers or dates are refused where no cell is one."""
@@ -135,12 +123,12 @@ class Contents:
 
     def as_categories(self, place: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
         """Numbers take one spelling each, unless something in the cells shows that they are labels."""
-        is_declared = self.table.top.columns[place].kind == "nominal"
-        if self.cells[place].plain is None:
-            if is_declared or kind == "text" or not self._holds_numbers(place) or self._has_codes(place):
+        cells, is_declared = self.cells[place], self.table.top.columns[place].kind == "nominal"
+        if cells.plain is None:
+            if is_declared or kind == "text" or not self._holds_numbers(place) or cells.has_codes:
                 return self.labels(place, name, gaps)
             numbers = self.numbers(place)
-            strays = self.cells[place].counts[numbers.strays]
+            strays = cells.counts[numbers.strays]
             has_words = strays.max(initial=0) > 1 or 10 * strays.sum() >= len(self.lines) or kind == "id"
             if (len(strays) and has_words and kind not in FLAG_KINDS) or (
                 numbers.unit and not is_sign(numbers.unit)
@@ -159,22 +147,10 @@ class Contents:
 
     def _measured(self, place: int, name: str, kind: str, measures: Measures) -> Column:
         self._read_as[place] = (name, kind)
-        self._notes[place] = ""
-        if measures.stray_count:
-            cells = measures.cells
-            words = all_quoted([cells.texts[code].strip() for code in np.flatnonzero(measures.strays)])
-            lines = Mentions(self.lines[cells.rows_with(measures.strays)].tolist())
-            noun = "number" if kind == "numeric" else "date"
-            what = f"is no {noun} counts" if measures.stray_count == 1 else f"are no {noun}s count"
-            self._notes[place] = (
-                f"In {quoted(name)}, {counted(measures.stray_count, 'cell')} that {what} as missing: "
-                f"{words} on {lines}."
-            )
-        return (
-            Column.of_numbers(name, measures.values)
-            if kind == "numeric"
-            else Column(name, kind, measures.values)
-        )
+        self._notes[place] = measures.note(name, "number" if kind == "numeric" else "date", self.lines)
+        if kind == "numeric":
+            return Column.of_numbers(name, measures.values)
+        return Column(name, kind, measures.values)
 
     def warnings(self, switches: Iterable[Switch]) -> list[str]:
         doubts = [switch.note for switch in switches if "na_is_missing" not in switch.change]

@@ -14,13 +14,6 @@ SAMPLE = 100
 
 
 def as_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
-    rows = list(rows)
-    lines = [*map(separator.join, rows)]
-    plain = "\n".join([*lines, ""])
-    # If the joined text has only the marks that joining put in, no cell needs quotes.
-    marks = plain.count(separator) + plain.count("\n")
-    if marks == sum(map(len, rows)) and '"' not in plain and "\r" not in plain and all(lines):
-        return plain
     text = io.StringIO()
     # With "\n" as the line end, the csv module would leave a lone "\r" unquoted.
     csv.writer(_UnixLines(text), delimiter=separator).writerows(rows)
@@ -37,6 +30,17 @@ class _UnixLines:
 
 def write_rows(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
     file.write(as_text(rows).encode("utf-8", "replace"))
+
+
+def write_columns(file: BinaryIO, columns: Sequence[Sequence[str]]) -> None:
+    """As `write_rows`, but several times quicker where no cell needs quotes."""
+    plain = "\n".join([*map(",".join, zip(*columns, strict=True)), ""])
+    # If the text has only the marks that joining put in, no cell holds one.
+    is_plain = plain.count(",") + plain.count("\n") == sum(map(len, columns))
+    if is_plain and '"' not in plain and "\r" not in plain and (len(columns) > 1 or all(columns[0])):
+        file.write(plain.encode("utf-8", "replace"))
+    else:
+        write_rows(file, zip(*columns, strict=True))
 
 
 def spell_numbers(numbers: Floats) -> list[str]:

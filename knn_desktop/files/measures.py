@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.files.cells import Cells
 from knn_desktop.files.dates import parse_moment
 from knn_desktop.files.missing import is_missing_number
 from knn_desktop.files.numbers import is_sign, parse_number
+from knn_desktop.files.wording import Mentions, all_quoted, counted, quoted
 
 FEW_STRAYS = 3
 FEW_VALUES = 10
@@ -44,6 +45,16 @@ class Measures:
             return True
         many_valued = len(np.unique(self.values[np.isfinite(self.values)])) > FEW_VALUES
         return many_valued and (strays <= known / 5 or self.strays.sum() <= FEW_STRAYS)
+
+    def note(self, name: str, noun: str, lines: Ints) -> str:
+        """Names the strays, if there are any. `lines` has each row's."""
+        if not self.stray_count:
+            return ""
+        words = all_quoted([self.cells.texts[code].strip() for code in np.flatnonzero(self.strays)])
+        where = Mentions(lines[self.cells.rows_with(self.strays)].tolist())
+        what = f"is no {noun} counts" if self.stray_count == 1 else f"are no {noun}s count"
+        cells = counted(self.stray_count, "cell")
+        return f"In {quoted(name)}, {cells} that {what} as missing: {words} on {where}."
 
 
 def may_be(cells: Cells, is_value: Callable[[str], bool]) -> bool:

@@ -1,7 +1,9 @@
 """What to read, and the choices that reading otherwise guesses."""
 
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from types import EllipsisType
 from typing import Any
@@ -13,6 +15,19 @@ ALIGNED = " "
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": ALIGNED}
 DECIMAL_MARKS = {".": "1,234.5", ",": "1.234,5"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+TYPES: dict[str, tuple[Any, str]] = {
+    "sheet": (str | None, "a sheet's name"),
+    "separator": (str | None, "one character"),
+    "encoding": (str | None, "a name such as utf-8"),
+    "header": (bool | None, "True or False"),
+    "na_is_missing": (bool | None, "True or False"),
+    "target": (str | EllipsisType | None, "a column's name, or None"),
+    "ignore": (tuple | list, "a list of column names"),
+    "kinds": (Mapping, "a dictionary of column names and kinds"),
+    "like": (Dataset | None, "a Dataset"),
+    "most_rows": (Integral | None, "a whole number"),
+}
+"""What a caller from Python may give, and the words for it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,11 @@ class ReadOptions:
     """Stop after this many rows, for a preview."""
 
     def __post_init__(self) -> None:
+        for name, (kind, wanted) in TYPES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise InputError(f"The option {name} must be {wanted}, not {reprlib.repr(value)}.")
+        if not all(isinstance(text, str) for text in (*self.ignore, *self.kinds, *self.kinds.values())):
+            raise InputError("The options ignore and kinds must give each column and kind by its name.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"The separator must be one character, such as a comma, not {self.separator!r}.")
         if self.decimal not in (None, *DECIMAL_MARKS):
@@ -56,6 +76,10 @@ class ReadOptions:
             raise InputError(f"The date order must be dmy or mdy, not {self.date_order!r}.")
         if self.most_rows is not None and self.most_rows < 1:
             raise InputError(f"At least one row must be read, not {self.most_rows}.")
+
+    def wants_no_target(self, names: Collection[str]) -> bool:
+        """A column can be named none."""
+        return self.target is None or (self.target == "none" and "none" not in names)
 
 
 @dataclass(frozen=True)

@@ -12,24 +12,14 @@ from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.project_checks import check_project
 from knn_desktop.files.project_members import Packer, Unpacker, member
+from knn_desktop.files.project_signs import CONTENTS
 from knn_desktop.files.project_values import Damage, decoded, encoded
 from knn_desktop.project import Project
 
 FORMAT = 1
-SUFFIX = ".knn"
-CONTENTS = "project.json"
 CONTENTS_BYTES = limits.Limit(2**28, "256 MiB of names and settings", "Keep fewer columns of text.")
 BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, SyntaxError, TokenError)
 """What zipfile, json and numpy raise on mangled bytes."""
-
-
-def is_project(path: Path) -> bool:
-    """By its ending or, for a renamed copy, by the name of the zip's first member."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(30 + len(CONTENTS))
-    return path.suffix.lower() == SUFFIX or (start.startswith(b"PK") and start.endswith(CONTENTS.encode()))
 
 
 def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:

@@ -1,7 +1,6 @@
 """Another target, other kinds or ignored columns, for a table that is already read."""
 
 from dataclasses import replace
-from types import EllipsisType
 
 import numpy as np
 
@@ -24,12 +23,12 @@ def with_roles(project: Project, options: ReadOptions) -> Project:
         )
     data = project.data
     ignored = [data[name].name for name in options.ignore]
-    if isinstance(wanted := options.target, EllipsisType):
-        target = None if data.target in ignored else data.target
+    if options.wants_no_target(data.names):
+        target = None
+    elif isinstance(options.target, str):
+        target = data[options.target].name
     else:
-        target = (
-            None if wanted is None or (wanted == "none" and wanted not in data.names) else data[wanted].name
-        )
+        target = None if data.target in ignored else data.target
     if target != data.target:
         data = with_target(data, target)
     for name, kind in options.kinds.items():

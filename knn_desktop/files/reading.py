@@ -6,9 +6,10 @@ source ─▶ Grid (rows of text) ─▶ Table (header and data rows) ─▶ Con
 from __future__ import annotations
 
 import os
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.files.options import DATE_ORDERS, SEPARATORS, Pasted, ReadOptions, Source, Switch
+from knn_desktop.files.project_signs import SUFFIX, is_project
 from knn_desktop.files.wording import counted, listed, quoted, shown
 
 if TYPE_CHECKING:
@@ -53,6 +55,8 @@ class Reading:
     """Those of the notes that tell of skipped lines, changed cells or an unsettled number or date."""
     project: Project | None = None
     """If the file is a project, of which `data` is the table."""
+    is_declared: bool = False
+    """Whether the table declares its columns, as ARFF does."""
 
     @property
     def summary(self) -> str:
@@ -90,24 +94,27 @@ def read_table(
     **more: Any,
 ) -> Dataset:
     """The table in a file. Without `target` it is guessed; `more` takes the other fields of ReadOptions."""
-    ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    return read(Path(path), ReadOptions(target=target, ignore=ignored, kinds=kinds or {}, **more)).data
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path):
+        raise InputError(f"The path must name a file, not {reprlib.repr(path)}.")
+    if unknown := more.keys() - {field.name for field in fields(ReadOptions)}:
+        raise InputError(f"There is no option {quoted(min(unknown))}.")
+    if isinstance(ignore, Iterable):
+        ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
+    return read(Path(os.fsdecode(path)), options).data
 
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = unwatched) -> Reading:
     # Imported here so that the window need not wait for them.
     from knn_desktop.files.assembly import Assembly
     from knn_desktop.files.contents import Contents
-    from knn_desktop.files.project_file import is_project, read_project
-    from knn_desktop.files.project_roles import with_roles
     from knn_desktop.files.queries import Matching
     from knn_desktop.files.sources import open_grid
     from knn_desktop.files.table import Table
 
     with naming(source):
         if options.like is None and not isinstance(source, Pasted) and is_project(Path(source)):
-            project = with_roles(read_project(Path(source), progress), options)
-            return Reading(project.data, replace(options, target=project.data.target), project=project)
+            return _project_reading(Path(source), options, progress)
         table = Table(open_grid(source, options, progress), progress)
         matching = None if options.like is None else Matching(table, options.like)
         contents = Contents(table, table.blocks, range(table.width))
@@ -130,6 +137,14 @@ def naming(source: Source) -> Iterator[None]:
         raise InputError(f"Cannot read {name}. {error.strerror or error}.") from error
 
 
+def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    from knn_desktop.files.project_file import read_project
+    from knn_desktop.files.project_roles import with_roles
+
+    project = with_roles(read_project(path, progress), options)
+    return Reading(project.data, replace(options, target=project.data.target), project=project)
+
+
 def _reading(data: Dataset, contents: Contents) -> Reading:
     grid, switches = contents.table.grid, contents.switches()
     warnings = [*contents.table.notes, *contents.warnings(switches)]
@@ -146,10 +161,12 @@ def _reading(data: Dataset, contents: Contents) -> Reading:
         target=data.target,
     )
     data = replace(data, notes=tuple(dict.fromkeys(notes)))
-    return Reading(data, options, grid.sheets, tuple(switches), tuple(warnings))
+    return Reading(
+        data, options, grid.sheets, tuple(switches), tuple(warnings), is_declared=contents.table.top.strict
+    )
 
 
 def stem_of(name: str) -> str:
     """A document's name, to name other files after it. A title such as "3. Choosing k" has no ending."""
     stem, _, ending = name.rpartition(".")
-    return (stem if f".{ending.lower()}" in (*SUFFIXES, ".knn") else name).replace("/", "-")
+    return (stem if f".{ending.lower()}" in (*SUFFIXES, SUFFIX) else name).replace("/", "-")

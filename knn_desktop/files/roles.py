@@ -1,12 +1,15 @@
 """Which columns only name the rows, and which one is the target."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from knn_desktop.engine import limits
 from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.labels import as_number
 from knn_desktop.files import names
 from knn_desktop.files.names import words_of
 
@@ -129,6 +132,26 @@ def guess_target(table: Sequence[Profile], ids: Sequence[Profile]) -> Profile | 
         *(p for p in reversed(others) if p.distinct > 1),
     ]
     return next(iter(candidates), None)
+
+
+def is_doubtful_target(data: Dataset) -> bool:
+    """Whether a guessed target is as likely one more attribute, as in a textbook's table of a few objects."""
+    target = data.target_column
+    if target is None or len(data) > HAND_TYPED_ROWS:
+        return False
+    profile = Profile(target)
+    if profile.is_named_as_target or names.TARGET_WORDS.intersection(profile.words):
+        return False
+    if data.has_classes and not any(column.kind == "id" for column in data.columns):
+        return False
+    columns = (*data.attributes, target)
+    return all(column.kind in FLAG_KINDS for column in columns) or all(map(_is_numbers, columns))
+
+
+def _is_numbers(column: Column) -> bool:
+    if column.levels is None:
+        return column.kind == "numeric"
+    return not any(math.isnan(as_number(level)) for level in column.levels)
 
 
 def _named_target(able: Sequence[Profile], table: Sequence[Profile]) -> Profile | None:

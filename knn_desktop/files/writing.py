@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -16,7 +16,7 @@ from knn_desktop.engine.labels import folded
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.csv_text import as_text, spell_numbers, write_rows
+from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns, write_rows
 from knn_desktop.files.escape import escape_cell, escape_labels
 from knn_desktop.files.grid import block_height
 from knn_desktop.files.options import Pasted
@@ -50,7 +50,7 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
         levels = [_spellings(column) for column in columns]
         for start in range(0, len(data), height):
             progress(start / len(data))
-            write_rows(file, _rows(columns, levels, slice(start, start + height)))
+            write_columns(file, _cells(columns, levels, slice(start, start + height)))
 
 
 def _escaped(column: Column) -> Column:
@@ -69,12 +69,14 @@ def _spellings(column: Column) -> np.ndarray | None:
     )
 
 
-def _rows(
+def _cells(
     columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
-) -> Iterator[Sequence[str]]:
+) -> list[list[str]]:
+    """By column."""
     cells = [_texts(column.take(rows), spellings) for column, spellings in zip(columns, levels, strict=True)]
     # A row of empty cells would be skipped.
-    return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
+    cells[0] = [row[0] if any(row) else "?" for row in zip(*cells, strict=True)]
+    return cells
 
 
 def _texts(column: Column, spellings: np.ndarray | None) -> list[str]:
@@ -90,7 +92,7 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str])
     ends = np.r_[: min(some, count), max(count - some, 0) : count]
     firsts = np.unique(target.values, return_index=True)[1][: limits.CLASSES.most]
     rows = np.union1d(ends, firsts)
-    text = as_text([header, *_rows(columns, [*map(_spellings, columns)], rows)])
+    text = as_text([header, *zip(*_cells(columns, [*map(_spellings, columns)], rows), strict=True)])
     try:
         found = read(Pasted(text)).data
     except InputError:

@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -78,3 +81,29 @@ def test_what_was_learned_is_never_set_aside_or_flattered_in_silence(command):
     assert "The scores below are optimistic" in command("evaluate", "t.knn", "--folds", 2)[1]
     facts = json.loads(command("evaluate", "t.knn", "--folds", 2, "--json")[1])
     assert (facts["optimistic"], facts["curves_optimistic"]) == (False, True)
+
+
+@pytest.fixture
+def unprivileged(monkeypatch):
+    """In a folder that anyone can reach, as a user whom its permissions bind."""
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.chdir(shutil.copytree(".", folder, dirs_exist_ok=True))
+        Path("kept").mkdir()
+        Path("kept/old.csv").write_text("old")
+        Path("closed").mkdir(0)
+        for name, mode in {".": 0o777, "t.knn": 0o444, "kept/old.csv": 0o666, "kept": 0o555}.items():
+            os.chmod(name, mode)
+        user = os.geteuid()
+        os.seteuid(user or 65534)
+        yield
+        os.seteuid(user)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize("output", ["kept/new.knn", "kept/old.csv", "closed/new.csv", "t.knn"])
+def test_a_read_only_place_is_refused_by_name_and_left_as_it_was(command, unprivileged, output):
+    project = Path("t.knn").read_bytes()
+    status, _, error = command("convert", "t.csv", "-o", output, "--k", 3)
+    assert status == 2 and f"Cannot write “{output}”: it or its folder is read-only" in error
+    assert [path.read_text() for path in Path("kept").iterdir()] == ["old"]
+    assert Path("t.knn").read_bytes() == project

@@ -83,6 +83,35 @@ def test_the_textbook_patients_by_jaccard(knn, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("table", "words", "expected"),
+    [
+        ("point,a,b / x1,1,2 / x2,3,5 / x3,2,0 / x4,4,5", "", [5, 3, 6, 6, 1, 7]),
+        ("x,y / 1,2 / 3,5 / 2,0 / 4,5", "", [5, 3, 6, 6, 1, 7]),
+        ("id,a,b / x1,1,2 / x2,3,2 / x3,2,5 / x4,4,5", "", [2, 4, 6, 4, 4, 2]),
+        (
+            "name,fever,cough,t1,t2,t3,t4 / Jack,Y,N,P,N,N,N / Mary,Y,N,P,N,P,N / Jim,Y,P,N,N,N,N",
+            "--metric jaccard",
+            [1 / 3, 2 / 3, 3 / 4],
+        ),
+        # A target that is chosen, named, declared or unlike the attributes stays out.
+        ("id,a,b / x1,1,2 / x2,3,5 / x3,2,0", "--target b", [2, 1, 1]),
+        ("id,a,b / x1,1,2 / x2,3,5 / x3,2,0", "--kind b=nominal", [2, 1, 1]),
+        ("id,a,class / x1,1,2 / x2,3,5 / x3,2,0", "", [2, 1, 1]),
+        ("id,a,cC#b / x1,1,2 / x2,3,5 / x3,2,0", "", [2, 1, 1]),
+        ("id,a,buys / x1,1,yes / x2,3,no / x3,2,no", "", [2, 1, 1]),
+        ("a,c / 1,0 / 3,1 / 2,1", "", [2, 1, 1]),
+    ],
+)
+def test_a_doubtful_guess_at_a_target_costs_a_textbook_matrix_no_attribute(
+    knn, tmp_path, table, words, expected
+):
+    (tmp_path / "t.csv").write_text(table.replace(" / ", "\n"))
+    out = knn("distances", "t.csv", "--scaling", "none", "--metric", "manhattan", *words.split())[1]
+    distances = np.array([line.split(",")[1:] for line in out.splitlines()[1:]], float)
+    np.testing.assert_allclose(distances[np.triu_indices(len(distances), 1)], expected)
+
+
+@pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("", "COMMAND"),

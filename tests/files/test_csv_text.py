@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from knn_desktop.files.csv_text import as_text, spell_numbers
+from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])
@@ -19,3 +19,11 @@ def test_every_cell_reads_back_as_written(cell, others, separator):
 def test_numbers_that_repeat_are_spelled_as_they_are_alone():
     numbers = np.array([0.0, -0.0, np.nan, 0.2, 1, 1e22])
     assert spell_numbers(np.tile(numbers, 50)) == ["0", "-0", "", "0.2", "1", "1e+22"] * 50
+
+
+@pytest.mark.parametrize("cell", ["a", "", " é", "a,b", 'a"b', "a\nb", "a\rb"])
+@pytest.mark.parametrize("others", [[], [["x", ""]]])
+def test_columns_are_written_as_their_rows_would_be(cell, others):
+    columns, file = [["first", cell], *others], io.BytesIO()
+    write_columns(file, columns)
+    assert file.getvalue().decode() == as_text(zip(*columns, strict=True))

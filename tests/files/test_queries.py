@@ -3,11 +3,14 @@ import io
 import tracemalloc
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from knn_desktop import InputError, Model, Settings
-from knn_desktop.engine.errors import Canceled
+from knn_desktop.document.second_file import save_predictions
+from knn_desktop.engine.errors import Canceled, unwatched
 from knn_desktop.files import queries
+from knn_desktop.files.predictions import without_noise
 from knn_desktop.files.reading import ReadOptions, read
 from knn_desktop.files.writing import write_predictions
 
@@ -81,6 +84,29 @@ def test_cells_are_written_as_they_were_but_for_the_escape(predict):
 def test_values_are_predicted_without_probabilities(table, predict):
     model = Model(table("x,y / 2,10 / 2,20 / 5,90"), Settings(k=3, weighting="inverse"))
     assert predict("x / 2", model) == [["x", "prediction"], ["2", "15"]]
+
+
+@pytest.mark.parametrize("k", [5, 10, 50])
+@pytest.mark.parametrize("targets", ["oak elm ash", "0.1 0.2 0.7"])
+def test_saved_predictions_have_no_float_noise(table, predict, tmp_path, k, targets):
+    draw = np.random.default_rng(k)
+    rows = "".join(f"{x},{draw.choice(targets.split())}\n" for x in draw.integers(0, 999, 300))
+    model, text = (
+        Model(table("x,target\n" + rows), Settings(k=k)),
+        "x\n" + "\n".join(map(str, range(0, 999, 7))),
+    )
+    save_predictions(model, table(text, like=model.data), None, tmp_path / "saved.csv", unwatched)
+    for lines in (predict(text, model), csv.reader((tmp_path / "saved.csv").read_text().splitlines())):
+        numbers = [cell for line in list(lines)[1:] for cell in line[1:] if cell[0].isdigit()]
+        short = [f"{float(cell):.3g}" for cell in numbers]
+        noisy = [a for a, b in zip(numbers, short, strict=True) if a != b and abs(float(a) - float(b)) < 1e-9]
+        assert len(numbers) > 100 and not noisy
+
+
+def test_only_noise_is_rounded_away():
+    kept = [0, -2.5, 1e-300, 1234567890123.5, 2.0**60, np.nan, np.inf]
+    noisy, clean = [0.1 + 0.2, -21.119999999999997, 2 / 3], [0.3, -21.12, 0.66666666666667]
+    np.testing.assert_array_equal(without_noise(np.array(kept + noisy)), kept + clean)
 
 
 @pytest.mark.usefixtures("small_blocks")

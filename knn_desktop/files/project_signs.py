@@ -1,0 +1,15 @@
+"""How to tell a project from a table, without loading all that reading one needs."""
+
+from pathlib import Path
+
+SUFFIX = ".knn"
+CONTENTS = "project.json"
+
+
+def is_project(path: Path) -> bool:
+    """By its ending or, for a renamed copy, by the name of the zip's first member."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(30 + len(CONTENTS))
+    return path.suffix.lower() == SUFFIX or (start.startswith(b"PK") and start.endswith(CONTENTS.encode()))
