@@ -64,6 +64,13 @@ def test_ties_that_single_precision_cannot_see_are_left_to_the_exact_vote(settin
     assert skimmed
 
 
+def test_a_tied_vote_goes_to_the_class_that_is_nearer_by_a_hair(skimmed):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(1000, 2)).repeat(2, 0) + 1e-8 * rng.normal(size=(2000, 2))
+    assert equals_predict(Model(Dataset.from_arrays(points, np.arange(2000) % 2), Settings(k=2)), VIEW)
+    assert skimmed
+
+
 def test_values_confidences_and_cells_are_skimmed_too(skimmed):
     data, queries = blobs(4000), pixel_centers(VIEW)
     classes = Model(data, Settings(k=12))
@@ -86,11 +93,14 @@ def test_a_likely_window_that_misses_a_voter_is_not_trusted(monkeypatch):
 
 
 @pytest.mark.parametrize("settings", SETTINGS[1:7], ids=Settings.describe)
-@pytest.mark.parametrize("x", [(-9, 10), (1, 14), (9, 20), (-90, 90)])
+@pytest.mark.parametrize("x", [(-9, 10), (1, 14), (9, 20), (-30, -1), (-90, 90)])
 def test_tiles_far_from_the_rows_equal_predict(settings, x, monkeypatch):
     monkeypatch.setattr(survey, "THINNED_LOAD", 0)
     monkeypatch.setattr(survey, "WIDE", 3)
-    assert equals_predict(Model(blobs(3000), settings), Grid(x, (-9, 9), (100, 170)))
+    rng = np.random.default_rng(1)
+    # With classes at random, a single lost voter shows.
+    data = Dataset.from_arrays(rng.normal(size=(3000, 2)).clip(-9, 2), rng.integers(3, size=3000))
+    assert equals_predict(Model(data, settings), Grid(x, (-9, 9), (100, 170)))
 
 
 def test_far_tiles_list_the_rim_of_the_table_and_no_pixel_needs_the_search(monkeypatch):
@@ -102,3 +112,12 @@ def test_far_tiles_list_the_rim_of_the_table_and_no_pixel_needs_the_search(monke
     exact_map(Model(blobs(100_000)), Grid((-7, 8), (-6, 8), (700, 1000)))
     assert not asked
     assert max(longest) < 2000
+
+
+def test_rows_beyond_the_map_vote_in_far_tiles(monkeypatch):
+    monkeypatch.setattr(survey, "THINNED_LOAD", 0)
+    monkeypatch.setattr(survey, "WIDE", 3)
+    rng = np.random.default_rng(2)
+    inside, beyond = rng.uniform((6, 0), (10, 10), (2000, 2)), rng.uniform((-50, 0), (0, 10), (2000, 2))
+    data = Dataset.from_arrays(np.vstack([inside, beyond]), rng.integers(3, size=4000))
+    assert equals_predict(Model(data, Settings(scaling="none")), Grid((0, 10), (0, 10), (200, 200)))
