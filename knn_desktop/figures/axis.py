@@ -54,7 +54,8 @@ class Axis:
         step, positions = _round_positions(low, high, least_step)
         if len(positions) < 2:  # one tick tells nothing of the scale
             step, positions = _round_positions(low, high, step / 3)
-            positions = positions[:: 1 + (len(positions) > max(most, 2))]
+            if len(positions) > max(most, 2) + 1:
+                positions = [position for position in positions if round(position / step) % 2 == 0]
         return [(position, spell_number(position, step)) for position in positions]
 
     def spell(self, position: float, precision: float) -> str:

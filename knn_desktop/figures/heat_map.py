@@ -85,6 +85,9 @@ class HeatMap:
             caption,
         )
 
+    def spell(self, value: float) -> str:
+        return f"{value:.2f}" if 0.1 <= self.scale.high < 1e6 else f"{value:.3g}"
+
     def pixels(self) -> Pixels:
         """One for each cell."""
         return packed(channels(self.scale.colors))[self.scale.shades(self.values)]

@@ -1,6 +1,7 @@
 """A vote in words."""
 
 import re
+from collections.abc import Iterable
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.explanation import Explanation
@@ -8,6 +9,11 @@ from knn_desktop.engine.model import Model
 from knn_desktop.files.wording import counted, spell_prediction
 
 MOST_NAMED = 4
+
+
+def read_as_numbers(class_names: Iterable[str]) -> bool:
+    """Such names do not say what they are, so the target's name goes with them."""
+    return any(re.match(r"[-−+<>≤≥.]*\d", name) for name in class_names)
 
 
 def vote_sentence(vote: Explanation, model: Model) -> str:
@@ -20,8 +26,7 @@ def vote_sentence(vote: Explanation, model: Model) -> str:
     are_counts = model.settings.weighting == "uniform" and not model.settings.balance
     whole = sum(vote.totals.values())
     # Two numbers side by side would read as one.
-    are_numbers = any(re.match(r"[-−+<>≤≥.]*\d", name) for name in model.class_names)
-    link, answer = (" for ", f"{model.data.target} ") if are_numbers else (" ", "")
+    link, answer = (" for ", f"{model.data.target} ") if read_as_numbers(model.class_names) else (" ", "")
     parts = [
         (f"{round(total, 2):g}" if are_counts else f"{total / whole:.0%}") + link + name
         for name, total in list(vote.totals.items())[:MOST_NAMED]

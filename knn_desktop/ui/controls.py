@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QHBoxLayout,
+    QPushButton,
     QSlider,
     QToolButton,
     QWidget,
@@ -64,9 +65,16 @@ def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButto
     buttons = QDialogButtonBox()
     for button, tip in tips.items():
         buttons.addButton(button).setToolTip(tip)
+    drop_icons(buttons)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons
+
+
+def drop_icons(holder: QWidget) -> None:
+    """Qt's own icons for OK, Cancel and the like suit neither the window's nor its dark theme."""
+    for button in holder.findChildren(QPushButton):
+        button.setIcon(QIcon())
 
 
 class Choice(QComboBox):

@@ -1,12 +1,13 @@
 """Figures and reports, out of the window."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QObject, QSettings
+from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
@@ -24,6 +25,8 @@ from knn_desktop.ui.export_dialog import ExportDialog
 from knn_desktop.ui.questions import ask_for_path
 
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
+SCENE_LANES = ("vote", "compare")
+RETRY_MS = 20
 
 
 class Exporting(QObject):
@@ -40,21 +43,33 @@ class Exporting(QObject):
         return remembered_options() if own == FigureOptions() else own
 
     def ask(self) -> None:
-        if not (pictures := self._pictures()):
-            return
+        self._with_pictures(self._open_dialog)
+
+    def copy(self) -> None:
+        self._with_pictures(lambda pictures: self._copy(next(iter(pictures.values())), self.options))
+
+    def ask_for_report(self) -> None:
+        name = f"{stem_of(self._document.name)} report.html"
+        ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
+
+    def _with_pictures(self, then: Callable[[dict[str, object]], None]) -> None:
+        """A probe that is not pinned is only where the pointer happens to rest, so it is taken off first."""
+        document = self._document
+        if not document.project.pinned:
+            document.show(probe=None)
+        if any(map(document.jobs.is_busy, SCENE_LANES)):
+            QTimer.singleShot(RETRY_MS, self, lambda: self._with_pictures(then))
+        elif pictures := self._pictures():
+            then(pictures)
+        else:
+            document.refuse("There is no picture to export.")
+
+    def _open_dialog(self, pictures: dict[str, object]) -> None:
         kind = str(QSettings().value("figure format"))
         dialog = ExportDialog(self._document, self._window, pictures, self.options, kind)
         dialog.copy_button.clicked.connect(lambda: self._copy(dialog.picture, dialog.choices.options))
         dialog.finished.connect(partial(self._finish, dialog))
         dialog.open()
-
-    def copy(self) -> None:
-        if pictures := self._pictures():
-            self._copy(next(iter(pictures.values())), self.options)
-
-    def ask_for_report(self) -> None:
-        name = f"{stem_of(self._document.name)} report.html"
-        ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 
     def _pictures(self) -> dict[str, object]:
         """The plots on screen: those that have the focus, then the canvas's, then the others."""
@@ -72,12 +87,7 @@ class Exporting(QObject):
                 ranked.append(
                     (0 if has_focus else 1 if widget.isAncestorOf(canvas) else 3, widget.pictures())
                 )
-        pictures = {
-            name: plot for _, some in sorted(ranked, key=itemgetter(0)) for name, plot in some.items()
-        }
-        if not pictures:
-            self._document.refuse("There is no picture to export.")
-        return pictures
+        return {name: plot for _, some in sorted(ranked, key=itemgetter(0)) for name, plot in some.items()}
 
     def _finish(self, dialog: ExportDialog, result: int) -> None:
         picture, options, kind = dialog.picture, dialog.choices.options, dialog.kind.currentText().lower()
@@ -115,12 +125,11 @@ class Exporting(QObject):
     def _write_report(self, path: Path) -> None:
         document, options = self._document, self.options
         scene = self._canvas.shown_scene()
-        project = replace(document.project, figure=options, view=scene.view if scene else None)
+        probe = document.project.probe if document.project.pinned else None
+        project = replace(document.project, figure=options, view=scene.view if scene else None, probe=probe)
         reading = document.reading if document.path else None
         if document.is_project and (saved := document.saved):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
-        origin = Origin(
-            document.path.name if document.path and not document.is_project else document.name, reading
-        )
-        work = partial(write_report, project, origin, path)
+        name = document.path.name if document.path and not document.is_project else document.name
+        work = partial(write_report, project, Origin(name, reading), path, honest=document.learning.honest)
         document.writes.start("Writing", path, work, lambda: document.notify(f"Exported {path.name}."))

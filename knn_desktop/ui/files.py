@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
@@ -19,6 +20,10 @@ from knn_desktop.ui.recovering import Recovering
 from knn_desktop.ui.saving import Saving, stamp_of
 
 TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
+
+
+def dropped_paths(mime: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
 
 
 class Files(QObject):
@@ -43,6 +48,16 @@ class Files(QObject):
 
     def choose(self) -> None:
         ask_for_path(self._window, "Open", TABLES, self.open)
+
+    def take_drop(self, event: QDropEvent) -> None:
+        paths = dropped_paths(event.mimeData())
+        if len(paths) > 1:
+            self._document.refuse(f"Drop one file at a time, not {len(paths)}.")
+        elif paths:
+            # A copy, so that the file manager never takes the drop for a move and deletes the file.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.open(paths[0])
 
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         """The open document stays as it is until the new one has been read."""

@@ -27,7 +27,7 @@ RING_WIDTH = 2
 
 
 def stops_in(part: QWidget | QLayout) -> Iterator[QWidget]:
-    """The controls on show that take the focus, as they are laid out."""
+    """The controls on show that take the focus, as they are laid out. Some come twice."""
     inner: list[QWidget | QLayout | None]
     if isinstance(part, QLayout):
         inner = [item.widget() or item.layout() for item in map(part.itemAt, range(part.count())) if item]
@@ -38,18 +38,22 @@ def stops_in(part: QWidget | QLayout) -> Iterator[QWidget]:
             yield part
         if isinstance(part, QSplitter):
             inner = [*map(part.widget, range(part.count()))]
-        elif part.layout():
-            inner = [part.layout()]
         else:
-            children = (child for child in part.children() if isinstance(child, QWidget))
-            inner = [*sorted(children, key=lambda child: (child.y(), child.x()))]
+            # A child outside the layout floats over the others, as a message does.
+            layout, children = (
+                part.layout(),
+                (child for child in part.children() if isinstance(child, QWidget)),
+            )
+            others = (child for child in children if layout is None or layout.indexOf(child) < 0)
+            inner = [layout, *sorted(others, key=lambda child: (child.y(), child.x()))]
     for each in filter(None, inner):
         yield from stops_in(each)
 
 
 def go_to_stop(parts: Sequence[QWidget], step: int) -> None:
     """Qt's own order for Tab is that in which the controls were made, and tabs and panels are made late."""
-    _go_round([(stop, stop) for part in parts for stop in stops_in(part)], step)
+    stops = dict.fromkeys(stop for part in parts for stop in stops_in(part))
+    _go_round([(stop, stop) for stop in stops], step)
 
 
 def go_to_pane(panes: Sequence[QWidget], step: int) -> None:

@@ -20,7 +20,11 @@ POINTER = {
     "Enter": "Use the current tool at the probe",
     "Esc": "Abandon a drag, or let go of the selection",
 }
-PANES = {"F6, Shift+F6": "Go round the canvas, the open tab, the settings and the classes"}
+ELSEWHERE = {
+    "F6, Shift+F6": "Go round the canvas, the open tab, the settings and the classes",
+    "Alt and an underlined letter": "Go to that control; Alt+K and a number set k",
+    "Ctrl+PgDown, Ctrl+PgUp": "Turn the pages of an example",
+}
 
 
 def show_manual(window: QMainWindow) -> None:
@@ -31,15 +35,15 @@ def show_manual(window: QMainWindow) -> None:
 
 def show_keys(window: QMainWindow) -> None:
     """The menus' own shortcuts, so that the page cannot go out of date."""
-    sections = {"On the canvas": POINTER, "In the window": PANES}
+    sections = {"On the canvas": POINTER, "In the window": ELSEWHERE}
     for menu in window.menuBar().findChildren(QMenu):
         keys = {
-            each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): each.iconText()
+            each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): _plain(each.text())
             for each in menu.actions()
             if not each.shortcut().isEmpty()
         }
         if keys:
-            sections[menu.title().replace("&", "")] = keys
+            sections[_plain(menu.title())] = keys
     lines = []
     for title, keys in sections.items():
         lines.append(f"<tr><td colspan=2><h3>{title}</h3></td></tr>")
@@ -56,6 +60,10 @@ def show_about(window: QMainWindow) -> None:
         "<p>Built with Qt (PySide6), pyqtgraph, NumPy, SciPy and Matplotlib. It never uses the network.</p>"
     )
     _show_page(window, "About kNN Desktop", text, 220)
+
+
+def _plain(caption: str) -> str:
+    return caption.replace("&", "").removesuffix("…")
 
 
 def _show_page(window: QMainWindow, title: str, markup: str, height: int) -> None:

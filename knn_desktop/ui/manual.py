@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QByteArray, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
+    QImage,
     QTextBlock,
     QTextCursor,
     QTextDocument,
@@ -21,10 +23,31 @@ from knn_desktop.resource_files import MANUAL
 from knn_desktop.ui.controls import action
 from knn_desktop.ui.labels import describe, plain_label
 
-FIRST_PAGES = ("tour", "window", "files", "tables", "projects", "figures", "methods")
-LAST_PAGES = ("install", "command", "python", "project-format", "performance", "architecture")
+ORDER = (
+    *("tour", "window", "examples", "files", "tables", "methods", "regression", "evaluation", "learning"),
+    *("figures", "projects", "install", "command", "python", "project-format", "performance", "architecture"),
+)
+"""Any other page follows these."""
+WIDEST_PICTURE = 760
 SHADE, RULE = QColor(128, 128, 128, 36), QColor("#8f96a0")
 """Grays that suit both themes."""
+
+
+class PageView(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Qt would shrink a picture by dropping pixels, which breaks up the lettering in it."""
+        content = super().loadResource(kind, name)
+        if (
+            not isinstance(content, QByteArray)
+            or (image := QImage.fromData(content)).width() <= WIDEST_PICTURE
+        ):
+            return content
+        density = self.devicePixelRatioF()
+        image = image.scaledToWidth(
+            round(WIDEST_PICTURE * density), Qt.TransformationMode.SmoothTransformation
+        )
+        image.setDevicePixelRatio(density)
+        return image
 
 
 class Manual(QDialog):
@@ -41,7 +64,7 @@ class Manual(QDialog):
         self.contents.setSpacing(2)
         self.contents.addItems([_title(path) for path in self._paths])
         self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 30)
-        self.page = QTextBrowser(openLinks=False)
+        self.page = PageView(openLinks=False)
         self.page.setAccessibleName("Manual page")
         describe(self.contents, "Pages", "Pick a page")
         self.page.setSearchPaths([str(folder)])
@@ -91,8 +114,7 @@ class Manual(QDialog):
 
 
 def _place(path: Path) -> tuple[int, str]:
-    order = (*FIRST_PAGES, "any other", *LAST_PAGES)
-    return order.index(path.stem if path.stem in order else "any other"), path.stem
+    return ORDER.index(path.stem) if path.stem in ORDER else len(ORDER), path.stem
 
 
 def _title(path: Path) -> str:

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
+
+from knn_desktop.ui import theme
+from knn_desktop.ui.controls import drop_icons
 
 Button = QMessageBox.StandardButton
 USUAL_ANSWERS = {
@@ -12,11 +15,20 @@ USUAL_ANSWERS = {
     Button.Discard: "Go on, and lose the changes",
     Button.Cancel: "Leave everything as it is (Esc)",
 }
+FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "format-list-bulleted",
+}
+"""For Qt's own dialog, which stands in where the desktop has none. Its arrows are black in any theme."""
 
 
 def ask_for_path(
     parent: QWidget, title: str, filters: str, then: Callable[[Path], None], save_as: str | None = None
-) -> QFileDialog:
+) -> None:
     """To open, or to save under a suggested name. A name typed without an ending gets the suggested one."""
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))), filters)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -34,7 +46,10 @@ def ask_for_path(
 
     dialog.fileSelected.connect(take)
     dialog.open()
-    return dialog
+    drop_icons(dialog)
+    for button in dialog.findChildren(QToolButton):
+        if icon := FILE_DIALOG_ICONS.get(button.objectName()):
+            button.setIcon(theme.icon(icon))
 
 
 def _follow_filter(dialog: QFileDialog, chosen: str) -> None:
@@ -53,6 +68,7 @@ def question(parent: QWidget, title: str, text: str, *buttons: Button) -> QMessa
         answer.setToolTip(USUAL_ANSWERS[button])
         if button != Button.Cancel and "&" not in answer.text():  # some desktops give it no key
             answer.setText(f"&{answer.text()}")
+    drop_icons(box)
     if buttons:
         box.setDefaultButton(buttons[0])
     return box

@@ -42,7 +42,10 @@ class Recovering:
         box.setEscapeButton(add_answer(box, "&Later", Role.RejectRole, "Keep it, and ask at the next start"))
 
         def answered() -> None:
-            slot.remove() if box.clickedButton() is discard else slot.release()
+            if box.clickedButton() is discard:
+                slot.remove()
+            else:
+                slot.release()
             if box.clickedButton() is recover:
                 self._saving.after_saving(lambda: self._recover(slot))
             else:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
@@ -28,6 +29,9 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
 
 
 class Saving(QObject):
+    leaving = Signal()
+    """The document may be about to go. Whoever has set unsaved work aside brings it back now."""
+
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._window = document, window
@@ -71,9 +75,14 @@ class Saving(QObject):
         name = stem_of(document.name) + (" edited" if document.path else "") + ".csv"
         ask_for_path(self._window, "Save Points as CSV", CSV, self._write_copy, name)
 
+    def is_needed(self) -> bool:
+        """Whether leaving the document would lose work."""
+        self.leaving.emit()
+        return self._document.is_modified
+
     def after_saving(self, then: Then) -> None:
         """Goes on at once if nothing would be lost; else asks."""
-        if not self._document.is_modified:
+        if not self.is_needed():
             then()
             return
         text = f"Save the changes to “{self._document.name}”?"
@@ -103,9 +112,10 @@ class Saving(QObject):
             from knn_desktop.files.project_file import write_project
             from knn_desktop.files.writing import write_table
 
-            write_project(project, path, progress) if as_project else write_table(
-                project.data, path, progress
-            )
+            if as_project:
+                write_project(project if project.pinned else replace(project, probe=None), path, progress)
+            else:
+                write_table(project.data, path, progress)
 
         def done() -> None:
             remember(path)

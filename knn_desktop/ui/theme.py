@@ -25,10 +25,26 @@ class Theme:
 
 
 LIGHT = Theme(
-    "#ffffff", "#1d2127", "#f3f4f6", "#fafbfc", "#5f6773", "#cdd2d9", "#2563c9", "#b3261e", "#ffffff"
+    paper="#ffffff",
+    ink="#1d2127",
+    window="#f3f4f6",
+    button="#fafbfc",
+    muted="#5f6773",
+    rule="#cdd2d9",
+    accent="#2563c9",
+    alarm="#b3261e",
+    edge="#ffffff",
 )
 DARK = Theme(
-    "#181a1e", "#e8eaed", "#25282d", "#353940", "#a0a7b2", "#454a53", "#5b9bf5", "#f28b82", "#c9ced6"
+    paper="#181a1e",
+    ink="#e8eaed",
+    window="#25282d",
+    button="#353940",
+    muted="#a0a7b2",
+    rule="#454a53",
+    accent="#5b9bf5",
+    alarm="#f28b82",
+    edge="#c9ced6",
 )
 
 
@@ -48,6 +64,8 @@ def choose(choice: str) -> None:
 
 def install() -> None:
     QApplication.setStyle("Fusion")
+    # A gray icon would be lost on a menu's highlight.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontShowIconsInMenus)
     QGuiApplication.styleHints().colorSchemeChanged.connect(apply)
     apply()
 

@@ -1,8 +1,6 @@
 """The main window. It only assembles."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QMargins, QMimeData, QSize, Qt
+from PySide6.QtCore import QMargins, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
@@ -12,7 +10,7 @@ from knn_desktop.ui.axis_choices import AxisChoices
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.canvas_actions import CanvasActions
 from knn_desktop.ui.exporting import Exporting
-from knn_desktop.ui.files import Files
+from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.focus import go_to_pane, go_to_stop
 from knn_desktop.ui.menus import build_menus
 from knn_desktop.ui.message_bar import MessageBar
@@ -24,6 +22,7 @@ from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
 from knn_desktop.ui.panels.tables.wiring import Tables
 from knn_desktop.ui.status_bar import StatusBar
+from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.teaching import Teaching, experiments_tab
 from knn_desktop.ui.window_layout import remember_layout, restore_layout
 
@@ -37,11 +36,9 @@ class Window(QMainWindow):
         super().__init__()
         self.document = document = Document(fish_project(), FISH_NAME, self)
         self.left, self.canvas, self.right = LeftSide(document), Canvas(document), RightSide(document)
-        self.hint, self.message, self.status = (
-            Hint(document),
-            MessageBar(document, self.canvas),
-            StatusBar(document),
-        )
+        self.panels = ComparePanels(document, self.canvas)
+        self.message = MessageBar(document, self.panels)
+        self.hint, self.status = Hint(document), StatusBar(document)
         self.axes = AxisChoices(document)
         self.files, self.exporting = Files(document, self), Exporting(document, self.canvas, self)
         self.canvas_actions = CanvasActions(document, self.canvas, self)
@@ -52,7 +49,7 @@ class Window(QMainWindow):
         self.center_column.setContentsMargins(0, 6, 0, 0)
         self.center_column.setSpacing(4)
         self.center_column.addWidget(self.hint)
-        self.center_column.addWidget(self.canvas, 1)
+        self.center_column.addWidget(self.panels, 1)
         self.drawer = Drawer(center)
         self.tables = Tables(self)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
@@ -79,13 +76,12 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         # Qt shows the modified mark at [*], and a literal one is written twice.
-        self.setWindowTitle(
-            f"{self.document.name.replace('[*]', '[*][*]')}{'[*]' * self.document.is_modified} — kNN Desktop"
-        )
-        self.setWindowModified(self.document.is_modified)
+        name, is_modified = self.document.name.replace("[*]", "[*][*]"), self.document.is_modified
+        self.setWindowTitle(f"{name}{'[*]' * is_modified} — kNN Desktop")
+        self.setWindowModified(is_modified)
 
     def go_to_pane(self, step: int) -> None:
-        go_to_pane([self.canvas, self.drawer.pages, self.right, self.left], step)
+        go_to_pane([self.canvas, self.drawer.pages, self.right, self.left.legend_and_layers], step)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Qt asks this for Tab, and also when the control that has the focus is hidden or disabled."""
@@ -99,25 +95,18 @@ class Window(QMainWindow):
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_paths(event.mimeData()):
+        if dropped_paths(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = _dropped_paths(event.mimeData())
-        if len(paths) > 1:
-            self.document.refuse(f"Drop one file at a time, not {len(paths)}.")
-        elif paths:
-            # A copy, so that the file manager never takes the drop for a move and deletes the file.
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            self.files.open(paths[0])
+        self.files.take_drop(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.document.writes.is_busy:
             event.ignore()
             self._may_close = False
             self.document.writes.when_done(self.close)
-        elif self.document.is_modified and not self._may_close:
+        elif not self._may_close and self.files.saving.is_needed():
             event.ignore()
             self.files.after_saving(self._close_anyway)
         else:
@@ -129,7 +118,3 @@ class Window(QMainWindow):
     def _close_anyway(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _dropped_paths(mime: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]

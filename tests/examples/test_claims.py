@@ -9,6 +9,7 @@ import pytest
 
 from knn_desktop import Model
 from knn_desktop.engine.experiments.samples import error_against_n
+from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.synthetic.noise import with_noise_attributes
 from knn_desktop.examples.example_file import SAMPLES, read_example, shipped
 from knn_desktop.examples.pages import page_project
@@ -92,6 +93,13 @@ def test_3_small_k_has_variance_and_large_k_has_bias():
     assert few("bayes error") < few("B true error") < few("A true error") - 3
     assert varied("A variance") > 1.5 * varied("B variance")
     assert many("B bias") > 3 * many("A bias") and many("B true error") > many("A true error") + 3
+
+
+def test_3_leave_one_out_chooses_a_better_k_than_the_training_score():
+    first = page("03", 4)
+    best = first.changed(settings=learn("best-k", first.data, first.project.settings))
+    assert first("training score") == 100 > best("training score") and best("score") > first("score") + 3
+    assert best("true error") < first("true error") - 3
 
 
 def test_4_one_neighbor_settles_under_twice_the_bayes_error_and_a_growing_k_closes_on_it():

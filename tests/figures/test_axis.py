@@ -57,3 +57,7 @@ def test_a_tall_view_is_stretched_sooner_than_a_square_one():
 def test_a_short_axis_has_two_ticks_to_give_its_scale(most):
     for low, length in np.random.default_rng(0).uniform((-9, 0.1), (9, 20), (300, 2)):
         assert 2 <= len(Axis("y").ticks(low, low + length, most)) <= most + 1
+
+
+def test_a_short_axis_does_not_skip_zero():
+    assert [label for _, label in Axis("y").ticks(-2.6, 4.6, 2)] == ["0", "4"]

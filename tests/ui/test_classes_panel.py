@@ -90,3 +90,9 @@ def test_markup_in_names_shows_letter_for_letter(user, window, panel):
     )
     assert window.canvas.y_ruler.label.toPlainText().strip() == "<b>mass"
     assert "a&lt;b" in panel.list.topLevelItem(2).toolTip(NAME)
+
+
+def test_classes_that_are_numbers_are_headed_by_their_target(user, panel):
+    assert panel.title.text() == "Classes"
+    user.open(Project.of(Dataset.from_arrays([(0, 0), (1, 1)], [0, 1])))
+    assert panel.title.text() == "Classes of target"

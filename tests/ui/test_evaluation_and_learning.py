@@ -159,6 +159,17 @@ def test_best_picks_k_and_the_status_bar_then_offers_the_honest_score(user, in_a
     assert "honest" not in status.summary.text()
 
 
+def test_a_report_states_the_honest_score_once_it_is_known(user, in_a_thread, tmp_path):
+    for button in (user.window.right.settings.best_k, user.window.status.honest):
+        user.click_on(button)
+        user.wait()
+    user.press("Ctrl+Shift+E")
+    user.name_file(tmp_path / "report.html")
+    user.wait()
+    honest = honest_score(user.document.data, user.document.project.settings)
+    assert f"on held-out rows is {honest.full_text}" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_balance_is_a_step_in_the_history(user):
     QTest.keyClick(user.window.right.settings.balance, Qt.Key.Key_Space)
     assert user.document.project.settings.balance

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from knn_desktop.document import comparing
 from knn_desktop.figure_options import FigureOptions
+from knn_desktop.files.reading import read
 from knn_desktop.ui import exporting, theme
 from knn_desktop.ui.export_dialog import ExportDialog
 from tests.figures.export.reading_back import texts
@@ -164,3 +165,31 @@ def test_a_report_names_the_command_for_the_saved_project(user, tmp_path):
     user.name_file(tmp_path / "report")
     user.wait()
     assert "knn report catch.knn --target species --k 7" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_probe_that_only_follows_the_pointer_is_not_exported_or_saved(user, tmp_path):
+    user.press("C")
+    user.wait()
+    assert all(scene.over for scene in open_dialog(user).picture.scenes)
+    user.dialog(ExportDialog).close()
+    user.window.activateWindow()
+    user.click_on(user.window.right.vote.pinned)
+    for key, name in (("Ctrl+Shift+E", "report.html"), ("Ctrl+S", "fish.knn")):
+        user.document.show(probe=(40, 60))
+        user.press(key)
+        user.name_file(tmp_path / name)
+        user.wait()
+    assert "probe’s neighbors" not in (tmp_path / "report.html").read_text("utf-8")
+    assert read(tmp_path / "fish.knn").project.probe is None
+    user.point_at((50, 60))
+    user.wait()
+    assert user.canvas.picture.over
+    assert not any(scene.over or scene.under for scene in open_dialog(user).picture.scenes)
+
+
+def test_the_curve_that_was_just_clicked_is_offered_first(user):
+    tab = user.window.drawer.open("Evaluation")
+    user.qtbot.waitUntil(lambda: tab.curve.chart is not None)
+    user.click(tab.curve.mapTo(user.window, tab.curve.rect().center()))
+    user.wait()
+    assert open_dialog(user).plot.currentText() == "Error curve"

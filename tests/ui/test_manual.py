@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from knn_desktop.resource_files import MANUAL
 from knn_desktop.ui.manual import Manual
@@ -81,3 +82,9 @@ def test_no_page_loses_words_to_markup(qtbot, window):
         )
         prose = re.sub(r"!\[.*?\]|(?<=\])\(.*?\)|```\w+", " ", source)
         assert set(re.findall("[a-z]{4,}", prose)) <= set(re.findall("[a-z]{4,}", shown))
+
+
+def test_the_keys_are_listed_under_their_names_in_the_menus(user):
+    user.press("F1")
+    shown = user.dialog(QDialog).findChild(QTextBrowser).toPlainText()
+    assert "Ctrl+Shift+N\nAdd Class\n" in shown and "Ctrl+E\nExport Figure\n" in shown and "Alt+K" in shown

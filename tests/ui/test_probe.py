@@ -98,3 +98,21 @@ def test_the_list_never_cuts_a_number_short_of_its_exponent(user):
     for place in (2, 3):
         assert "e" in neighbors.lines.item(0, place).text()
         assert neighbors.columnWidth(place) >= neighbors.sizeHintForColumn(place)
+
+
+def test_a_handful_of_named_rows_are_listed_by_name(user, tmp_path):
+    (path := tmp_path / "fruit.csv").write_text(
+        "name,weight,sugar,kind\nGala,150,7,apple\nFuji,180,8.5,apple\nBosc,200,6.5,pear\nAnjou,220,6,pear\n"
+    )
+    user.drop(path)
+    user.point_at((152, 7))
+    user.wait()
+    assert user.window.right.vote.neighbors.lines.item(0, 0).text() == "Gala"
+
+
+def test_no_vote_lingers_when_there_is_no_model(user):
+    panel, data = user.window.right.vote, user.document.data
+    assert panel.bars.shares
+    user.document.open(Project(data.select([])), "No attributes")
+    user.qtbot.waitUntil(lambda: bool(user.document.analysis.problem))
+    assert not panel.bars.shares and not panel.sentence.text()

@@ -4,11 +4,13 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton
 
 from knn_desktop import Settings, read_table
 from knn_desktop.files import project_file
 from knn_desktop.files.reading import read
+from knn_desktop.ui import theme
 from knn_desktop.ui.recent_files import RecentMenu
 from knn_desktop.ui.window import Window
 
@@ -155,3 +157,11 @@ def test_the_suggested_name_drops_only_a_real_ending(user, name, suggested):
     user.document.open(user.document.project, name)
     user.press("Ctrl+S")
     assert os.path.basename(user.dialog(QFileDialog).selectedFiles()[0]) == suggested
+
+
+def test_the_file_dialogs_arrows_show_in_the_dark_theme(user):
+    theme.choose("dark")
+    user.press("Ctrl+O")
+    arrow = user.dialog(QFileDialog).findChild(QToolButton, "toParentButton").grab().toImage()
+    shades = [arrow.pixelColor(x, y).lightness() for x in range(arrow.width()) for y in range(arrow.height())]
+    assert max(shades) > QColor(theme.DARK.window).lightness() + 60

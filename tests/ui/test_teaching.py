@@ -50,7 +50,7 @@ def open_project(user, project):
 def at_panel(user, place):
     """The same person, with the pointer on another panel."""
     other = User(user.qtbot, user.window)
-    other.canvas = user.window.teaching.panels.canvases[place]
+    other.canvas = user.window.panels.canvases[place]
     other.wait()
     return other
 
@@ -151,7 +151,7 @@ class TestDataMenu:
 class TestCompare:
     def test_there_are_two_to_four_panels_and_the_controls_edit_the_chosen_one(self, user):
         user.press("C", "C", "C", "C")
-        panels = user.window.teaching.panels
+        panels = user.window.panels
         assert [settings.k for settings in user.document.project.panels] == [5, 15, 1, 45]
         user.click_on(panels.headers[1])
         type_into(user.window.right.settings.k.box, "7")
@@ -168,7 +168,7 @@ class TestCompare:
 
     def test_the_probe_the_view_and_edits_are_shared(self, user):
         user.press("C")
-        other, panels = at_panel(user, 0), user.window.teaching.panels
+        other, panels = at_panel(user, 0), user.window.panels
         other.drag((54, 60), (45, 60), (40, 50))
         other.scroll((40, 50), 2)
         other.click((55, 80))
@@ -178,6 +178,18 @@ class TestCompare:
         assert len(other.canvas.picture.plane.x) == len(user.canvas.picture.plane.x) == 61
         assert (len(panels.others.panels[0].vote), len(user.document.analysis.vote)) == (5, 15)
         assert all(header.result.text().startswith("probe ⇒ salmon") for header in panels.headers)
+
+    def test_three_panels_stand_in_one_line_above_an_open_tab(self, user):
+        def lines():
+            return len({canvas.y() for canvas in user.window.panels.canvases})
+
+        user.press("C", "C")
+        user.qtbot.waitUntil(lambda: lines() == 2)
+        user.press("Ctrl+5")
+        user.qtbot.waitUntil(lambda: lines() == 1)
+        assert min(canvas.height() for canvas in user.window.panels.canvases) > 200
+        user.press("Ctrl+5")
+        user.qtbot.waitUntil(lambda: lines() == 2)
 
     def test_a_comparison_is_saved_and_exported(self, user, tmp_path):
         open_project(user, Project.of(Recipe.usual("mixture").table()))
@@ -190,7 +202,7 @@ class TestCompare:
         assert main(["plot", str(path), "-o", str(tmp_path / "both.svg")]) == 0
         assert {"A: k = 5", "B: k = 15", "Bayes rule"} <= set(texts((tmp_path / "both.svg").read_bytes()))
         user.wait()
-        assert len(user.window.teaching.panels.pictures()["Comparison"].scenes) == 2
+        assert len(user.window.panels.pictures()["Comparison"].scenes) == 2
 
     def test_other_principal_components_get_no_probe(self, user):
         points = np.random.default_rng(0).normal(size=(40, 3)) * (1, 10, 100)
@@ -200,7 +212,7 @@ class TestCompare:
         open_project(user, project)
         user.document.show(probe=(0, 0), pinned=True)
         user.wait()
-        other = user.window.teaching.panels.canvases[1]
+        other = user.window.panels.canvases[1]
         assert not other.isEnabled() and not other.picture.over and other.picture.view.x[1] > 50
 
 
@@ -214,6 +226,27 @@ class TestPresentation:
         assert all(large > 1.2 * usual for large, usual in zip(sizes(), before, strict=True))
         user.press("F5")
         assert sizes() == before
+
+    def test_the_open_tabs_tables_and_plots_grow_too(self, user):
+        tab = user.window.drawer.open("Evaluation")
+        user.qtbot.waitUntil(lambda: tab.evaluation.predictions is not None)
+
+        def sizes():
+            return tab.details.confusion.columnWidth(2), tab.curve.lettering.pointSizeF()
+
+        before = sizes()
+        user.press("F5")
+        assert np.divide(sizes(), before) == pytest.approx(1.3, abs=0.1)
+
+    def test_a_lesson_and_its_tabs_fit_a_small_screen(self, user):
+        pick(user, "Examples", "3. ")
+        user.press("F5")
+        confusion = user.window.drawer.open("Evaluation").details.confusion
+        user.qtbot.waitUntil(lambda: confusion.lines.rowCount() == 2)
+        user.qtbot.waitUntil(lambda: confusion.horizontalHeader().length() <= confusion.viewport().width())
+        user.window.drawer.open("Learn")
+        user.qtbot.wait(20)
+        assert user.window.minimumSizeHint().width() <= 1276
 
     def test_the_answer_stays_hidden_until_the_key(self, user):
         pick(user, "Examples", "1. ")
@@ -233,7 +266,7 @@ class TestExamples:
         before = len(menu.actions())
         menu.aboutToShow.emit()
         menu.aboutToShow.emit()
-        assert before < 5 and sum(each.text()[:1].isdigit() for each in menu.actions()) == 10
+        assert before < 5 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 10
 
     def test_the_text_follows_the_document_and_leaves_with_it(self, user):
         widths = user.window.sides.sizes()
@@ -246,12 +279,39 @@ class TestExamples:
         user.qtbot.wait(10)
         assert not user.window.teaching.examples.guide.isVisible() and user.window.sides.sizes() == widths
 
-    def test_turning_a_page_asks_before_it_loses_work(self, user):
+    def test_a_digit_in_the_menu_opens_its_lesson(self, user):
+        user.press("Alt+A")
+        QTest.keyClick(user.window.menus["Examples"], "3")
+        user.wait()
+        assert user.document.name == "3. Choosing k"
+
+    def test_turning_a_page_keeps_its_edits_without_asking(self, user):
         pick(user, "Examples", "1. ")
         user.click((20, 90))
         user.click_on(guide_of(user).next)
+        assert guide_of(user).number == 1 and len(user.document.data) == 60 and not user.document.is_modified
+        user.click_on(guide_of(user).back)
+        assert guide_of(user).number == 0 and len(user.document.data) == 61 and user.document.is_modified
+
+    @pytest.mark.parametrize("key", ["Ctrl+N", "Ctrl+Q"])
+    def test_leaving_an_example_asks_about_a_page_edited_earlier(self, user, key):
+        pick(user, "Examples", "1. ")
+        user.click((20, 90))
+        user.click_on(guide_of(user).next)
+        user.click_on(guide_of(user).close_button)
+        user.press(key)
         user.answer(QMessageBox.StandardButton.Cancel)
         assert len(user.document.data) == 61 and guide_of(user).number == 0
+
+    def test_discarding_drops_the_edits_of_every_page(self, user):
+        pick(user, "Examples", "1. ")
+        user.click((20, 90))
+        user.click_on(guide_of(user).next)
+        user.wait()
+        user.click((20, 90))
+        pick(user, "Examples", "3. ")
+        user.answer(QMessageBox.StandardButton.Discard)
+        assert len(user.document.data) == 200 and not user.window.files.saving.is_needed()
 
     def test_the_noise_slider_lowers_the_score(self, user):
         pick(user, "Examples", "8. ")

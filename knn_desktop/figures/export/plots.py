@@ -1,17 +1,19 @@
 """Charts, the confusion matrix and the heat map of distances as figures."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.charts import LEFT_OUT, TRAINING, Chart
 from knn_desktop.figures.colors import channels, packed
-from knn_desktop.figures.export.inks import Inks, tinted
+from knn_desktop.figures.export.inks import LUMA, Inks, tinted
 from knn_desktop.figures.export.legend import add_legend
 from knn_desktop.figures.export.marks import DRAWING_ORDER, add_image, draw, line_of
 from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, Page
@@ -19,6 +21,8 @@ from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y, se
 from knn_desktop.figures.heat_map import HeatMap
 
 GRAY_STROKES = ("#9a9a9a", INK, "#5e5e5e")
+SHARP_SIDE = 500
+"""Pixels. Some viewers blur an image as they enlarge it, so a small matrix comes enlarged already."""
 SMALLEST, LEADING = 0.55, 1.15
 """In type sizes. A matrix leaves out the counts and labels that would have to be smaller."""
 
@@ -54,14 +58,7 @@ def paint_confusion(page: Page, found: Predictions) -> None:
     colors = [tinted(right if i == j else wrong, 0.12 + 0.4 * shares[i, j]) for i, j in cells]
     squares = [[(j, i), (j + 1, i), (j + 1, i + 1), (j, i + 1)] for i, j in cells]
     axes.add_collection(PolyCollection(squares, facecolors=colors, linewidths=0), autolim=False)
-    side = page.size_of(axes)[0] / len(names)
-    size = min(page.em, side / (0.64 * len(f"{counts.max():,}") + 0.5))
-    if size >= SMALLEST * page.em:
-        for (i, j), count in np.ndenumerate(counts):
-            color = INK if count else "#999999"
-            axes.text(
-                j + 0.5, i + 0.5, f"{count:,}", size=size, color=color, ha="center", va="center_baseline"
-            )
+    _write_cells(page, axes, counts, "{:,}".format, lambda cell: INK if counts[cell] else "#999999")
 
 
 def paint_heat_map(page: Page, heat: HeatMap) -> None:
@@ -77,10 +74,34 @@ def paint_heat_map(page: Page, heat: HeatMap) -> None:
 
     axes = _matrix_axes(page, labels, max(total, 1), beside=add_bar)
     if total:
-        add_image(axes, packed(channels(colors))[scale.shades(heat.values)][::-1])
+        shades, repeats = scale.shades(heat.values), max(SHARP_SIDE // total, 1)
+        add_image(axes, packed(channels(colors))[shades][::-1].repeat(repeats, 0).repeat(repeats, 1))
+        brightness = (channels(colors) @ LUMA)[shades]
+        _write_cells(
+            page, axes, heat.values, heat.spell, lambda cell: INK if brightness[cell] > 140 else PAPER
+        )
     for band in heat.bands[1:]:
         for line in (([band.start] * 2, [0, total]), ([0, total], [band.start] * 2)):
             axes.add_artist(Line2D(*line, color=PAPER, linewidth=page.point, zorder=DRAWING_ORDER))
+
+
+def _write_cells(
+    page: Page,
+    axes: Axes,
+    numbers: Floats | Ints,
+    spell: Callable[[Any], str],
+    ink_at: Callable[[tuple[int, ...]], str],
+) -> None:
+    side, least = page.size_of(axes)[0] / len(numbers), SMALLEST * page.em
+    if side < least:  # before a large matrix is spelled out in vain
+        return
+    texts = {cell: spell(number) for cell, number in np.ndenumerate(numbers)}
+    size = min(page.em, side / (0.64 * max(map(len, texts.values())) + 0.5))
+    if size >= least:
+        for (i, j), text in texts.items():
+            axes.text(
+                j + 0.5, i + 0.5, text, size=size, color=ink_at((i, j)), ha="center", va="center_baseline"
+            )
 
 
 def _matrix_axes(

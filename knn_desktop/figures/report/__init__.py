@@ -3,6 +3,7 @@
 import os
 
 from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.figures.export import format_of
 from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.atomic import atomic_write
@@ -12,9 +13,13 @@ FORMATS = ("html", "pdf")
 
 
 def write_report(
-    project: Project, origin: Origin, path: str | os.PathLike[str], progress: Progress = unwatched
+    project: Project,
+    origin: Origin,
+    path: str | os.PathLike[str],
+    progress: Progress = unwatched,
+    honest: Score | None = None,
 ) -> None:
-    """In the format of the path's ending."""
+    """In the format of the path's ending. `honest` is a learned model's held-out score, if it is known."""
     from knn_desktop.figures.report.contents import report_of
 
     kind = format_of(path, FORMATS)
@@ -22,6 +27,6 @@ def write_report(
         from knn_desktop.figures.report.web_page import render
     else:
         from knn_desktop.figures.report.paper import render
-    content = render(report_of(project, origin, kind, stage(progress, 0, 2)), stage(progress, 1, 2))
+    content = render(report_of(project, origin, kind, stage(progress, 0, 2), honest), stage(progress, 1, 2))
     with atomic_write(path) as file:
         file.write(content)

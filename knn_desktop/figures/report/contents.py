@@ -6,7 +6,7 @@ from dataclasses import replace
 from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.score import Score, spell_score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.sampling import SCORED_ROWS
@@ -27,7 +27,9 @@ MOST_ROWS = 100
 """Of any one table in the report."""
 
 
-def report_of(project: Project, origin: Origin, kind: str, progress: Progress) -> Report:
+def report_of(
+    project: Project, origin: Origin, kind: str, progress: Progress, honest: Score | None = None
+) -> Report:
     scene = Scene.of(project)
     model, chosen = scene.plane.whole, project.figure
     options = FigureOptions(160, 110, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
@@ -35,7 +37,7 @@ def report_of(project: Project, origin: Origin, kind: str, progress: Progress) -
         "Data": _data(model, origin),
         "Method": iter([f"Settings: {model.settings.describe(model.data)}.", method_paragraph(model)]),
         "Map": _map(project, scene, options),
-        "Scores": _scores(model, replace(options, height=80, caption=False), progress),
+        "Scores": _scores(model, replace(options, height=80, caption=False), progress, honest),
         "The probe’s neighbors": _probe(project, scene),
         "To reproduce this report": _reproduction(project, origin, f"report.{kind}"),
     }
@@ -83,7 +85,7 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 
 
-def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterator[Part]:
+def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Score | None) -> Iterator[Part]:
     data = model.data
     if data.target is None or len(data.labeled) < 2 or len(model.voting_rows) < 2:
         return
@@ -92,10 +94,13 @@ def _scores(model: Model, options: FigureOptions, progress: Progress) -> Iterato
     rows = counted(len(found.rows), "row")
     yield f"Leave-one-out, on a seeded sample of {rows}." if found.sampled else f"Leave-one-out, on {rows}."
     if found.score.caveat:
-        yield (
-            f"These scores are {found.score.caveat}, as the model was learned from the scored rows. "
-            "“knn evaluate --folds 10” learns it again without them, for an honest score."
+        remedy = (
+            f"Learned again in five folds, its {honest.name} on held-out rows is {honest.full_text}."
+            if honest
+            else "“knn evaluate --folds 10” learns it again without them, for an honest score."
         )
+        cause = "the model was learned from the scored rows"
+        yield f"These scores are {found.score.caveat}, as {cause}. {remedy}"
     if curve.copies:
         yield f"The table has {counted(curve.copies, 'copied row')}, which flatter the scores of a small k."
     baseline = "Always the largest class" if data.has_classes else "RMSE of always the mean"

@@ -119,7 +119,8 @@ def _picture_words(project: Project, start: Project) -> Iterator[str]:
     if axes.by_score:
         yield "--best-axes"
     if view := project.view:
-        yield from _option("view", ",".join(map(str, (*view.x, *view.y, *filter(None, [view.aspect])))))
+        numbers = *view.x, *view.y, *filter(None, [view.aspect])
+        yield from _option("view", ",".join(f"{number:.15g}" for number in numbers))
     if project.probe is not None and project.layers.probe:
         yield from _option("probe", ",".join(map(str, project.probe)))
     elif start.probe is not None:

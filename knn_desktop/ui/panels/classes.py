@@ -17,9 +17,10 @@ from PySide6.QtWidgets import (
 from knn_desktop.document import classes, rows
 from knn_desktop.document.document import Document
 from knn_desktop.figures.drawing import Symbol
+from knn_desktop.figures.vote_words import read_as_numbers
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import action
-from knn_desktop.ui.labels import describe, heading, plain_tip
+from knn_desktop.ui.labels import OneLine, describe, plain_tip
 from knn_desktop.ui.symbols import symbol_icon
 
 KEY, NAME, COUNT = range(3)
@@ -30,6 +31,7 @@ class ClassesPanel(QWidget):
         super().__init__()
         self._document = document
         self._listed: object = None
+        self.title = OneLine(bold=True)
         self.list = QTreeWidget(columnCount=3)
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
@@ -78,7 +80,7 @@ class ClassesPanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
-        column.addWidget(heading("Classes"))
+        column.addWidget(self.title)
         column.addWidget(self.list, 1)
         column.addWidget(self.relabel)
         column.addLayout(buttons)
@@ -106,6 +108,7 @@ class ClassesPanel(QWidget):
             each.setEnabled(bool(data.class_names))
         if not data.has_classes:
             return
+        self.title.setText(f"Classes of {data.target}" if read_as_numbers(data.class_names) else "Classes")
         with QSignalBlocker(self.list):
             listed = (data.class_names, styles, theme.current())
             if listed != self._listed:

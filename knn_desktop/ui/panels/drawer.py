@@ -58,6 +58,10 @@ class Drawer(QWidget):
             self._splitter.setSizes([max(self._splitter.height() - OPEN_HEIGHT, 1), OPEN_HEIGHT])
         return self._built[title]
 
+    def fold(self) -> None:
+        if tab := self._group.checkedAction():
+            tab.trigger()
+
     def _follow_tabs(self) -> None:
         if tab := self._group.checkedAction():
             self.open(tab.text())

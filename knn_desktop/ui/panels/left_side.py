@@ -1,4 +1,4 @@
-"""The legend that suits the target, above the layers."""
+"""The legend that suits the target, the layers, and room above them for an example's text."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
@@ -9,34 +9,43 @@ from knn_desktop.ui.panels.classes import ClassesPanel
 from knn_desktop.ui.panels.layers import LayersPanel
 from knn_desktop.ui.panels.values import ValuesPanel
 
+NO_TARGET = "No target: the probe shows neighbors, and nothing is predicted."
+
 
 class LeftSide(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.classes, self.values, self.layers = (
-            ClassesPanel(document),
-            ValuesPanel(document),
-            LayersPanel(document),
-        )
-        self._neither = plain_label(
-            "No target: the probe shows neighbors, and nothing is predicted.", True, True
-        )
+        self.classes, self.values = ClassesPanel(document), ValuesPanel(document)
+        self.layers = LayersPanel(document)
+        self._neither = plain_label(NO_TARGET, muted=True, wraps=True)
         self._neither.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._legends = QStackedWidget()
         for legend in (self.classes, self.values, self._neither):
             self._legends.addWidget(legend)
         self._legends.setMaximumHeight(330)
-        self._column = column = QVBoxLayout(self)
+        self.legend_and_layers = QWidget()
+        self._column = column = QVBoxLayout(self.legend_and_layers)
         column.setContentsMargins(10, 8, 6, 8)
         column.setSpacing(14)
         column.addWidget(self._legends, 100)
         column.addWidget(self.layers)
         column.addStretch(1)
+        self._whole = QVBoxLayout(self)
+        self._whole.setContentsMargins(0, 0, 0, 0)
+        self._whole.setSpacing(0)
+        self._whole.addWidget(self.legend_and_layers)
         document.data_changed.connect(self._refresh)
         self._refresh()
 
-    def lay_out(self, side_by_side: bool) -> None:
+    def show_above(self, text: QWidget, shown: bool) -> None:
+        if self._whole.indexOf(text) < 0:
+            self._whole.insertWidget(0, text, 1)
+        text.setVisible(shown)
+        self._lay_out(side_by_side=shown)
+        self._whole.activate()  # so that the splitter knows the new least width
+
+    def _lay_out(self, side_by_side: bool) -> None:
         """Side by side, it is no taller than its layers, which leaves room above it."""
         directions, policies = QVBoxLayout.Direction, QSizePolicy.Policy
         self._column.setDirection(directions.LeftToRight if side_by_side else directions.TopToBottom)

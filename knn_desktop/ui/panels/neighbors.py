@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.figures.row_marks import MOST_NAMED
 from knn_desktop.figures.scene import Subject
 from knn_desktop.ui.labels import describe
 from knn_desktop.ui.symbols import symbol_pixmap
@@ -13,6 +14,7 @@ from knn_desktop.ui.symbols import symbol_pixmap
 ROW, TARGET, DISTANCE, VOTE = range(4)
 PAGE = 30
 """Lines are filled a page at a time as the user scrolls, since a vote can have a million."""
+LONGEST_NAME = 10
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -36,7 +38,6 @@ class NeighborList(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
@@ -49,16 +50,17 @@ class NeighborList(QTableView):
     def show_vote(self, vote: Explanation, subject: Subject | None) -> None:
         self._vote, self._subject = vote, subject
         self.selectionModel().clear()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if subject is not None:
             data = subject.plane.whole.data
             self.lines.setHeaderData(
                 TARGET, Qt.Orientation.Horizontal, "value" if data.has_values else "class"
             )
-            self.setColumnWidth(ROW, self.fontMetrics().horizontalAdvance(f"{max(len(data), 100)}") + 16)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
         # A number cut short could lose its exponent.
         lines = range(self.lines.rowCount() if subject else 0)
-        for place, usual in ((DISTANCE, "distance"), (VOTE, "0.0000")):
+        widest_row = str(max(len(subject.plane.x) if subject else 0, 100))
+        for place, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
             texts = usual, max((self._cell(line, place).text() for line in lines), key=len, default="")
             self.setColumnWidth(place, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
 
@@ -72,12 +74,14 @@ class NeighborList(QTableView):
         self.lines.setRowCount(stop)
         if subject is None:
             return
-        target, palette = subject.plane.whole.data.target_column, subject.palette
+        data, palette = subject.plane.whole.data, subject.palette
+        target = data.target_column
         for line in range(start, stop):
             row = int(vote.rows[line])
             label = "" if target is None else target.spell(target.values[row])
+            name = data.row_name(row)[:LONGEST_NAME] if len(data) <= MOST_NAMED else str(row + 1)
             for place, text in enumerate(
-                (str(row + 1), label, f"{vote.distances[line]:#.4g}".rstrip("."), f"{vote.votes[line]:.3g}")
+                (name, label, f"{vote.distances[line]:#.4g}".rstrip("."), f"{vote.votes[line]:.3g}")
             ):
                 self._cell(line, place).setText(text)
             symbol = symbol_pixmap(palette.symbols[palette.of_rows[row]], self)

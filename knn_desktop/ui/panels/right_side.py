@@ -1,8 +1,10 @@
 """The settings, above the vote."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.ui.labels import plain_label
 from knn_desktop.ui.panels.settings import SettingsPanel
 from knn_desktop.ui.panels.vote import VotePanel
 
@@ -11,8 +13,16 @@ class RightSide(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.settings, self.vote = SettingsPanel(document), VotePanel(document)
+        self._question = plain_label("What will the probe's answer be? Press H to see it.", wraps=True)
+        self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._question.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 8, 10, 8)
         column.setSpacing(18)
         column.addWidget(self.settings)
         column.addWidget(self.vote, 1)
+        column.addWidget(self._question, 1)
+
+    def hide_answer(self, hides: bool) -> None:
+        self.vote.setVisible(not hides)
+        self._question.setVisible(hides)

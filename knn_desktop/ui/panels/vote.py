@@ -80,6 +80,9 @@ class VotePanel(QWidget):
         vote = (case.vote if case else analysis.vote) or Explanation()
         self.neighbors.show_vote(vote, subject)
         if subject is None:
+            self.sentence.setText("")
+            self.remark.setText("")
+            self.bars.show_shares([], len(self.bars.shares))
             return
         plane, whole = subject.plane, sum(vote.totals.values())
         model = plane.whole if case else plane.model

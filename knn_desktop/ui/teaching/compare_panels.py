@@ -1,8 +1,10 @@
 """The canvas, alone or beside those of other settings."""
 
+import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document import comparing
@@ -18,9 +20,12 @@ from knn_desktop.figures.vote_words import vote_answer
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import OneLine, describe, heading
+from knn_desktop.ui.labels import OneLine, describe
 
 SMALLEST_PANEL = QSize(150, 90)
+AROUND_PLOT = QSize(80, 90)
+"""About what a panel's title and axes take."""
+GAP = 3
 WIDE = 1.5
 PANEL_MARKS = 0.7
 """Marks are smaller in a panel than on the whole canvas."""
@@ -47,9 +52,9 @@ class Header(QWidget):
     def __init__(self, document: Document, place: int) -> None:
         super().__init__()
         name = PANEL_NAMES[place]
-        self.chosen, self.title, self.result = QRadioButton(), OneLine(), OneLine(muted=True)
+        self.chosen, self.title = QRadioButton(), OneLine(bold=True)
+        self.result = OneLine(muted=True, cut=Qt.TextElideMode.ElideMiddle)
         describe(self.chosen, f"Panel {name}", f"Let the settings on the right change panel {name}")
-        self.title.setFont(heading().font())
         self.close_button = flat_button("✕", f"Close panel {name}")
         self.chosen.clicked.connect(lambda: comparing.choose_panel(document, place))
         self.close_button.clicked.connect(lambda: comparing.remove_panel(document, place))
@@ -83,7 +88,7 @@ class ComparePanels(QWidget):
         self._decided_for, self._is_stacked = 1, False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(3)
+        self._grid.setSpacing(GAP)
         self._grid.addWidget(canvas, 1, 0)
         analysis = document.analysis
         document.changed.connect(self._arrange)
@@ -109,6 +114,9 @@ class ComparePanels(QWidget):
         scenes = tuple(scene for canvas in self.canvases if (scene := canvas.shown_scene()))
         return {"Comparison": Comparison(scenes)} if len(scenes) == len(self.canvases) > 1 else {}
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
     def _follow_subject(self) -> None:
         if self._document.analysis.subject is None:  # as when another document is opened
             self._decided_for = 1
@@ -120,7 +128,7 @@ class ComparePanels(QWidget):
         # Decided once, so that an edit never rearranges the panels.
         if subject is not None and count != self._decided_for:
             self._decided_for, self._is_stacked = count, _stack_better(subject.plane, count)
-        columns = 1 if count == 1 or self._is_stacked else 2
+        columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, self.size())
         if (count, project.panel, columns) == self._arrangement:
             return
         self._arrangement = count, project.panel, columns
@@ -160,16 +168,28 @@ class ComparePanels(QWidget):
         scores = [*others.scores, *[None] * len(others.panels)]
         results = [self._result(panel.vote, each) for panel, each in zip(others.panels, scores, strict=False)]
         results.insert(project.panel, self._result(analysis.vote, analysis.scores))
+        results += [""] * (len(project.panels) - len(results))  # of panels that are not worked out yet
         for header, title, result in zip(self.headers, contrasted(project.panels)[1], results, strict=False):
             header.title.setText(title)
             header.result.setText(result)
 
     def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
-        parts = [scores.text] if scores else []
+        parts = [scores.text.removeprefix("leave-one-out ")] if scores else []
         if vote is not None and vote.prediction is not None and not self._staging.hides_answer:
             answer = vote_answer(vote, self._document.data)
             parts.insert(0, f"probe ⇒ {answer}")
         return " · ".join(parts)
+
+
+def _roomiest_columns(count: int, room: QSize) -> int:
+    """Two, or all in one line if that gives larger plots, as above an open tab."""
+
+    def shorter_side(columns: int) -> float:
+        width, height = room.width() / columns, room.height() / math.ceil(count / columns)
+        return min(width - AROUND_PLOT.width(), height - AROUND_PLOT.height())
+
+    fits_one_line = room.width() > count * (SMALLEST_PANEL.width() + GAP)
+    return max(2, count, key=shorter_side) if fits_one_line else 2
 
 
 def _stack_better(plane: Plane, count: int) -> bool:

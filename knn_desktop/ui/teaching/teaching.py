@@ -9,10 +9,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document import comparing
+from knn_desktop.figures.staging import Staging
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.controls import action
-from knn_desktop.ui.teaching.compare_panels import ComparePanels
-from knn_desktop.ui.teaching.examples_menu import Examples
+from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.teaching.examples_menu import ExamplesMenu
 from knn_desktop.ui.teaching.presentation import Presentation
 
 if TYPE_CHECKING:
@@ -30,13 +31,10 @@ class Teaching(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, document = window, window.document
-        place = window.center_column.indexOf(window.canvas)
-        self.panels = ComparePanels(document, window.canvas)
-        window.center_column.insertWidget(place, self.panels, 1)
-        self.examples = Examples(window, window.menus["Examples"])
-        self.presentation = Presentation(window.sides, window.right)
-        self.presentation.changed.connect(self.panels.stage)
-        self.presentation.changed.connect(self.examples.stage)
+        self.examples = Examples(window)
+        ExamplesMenu(document, window.menus["Examples"], self.examples.open)
+        self.presentation = Presentation(window.sides)
+        self.presentation.changed.connect(self._stage)
 
         self.compare = action(self, "", partial(comparing.add_panel, document), "C")
         self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
@@ -56,6 +54,11 @@ class Teaching(QObject):
         """Back to the usual layout, which is the one to remember."""
         self.presentation.leave()
         self.examples.leave()
+
+    def _stage(self, staging: Staging) -> None:
+        self._window.panels.stage(staging)
+        self._window.right.hide_answer(staging.hides_answer)
+        self.examples.hide_answer(staging.hides_answer)
 
     def _refresh(self) -> None:
         count = len(self._window.document.project.panels)

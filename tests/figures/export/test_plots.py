@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from knn_desktop import Dataset, Model
+from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.figures.charts import curve_chart, detail_plots
@@ -39,13 +39,21 @@ def test_each_cell_of_a_heat_map_has_the_color_of_its_distance(kind):
     data = Dataset.from_arrays([0.0, 2, 3, 9], list("abab"))
     heat = HeatMap.of(Model(data), Project(data).styles)
     image, (left, top, right, bottom) = pixels(exported(heat, kind), kind), frame(exported(heat, "svg"))
-    centers = (np.arange(4) + 0.5) / 4
+    spots = (np.arange(4) + 0.2) / 4  # clear of the numbers
     rows, columns = (
-        (top + centers * (bottom - top)) * image.shape[0],
-        (left + centers * (right - left)) * image.shape[1],
+        (top + spots * (bottom - top)) * image.shape[0],
+        (left + spots * (right - left)) * image.shape[1],
     )
     expected = channels(heat.scale.colors)[heat.scale.shades(heat.values)]
     assert np.abs(image[np.ix_(rows.astype(int), columns.astype(int))] - expected).max() <= 2
+
+
+def test_a_small_heat_map_states_its_distances_and_a_large_one_does_not():
+    data = Dataset.from_arrays([0.0, 2, 9], list("aab"))
+    heat = HeatMap.of(Model(data, Settings(scaling="none")), Project(data).styles)
+    cells = [text for text in texts(exported(heat, "svg")) if text.endswith(".00")]
+    assert cells == ["0.00", "2.00", "9.00", "2.00", "0.00", "7.00", "9.00", "7.00", "0.00"]
+    assert "0.00" not in texts(exported(HeatMap.of(MODEL, fish().styles), "svg"))
 
 
 @pytest.mark.parametrize("as_classes", [True, False])

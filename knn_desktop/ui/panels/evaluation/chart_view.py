@@ -1,7 +1,7 @@
 """Draws a Chart."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.figures.charts import Chart
@@ -26,9 +26,7 @@ class ChartView(QWidget):
         describe(self, name, tip)
         self.chart: Chart | None = None
         self.setMinimumSize(170, 130)
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        self.setFont(font)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # the plot last clicked is the first to be exported
 
     def show_chart(self, chart: Chart | None) -> None:
         self.chart = chart
@@ -63,6 +61,7 @@ class ChartView(QWidget):
             painter.fillRect(self.rect(), QColor(colors.paper))
             if self.chart is None:
                 return
+            painter.setFont(self.lettering)
             area, frame = self._layout()
             self._paint_legend(painter, self.chart)
             painter.translate(area.topLeft())
@@ -70,9 +69,16 @@ class ChartView(QWidget):
             painter.setClipRect(QRectF(0, 0, frame.width, frame.height))
             paint_drawing(painter, self.chart.drawing, frame, colors)
 
+    @property
+    def lettering(self) -> QFont:
+        """A little smaller than the window's, and growing with it."""
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        return font
+
     def _layout(self) -> tuple[QRectF, Frame]:
         assert self.chart is not None
-        chart, metrics = self.chart, self.fontMetrics()
+        chart, metrics = self.chart, QFontMetrics(self.lettering)
         line = metrics.height()
         top = max((key.y() + line for key in self._keys(chart)), default=4) + 4
         height = max(self.height() - top - 2 * line - 6, 1)
@@ -84,17 +90,17 @@ class ChartView(QWidget):
     def _keys(self, chart: Chart) -> list[QPointF]:
         """The top left corner of each entry in the legend, which wraps."""
         corners: list[QPointF] = []
-        at = QPointF(8, 3)
+        at, metrics = QPointF(8, 3), QFontMetrics(self.lettering)
         for name, _ in chart.legend:
-            width = KEY + 4 + self.fontMetrics().horizontalAdvance(name)
+            width = KEY + 4 + metrics.horizontalAdvance(name)
             if corners and at.x() + width > self.width():
-                at = QPointF(8, at.y() + self.fontMetrics().height())
+                at = QPointF(8, at.y() + metrics.height())
             corners.append(at)
             at = at + QPointF(width + 10, 0)
         return corners
 
     def _paint_legend(self, painter: QPainter, chart: Chart) -> None:
-        colors, metrics = theme.current(), self.fontMetrics()
+        colors, metrics = theme.current(), painter.fontMetrics()
         for (name, line), corner in zip(chart.legend, self._keys(chart), strict=True):
             style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
             painter.setPen(QPen(theme.translucent(line.color or colors.ink, line.opacity), line.width, style))
@@ -105,7 +111,7 @@ class ChartView(QWidget):
             painter.drawText(corner + QPointF(KEY + 4, metrics.ascent()), shown)
 
     def _paint_axes(self, painter: QPainter, chart: Chart, frame: Frame, left: float) -> None:
-        colors, line = theme.current(), self.fontMetrics().height()
+        colors, line = theme.current(), painter.fontMetrics().height()
         grid = theme.translucent(colors.rule, 0.45)
         for x, label in chart.x_axis.ticks(*chart.view.x, int(frame.width / 42)):
             at = frame.to_screen(x, 0.0)[0]

@@ -1,6 +1,6 @@
 """How to make the model better: a method, its held-out score before and after, and what it found."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
@@ -17,7 +17,6 @@ from knn_desktop.ui.panels.evaluation.text_table import TextTable
 OFFERED = [name for name in METHODS if not name.startswith("best-")]
 """The others have a button beside their setting."""
 PROGRESS_MS = 50
-
 FOUND = "What the method found"
 
 
@@ -31,9 +30,6 @@ class LearnTab(QWidget):
         )
         self.methods.addItems([METHODS[name].label for name in OFFERED])
         self.methods.setCurrentRow(0)
-        self.methods.setFixedWidth(
-            self.methods.sizeHintForColumn(0) + self.fontMetrics().horizontalAdvance(" · 100%") + 22
-        )
         self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.about, self.seed = OneLine(muted=True), seed_box()
         self.run, self.apply = QPushButton("Learn"), QPushButton("Apply")
@@ -45,11 +41,12 @@ class LearnTab(QWidget):
         self.result = plain_label(wraps=True)
         self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.result.setFixedWidth(self.fontMetrics().horizontalAdvance("Before:  00.0% (00.0% to 100.0%)"))
         self.table = TextTable("What was learned", FOUND)
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         self.copy = flat_button("Copy", "Copy this table")
         self.in_force = InForce(document)
         self._lay_out()
+        self._fit_to_font()
 
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
@@ -70,7 +67,7 @@ class LearnTab(QWidget):
         buttons.addWidget(self.progress, 100)
         buttons.addStretch(1)
         buttons.addWidget(self.copy)
-        middle.addWidget(self.result)
+        middle.addWidget(self.result, 1)
         middle.addWidget(self.table, 1)
         right.addWidget(self.about)
         right.addLayout(buttons)
@@ -79,6 +76,15 @@ class LearnTab(QWidget):
         whole.setContentsMargins(0, 2, 0, 0)
         whole.addWidget(self.methods)
         whole.addLayout(right, 1)
+
+    def _fit_to_font(self) -> None:
+        width_of = self.fontMetrics().horizontalAdvance
+        self.methods.setFixedWidth(max(width_of(f"{METHODS[name].label} · 100%") for name in OFFERED) + 28)
+        self.result.setMaximumWidth(width_of("Before:  00.0% (00.0% to 100.0%)"))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_to_font()
 
     @property
     def _method(self) -> str:
@@ -149,17 +155,17 @@ class LearnTab(QWidget):
         is_applied = outcome.settings == self._document.project.settings
         self.apply.setEnabled(holds and outcome.found_something and not is_applied)
         stale = () if holds else ("The table or the settings have changed since. Learn again.",)
-        self.result.setText("\n".join([*_scores(outcome), "", *(stale or outcome.notes)]))
-        self.table.setToolTip(
-            "Click a row to apply it. These scores flatter, since each is the best over k"
-            if outcome.trials
-            else FOUND
-        )
-        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        self.result.setText("\n".join([*_scores(outcome), "", *(stale or _remarks(outcome))]))
+        self.table.setToolTip("Click a row to apply it" if outcome.trials else FOUND)
         if outcome.trials:
             self.table.show_rows(outcome_rows(outcome), names=3, widest=12)
         else:
             self.table.show_rows(outcome_rows(outcome), widest=30)
+
+
+def _remarks(outcome: Outcome) -> list[str]:
+    flattery = ["The table's scores flatter, since each is the best over k."] if outcome.trials else []
+    return [*flattery, *outcome.notes]
 
 
 def _scores(outcome: Outcome) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from knn_desktop.figures.score_tables import Rows
@@ -16,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 Shade = Callable[[int, int], QColor | None]
 TOP = QModelIndex()
 MEASURED_ROWS = 60
+MARGIN = 12
 FEW_COLUMNS, NARROW = 5, 6
 """With more columns, those of numbers are this many characters wide, and their headings are cut short."""
 
@@ -60,7 +61,7 @@ class TextTable(QTableView):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         describe(self, name, tip)
-        self.lines = TextRows(self)
+        self.lines, self._widest = TextRows(self), 0
         self.setModel(self.lines)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -68,7 +69,6 @@ class TextTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -85,11 +85,31 @@ class TextTable(QTableView):
         lines.rows, lines.names, lines.shade = rows, names, shade
         if not is_same_shape:
             lines.endResetModel()
-        for place in range(len(rows[0])):
-            width = max(self.fontMetrics().horizontalAdvance(row[place]) for row in rows[:MEASURED_ROWS])
-            letters = NARROW if place >= names and len(rows[0]) > FEW_COLUMNS else widest
-            self.setColumnWidth(place, min(width, letters * self.fontMetrics().averageCharWidth()) + 12)
+        self._widest = widest
+        self._fit_cells()
         self.viewport().update()
+
+    def _fit_cells(self) -> None:
+        rows, names, metrics = self.lines.rows, self.lines.names, self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        for place in range(len(rows[0])):
+            width = max(metrics.horizontalAdvance(row[place]) for row in rows[:MEASURED_ROWS])
+            letters = NARROW if place >= names and len(rows[0]) > FEW_COLUMNS else self._widest
+            self.setColumnWidth(place, min(width, letters * metrics.averageCharWidth()) + MARGIN)
+        # A long first heading gives way before a number does.
+        excess = self.horizontalHeader().length() - self.viewport().width()
+        if excess > 0 and len(rows) > 1:
+            least = max(metrics.horizontalAdvance(row[0]) for row in rows[1:MEASURED_ROWS]) + MARGIN
+            self.setColumnWidth(0, max(self.columnWidth(0) - excess, min(least, self.columnWidth(0))))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_cells()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_cells()
 
     def copy(self) -> None:
         from knn_desktop.files.writing import as_tab_separated

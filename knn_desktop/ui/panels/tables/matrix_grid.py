@@ -15,8 +15,7 @@ class MatrixCells(Cells):
     heat: HeatMap
 
     def text(self, line: int, place: int) -> str:
-        value = self.heat.values[line, place]
-        return f"{value:.2f}" if 0.1 <= self.heat.scale.high < 1e6 else f"{value:.3g}"
+        return self.heat.spell(self.heat.values[line, place])
 
     def full_text(self, line: int, place: int) -> str:
         return f"{self.heat.values[line, place]:.10g}"

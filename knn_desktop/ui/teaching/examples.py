@@ -1,0 +1,137 @@
+"""Opening an example, and turning its pages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.project import Project
+from knn_desktop.ui.canvas.tools import TOOLS
+
+if TYPE_CHECKING:
+    from knn_desktop.examples.example_file import Example, Page
+    from knn_desktop.ui.teaching.guide import Guide
+    from knn_desktop.ui.window import Window
+
+GUIDE_WIDTH = 330
+
+
+class Examples(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self.guide: Guide | None = None
+        self._hides_answer = False
+        self._widths: list[int] = []
+        self._edited: dict[int, tuple[Example, Project]] = {}
+        """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
+        window.files.example_given.connect(self.open)
+        window.files.saving.leaving.connect(self._bring_back_edits)
+        self._document.opened.connect(self._end)
+
+    def open(self, path: Path) -> None:
+        self._read(path, 0, self._start)
+
+    def hide_answer(self, hides: bool) -> None:
+        self._hides_answer = hides
+        if self.guide:
+            self.guide.hide_answer(hides)
+
+    def leave(self) -> None:
+        if self.guide is not None and self.guide.example is not None:
+            self.guide.show_page(None)
+            self._window.left.show_above(self.guide, False)
+            self._window.sides.setSizes(self._widths)
+
+    def _end(self) -> None:
+        self._edited = {}
+        self.leave()
+
+    def _read(self, path: Path, number: int, then: Callable[[Example, Project], None]) -> None:
+        """The file is read again for every page, so that its author sees each change."""
+
+        def work(progress: Progress) -> tuple[Example, Project]:
+            from knn_desktop.examples.example_file import read_example
+            from knn_desktop.examples.pages import page_project
+
+            example = read_example(path)
+            if number >= len(example.pages):
+                raise InputError(f"“{path.name}” no longer has a page {number + 1}.")
+            return example, page_project(example, number, progress)
+
+        self._document.jobs.start("open", work, lambda page: then(*page), title="Opening the example")
+
+    def _start(self, example: Example, project: Project) -> None:
+        def show() -> None:
+            self._edited = {}
+            self._show(example, project, 0)
+
+        self._window.files.after_saving(show)
+
+    def _turn(self, number: int) -> None:
+        guide, document = self.guide, self._document
+        if guide is None or guide.example is None:
+            return
+
+        def show(example: Example, project: Project) -> None:
+            if guide.example is None:  # it was closed meanwhile
+                return
+            left, has_edits = guide.number, document.is_modified
+            if has_edits:
+                self._edited[left] = guide.example, document.project
+            self._show(example, project, number)
+            if has_edits:
+                document.notify(f"Your changes stay on page {left + 1}.")
+
+        self._read(guide.example.path, number, show)
+
+    def _bring_back_edits(self) -> None:
+        if self._edited and not self._document.is_modified:
+            number = max(self._edited)
+            self._show(*self._edited[number], number)
+
+    def _show(self, example: Example, project: Project, number: int) -> None:
+        window, document, guide = self._window, self._document, self.guide or self._build_guide()
+        edited = self._edited.pop(number, None)
+        document.opened.disconnect(self._end)
+        document.open(edited[1] if edited else project, example.title)
+        document.opened.connect(self._end)
+        if edited:
+            document.mark_unsaved()
+        if guide.example is None:
+            self._widths = left, middle, right = window.sides.sizes()
+            window.left.show_above(guide, True)
+            window.sides.setSizes([GUIDE_WIDTH, left + middle - GUIDE_WIDTH, right])
+        guide.show_page(example, number)
+        with document.refusals():
+            self._set_up(example.pages[number])
+        window.canvas.setFocus()
+
+    def _set_up(self, page: Page) -> None:
+        from knn_desktop.figures.experiments import EXPERIMENTS
+
+        drawer = self._window.drawer
+        steps: list[tuple[str, list[str], Callable[[str], object]]] = [
+            ("tool", list(TOOLS), lambda tool: self._document.set_brush(tool=tool)),
+            ("tab", list(drawer.tabs), drawer.open),
+            ("experiment", list(EXPERIMENTS), lambda key: drawer.open("Experiments").choose(key)),  # type: ignore[attr-defined]
+        ]
+        drawer.fold()
+        for key, choices, take in steps:
+            if key in page and page[key] not in choices:
+                raise InputError(f"There is no {key} “{page[key]}”. Choose from {', '.join(choices)}.")
+            if key in page:
+                take(page[key])
+
+    def _build_guide(self) -> Guide:
+        from knn_desktop.ui.teaching.guide import Guide
+
+        guide = self.guide = Guide(self._document)
+        guide.hide_answer(self._hides_answer)
+        guide.close_button.clicked.connect(self.leave)
+        guide.turned.connect(self._turn)
+        return guide
