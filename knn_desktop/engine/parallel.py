@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from knn_desktop.engine.blas import one_blas_thread
 from knn_desktop.engine.errors import Canceled, Progress, unwatched
 
 Result = TypeVar("Result")
@@ -33,7 +33,7 @@ def on_one_core() -> Iterator[None]:
     """For work that nobody waits for. It stays in this thread, so it rests whenever its `progress` does."""
     token = _is_modest.set(True)
     try:
-        with _one_blas_thread():
+        with one_blas_thread():
             yield
     finally:
         _is_modest.reset(token)
@@ -74,7 +74,7 @@ def in_blocks(
             progress(done / total)
         return
     progress(0)
-    with _one_blas_thread():
+    with one_blas_thread():
         workers = [aside(assist) for _ in range(threads)]
         try:
             while wait(workers, HEARTBEAT).not_done:
@@ -116,27 +116,3 @@ def cancelable(work: Callable[[Progress], Result], progress: Progress) -> Result
         stopped.set()
     progress(1)
     return result
-
-
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-_limits: list[Any] = []
-_limiting = threading.Lock()
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Our threads already fill the cores. The limit is process-wide, so the last job to end lifts it."""
-    with _limiting:
-        _limits.append(None if _limits else _libraries().limit(limits=1, user_api="blas"))
-    try:
-        yield
-    finally:
-        with _limiting:
-            if limit := _limits.pop():
-                limit.restore_original_limits()

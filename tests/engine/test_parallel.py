@@ -17,6 +17,21 @@ def test_every_item_is_worked_once_and_only_the_caller_reports():
     assert threadpool_info() == before
 
 
+def test_blas_is_held_to_one_thread_whichever_thread_asks():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def work(_):
+        in_blocks(lambda _: seen.update(blas_threads()), 2, 1, threads=2)
+
+    seen, before = set(), blas_threads()
+    work(None)
+    cancelable(work, lambda _: None)
+    work(None)
+    assert seen == {1}
+    assert blas_threads() == before
+
+
 def test_canceling_does_not_wait_for_a_long_block():
     begun, may_end, ended = threading.Event(), threading.Event(), []
 

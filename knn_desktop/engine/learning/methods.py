@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.engine.blas import one_blas_thread
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation import tuning
 from knn_desktop.engine.evaluation.folds import check_seed
 from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes, selection, spaces
 from knn_desktop.engine.learning.learned import Lesson
-from knn_desktop.engine.learning.process import one_blas_thread
 from knn_desktop.engine.limits import COLUMNS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.sampling import some_distances
@@ -214,6 +214,8 @@ def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, pr
 
 
 def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
+    import scipy.linalg  # noqa: F401 - its own BLAS must be loaded to be limited
+
     method = METHODS[name]
     with one_blas_thread() if method.learns in ("weights", "space") else nullcontext():
         result = method.learn(data, start, seed, progress)

@@ -1,14 +1,16 @@
 """Long work in a process of its own, which can be ended where a library's fit cannot be interrupted."""
 
 import multiprocessing
+import pickle
 import signal
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from knn_desktop.engine.blas import one_blas_thread
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 
 T = TypeVar("T")
@@ -29,7 +31,7 @@ class Worker:
 
     def send(self, message: object) -> Future[None]:
         """From a thread, since a large table blocks the pipe until the process has started."""
-        return self._sender.submit(self.pipe.send, message)
+        return self._sender.submit(_send, self.pipe, message)
 
     def end(self) -> None:
         self._process.kill()
@@ -66,13 +68,17 @@ def run_apart(
         worker.end()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Optimizers make thousands of small products. On a busy machine, BLAS threads wait on each other
-    for every one, and can be fifty times slower than one thread."""
-    import scipy.optimize  # noqa: F401 - loads scipy's own BLAS, which must be limited too
-    from threadpoolctl import threadpool_limits
+def _send(pipe: Connection, message: object) -> None:
+    """Arrays go as they are: copying them into the pickle would hold the interpreter, and so the window."""
+    arrays: list[pickle.PickleBuffer] = []
+    pipe.send((pickle.dumps(message, 5, buffer_callback=arrays.append), len(arrays)))
+    for array in arrays:
+        pipe.send_bytes(array.raw())
 
-    return threadpool_limits(1, "blas")
+
+def _receive(pipe: Connection) -> Any:
+    rest, count = pipe.recv()
+    return pickle.loads(rest, buffers=[bytearray(pipe.recv_bytes()) for _ in range(count)])
 
 
 def _serve(pipe: Connection) -> None:
@@ -89,7 +95,7 @@ def _serve(pipe: Connection) -> None:
 
     # If the parent is gone, the next message fails and so ends this process.
     with suppress(EOFError, ConnectionError), one_blas_thread():
-        work, arguments = pipe.recv()
+        work, arguments = _receive(pipe)
         try:
             pipe.send(("result", work(*arguments, progress=progress)))
         except Exception as error:
