@@ -12,7 +12,8 @@ from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import aside, awaited
 from knn_desktop.engine.search.mismatch_routes import mismatch_route
 from knn_desktop.engine.search.mismatches import Mismatches
-from knn_desktop.engine.search.routes import Frame, Route, Tree, quickest
+from knn_desktop.engine.search.projections import Projections
+from knn_desktop.engine.search.routes import Embedded, Frame, Products, Route, Scan, Tree, sweep_cost
 from knn_desktop.engine.space import Space
 
 FEW_CELLS = 50_000
@@ -21,6 +22,10 @@ FEW_QUERIES = 4
 """Building any route takes about as long as comparing this many with every row."""
 LARGE = 200_000
 """From this many cells, a route takes long enough to build that it must be possible to cancel."""
+TREE_COST = 200
+"""Of building it, in nanoseconds for each row."""
+MANY_DIMENSIONS, MANY_QUERIES, LONG_SWEEPS = 100, 1000, 4e8
+"""From these, looking for principal axes costs little beside the sweeps that they might shorten."""
 
 
 class Planner:
@@ -60,3 +65,17 @@ class Planner:
             build = partial(kind, *arguments)
             self._built[kind] = aside(build) if self._rows.values.size >= LARGE else build()
         return self._built[kind]
+
+
+def quickest(frame: Frame, queries: int, has_tree: bool = False) -> Callable[[Frame], Embedded]:
+    """The route that answers this many queries soonest, counting the time to build it."""
+    if TREE_COST * len(frame.rows) * (not has_tree) + queries * frame.tree_cost < queries * sweep_cost(frame):
+        return Tree
+    if frame.embedding.p != 2:
+        return Scan
+    is_long = queries >= MANY_QUERIES and queries * sweep_cost(frame) > LONG_SWEEPS
+    return (
+        Projections
+        if is_long and frame.dimensions >= MANY_DIMENSIONS and len(frame.rows) > 1000
+        else Products
+    )

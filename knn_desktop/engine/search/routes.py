@@ -5,7 +5,6 @@ Costs are rough nanoseconds on one core. Only their ratios matter, and they neve
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 from typing import Protocol
 
@@ -23,8 +22,6 @@ ROUNDING = 1e-10
 """Far above the relative error of an embedding's coordinates."""
 FARTHEST = 1e12
 """In widths of the data. Powers of larger coordinates could overflow."""
-TREE_COST = 200
-"""Of building it, for each row."""
 
 
 class Route(Protocol):
@@ -131,11 +128,20 @@ class Products(Embedded):
         self.block = queries_at_once(sweep_cost(frame), 200 + frame.dimensions)
 
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
-        factors = np.ones((queries.shape[1] + 1, len(queries)), np.float32)
-        factors[:-1] = -2 * queries.T
-        rows, scores = sweep(lambda chunk: self._rows[chunk] @ factors, len(self._rows), len(queries), count)
+        rows, scores = self._lowest(queries, count)
         squares = scores + np.einsum("ij,ij->i", queries, queries) * (1 - self._error) - 1e-30
         return rows, np.sqrt(np.maximum(squares, 0))
+
+    def _lowest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+        factors = self._factors(queries)
+        return sweep(lambda chunk: self._rows[chunk] @ factors, len(self._rows), len(queries), count)
+
+    @staticmethod
+    def _factors(queries: np.ndarray) -> np.ndarray:
+        """(dimensions + 1, queries), to multiply rows that end in their squares."""
+        factors = np.ones((queries.shape[1] + 1, len(queries)), np.float32)
+        factors[:-1] = -2 * queries.T
+        return factors
 
 
 class Scan(Embedded):
@@ -153,14 +159,11 @@ class Scan(Embedded):
         )
 
 
+def scoring_cost(dimensions: int, p: float = 2) -> float:
+    """Of one row for one query."""
+    return 0.4 + {2: 0.021, 1: 0.3, math.inf: 0.3}.get(p, 16) * dimensions
+
+
 def sweep_cost(frame: Frame) -> float:
     """Of one query."""
-    each = {2: 0.021, 1: 0.3, math.inf: 0.3}.get(frame.embedding.p, 16)
-    return 6000 + len(frame.rows) * (0.4 + each * frame.dimensions)
-
-
-def quickest(frame: Frame, queries: int, has_tree: bool = False) -> Callable[[Frame], Embedded]:
-    """The route that answers this many queries soonest, counting the time to build it."""
-    if TREE_COST * len(frame.rows) * (not has_tree) + queries * frame.tree_cost < queries * sweep_cost(frame):
-        return Tree
-    return Products if frame.embedding.p == 2 else Scan
+    return 6000 + len(frame.rows) * scoring_cost(frame.dimensions, frame.embedding.p)

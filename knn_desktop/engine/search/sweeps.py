@@ -7,7 +7,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.search.leaders import Leaders
 
-SCORES_AT_ONCE = 2**18
+SCORES_AT_ONCE = 2**20
 LONGEST_SWEEP = 5e8
 """In nanoseconds. A sweep runs to its end, even after its search is canceled."""
 GROUP = 16
