@@ -4,8 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from knn_desktop.files.writing import as_tab_separated
 from knn_desktop.ui.labels import describe, plain_tip
@@ -37,6 +44,12 @@ class Editors(QStyledItemDelegate):
         self.closeEditor.emit(box)
 
 
+class Header(QHeaderView):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As in Grid."""
+        super().paintEvent(event)
+
+
 class Grid(QTableView):
     def __init__(self, cells: Cells, name: str, tip: str, numbered: bool = False) -> None:
         super().__init__()
@@ -44,6 +57,8 @@ class Grid(QTableView):
         self.is_restoring = False
         """Whether the current cell is being put back after a change, not moved by the user."""
         cells.setParent(self)
+        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
         self.setModel(cells)
         self.setItemDelegate(Editors(self))
         describe(self, name, tip)
@@ -120,6 +135,11 @@ class Grid(QTableView):
             event.accept()
             return True
         return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Called from Python, Qt keeps the interpreter throughout. Otherwise each of its thousand questions
+        about the cells would wait for a busy job to let go."""
+        super().paintEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Qt makes the first cell current, which is no choice of the user's."""
