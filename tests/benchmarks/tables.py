@@ -1,100 +1,75 @@
-"""How long the window is held up by the tabs: python -m tests.benchmarks.tables"""
+"""The longest stall of the window from each step in the tabs, on a long table and on a wide one.
 
-import os
+python -m tests.benchmarks.tables
+"""
+
 import time
 
 import numpy as np
 
 from knn_desktop import Dataset
-from knn_desktop.app import start
 from knn_desktop.document.cells import type_into
 from knn_desktop.document.columns import rename_column, set_weight, use_column
-from knn_desktop.document.edits import SetCells
-from knn_desktop.document.rows import delete_rows
+from knn_desktop.document.rows import add_rows, delete_rows, relabel_selection
 from knn_desktop.engine.plane import Axes
 from knn_desktop.project import Project
+from tests.benchmarks.stalls import Stopwatch
+from tests.benchmarks.window import private_window
 
-TABS = ("Table", "Attributes", "Distances", "Queries")
+TABS = ("Queries", "Distances", "Attributes", "Table")
+SETTLING = 0.3
+"""Seconds in which the timers that follow a step run out."""
 
 
-def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application, window = start([])
+def steps(window, rows, columns):
     document, rng = window.document, np.random.default_rng(5)
-    window.resize(1280, 720)
-
-    def settle():
-        for _ in range(30):
-            time.sleep(0.005)
-            application.processEvents()
-            document.jobs.cancel("score")
-        while document.jobs.is_busy():
-            time.sleep(0.005)
-            application.processEvents()
-            document.jobs.cancel("score")
-
-    def held(do):
-        begun = time.perf_counter()
-        do()
-        application.processEvents()
-        return 1000 * (time.perf_counter() - begun)
-
-    def step(name, do):
-        print(f"  {name:28}{held(do):8.0f} ms", flush=True)
-        settle()
-
-    def load(rows, columns):
-        print(f"{rows:,} rows × {columns:,} columns")
-        classes = rng.integers(3, size=rows)
-        data = Dataset.from_arrays(rng.normal(size=(rows, columns - 1)) + classes[:, None], classes)
-        step("show", lambda: document.open(Project(data, axes=Axes("column 1", "column 2")), "Table"))
-
-    def drag():
-        ids, frames = document.data.ids[:1], []
-        with document.gesture("Move"):
-            for x in np.linspace(-2, 2, 60):
-                edit = SetCells(ids, {"column 1": np.array([x])})
-                frames.append(held(lambda edit=edit: document.do("Move", edit)))
-        document.undo()
-        settle()
-        return np.median(frames)
-
-    def fold():
-        for title in TABS:
-            if window.drawer.tabs[title].isChecked():
-                window.drawer.tabs[title].trigger()
-
-    load(300, 3)
-    print(f"  {'drag frame, folded':28}{drag():8.1f} ms")
+    classes = rng.integers(3, size=rows)
+    data = Dataset.from_arrays(rng.normal(size=(rows, columns - 1)) + classes[:, None], classes)
+    yield "Show", lambda: document.open(Project(data, axes=Axes("column 1", "column 2")), "Table")
+    yield "Select one row", lambda: document.select(data.ids[5:6])
     for title in TABS:
-        window.drawer.open(title)
-        settle()
-        print(f"  {'drag frame, ' + title:28}{drag():8.1f} ms")
-
-    fold()
-    load(1_000_000, 10)
-    for title in TABS[::-1]:
-        step(f"open {title}", lambda title=title: window.drawer.open(title))
+        yield f"Open {title}", lambda title=title: window.drawer.open(title)
+        yield "… and edit a cell", lambda: type_into(document, data.ids[5:6], "column 4", str(rng.random()))
+        yield "… and add a row", lambda: add_rows(document, {"column 1": np.ones(1)})
     grid = window.drawer.open("Table").grid
-    step("sort", lambda: grid.horizontalHeader().sectionClicked.emit(3))
-    step("scroll to the end", grid.scrollToBottom)
-    step("select every other row", lambda: document.select(document.data.ids[::2]))
-    step("select all", lambda: document.select(document.data.ids))
-    step("select one", lambda: document.select(document.data.ids[5:6]))
-    step("edit a cell", lambda: type_into(document, document.selection, "column 4", "3"))
-    step("delete a row", lambda: delete_rows(document, document.selection))
+    yield "Sort", lambda: grid.horizontalHeader().sectionClicked.emit(3)
+    yield "Scroll to the end", grid.scrollToBottom
+    yield "Delete a row", lambda: delete_rows(document, document.selection)
+    yield "Select every other row", lambda: document.select(document.data.ids[::2])
+    yield "Select all", window.canvas_actions.select_all.trigger
+    yield "… and undo the deletion", document.undo
+    yield "… and relabel them", lambda: relabel_selection(document)
+    yield "… and delete them", lambda: delete_rows(document, document.selection)
+    yield "… and undo that", document.undo
+    yield "Open Attributes again", lambda: window.drawer.open("Attributes")
+    yield "Change a weight", lambda: set_weight(document, "column 9", 2)
+    yield "Ignore a column", lambda: use_column(document, "column 8", False)
+    yield "Rename a column", lambda: rename_column(document, "column 7", "seven")
+    yield "Fold the tabs", window.drawer.tabs["Attributes"].trigger
 
-    fold()
-    load(100, 20_000)
-    for title in ("Table", "Distances", "Queries", "Attributes"):
-        step(f"open {title}", lambda title=title: window.drawer.open(title))
-    step("scroll to the end", window.drawer.open("Attributes").grid.scrollToBottom)
-    step("set a weight", lambda: set_weight(document, "column 9", 2))
-    step("ignore one", lambda: use_column(document, "column 8", False))
-    step("rename one", lambda: rename_column(document, "column 7", "seven"))
-    document.jobs.close()
-    window.files.recovering.autosave.close()
+
+def longest_stall(stopwatch, jobs, act):
+    """Until its jobs have ended, but for scoring every row."""
+    deadline = time.perf_counter() + SETTLING
+
+    def is_done():
+        jobs.cancel("score")
+        return time.perf_counter() > deadline and not jobs.is_busy()
+
+    return stopwatch.time(act, is_done)[1]
+
+
+def run():
+    with private_window() as (application, window):
+        stopwatch, jobs = Stopwatch(application), window.document.jobs
+        long, wide = (
+            [(name, longest_stall(stopwatch, jobs, act)) for name, act in steps(window, *shape)]
+            for shape in ((1_000_000, 10), (100, 20_000))
+        )
+    print("| Longest stall | 1,000,000 rows × 10 | 100 rows × 20,000 |\n|---|---|---|")
+    for (name, first), (_, second) in zip(long, wide, strict=True):
+        print(f"| {name} | {1000 * first:.0f} ms | {1000 * second:.0f} ms |")
 
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -11,10 +11,14 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from knn_desktop import Dataset
 from knn_desktop.app import start
@@ -22,9 +26,16 @@ from knn_desktop.document.first_projects import fish_project
 from knn_desktop.engine.plane import Axes
 from knn_desktop.project import Project
 from tests.benchmarks.maps import blobs
+from tests.benchmarks.scale import heading, row, table
 
-MOVES = 240
+MOVES = 96
 FRAME = 1 / 60
+PLAIN = Qt.KeyboardModifier.NoModifier
+TABLES = {
+    "numeric": lambda rng, rows: Dataset.from_arrays(*blobs(rng, rows), ["number 0", "number 1"]),
+    "mixed": partial(table, kind="mixed", gaps=0.05),
+    "heavily tied": partial(table, kind="heavily tied"),
+}
 
 LAUNCH = """
 import os
@@ -70,42 +81,65 @@ def settle(application, window):
     application.processEvents()
 
 
-def frame_times(application, window, grip, path, button):
+def frame_times(application, window, moves):
     """Moves come at 60 a second, as from a mouse. Each is timed until the window has been repainted."""
-    handle, times = window.windowHandle(), []
-    QTest.mousePress(handle, button, Qt.KeyboardModifier.NoModifier, grip)
-    for right, down in path:
+    times = []
+    for move in moves:
         began = time.perf_counter()
-        QTest.mouseMove(handle, grip + QPoint(int(right), int(down)))
+        move()
         application.processEvents()
         times.append(time.perf_counter() - began)
         time.sleep(max(FRAME - times[-1], 0))
-    QTest.mouseRelease(handle, button, Qt.KeyboardModifier.NoModifier, grip)
     settle(application, window)
     return 1000 * np.array(times)
 
 
-def gestures(window):
-    """Name, where to press, the offsets to move through, and the button."""
-    canvas, turns = window.canvas, np.linspace(0, 4 * np.pi, MOVES)
-    loop = 110 * np.column_stack([np.sin(turns), np.cos(turns) - 1])
+def spot(window, at):
+    canvas = window.canvas
+    return canvas.mapTo(window, (QPointF(*canvas.frame.to_screen(*at)) + canvas.area.scenePos()).toPoint())
 
-    def spot(at):
-        return canvas.mapTo(
-            window, (QPointF(*canvas.frame.to_screen(*at)) + canvas.area.scenePos()).toPoint()
-        )
 
-    plane, left = canvas.picture.plane, Qt.MouseButton.LeftButton
-    row = np.hypot(plane.x - 1, plane.y + 1).argmin()
-    yield "Drag a point", spot((plane.x[row], plane.y[row])), loop, left
-    yield "Drag the probe", spot(window.document.project.probe), loop, left
-    yield "Pan", spot((0, 0)), loop, Qt.MouseButton.MiddleButton
+def dragging(window, grip, path=None, button=Qt.MouseButton.LeftButton):
+    """Through these offsets, or twice round a circle."""
+    handle, turns = window.windowHandle(), np.linspace(0, 4 * np.pi, MOVES)
+    QTest.mousePress(handle, button, PLAIN, grip)
+    for right, down in 110 * np.column_stack([np.sin(turns), np.cos(turns) - 1]) if path is None else path:
+        yield partial(QTest.mouseMove, handle, grip + QPoint(int(right), int(down)))
+    QTest.mouseRelease(handle, button, PLAIN, grip)
+
+
+def drag_a_point(window):
+    plane, data = window.canvas.picture.plane, window.document.data
+    nearest = np.hypot(plane.x - 1, plane.y + 1).argmin()
+    yield from dragging(window, spot(window, (plane.x[nearest], plane.y[nearest])))
+    assert window.document.data is not data, "the drag missed its point"
+
+
+def zoom(window):
+    viewport = window.canvas.viewport()
+    middle, still = QPointF(viewport.rect().center()), (Qt.MouseButton.NoButton, PLAIN)
+    for way in np.repeat([1, -1, -1, 1], MOVES // 4).tolist():
+        turn = QPoint(0, 30 * way)
+        event = QWheelEvent(middle, middle, QPoint(), turn, *still, Qt.ScrollPhase.NoScrollPhase, False)
+        yield partial(QApplication.sendEvent, viewport, event)
+
+
+def slide_k(window):
     slider = window.right.settings.k.slider
     travel = (slider.width() - 14) / slider.maximum()
     handle = slider.mapTo(window, QPoint(int(7 + travel * slider.value()), slider.height() // 2))
     # Every move lands on another k, from 1 to 25 and back.
     ks = np.abs(np.arange(MOVES) % 48 - 24) - slider.value()
-    yield "Move the k slider", handle, np.column_stack([ks * travel, 0 * ks]), left
+    return dragging(window, handle, np.column_stack([ks * travel, 0 * ks]))
+
+
+GESTURES = {
+    "Drag a point": drag_a_point,
+    "Drag the probe": lambda window: dragging(window, spot(window, window.document.project.probe)),
+    "Pan": lambda window: dragging(window, spot(window, (0, 0)), button=Qt.MouseButton.MiddleButton),
+    "Zoom": zoom,
+    "k slider": slide_k,
+}
 
 
 @contextmanager
@@ -132,18 +166,23 @@ def run(sizes=(300, 10_000, 100_000, 1_000_000)):
 
 
 def time_frames(application, window, sizes):
-    print("| Pointer event to painted frame | Median | 95th percentile | Longest |\n|---|---|---|---|")
+    print(
+        "Milliseconds from a pointer event to its frame: the median, the 95th percentile and the longest.\n"
+    )
+    heading("Table", *GESTURES)
     for _ in range(100):  # the second after launch, in which the app finishes loading
         application.processEvents()
         time.sleep(0.01)
-    for rows in sizes:
-        data = Dataset.from_arrays(*blobs(np.random.default_rng(rows), rows))
-        window.document.open(Project(data, axes=Axes("column 1"), probe=(0, 1), pinned=True), "Blobs")
+    for (kind, make), rows in product(TABLES.items(), sizes):
+        data, axes = make(np.random.default_rng(rows), rows), Axes("number 0", "number 1")
+        window.document.open(Project(data, axes=axes, probe=(0, 1), pinned=True), kind)
+        window.document.set_brush(tool="add")
         settle(application, window)
-        for name, *gesture in gestures(window):
-            median, high, longest = np.percentile(frame_times(application, window, *gesture), [50, 95, 100])
-            cells = f"{name}, {rows:,} rows", f"{median:.1f} ms", f"{high:.1f} ms", f"{longest:.0f} ms"
-            print("|", " | ".join(cells), "|", flush=True)
+        times = (frame_times(application, window, moves(window)) for moves in GESTURES.values())
+        row(
+            f"{kind}, {rows:,}",
+            *("{:.1f}, {:.1f}, {:.0f}".format(*np.percentile(t, [50, 95, 100])) for t in times),
+        )
 
 
 if __name__ == "__main__":
