@@ -10,10 +10,10 @@ import numpy as np
 from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, InsertRows, SetCells, SetColumn
-from knn_desktop.document.kinds import NOUNS, measure_of
-from knn_desktop.engine import limits
+from knn_desktop.document.kinds import measure_of
+from knn_desktop.document.rows import empty_cells
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.column import FLAG_KINDS, NOUNS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.labels import folded, tidy
@@ -84,7 +84,7 @@ def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typ
     widened = [column for name, (column, _) in typed.items() if column is not data[name]]
     edits: list[Edit] = [SetColumn(column.name, column) for column in widened]
     if len(new := ids[ids >= data.next_id]):
-        edits.append(_empty_rows(data, new))
+        edits.append(InsertRows(new, empty_cells(data, len(new))))
     document.do(step, *edits, SetCells(ids, {name: cells for name, (_, cells) in typed.items()}))
     if remarks := [remark for column in widened if (remark := _remark_on(column, data))]:
         document.notify(" ".join(remarks[:MOST_REMARKS]))
@@ -92,19 +92,6 @@ def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typ
 
 def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
     document.do("Clear cells", SetCells(ids, dict.fromkeys(names, np.full(len(ids), np.nan))))
-
-
-def add_empty_row(document: Document) -> Ints:
-    """It has no target yet, so it changes no prediction while it is being filled in."""
-    ids = document.new_ids(1)
-    document.do("Add row", _empty_rows(document.data, ids))
-    return ids
-
-
-def _empty_rows(data: Dataset, ids: Ints) -> Edit:
-    limits.ROWS.check(len(data) + len(ids))
-    limits.CELLS.check((len(data) + len(ids)) * len(data.columns))
-    return InsertRows(ids, np.full((len(ids), len(data.columns)), np.nan))
 
 
 def _measures(texts: Sequence[str], kind: str, customs: ReadOptions, progress: Progress) -> dict[str, float]:

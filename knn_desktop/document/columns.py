@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from knn_desktop.document.document import Document
+from knn_desktop.document.document import Document, usual_value
 from knn_desktop.document.edits import Edit, SetColumn, SetFields
 from knn_desktop.document.kinds import converted
 from knn_desktop.document.origin import axes_for
@@ -91,8 +89,7 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
         if fields["axes"] != project.axes:
             fields |= NEW_PLANE
         document.do("Change target", SetFields({**fields, "settings": _with_named_weights(document.project)}))
-        if document.data.has_values and len(document.data.labeled):
-            document.set_brush(value=float(f"{np.nanmean(document.data[name or ''].values):.3g}"))
+        document.set_brush(value=usual_value(document.data))
 
     in_background(document, "Changing the target", work, done)
 

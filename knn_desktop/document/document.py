@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from knn_desktop.document.edits import Edit, SetFields
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.learning import Learning
 from knn_desktop.document.origin import Origin
+from knn_desktop.document.step import Step
 from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
 from knn_desktop.document.writes import Writes
 from knn_desktop.engine.arrays import Ints
@@ -30,49 +30,6 @@ if TYPE_CHECKING:
     from knn_desktop.files.reading import Reading
 
 NO_ROWS: Ints = np.empty(0, np.intp)
-RUN_OF_CHANGES = 0.6
-"""Seconds within which changes to one setting, as from a held key, are one step."""
-
-
-class Step(QUndoCommand):
-    """One entry in the history. It holds only the edits that lead to its other side."""
-
-    def __init__(self, document: Document, name: str, joins: bool = False) -> None:
-        super().__init__(name)
-        self.edits: list[Edit] = []
-        self._document, self._joins, self._is_applied, self._time = document, joins, True, time.monotonic()
-
-    def record(self, inverse: Edit) -> None:
-        if not (self.edits and self.edits[-1].covers(inverse)):
-            self.edits.append(inverse)
-
-    def undo(self) -> None:
-        self._is_applied = False
-        self._cross()
-
-    def redo(self) -> None:
-        if not self._is_applied:
-            self._is_applied = True
-            self._cross()
-
-    def id(self) -> int:
-        return 1 if self._joins else -1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, Step)
-        if other.text() != self.text() or other._time - self._time > RUN_OF_CHANGES:
-            return False
-        self._time = other._time
-        for inverse in other.edits:
-            self.record(inverse)
-        return True
-
-    def _cross(self) -> None:
-        project, edits, self.edits = self._document.project, self.edits, []
-        for edit in reversed(edits):
-            project, inverse = edit.apply(project)
-            self.edits.append(inverse)
-        self._document._become(project)
 
 
 class Document(QObject):
@@ -119,9 +76,7 @@ class Document(QObject):
         """Row ids, ascending."""
         self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
         self.current_class = 0
-        self.current_value = 0.0
-        if (target := project.data.target_column) and project.data.has_values and len(project.data.labeled):
-            self.current_value = float(f"{np.nanmean(target.values):.3g}")
+        self.current_value = usual_value(project.data)
         self._gesture: Step | None = None
         self._next_id = 0
         self._saved_step: QUndoCommand | None = None
@@ -145,14 +100,8 @@ class Document(QObject):
 
         With `joins`, a quick run of steps of one name becomes one.
         """
-        project, inverses = self.project, []
-        for edit in edits:
-            project, inverse = edit.apply(project)
-            inverses.append(inverse)
-        step = self._gesture or Step(self, name, joins)
-        for inverse in inverses:
-            step.record(inverse)
-        self._become(project)
+        step = self._gesture or Step(name, self._apply, joins)
+        self._apply(edits, step)
         if step is not self._gesture:
             self.history.push(step)
 
@@ -171,7 +120,7 @@ class Document(QObject):
 
     def begin_gesture(self, name: str) -> None:
         self.end_gesture()
-        self._gesture = Step(self, name)
+        self._gesture = Step(name, self._apply)
 
     def end_gesture(self, keep: bool = True) -> None:
         step, self._gesture = self._gesture, None
@@ -242,7 +191,7 @@ class Document(QObject):
     @property
     def last_table_step(self) -> QUndoCommand | None:
         steps = (self.history.command(place) for place in reversed(range(self.history.index())))
-        return next((s for s in steps if isinstance(s, Step) and any(e.changes_table for e in s.edits)), None)
+        return next((s for s in steps if isinstance(s, Step) and s.changes_table), None)
 
     def mark_saved(self, step: QUndoCommand | None, project: Project, as_project: bool = True) -> None:
         """`step` and `project` are `last_table_step` and the Project when the saving began."""
@@ -274,6 +223,14 @@ class Document(QObject):
         if dropped := self.project.settings.dropped:  # a saved project may name rows deleted since
             self._next_id = max(self._next_id, int(dropped.ids.max(initial=-1)) + 1)
 
+    def _apply(self, edits: Iterable[Edit], step: Step) -> None:
+        project, inverses = self.project, []
+        for edit in edits:
+            project, inverse = edit.apply(project)
+            inverses.append(inverse)
+        step.record(inverses)
+        self._become(project)
+
     def _become(self, project: Project) -> None:
         self._pass_ids_in_use()
         before, self.project = self.project, project
@@ -290,3 +247,10 @@ class Document(QObject):
         if len(selection) != len(self.selection):
             self.selection_changed.emit()
         self.changed.emit()
+
+
+def usual_value(data: Dataset) -> float:
+    """What new points get at first: about the target's mean."""
+    if data.target_column is None or not data.has_values or not len(data.labeled):
+        return 0.0
+    return float(f"{np.nanmean(data.target_column.values):.3g}")

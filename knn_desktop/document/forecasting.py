@@ -15,6 +15,7 @@ from knn_desktop.figures.scene import Subject
 if TYPE_CHECKING:
     from knn_desktop.document.document import Document
 
+LANE = "forecast"
 REST_MS = 80
 """During a gesture, the work waits until the pointer has rested this long."""
 
@@ -35,6 +36,7 @@ class Forecasting(QObject):
         self._asked: tuple[Subject | None, Dataset | None] = (None, None)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._predict)
+        document.jobs.canceled.connect(self._drop_stale)
 
     def follow(self, subject: Subject | None) -> None:
         queries, (before, earlier) = self._document.project.queries, self._asked
@@ -45,7 +47,7 @@ class Forecasting(QObject):
         if is_moved:
             self.marks = self.case_marks = ()
         if subject is None or queries is None:
-            self._document.jobs.cancel("forecast")
+            self._document.jobs.cancel(LANE)
             if earlier is not None:
                 self._take(None, ())
         elif self._document.in_gesture:
@@ -72,12 +74,16 @@ class Forecasting(QObject):
             return fresh, fresh.marks(subject.plane, subject.palette)
 
         self._document.jobs.start(
-            "forecast",
+            LANE,
             work,
             lambda result: self._take(*result),
             refused=lambda problem: self._take(None, (), problem),
             title="Predicting the queries",
         )
+
+    def _drop_stale(self, lane: str) -> None:
+        if lane == LANE:
+            self._take(None, (), "Predicting was canceled. The next change starts it again.")
 
     def _take(self, forecast: Forecast | None, marks: Drawing, problem: str = "") -> None:
         self.forecast, self.marks, self.problem = forecast, marks, problem

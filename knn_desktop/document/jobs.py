@@ -41,6 +41,8 @@ class Jobs(QObject):
 
     changed = Signal()
     """A job with a title started or ended."""
+    canceled = Signal(str)
+    """A lane's result will not come after all."""
     refused = Signal(str)
     _put_off = Signal(object)
     _ended = Signal(object)
@@ -89,10 +91,13 @@ class Jobs(QObject):
             self._deliver(job)
 
     def cancel(self, lane: str) -> None:
+        was_wanted = self.progress_of(lane) is not None
         self._waiting.pop(lane, None)
         if job := self._running.get(lane):
             job.canceled = True
             self.changed.emit()
+        if was_wanted:
+            self.canceled.emit(lane)
 
     def is_busy(self, lane: str | None = None) -> bool:
         return bool(self._running) if lane is None else lane in self._running

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
+from knn_desktop.engine.column import FLAG_KINDS, NOUNS, NUMBER_KINDS, Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import in_natural_order
 from knn_desktop.files.dates import has_order, parse_moment, settled_order
@@ -15,8 +15,6 @@ from knn_desktop.files.missing import is_missing_number
 from knn_desktop.files.numbers import is_sign, parse_number, settled_mark
 from knn_desktop.files.options import DATE_ORDERS, ReadOptions
 from knn_desktop.files.wording import all_quoted, counted, quoted
-
-NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04"}
 
 
 def measure_of(text: str, kind: str, customs: ReadOptions) -> float:

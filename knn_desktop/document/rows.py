@@ -8,14 +8,14 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits import DeleteRows, InsertRows, SetCells
 from knn_desktop.engine import limits
 from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 
 
 def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
     """Rows with these cells, by column, and the current class or value. Gives their ids."""
     data, count = document.data, len(next(iter(cells.values())))
-    limits.ROWS.check(len(data) + count)
-    table = np.full((count, len(data.columns)), np.nan)
+    table = empty_cells(data, count)
     if data.target is not None:
         table[:, data.place(data.target)] = _current_target(document)
     for name, values in cells.items():
@@ -26,6 +26,20 @@ def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
         others = "other attribute" if lacking == 1 else f"other {lacking} attributes"
         document.notify(f"A new point has only the two values drawn; it lacks the {others}.")
     return ids
+
+
+def add_empty_row(document: Document) -> Ints:
+    """It has no target yet, so it changes no prediction while it is being filled in."""
+    ids = document.new_ids(1)
+    document.do("Add row", InsertRows(ids, empty_cells(document.data, 1)))
+    return ids
+
+
+def empty_cells(data: Dataset, count: int) -> Floats:
+    """For this many more rows, if the table can take them."""
+    limits.ROWS.check(len(data) + count)
+    limits.CELLS.check((len(data) + count) * len(data.columns))
+    return np.full((count, len(data.columns)), np.nan)
 
 
 def delete_rows(document: Document, ids: Ints, name: str = "Delete") -> None:

@@ -26,6 +26,8 @@ KINDS = {
     "id": "Names the row; never part of a distance",
 }
 NUMBER_KINDS = ("numeric", "date")
+NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04"}
+"""What a cell of each of those kinds must be."""
 FLAG_KINDS = ("binary", "asymmetric")
 EPOCH = datetime(1970, 1, 1)
 
@@ -168,8 +170,7 @@ class Column:
         values = source.recoded(numbers)
         if (lost := np.isnan(values) & self.known).any():
             example = source.spell(source.values[lost.argmax()])
-            noun = "a date such as 2031-05-04" if kind == "date" else "a number"
-            raise InputError(f"“{self.name}” cannot be {kind}: “{example}” is not {noun}.")
+            raise InputError(f"“{self.name}” cannot be {kind}: “{example}” is not {NOUNS[kind]}.")
         return replace(self, kind=kind, values=values, levels=None)
 
     def _absent_and_present(self) -> list[str]:

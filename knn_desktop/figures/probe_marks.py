@@ -46,16 +46,12 @@ def links(
     # A crowd gets thinner lines: thick ones would hide the map, and are slow to draw.
     thickest = float(np.clip(40 / len(rows), 1, 2 if dashed else 3.5))
     widths = np.maximum(thickest * votes / votes.max(), 0.3)
-    return tuple(
-        Line(
-            np.array([at, (plane.x[row], plane.y[row])]),
-            palette.symbols[palette.of_rows[row]].color,
-            width,
-            dashed,
-            0.9,
-        )
-        for row, width in zip(rows.tolist(), widths.tolist(), strict=True)
+    colors = (palette.symbols[which].color for which in palette.of_rows[rows].tolist())
+    # Tied voters often share a spot, and then one line serves for all that look alike.
+    ends = dict.fromkeys(
+        zip(plane.x[rows].tolist(), plane.y[rows].tolist(), colors, widths.tolist(), strict=True)
     )
+    return tuple(Line(np.array([at, (x, y)]), color, width, dashed, 0.9) for x, y, color, width in ends)
 
 
 def rings(plane: Plane, rows: Ints, symbol: Symbol = RING) -> Marks:

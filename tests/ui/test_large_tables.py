@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model
-from knn_desktop.document import analysis
+from knn_desktop.document import analysis, rows
 from knn_desktop.engine.plane import Axes
 from knn_desktop.figures.drawing import MOST_SYMBOLS
+from knn_desktop.figures.forecast import Forecast
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas import live_map
 
@@ -67,3 +68,32 @@ def test_a_slow_map_comes_coarse_then_middling_then_exact(user, monkeypatch):
     user.document.change_settings("Change k", k=9)
     user.wait()
     assert shown == [live_map.COARSEST, live_map.MIDDLING, 1]
+
+
+def test_rows_can_be_dragged_while_the_scene_lacks_one_of_them(user, large, monkeypatch):
+    user.open(large)
+    document, gate, subject = user.document, threading.Event(), analysis.Subject
+    monkeypatch.setattr(analysis, "Subject", lambda *parts: gate.wait(30) and subject(*parts))
+    path, last = [user.spot(at) for at in ((6, 6), (5, 6), (4, 6))], len(large.data) - 1
+    new = rows.add_rows(document, {"column 1": np.ones(1), "column 2": np.ones(1)})
+    document.select(np.array([0, last, *new]))
+    user.drag(*path)
+    gate.set()
+    user.wait()
+    assert document.data["column 1"].values[last:] == pytest.approx([4, 1], abs=0.05)
+
+
+def test_canceled_predictions_leave_no_stale_ones(user, monkeypatch):
+    def endless(model, queries, progress):
+        while not threading.Event().wait(0.002):
+            progress(0)
+
+    document = user.document
+    user.open(replace(document.project, queries=document.data.take(slice(3))))
+    assert document.analysis.queries.marks
+    monkeypatch.setattr(Forecast, "of", endless)
+    document.change_settings("Change k", k=1)
+    user.look()
+    user.click_on(user.window.status.cancel)
+    user.wait()
+    assert (document.analysis.queries.forecast, document.analysis.queries.marks) == (None, ())

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QFocusEvent,
@@ -15,20 +14,18 @@ from PySide6.QtGui import (
 
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
+from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.framing import framed
-from knn_desktop.figures.probe_marks import rings
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.staging import Staging
-from knn_desktop.ui import theme
 from knn_desktop.ui.canvas import gestures
-from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
+from knn_desktop.ui.canvas.pointer import Pointer
+from knn_desktop.ui.canvas.pointing_marks import brush_marks, highlight_marks, selection_marks
 from knn_desktop.ui.canvas.scene_view import SceneView
+from knn_desktop.ui.canvas.steering import STEERING_KEYS, steer
 from knn_desktop.ui.canvas.tools import TOOLS
 
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
-ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
-ARROW_STEP = 5
 ZOOM_STEP = 1.25
 BRUSH_REPEAT_MS = 60
 
@@ -95,23 +92,12 @@ class Canvas(SceneView):
             self._mark_selection()
 
     def _mark_selection(self) -> None:
-        self._selected = self._rings(
-            self._document.selection, Symbol("circle", theme.current().accent, 1.9, False)
-        )
+        self._selected = selection_marks(self.picture, self._document.selection)
         self._draw_overlay()
 
-    def _rings(self, ids: np.ndarray, symbol: Symbol) -> Drawing:
-        if self.picture is None or not len(ids):
-            return ()
-        plane = self.picture.plane
-        return (rings(plane, plane.whole.data.rows_of(ids), symbol),)
-
     def _draw_overlay(self) -> None:
-        lit = self._rings(self._document.highlight, Symbol("circle", theme.current().accent, 3, opacity=0.4))
-        brush: Drawing = ()
-        if self._pointer is not None and TOOLS[self._document.tool].is_brush:
-            x, y = np.array([self._pointer.at]).T
-            brush = (Marks.alike(x, y, Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, False, 0.5)),)
+        lit = highlight_marks(self.picture, self._document.highlight)
+        brush = brush_marks(self._pointer) if TOOLS[self._document.tool].is_brush else ()
         self.overlay = (*self._selected, *lit, *brush, *self._feedback)
         self.viewport().update()
 
@@ -230,35 +216,11 @@ class Canvas(SceneView):
             self._draw_overlay()
         elif key == Key.Key_Space:
             self._space_is_down = True
-        elif self._gesture is None and (key in ARROWS or key in (Key.Key_Return, Key.Key_Enter)):
+        elif self._gesture is None and key in STEERING_KEYS and self.picture and self.frame:
             with document.refusals():
-                self._steer(event)
+                steer(document, self.frame, self.picture.plane, event)
         else:
             event.ignore()
-
-    def _steer(self, event: QKeyEvent) -> None:
-        """The probe is the keyboard's pointer."""
-        frame, document = self.frame, self._document
-        if frame is None or self.picture is None:
-            return
-        plane, probe = self.picture.plane, document.project.probe
-        left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
-        if event.key() not in ARROWS:
-            self._act_at(Pointer(left, top, frame, plane))
-            return
-        stride = ARROW_STEP * (8 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
-        right, down = (stride * part for part in ARROWS[Key(event.key())])
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            document.show(view=frame.panned(-8 * right, -8 * down))
-        elif len(document.selection) and document.tool == "select":
-            gesture = gestures.move_rows(document, Pointer(0, 0, frame, plane), int(document.selection[0]))
-            gestures.play(gesture, Pointer(right, down, frame, plane))
-        else:
-            document.show(probe=frame.to_plane(left + right, top + down), pinned=True)
-
-    def _act_at(self, pointer: Pointer) -> None:
-        """As a click of the current tool."""
-        gestures.play(TOOLS[self._document.tool].press(self._document, pointer))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Space and not event.isAutoRepeat():

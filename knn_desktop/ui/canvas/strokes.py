@@ -34,7 +34,7 @@ class Move:
         self._start = self._now = self._committed = press.plane.x[places], press.plane.y[places]
 
     def extend(self, now: Pointer) -> None:
-        if now is not self._press:
+        if now is not self._press and len(self._ids):
             right, up = now.tidy(*np.subtract(now.at, self._press.at)[:, None])
             self._now = _shifted(self._start[0], right), _shifted(self._start[1], up)
 

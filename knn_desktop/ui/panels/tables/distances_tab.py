@@ -19,7 +19,7 @@ from knn_desktop.ui.panels.tables import matrix_output
 from knn_desktop.ui.panels.tables.heat_view import HeatView
 from knn_desktop.ui.panels.tables.matrix_grid import MatrixGrid
 from knn_desktop.ui.panels.tables.page import Page
-from knn_desktop.ui.panels.tables.pair_working import Pair, PairWorking
+from knn_desktop.ui.panels.tables.pair_working import INVITATION, Pair, PairWorking
 from knn_desktop.ui.panels.values import ColorBar
 
 MOST_AS_NUMBERS = 30
@@ -50,6 +50,7 @@ class DistancesTab(Page):
         self.save.clicked.connect(lambda: self._give_out(partial(matrix_output.save_matrix, self.window())))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
+        document.jobs.canceled.connect(self._drop_stale)
         document.opened.connect(lambda: self._choose_form(None))
         document.analysis.subject_changed.connect(self.follow)
         document.selection_changed.connect(self.follow_at_rest)
@@ -67,7 +68,11 @@ class DistancesTab(Page):
         self._sides.addWidget(matrix)
         self._sides.addWidget(self.working)
         self._sides.setSizes([370, 430])
+        self._invitation = OneLine(muted=True)
+        self._invitation.setText(INVITATION)
+        self._invitation.hide()
         self.column.addWidget(self._sides, 1)
+        self.column.addWidget(self._invitation)
 
     def refresh(self) -> None:
         document, subject = self._document, self._document.analysis.subject
@@ -96,9 +101,12 @@ class DistancesTab(Page):
         )
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._document.jobs.is_busy("matrix"):
-            self._document.jobs.cancel("matrix")
+        self._document.jobs.cancel("matrix")
+
+    def _drop_stale(self, lane: str) -> None:
+        if lane == "matrix":
             self._asked = ()
+            self._show_matrix(None, None)
 
     def pictures(self) -> dict[str, object]:
         """For export."""
@@ -124,7 +132,7 @@ class DistancesTab(Page):
         self.heat, self._model, as_heat = heat, model, heat is not None and self.as_heat.isChecked()
         size = 0 if heat is None or as_heat else len(heat.rows)
         self.caption.setText(
-            f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}. Pick a cell for its working."
+            f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}"
             if heat and model
             else self._document.analysis.problem
         )
@@ -180,6 +188,7 @@ class DistancesTab(Page):
         is_shown = pair is not None or self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
         if is_shown != self.working.isVisibleTo(self):
             self.working.setVisible(is_shown)
+            self._invitation.setVisible(not is_shown)
             self._sides.refresh()
             self.grid.scrollTo(self.grid.currentIndex())
 

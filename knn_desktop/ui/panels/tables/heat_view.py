@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.painting import as_image
+from knn_desktop.ui.canvas.steering import ARROWS
 from knn_desktop.ui.labels import describe, plain_tip
 
-ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 STRIP = 7
 WIDEST_NAME = 110
 
@@ -85,7 +85,7 @@ class HeatView(QWidget):
         if self.heat is None or not len(self.heat.rows) or event.key() not in ARROWS:
             event.ignore()
             return
-        moved = zip(self.pair or (0, 0), ARROWS[Qt.Key(event.key())], strict=True)
+        moved = zip(self.pair or (0, 0), reversed(ARROWS[Qt.Key(event.key())]), strict=True)
         self.picked.emit(*(min(max(at + step, 0), len(self.heat.rows) - 1) for at, step in moved))
 
     def event(self, event: QEvent) -> bool:

@@ -4,10 +4,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from knn_desktop.document.cells import add_empty_row
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.listing import Listing, RowOrder
-from knn_desktop.document.rows import delete_rows
+from knn_desktop.document.rows import add_empty_row, delete_rows
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.ui.controls import Choice, flat_button

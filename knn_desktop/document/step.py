@@ -1,0 +1,56 @@
+"""One entry in the history."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+
+from PySide6.QtGui import QUndoCommand
+
+from knn_desktop.document.edits import Edit
+
+RUN_OF_CHANGES = 0.6
+"""Seconds within which changes to one setting, as from a held key, are one step."""
+
+
+class Step(QUndoCommand):
+    """It holds only the edits that lead to its other side, which are applied from the last."""
+
+    def __init__(self, name: str, apply: Callable[[Iterable[Edit], Step], None], joins: bool = False) -> None:
+        """`apply` changes the document, and has the step record the inverse of each edit."""
+        super().__init__(name)
+        self.edits: list[Edit] = []
+        self._apply, self._joins, self._is_applied, self._time = apply, joins, True, time.monotonic()
+
+    @property
+    def changes_table(self) -> bool:
+        return any(edit.changes_table for edit in self.edits)
+
+    def record(self, inverses: Iterable[Edit]) -> None:
+        for inverse in inverses:
+            if not (self.edits and self.edits[-1].covers(inverse)):
+                self.edits.append(inverse)
+
+    def undo(self) -> None:
+        self._is_applied = False
+        self._cross()
+
+    def redo(self) -> None:
+        if not self._is_applied:
+            self._is_applied = True
+            self._cross()
+
+    def id(self) -> int:
+        return 1 if self._joins else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, Step)
+        if other.text() != self.text() or other._time - self._time > RUN_OF_CHANGES:
+            return False
+        self._time = other._time
+        self.record(other.edits)
+        return True
+
+    def _cross(self) -> None:
+        edits, self.edits = self.edits, []
+        self._apply(reversed(edits), self)
