@@ -125,7 +125,7 @@ class Products(Embedded):
         self._error = (frame.dimensions + 8) * EPSILON
         self._rows[:, -1] = np.einsum("ij,ij->i", rows, rows) * np.float32(1 - 2 * self._error)
         # Every block reads all the rows, which costs more the longer they are.
-        self.block = queries_at_once(sweep_cost(frame), 200 + frame.dimensions)
+        self.block = queries_at_once(sweep_cost(frame), 600 + frame.dimensions)
 
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         rows, scores = self._lowest(queries, count)
