@@ -43,7 +43,7 @@ class Assembly:
         ids = [p for p in live if self._may_be_id(p.name) and looks_like_id(p, live)]
         target = self._target(profiles, live, ids)
         ids = [profile for profile in ids if profile is not target]
-        if not any(p is not target and p not in ids and p.column.kind != "id" for p in live):
+        if all(p.column.kind == "id" for p in set(live) - {target, *ids}):
             target, ids = self._spare_an_attribute(target, ids, columns)
         columns |= {profile.name: self._as(profile.name, "id") for profile in ids}
         empty = [name for name, p in profiles.items() if not p.known and p is not target and live]

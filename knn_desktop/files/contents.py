@@ -24,6 +24,18 @@ from knn_desktop.files.table import Table
 from knn_desktop.files.wording import quoted
 
 
+def early_marks(table: Table, known: Mapping[int, Clues]) -> dict[int, str | None]:
+    """By the first rows: the decimal mark of each column that is best gathered as floats, else None."""
+    places = range(table.width)
+    early = Customs(table, {p: known.get(p) or Clues(settled_mark(table.sample[p])) for p in places})
+    marks = dict.fromkeys(places)
+    for place, column in enumerate(table.top.columns):
+        table.tick()
+        if column.kind in (None, "numeric") and is_mostly_distinct_numbers(table.sample[place]):
+            marks[place] = early.mark(place)
+    return marks
+
+
 class Contents:
     """Columns go by their places in the table. The notes describe the last way that each was read."""
 
@@ -31,12 +43,12 @@ class Contents:
         self,
         table: Table,
         blocks: Callable[[], Iterable[Block]],
-        places: Iterable[int],
+        marks: Mapping[int, str | None],
         clues: Mapping[int, Clues] | None = None,
     ) -> None:
-        """`clues` come from the whole table, when `blocks` are only a part of it."""
+        """Of the columns in `marks`. `clues` come from the whole table, if `blocks` are only a part of it."""
         self.table = table
-        self.cells, self.lines = gather(table, blocks(), self._early_marks(list(places), clues or {}))
+        self.cells, self.lines = gather(table, blocks(), marks)
         self._settle(clues or {})
         # The first rows can mislead. Then those columns are gathered again, with every spelling kept.
         if misled := [place for place, cells in self.cells.items() if self._has_misled(cells)]:
@@ -44,18 +56,6 @@ class Contents:
             self._settle(clues or {})
         self._notes: dict[int, str] = {}
         self._read_as: dict[int, tuple[str, str]] = {}
-
-    def _early_marks(self, places: list[int], known: Mapping[int, Clues]) -> dict[int, str | None]:
-        """By the first rows: the decimal mark of each column that is best gathered as floats."""
-        table = self.table
-        early = Customs(table, {p: known.get(p) or Clues(settled_mark(table.sample[p])) for p in places})
-        marks = dict.fromkeys(places)
-        for place in places:
-            table.tick()
-            may_be_numeric = table.top.columns[place].kind in (None, "numeric")
-            if may_be_numeric and is_mostly_distinct_numbers(table.sample[place]):
-                marks[place] = early.mark(place)
-        return marks
 
     def _settle(self, known: Mapping[int, Clues]) -> None:
         clues = {place: known.get(place) or Clues.of(cells) for place, cells in self._each_column()}

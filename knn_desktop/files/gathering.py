@@ -64,6 +64,8 @@ class _TextColumns:
 
 
 class _NumberColumns:
+    """Plain decimals are read at once, then whatever else Python reads; the rest are kept as texts."""
+
     def __init__(self, places: list[int], mark: str) -> None:
         self.places, self._mark = np.array(places), mark
         self._coders = [Coder() for _ in places]
@@ -97,7 +99,7 @@ class _NumberColumns:
         floats = map(float, (lines if self._mark == "." else lines.translate(SWAPPED_MARKS)).split("\n"))
         numbers: list[float] = []
         is_text = np.zeros(len(distinct), bool)
-        while len(numbers) < len(distinct):
+        while len(numbers) < len(distinct):  # goes on after each text that is no number
             try:
                 numbers.extend(floats)
             except ValueError:

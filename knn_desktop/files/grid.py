@@ -60,10 +60,12 @@ class Block:
         return self.where(np.arange(len(self)) < count)
 
     def without_blank_rows(self) -> Block:
-        is_filled = ~MAY_BE_BLANK[self.first_cells.leading(1)[0]]
-        if not is_filled.all():
-            is_filled[~is_filled] = [any(map(str.strip, row.cells)) for row in self.where(~is_filled).rows()]
-        return self.where(is_filled)
+        if not MAY_BE_BLANK[self.first_cells.leading(1)[0]].any():
+            return self
+        is_filled = ~MAY_BE_BLANK[self.cells.leading(1)[0]]
+        doubtful = ~is_filled & (self.cells.lengths > 0)
+        is_filled[doubtful] = [not text.isspace() for text in self.cells[doubtful].texts()]
+        return self.where(np.logical_or.reduceat(is_filled, np.cumsum(self.widths) - self.widths))
 
     @cached_property
     def first_cells(self) -> Spans:

@@ -1,7 +1,7 @@
 """Where the table starts: past any title, with or without a header and a row of units."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from knn_desktop.engine.dataset import Dataset
@@ -27,11 +27,12 @@ class Top:
     notes: list[str] = field(default_factory=list)
 
 
-def find_top(grid: Grid, rows: Sequence[Row]) -> Top:
+def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
     """`rows` are the first ones that are not blank."""
     if not rows:
         raise InputError("It has no rows of data." if grid.declared else "It is empty.")
     shape, wanted = Shape(rows), grid.options.header
+    tick()
     if grid.declared:
         return Top(grid.declared, None, 1, shape, strict=True)
     if wanted is not False:

@@ -11,7 +11,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
 from knn_desktop.engine.queries import conformed
-from knn_desktop.files.contents import Contents
+from knn_desktop.files.contents import Contents, early_marks
 from knn_desktop.files.customs import Clues
 from knn_desktop.files.grid import Block
 from knn_desktop.files.missing import DOUBTFUL, doubtful_word
@@ -20,6 +20,9 @@ from knn_desktop.files.table import Table
 from knn_desktop.files.wording import all_quoted, counted
 
 CELLS_AT_ONCE = 200_000
+ROWS_AT_ONCE = 1000
+"""Each part pays a price for every column, so a wide table's parts are larger, up to MOST_CELLS."""
+MOST_CELLS = 2_000_000
 
 
 class Matching:
@@ -104,16 +107,18 @@ def _with_levels_like(model: Column, contents: Contents, place: int) -> Column:
 
 def batches(table: Table, matching: Matching) -> Iterator[tuple[list[Block], Contents]]:
     """The queries, in parts of a bounded size. The whole table is checked before this returns."""
-    places, clues = matching.attributes, _clues(table)
+    clues = _clues(table)
+    every = early_marks(table, clues)
+    marks = {place: every[place] for place in matching.attributes}
     table.restart_progress()
-    return ((part, Contents(table, partial(iter, part), places, clues)) for part in _grouped(table.blocks()))
+    return ((part, Contents(table, partial(iter, part), marks, clues)) for part in _grouped(table.blocks()))
 
 
 def _clues(table: Table) -> Mapping[int, Clues]:
     """A row near the end can settle how to read one at the top."""
-    clues = dict.fromkeys(range(table.width), Clues())
+    clues, marks = dict.fromkeys(range(table.width), Clues()), early_marks(table, {})
     for blocks in _grouped(table.blocks()):
-        unsettled = [place for place, clue in clues.items() if clue == Clues()]
+        unsettled = {place: marks[place] for place, clue in clues.items() if clue == Clues()}
         found = Contents(table, partial(iter, blocks), unsettled).customs.clues
         clues |= {place: found[place] for place in unsettled}
     return clues
@@ -123,7 +128,8 @@ def _grouped(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     group: list[Block] = []
     for block in blocks:
         group.append(block)
-        if sum(len(member.cells) for member in group) >= CELLS_AT_ONCE:
+        cells = sum(len(member.cells) for member in group)
+        if cells >= MOST_CELLS or (cells >= CELLS_AT_ONCE and sum(map(len, group)) >= ROWS_AT_ONCE):
             yield group
             group = []
     if group:

@@ -107,7 +107,7 @@ def read_table(
 def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = unwatched) -> Reading:
     # Imported here so that the window need not wait for them.
     from knn_desktop.files.assembly import Assembly
-    from knn_desktop.files.contents import Contents
+    from knn_desktop.files.contents import Contents, early_marks
     from knn_desktop.files.queries import Matching
     from knn_desktop.files.sources import open_grid
     from knn_desktop.files.table import Table
@@ -117,7 +117,7 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = 
             return _project_reading(Path(source), options, progress)
         table = Table(open_grid(source, options, progress), progress)
         matching = None if options.like is None else Matching(table, options.like)
-        contents = Contents(table, table.blocks, range(table.width))
+        contents = Contents(table, table.blocks, early_marks(table, {}))
         data = matching.dataset(contents) if matching else Assembly(contents, options).dataset()
     progress(1)
     return _reading(data, contents)

@@ -60,7 +60,9 @@ class Spans:
         """With a line end after each text."""
         sizes = self.lengths + 1
         stops = np.cumsum(sizes)
-        picked = self.buffer.take(np.repeat(self.ends + 1 - stops, sizes) + np.arange(sizes.sum()))
+        places = np.repeat(self.ends + 1 - stops, sizes)
+        places += np.arange(len(places))
+        picked = self.buffer.take(places)
         picked[stops - 1] = ord("\n")
         return str(picked.data, "utf-8")
 

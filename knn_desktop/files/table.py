@@ -23,7 +23,7 @@ class Table:
         self._remarks: dict[str, Mentions] = {}
         head = _first_rows(self._filled_blocks(), 200)
         limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
-        self.top = find_top(grid, head)
+        self.top = find_top(grid, head, self.tick)
         self.width = len(self.top.columns)
         self._check_size(head)
         rows = [row.cells for row in _first_rows(self.blocks(), 1000)]

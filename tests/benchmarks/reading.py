@@ -43,6 +43,15 @@ def full_precision(random, first, count):
     return [*(numbers(random, count, "{!r}") for _ in range(9)), labels(random, count)]
 
 
+def exponents(random, first, count):
+    """As numpy's savetxt spells them."""
+    return [*(numbers(random, count, "{:.18e}") for _ in range(9)), labels(random, count)]
+
+
+def named(random, first, count):
+    return [[f"specimen {row}" for row in range(first, first + count)], *plain(random, first, count)[1:]]
+
+
 def decimal_commas(random, first, count):
     return [[cell.replace(".", ",") for cell in column] for column in plain(random, first, count)]
 
@@ -58,6 +67,8 @@ def mixed(random, first, count):
 TABLES = {
     "9 numbers of 4 decimals and a class": (plain, ",", ""),
     "the same at 17 digits": (full_precision, ",", ""),
+    "the same with exponents": (exponents, ",", ""),
+    "a unique name in each row": (named, ",", ""),
     "semicolons and decimal commas": (decimal_commas, ";", "sep=';', decimal=','"),
     "id, date, quoted text, gaps": (mixed, ",", "parse_dates=['b']"),
 }
@@ -76,7 +87,7 @@ def measure(reader, path, options):
     code = TIMER.format(setup=setup, call=call.format(options=options), rows=ROWS)
     runs = [subprocess.check_output([sys.executable, "-c", code, path]) for _ in range(REPEATS)]
     seconds, megabytes = min(tuple(map(float, run.split())) for run in runs)
-    return f"{seconds:.1f} s, {megabytes:.0f} MB"
+    return f"{seconds:.2f} s, {megabytes:.0f} MB"
 
 
 def run():
@@ -86,14 +97,8 @@ def run():
         path = Path(folder) / "table.csv"
         for name, (make, separator, options) in TABLES.items():
             write(path, make, separator)
-            print(
-                "|",
-                name,
-                "|",
-                " | ".join(measure(reader, path, options) for reader in READERS),
-                "|",
-                flush=True,
-            )
+            results = " | ".join(measure(reader, path, options) for reader in READERS)
+            print(f"| {name} | {results} |", flush=True)
 
 
 if __name__ == "__main__":
