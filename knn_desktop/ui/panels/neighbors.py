@@ -53,9 +53,8 @@ class NeighborList(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if subject is not None:
             data = subject.plane.whole.data
-            self.lines.setHeaderData(
-                TARGET, Qt.Orientation.Horizontal, "value" if data.has_values else "class"
-            )
+            heading = "value" if data.has_values else "class" if data.has_classes else ""
+            self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
         # A number cut short could lose its exponent.
         lines = range(self.lines.rowCount() if subject else 0)

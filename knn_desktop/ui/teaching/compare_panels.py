@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
@@ -115,7 +115,7 @@ class ComparePanels(QWidget):
         return {"Comparison": Comparison(scenes)} if len(scenes) == len(self.canvases) > 1 else {}
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
 
     def _follow_subject(self) -> None:
         if self._document.analysis.subject is None:  # as when another document is opened
