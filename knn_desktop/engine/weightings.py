@@ -43,7 +43,7 @@ class Weighting:
     label: str
     about: str
     weigh: Callable[[Floats, float], Floats]
-    """Never rises with distance."""
+    """Never rises with distance. A kernel's is also a convex function of the squared distance."""
     fades_at: Callable[[Floats, float, float], Floats] | None = None
     """For a kernel: from a distance, the width and a drop, the distance that weighs e^drop times less."""
 

@@ -18,7 +18,6 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE, pixel_map
 from knn_desktop.engine.maps.quadtree import Walk
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
-from knn_desktop.engine.maps.tiles import Tiles
 from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.metrics import PARALLEL
 
@@ -102,8 +101,7 @@ class _SectorWalk(Walk):
 
     def start(self) -> None:
         self.unproved = np.zeros(self.layout.shape[1], bool)
-        corner, sites = np.zeros((2, 1), np.intp), np.arange(self.sites)
-        self.visit(Tiles(self.root, corner, np.array([self.sites]), sites, np.array([self.k])))
+        self.visit(self.whole(self.sites))
 
     def prove(self, voters: Voters) -> tuple[np.ndarray, Mask]:
         answers, proved = super().prove(voters)

@@ -11,6 +11,7 @@ from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.kernels import NOISE, KernelTile, Summed, class_totals, is_separable, kernel_map
+from knn_desktop.engine.maps.lump_walk import goes_by_lumps, lump_map
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import pixel_map
 from knn_desktop.engine.maps.pixels import plane_points as plane_points
@@ -33,6 +34,8 @@ WORTH_PROVING = 2_000
 def exact_map(model: Model, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
     """(height, width) of positions in `model.classes`, as int16, or of values."""
     model.require_target()
+    if model.data.has_classes and goes_by_lumps(model, grid):
+        return lump_map(Winner(model), grid, progress)
     if is_separable(model, grid):
         return kernel_map(Winner(model) if model.data.has_classes else Fitted(model), grid, progress)
     if model.data.has_classes:

@@ -54,9 +54,12 @@ class Minkowski:
 
     def measure(self, points: Floats, sites: Ints) -> tuple[Floats, Floats]:
         """The scaled offsets from the sites to as many points, and the distances."""
-        offsets = points - self.positions.take(sites, 1)
-        offsets *= self.scales
+        offsets = self.scaled(points - self.positions.take(sites, 1))
         return offsets, norm(offsets, self.p)
+
+    def scaled(self, offsets: Floats) -> Floats:
+        """From the attributes' units to those in which the distance is a plain p-norm."""
+        return offsets * self.scales
 
     def drift(self, halves: Floats) -> Floats:
         return norm(halves * self.scales, self.p)
@@ -120,9 +123,8 @@ class Mahalanobis(Euclidean):
         self.condition = float(np.linalg.cond(mixing))
         self.rounding *= self.condition
 
-    def measure(self, points: Floats, sites: Ints) -> tuple[Floats, Floats]:
-        offsets = self.mixing @ ((points - self.positions.take(sites, 1)) * self.scales)
-        return offsets, norm(offsets, 2)
+    def scaled(self, offsets: Floats) -> Floats:
+        return self.mixing @ super().scaled(offsets)
 
     def drift(self, halves: Floats) -> Floats:
         corner = halves * self.scales

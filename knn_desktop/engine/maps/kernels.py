@@ -18,7 +18,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.maps.geometry import Euclidean, geometry_of
+from knn_desktop.engine.maps.geometry import Euclidean, Minkowski, geometry_of
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import Question, in_bands
 from knn_desktop.engine.parallel import CORES, in_blocks
@@ -98,10 +98,15 @@ def is_separable(model: Model, grid: Grid) -> bool:
     geometry = geometry_of(model, grid)
     if type(geometry) is not Euclidean:
         return False
+    return count_tiles(model, geometry, grid) <= FEW_TILES + len(model.index.sites) / 25
+
+
+def count_tiles(model: Model, geometry: Minkowski, grid: Grid) -> float:
+    """About how many the map needs; infinite if even one pixel is too wide."""
     with np.errstate(over="ignore"):
         steps = np.abs(grid.steps) * geometry.scales[:, 0] / model.settings.width
     tiles = np.prod(np.maximum(np.minimum(steps / TILE_SIDE, 1) * grid.shape[::-1], 1))
-    return bool(steps.max() < FARTHEST and tiles <= FEW_TILES + len(model.index.sites) / 25)
+    return float(tiles) if steps.max() < FARTHEST else math.inf
 
 
 def kernel_map(question: Summed, grid: Grid, progress: Progress) -> np.ndarray:

@@ -48,6 +48,11 @@ class Walk:
         self.visit(self.layout.cover(side, self.k))
         self.ask_waiting()
 
+    def whole(self, count: int) -> Tiles:
+        """One tile over the whole map, which lists everything."""
+        corner = np.zeros((2, 1), np.intp)
+        return Tiles(self.root, corner, np.array([count]), np.arange(count), np.array([self.k]))
+
     def visit(self, tiles: Tiles) -> None:
         voters = self.layout.voters(tiles)
         answers, proved = self.prove(voters)
