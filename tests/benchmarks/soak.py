@@ -18,7 +18,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from knn_desktop.document import cells, columns
+from knn_desktop.document import cells, columns, pasting
 from knn_desktop.engine.column import KINDS
 from knn_desktop.figures.scene import Scene
 from knn_desktop.ui import theme
@@ -116,7 +116,7 @@ class Monkey:
         QTest.keySequence(self.window.windowHandle(), QKeySequence(key))
 
     def key(self):
-        layers = [f"Alt+{n}" for n in range(1, 7)]
+        layers = [f"Alt+{n}" for n in range(1, 10)]
         self.press(self.pick([*"AAASSBEP123LFF+-", "Del", "Esc", "Left", "Return", "Ctrl+P", *layers]))
 
     def history(self):
@@ -148,6 +148,7 @@ class Monkey:
                     lambda: columns.set_target(document, self.pick([name, name, None])),
                     lambda: columns.rename_column(document, name, f"{name[:8]} {self.rng.integers(99)}"),
                     lambda: cells.type_into(document, some, name, self.pick(["", "7", "oak"])),
+                    lambda: pasting.paste_block(document, some, data.place(name), "7\t1\n8\n\toak"),
                 ]
             )()
 
