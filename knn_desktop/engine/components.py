@@ -14,7 +14,7 @@ MANY_DIMENSIONS = 300
 class Components:
     def __init__(self, model: Model) -> None:
         self._model = model
-        rows = model.coordinates(model.space.rows if len(model.data.labeled) else model.points)
+        rows = model.coordinates(model.space.rows if len(model.data.labeled) else model.points_of())
         self._center = rows.mean(0) if len(rows) else np.zeros(rows.shape[1])
         rows = rows - self._center
         self._directions = _leading_directions(rows)

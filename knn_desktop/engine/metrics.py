@@ -135,6 +135,11 @@ class Metric:
     def has_p(self) -> bool:
         return self.p is None
 
+    @property
+    def only_counts(self) -> bool:
+        """Whether it asks only if two numbers differ, and not by how much."""
+        return self.compares in ("value", "presence")
+
 
 def _minkowski_family(label: str, about: str, p: float | None) -> Metric:
     return Metric(label, about, minkowski, embeddings.stretched, p, has_ball=True)

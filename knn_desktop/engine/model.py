@@ -251,30 +251,33 @@ class Model:
         points, known = place_queries(self.data.take(np.array([row])), self.data, self.space)
         return explain_point(self, points, row) if known[0] else Explanation()
 
-    @cached_property
-    def points(self) -> Points:
-        """Every row, labeled or not."""
-        return self.space.points([column.values for column in self.space.columns])
+    def points_of(self, rows: Ints | slice = slice(None)) -> Points:
+        """Rows of the table, labeled or not."""
+        return self.space.points([column.values[rows] for column in self.space.columns])
 
-    def distance_blocks(self) -> Iterator[tuple[slice, Floats]]:
+    def distance_blocks(self, rows: Ints | slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
         """The dissimilarity matrix, a few rows at a time."""
-        total = len(self.data)
-        limits.MATRIX_ROWS.check(total)
-        points = self.located(self.points)
+        total = self._matrix_size(rows)
+        points = self.located(self.points_of(rows))
         size = max(CELLS_AT_ONCE // max(points.values.size, 1), 1)
         for start in range(0, total, size):
-            rows = slice(start, min(start + size, total))
-            block = self.search_space.distances(points.take(rows), points)
-            np.fill_diagonal(block[:, rows], 0)
-            yield rows, block
+            some = slice(start, min(start + size, total))
+            block = self.search_space.distances(points.take(some), points)
+            np.fill_diagonal(block[:, some], 0)
+            yield some, block
 
-    def distances(self) -> Floats:
-        """The dissimilarity matrix of all rows."""
-        limits.MATRIX_ROWS.check(len(self.data))
-        matrix = np.empty((len(self.data), len(self.data)))
-        for rows, block in self.distance_blocks():
-            matrix[rows] = block
+    def distances(self, rows: Ints | slice = slice(None), progress: Progress = unwatched) -> Floats:
+        """The dissimilarity matrix of these rows."""
+        matrix = np.empty([self._matrix_size(rows)] * 2)
+        for some, block in self.distance_blocks(rows):
+            progress(some.start / len(matrix))
+            matrix[some] = block
         return matrix
+
+    def _matrix_size(self, rows: Ints | slice) -> int:
+        size = len(range(len(self.data))[rows] if isinstance(rows, slice) else rows)
+        limits.MATRIX_ROWS.check(size)
+        return size
 
     def leave_one_out(self, ks: Iterable[int | None] | int | None = None) -> Floats:
         """Accuracy, or RMSE, for each k; for the model's own if none is given."""
@@ -287,7 +290,7 @@ class Model:
 
         For two attributes, in their units. `shape` is (height, width), and [0, 0] is the corner (x0, y0).
         """
-        return exact_map(self, Grid(x, y, shape))
+        return exact_map(self, Grid.given(x, y, shape))
 
     def require_target(self) -> None:
         if self.data.target is None:

@@ -12,13 +12,11 @@ from knn_desktop.engine.components import Components
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.explanation import Explanation, explain_point
-from knn_desktop.engine.maps.exact import plane_points
 from knn_desktop.engine.maps.geometry import axis_scales
+from knn_desktop.engine.maps.pixels import LANE_KINDS, plane_points
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.queries import conformed, place_queries
 from knn_desktop.engine.settings import Settings
-
-LANE_KINDS = ("nominal", "text")
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class Plane:
     def _drawn_table(self) -> Dataset:
         data = self.whole.data
         if self.components is not None:
-            columns = self.components.columns(self.whole.points)
+            columns = self.components.columns(self.whole.points_of())
             return replace(data, columns=(*columns, *data.select([]).columns))
         names = [name for name in (self.axes.x, self.axes.y) if name is not None]
         return data if names == [column.name for column in data.attributes] else data.select(names)

@@ -54,7 +54,7 @@ def local_curve(model: Model, vote: Explanation, xs: Floats) -> Floats:
     rows = vote.rows[some]
     voters, places = (
         space.measures_of(model.located(points))[:, None]
-        for points in (model.points.take(rows), plane_points(model, xs, xs))
+        for points in (model.points_of(rows), plane_points(model, xs, xs))
     )
     factors, degree = space.factors[space.measures], model.settings.degree
     fit = local_fit.LocalFit(voters, model.targets[None, rows], vote.votes[None, some], factors, degree)

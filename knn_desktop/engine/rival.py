@@ -7,7 +7,6 @@ from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.search.index import CELLS_AT_ONCE
-from knn_desktop.engine.working import row_points
 
 
 def nearest_rival(
@@ -22,6 +21,6 @@ def nearest_rival(
     size = max(CELLS_AT_ONCE // len(model.space.columns), 1)
     for start in range(0, len(rows), size):
         progress(start / len(rows))
-        block = model.located(row_points(model, rows[start : start + size]))
+        block = model.located(model.points_of(rows[start : start + size]))
         distances[start : start + size] = model.search_space.distances(query, block)[0]
     return int(rows[np.argmax(distances <= distances.min() * (1 + TIE))])

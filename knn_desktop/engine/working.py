@@ -50,14 +50,10 @@ class PresenceCounts(NamedTuple):
     neither: int
 
 
-def row_points(model: Model, rows: Ints) -> Points:
-    return model.space.points([column.values[rows] for column in model.space.columns])
-
-
 def working_of(model: Model, query: Points, rows: Ints) -> Working:
     """`query` is one point of the model's space."""
     space = model.search_space
-    pairs = Pairs(space, model.located(query), model.located(row_points(model, rows)))
+    pairs = Pairs(space, model.located(query), model.located(model.points_of(rows)))
     parts, order = PARTS[space.metric.distance](pairs), np.argsort(space.order)
     roots = parts.roots[order, 0]
     # Relative to the largest, no power can overflow.
@@ -80,7 +76,7 @@ def working_of(model: Model, query: Points, rows: Ints) -> Working:
 
 def presence_counts(model: Model, first: int, second: int) -> PresenceCounts:
     """Over the binary attributes that both rows have. Jaccard takes numbers for binary too."""
-    kinds = (*FLAG_KINDS, "numeric") if model.settings.metric == "jaccard" else FLAG_KINDS
+    kinds = (*FLAG_KINDS, *model.space.metric.skips_absent)
     cells = np.array([c.values[[first, second]] for c in model.space.columns if c.kind in kinds])
     cells = cells.reshape(-1, 2)
     a, b = (cells[~np.isnan(cells).any(1)] != 0).T
@@ -131,7 +127,7 @@ def _jaccard(pairs: Pairs) -> Parts:
 
 
 def _gower(pairs: Pairs) -> Parts:
-    absent = pairs.both_absent(pairs.space.of_kind("asymmetric"))
+    absent = pairs.both_absent(pairs.space.of_kind(*pairs.space.metric.skips_absent))
     return _averaged(pairs, np.abs(pairs.differences()), pairs.known() & ~absent)
 
 

@@ -15,7 +15,6 @@ from knn_desktop.engine.learning.nested import honest_score
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
 from knn_desktop.engine.sampling import SCORED_ROWS, sample_of
@@ -94,7 +93,7 @@ def _left_out(model: Model, progress: Progress) -> str:
 
 def _training(model: Model, progress: Progress) -> str:
     rows, is_accuracy = sample_of(model.data.labeled, SCORED_ROWS), model.data.has_classes
-    answers = model.answers(model.points.take(rows), progress)
+    answers = model.answers(model.points_of(rows), progress)
     return _spelled(Score.of(losses_of(answers, model.targets[rows], is_accuracy), is_accuracy))
 
 
@@ -150,7 +149,7 @@ def _nearest(now: Situation, name: str) -> str:
 
 
 def _distance(now: Situation, one: str, other: str) -> float:
-    return float(matrix_of(now.model, np.array([now.row(one), now.row(other)]))[0, 1])
+    return float(now.model.distances(np.array([now.row(one), now.row(other)]))[0, 1])
 
 
 def _scale(now: Situation, name: str) -> str:

@@ -1,7 +1,6 @@
 """Why a map is blank, where the metric is the cause."""
 
 from knn_desktop.engine.column import NUMBER_KINDS
-from knn_desktop.engine.evaluation.tuning import COUNTING_METRICS
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.plane import Plane
 
@@ -13,7 +12,7 @@ def map_caution(plane: Plane) -> str:
     measured = [column for column in drawn if column.kind in NUMBER_KINDS]
     if name == "cosine" and len(drawn) == 1 and measured:
         return "Cosine sees only the sign of a single attribute, so most rows tie. Try Euclidean."
-    if name not in COUNTING_METRICS or not measured:
+    if not METRICS[name].only_counts or not measured:
         return ""
     if plane.axes.are_components:
         return f"{label} ties all rows on components: the map is flat, but a clicked row's vote is right."

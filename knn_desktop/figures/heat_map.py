@@ -11,7 +11,6 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.figures.colors import NEUTRAL, ColorScale, Pixels, channels, packed
@@ -65,7 +64,7 @@ class HeatMap:
         caption = counted(len(data), "row")
         if len(rows) > most:
             rows, caption = rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)], f"{most} of {caption}"
-        values = matrix_of(model, rows, progress)
+        values = model.distances(rows, progress)
         title = f"{metric.label} distance"
         if similarities and metric.has_similarity:
             values, title = 1 - values, f"{metric.label} similarity"

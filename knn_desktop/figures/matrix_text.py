@@ -6,7 +6,6 @@ import numpy as np
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.limits import Limit
-from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
 from knn_desktop.files.escape import escape_cell
 from knn_desktop.files.writing import as_tab_separated
@@ -19,7 +18,7 @@ def matrix_as_text_and_html(model: Model, similarities: bool, progress: Progress
     """A document takes the HTML as a table; a matrix too large for any page has none."""
     count = len(model.data)
     COPIED_ROWS.check(count)
-    matrix, names = matrix_of(model, np.arange(count), progress), [*map(model.data.row_name, range(count))]
+    matrix, names = model.distances(np.arange(count), progress), [*map(model.data.row_name, range(count))]
     lines = [["", *names]]
     for name, values in zip(names, 1 - matrix if similarities else matrix, strict=True):
         progress(len(lines) / count)

@@ -150,7 +150,7 @@ def test_the_local_net_is_a_linear_fit_on_hidden_activations():
     data = Dataset.from_arrays(points, values)
     model = Model(data, regression.with_local_net(data, Settings()))
     assert regression.is_local_net(model.settings) and model.settings.k == 39
-    hidden, vote = model.coordinates(model.points), model.explain(points[0])
+    hidden, vote = model.coordinates(model.points_of()), model.explain(points[0])
     expected = by_the_book(hidden[vote.rows], values[vote.rows], vote.votes, hidden[0], 1)
     assert vote.prediction == pytest.approx(expected, abs=1e-6)
     assert model.leave_one_out()[0] < 0.6 * values.std()

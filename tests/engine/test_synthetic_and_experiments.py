@@ -76,7 +76,7 @@ def test_the_nearest_centroid_matches_scikit_learn():
     labels = np.arange(len(points)) % 3
     model, scaled = Model(Dataset.from_arrays(points, labels)), points / points.std(0)
     expected = NearestCentroid().fit(scaled, labels).predict(scaled)
-    assert np.array_equal(centroids.NearestCentroid(model).answers(model.points), expected)
+    assert np.array_equal(centroids.NearestCentroid(model).answers(model.points_of()), expected)
 
 
 @pytest.mark.parametrize(

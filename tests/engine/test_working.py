@@ -8,7 +8,7 @@ from knn_desktop.engine import rival
 from knn_desktop.engine.learning.inputs import inputs_of
 from knn_desktop.engine.learning.learned import Layer, LearnedSpace
 from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.working import presence_counts, row_points, working_of
+from knn_desktop.engine.working import presence_counts, working_of
 from tests.engine.brute_force import FLAGS, MEASURES, BruteForce, equal, rows_of
 from tests.engine.random_tables import random_kinds, random_settings, random_table
 
@@ -46,7 +46,7 @@ def plain_term(plain, a, x, y):
 @every_trial
 def test_the_terms_give_the_distance_and_each_is_its_attributes_own(metric, seed):
     model, plain, rows = trial(metric, seed)
-    working = working_of(model, row_points(model, np.array([0])), np.arange(len(rows)))
+    working = working_of(model, model.points_of(np.array([0])), np.arange(len(rows)))
     weighted = [a for a, weight in enumerate(plain.weights) if weight]
     assert [column.name for column in working.columns] == [f"a{a}" for a in weighted]
     for row, cells in enumerate(rows):
@@ -91,19 +91,19 @@ def test_the_rival_is_the_first_of_the_nearest_rows_of_other_classes(metric, see
         distances = {n: plain.distance(rows[row], cells) for n, cells in others.items()}
         least = min(distances.values())
         expected = min(n for n, d in distances.items() if equal(d, least))
-        assert rival.nearest_rival(model, row_points(model, np.array([row])), name, row) == expected
+        assert rival.nearest_rival(model, model.points_of(np.array([row])), name, row) == expected
 
 
 def test_a_table_of_one_class_has_no_rival():
     model = Model(Dataset.from_arrays([2, 3], ["a", "a"]))
-    assert rival.nearest_rival(model, row_points(model, np.array([0])), "a") is None
+    assert rival.nearest_rival(model, model.points_of(np.array([0])), "a") is None
 
 
 def test_shares_survive_a_power_at_which_the_terms_overflow():
     model = Model(
         Dataset.from_arrays([[0, 0], [900, 300]]), Settings(metric="minkowski", p=500, scaling="none")
     )
-    working = working_of(model, row_points(model, np.array([0])), np.array([1]))
+    working = working_of(model, model.points_of(np.array([0])), np.array([1]))
     assert working.shares[:, 0] == pytest.approx([1, 0])
     assert working.distances == pytest.approx([900])
 
@@ -115,6 +115,6 @@ def test_in_a_learned_space_the_terms_are_its_axes():
     width = plain.coordinates(plain.points).shape[1]
     layer = Layer(np.random.default_rng(2).normal(size=(2, width)), np.zeros(2))
     model = Model(data, Settings(learned_space=LearnedSpace("a map", "target", inputs, (layer,))))
-    working = working_of(model, row_points(model, np.array([0])), np.array([1]))
+    working = working_of(model, model.points_of(np.array([0])), np.array([1]))
     gap = np.diff(plain.coordinates(plain.points)[:2], axis=0)[0] @ layer.matrix.T
     assert working.terms[:, 0] == pytest.approx(gap**2)

@@ -187,7 +187,8 @@ def test_the_misclassified_layer_marks_exactly_those_rows(user):
     for k in (5, 1):
         user.document.change_settings("Change k", k=k)
         user.wait()
-        wrong = left_out_predictions(model_of(user)).wrong_rows
+        found = left_out_predictions(model_of(user))
+        wrong = found.rows[found.answers != found.truth]
         assert marked() == user.document.data["lightness"].values[wrong].tolist() != []
 
 

@@ -53,10 +53,6 @@ class Predictions:
         losses = losses_of(self.answers, self.truth, has_classes)
         return Score.of(losses, has_classes, self.sampled, self.caveat)
 
-    @property
-    def wrong_rows(self) -> Ints:
-        return self.rows[self.answers != self.truth]
-
     def rows_in_cell(self, actual: int, predicted: int) -> Ints:
         return self.rows[(self.truth == actual) & (self.answers == predicted)]
 

@@ -23,7 +23,6 @@ TUNED_ROWS = 600
 CURVE_ROWS = 5000
 LOCAL_FIT_KS = 6
 """A local polynomial is fitted anew for every k, so fewer are tried."""
-COUNTING_METRICS = ("hamming", "matching", "jaccard")
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,7 @@ def _spaces(model: Model) -> list[Settings]:
         metric = METRICS[name]
         # Under Chebyshev, one mismatch of categories ties most rows.
         is_blunt = (
-            space.of_kind("nominal").any()
-            if name == "chebyshev"
-            else has_measures and name in COUNTING_METRICS
+            space.of_kind("nominal").any() if name == "chebyshev" else has_measures and metric.only_counts
         )
         if (metric.has_p or is_blunt) and name != settings.metric:
             continue

@@ -6,7 +6,6 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.matrix import matrix_of
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.sampling import sample_of
@@ -33,8 +32,8 @@ class Bunching:
 
 def metric_properties(model: Model) -> list[Property]:
     rows = _some_rows(model)
-    d, names = matrix_of(model, rows), [model.data.row_name(row) for row in rows.tolist()]
-    cells = np.nan_to_num(model.points.take(rows).values, nan=np.inf)
+    d, names = model.distances(rows), [model.data.row_name(row) for row in rows.tolist()]
+    cells = np.nan_to_num(model.points_of(rows).values, nan=np.inf)
     differ = np.array([(cells != cells[:, [place]]).any(0) for place in range(len(rows))])
 
     def stated(i: int, j: int) -> str:
@@ -67,7 +66,7 @@ def metric_properties(model: Model) -> list[Property]:
 
 
 def bunching(model: Model) -> Bunching:
-    d = matrix_of(model, _some_rows(model))
+    d = model.distances(_some_rows(model))
     if not d.max(1).all():
         raise InputError("The rows are all at distance 0 from one another.")
     others = d[~np.eye(len(d), dtype=bool)].reshape(len(d), -1)

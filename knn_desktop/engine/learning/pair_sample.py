@@ -7,7 +7,6 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.evaluation.copies import find_originals
-from knn_desktop.engine.evaluation.tuning import COUNTING_METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.pairs import Pairs
 from knn_desktop.engine.sampling import sample_of
@@ -37,11 +36,11 @@ class PairSample:
         units = np.fmax.reduce(points.values, 1) - np.fmin.reduce(points.values, 1)
         units = np.nan_to_num(units) * space.factors
         units[space.numbers.stop :] = 1
-        units[(units == 0) | (settings.metric in COUNTING_METRICS)] = 1
+        units[(units == 0) | space.metric.only_counts] = 1
         for row in range(self.rows):
             pairs = Pairs(space, points.take(slice(row, row + 1)), points)
             # In units of each attribute's range, so that float32 can hold any power.
-            gaps = pairs.differ() if settings.metric in COUNTING_METRICS else pairs.differences(1 / units)
+            gaps = pairs.differ() if space.metric.only_counts else pairs.differences(1 / units)
             parts[space.order, row] = np.abs(gaps[:, 0], dtype=float) ** self.p
         self.parts = parts.reshape(len(parts), -1)
         """(attributes, pairs), each with mean 1 unless the attribute is constant."""

@@ -22,7 +22,7 @@ def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progres
     """Goes round the rows in a seeded order, keeping each that the kept ones get wrong, until none is."""
     whole = Model(data, replace(settings, k=1))
     rows = np.random.default_rng(seed).permutation(whole.voting_rows)
-    points = whole.points.take(rows)
+    points = whole.points_of(rows)
     wanted = whole.answers(points, stage(progress, 0, 4))
     kept = np.zeros(len(data), bool)
     kept[rows[0]] = True
@@ -56,7 +56,7 @@ def _row_that_gives(label: int, row: int, kept: Mask, whole: Model) -> Ints:
     """The row itself, unless equal rows of another class outvote it: then one of those."""
     if not kept[row] and whole.targets[row] == label:
         return np.array([row])
-    voters = explain_point(whole, whole.points.take(np.array([row]))).rows
+    voters = explain_point(whole, whole.points_of(np.array([row]))).rows
     return voters[~kept[voters] & (whole.targets[voters] == label)][:1]
 
 

@@ -14,7 +14,6 @@ from knn_desktop.engine.maps.kernels import NOISE, KernelTile, Summed, class_tot
 from knn_desktop.engine.maps.lump_walk import goes_by_lumps, lump_map
 from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import pixel_map
-from knn_desktop.engine.maps.pixels import plane_points as plane_points
 from knn_desktop.engine.maps.polls import MAYBE_TIED, SURELY_TIED, first_marked, poll, winners
 from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.routes import fill_map

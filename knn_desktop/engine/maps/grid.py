@@ -1,8 +1,12 @@
 """The pixels of a map."""
 
+from __future__ import annotations
+
 import math
+import operator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +26,17 @@ class Grid:
         if min(self.shape) < 1 or not all(map(math.isfinite, (*self.x, *self.y))):
             raise InputError("A map needs finite edges and at least one pixel.")
         limits.PIXELS.check(self.shape[0] * self.shape[1], "The map")
+
+    @classmethod
+    def given(cls, x: Any, y: Any, shape: Any) -> Grid:
+        """From whatever a caller passed."""
+        try:
+            (x0, x1), (y0, y1), (height, width) = map(float, x), map(float, y), map(operator.index, shape)
+        except (TypeError, ValueError):
+            raise InputError(
+                "A map needs x=(x0, x1), y=(y0, y1) and shape=(height, width) in pixels."
+            ) from None
+        return cls((x0, x1), (y0, y1), (height, width))
 
     @property
     def xs(self) -> Floats:

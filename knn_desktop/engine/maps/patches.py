@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.maps.tiles import alike_groups
 from knn_desktop.engine.maps.voters import Layout, Voters
 
 CELLS_AT_ONCE, FEWEST_CELLS = 60_000, 20_000
@@ -40,7 +41,7 @@ def patches(layout: Layout, voters: Voters, chosen: Ints, contested: Ints) -> It
     lengths = np.array([contested, tiles.lengths - contested])
     starts = lengths.cumsum().reshape(2, -1) - lengths
     steps = np.arange(tiles.side)[:, None]
-    for group in _groups(chosen, contested, tiles.lengths, tiles.side**2):
+    for group in alike_groups(chosen, contested, tiles.lengths * tiles.side**2, FEWEST_CELLS, CELLS_AT_ONCE):
         widths = lengths.take(group, 1).max(1)
         kinds, ranks = np.arange(2).repeat(widths), np.concatenate([np.arange(width) for width in widths])
         real = ranks[:, None] < lengths.take(group, 1)[kinds]
@@ -53,14 +54,3 @@ def patches(layout: Layout, voters: Voters, chosen: Ints, contested: Ints) -> It
         places = tiles.places[group] - rows[widths[0] :].sum(0)
         counted = None if tiles.counted is None else tiles.counted.take(group, 1)
         yield Patch(group, padded, rows[:, None], int(widths[0]), places, powers, units, counted)
-
-
-def _groups(chosen: Ints, contested: Ints, lengths: Ints, pixels: int) -> Iterator[Ints]:
-    chosen = chosen[contested[chosen].argsort(kind="stable")]
-    sizes, stop = contested[chosen], len(chosen)
-    while stop:
-        cells = pixels * int(lengths[chosen[:stop]].max())
-        similar = stop - int(sizes.searchsorted(0.7 * sizes[stop - 1]))
-        start = max(stop - min(max(similar, FEWEST_CELLS // cells), CELLS_AT_ONCE // cells + 1), 0)
-        yield chosen[start:stop]
-        stop = start

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 PIXELS_AT_ONCE = 2**17
 LANE_KINDS = ("nominal", "text")
-MISMATCH_METRICS = ("hamming", "matching", "jaccard")
+"""Their axes have a lane for each level."""
 
 
 class Question:
@@ -110,10 +110,10 @@ def _distinct(model: Model, axis: int, positions: Floats) -> tuple[Floats, Ints 
         keys = _cells(space.columns[place], positions)
     elif model.settings.has_learned_space:
         return positions, None
-    elif model.settings.metric in MISMATCH_METRICS and not fits_slopes:
+    elif space.metric.only_counts and not fits_slopes:
         # All numbers that no row has are alike, but for 0, which Jaccard takes as absent.
         keys = np.where(np.isin(positions, space.rows.values[place]) | (positions == 0), positions, np.nan)
-    elif space.factors[place] == 0 and model.settings.metric not in MISMATCH_METRICS:
+    elif space.factors[place] == 0 and not space.metric.only_counts:
         keys = np.zeros(len(positions))
     else:
         return positions, None

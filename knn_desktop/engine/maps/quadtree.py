@@ -8,7 +8,7 @@ from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.patches import patches
 from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE
-from knn_desktop.engine.maps.ranking import LONGEST, can_rank, groups, rank
+from knn_desktop.engine.maps.ranking import can_rank, count_keys, groups, rank
 from knn_desktop.engine.maps.raster import Raster
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.tiles import Tiles, batches, children
@@ -79,7 +79,7 @@ class Walk:
 
         With `reaches`, a tile's list need only hold the sites within that distance of its pixels.
         """
-        side, parts = tiles.side, list(groups(tiles, (chosen & (tiles.lengths <= LONGEST)).nonzero()[0]))
+        side, parts = tiles.side, groups(tiles, chosen.nonzero()[0])
         answers, settled = np.empty((len(tiles), side**2), self.question.dtype), np.zeros(len(tiles), bool)
 
         @np.errstate(over="ignore", invalid="ignore")
@@ -91,7 +91,7 @@ class Walk:
             doubtful = doubtful | ranking.doubtful(np.inf if reaches is None else reaches[group])
             answers[group], settled[group] = found.T, ~doubtful.any(0)
 
-        threads = CORES if tiles.lengths[chosen].sum() * max(side**2, 8) > WORTH_THREADS else 1
+        threads = CORES if count_keys(tiles)[chosen].sum() > WORTH_THREADS else 1
         in_blocks(settle, len(parts), 1, self._report, threads)
         self.fill(side, tiles.corners[:, settled], answers[settled].reshape(-1, side, side))
         return chosen & ~settled

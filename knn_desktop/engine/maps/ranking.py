@@ -6,7 +6,6 @@ say both how far the nearest rows are and what they are. Arrays end in the axes 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.maps.geometry import Minkowski
-from knn_desktop.engine.maps.tiles import Tiles
+from knn_desktop.engine.maps.tiles import Tiles, alike_groups
 from knn_desktop.engine.maps.voters import Layout
 
 LONGEST = 256
@@ -80,17 +79,15 @@ class Ranking:
         return powers.astype(float) ** root * ((1 + sign * share) * self.pixel) + sign * slack * self.pixel
 
 
-def groups(tiles: Tiles, chosen: Ints) -> Iterator[Ints]:
-    """The chosen tiles, in groups with lists of about one length, so that padding costs little."""
-    chosen = chosen[tiles.lengths[chosen].argsort(kind="stable")]
-    lengths, stop = tiles.lengths[chosen], len(chosen)
-    while stop:
-        longest = int(lengths[stop - 1])
-        keys = longest * max(tiles.side**2, 8)
-        similar = stop - int(lengths.searchsorted(0.7 * longest))
-        start = max(stop - min(max(similar, FEWEST_KEYS // keys), KEYS_AT_ONCE // keys + 1), 0)
-        yield chosen[start:stop]
-        stop = start
+def groups(tiles: Tiles, chosen: Ints) -> list[Ints]:
+    """Of the chosen tiles, those that can be ranked, in groups to rank at once."""
+    chosen = chosen[tiles.lengths[chosen] <= LONGEST]
+    return list(alike_groups(chosen, tiles.lengths, count_keys(tiles), FEWEST_KEYS, KEYS_AT_ONCE))
+
+
+def count_keys(tiles: Tiles) -> Ints:
+    """For each tile. Fetching a site costs about as much as 8 keys."""
+    return tiles.lengths * max(tiles.side**2, 8)
 
 
 def rank(layout: Layout, tiles: Tiles, tags: Ints, kinds: int) -> Ranking:

@@ -90,3 +90,15 @@ def batches(chosen: Ints, loads: Ints, most: int = CANDIDATES_AT_ONCE) -> Iterat
         return iter([chosen] * count)
     cuts = totals.searchsorted(np.arange(1, count) * (totals[-1] / count))
     return (batch for batch in np.split(chosen, np.unique(cuts)) if len(batch))
+
+
+def alike_groups(chosen: Ints, sizes: Ints, loads: Ints, least: int, most: int) -> Iterator[Ints]:
+    """The chosen tiles in groups of about one size, so that padding costs little. With every tile padded to
+    the heaviest, a group's load is between about `least` and `most`."""
+    chosen = chosen[sizes[chosen].argsort(kind="stable")]
+    sizes, heaviest, stop = sizes[chosen], np.maximum.accumulate(loads[chosen]), len(chosen)
+    while stop:
+        load, similar = int(heaviest[stop - 1]), stop - int(sizes.searchsorted(0.7 * sizes[stop - 1]))
+        start = max(stop - min(max(similar, least // load), most // load + 1), 0)
+        yield chosen[start:stop]
+        stop = start

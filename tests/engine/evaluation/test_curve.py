@@ -7,8 +7,7 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine.evaluation.copies import count_copies, find_originals
 from knn_desktop.engine.evaluation.curve import best_place, k_curve, width_curve
-from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.score import quick_score, spell_score, wilson_interval
+from knn_desktop.engine.evaluation.score import misclassified_rows, quick_score, spell_score, wilson_interval
 from knn_desktop.engine.learning.learned import DroppedRows
 from knn_desktop.engine.metrics import METRICS
 from tests.engine.random_tables import random_kinds, random_settings, random_table
@@ -42,7 +41,7 @@ def test_wine_matches_scikit_learn_but_for_tied_votes(real, reference):
         for each, score in zip(results, scores, strict=True):
             low, high = each[name]["correct_range_over_tie_rules"]
             assert low <= round(score * 178) <= high
-            wrong = left_out_predictions(Model(data, Settings(each["k"], weighting=weighting))).wrong_rows
+            wrong = misclassified_rows(Model(data, Settings(each["k"], weighting=weighting)))
             assert set(wrong) ^ set(each[name]["wrong_rows"]) <= set(each[name]["tied_rows"])
 
 

@@ -26,7 +26,7 @@ DATA = Dataset.from_arrays(
 def test_coordinates_are_as_far_apart_as_the_rows():
     data = random_table(np.random.default_rng(0), ["numeric", "nominal", "binary", "ordinal"], 20)
     model = Model(data, Settings(weights=[2, 3, 0.5, 1], one_hot=True))
-    placed = model.coordinates(model.points)
+    placed = model.coordinates(model.points_of())
     assert cdist(placed, placed) == pytest.approx(model.distances())
 
 
@@ -40,7 +40,7 @@ def test_the_map_the_explanation_and_the_neighbors_agree_with_predict(name):
     assert (predicted != Model(DATA).predict(pixels)).any()
     assert [model.explain(pixel).prediction for pixel in pixels[::97]] == predicted[::97].tolist()
     placed = model.coordinates(model.space.points(pixels.T))
-    gaps = cdist(placed, model.coordinates(model.points)[model.voting_rows])
+    gaps = cdist(placed, model.coordinates(model.points_of())[model.voting_rows])
     assert model.neighbors(pixels)[0] == pytest.approx(np.sort(gaps)[:, : model.k], abs=1e-9)
 
 

@@ -167,7 +167,7 @@ def test_condensing_the_mixture_keeps_about_as_many_rows_as_r(real, reference):
     assert sizes["min"] <= np.median([len(model.voting_rows) for model in models]) <= sizes["max"]
     for model in models:
         assert model.settings.k == 1
-        assert (model.answers(model.points) == model.targets).all()
+        assert (model.answers(model.points_of()) == model.targets).all()
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -3,7 +3,7 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.maps.ball import ball_outline
-from knn_desktop.engine.maps.exact import plane_points
+from knn_desktop.engine.maps.pixels import plane_points
 from tests.engine.maps.scenes import BOUNDED, blobs
 from tests.engine.random_tables import random_table
 

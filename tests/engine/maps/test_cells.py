@@ -3,8 +3,8 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.maps.cells import cell_map
-from knn_desktop.engine.maps.exact import plane_points
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.pixels import plane_points
 from knn_desktop.engine.neighborhood import TIE
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
 

@@ -9,9 +9,9 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.maps import exact, quadtree, routes
-from knn_desktop.engine.maps.exact import exact_map, plane_points
+from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.pixels import Question
+from knn_desktop.engine.maps.pixels import Question, plane_points
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.weightings import WEIGHTINGS
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
@@ -177,3 +177,11 @@ def test_far_out_where_every_row_ties_the_map_is_proved_whole(monkeypatch):
 def test_a_map_with_fewer_pixels_than_rows_equals_predict(shape):
     model, grid = Model(blobs(20_000)), Grid((-5, 6), (-4, 6), shape)
     assert (exact_map(model, grid).ravel() == model.predict(pixel_centers(grid))).all()
+
+
+@pytest.mark.parametrize(
+    ("x", "shape"), [((0, 1), 5), ((0, 1), (2.5, 3)), ((0, 1), (2, 3, 4)), (1, (2, 3)), (("a", "b"), (2, 3))]
+)
+def test_a_misshapen_view_is_refused(x, shape):
+    with pytest.raises(InputError, match="height, width"):
+        Model(blobs(30)).regions(x, (0, 1), shape)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, row_points, working_of
+from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, working_of
 from knn_desktop.figures.working_words import formula, term_heading
 from knn_desktop.files.wording import shown
 from knn_desktop.ui import theme
@@ -29,7 +29,7 @@ class Pair:
 
     @classmethod
     def of(cls, model: Model, first: int, second: int) -> "Pair":
-        working = working_of(model, row_points(model, np.array([first])), np.array([second]))
+        working = working_of(model, model.points_of(np.array([first])), np.array([second]))
         return cls(model, (first, second), working, presence_counts(model, first, second))
 
     @property
