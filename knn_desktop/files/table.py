@@ -22,7 +22,6 @@ class Table:
         self._has_begun = False
         self._remarks: dict[str, Mentions] = {}
         head = _first_rows(self._filled_blocks(), 200)
-        limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
         self.top = find_top(grid, head, self.tick)
         self.width = len(self.top.columns)
         self._check_size(head)
@@ -151,11 +150,13 @@ class Table:
 
 
 def _first_rows(blocks: Iterator[Block], most: int) -> list[Row]:
-    """Fewer, if they are very wide."""
+    """Fewer, if they are very wide. One past the limit is refused before the next is read."""
     rows: list[Row] = []
     cells = 0
     for block in blocks:
         for row in block.first(most - len(rows)).rows():
+            if len(row.cells) > limits.COLUMNS.most:
+                limits.COLUMNS.check(len(row.filled))
             rows.append(row)
             cells += len(row.cells)
             if len(rows) == most or (cells > 100 * most and len(rows) >= FEWEST_FIRST_ROWS):

@@ -91,7 +91,7 @@ class Text:
                 if line.strip():
                     found.append(line)
                     letters += len(line)
-                if len(found) >= (20 if letters > 30_000 else 300):
+                if len(found) >= (3 if letters > 4 * PIECE_BYTES else 20 if letters > 30_000 else 300):
                     break
         return found
 

@@ -112,9 +112,9 @@ def test_in_a_learned_space_the_terms_are_its_axes():
     data = random_table(np.random.default_rng(1), ["numeric", "numeric", "nominal"], 40)
     plain = Model(data)
     inputs = inputs_of(plain.space)
-    width = plain.coordinates(plain.points).shape[1]
+    width = plain.coordinates(plain.points_of()).shape[1]
     layer = Layer(np.random.default_rng(2).normal(size=(2, width)), np.zeros(2))
     model = Model(data, Settings(learned_space=LearnedSpace("a map", "target", inputs, (layer,))))
     working = working_of(model, model.points_of(np.array([0])), np.array([1]))
-    gap = np.diff(plain.coordinates(plain.points)[:2], axis=0)[0] @ layer.matrix.T
+    gap = np.diff(plain.coordinates(plain.points_of())[:2], axis=0)[0] @ layer.matrix.T
     assert working.terms[:, 0] == pytest.approx(gap**2)

@@ -1,6 +1,7 @@
 import pytest
 
 from knn_desktop import InputError
+from knn_desktop.files import delimited
 from knn_desktop.files.reading import Pasted, read
 
 CLEAN = "len,mass,kind / 1.5,20,eel / 2.5,30,sea bass / 3.5,45,eel"
@@ -202,3 +203,11 @@ def test_a_byte_of_another_encoding_is_named_by_its_line(table):
 def test_a_named_total_below_a_long_table_is_no_row(table):
     rows = "".join(f"{row % 7},{row}.5,fish {row % 3}\n" for row in range(100))
     assert len(table(f"n,mass,kind\n{rows},5000,Total\n")) == 100
+
+
+def test_too_many_columns_are_refused_from_the_first_lines(reading, monkeypatch):
+    cut, pieces = delimited.cut_simple_cells, []
+    monkeypatch.setattr(delimited, "cut_simple_cells", lambda *given: pieces.append(1) or cut(*given))
+    with pytest.raises(InputError, match="20,000 columns"):
+        reading(("1," * 150_000 + "1\n") * 12)
+    assert len(pieces) == 1
