@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -180,7 +181,9 @@ class Monkey:
             time.sleep(0.002)
         if self.document.analysis.problem:
             return self.canvas.picture is None
-        scene, shown = Scene.of(self.document.project), self.canvas.live_map.picture
+        project = self.document.project
+        layers = replace(project.layers, mistakes=False, resamples=False)  # slow, and no part of the map
+        scene, shown = Scene.of(replace(project, layers=layers)), self.canvas.live_map.picture
         if scene.map is None:
             return shown is None
         fresh = render(Request(scene.map, self.canvas.frame, theme.current()), 1, lambda _: None).content
