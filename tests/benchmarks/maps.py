@@ -42,6 +42,17 @@ def rings(rng, rows):
     return (1 + labels + rng.normal(0, 0.25, rows))[:, None] * np.c_[np.cos(angles), np.sin(angles)], labels
 
 
+def spirals(rng, rows):
+    labels, turns = rng.integers(4, size=rows), np.sqrt(rng.random(rows))
+    angles = 5 * turns + labels * np.pi / 2
+    return turns[:, None] * np.c_[np.cos(angles), np.sin(angles)] + rng.normal(0, 0.05, (rows, 2)), labels
+
+
+def checkerboard(rng, rows):
+    points = rng.uniform(0, 4, (rows, 2))
+    return points, points.astype(int).sum(1) % 2
+
+
 def real_pairs():
     if not REAL.is_dir():
         return
@@ -157,14 +168,12 @@ def run(parts=("small", "metrics", "coarse", "large"), seed=2027):
         report("250 × 175 map, 300 rows", shapes, [Settings(k=k) for k in (1, 5, 15)], [pykdtree], (175, 250))
     if "large" in parts:
         for rows in (20_000, 1_000_000):
-            tables = [moons(rng, rows), rings(rng, rows), blobs(rng, rows, 5)]
-            report(
-                f"1000 × 700 map, {rows:,} rows",
-                tables,
-                [Settings(k=5), Settings(k=15)],
-                [pykdtree],
-                repeats=2,
-            )
+            tables = [shape(rng, rows) for shape in (moons, checkerboard, rings, spirals)]
+            tables.append(blobs(rng, rows, 5))
+            rounded = [(points.round(2), labels) for points, labels in tables]
+            for name, some in [("", tables), (", rounded to 2 decimals", rounded)]:
+                settings = [Settings(k=5), Settings(k=15)]
+                report(f"1000 × 700 map, {rows:,} rows{name}", some, settings, [pykdtree], repeats=2)
 
 
 if __name__ == "__main__":

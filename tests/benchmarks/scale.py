@@ -1,6 +1,6 @@
 """How time and memory grow with the table.
 
-python -m tests.benchmarks.scale [growth] [kernel] [commands] [condensing]
+python -m tests.benchmarks.scale [growth] [kernel] [each_command] [commands] [condensing]
 
 Peak memory needs Linux.
 """
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,6 @@ from tests.benchmarks import reading
 from tests.benchmarks.maps import blobs, grid_around, ours
 
 SIZES = (300, 10_000, 100_000, 1_000_000)
-LONGEST_LEAVE_ONE_OUT = 100_000
 STATES = {"numeric": (), "mixed": (2, 3, 5), "heavily tied": ()}
 
 
@@ -67,28 +67,26 @@ WORK = {
 
 def growth(rng):
     heading("From the rows", *(f"{rows:,} rows" for rows in SIZES))
-    Model(table(rng, 3000, "numeric")).leave_one_out()  # imports
+    Model(table(rng, 30_000, "numeric")).leave_one_out()  # imports
     for kind, metric, gaps in [*((kind, "euclidean", 0) for kind in STATES), ("mixed", "gower", 0.05)]:
         tables, queries = [table(rng, rows, kind, gaps) for rows in SIZES], table(rng, 5000, kind, gaps)
         for name, job in WORK.items():
-            most = LONGEST_LEAVE_ONE_OUT if (name, kind) == ("leave-one-out", "mixed") else max(SIZES)
             times = [
-                f"{seconds(job, data, Settings(metric=metric), queries) * 1e3:,.0f} ms"
-                if len(data) <= most
-                else "not timed"
-                for data in tables
+                f"{seconds(job, data, Settings(metric=metric), queries) * 1e3:,.0f} ms" for data in tables
             ]
             row(f"{name}; {kind}{', Gower with gaps' * bool(gaps)}", *times)
 
 
 def kernel(rng):
-    heading("Kernel over 100,000 rows", "62 × 44 map", "1,000 predictions", "Probe")
+    """The window's first map has one pixel for 24 of the screen's, so 42 × 29 on a canvas of 1000 × 700."""
+    shapes = [(29, 42), (44, 62), (700, 1000)]
+    heading("Kernel over 100,000 rows", *(f"{w} × {h} map" for h, w in shapes), "1,000 predictions", "Probe")
     points, labels = blobs(rng, 100_000)
-    for weighting, width in [("gaussian", 1), ("gaussian", 0.3), ("gaussian", 0.02), ("exponential", 0.3)]:
+    for weighting, width in product(("gaussian", "exponential"), (1, 0.3, 0.02)):
         settings = Settings(None, weighting=weighting, width=width)
         model = Model(Dataset.from_arrays(points, labels), settings)
         times = [
-            seconds(ours, points, labels, settings, grid_around(points, (44, 62))),
+            *(seconds(ours, points, labels, settings, grid_around(points, shape)) for shape in shapes),
             seconds(model.predict, blobs(rng, 1000)[0]),
             seconds(model.explain, [0, 0]),
         ]
@@ -112,10 +110,35 @@ drawn.regions(*((column.values.min(), column.values.max()) for column in drawn.d
 )
 
 
-def process(name, code, *arguments):
+def time_and_memory(code, *arguments):
     start = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-c", code, *arguments]).split()[-1]
-    row(name, f"{time.perf_counter() - start:.1f} s", f"{int(peak) / 1e3:.0f} MB")
+    peak = subprocess.check_output([sys.executable, "-c", code, *arguments], stderr=subprocess.DEVNULL)
+    return f"{time.perf_counter() - start:.1f} s", f"{int(peak.split()[-1]) / 1e3:.0f} MB"
+
+
+def process(name, code, *arguments):
+    row(name, *time_and_memory(code, *arguments))
+
+
+def each_command(rng):
+    heading("`knn`, on a mixed CSV file", *(f"{rows:,} rows" for rows in SIZES))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for rows in (5000, *SIZES):
+            data = table(rng, rows, "mixed")
+            lines = map(",".join, zip(*(column.texts() for column in data.columns), strict=True))
+            (folder / f"{rows}.csv").write_text("\n".join([",".join(data.names), *lines]))
+        for command, *rest in [
+            ["inspect"],
+            ["evaluate"],
+            ["predict", folder / "5000.csv", "-o", folder / "out.csv"],
+            ["learn", "--method", "info-gain"],
+            ["plot", "-o", folder / "out.png"],
+            ["report", "-o", folder / "out.html"],
+            ["convert", "-o", folder / "out.knn"],
+        ]:
+            runs = (time_and_memory(COMMAND, command, folder / f"{rows}.csv", *rest) for rows in SIZES)
+            row(f"`{command}`", *map(", ".join, runs))
 
 
 def commands(rng):
@@ -142,7 +165,7 @@ def condensing(rng):
         row(f"{rows:,} rows of three overlapping classes", f"{seconds(condense, data, Settings()):.1f} s")
 
 
-PARTS = {part.__name__: part for part in (growth, kernel, commands, condensing)}
+PARTS = {part.__name__: part for part in (growth, kernel, each_command, commands, condensing)}
 
 
 def run(parts=PARTS, seed=2027):

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,11 @@ def clusters(rng, rows, attributes):
     labels = rng.integers(CLASSES, size=rows)
     hidden = rng.normal(size=(rows, 12)) + rng.normal(size=(CLASSES, 12))[labels]
     return hidden @ rng.normal(size=(12, attributes)) + rng.normal(size=(rows, attributes)), labels
+
+
+def unrelated(rng, rows, attributes):
+    """The worst case: no few axes tell much about a distance."""
+    return rng.normal(size=(rows, attributes)), rng.integers(CLASSES, size=rows)
 
 
 def ours(rows, labels, queries):
@@ -70,15 +76,17 @@ def beside(theirs, mine):
 def prediction(rng):
     print(f"| Predict {QUERIES:,} queries, k = {K} | kNN Desktop | scikit-learn's best | faiss, flat |")
     print("|---|---|---|---|")
-    for rows, attributes in SHAPES:
-        points, labels = clusters(rng, rows + QUERIES, attributes)
+    for table, (rows, attributes) in product((clusters, unrelated), SHAPES):
+        points, labels = table(rng, rows + QUERIES, attributes)
         case = points[:rows], labels[:rows], points[rows:]
         mine = seconds(ours, case)
         # In more attributes its trees take many times as long as its brute force.
         methods = [scikit_learn, scikit_learn_tree] if attributes <= 16 else [scikit_learn]
         best = beside(min(seconds(method, case) for method in methods), mine)
         flat = beside(seconds(faiss_flat, case), mine) if find_spec("faiss") else "not installed"
-        print(f"| {rows:,} rows × {attributes} | {mine:.2f} s | {best} | {flat} |", flush=True)
+        print(
+            f"| {rows:,} rows × {attributes}, {table.__name__} | {mine:.2f} s | {best} | {flat} |", flush=True
+        )
 
 
 # Each in a process of its own. After loading the table, it prints its seconds and the rise in peak memory.
