@@ -70,10 +70,13 @@ def group_copies(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
         # Round numbers differ only in their high bits, which a product alone would shift out.
         bits ^= bits >> 32
         hashes[start : start + step] = np.einsum("a,ar->r", mixers, bits)
-    order = hashes.argsort(kind="stable")
+    order = hashes.argsort()
     is_first = np.ones(len(order), bool)
-    alike = np.flatnonzero(np.diff(hashes[order]) == 0)
+    is_first[1:] = np.diff(hashes[order]) != 0
+    alike = np.flatnonzero(~is_first[1:])
     if len(alike):
+        # Equal rows go in the table's order. Two quick sorts take a third of the time of a stable one.
+        order = np.sort(is_first.cumsum() << 32 | order) & (2**32 - 1)
         before, after, differ = order[alike], order[alike + 1], np.zeros(len(alike), bool)
         for cells in (*values, targets):
             differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]

@@ -13,8 +13,9 @@ from knn_desktop.engine.maps.census import SLACK, Census
 from knn_desktop.engine.maps.tiles import Tiles
 from knn_desktop.engine.maps.voters import Layout
 
-SIDE, MOST_ALONG = 12, 100
-"""A block is this many pixels wide, unless more than so many would then lie along the map."""
+FEWEST_PIXELS, FEWEST_BINS = 8, 4
+"""Across a block."""
+MOST_ALONG = 150
 
 
 class Blocks:
@@ -22,7 +23,7 @@ class Blocks:
 
     def __init__(self, layout: Layout, census: Census) -> None:
         self._layout, self._census = layout, census
-        span = max(SIDE // census.side, int(census.sizes.max()) // MOST_ALONG, 1)
+        span = max(FEWEST_PIXELS // census.side, FEWEST_BINS, int(census.sizes.max()) // MOST_ALONG)
         steps = np.abs(layout.grid.steps)[:, None]
         self._size = float(layout.geometry.drift((span * census.side + 2 * SLACK) * steps)[0])
         # The ring of bins has blocks of its own, which have no bounds and so are never dropped.

@@ -14,9 +14,11 @@ from knn_desktop.engine.maps.ranking import LONGEST
 from knn_desktop.engine.maps.tiles import Tiles, batches, children
 
 TILES_AT_ONCE, CELLS_AT_ONCE = 32_000, 1_500_000
-WIDE = 9
+WIDE = 8
+"""A window this many times as wide as its tile would hardly shrink if the tile were split. Nor would an empty
+tile's that holds every row."""
 THINNED_SIDE, THINNED_LOAD = 16, 1000
-"""From this side and this many sites, a wide window is thinned by blocks."""
+"""From this side and this many sites, a wide window is thinned by blocks; at this side, any empty tile's."""
 SKIMMED_SIDE = 8
 """Up to this, skimming a likely window costs less than trying a proof."""
 TREE_COST = 3
@@ -48,28 +50,28 @@ class Survey:
             done[~done] = self._skim(side, corners[:, ~done], windows[..., ~done])
 
         loads = self._sites_among(counts.sum(0))
-        is_wide = self._is_wide(side, corners, windows)
-        far = ~done & is_wide & (loads > THINNED_LOAD)
-        if side >= THINNED_SIDE and far.any():
-            done[far] = self._list_thinned(side, corners[:, far], windows[..., far])
+        widths = windows[1] - windows[0]
+        is_wide = widths.max(0) * census.side > WIDE * side
+        if side >= THINNED_SIDE:
+            is_empty = census.rows_in(census.around(side, corners, 0)) < walk.k
+            is_wide |= is_empty & (widths == census.sizes).all(0)
+            far = ~done & (loads > THINNED_LOAD) & (is_wide | is_empty & (side == THINNED_SIDE))
+            if far.any():
+                done[far] = self._list_thinned(side, corners[:, far], windows[..., far])
 
         listed = ~done & ((side == census.side) | is_wide | (loads <= 6 * walk.k + 40))
-        long = listed & (loads > walk.query_cost * side**2)
-        if side == census.side and loads[long].sum() <= self._spare_load:  # they would not repay the tree
-            self._spare_load -= loads[long].sum()
-        else:
-            listed &= ~long
+        listed[listed] = self._worth_listing(side, loads[listed], side == census.side)
         for batch in batches(listed.nonzero()[0], loads + walk.classes // 4):
             walk.visit(self._tiles(side, corners[:, batch], *census.lists(windows[..., batch])))
         self._split(side, corners[:, ~done & ~listed])
 
-    def _is_wide(self, side: int, corners: Ints, windows: Ints) -> Mask:
-        """Whether a window would hardly shrink if its tile were split: it is many times as wide as the tile,
-        or it holds every row and the tile next to none."""
-        census, widths = self._census, windows[1] - windows[0]
-        is_wide = (widths == census.sizes).all(0)
-        is_wide[is_wide] = census.rows_in(census.around(side, corners[:, is_wide], 0)) < self._walk.k
-        return is_wide | (widths.max(0) * census.side > WIDE * side)
+    def _worth_listing(self, side: int, loads: Ints, is_last_chance: bool) -> Mask:
+        """Lists that cost less than a query for each pixel; or all, if that may spare building the tree."""
+        is_short = loads <= self._walk.query_cost * side**2
+        if not is_last_chance or loads[~is_short].sum() > self._spare_load:
+            return is_short
+        self._spare_load -= loads[~is_short].sum()
+        return np.ones(len(loads), bool)
 
     def _skim(self, side: int, corners: Ints, windows: Ints) -> Mask:
         """Among mixed classes no proof helps, and the voters mostly lie in a far smaller box than the window.
@@ -92,7 +94,7 @@ class Survey:
         for some in batches(each, np.full(len(each), len(blocks.rows)), CELLS_AT_ONCE // 4):
             near = blocks.near(side, corners[:, some], windows[..., some], walk.k)
             loads = self._sites_among(np.einsum("tb,b->t", near, blocks.rows))
-            listed[some] = loads <= walk.query_cost * side**2
+            listed[some] = self._worth_listing(side, loads, side == THINNED_SIDE)
             for batch in batches(listed[some].nonzero()[0], loads + walk.classes // 4):
                 walk.visit(self._tiles(side, corners[:, some[batch]], *blocks.lists(near[batch])))
         return listed
