@@ -12,23 +12,27 @@ from knn_desktop.engine.arrays import Floats
 class Scaling:
     label: str
     about: str
-    spread: Callable[[Floats], float]
-    """From the attribute's known values, less their mean."""
+    spread: Callable[[Floats], Floats]
+    """From the known values less their mean, as (attributes, values)."""
 
 
 SCALINGS = {
-    "none": Scaling("None", "Use the numbers as they are; for attributes in one unit", lambda offsets: 1.0),
+    "none": Scaling(
+        "None",
+        "Use the numbers as they are; for attributes in one unit",
+        lambda offsets: np.ones(len(offsets)),
+    ),
     "zscore": Scaling(
-        "Z-score", "Divide each attribute by its standard deviation", lambda offsets: float(offsets.std())
+        "Z-score", "Divide each attribute by its standard deviation", lambda offsets: offsets.std(1)
     ),
     "mad": Scaling(
         "Mean absolute deviation",
         "Divide each attribute by its mean absolute deviation, which outliers sway less",
-        lambda offsets: float(np.abs(offsets).mean()),
+        lambda offsets: np.abs(offsets).mean(1),
     ),
     "range": Scaling(
         "Range",
         "Divide each attribute by its maximum minus its minimum",
-        lambda offsets: float(np.ptp(offsets)),
+        lambda offsets: np.ptp(offsets, 1),
     ),
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,8 @@ GROUPS = {
 }
 NO_SPREAD = 1e-10
 """Whitening drops a direction whose variance is below this share of the largest."""
+FITTED_AT_ONCE = 2**16
+"""Cells. Thousands of tiny calls to numpy would be slow, and would starve the window's thread."""
 
 
 class Space:
@@ -60,10 +62,9 @@ class Space:
         self.means = np.full(len(self.columns), np.nan)
         self.factors = np.ones(len(self.columns))
         """1 / s; 0 for an attribute with no spread."""
-        for place, column in enumerate(self.columns[self.numbers]):
-            self.means[place], self.factors[place] = _fit(
-                self._labeled(column), column, settings.scaling_in_use
-            )
+        for places, known in _known_values([*map(self._labeled, self.columns[self.numbers])]):
+            columns = [self.columns[place] for place in places.tolist()]
+            self.means[places], self.factors[places] = _fit(known, columns, settings.scaling_in_use)
 
         self.weights = weights[self.order]
         if settings.metric == "mahalanobis":
@@ -147,24 +148,38 @@ def check_size(name: str, largest: float) -> None:
         raise InputError(f"“{name}” has a number past the limit of {LARGEST_NUMBER:g}. Use a larger unit.")
 
 
-def _fit(values: Floats, column: Column, scaling: str) -> tuple[float, float]:
-    """An attribute's mean, and the factor that scales its differences."""
-    gaps = np.isnan(values)
-    known = values[~gaps] if gaps.any() else values
-    if not len(known):
-        return 0.0, 0.0
-    low, high = known.min(), known.max()
-    check_size(column.name, max(-low, high))
-    offsets = known - low
-    middle = offsets.mean()
-    offsets -= middle
+def _known_values(cells: Sequence[Floats]) -> Iterator[tuple[Ints, Floats]]:
+    """Groups of attributes with equally many known values: their positions, and (attributes, values)."""
+    step = max(FITTED_AT_ONCE // max(len(cells[0]), 1), 1) if cells else 1
+    for start in range(0, len(cells), step):
+        block = cells[start][None] if step == 1 else np.array(cells[start : start + step])
+        is_known = ~np.isnan(block)
+        if is_known.all():
+            yield start + np.arange(len(block)), block
+            continue
+        counts = is_known.sum(1)
+        for count in set(counts.tolist()):
+            alike = counts == count
+            yield start + np.flatnonzero(alike), block[is_known & alike[:, None]].reshape(alike.sum(), count)
+
+
+def _fit(known: Floats, columns: Sequence[Column], scaling: str) -> tuple[Floats, Floats]:
+    """Each attribute's mean, and the factor that scales its differences."""
+    if not known.size:
+        return np.zeros(len(known)), np.zeros(len(known))
+    low, high = known.min(1), known.max(1)
+    for column, largest in zip(columns, np.maximum(-low, high).tolist(), strict=True):
+        check_size(column.name, largest)
+    offsets = known - low[:, None]
+    middle = offsets.mean(1)
+    offsets -= middle[:, None]
     # A gap stands at the mean, so a mean that is one of the values must not miss it by rounding.
-    closest = np.abs(offsets).argmin()
-    mean = known[closest] if abs(offsets[closest]) <= 1e-12 * (high - low) else low + middle
-    if column.kind in FLAG_KINDS:
-        spread = 1.0
-    elif scaling == "none" and column.kind == "ordinal":
-        spread = len(column.levels or ()) - 1.0
-    else:
-        spread = SCALINGS[scaling].spread(offsets)
-    return float(mean), 1 / spread if spread > 0 else 0.0
+    closest = np.arange(len(known)), np.abs(offsets).argmin(1)
+    means = np.where(np.abs(offsets[closest]) <= 1e-12 * (high - low), known[closest], low + middle)
+    spreads = SCALINGS[scaling].spread(offsets)
+    for place, column in enumerate(columns):
+        if column.kind in FLAG_KINDS:
+            spreads[place] = 1
+        elif scaling == "none" and column.kind == "ordinal":
+            spreads[place] = len(column.levels or ()) - 1
+    return means, np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > 0)

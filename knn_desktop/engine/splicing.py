@@ -43,7 +43,7 @@ class Spliced:
         return places - self.gone.searchsorted(places) + self.added.searchsorted(values)
 
     def whole(self) -> np.ndarray:
-        if np.array_equal(self.gone, self.at):
+        if self.gone is self.at:
             array = self.base.copy()
             array[self.at] = self.added
         else:
