@@ -156,7 +156,8 @@ class Document(QObject):
         return np.arange(self._next_id - count, self._next_id)
 
     def select(self, ids: Ints) -> None:
-        ids = ascending(np.asarray(ids, np.intp))
+        """Those that the table has: a view that trails it may still show deleted rows."""
+        ids = self.data.present(ascending(np.asarray(ids, np.intp)))
         if not np.array_equal(ids, self.selection):
             self.selection = ids
             self.selection_changed.emit()
@@ -238,7 +239,7 @@ class Document(QObject):
         self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
         selection = self.selection
         if not data.shares_ids(before.data):
-            self.selection = data.ids_at(data.rows_of(selection))
+            self.selection = data.present(selection)
         self.analysis.follow(before)
         if data is not before.data or project.styles != before.styles:
             self.data_changed.emit()

@@ -35,7 +35,7 @@ def paste_block(document: Document, ids: Ints, place: int, text: str) -> None:
 
     def done(typed: dict[str, Typed]) -> None:
         lines = len(typed[names[0]].cells)
-        there = data.ids_at(data.rows_of(ids[:lines]))
+        there = data.present(ids[:lines])
         filled = np.append(there, document.new_ids(lines - len(there)))
         fill_cells(document, "Paste", filled, typed)
         document.select(filled)

@@ -170,6 +170,11 @@ class Dataset:
         inside = rows < len(self)
         return rows[inside][self.ids_at(rows[inside]) == ids[inside]]
 
+    def present(self, ids: Ints) -> Ints:
+        """Those of the ids that the table has."""
+        rows = self.rows_of(ids)
+        return ids if len(rows) == len(ids) else self.ids_at(rows)
+
     def make_whole(self) -> None:
         """Does the copying that edits have put off, so that no later reader has to."""
         _ = self.ids, *(column.values for column in self.columns)

@@ -143,13 +143,23 @@ class Settings:
 
     def describe(self, data: Dataset | None = None) -> str:
         """Such as "k = 5, Euclidean distance, equal votes". It omits what the target has no use for."""
-        metric, weighting = METRICS[self.metric], WEIGHTINGS[self.weighting]
+        weighting, (metric, *space) = WEIGHTINGS[self.weighting], self._distance_words()
         votes = "equal votes" if self.weighting == "uniform" else f"{weighting.label} weighting"
-        parts = [
-            f"k = {self.k or 'all'}",
-            f"{metric.label} distance" + (f" (p = {self.p:g})" if metric.has_p else ""),
-            votes + (f" (width {self.width:.3g})" if weighting.has_width else ""),
-        ]
+        votes += f" (width {self.width:.3g})" if weighting.has_width else ""
+        options = {
+            "balanced classes": self.balance and (data is None or data.has_classes),
+            f"degree {self.degree}": self.degree > 0 and (data is None or data.has_values),
+            "some rows dropped": self.dropped is not None,
+        }
+        return ", ".join([f"k = {self.k or 'all'}", metric, votes, *space, *filter(options.get, options)])
+
+    def describe_distance(self) -> str:
+        """Only what a distance depends on."""
+        return ", ".join(self._distance_words())
+
+    def _distance_words(self) -> list[str]:
+        metric = METRICS[self.metric]
+        parts = [f"{metric.label} distance" + (f" (p = {self.p:g})" if metric.has_p else "")]
         if self.learned_space:
             parts.append(f"in {self.learned_space.label}")
         elif metric.scaling is None:
@@ -157,14 +167,8 @@ class Settings:
                 "unscaled" if self.scaling == "none" else f"{SCALINGS[self.scaling].label.lower()} scaling"
             )
         weights = self.weights.values() if isinstance(self.weights, Mapping) else self.weights or ()
-        options = {
-            "weighted attributes": any(weight != 1 for weight in weights),
-            "one-hot categories": self.one_hot,
-            "balanced classes": self.balance and (data is None or data.has_classes),
-            f"degree {self.degree}": self.degree > 0 and (data is None or data.has_values),
-            "some rows dropped": self.dropped is not None,
-        }
-        return ", ".join(parts + [words for words, chosen in options.items() if chosen])
+        options = {"weighted attributes": any(w != 1 for w in weights), "one-hot categories": self.one_hot}
+        return [*parts, *filter(options.get, options)]
 
 
 def check_k(k: object) -> None:

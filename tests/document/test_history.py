@@ -60,6 +60,12 @@ def test_a_long_drag_stores_one_edit(document):
     assert (document.history.count(), len(document.history.command(0).edits)) == (1, 1)
 
 
+def test_a_deleted_row_cannot_be_selected(document):
+    rows.delete_rows(document, np.array([2]))
+    document.select(np.array([3, 2, 1]))
+    assert document.selection.tolist() == [1, 3]
+
+
 def test_a_new_row_never_takes_a_deleted_rows_id(document):
     last = document.data.ids[-1:]
     rows.delete_rows(document, last)

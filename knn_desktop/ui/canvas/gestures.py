@@ -65,8 +65,7 @@ def move_rows(document: Document, press: Pointer, row_id: int) -> Gesture:
     """The selection if the row is in it, else that row."""
     ids = document.selection if row_id in document.selection else np.array([row_id])
     # A scene that trails may lack a new row, or still show a deleted one.
-    for data in (press.plane.whole.data, document.data):
-        ids = data.ids_at(data.rows_of(ids))
+    ids = document.data.present(press.plane.whole.data.present(ids))
     return paced(document, "Move", Move(press, ids), press)
 
 

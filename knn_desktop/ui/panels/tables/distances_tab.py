@@ -112,7 +112,7 @@ class DistancesTab(Page):
         """For export."""
         if self.heat is None or self._model is None:
             return {}
-        return {"Distances": Captioned(self.heat, self._document.project.settings.describe())}
+        return {"Distances": Captioned(self.heat, self._model.settings.describe_distance())}
 
     def copy_matrix(self) -> None:
         self._give_out(matrix_output.copy_matrix)
@@ -157,7 +157,7 @@ class DistancesTab(Page):
         if self.heat is not None and self._model is not None:
             ids = self._model.data.ids[self.heat.rows[[line, place]]]
             self._picked = tuple(ids.tolist())
-            self._document.select(self._document.data.ids[self._document.data.rows_of(ids)])
+            self._document.select(ids)
             self.view.pair = line, place
             self._work_out_pair()
 
