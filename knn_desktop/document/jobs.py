@@ -81,7 +81,7 @@ class Jobs(QObject):
             running.canceled |= running.yields
             self._waiting[lane] = job
             return
-        if patience and self._seconds.get(lane, 0) > HEADROOM * patience:
+        if patience and self.last_seconds(lane) > HEADROOM * patience:
             # It was slow last time. Waiting would cost the frame, and so would vying with the painting.
             self._running[lane] = job
             self._put_off.emit(job)
@@ -101,6 +101,10 @@ class Jobs(QObject):
 
     def is_busy(self, lane: str | None = None) -> bool:
         return bool(self._running) if lane is None else lane in self._running
+
+    def last_seconds(self, lane: str) -> float:
+        """How long the lane's last finished job took."""
+        return self._seconds.get(lane, 0)
 
     def progress_of(self, lane: str) -> float | None:
         """None if the lane has no job that is still wanted."""

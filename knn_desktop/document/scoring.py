@@ -14,6 +14,8 @@ from knn_desktop.figures.scores import PlaneScores, plane_scores
 LANE = "score"
 SCORE_DELAY_MS = 120
 SCORE_SAMPLE = 3000
+LIVE_SECONDS = 0.005
+"""A score this quick keeps up with a gesture."""
 AT_WORK = 0.3
 """Seconds since the last change."""
 
@@ -39,7 +41,8 @@ class Scoring(QObject):
         if plane is None:
             self.cancel()
             self.scores = None
-        elif not self._timer.isActive():
+        elif not self._timer.isActive() or self._jobs.last_seconds(LANE) > LIVE_SECONDS:
+            # A slow score waits for a pause, since the next change would only cancel it.
             self._timer.start()
 
     def cancel(self) -> None:

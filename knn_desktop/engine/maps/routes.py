@@ -15,6 +15,8 @@ from knn_desktop.engine.maps.voters import Layout
 
 MANY_SITES = 1_500
 """From this many, counting rows in bins is quicker than handing long lists down."""
+SURVEY_LOAD = 200_000
+"""A survey's fixed cost, in candidates of ordinary queries."""
 
 
 def fill_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
@@ -31,7 +33,8 @@ def _is_sparse(question: TiledQuestion, grid: Grid) -> bool:
     model, pixels = question.model, grid.shape[0] * grid.shape[1]
     if question.k is None:
         return model.kernel_reach is not None and 10 * pixels < len(model.index.sites)
-    return pixels * (9 + question.k) * 4 < len(model.index.sites)
+    load, sites = pixels * (9 + question.k), len(model.index.sites)
+    return 4 * load < sites or (sites >= MANY_SITES and load < SURVEY_LOAD)
 
 
 def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:

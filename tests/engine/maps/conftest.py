@@ -1,6 +1,6 @@
 import pytest
 
-from knn_desktop.engine.maps import exact, quadtree, shortcuts
+from knn_desktop.engine.maps import exact, quadtree, routes, shortcuts
 
 
 @pytest.fixture
@@ -10,3 +10,8 @@ def deep_walks(monkeypatch):
     monkeypatch.setattr(quadtree, "FEW_CANDIDATES", 0)
     monkeypatch.setattr(exact, "WORTH_PROVING", 1)
     monkeypatch.setattr(shortcuts, "WORTH_COUNTING", 3)
+
+
+@pytest.fixture(autouse=True)
+def small_maps_are_surveyed(monkeypatch):
+    monkeypatch.setattr(routes, "SURVEY_LOAD", 0)
