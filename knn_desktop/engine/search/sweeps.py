@@ -32,8 +32,8 @@ def sweep(score: Callable[[slice], np.ndarray], rows: int, queries: int, count: 
         groups = scores.reshape(min(GROUP, len(scores)), -1)
         minima = groups.min(0).reshape(-1, queries)
         hits = np.flatnonzero(minima < leaders.limits)
-        if len(hits) > count * queries:
-            leaders.expect(each, minima.T)
+        if len(hits) > count * queries or len(hits) == minima.size:
+            leaders.expect(each, (minima if len(minima) > 2 * count else scores).T)
             hits = np.flatnonzero(minima < leaders.limits)
         places, owners = np.divmod(hits, queries)
         members = groups.take(hits, 1)
