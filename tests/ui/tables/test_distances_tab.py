@@ -21,6 +21,19 @@ def test_a_small_matrix_is_numbers_and_a_cell_shows_its_working(clerk):
     assert not tab.working.counts.isVisible()
 
 
+def test_a_guessed_target_is_named_as_left_out_and_one_click_measures_it_too(clerk):
+    tab = clerk.tab("Distances")
+    assert not tab.left_out.isVisible()
+    clerk.drop_text("object,attribute 1,attribute 2\nx1,1,2\nx2,3,5\nx3,2,0\nx4,4,5\n")
+    clerk.choose(clerk.window.right.settings.scaling_choice, "None")
+    assert tab.left_out.isVisible() and "“attribute 2” is the target" in tab.left_out.text()
+    clerk.click_on(tab.use_target)
+    clerk.wait()
+    below_diagonal = [cell for row in range(4) for cell in clerk.line(tab.grid, row)[:row]]
+    assert below_diagonal == ["3.61", "2.24", "5.10", "4.24", "1.00", "5.39"]
+    assert not tab.left_out.isVisible() and not tab.use_target.isVisible()
+
+
 def test_binary_data_show_the_table_of_counts_and_similarities(clerk):
     clerk.drop_text(PATIENTS)
     clerk.choose(clerk.window.right.settings.metric_choice, "Jaccard")

@@ -4,16 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QWidget
 
+from knn_desktop.document.columns import set_target
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.heat_map import HeatMap
-from knn_desktop.ui.controls import flat_button
+from knn_desktop.files.roles import is_doubtful_target
+from knn_desktop.ui.controls import flat_button, small_button
 from knn_desktop.ui.labels import OneLine, describe
 from knn_desktop.ui.panels.tables import matrix_output
 from knn_desktop.ui.panels.tables.heat_view import HeatView
@@ -36,6 +38,8 @@ class DistancesTab(Page):
         describe(self.similarities, "Similarities", "Show 1 − distance")
         self.copy = flat_button("Copy", "Copy the whole matrix, for a spreadsheet or a document")
         self.save = flat_button("Save…", "Save the whole matrix as CSV")
+        self.left_out = OneLine(cut=Qt.TextElideMode.ElideMiddle)
+        self.use_target = small_button("Use it too", "Set the target to none, and measure this column too")
         self._lay_out()
         self._wants_heat: bool | None = None
         self._model: Model | None = None
@@ -48,6 +52,7 @@ class DistancesTab(Page):
         self.similarities.clicked.connect(self.follow)
         self.copy.clicked.connect(self.copy_matrix)
         self.save.clicked.connect(lambda: self._give_out(partial(matrix_output.save_matrix, self.window())))
+        self.use_target.clicked.connect(lambda: set_target(document, None))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
         document.jobs.canceled.connect(self._drop_stale)
@@ -71,6 +76,10 @@ class DistancesTab(Page):
         self._invitation = OneLine(muted=True)
         self._invitation.setText(INVITATION)
         self._invitation.hide()
+        target_line = QHBoxLayout()
+        target_line.addWidget(self.left_out, 1)
+        target_line.addWidget(self.use_target)
+        self.column.addLayout(target_line)
         self.column.addWidget(self._sides, 1)
         self.column.addWidget(self._invitation)
 
@@ -78,6 +87,7 @@ class DistancesTab(Page):
         document, subject = self._document, self._document.analysis.subject
         for button in (self.copy, self.save):
             button.setEnabled(subject is not None)
+        self._name_target()
         if subject is None:
             self._asked = ()
             document.jobs.cancel("matrix")
@@ -99,6 +109,14 @@ class DistancesTab(Page):
             lambda heat: self._show_matrix(heat, model),
             title="Measuring distances",
         )
+
+    def _name_target(self) -> None:
+        """A textbook's table has no target, so a guess at one costs the matrix an attribute."""
+        document, data = self._document, self._document.data
+        may_be_guess = data.target is not None and (document.reading is not None or is_doubtful_target(data))
+        self.left_out.setText(f"“{data.target}” is the target, so these distances leave it out.")
+        for part in (self.left_out, self.use_target):
+            part.setVisible(may_be_guess)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._document.jobs.cancel("matrix")
