@@ -87,6 +87,8 @@ class Autosave(QObject):
         self._document = document
         self._slot: Slot | None = None
         self._retired: list[Slot] = []
+        self._aside: dict[int, Slot] = {}
+        """Those of the pages that were turned away from, by number."""
         self._written: Project | None = None
         self._has_warned = False
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
@@ -100,10 +102,24 @@ class Autosave(QObject):
         self._retire()
         self._slot, self._written = slot, self._document.project
 
+    def set_aside(self, page: int) -> None:
+        """Autosaves the document now, and keeps that while other pages are open."""
+        self._save()
+        if self._slot is not None:
+            self._aside[page], self._slot, self._written = self._slot, None, None
+
+    def take_back(self, page: int) -> None:
+        if slot := self._aside.pop(page, None):
+            self.adopt(slot)
+
+    def drop_pages(self) -> None:
+        while self._aside:
+            self._remove(self._aside.popitem()[1])
+
     def close(self) -> None:
         """After the document's jobs have ended, and the user has saved or discarded it."""
         self._timer.stop()
-        for slot in filter(None, [self._slot, *self._retired]):
+        for slot in filter(None, [self._slot, *self._retired, *self._aside.values()]):
             slot.remove()
 
     def _schedule(self) -> None:
@@ -139,8 +155,11 @@ class Autosave(QObject):
     def _retire(self) -> None:
         slot, self._slot, self._written = self._slot, None, None
         if slot is not None:
-            self._retired.append(slot)
-            # In the slot's own lane, so that it comes after a write that is under way.
-            self._document.jobs.start(
-                slot.folder.name, lambda _: slot.remove(), lambda _: self._retired.remove(slot)
-            )
+            self._remove(slot)
+
+    def _remove(self, slot: Slot) -> None:
+        self._retired.append(slot)
+        # In the slot's own lane, so that it comes after a write that is under way.
+        self._document.jobs.start(
+            slot.folder.name, lambda _: slot.remove(), lambda _: self._retired.remove(slot)
+        )

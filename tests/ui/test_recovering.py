@@ -16,6 +16,7 @@ from knn_desktop.document.recovery import Slot, abandoned_slots, recovery_folder
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import unwatched
 from knn_desktop.files.project_file import write_project
+from tests.ui.test_teaching import guide_of, pick
 
 
 @pytest.fixture(autouse=True)
@@ -128,3 +129,36 @@ def test_the_user_is_told_when_autosaving_fails(user):
     recovery_folder().write_text("in the way")
     user.click((30, 70))
     user.qtbot.waitUntil(lambda: "not being autosaved" in user.message)
+
+
+def autosaved_rows():
+    return sorted(len(read_table(file)) for file in autosaves())
+
+
+def test_every_edited_page_of_an_example_stays_autosaved_until_it_is_saved(user, tmp_path):
+    pick(user, "Examples", "1. ")
+    user.click((20, 90))
+    user.click_on(guide_of(user).next)
+    user.wait()
+    user.click((20, 90))
+    user.click((20, 70))
+    user.click_on(guide_of(user).back)
+    user.wait()
+    assert autosaved_rows() == [61, 62]
+    user.press("Ctrl+S")
+    user.name_file(tmp_path / "page.knn")
+    user.wait()
+    assert autosaved_rows() == [62]
+
+
+@pytest.mark.parametrize("key", ["Ctrl+N", "Ctrl+Q"])
+def test_discarding_an_example_removes_the_autosaves_of_all_its_pages(user, key):
+    pick(user, "Examples", "1. ")
+    user.click((20, 90))
+    user.click_on(guide_of(user).next)
+    user.wait()
+    user.click((20, 90))
+    user.qtbot.waitUntil(lambda: len(autosaves()) == 2)
+    user.press(key)
+    user.click_on(user.dialog(QMessageBox).button(QMessageBox.StandardButton.Discard))
+    user.qtbot.waitUntil(lambda: not any(recovery_folder().iterdir()))

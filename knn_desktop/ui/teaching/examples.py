@@ -24,6 +24,7 @@ class Examples(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
+        self._autosave = window.files.recovering.autosave
         self.guide: Guide | None = None
         self._hides_answer = False
         self._widths: list[int] = []
@@ -48,8 +49,12 @@ class Examples(QObject):
             self._window.sides.setSizes(self._widths)
 
     def _end(self) -> None:
-        self._edited = {}
+        self._forget_edits()
         self.leave()
+
+    def _forget_edits(self) -> None:
+        self._edited = {}
+        self._autosave.drop_pages()
 
     def _read(self, path: Path, number: int, then: Callable[[Example, Project], None]) -> None:
         """The file is read again for every page, so that its author sees each change."""
@@ -67,7 +72,7 @@ class Examples(QObject):
 
     def _start(self, example: Example, project: Project) -> None:
         def show() -> None:
-            self._edited = {}
+            self._forget_edits()
             self._show(example, project, 0)
 
         self._window.files.after_saving(show)
@@ -83,6 +88,7 @@ class Examples(QObject):
             left, has_edits = guide.number, document.is_modified
             if has_edits:
                 self._edited[left] = guide.example, document.project
+                self._autosave.set_aside(left)
             self._show(example, project, number)
             if has_edits:
                 document.notify(f"Your changes stay on page {left + 1}.")
@@ -102,6 +108,7 @@ class Examples(QObject):
         document.opened.connect(self._end)
         if edited:
             document.mark_unsaved()
+            self._autosave.take_back(number)
         if guide.example is None:
             self._widths = left, middle, right = window.sides.sizes()
             window.left.show_above(guide, True)
