@@ -1,6 +1,6 @@
 """Rows, score, the pointer's position, and the progress of long jobs."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
@@ -10,6 +10,7 @@ from knn_desktop.ui.labels import OneLine, plain_label
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
+ANY_WIDTH = 100_000
 
 
 class StatusBar(QStatusBar):
@@ -51,6 +52,16 @@ class StatusBar(QStatusBar):
         if honest:
             parts.append(f"honest, on held-out rows: {honest.text}")
         self.summary.setText(" · ".join(filter(None, parts)))
+        self._keep_button_beside_score()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self._keep_button_beside_score)
+
+    def _keep_button_beside_score(self) -> None:
+        needed = self.summary.fontMetrics().horizontalAdvance(self.summary.text()) + 6
+        self.summary.setMaximumWidth(ANY_WIDTH if self.honest.isHidden() else needed)
 
     def _follow_jobs(self) -> None:
         job = self._document.jobs.shown

@@ -159,6 +159,19 @@ def test_best_picks_k_and_the_status_bar_then_offers_the_honest_score(user, in_a
     assert "honest" not in status.summary.text()
 
 
+def test_the_honest_score_button_stands_right_after_the_whole_score_in_any_type(user, in_a_thread):
+    summary, button = user.window.status.summary, user.window.status.honest
+
+    def gap():
+        return button.x() - summary.x() - summary.fontMetrics().horizontalAdvance(summary.text())
+
+    user.click_on(user.window.right.settings.best_k)
+    for _ in range(2):
+        user.press("F5")
+        user.wait()
+        user.qtbot.waitUntil(lambda: button.isVisible() and 0 < gap() < 20)
+
+
 def test_a_report_states_the_honest_score_once_it_is_known(user, in_a_thread, tmp_path):
     for button in (user.window.right.settings.best_k, user.window.status.honest):
         user.click_on(button)
