@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QComboBox,
@@ -77,6 +78,14 @@ def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
     target.setFocus(Reason.TabFocusReason if step > 0 else Reason.BacktabFocusReason)
     if not isinstance(target, SHOW_FOCUS):
         FocusRing(target)
+
+
+def finish_typing(window: QWidget) -> None:
+    """A cell's editor hands over its text only on losing the focus, which no shortcut takes from it."""
+    if isinstance(editor := window.focusWidget(), QLineEdit):
+        for view in window.findChildren(QAbstractItemView):
+            if view.isAncestorOf(editor):
+                view.setFocus()
 
 
 def is_ringed(control: QWidget) -> bool:

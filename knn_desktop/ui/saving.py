@@ -12,6 +12,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import has_work_beyond_trying
 from knn_desktop.engine.errors import Progress
 from knn_desktop.files.reading import stem_of
+from knn_desktop.ui.focus import finish_typing
 from knn_desktop.ui.questions import add_answer, ask_for_path, question
 from knn_desktop.ui.recent_files import remember
 
@@ -46,6 +47,7 @@ class Saving(QObject):
 
     def save(self, then: Then = lambda: None) -> None:
         """Never over an imported table, unless the user picks it."""
+        finish_typing(self._window)
         document, path = self._document, self._destination
         outgrew_csv = not document.is_project and has_work_beyond_trying(
             document.project, document.saved or document.project
@@ -77,6 +79,7 @@ class Saving(QObject):
 
     def is_needed(self) -> bool:
         """Whether leaving the document would lose work."""
+        finish_typing(self._window)
         self.leaving.emit()
         return self._document.is_modified
 

@@ -71,6 +71,8 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
         self.canvas.pointed.connect(self.status.position.setText)
+        # Or the key for a tool or a class would be typed into the new table's first cell.
+        document.opened.connect(self.canvas.setFocus)
         document.saved_changed.connect(self._show_title)
         self._show_title()
 

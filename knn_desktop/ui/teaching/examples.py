@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.tools import TOOLS
+from knn_desktop.ui.focus import finish_typing
 
 if TYPE_CHECKING:
     from knn_desktop.examples.example_file import Example, Page
@@ -85,6 +86,7 @@ class Examples(QObject):
         def show(example: Example, project: Project) -> None:
             if guide.example is None:  # it was closed meanwhile
                 return
+            finish_typing(self._window)
             left, has_edits = guide.number, document.is_modified
             if has_edits:
                 self._edited[left] = guide.example, document.project

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from knn_desktop import read_table
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 NAME, HEIGHT, GIRTH, BARK, EVERGREEN, PLANTED, RINGS, KIND = range(8)
@@ -24,6 +27,50 @@ def test_typing_edits_the_cell_and_fires_no_shortcut(trees):
     trees.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert [c.texts() for c in trees.document.data.columns] == [c.texts() for c in data.columns]
     assert trees.column(grid, HEIGHT)[0] == "21.5"
+
+
+def test_saving_takes_a_cell_that_is_still_being_typed(trees):
+    grid, path = trees.tab("Table").grid, trees.folder / "trees.knn"
+    trees.press("Ctrl+S")
+    trees.name_file(path)
+    trees.wait()
+    trees.click_cell(grid, 0, HEIGHT)
+    trees.press("5", "5", "Ctrl+S")
+    trees.wait()
+    assert read_table(path)["height"].values[0] == 55 and not trees.document.is_modified
+
+
+@pytest.mark.parametrize("key", ["Ctrl+N", "Ctrl+Q"])
+def test_leaving_asks_about_a_cell_that_is_still_being_typed(trees, key):
+    trees.click_cell(trees.tab("Table").grid, 0, HEIGHT)
+    trees.press("5", "5", key)
+    trees.answer(QMessageBox.StandardButton.Cancel)
+    assert trees.document.data["height"].values[0] == 55
+
+
+def test_a_key_after_opening_a_file_goes_to_the_canvas_and_not_into_a_cell(trees):
+    trees.click_cell(trees.tab("Table").grid, 0, HEIGHT)
+    trees.drop_text("a,b,class\n1,2,p\n3,5,q\n2,0,p\n4,5,q\n")
+    trees.press("2")
+    assert trees.canvas.hasFocus() and trees.document.current_class == 1
+
+
+def test_an_open_table_grows_with_the_type_of_a_presentation_and_shrinks_back(trees):
+    grid = trees.tab("Table").grid
+    width, height = grid.columnWidth(KIND), grid.rowHeight(0)
+    trees.press("F5")
+    trees.qtbot.waitUntil(lambda: grid.columnWidth(KIND) > 1.25 * width and grid.rowHeight(0) > height)
+    trees.press("F5")
+    trees.qtbot.waitUntil(lambda: (grid.columnWidth(KIND), grid.rowHeight(0)) == (width, height))
+
+
+def test_row_numbers_that_widened_while_the_tab_was_folded_do_not_cover_the_first_column(trees):
+    grid = trees.tab("Table").grid
+    trees.tab("Attributes")
+    trees.press("F5")
+    trees.tab("Table")
+    assert grid.viewport().x() > grid.verticalHeader().geometry().right()
+    trees.press("F5")
 
 
 def test_a_word_in_a_number_column_is_refused(trees):

@@ -53,7 +53,7 @@ class Header(QHeaderView):
 class Grid(QTableView):
     def __init__(self, cells: Cells, name: str, tip: str, numbered: bool = False) -> None:
         super().__init__()
-        self.cells = cells
+        self.cells, self._type_size = cells, self.font().pointSizeF()
         self.is_restoring = False
         """Whether the current cell is being put back after a change, not moved by the user."""
         cells.setParent(self)
@@ -71,12 +71,12 @@ class Grid(QTableView):
         lines, headings = self.verticalHeader(), self.horizontalHeader()
         lines.setVisible(numbered)
         lines.setMinimumSectionSize(8)
-        lines.setDefaultSectionSize(self.fontMetrics().height() + 5)
         lines.setSectionResizeMode(lines.ResizeMode.Fixed)
         for header in (lines, headings):
             header.setHighlightSections(False)
             header.setSectionsClickable(False)
         headings.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self._follow_font()
         self.clicked.connect(self._offer_choices)
 
     @contextmanager
@@ -135,6 +135,17 @@ class Grid(QTableView):
             event.accept()
             return True
         return super().event(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._follow_font()
+
+    def _follow_font(self) -> None:
+        before, self._type_size = self._type_size, self.font().pointSizeF()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        for place in range(min(self.cells.shape[1], MEASURED_COLUMNS)):
+            self.setColumnWidth(place, round(self.columnWidth(place) * self._type_size / before))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Called from Python, Qt keeps the interpreter throughout. Otherwise each of its thousand questions

@@ -100,6 +100,7 @@ class TableTab(Page):
             self._names = data.names
             grid.fit_columns(SORT_MARK)
         grid.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"✛ {len(data)}") + 14)
+        grid.updateGeometries()  # or, set as the tab is shown, the numbers cover the first column
         if self._reveals:
             self._reveal()
 
