@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
     if kind == "csv":
         write_table(reading.data, arguments.output)
         if lost := _beyond_csv(arguments, reading, settings):
-            output.note(arguments, [f"Only a .knn project keeps {', '.join(lost)}."], arguments.output)
+            output.note(arguments, [f"Only a .knn project keeps {' and '.join(lost)}."], arguments.output)
         return
     project = figure_arguments.project_of(arguments, reading, settings)
     Model(project.data, project.settings)  # refuses settings that do not suit the table

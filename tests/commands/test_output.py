@@ -57,7 +57,7 @@ def test_a_project_can_be_updated_in_place(command):
         ("evaluate t.knn --target y --balance", "--balance has no effect"),
         ("evaluate t.knn --weight class=2", "The weight of “class” has no effect"),
         ("distances t.csv", "“class” is taken as the target and left out"),
-        ("convert t.csv -o u.csv --ignore y --k 3", "keeps which columns are ignored, the settings."),
+        ("convert t.csv -o u.csv --ignore y --k 3", "keeps which columns are ignored and the settings."),
         ("convert t.csv -o u.csv --target none --kind x=ordinal", "no target, the columns' kinds."),
     ],
 )
