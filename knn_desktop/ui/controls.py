@@ -174,7 +174,7 @@ class NumberSlider(QWidget):
         describe(self.slider, name, tip)
         self.slider.setPageStep(5)
         self.slider.setMaximum(0)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 28)
+        self._fit_box()
         self._stops: Sequence[float] = (least,)
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(0, 0, 0, 0)
@@ -194,3 +194,9 @@ class NumberSlider(QWidget):
             # Setting it again would rewrite what the user is typing.
             if self.box.value() != value:
                 self.box.setValue(value)
+        if not self.slider.isSliderDown():  # a slider that changed its length would jump under the pointer
+            self._fit_box()
+
+    def _fit_box(self) -> None:
+        digits = min(max(len(self.box.text()), 5), 8)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 28)

@@ -242,3 +242,11 @@ def test_folding_the_tab_that_has_the_focus_gives_it_to_the_canvas(clerk):
     assert tab.grid.hasFocus()
     clerk.press("Ctrl+2")
     assert clerk.canvas.hasFocus()
+
+
+def test_a_long_number_is_not_cut_short_in_its_box(user):
+    user.document.change_settings("Widen the kernel", weighting="gaussian", width=1234567.0)
+    user.wait()
+    field = user.window.right.settings.kernel_width.box.findChild(QLineEdit)
+    assert field.text() == "1234567"
+    assert field.fontMetrics().horizontalAdvance(field.text()) < field.width()

@@ -45,9 +45,8 @@ def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.nd
     walk = Walk(question, layout, progress)
     if walk.sites >= MANY_SITES and question.k and can_bin(layout):
         progress(0.0)
-        if (
-            walk.sites > walk.raster.pixels.size and not walk.skims
-        ):  # then some pixels will be left to the search
+        if walk.sites > walk.raster.pixels.size and not walk.skims:
+            # Some pixels will be left to the search.
             question.model.index.planner.expect(walk.raster.pixels.size)
         Survey(walk).start()
     else:

@@ -24,7 +24,7 @@ LARGE = 200_000
 """From this many cells, a route takes long enough to build that it must be possible to cancel."""
 TREE_COST = 200
 """Of building it, in nanoseconds for each row."""
-MANY_DIMENSIONS, MANY_QUERIES, LONG_SWEEPS = 100, 1000, 4e8
+MANY_DIMENSIONS, MANY_ROWS, MANY_QUERIES, LONG_SWEEPS = 100, 1000, 1000, 4e8
 """From these, looking for principal axes costs little beside the sweeps that they might shorten."""
 
 
@@ -74,8 +74,5 @@ def quickest(frame: Frame, queries: int, has_tree: bool = False) -> Callable[[Fr
     if frame.embedding.p != 2:
         return Scan
     is_long = queries >= MANY_QUERIES and queries * sweep_cost(frame) > LONG_SWEEPS
-    return (
-        Projections
-        if is_long and frame.dimensions >= MANY_DIMENSIONS and len(frame.rows) > 1000
-        else Products
-    )
+    is_large = frame.dimensions >= MANY_DIMENSIONS and len(frame.rows) > MANY_ROWS
+    return Projections if is_long and is_large else Products
