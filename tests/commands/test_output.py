@@ -58,7 +58,7 @@ def test_a_project_can_be_updated_in_place(command):
         ("evaluate t.knn --weight class=2", "The weight of “class” has no effect"),
         ("distances t.csv", "“class” is taken as the target and left out"),
         ("convert t.csv -o u.csv --ignore y --k 3", "keeps which columns are ignored and the settings."),
-        ("convert t.csv -o u.csv --target none --kind x=ordinal", "no target, the columns' kinds."),
+        ("convert t.csv -o u.csv --target none --kind x=ordinal", "no target and the columns' kinds."),
     ],
 )
 def test_a_note_tells_of_a_choice_that_is_not_followed(command, words, note):
