@@ -38,6 +38,8 @@ def _read_options(arguments: Namespace) -> ReadOptions:
         decimal=arguments.decimal,
         date_order=arguments.date_order,
         na_is_missing={"missing": True, "label": False}.get(arguments.na),
+        transpose=arguments.transpose,
+        missing=tuple(arguments.missing),
         target=... if arguments.target is None else arguments.target,
         ignore=tuple(arguments.ignore),
         kinds=dict(arguments.kind),
@@ -54,6 +56,9 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--separator", metavar="S", help=f"one character, or {', '.join(SEPARATORS)}")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add("--header", choices=("yes", "no"), help="whether the first row names the columns")
+    add("--transpose", action="store_true", help="each line is an attribute, and each column a row")
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark: . or ,")
     add("--date-order", choices=DATE_ORDERS, help="whether 03/04/2031 has the day or the month first")
+    codes = "a code that means missing, such as -999; repeatable; none switches the guess off"
+    add("--missing", metavar="VALUE", action="append", default=[], help=codes)
     add("--na", choices=("missing", "label"), help="what NA and None mean in a category column")

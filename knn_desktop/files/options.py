@@ -20,6 +20,8 @@ TYPES: dict[str, tuple[Any, str]] = {
     "separator": (str | None, "one character"),
     "encoding": (str | None, "a name such as utf-8"),
     "header": (bool | None, "True or False"),
+    "transpose": (bool, "True or False"),
+    "missing": (tuple | list, "a list of codes, such as ['-999']"),
     "na_is_missing": (bool | None, "True or False"),
     "target": (str | EllipsisType | None, "a column's name, or None"),
     "ignore": (tuple | list, "a list of column names"),
@@ -61,6 +63,10 @@ class ReadOptions:
     """The training table, when the source holds queries for it."""
     most_rows: int | None = None
     """Stop after this many rows, for a preview."""
+    transpose: bool = False
+    """Whether the file has a line for each attribute and a column for each row."""
+    missing: tuple[str, ...] = ()
+    """Codes that mean missing, such as "-999". With "none" among them, no other code is guessed."""
 
     def __post_init__(self) -> None:
         for name, (kind, wanted) in TYPES.items():
@@ -68,6 +74,8 @@ class ReadOptions:
                 raise InputError(f"The option {name} must be {wanted}, not {reprlib.repr(value)}.")
         if not all(isinstance(text, str) for text in (*self.ignore, *self.kinds, *self.kinds.values())):
             raise InputError("The options ignore and kinds must give each column and kind by its name.")
+        if not all(isinstance(code, str) for code in self.missing):
+            raise InputError("The option missing must give each code as text, such as '-999'.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"The separator must be one character, such as a comma, not {self.separator!r}.")
         if self.decimal not in (None, *DECIMAL_MARKS):

@@ -17,7 +17,7 @@ from knn_desktop.project import Project
 def with_roles(project: Project, options: ReadOptions) -> Project:
     """With the target, the ignored columns and the kinds that the options name, as for a table."""
     dialect = options.sheet, options.separator, options.encoding, options.header, options.na_is_missing
-    if any(choice is not None for choice in dialect):
+    if any(choice is not None for choice in dialect) or options.transpose or options.missing:
         raise InputError(
             "A project's table is already read, so only its target, kinds and ignored columns can change."
         )

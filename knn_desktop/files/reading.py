@@ -10,6 +10,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from numbers import Real
 from pathlib import Path
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -74,6 +75,7 @@ class Reading:
             chosen.sheet and f"sheet {shown(chosen.sheet)} of {listed(self.sheets)}",
             chosen.encoding,
             chosen.separator and f"separator {separators.get(chosen.separator, chosen.separator)}",
+            "transposed" if chosen.transpose else None,
             "no header" if chosen.header is False else "header",
             "decimal comma" if chosen.decimal == "," else "decimal point",
             chosen.date_order and DATE_ORDERS[chosen.date_order],
@@ -100,6 +102,9 @@ def read_table(
         raise InputError(f"There is no option {quoted(min(unknown))}.")
     if isinstance(ignore, Iterable):
         ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    if isinstance(codes := more.get("missing"), str | Real | tuple | list):
+        codes = codes if isinstance(codes, tuple | list) else [codes]
+        more["missing"] = tuple(str(code) if isinstance(code, Real) else code for code in codes)
     options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
     return read(Path(os.fsdecode(path)), options).data
 
@@ -147,6 +152,7 @@ def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Re
 
 def _reading(data: Dataset, contents: Contents) -> Reading:
     grid, switches = contents.table.grid, contents.switches()
+    switches = [*getattr(contents.table, "switches", ()), *switches]
     warnings = [*contents.table.notes, *contents.warnings(switches)]
     notes = [*warnings, *(switch.note for switch in switches), *data.notes]
     if len(grid.sheets) > 1:

@@ -23,6 +23,8 @@ def test_what_is_no_path_is_refused(path):
         {"header": 0},
         {"header": "no"},
         {"na_is_missing": "no"},
+        {"transpose": "yes"},
+        {"missing": [None]},
         {"most_rows": "5"},
         {"like": "fish.csv"},
         {"sep": ","},
