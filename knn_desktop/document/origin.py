@@ -69,7 +69,7 @@ def options_in_force(document: Document) -> ReadOptions:
     """As chosen for the last reading, with the target, kinds and ignored columns chosen since."""
     assert document.origin is not None and document.reading is not None
     options, original, data = document.origin.options, document.reading.data, document.data
-    pairs = list(zip(original.columns, data.columns, strict=True))
+    pairs = list(zip(original.columns, data.columns, strict=False))  # added noise comes last
     kinds = {**options.kinds, **{was.name: now.kind for was, now in pairs if was.kind != now.kind}}
     ignore = tuple(
         was.name for was, now in pairs if not now.used and (was.used or was.name in options.ignore)

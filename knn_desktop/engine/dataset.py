@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from knn_desktop.engine import limits
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
 from knn_desktop.engine.splicing import NOWHERE, Stored, ascending, spliced, whole_on_first_use
@@ -37,6 +38,7 @@ class Dataset:
     """The caller's own object for a class name, so that integer classes come back as integers."""
     recipe: Recipe | None = None
     """How the rows were generated, if they were."""
+    conventions: Conventions = field(default_factory=Conventions)
 
     if TYPE_CHECKING:
 
@@ -58,7 +60,10 @@ class Dataset:
     def from_arrays(
         cls, points: ArrayLike, targets: ArrayLike | None = None, names: Sequence[str] | None = None
     ) -> Dataset:
-        """`points` is (rows, attributes). NaN is missing; float targets are values, and others classes."""
+        """`points` is (rows, attributes). NaN is missing; float targets are values, and others classes.
+
+        Without `names`, a data frame keeps its own.
+        """
         table = as_floats(points, "points")
         if table.ndim == 1:
             table = table[:, None]
@@ -67,6 +72,9 @@ class Dataset:
         limits.ROWS.check(len(table))
         limits.COLUMNS.check(table.shape[1])
         limits.CELLS.check(table.size)
+        headings = list(getattr(points, "columns", ()))
+        if names is None and headings and all(isinstance(heading, str) for heading in headings):
+            names = headings
         if names is None:
             names = [f"column {place + 1}" for place in range(table.shape[1])]
         if len(names) != table.shape[1]:
@@ -75,6 +83,8 @@ class Dataset:
         if targets is None:
             return cls(columns)
         target, labels = _target_column(targets, len(table))
+        while target.name in names:
+            target = replace(target, name=target.name + "_")
         return cls((*columns, target), target.name, labels=labels)
 
     def __len__(self) -> int:
@@ -198,7 +208,10 @@ class Dataset:
         place = self.place(name)
         target = column.name if self.columns[place].name == self.target else self.target
         columns = (*self.columns[:place], column, *self.columns[place + 1 :])
-        return self._changed(columns=columns, target=target)
+        conventions, old = self.conventions, self.columns[place].name
+        if column.name != old:
+            conventions = conventions.with_column_renamed(old, column.name)
+        return self._changed(columns=columns, target=target, conventions=conventions)
 
     def cells(self, rows: Ints) -> Floats:
         """Whole rows, as (rows, columns)."""

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from knn_desktop.engine.conventions import ColumnConventions, Conventions
+from knn_desktop.engine.labels import folded
 from knn_desktop.files.cells import Cells
 from knn_desktop.files.dates import has_order, settled_order
 from knn_desktop.files.measures import may_be
@@ -13,6 +15,8 @@ from knn_desktop.files.options import DATE_ORDERS, Switch
 from knn_desktop.files.table import Table
 from knn_desktop.files.wording import all_quoted, quoted
 
+NO_EXCEPTIONS = ColumnConventions()
+
 
 @dataclass(frozen=True)
 class Clues:
@@ -20,6 +24,8 @@ class Clues:
 
     mark: str | None = None
     order: str | None = None
+    has_order: bool = field(default=False, compare=False)
+    """Whether it has dates such as 03/04/2031, settled or not."""
 
     @classmethod
     def of(cls, cells: Cells) -> "Clues":
@@ -29,53 +35,97 @@ class Clues:
             if has_numbers
             else None
         )
-        return cls(mark, settled_order(cells.each_text()) if may_be(cells, has_order) else None)
+        has_dates = may_be(cells, has_order)
+        return cls(mark, settled_order(cells.each_text()) if has_dates else None, has_dates)
 
 
 class Customs:
-    """A column follows its own clues; else the options; else the other columns; else the likelier custom."""
+    """A column follows its own clues; else the options; else the other columns; else the likelier custom.
+
+    In a second file, the conventions of the table that predicts it come before the likelier custom.
+    """
 
     def __init__(self, table: Table, clues: Mapping[int, Clues]) -> None:
         self.clues, self._options = clues, table.grid.options
         self._has_points = table.grid.true_numbers or table.top.strict
-        self._shown_mark = _commonest(clue.mark for clue in clues.values())
-        self._shown_order = _commonest(clue.order for clue in clues.values())
+        like = self._options.like
+        self._inherited = inherited = like.conventions if like is not None else Conventions()
+        named = {folded(n): own for name, own in inherited.columns.items() for n in (*own.former_names, name)}
+        headings = {place: folded(table.top.columns[place].name) for place in clues}
+        self._exceptions = {place: named.get(name, NO_EXCEPTIONS) for place, name in headings.items()}
+        # A column that differed from the rest of the table tells nothing about the rest of a second file.
+        own = [(clue, self._exceptions[place]) for place, clue in clues.items()]
+        self._shown_mark = _commonest(clue.mark for clue, odd in own if clue.mark != odd.decimal)
+        self._shown_order = _commonest(clue.order for clue, odd in own if clue.order != odd.date_order)
         semicolons = self._options.separator == ";"
-        usual = "," if semicolons and _has_ambiguous_comma(table.sample) else "."
+        self._comma_is_open = _has_ambiguous_comma(table.sample)
+        usual = inherited.decimal or ("," if semicolons and self._comma_is_open else ".")
         self.decimal = self._options.decimal or ("." if self._has_points else self._shown_mark or usual)
         day_first = semicolons or self.decimal == "," or not _has_slashed_date(table.sample)
-        self.date_order = self._options.date_order or self._shown_order or ("dmy" if day_first else "mdy")
+        usual = inherited.date_order or ("dmy" if day_first else "mdy")
+        self.date_order = self._options.date_order or self._shown_order or usual
 
     def mark(self, place: int) -> str:
-        return self.decimal if self._has_points else self.clues[place].mark or self.decimal
+        if self._has_points:
+            return self.decimal
+        return (
+            self.clues[place].mark or self._options.decimal or self._exceptions[place].decimal or self.decimal
+        )
 
     def order(self, place: int) -> str:
-        return self.clues[place].order or self.date_order
+        chosen = self._options.date_order or self._exceptions[place].date_order
+        return self.clues[place].order or chosen or self.date_order
+
+    def conventions(self, places: Mapping[str, int]) -> Conventions:
+        """What this table hands on to a second file. `places` has the place of each column, by name."""
+        options, has_dates = self._options, any(clue.has_order for clue in self.clues.values())
+        # Points, with never a comma in a number, leave open what 1,250 is in a file with semicolons.
+        tells_of_commas = options.decimal or self.decimal == "," or self._comma_is_open
+        found = Conventions(
+            self.decimal if tells_of_commas else None,
+            self.date_order if has_dates else options.date_order,
+            options.na_is_missing,
+            tuple(options.missing),
+        )
+        columns = {}
+        for name, place in places.items():
+            mark, order = self.mark(place), self.order(place)
+            if (mark, order) != (self.decimal, self.date_order):
+                columns[name] = ColumnConventions(
+                    None if mark == self.decimal else mark, None if order == self.date_order else order
+                )
+        return replace(found, columns=columns)
 
     def decimal_switch(self, numbers: Mapping[str, Cells]) -> Switch | None:
         for name, cells in numbers.items():
-            if self.clues[cells.place].mark or self._has_points:
+            if self.clues[cells.place].mark or self._has_points or self.mark(cells.place) != self.decimal:
                 continue
             example = next(filter(AMBIGUOUS.fullmatch, chain(cells.sample, cells.typical)), "").strip()
             is_grouped = self.decimal not in example
             is_doubtful = is_grouped or "," in example or self._options.separator == ";"
             if example and is_doubtful and (not self._shown_mark or (is_grouped and self.decimal == ",")):
                 meanings = ["a decimal mark", "a thousands separator"]
-                note = f"In {quoted(name)}, {quoted(example)} is read as having {meanings[is_grouped]}."
+                note = f"In {quoted(name)}, {quoted(example)} is read as having {meanings[is_grouped]}"
+                note += ", as in the table." if self.decimal == self._inherited.decimal else "."
                 change = {"decimal": "," if self.decimal == "." else "."}
                 return Switch(note, f"Read as {meanings[not is_grouped]}", change)
         return None
 
     def date_switch(self, dates: Mapping[str, Cells]) -> Switch | None:
-        unsettled = {name: cells for name, cells in dates.items() if may_be(cells, has_order)}
+        unsettled = {
+            name: cells
+            for name, cells in dates.items()
+            if may_be(cells, has_order) and self.order(cells.place) == self.date_order
+        }
         if not unsettled or self._shown_order:
             return None
         example = next(filter(has_order, next(iter(unsettled.values())).typical)).strip()
         other = "mdy" if self.date_order == "dmy" else "dmy"
         note = (
             f"No row of {all_quoted([*unsettled])} shows whether the day or the month comes first; "
-            f"{quoted(example)} is read {DATE_ORDERS[self.date_order]}."
+            f"{quoted(example)} is read {DATE_ORDERS[self.date_order]}"
         )
+        note += ", as in the table." if self.date_order == self._inherited.date_order else "."
         return Switch(note, f"Read {DATE_ORDERS[other]}", {"date_order": other})
 
 

@@ -11,6 +11,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.learned import ACTIVATIONS, LearnedSpace
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.settings import Settings
+from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS
 from knn_desktop.files.project_values import Damage
 from knn_desktop.files.wording import quoted
 from knn_desktop.project import PANEL_NAMES, SHAPES, Project
@@ -51,6 +52,10 @@ def _check_table(data: Dataset) -> None:
         )
         _require(_suits_its_kind(column, data), f"the cells of {quoted(column.name)} do not suit its kind")
     _require(len(set(data.class_names)) == len(data.class_names), "two classes have one name")
+    marks = {data.conventions.decimal, *(own.decimal for own in data.conventions.columns.values())}
+    orders = {data.conventions.date_order, *(own.date_order for own in data.conventions.columns.values())}
+    _require(marks <= {None, *DECIMAL_MARKS}, "a decimal mark is neither a point nor a comma")
+    _require(orders <= {None, *DATE_ORDERS}, "a date order is neither dmy nor mdy")
 
 
 def _suits_its_kind(column: Column, data: Dataset) -> bool:

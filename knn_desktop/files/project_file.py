@@ -3,20 +3,23 @@
 import json
 import os
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
 from zipfile import BadZipFile, ZipFile
 
 from knn_desktop.engine import limits
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.options import DATE_ORDERS
 from knn_desktop.files.project_checks import check_project
 from knn_desktop.files.project_members import Packer, Unpacker, member
 from knn_desktop.files.project_signs import CONTENTS
 from knn_desktop.files.project_values import Damage, decoded, encoded
 from knn_desktop.project import Project
 
-FORMAT = 1
+FORMAT = 2
 CONTENTS_BYTES = limits.Limit(2**28, "256 MiB of names and settings", "Keep fewer columns of text.")
 BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, SyntaxError, TokenError)
 """What zipfile, json and numpy raise on mangled bytes."""
@@ -43,7 +46,8 @@ def read_project(path: Path, progress: Progress = unwatched) -> Project:
     try:
         with ZipFile(path) as archive:
             unpacker = Unpacker(archive, progress)
-            project: Project = decoded(_contents(archive), Project, unpacker, "project")
+            version, contents = _contents(archive)
+            project: Project = decoded(contents, Project, unpacker, "project")
         check_project(project)
     except InputError:
         raise
@@ -51,10 +55,24 @@ def read_project(path: Path, progress: Progress = unwatched) -> Project:
         raise InputError(f"The project is damaged: {damage}.") from damage
     except BROKEN as error:
         raise InputError("The project is damaged or incomplete, or this is not a project.") from error
-    return project
+    return _from_format_1(project) if version == 1 else project
 
 
-def _contents(archive: ZipFile) -> object:
+def _from_format_1(project: Project) -> Project:
+    """With the conventions that format 1 kept only in the wording of the table's notes."""
+    conventions = Conventions()
+    for note in project.data.notes:
+        for order, words in DATE_ORDERS.items():
+            if note.endswith(f"” is read {words}."):
+                conventions = replace(conventions, date_order=order)
+        if note.endswith(("as having a decimal mark.", "as having a thousands separator.")):
+            is_decimal, has_comma = note.endswith("mark."), "," in note.rpartition("“")[2]
+            conventions = replace(conventions, decimal="," if is_decimal == has_comma else ".")
+    return replace(project, data=replace(project.data, conventions=conventions))
+
+
+def _contents(archive: ZipFile) -> tuple[int, object]:
+    """The format's number, and the project as JSON values."""
     if CONTENTS not in archive.namelist():
         raise InputError("This is a zip file, but not a project.")
     CONTENTS_BYTES.check(archive.getinfo(CONTENTS).file_size, "The project")
@@ -67,4 +85,4 @@ def _contents(archive: ZipFile) -> object:
             f"The project is in format {version}, from a newer version of kNN Desktop; "
             f"this one reads up to format {FORMAT}. Update to open it."
         )
-    return contents.get("project")
+    return version, contents.get("project")

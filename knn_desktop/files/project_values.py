@@ -15,6 +15,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.conventions import ColumnConventions, Conventions
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.inputs import Input
 from knn_desktop.engine.learning.learned import DroppedRows, Layer, LearnedSpace, Lesson
@@ -29,6 +30,8 @@ SAVED_TYPES: tuple[type, ...] = (
     Project,
     Dataset,
     Column,
+    Conventions,
+    ColumnConventions,
     Recipe,
     Settings,
     LearnedSpace,

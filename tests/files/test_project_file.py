@@ -12,6 +12,7 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine import limits
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.conventions import ColumnConventions, Conventions
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.plane import Axes
@@ -43,7 +44,9 @@ def mixed_table(rows=40):
 
 def full_project():
     """Every field of every saved type differs from its default somewhere in it."""
-    data = replace(mixed_table(), recipe=Recipe("moons", 40, 0.25, 3, 0.1))
+    own = ColumnConventions(".", "mdy", ("cove",), {"N": "north"})
+    conventions = Conventions(",", "dmy", False, ("-999",), {"bay": own})
+    data = replace(mixed_table(), recipe=Recipe("moons", 40, 0.25, 3, 0.1), conventions=conventions)
     settings = Settings(3, "minkowski", 3.5, "gaussian", 0.7, "mad", {"mass": 0.1}, 1, True, True)
     settings = learn("edit", data, learn("neural", data, settings))
     return Project(
@@ -163,7 +166,7 @@ def test_the_file_is_plain_json_and_arrays_and_the_same_each_time(project, saved
     contents = json.loads(zipfile.ZipFile(saved).read("project.json"), parse_constant=pytest.fail)
     with np.load(saved, allow_pickle=False) as arrays:
         mass = arrays[contents["project"]["data"]["columns"][2]["values"]]
-    assert contents["format"] == 1 and mass.tolist() == project.data["mass"].values.tolist()
+    assert contents["format"] == 2 and mass.tolist() == project.data["mass"].values.tolist()
     write_project(project, tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == saved.read_bytes()
     assert read_table(tmp_path / "again").target == "kind"
@@ -187,7 +190,7 @@ def setting(path, value):
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        ("format", 2, "format 2, from a newer version"),
+        ("format", 3, "format 3, from a newer version"),
         ("format", "1", "does not state its format"),
         ("project", {}, "lacks “data”"),
         ("project.settings.radius", 3, "“radius”, which only a newer version"),
