@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import as_labels, in_natural_order, is_flag
 from knn_desktop.files.cells import Cells
@@ -158,6 +159,10 @@ class Contents:
 
     def _columns_read_as(self, way: str) -> dict[str, Cells]:
         return {name: self.cells[place] for place, (name, how) in sorted(self._read_as.items()) if how == way}
+
+    @property
+    def conventions(self) -> Conventions:
+        return self.customs.conventions({name: place for place, (name, _) in self._read_as.items()})
 
     @property
     def has_dates_with_order(self) -> bool:

@@ -84,6 +84,8 @@ class ReadOptions:
             raise InputError(f"The date order must be dmy or mdy, not {self.date_order!r}.")
         if self.most_rows is not None and self.most_rows < 1:
             raise InputError(f"At least one row must be read, not {self.most_rows}.")
+        if self.like is not None and not self.missing:
+            object.__setattr__(self, "missing", self.like.conventions.missing)
 
     def wants_no_target(self, names: Collection[str]) -> bool:
         """A column can be named none."""

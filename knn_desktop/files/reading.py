@@ -85,7 +85,7 @@ class Reading:
     @property
     def query_options(self) -> ReadOptions:
         """For reading a second file that this table will predict."""
-        return ReadOptions(like=self.data, date_order=self.options.date_order)
+        return ReadOptions(like=self.data)
 
 
 def read_table(
@@ -166,7 +166,8 @@ def _reading(data: Dataset, contents: Contents) -> Reading:
         na_is_missing=meanings.pop() if len(meanings) == 1 else grid.options.na_is_missing,
         target=data.target,
     )
-    data = replace(data, notes=tuple(dict.fromkeys(notes)))
+    conventions = contents.conventions if grid.options.like is None else data.conventions
+    data = replace(data, notes=tuple(dict.fromkeys(notes)), conventions=conventions)
     return Reading(
         data, options, grid.sheets, tuple(switches), tuple(warnings), is_declared=contents.table.top.strict
     )
