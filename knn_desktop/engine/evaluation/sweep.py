@@ -59,6 +59,7 @@ def _means(model: Model, found: Neighborhood, ks: Ints) -> Floats:
 
 def _weights(model: Model, found: Neighborhood) -> Floats:
     weights = WEIGHTINGS[model.settings.weighting].weigh(found.distances, model.settings.width)
+    weights = weights * np.isfinite(found.distances)  # an infinitely far row is no neighbor
     return weights if found.counts is None else weights * found.counts
 
 
