@@ -22,8 +22,15 @@ from knn_desktop.project import Project
 PATIENCE = 0.05
 
 
-def customs_of(document: Document) -> ReadOptions:
-    return ReadOptions() if document.reading is None else document.reading.options
+def customs_of(document: Document, name: str = "") -> ReadOptions:
+    """How text typed into the table, or into this column of it, is read."""
+    table = document.data.conventions
+    own = table.of(name)
+    return ReadOptions(
+        decimal=own.decimal or table.decimal,
+        date_order=own.date_order or table.date_order,
+        missing=table.missing,
+    )
 
 
 def rename_column(document: Document, old: str, name: str) -> None:
