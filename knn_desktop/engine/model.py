@@ -79,6 +79,11 @@ class Model:
         """The labeled rows that were not dropped. The scales still come from all labeled rows."""
         return self.settings.dropped.kept(self.data) if self.settings.dropped else self.data.labeled
 
+    @property
+    def scored_rows(self) -> Ints:
+        """The rows that a score predicts."""
+        return self.data.labeled
+
     def coordinates(self, points: Points) -> Floats:
         """(points, dimensions): the learned space's coordinates if there is one; else scaled and weighted
         numbers, and categories one-hot. Texts have none."""
