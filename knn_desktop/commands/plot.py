@@ -19,4 +19,5 @@ def run(arguments: Namespace) -> None:
     format_of(arguments.output)
     project = figure_arguments.project_of(arguments, *options.load(arguments))
     picture = Comparison.of(project) if project.compared else Scene.of(project)
-    export_figure(picture, arguments.output, project.figure, source=arguments.file.name)
+    notes = export_figure(picture, arguments.output, project.figure, source=arguments.file.name)
+    output.note(arguments, notes)

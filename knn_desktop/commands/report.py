@@ -21,4 +21,5 @@ def run(arguments: Namespace) -> None:
     reading, settings = options.load(arguments)
     project = figure_arguments.project_of(arguments, reading, settings)
     with progress_bar("Writing the report") as progress:
-        write_report(project, Origin(arguments.file.name, reading), arguments.output, progress)
+        notes = write_report(project, Origin(arguments.file.name, reading), arguments.output, progress)
+    output.note(arguments, notes)

@@ -1,13 +1,15 @@
 """Pictures as PNG, SVG and PDF. Importing this is cheap: matplotlib loads with the first figure."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.wording import all_quoted
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -22,20 +24,52 @@ class Captioned:
     """Why its scores cannot be taken at their word, such as "optimistic". It is never left out."""
 
 
+class Rendered(NamedTuple):
+    content: bytes
+    missing: Sequence[str] = ()
+    """The characters that show as boxes."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell the user; usually nothing."""
+        if not self.missing:
+            return []
+        boxes = "it shows as a box" if len(self.missing) == 1 else "they show as boxes"
+        return [f"No installed font can print {all_quoted(self.missing)}, so {boxes}."]
+
+
 def export_figure(
     picture: object,
     path: str | os.PathLike[str],
     options: FigureOptions | None = None,
     progress: Progress = unwatched,
     source: str = "",
-) -> None:
+) -> list[str]:
     """Writes a Scene, or any other picture in `pictures.PAINTERS`, in the format of the path's ending.
 
-    `source` is what the caption calls the data.
+    `source` is what the caption calls the data. Returns notes for the user.
     """
-    content = figure_bytes(picture, format_of(path), options or FigureOptions(), progress, source)
+    figure = render_figure(picture, format_of(path), options or FigureOptions(), progress, source)
     with atomic_write(path) as file:
-        file.write(content)
+        file.write(figure.content)
+    return figure.notes
+
+
+def render_figure(
+    picture: object,
+    kind: str,
+    options: FigureOptions,
+    progress: Progress = unwatched,
+    source: str = "",
+    preview_width: int | None = None,
+) -> Rendered:
+    """`kind` is one of FORMATS. A preview is the same figure in a PNG of that many pixels across."""
+    from knn_desktop.figures.export.page import open_page
+    from knn_desktop.figures.export.pictures import PAINTERS
+
+    with open_page(kind, options, progress, source, preview_width) as page:
+        PAINTERS[type(picture)](page, picture)
+        return Rendered(page.content(), page.missing)
 
 
 def figure_bytes(
@@ -46,13 +80,8 @@ def figure_bytes(
     source: str = "",
     preview_width: int | None = None,
 ) -> bytes:
-    """`kind` is one of FORMATS. A preview is the same figure in a PNG of that many pixels across."""
-    from knn_desktop.figures.export.page import open_page
-    from knn_desktop.figures.export.pictures import PAINTERS
-
-    with open_page(kind, options, progress, source, preview_width) as page:
-        PAINTERS[type(picture)](page, picture)
-        return page.content()
+    """The content of `render_figure` alone."""
+    return render_figure(picture, kind, options, progress, source, preview_width).content
 
 
 def format_of(path: str | os.PathLike[str], formats: Collection[str] = FORMATS) -> str:

@@ -1,15 +1,27 @@
-"""Text that shows letter for letter, in any script that an installed font covers."""
+"""Measures, wraps and orders text, in any script that an installed font covers."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
-from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-FAMILY = "DejaVu Sans"
-"""Ships with matplotlib, so a figure is laid out alike everywhere."""
+from knn_desktop.figures.export import fonts
+
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+LONGEST_MEASURED = 200
+LEFT_TO_RIGHT_MARK = "\u200e"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+CLAUSE_AFTER_NAME = re.compile(RIGHT_TO_LEFT.pattern + "[^A-Za-z,;:⇒]*[,;:⇒] ")
+
+
+def refresh() -> None:
+    """Forgets the fonts and widths of earlier exports, since fonts come and go."""
+    fonts.refresh()
+    ems.cache_clear()
+    _advance.cache_clear()
 
 
 def printable(text: str) -> str:
@@ -17,31 +29,23 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(" ", text)
 
 
-def families_for(text: str) -> list[str]:
-    fallbacks = sorted({font.name for font in _fallbacks(text)})
-    # The last is for viewers of an SVG who lack the others.
-    return [FAMILY, *fallbacks, "sans-serif"]
+def left_to_right(sentence: str) -> str:
+    """An English sentence, marked so that Arabic or Hebrew names in it do not reverse what lies between."""
+    if not RIGHT_TO_LEFT.search(sentence):
+        return sentence
+    return LEFT_TO_RIGHT_MARK + CLAUSE_AFTER_NAME.sub(rf"\g<0>{LEFT_TO_RIGHT_MARK}", sentence)
 
 
 def letter(text: Text) -> None:
     text.set_text(printable(text.get_text()))
-    text.set_fontfamily(families_for(text.get_text()))
-
-
-def fallback_files(text: str) -> list[str]:
-    return sorted({font.fname for font in _fallbacks(text)})
-
-
-def embeds_as_truetype(text: str) -> bool:
-    """A PDF that passes off PostScript outlines as TrueType shows blanks in strict viewers."""
-    return all(map(_is_truetype, _fallbacks(text)))
+    text.set_fontfamily(fonts.families_for(text.get_text()))
 
 
 @lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     """The width of one line, in type sizes."""
     text = printable(text).replace("\n", " ")
-    font = FontProperties(family=families_for(text), size=10)
+    font = FontProperties(family=fonts.families_for(text), size=10)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 10
 
 
@@ -67,6 +71,9 @@ def wrapped(text: str, most_ems: float, most_lines: int = 8) -> str:
 
 def _fitting(text: str, most_ems: float) -> int:
     """How many of the first characters fit. Summing them is quicker than laying out each try."""
+    # Letters that join are narrower together than alone.
+    if not text.isascii() and len(text) <= LONGEST_MEASURED and ems(text) <= most_ems:
+        return len(text)
     used = 0.0
     for place, character in enumerate(text):
         used += _advance(character)
@@ -77,42 +84,6 @@ def _fitting(text: str, most_ems: float) -> int:
 
 @cache
 def _advance(character: str) -> float:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):  # they sit on a letter, or do not show
+        return 0.0
     return ems(f"|{character}|") - ems("||")
-
-
-def _fallbacks(text: str) -> list[FontEntry]:
-    return [] if text.isascii() else [font for font in map(_fallback_for, set(text) - {"\n"}) if font]
-
-
-@cache
-def _fallback_for(character: str) -> FontEntry | None:
-    if get_font(findfont(FAMILY)).get_char_index(ord(character)):
-        return None
-    return next((font for font in _installed() if _has(font, character)), None)
-
-
-@cache
-def _installed() -> list[FontEntry]:
-    """Upright fonts of normal weight, the best suited first."""
-    fonts = [
-        font
-        for font in fontManager.ttflist
-        if font.style == "normal" and font.weight in (400, "normal") and "Last" not in font.name
-    ]
-    return sorted(fonts, key=lambda font: (not _is_truetype(font), "Sans" not in font.name, font.name))
-
-
-def _has(font: FontEntry, character: str) -> bool:
-    try:
-        return bool(get_font(findfont(FontProperties(family=[font.name]))).get_char_index(ord(character)))
-    except (OSError, RuntimeError):
-        return False
-
-
-@cache
-def _is_truetype(font: FontEntry) -> bool:
-    try:
-        with open(font.fname, "rb") as file:
-            return b"glyf" in file.read(1024)
-    except OSError:
-        return False

@@ -18,7 +18,8 @@ from matplotlib.text import Text
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.figure_options import POINTS_PER_INCH, FigureOptions
-from knn_desktop.figures.export.lettering import FAMILY, embeds_as_truetype, letter, wrapped
+from knn_desktop.figures.export.fonts import FAMILY, embeds_as_truetype, missing_characters
+from knn_desktop.figures.export.lettering import left_to_right, letter, refresh, wrapped
 
 PAPER, INK, FAINT_INK = "#ffffff", "#1a1a1a", "#555555"
 MARGIN = 0.4
@@ -68,6 +69,7 @@ def styled(font_size: float) -> Iterator[None]:
             f"{axis}.major.pad": font_size * 0.25,
         }
     with _drawing, matplotlib.style.context(["default", style]):
+        refresh()
         yield
 
 
@@ -134,7 +136,10 @@ class Page:
         ]
         for line in reversed(lines):
             self.figure.text(
-                *self.fraction(self.left, self.bottom + size / 4), line, size=size, color=FAINT_INK
+                *self.fraction(self.left, self.bottom + size / 4),
+                left_to_right(line),
+                size=size,
+                color=FAINT_INK,
             )
             self.bottom += LINE * size
         self.bottom += bool(lines) * self.em / 4
@@ -172,6 +177,11 @@ class Page:
             raise InputError(
                 f"The figure is too small for {self.em:.3g} pt text. Choose a larger size or a smaller font."
             )
+
+    @property
+    def missing(self) -> list[str]:
+        """The characters that show as boxes. An SVG has none: its viewer picks the fonts."""
+        return [] if self.kind == "svg" else missing_characters(self._letter())
 
     def content(self) -> bytes:
         if not embeds_as_truetype(self._letter()):

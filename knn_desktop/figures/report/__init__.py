@@ -18,8 +18,11 @@ def write_report(
     path: str | os.PathLike[str],
     progress: Progress = unwatched,
     honest: Score | None = None,
-) -> None:
-    """In the format of the path's ending. `honest` is a learned model's held-out score, if it is known."""
+) -> list[str]:
+    """Writes it in the format of the path's ending, and returns notes for the user.
+
+    `honest` is a learned model's held-out score, if it is known.
+    """
     from knn_desktop.figures.report.contents import report_of
 
     kind = format_of(path, FORMATS)
@@ -27,6 +30,7 @@ def write_report(
         from knn_desktop.figures.report.web_page import render
     else:
         from knn_desktop.figures.report.paper import render
-    content = render(report_of(project, origin, kind, stage(progress, 0, 2), honest), stage(progress, 1, 2))
+    report = render(report_of(project, origin, kind, stage(progress, 0, 2), honest), stage(progress, 1, 2))
     with atomic_write(path) as file:
-        file.write(content)
+        file.write(report.content)
+    return report.notes

@@ -1,32 +1,42 @@
 """A report as a PDF of A4 pages."""
 
 import io
-import logging
+import re
 from pathlib import Path
 
 from fpdf import FPDF
 from matplotlib import get_data_path
 
 from knn_desktop.engine.errors import Progress
-from knn_desktop.figures.export import figure_bytes
-from knn_desktop.figures.export.lettering import fallback_files, printable, shortened
+from knn_desktop.figures.export import Rendered, fonts, render_figure
+from knn_desktop.figures.export.lettering import left_to_right, printable, shortened
+from knn_desktop.figures.export.page import styled
 from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
 
 FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
 MARGIN, LINE, GAP = 25, 5, 2.5
 """In mm."""
+SIZE = 9.5
+"""Of the running text, in points."""
 MOST_CELL_EMS = 60
+JOINER, BOX = "\u200d", "□"
 
 
 class Paper(FPDF):
     def __init__(self, report: Report) -> None:
         super().__init__(format="A4")
-        logging.getLogger("fontTools.subset").setLevel(logging.ERROR)
         for (family, style), name in FONTS.items():
             self.add_font(family, style, Path(get_data_path(), "fonts", "ttf", f"{name}.ttf"))
-        fallbacks = fallback_files(printable(_all_text(report)))
-        for place, file in enumerate(fallbacks):
-            self.add_font(f"fallback{place}", "", file)
+            # A joiner must come from the font of the letters that it joins, as in Sinhala.
+            self.fonts[family + style].cmap.pop(ord(JOINER), None)  # type: ignore[union-attr]
+        text = printable(_all_text(report))
+        joined = fonts.fallbacks("".join(re.findall(f".(?={JOINER})", text)))
+        fallbacks = [*dict.fromkeys([*joined, *fonts.fallbacks(text)])]
+        self.missing = fonts.missing_characters(text)
+        for place, font in enumerate(fallbacks):
+            self.add_font(f"fallback{place}", "", font.fname, collection_font_number=font.index)
+        self._boxes = dict.fromkeys(map(ord, self.missing), BOX)
+        self.set_text_shaping(features={"liga": False})
         self.set_fallback_fonts(["sans", *(f"fallback{n}" for n in range(len(fallbacks)))], exact_match=False)
         # Otherwise “{nb}” in a user's text would turn into the number of pages.
         self.alias_nb_pages(None)  # type: ignore[arg-type]
@@ -39,9 +49,13 @@ class Paper(FPDF):
         self.set_font("sans", size=8)
         self.cell(0, LINE, str(self.page_no()), align="C")
 
-    def paragraph(self, text: str, size: float = 9.5, family: str = "sans", style: str = "") -> None:
+    def drawable(self, text: str) -> str:
+        """With a box for each character that no font has, which would otherwise vanish."""
+        return printable(text).translate(self._boxes)
+
+    def paragraph(self, text: str, size: float = SIZE, family: str = "sans", style: str = "") -> None:
         self.set_font(family, style, size)
-        self.multi_cell(0, LINE * size / 9.5, printable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+        self.multi_cell(0, LINE * size / SIZE, self.drawable(text), align="L", new_x="LMARGIN", new_y="NEXT")
         self.ln(GAP)
 
     def heading(self, text: str, parts: list[Part]) -> None:
@@ -54,7 +68,7 @@ class Paper(FPDF):
         self.paragraph(text, 12, style="B")
 
     def add_table(self, table: Table) -> None:
-        rows = [[shortened(printable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
+        rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
         self.set_font("sans", "B", 8.5)
         widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
         if self.will_page_break(_start_of(table)):
@@ -75,7 +89,12 @@ class Paper(FPDF):
         self.ln(2 * GAP)
 
 
-def render(report: Report, progress: Progress) -> bytes:
+def render(report: Report, progress: Progress) -> Rendered:
+    with styled(SIZE):  # the fonts are shared with any figure that another thread draws
+        return _render(report, progress)
+
+
+def _render(report: Report, progress: Progress) -> Rendered:
     paper = Paper(report)
     paper.paragraph(report.title, 16, style="B")
     for heading, parts in report.sections.items():
@@ -84,14 +103,15 @@ def render(report: Report, progress: Progress) -> bytes:
             if isinstance(part, Table):
                 paper.add_table(part)
             elif isinstance(part, Figure):
-                image = figure_bytes(part.picture, "png", part.options, progress, report.source)
+                image, missing = render_figure(part.picture, "png", part.options, progress, report.source)
+                paper.missing += missing
                 paper.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
                 paper.ln(GAP)
             elif isinstance(part, Command):
                 paper.paragraph(part.line, 8.5, "mono")
             else:
-                paper.paragraph(part)
-    return bytes(paper.output())
+                paper.paragraph(left_to_right(part))
+    return Rendered(bytes(paper.output()), [*dict.fromkeys(paper.missing)])
 
 
 def _start_of(table: Table) -> float:

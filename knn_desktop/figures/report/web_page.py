@@ -5,7 +5,8 @@ from base64 import b64encode
 from jinja2 import Environment, StrictUndefined
 
 from knn_desktop.engine.errors import Progress
-from knn_desktop.figures.export import figure_bytes
+from knn_desktop.figures.export import Rendered, figure_bytes
+from knn_desktop.figures.export.lettering import left_to_right
 from knn_desktop.figures.report.parts import Command, Figure, Report, Table
 
 TEMPLATE = """\
@@ -31,7 +32,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 </style>
 </head>
 <body>
-<h1>{{ report.title }}</h1>
+<h1 dir="auto">{{ report.title }}</h1>
 {% for heading, parts in report.sections.items() %}
 <h2>{{ heading }}</h2>
 {% for part in parts %}
@@ -42,7 +43,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 {% set tag = "th" if loop.first else "td" %}
 <tr>
 {%- for cell in row %}
-<{{ tag }}{% if numeric[loop.index0] %} class="number"{% endif %}>{{ cell }}</{{ tag }}>
+<{{ tag }}{% if numeric[loop.index0] %} class="number"{% else %} dir="auto"{% endif %}>{{ cell }}</{{ tag }}>
 {%- endfor %}
 </tr>
 {% endfor %}
@@ -52,7 +53,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 {% elif part is kind(Command) %}
 <pre>{{ part.line }}</pre>
 {% else %}
-<p>{{ part }}</p>
+<p>{{ part | left_to_right }}</p>
 {% endif %}
 {% endfor %}
 {% endfor %}
@@ -61,7 +62,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 """
 
 
-def render(report: Report, progress: Progress) -> bytes:
+def render(report: Report, progress: Progress) -> Rendered:
     def svg(figure: Figure) -> str:
         return b64encode(
             figure_bytes(figure.picture, "svg", figure.options, progress, report.source)
@@ -69,6 +70,7 @@ def render(report: Report, progress: Progress) -> bytes:
 
     environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)
     environment.tests["kind"] = isinstance
+    environment.filters["left_to_right"] = left_to_right
     template = environment.from_string(TEMPLATE)
     page = template.render(report=report, svg=svg, Table=Table, Figure=Figure, Command=Command)
-    return page.encode("utf-8", "replace")
+    return Rendered(page.encode("utf-8", "replace"))

@@ -11,7 +11,7 @@ from knn_desktop import Dataset, InputError
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import FORMATS, export_figure, figure_bytes
-from knn_desktop.figures.export.lettering import families_for
+from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import plane_scores
 from knn_desktop.project import Project
@@ -69,7 +69,7 @@ def test_a_preview_is_the_same_figure_in_fewer_pixels():
 
 @pytest.mark.filterwarnings("error:Glyph")
 def test_names_show_letter_for_letter():
-    if len(families_for("鮭")) == len(families_for("a")):
+    if missing_characters("鮭"):
         pytest.skip("no installed font has Chinese characters")
     project = project_of([(0, 0), (1, 0), (0, 1), (1, 1)], NAMES, names=("length <cm>", "$x$ 鮭"))
     expected = {*NAMES, "length <cm>", "$x$ 鮭", r"$\alpha$ <b>"}
