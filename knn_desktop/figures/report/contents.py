@@ -1,8 +1,12 @@
 """What a report says, section by section."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
@@ -12,25 +16,34 @@ from knn_desktop.engine.model import Model
 from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures import score_tables
+from knn_desktop.figures.axis import spell_number
 from knn_desktop.figures.charts import curve_chart, detail_plots
 from knn_desktop.figures.comparison import Comparison
+from knn_desktop.figures.export.lettering import left_to_right
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
 from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
+from knn_desktop.figures.row_marks import MOST_NAMED
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.files.reading import stem_of
-from knn_desktop.files.wording import counted, extent
-from knn_desktop.project import PANEL_NAMES, Project
+from knn_desktop.files.wording import counted, extent, spell_prediction
+from knn_desktop.project import PANEL_NAMES, Project, View
 
 MOST_ROWS = 100
 """Of any one table in the report."""
+POSITION_DIGITS = 6
+"""Of a view's width or height."""
+CLOSE = 0.01
+"""Numbers that differ by less than this share of their size look alike at five digits."""
 
 
 def report_of(
     project: Project, origin: Origin, kind: str, progress: Progress, honest: Score | None = None
 ) -> Report:
     scene = Scene.of(project)
+    if (rounded := _with_round_positions(project, scene)) is not project:
+        project, scene = rounded, Scene.of(rounded)
     model, chosen = scene.plane.whole, project.figure
     options = FigureOptions(160, 110, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
     sections = {
@@ -43,6 +56,40 @@ def report_of(
     }
     filled = {heading: parts for heading, some in sections.items() if (parts := list(some))}
     return Report(chosen.title.strip() or f"k nearest neighbors on {origin.name}", origin.name, filled)
+
+
+def _with_round_positions(project: Project, scene: Scene) -> Project:
+    """Rounds the view and the probe past what a figure can show, since the report's command states them."""
+
+    def rounded(position: float, edges: tuple[float, float]) -> float:
+        return round(float(position), POSITION_DIGITS - math.ceil(math.log10(edges[1] - edges[0])))
+
+    view, probe, x, y = project.view, project.probe, scene.view.x, scene.view.y
+    if view is not None:
+        across, up = ((rounded(edges[0], edges), rounded(edges[1], edges)) for edges in (x, y))
+        view = View(across, up, view.aspect and float(f"{view.aspect:.{POSITION_DIGITS}g}"))
+    if probe is not None:
+        near = rounded(probe[0], x), rounded(probe[1], y)
+        if np.array_equal(scene.plane.explain(*near).rows, scene.plane.explain(*probe).rows):
+            probe = near
+    is_same = (view, probe) == (project.view, project.probe)
+    return project if is_same else replace(project, view=view, probe=probe)
+
+
+def _speller(column: Column) -> Callable[[float], str]:
+    """Rounds a column's cells for reading, with more digits if they lie close together."""
+    known = column.values[column.known]
+    span = float(np.ptp(known)) if column.kind == "numeric" and len(known) else 0
+    if span and span < CLOSE * np.abs(known).max():
+        return lambda value: min(column.spell(value), spell_number(value, span / 1000), key=len)
+    return lambda value: spell_prediction(column, value)
+
+
+def _values(column: Column) -> str:
+    if column.levels is not None:
+        return left_to_right(extent(column))
+    known = column.values[column.known]
+    return " to ".join(map(_speller(column), (known.min(), known.max()))) if len(known) else ""
 
 
 def _table(rows: Sequence[Sequence[str]], noun: str) -> Iterator[Part]:
@@ -71,7 +118,7 @@ def _data(model: Model, origin: Origin) -> Iterator[Part]:
         if column.name in weights:
             role = "attribute" if weights[column.name] == 1 else f"weight {weights[column.name]:.3g}"
         # What names the rows, or was left out, is not for a report's readers.
-        values = "" if role == "not used" else extent(column)
+        values = "" if role == "not used" else _values(column)
         rows.append((column.name, column.kind, role, f"{column.missing:,}", values))
     yield from _table(rows, "columns")
 
@@ -126,9 +173,12 @@ def _probe(project: Project, scene: Scene) -> Iterator[Part]:
     yield f"At {where}: {vote_sentence(vote, model)}. {vote_remark(vote, model)}".strip()
     target, total = data.target_column, vote.votes.sum()
     rows = [("Row", data.target or "", "Distance", "Share of the vote")]
+    spell = _speller(target) if target else None
     for row, distance, _, weight in vote:
-        label = target.spell(target.values[row]) if target else ""
-        rows.append((str(row + 1), label, f"{distance:.4g}", f"{weight / total:.1%}"))
+        label = spell(target.values[row]) if target and spell else ""
+        # As on the map: a larger table's ids are not for a report's readers.
+        name = data.row_name(row) if len(data) <= MOST_NAMED else str(row + 1)
+        rows.append((name, label, f"{distance:.4g}", f"{weight / total:.1%}"))
     yield from _table(rows, "neighbors")
 
 

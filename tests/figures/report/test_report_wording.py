@@ -1,0 +1,70 @@
+"""A report names and rounds as a reader expects, and describes the method that gave its scores."""
+
+import base64
+import re
+import shlex
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from knn_desktop.cli import main
+from knn_desktop.figures.report import write_report
+from knn_desktop.figures.report.origin import Origin
+from knn_desktop.files.reading import read
+from knn_desktop.project import Project, View
+from tests.figures.export.reading_back import texts
+from tests.figures.report.test_report import Page
+
+NAMES = ["Ada", "Bo", "Cleo", "Dot", "Eddie", "Fern"]
+LONG_NUMBER = re.compile(r"[\d.]{10,}")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def report(folder, header, rows, *words):
+    (folder / "t.csv").write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]), "utf-8")
+    assert main(["report", "t.csv", "-o", "report.html", *words]) == 0
+    return Page(folder / "report.html")
+
+
+def test_the_neighbors_have_the_names_that_the_map_shows(folder):
+    rows = [(name, n + 0.5, n * n + 0.5, "ab"[n % 2]) for n, name in enumerate(NAMES)]
+    page = report(folder, "name,x,y,class", rows, "--k", "2", "--probe", "0.5,0.5")
+    assert {*NAMES} <= {*texts(base64.b64decode(page.sources[0].partition(",")[2]))}
+    assert re.search(r"Share of the vote Ada a 0 50.0% Bo b \S+ 50.0%", page.text)
+
+
+def test_the_ids_of_a_table_too_large_for_names_on_the_map_stay_out(folder):
+    rows = [(f"P{n}x", n + 0.5, n * n + 0.5, "ab"[n % 2]) for n in range(30)]
+    page = report(folder, "name,x,y,class", rows, "--k", "1", "--probe", "0.5,0.5")
+    assert "Share of the vote 1 a 0 100.0%" in page.text and "P0x" not in page.text
+
+
+def test_computed_numbers_are_rounded(folder):
+    rows = [(n / 7, n * n / 3, 2654.322576280184 + 1000 * n / 7) for n in range(12)]
+    page = report(folder, "x,y,price", rows, "--target", "price", "--k", "1", "--probe", "0,0")
+    assert "2654.3 to 4225.8" in page.text and "Share of the vote 1 2654.3 0" in page.text
+    assert not LONG_NUMBER.findall(page.text)
+
+
+def test_numbers_that_lie_close_together_keep_the_digits_that_differ(folder):
+    rows = [(51.5071 + n / 70_000, n, "ab"[n % 2]) for n in range(12)]
+    assert "51.5071 to 51.5072571" in report(folder, "latitude,y,class", rows).text
+
+
+def test_a_dragged_view_and_probe_are_rounded_and_the_command_still_gives_the_report(folder):
+    points = np.random.default_rng(0).random((20, 2)).round(2) * 4000
+    report(folder, "x,y,class", [(round(x), round(y), "ab"[int(x > y)]) for x, y in points])
+    reading = read(folder / "t.csv")
+    view = View((-100 / 3, 12_500 / 3), (-100 / 7, 30_000 / 7), 3 / 7)
+    project = replace(Project.of(reading.data), view=view, probe=(2654.322576280184, 1000 / 3), pinned=True)
+    write_report(project, Origin("t.csv", reading), "first.html")
+    first = Page(folder / "first.html")
+    assert "--probe 2654.32,333.33" in first.command and not LONG_NUMBER.findall(first.text)
+    assert main(shlex.split(first.command)[1:]) == 0
+    assert Page(folder / "report.html").text == first.text
