@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from knn_desktop.commands import options
-from knn_desktop.commands.terminal import aligned, as_json, progress_bar
+from knn_desktop.commands.terminal import aligned, as_json, progress_bar, score_key
 from knn_desktop.engine.errors import InputError, Progress, stage
-from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.curve import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.folds import hold_out, k_fold
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.score import caveat_of, spell_score
@@ -15,7 +15,7 @@ from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures import score_tables
-from knn_desktop.files.wording import counted, quoted
+from knn_desktop.files.wording import quoted
 
 LARGEST_MAX_K = 1000
 MOST_CLASSES_SHOWN = 30
@@ -49,33 +49,39 @@ def run(arguments: Namespace) -> None:
 
 def _predictions(model: Model, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
     """The name of the scheme that the options choose, and what it predicts."""
+    together = model.settings.copies_together
     if arguments.folds is not None:
-        splits = k_fold(model.data, arguments.folds, arguments.seed)
+        splits = k_fold(model.data, arguments.folds, arguments.seed, together)
         scheme = f"{len(splits)}-fold"
     elif arguments.hold_out is not None:
-        scheme, splits = "hold-out", hold_out(model.data, arguments.hold_out, arguments.seed)
+        scheme, splits = "hold-out", hold_out(model.data, arguments.hold_out, arguments.seed, together)
     else:
         return "leave-one-out", left_out_predictions(model, progress)
     return scheme, cross_validate(model.data, model.settings, splits, progress)
 
 
 def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
-    score = found.score
+    score = found.score.as_balanced(False)
     facts: dict[str, Any] = {
         "target": model.data.target,
         "k": model.settings.k,
         score.name.lower(): score.value,
         "interval": score.interval,
         "scheme": scheme,
+        "score": score_key(found.score),
         "rows": score.rows,
+        "rows_not_scored": score.unscored,
         "optimistic": score.optimistic,
         "curves_optimistic": bool(caveat_of(model)),
-        "baseline": curves[0].baseline,
+        "baseline": baseline(model, balanced=False),
         "copies": curves[0].copies,
+        "copies_held_out": curves[0].holds_out_copies,
     }
     if score.is_accuracy:
         by_class = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
         facts["balanced_accuracy"] = found.balanced_accuracy
+        facts["balanced_interval"] = score.as_balanced(True).interval
+        facts["balanced_baseline"] = baseline(model, balanced=True)
         facts["auc"] = found.roc and found.roc.area
         facts["classes"] = {name: {"precision": p, "recall": r, "f1": f1} for name, p, r, f1 in by_class}
         facts["confusion"] = found.confusion.tolist()
@@ -83,21 +89,29 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
         facts |= {"mae": found.mae, "r2": found.r2}
     for curve in curves:
         name, values = curve.setting, curve.values.tolist()
-        facts |= {f"best_{name}": curve.best, f"rows_by_{name}": curve.rows}
+        facts |= {
+            f"best_{name}": curve.best,
+            f"rows_by_{name}": curve.rows,
+            f"sampled_by_{name}": curve.sampled,
+        }
         facts[f"by_{name}"] = dict(zip(values, curve.left_out.tolist(), strict=True))
-        if curve.without_copies is not None:
-            facts[f"by_{name}_without_copies"] = dict(zip(values, curve.without_copies.tolist(), strict=True))
+        if curve.holds_out_copies or curve.without_copies is not None:
+            facts[f"by_{name}_without_copies"] = dict(zip(values, curve.fairest.tolist(), strict=True))
     return as_json(facts)
 
 
 def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
-    subject = f"{quoted(str(model.data.target))} in {counted(score.rows, 'row')}"
+    subject = f"{quoted(str(model.data.target))} in {score_tables.scored_rows(score)}"
     heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
     if score.optimistic:
         heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"
-    baseline = ("Baseline", spell_score(curves[0].baseline, score.is_accuracy))
-    parts = [heading, aligned([*score_tables.summary_rows(found)[1:], baseline])]
+    notes = score_tables.score_notes(score)
+    if score.copies and score.copies_together:
+        notes.append("--no-copies-together scores copies as separate rows.")
+    name = "Balanced baseline" if score.is_balanced else "Baseline"
+    rows = [*score_tables.summary_rows(found)[1:], (name, spell_score(curves[0].baseline, score.is_accuracy))]
+    parts = ["\n".join([heading, *notes]), aligned(rows)]
     if score.is_accuracy:
         parts.append(aligned(score_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
@@ -109,14 +123,12 @@ def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve])
 
 def _curve_text(curve: Curve) -> str:
     columns = {"Training": curve.training, "Leave-one-out": curve.left_out}
-    lines = [f"Best {curve.setting}: {curve.best:g}"]
     if curve.without_copies is not None:
         columns["Copies left out too"] = curve.without_copies
-        lines.append(f"The table has {counted(curve.copies, 'copied row')}; the best is chosen without them.")
-    if curve.sampled:
-        lines.append(f"Estimated from {curve.rows:,} rows.")
+    mark = " (sample)" if curve.sampled else ""
     rows = [
         (f"{value:g}", *(spell_score(score, curve.is_accuracy) for score in scores))
         for value, *scores in zip(curve.values, *columns.values(), strict=True)
     ]
-    return "\n".join([aligned([(curve.setting, *columns), *rows]), "", *lines])
+    table = aligned([(curve.setting, *(name + mark for name in columns)), *rows])
+    return "\n".join([score_tables.curve_note(curve), table, "", f"Best {curve.setting}: {curve.best:g}"])

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from knn_desktop.commands import options, output
-from knn_desktop.commands.terminal import aligned, as_json, progress_bar
+from knn_desktop.commands.terminal import aligned, as_json, progress_bar, score_key
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome, learn_and_score
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.export import format_of
-from knn_desktop.figures.score_tables import outcome_rows
+from knn_desktop.figures.score_tables import held_out_notes, outcome_rows
 from knn_desktop.files.project_file import write_project
 from knn_desktop.files.wording import quoted
 from knn_desktop.project import Project
@@ -46,7 +46,10 @@ def _as_json(outcome: Outcome, data: Dataset) -> str:
     facts: dict[str, Any] = {
         "method": outcome.method,
         "target": data.target,
-        "score": outcome.after.name.lower(),
+        "score": score_key(outcome.after),
+        "rows": outcome.after.rows,
+        "sampled": outcome.after.sampled,
+        "copies_held_out": bool(outcome.after.copies) and outcome.after.copies_together,
         "before": outcome.before.value,
         "after": outcome.after.value,
         "before_interval": outcome.before.interval,
@@ -76,6 +79,7 @@ def _as_text(outcome: Outcome, data: Dataset) -> str:
         f"Held-out {outcome.after.name} for {quoted(str(data.target))}, with its 95% interval",
         f"Before  {outcome.before.full_text}",
         f"After   {outcome.after.full_text}",
+        *held_out_notes(outcome),
     ]
     if outcome.trials:
         lines += ["", "The scores below flatter, since each is the best over k."]

@@ -22,7 +22,8 @@ PURPOSES = {
     "width": "the width of the gaussian and exponential weightings",
     "degree": "the degree of the local fit to a value target; raises k unless --k is given",
     "one_hot": "count each category as a binary attribute of its own",
-    "balance": "divide each class's vote by the size of the class",
+    "balance": "divide each class's vote by the size of the class, and score by balanced accuracy",
+    "copies_together": "in scores, hold a row's copies out with it (default: yes)",
 }
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.files.wording import shown
 
 
@@ -28,6 +29,11 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     cells = [[*map(shown, rows[0])], *([shown(name), *rest] for name, *rest in rows[1:])]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def score_key(score: Score) -> str:
+    """The score's name in JSON: "accuracy", "balanced_accuracy" or "rmse"."""
+    return score.name.lower().replace(" ", "_")
 
 
 def as_json(facts: dict[str, Any]) -> str:

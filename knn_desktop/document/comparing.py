@@ -11,7 +11,7 @@ from knn_desktop.document.analysis import PATIENCE
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import SetFields
 from knn_desktop.document.layering import Layering
-from knn_desktop.document.scoring import SCORE_DELAY_MS, SCORE_SAMPLE
+from knn_desktop.document.scoring import SCORE_DELAY_MS, SCORE_SAMPLE, is_stale, scores_are_stale
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
@@ -82,6 +82,24 @@ class OtherPanels(QObject):
         self._layering.changed.connect(self._follow)
         document.analysis.scene_changed.connect(self._follow)
         self._follow()
+
+    def all_scores(self) -> list[tuple[PlaneScores | None, bool]]:
+        """For every panel, the Project's own too: its scores, and whether they are stale.
+
+        If any panel balances the classes, all go by balanced accuracy, so that they can be compared.
+        """
+        document, project = self._document, self._document.project
+        found: list[tuple[PlaneScores | None, bool]] = [(None, False)] * len(project.compared)
+        each = zip(self.panels, self.scores, project.compared, strict=False)
+        for place, (panel, scores, settings) in enumerate(each):
+            if scores is not None and panel.subject is not None:
+                is_current = scores.plane is panel.subject.plane and panel.project.settings is settings
+                is_current &= panel.project.data is project.data and panel.project.axes == project.axes
+                found[place] = scores, is_stale(document, is_current)
+        found.insert(project.panel, (document.analysis.scores, scores_are_stale(document)))
+        if any(settings.balance for settings in project.panels):
+            return [(scores and scores.as_balanced(), stale) for scores, stale in found]
+        return found
 
     def _follow(self) -> None:
         project, leader, before = self._document.project, self._document.analysis.subject, self.panels

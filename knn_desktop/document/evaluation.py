@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.scoring import is_quick, is_stale
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
@@ -23,11 +24,11 @@ from knn_desktop.engine.weightings import WEIGHTINGS
 
 CURVE, PREDICTIONS = "curve", "predictions"
 """The lanes of the jobs."""
-QUICK_CELLS = 5000
-"""Work on a table this small is left to finish, so that results keep coming during a drag."""
 SPLIT_DELAY_MS = 200
 DRAG_INTERVAL_MS = 50
 """During a gesture, results are renewed no oftener, which leaves most frames to the canvas."""
+CurveInputs = tuple[Dataset, Settings, str]
+"""All that a curve depends on, and the setting that it varies."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Scheme:
     label: str
     about: str
     split: Callable[..., list[Split]] | None = None
-    """Takes the table and a seed; None for leave-one-out."""
+    """Takes the table, `seed` and `together`; None for leave-one-out."""
 
 
 SCHEMES = {
@@ -59,8 +60,10 @@ class Evaluation(QObject):
         self.predictions: Predictions | None = None
         self.problem = ""
         """Why there is no curve or there are no predictions."""
-        self._data = document.data
-        self._curve_of: tuple[Dataset, Settings, str] | None = None
+        self._predicted: tuple[Model, str, int] | None = None
+        """The model, scheme and seed of `predictions`."""
+        self._curve_of: CurveInputs | None = None
+        self._curve_due: CurveInputs | None = None
         self._is_watched = False
         self._timer = QTimer(self, singleShot=True, interval=SPLIT_DELAY_MS)
         self._timer.timeout.connect(self._predict)
@@ -73,9 +76,21 @@ class Evaluation(QObject):
         is_due = self._timer.isActive() or self._drag_timer.isActive()
         return not (is_due or any(map(self._document.jobs.is_busy, (CURVE, PREDICTIONS))))
 
+    @property
+    def curve_is_stale(self) -> bool:
+        subject = self._document.analysis.subject
+        wanted = subject and self._curve_inputs(subject.plane.whole)
+        return self.curve is not None and is_stale(self._document, self._curve_of == wanted)
+
+    @property
+    def predictions_are_stale(self) -> bool:
+        subject = self._document.analysis.subject
+        wanted = subject and (subject.plane.whole, self.scheme, self.seed)
+        return self.predictions is not None and is_stale(self._document, self._predicted == wanted)
+
     def ids_in_cell(self, actual: int, predicted: int) -> Ints:
-        assert self.predictions is not None
-        return self._data.ids[self.predictions.rows_in_cell(actual, predicted)]
+        assert self.predictions is not None and self._predicted is not None
+        return self._predicted[0].data.ids[self.predictions.rows_in_cell(actual, predicted)]
 
     def watch(self, is_watched: bool) -> None:
         self._is_watched = is_watched
@@ -105,14 +120,17 @@ class Evaluation(QObject):
             self.predictions_changed.emit()
             self._timer.start()
 
-    def _draw_curve(self, model: Model) -> None:
+    def _curve_inputs(self, model: Model) -> CurveInputs:
         by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width
         # The curve does not depend on the setting that it varies.
         fixed = replace(model.settings, width=1) if by_width else replace(model.settings, k=1)
-        subject = model.data, replace(fixed, lesson=None), "width" if by_width else "k"
-        if subject == self._curve_of:
+        return model.data, replace(fixed, lesson=None), "width" if by_width else "k"
+
+    def _draw_curve(self, model: Model) -> None:
+        inputs = self._curve_inputs(model)
+        if inputs == self._curve_due:
             return
-        self._curve_of = subject
+        self._curve_due, by_width = inputs, inputs[-1] == "width"
 
         def work(progress: Progress) -> Curve:
             return (
@@ -122,30 +140,32 @@ class Evaluation(QObject):
             )
 
         def done(curve: Curve) -> None:
-            self.curve = curve
+            self.curve, self._curve_of = curve, inputs
             self.curve_changed.emit()
 
-        self._document.jobs.start(CURVE, work, done, refused=self._fail, yields=not _is_quick(model))
+        self._document.jobs.start(CURVE, work, done, refused=self._fail, yields=not is_quick(model))
 
     def _predict(self) -> None:
         subject, scheme, seed = self._document.analysis.subject, SCHEMES[self.scheme], self.seed
         if subject is None:
             return
         model = subject.plane.whole
+        inputs = model, self.scheme, seed
 
         def work(progress: Progress) -> Predictions:
             if scheme.split is None:
                 return left_out_predictions(model, progress, SCORED_ROWS)
-            arguments = model.data, model.settings, scheme.split(model.data, seed=seed)
+            splits = scheme.split(model.data, seed=seed, together=model.settings.copies_together)
+            arguments = model.data, model.settings, splits
             if model.settings.has_seen_targets:
                 return run_apart(cross_validate, *arguments, progress=progress)
             return cross_validate(*arguments, progress)
 
         def done(predictions: Predictions) -> None:
-            self.predictions, self._data, self.problem = predictions, model.data, ""
+            self.predictions, self._predicted, self.problem = predictions, inputs, ""
             self.predictions_changed.emit()
 
-        is_live = scheme.split is None and _is_quick(model)
+        is_live = scheme.split is None and is_quick(model)
         title = None if is_live else scheme.label
         self._document.jobs.start(
             PREDICTIONS, work, done, refused=self._fail, title=title, yields=not is_live
@@ -153,16 +173,13 @@ class Evaluation(QObject):
 
     def _stop(self) -> None:
         self._timer.stop()
-        self._curve_of = None
+        self._curve_due = None
         for lane in (CURVE, PREDICTIONS):
             self._document.jobs.cancel(lane)
 
     def _fail(self, problem: str) -> None:
         self._stop()
         self.curve, self.predictions, self.problem = None, None, problem
+        self._curve_of = self._predicted = None
         self.curve_changed.emit()
         self.predictions_changed.emit()
-
-
-def _is_quick(model: Model) -> bool:
-    return len(model.data) * len(model.data.attributes) <= QUICK_CELLS

@@ -1,15 +1,22 @@
 """The scores of the status bar: an estimate first, if the table is large, and then the whole."""
 
+from __future__ import annotations
+
 import time
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.model import Model
 from knn_desktop.engine.parallel import on_one_core
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.scores import PlaneScores, plane_scores
+
+if TYPE_CHECKING:
+    from knn_desktop.document.document import Document
 
 LANE = "score"
 SCORE_DELAY_MS = 120
@@ -18,6 +25,26 @@ LIVE_SECONDS = 0.005
 """A score this quick keeps up with a gesture."""
 AT_WORK = 0.3
 """Seconds since the last change."""
+QUICK_CELLS = 5000
+
+
+def is_quick(model: Model) -> bool:
+    """Whether its table is so small that results keep coming during a drag."""
+    return len(model.data) * len(model.data.attributes) <= QUICK_CELLS
+
+
+def is_stale(document: Document, is_of_last_fit: bool) -> bool:
+    """Whether to dim a result because a newer one is due. One that keeps up with a drag is not."""
+    subject = document.analysis.subject
+    if subject is None or (document.in_gesture and is_quick(subject.plane.whole)):
+        return False
+    return not is_of_last_fit or document.jobs.is_busy("fit")
+
+
+def scores_are_stale(document: Document) -> bool:
+    """Whether `analysis.scores` are those of an earlier table, settings or axes."""
+    scores, subject = document.analysis.scores, document.analysis.subject
+    return scores is not None and subject is not None and is_stale(document, scores.plane is subject.plane)
 
 
 class Scoring(QObject):

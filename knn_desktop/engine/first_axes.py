@@ -7,9 +7,10 @@ import numpy as np
 from knn_desktop.engine.column import NUMBER_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.score import quick_score, standard_deviation, unit_of
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Axes, Plane
-from knn_desktop.engine.sampling import sample_of
+from knn_desktop.engine.sampling import sample_of, stratified_sample
 from knn_desktop.engine.settings import Settings
 
 SAMPLE = 2000
@@ -25,7 +26,7 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = unwatched
     if len(data.attributes) <= 2:
         names = [column.name for column in data.attributes] or [""]
         return Axes(names[0]).fitting(data)
-    sample = data.take(sample_of(data.labeled, SAMPLE))
+    sample = _sample(data, settings)
     weights = settings.weights_by_name(data)
     names = [column.name for column in sample.attributes if weights[column.name] and _is_well_spread(column)]
     if len(names) < 2 or settings.has_learned_space:
@@ -40,11 +41,18 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = unwatched
     pairs = [Axes(x, y, by_score=True) for x, y in combinations(names, 2)]
     scores = []
     for axes in pairs:
-        scores.append(_score(Plane(whole, axes).model))
+        scores.append(_score(Plane(whole, axes)))
         progress(len(scores) / len(pairs))
-    if _score(Plane(whole, Axes()).model) >= max(scores) + COMPONENTS_MARGIN:
+    if _score(Plane(whole, Axes())) >= max(scores) + COMPONENTS_MARGIN:
         return Axes(by_score=True)
     return pairs[int(np.argmax(scores))]
+
+
+def _sample(data: Dataset, settings: Settings) -> Dataset:
+    if not (settings.balance and data.has_classes):
+        return data.take(sample_of(data.labeled, SAMPLE))
+    classes = data[str(data.target)].values[data.labeled].astype(np.intp)
+    return data.take(stratified_sample(data.labeled, classes, SAMPLE, even=True))
 
 
 def _is_well_spread(column: Column) -> bool:
@@ -54,14 +62,18 @@ def _is_well_spread(column: Column) -> bool:
     return len(counts) - bool(column.missing) >= FEWEST_VALUES and 2 * counts.max() < len(column.values)
 
 
-def _score(model: Model) -> float:
-    """Leave-one-out accuracy, or R²."""
-    score = float(model.leave_one_out()[0])
-    return score if model.data.has_classes else 1 - score**2 / (float(model.targets.var()) or 1)
+def _score(plane: Plane) -> float:
+    """The map's score, as the status bar gives it; for values, as R²."""
+    score = quick_score(plane.model, whole=plane.whole)
+    if score is None:
+        return -np.inf
+    if score.is_accuracy:
+        return score.value
+    return 1 - (score.value / (standard_deviation(plane.model.targets) or 1)) ** 2
 
 
 def _separation(column: Column, model: Model) -> float:
     """1-NN's agreement along one attribute, without a search: how alike the targets of adjacent rows are."""
     shuffled = np.random.default_rng(0).permutation(len(column.values))
     steps = np.diff(model.targets[shuffled[column.values[shuffled].argsort(kind="stable")]])
-    return -float(np.mean(steps != 0 if model.data.has_classes else steps**2))
+    return -float(np.mean(steps != 0 if model.data.has_classes else (steps / unit_of(model.targets)) ** 2))

@@ -34,11 +34,13 @@ class Settings:
     one_hot: bool = False
     """Whether a nominal attribute counts as one binary attribute per state."""
     balance: bool = False
-    """Whether each class's vote total is divided by its size."""
+    """Whether each class's vote total is divided by its size. The score is then balanced accuracy."""
     learned_space: LearnedSpace | None = None
     """The metric then measures in its coordinates, and the scaling has no effect."""
     dropped: DroppedRows | None = None
     lesson: Lesson | None = None
+    copies_together: bool = True
+    """Whether scores hold a row's copies out with it. No prediction depends on it."""
 
     def __post_init__(self) -> None:
         _check_choice("metric", self.metric, METRICS)

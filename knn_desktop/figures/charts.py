@@ -50,36 +50,47 @@ def curve_positions(curve: Curve, values: Floats) -> Floats:
 
 
 def curve_chart(curve: Curve, current: float | None) -> Chart:
-    """Error against k or the width, with a line at the current value and a ring at the best."""
-
-    def errors(scores: Floats) -> Floats:
-        return 100 * (1 - scores) if curve.is_accuracy else scores
-
-    x, baseline = curve_positions(curve, curve.values), errors(np.full(2, curve.baseline))
-    series = [("training", curve.training, TRAINING), ("leave-one-out", curve.left_out, LEFT_OUT)]
+    """The score against k or the width, with a line at the current value and a ring at the best."""
+    unit = 100 if curve.is_accuracy else 1
+    x, baseline = curve_positions(curve, curve.values), unit * curve.baseline
+    left_out = "copies left out together" if curve.holds_out_copies else "leave-one-out"
+    series = [("training", curve.training, TRAINING), (left_out, curve.left_out, LEFT_OUT)]
     if curve.without_copies is not None:
         series.append(("copies out too", curve.without_copies, WITHOUT_COPIES))
-    lines = [(name, Line(np.column_stack([x, errors(scores)]), color, 2)) for name, scores, color in series]
+    lines = [(name, Line(np.column_stack([x, unit * scores]), color, 2)) for name, scores, color in series]
 
-    highest = max(float(line.points[:, 1].max()) for _, line in lines)
-    # A baseline far above the curves would flatten them, and a wild local fit would flatten everything.
-    top = max(highest, baseline[0]) if baseline[0] <= 5 * highest or not highest else highest
-    top = min(top, max(2 * baseline[0], 1.5 * errors(curve.fairest).min()))
-    view = View(_padded(x[0], x[-1]), _padded(0, top))
-    level = f"{baseline[0]:.0f}%" if curve.is_accuracy else spell_score(baseline[0], False)
-    level += " (above)" if baseline[0] > view.y[1] else ""
-    lines.append((f"baseline {level}", Line(np.column_stack([view.x, baseline]), dashed=True, opacity=0.6)))
+    view = View(_padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
+    level = spell_score(curve.baseline, curve.is_accuracy, 0)
+    level += " (above)" if baseline > view.y[1] else " (below)" if baseline < view.y[0] else ""
+    floor = Line(np.column_stack([view.x, [baseline, baseline]]), dashed=True, opacity=0.6)
+    lines.append((f"baseline {level}", floor))
 
     best = curve.values == curve.best
     drawing: Drawing = (
         *(line for _, line in lines),
-        Marks.alike(x[best], errors(curve.fairest)[best], Symbol("circle", None, 0.9, filled=False)),
+        Marks.alike(x[best], unit * curve.fairest[best], Symbol("circle", None, 0.9, filled=False)),
     )
     if current is not None:
         at = np.repeat(curve_positions(curve, np.array([current])), 2)
         drawing = (Line(np.column_stack([at, view.y]), opacity=0.55), *drawing)
-    x_axis = (LogAxis if curve.setting == "width" else CountAxis)(f"{curve.setting} (best: {curve.best:g})")
-    return Chart(x_axis, Axis("error (%)" if curve.is_accuracy else "RMSE"), view, drawing, tuple(lines))
+    sample = f"; sample of {curve.rows:,}" if curve.sampled else ""
+    title = f"{curve.setting} (best: {curve.best:g}{sample})"
+    x_axis = (LogAxis if curve.setting == "width" else CountAxis)(title)
+    return Chart(
+        x_axis, Axis(f"{curve.name} (%)" if curve.is_accuracy else "RMSE"), view, drawing, tuple(lines)
+    )
+
+
+def _score_range(curve: Curve, scores: Floats) -> tuple[float, float]:
+    """From a perfect score to the worst, or on to the baseline if that would not flatten the curves."""
+    worst, baseline = (
+        (1 - scores.min(), 1 - curve.baseline) if curve.is_accuracy else (scores.max(), curve.baseline)
+    )
+    error = max(worst, baseline) if baseline <= 5 * worst or not worst else worst
+    if curve.is_accuracy:
+        return _padded(100 * (1 - error), 100)
+    # A wild local fit at a small k would flatten everything.
+    return _padded(0, min(error, max(2 * baseline, 1.5 * curve.fairest.min())))
 
 
 def roc_chart(roc: Roc, positive: str) -> Chart:

@@ -1,13 +1,73 @@
-"""Scores as rows of text, the same in the window and on a terminal. The first row is the header."""
+"""Scores as text, the same in the window, on a terminal and in a report. Tables start with a header."""
 
+from knn_desktop.engine.evaluation.curve import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.score import Score, spell_score
 from knn_desktop.engine.learning.nested import Outcome
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.files.wording import counted
 
 Rows = list[tuple[str, ...]]
+
+
+def capitalized(name: str) -> str:
+    """Unlike str.capitalize, it leaves "RMSE" as it is."""
+    return name[0].upper() + name[1:]
+
+
+def scored_rows(scored: Score | Curve) -> str:
+    """Such as "150 rows" or "a sample of 5,000 of 8,000 rows"."""
+    if scored.sampled:
+        return f"a sample of {scored.rows:,} of {scored.population:,} rows"
+    return counted(scored.rows, "row")
+
+
+def copies_remark(score: Score) -> str:
+    """A few words, if copies are common."""
+    if not score.copies:
+        return ""
+    copies = counted(score.copies, "copy", "copies")
+    return f"{copies} held out together" if score.copies_together else f"flattered by {copies}"
+
+
+def score_notes(score: Score) -> list[str]:
+    """Sentences on whatever sets the score apart from the textbook's."""
+    notes = []
+    if score.is_balanced:
+        notes.append(
+            "The classes are balanced, so the score is balanced accuracy: the mean of their recalls."
+        )
+    if score.copies:
+        effect = "Each row is held out with its copies" if score.copies_together else "They flatter the score"
+        notes.append(f"The table has {counted(score.copies, 'copied row')}. {effect}.")
+    if score.unscored:
+        notes.append(f"Not scored: {counted(score.unscored, 'row')} with no known attribute.")
+    if score.sampled and score.is_accuracy:
+        notes.append("The sample favors rare classes. The counts are its own, and the scores are corrected.")
+    return notes
+
+
+def curve_title(curve: Curve) -> str:
+    return f"{capitalized(curve.name)} against {curve.setting}"
+
+
+def curve_note(curve: Curve) -> str:
+    """What the curve shows, and from which rows."""
+    note = f"The {curve.name} for each {curve.setting}, on {scored_rows(curve)}."
+    if curve.sampled:
+        note += " These are estimates, so they can differ a little from a score on more rows."
+    if curve.without_copies is not None:
+        note += f" The table has {counted(curve.copies, 'copied row')}; the best is chosen without them."
+    return note
+
+
+def baseline_row(curve: Curve) -> tuple[str, str]:
+    """In the unit of the score."""
+    name = "Always the largest class" if curve.is_accuracy else "RMSE of always the mean"
+    name = "Always one class, balanced" if curve.is_balanced else name
+    return name, spell_score(curve.baseline, curve.is_accuracy)
 
 
 def summary_rows(found: Predictions) -> Rows:
@@ -15,12 +75,13 @@ def summary_rows(found: Predictions) -> Rows:
     low, high = (spell_score(end, score.is_accuracy) for end in score.interval)
     rows: Rows = [
         ("Score", "Value"),
-        ("Accuracy" if score.is_accuracy else "RMSE", spell_score(score.value, score.is_accuracy)),
+        (capitalized(score.name), spell_score(score.value, score.is_accuracy)),
         ("95% interval", f"{low} to {high}"),
     ]
     if not score.is_accuracy:
         return [*rows, ("MAE", spell_score(found.mae, False)), ("R²", spell_score(found.r2, False))]
-    rows.append(("Balanced accuracy", spell_score(found.balanced_accuracy, True)))
+    other = score.as_balanced(not score.is_balanced)
+    rows.append((capitalized(other.name), spell_score(other.value, True)))
     return rows + ([("Area under ROC", f"{found.roc.area:.3f}")] if found.roc else [])
 
 
@@ -48,7 +109,9 @@ def kept_rows(outcome: Outcome) -> Rows:
 
 
 def trial_rows(outcome: Outcome) -> Rows:
-    rows: Rows = [("Metric", "Scaling", "Weighting", "k", "Score")]
+    rows: Rows = [
+        ("Metric", "Scaling", "Weighting", "k", "Balanced" if outcome.after.is_balanced else "Score")
+    ]
     for trial in outcome.trials:
         settings = trial.settings
         metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]
@@ -56,6 +119,13 @@ def trial_rows(outcome: Outcome) -> Rows:
         score = spell_score(trial.score, outcome.after.is_accuracy)
         rows.append((metric.label, scaling, weighting.label, str(settings.k), score))
     return rows
+
+
+def held_out_notes(outcome: Outcome) -> list[str]:
+    """Short sentences on the rows behind the scores before and after."""
+    score = outcome.after
+    notes = [f"Scored on {scored_rows(score)}" if score.sampled else "", copies_remark(score)]
+    return [f"{capitalized(note)}." for note in notes if note]
 
 
 def outcome_rows(outcome: Outcome) -> Rows:

@@ -4,7 +4,9 @@ import html
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QLabel, QSizePolicy, QWidget
+
+DIMMED = 0.4
 
 
 def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLabel:
@@ -40,6 +42,15 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
     """For screen readers and for the pointer."""
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
+
+
+def dim(widget: QWidget, is_stale: bool) -> None:
+    """Fades a result while a newer one is on its way."""
+    if (effect := widget.graphicsEffect()) is None:
+        effect = QGraphicsOpacityEffect(widget, opacity=DIMMED)
+        widget.setGraphicsEffect(effect)
+    effect.setEnabled(is_stale)
+    widget.setAccessibleDescription("Out of date" if is_stale else "")
 
 
 class OneLine(QWidget):

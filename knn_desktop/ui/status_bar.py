@@ -4,9 +4,10 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.scoring import scores_are_stale
 from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import flat_button, small_button
-from knn_desktop.ui.labels import OneLine, plain_label
+from knn_desktop.ui.labels import OneLine, dim, plain_label
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
@@ -41,6 +42,8 @@ class StatusBar(QStatusBar):
         document.data_changed.connect(self._summarize)
         document.analysis.scores_changed.connect(self._summarize)
         document.learning.changed.connect(self._summarize)
+        for signal in (document.changed, document.analysis.subject_changed):
+            signal.connect(self._dim)
         self._summarize()
 
     def _summarize(self) -> None:
@@ -53,6 +56,10 @@ class StatusBar(QStatusBar):
             parts.append(f"honest, on held-out rows: {honest.text}")
         self.summary.setText(" · ".join(filter(None, parts)))
         self._keep_button_beside_score()
+        self._dim()
+
+    def _dim(self) -> None:
+        dim(self.summary, scores_are_stale(self._document))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

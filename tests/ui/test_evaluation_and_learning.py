@@ -65,7 +65,7 @@ def run(user, tab, method):
 
 def test_a_drag_along_the_curve_sets_k_in_one_step(user):
     tab = open_tab(user, "Evaluation")
-    user.drag(*(tab.curve.mapTo(user.window, tab.curve.place(k, 5).toPoint()) for k in (12, 17, 23)))
+    user.drag(*(tab.curve.mapTo(user.window, tab.curve.place(k, 95).toPoint()) for k in (12, 17, 23)))
     assert user.document.project.settings.k == 23
     user.press("Ctrl+Z")
     assert user.document.project.settings.k == 5

@@ -132,11 +132,11 @@ def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, t
     user.qtbot.waitUntil(lambda: bool(tab.evaluation.curve and tab.evaluation.predictions))
     tab.details.confusion.setFocus()
     dialog = open_dialog(user)
-    assert [*map(dialog.plot.itemText, range(3))] == ["Confusion matrix", "Error curve", "Map"]
-    user.choose(dialog.plot, "Error curve")
+    assert [*map(dialog.plot.itemText, range(3))] == ["Confusion matrix", "Score curve", "Map"]
+    user.choose(dialog.plot, "Score curve")
     user.choose(dialog.kind, "SVG")
     export(user, dialog, tmp_path / "curve")
-    assert {"leave-one-out", "error (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
+    assert {"leave-one-out", "accuracy (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
 
 
 def test_the_distances_tab_offers_its_heat_map(user):
@@ -192,4 +192,4 @@ def test_the_curve_that_was_just_clicked_is_offered_first(user):
     user.qtbot.waitUntil(lambda: tab.curve.chart is not None)
     user.click(tab.curve.mapTo(user.window, tab.curve.rect().center()))
     user.wait()
-    assert open_dialog(user).plot.currentText() == "Error curve"
+    assert open_dialog(user).plot.currentText() == "Score curve"

@@ -11,13 +11,22 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.copies import count_copies, find_originals
-from knn_desktop.engine.evaluation.score import losses_of, score_of
+from knn_desktop.engine.evaluation.copies import find_copies, find_originals, holds_out_copies
+from knn_desktop.engine.evaluation.score import (
+    is_balanced,
+    losses_of,
+    row_weights,
+    score_name,
+    score_of,
+    scored_sample,
+    standard_deviation,
+    unit_of,
+)
 from knn_desktop.engine.evaluation.sweep import answers_by_k
 from knn_desktop.engine.leave_one_out import Block, Voters, require_two_rows, visit_rows
 from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.pairs import Points
-from knn_desktop.engine.sampling import sample_of, some_distances
+from knn_desktop.engine.sampling import some_distances
 from knn_desktop.engine.settings import check_k
 
 if TYPE_CHECKING:
@@ -32,7 +41,7 @@ Answers = Callable[[Points, Voters], np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Scores are accuracies, or RMSEs, one for each of `values`."""
+    """Scores are accuracies, balanced accuracies or RMSEs, one for each of `values`."""
 
     setting: str
     """The field of Settings that varies: "k" or "width"."""
@@ -40,14 +49,26 @@ class Curve:
     training: Floats
     """With each row among its own neighbors."""
     left_out: Floats
+    """As the headline score: common copies are left out together."""
     without_copies: Floats | None
-    """With a row's copies left out too, if the table has any."""
+    """With a row's copies left out too, if the table has some but `left_out` keeps them in."""
     copies: int
+    holds_out_copies: bool
+    """Whether `left_out` does."""
     baseline: float
-    """Of always answering the largest class, or the mean."""
+    """Of always answering the largest class, or the mean. It is never from a sample."""
     is_accuracy: bool
+    is_balanced: bool
     rows: int
-    sampled: bool
+    population: int
+
+    @property
+    def name(self) -> str:
+        return score_name(self.is_accuracy, self.is_balanced)
+
+    @property
+    def sampled(self) -> bool:
+        return self.rows < self.population
 
     @property
     def fairest(self) -> Floats:
@@ -111,7 +132,7 @@ def width_curve(model: Model, progress: Progress = unwatched, most_rows: int | N
 
 
 def leave_one_out_scores(model: Model, ks: Sequence[int | None], progress: Progress = unwatched) -> Floats:
-    """Accuracy, or RMSE, for each k."""
+    """Plain accuracy, or RMSE, for each k, with only the row itself left out."""
     sizes = _sizes(model, ks)
     if not len(sizes):
         return np.empty(0)
@@ -119,7 +140,7 @@ def leave_one_out_scores(model: Model, ks: Sequence[int | None], progress: Progr
     def answers(block: Block) -> np.ndarray:
         return answers_by_k(model, block.points, block.without_self, sizes)
 
-    return scores_of_rows(model, model.data.labeled, int(sizes.max()), answers, None, progress)
+    return scores_of_rows(model, model.scored_rows, int(sizes.max()), answers, None, False, progress)
 
 
 def scores_of_rows(
@@ -128,26 +149,32 @@ def scores_of_rows(
     k: int | None,
     answers: Callable[[Block], np.ndarray],
     originals: Ints | None,
+    balanced: bool,
     progress: Progress,
 ) -> Floats:
     """`answers` gives (…, queries, candidates), and the scores are (…, candidates)."""
     truth, is_accuracy = model.targets[rows], model.data.has_classes
+    weights = row_weights(model, rows, model.scored_rows, balanced)
+    unit = 1.0 if is_accuracy else unit_of(model.targets[model.scored_rows])
     losses: dict[int, Floats] = {}
 
     def keep(block: Block) -> None:
-        losses[block.places[0]] = losses_of(answers(block), truth[block.places, None], is_accuracy).sum(-2)
+        each = losses_of(answers(block) / unit, truth[block.places, None] / unit, is_accuracy)
+        losses[block.places[0]] = (each * weights[block.places, None]).sum(-2)
 
     visit_rows(model, rows, k, keep, originals, progress)
     # In a fixed order, so that the rounding does not depend on which thread finished first.
     total = np.sum([losses[place] for place in sorted(losses)], axis=0)
-    return np.asarray(score_of(total, len(rows), is_accuracy))
+    return np.asarray(score_of(total, weights.sum(), is_accuracy)) * unit
 
 
-def baseline(model: Model, rows: Ints) -> float:
-    truth = model.targets[rows]
-    if model.data.has_classes:
-        return float(np.bincount(truth.astype(np.intp)).max() / len(rows))
-    return float(truth.std())
+def baseline(model: Model, balanced: bool) -> float:
+    """The score of always answering the largest class, or the mean, on every row."""
+    truth = model.targets[model.scored_rows]
+    if not model.data.has_classes:
+        return standard_deviation(truth)
+    sizes = np.bincount(truth.astype(np.intp))
+    return float(1 / np.count_nonzero(sizes) if balanced else sizes.max() / len(truth))
 
 
 def _sizes(model: Model, ks: Sequence[int | None]) -> Ints:
@@ -167,25 +194,27 @@ def _curve(
     progress: Progress,
     most_rows: int | None,
 ) -> Curve:
-    data = model.data
-    rows, originals = sample_of(data.labeled, most_rows), find_originals(data)
+    data, balanced, is_held_out = model.data, is_balanced(model), holds_out_copies(model)
+    rows, originals = scored_sample(model, most_rows), find_originals(data, model.settings.copies_together)
 
     def three_ways(block: Block) -> np.ndarray:
-        left_out = apart = answers(block.points, block.without_self)
-        if block.without_copies is not block.without_self:
-            apart = answers(block.points, block.without_copies)
+        left_out = apart = answers(block.points, block.without_copies)
+        if not is_held_out and block.without_copies is not block.without_self:
+            left_out = answers(block.points, block.without_self)
         return np.stack([answers(block.points, block.with_self), left_out, apart])
 
-    training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, progress)
+    training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
     return Curve(
         setting,
         values,
         training,
         left_out,
-        without_copies=None if originals is None else apart,
-        copies=count_copies(originals),
-        baseline=baseline(model, rows),
+        without_copies=None if originals is None or is_held_out else apart,
+        copies=find_copies(data).count,
+        holds_out_copies=is_held_out,
+        baseline=baseline(model, balanced),
         is_accuracy=data.has_classes,
+        is_balanced=balanced,
         rows=len(rows),
-        sampled=len(rows) < len(data.labeled),
+        population=len(model.scored_rows),
     )

@@ -1,4 +1,4 @@
-"""Seeded, stratified splits of the labeled rows. Copies of a row stay on one side."""
+"""Seeded, stratified splits of the labeled rows. Copies of a row stay on one side, if `together`."""
 
 import warnings
 from typing import NamedTuple
@@ -37,14 +37,14 @@ def strata(data: Dataset, rows: Ints) -> Ints:
     return np.unique(targets, return_inverse=True)[1]
 
 
-def k_fold(data: Dataset, folds: int = 10, seed: int = 0) -> list[Split]:
+def k_fold(data: Dataset, folds: int = 10, seed: int = 0, together: bool = True) -> list[Split]:
     """With fewer rows than folds, each row is a fold."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     if folds < 2:
         raise InputError(f"There must be at least 2 folds, not {folds}.")
     check_seed(seed)
-    originals, distinct = _distinct_rows(data)
+    originals, distinct = _distinct_rows(data, together)
     classes, folds = strata(data, distinct), min(folds, len(distinct))
     splitter = StratifiedKFold if np.bincount(classes).max() >= folds else KFold
     with warnings.catch_warnings():
@@ -54,14 +54,14 @@ def k_fold(data: Dataset, folds: int = 10, seed: int = 0) -> list[Split]:
         return [_split(data, originals, distinct[test]) for _, test in pairs]
 
 
-def hold_out(data: Dataset, share: float = 0.3, seed: int = 0) -> list[Split]:
+def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = True) -> list[Split]:
     """One split, with this share of the rows to test."""
     from sklearn.model_selection import train_test_split
 
     if not 0 < share < 1:
         raise InputError(f"The share to hold out must be between 0 and 1, not {share}.")
     check_seed(seed)
-    originals, distinct = _distinct_rows(data)
+    originals, distinct = _distinct_rows(data, together)
     classes = strata(data, distinct)
     sizes = np.bincount(classes)
     classes[sizes[classes] < 2] = sizes.argmax()  # a class of one row cannot be on both sides
@@ -78,11 +78,11 @@ def check_seed(seed: int) -> None:
         raise InputError(f"The seed must be a whole number from 0 to {LARGEST_SEED}, not {seed}.")
 
 
-def _distinct_rows(data: Dataset) -> tuple[Ints, Ints]:
+def _distinct_rows(data: Dataset, together: bool) -> tuple[Ints, Ints]:
     """The original of each labeled row, and the labeled rows that are their own."""
     if data.target is None or len(data.labeled) < 2:
         raise InputError("A score needs a target and at least two labeled rows.")
-    found = find_originals(data)
+    found = find_originals(data, together)
     originals = data.labeled if found is None else found[data.labeled]
     return originals, data.labeled[originals == data.labeled]
 

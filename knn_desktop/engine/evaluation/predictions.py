@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,12 +10,19 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, caveat_of, losses_of
+from knn_desktop.engine.evaluation.copies import held_out_groups
+from knn_desktop.engine.evaluation.score import (
+    Score,
+    caveat_of,
+    row_weights,
+    score_rows,
+    scored_sample,
+    standard_deviation,
+)
 from knn_desktop.engine.leave_one_out import Block, Voters, visit_rows
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.neighborhood import TIE, Neighborhood
 from knn_desktop.engine.pairs import Points
-from knn_desktop.engine.sampling import sample_of
 
 
 class Roc(NamedTuple):
@@ -37,21 +43,22 @@ class Predictions:
     """The probability of the last class that has rows; 0 for values."""
     class_names: tuple[str, ...]
     """Empty for values."""
-    sampled: bool = False
-    caveat: str = ""
+    weights: Floats
+    """How many rows each stands for: 1, unless they are a sample."""
+    score: Score
 
     @classmethod
-    def joined(cls, parts: Sequence[Predictions], sampled: bool) -> Predictions:
-        order = np.concatenate([part.rows for part in parts]).argsort()
-        arrays = zip(*((p.rows, p.truth, p.answers, p.last_class_shares) for p in parts), strict=True)
-        rows, truth, answers, shares = (np.concatenate(pieces)[order] for pieces in arrays)
-        return cls(rows, truth, answers, shares, parts[0].class_names, sampled)
+    def of(
+        cls, model: Model, rows: Ints, answers: Floats, shares: Floats, population: Ints, caveat: str = ""
+    ) -> Predictions:
+        """`rows` are all of the `population`, or a `scored_sample` of it."""
+        weights = row_weights(model, rows, population, balanced=False)
+        score = replace(score_rows(model, rows, answers, population), caveat=caveat)
+        return cls(rows, model.targets[rows], answers, shares, tuple(model.class_names), weights, score)
 
-    @cached_property
-    def score(self) -> Score:
-        has_classes = bool(self.class_names)
-        losses = losses_of(self.answers, self.truth, has_classes)
-        return Score.of(losses, has_classes, self.sampled, self.caveat)
+    @property
+    def sampled(self) -> bool:
+        return self.score.sampled
 
     def rows_in_cell(self, actual: int, predicted: int) -> Ints:
         return self.rows[(self.truth == actual) & (self.answers == predicted)]
@@ -59,14 +66,18 @@ class Predictions:
     @cached_property
     def confusion(self) -> Ints:
         """(actual, predicted)."""
+        return self._counts(None)
+
+    def _counts(self, weights: Floats | None) -> np.ndarray:
         classes = len(self.class_names)
         cells = (self.truth * classes + self.answers).astype(np.intp)
-        return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+        return np.bincount(cells, weights, classes**2).reshape(classes, classes)
 
     @property
     def precision(self) -> Floats:
         """For each class; NaN if it is never predicted."""
-        return _ratio(self.confusion.diagonal(), self.confusion.sum(0))
+        counts = self._counts(self.weights)
+        return _ratio(counts.diagonal(), counts.sum(0))
 
     @property
     def recall(self) -> Floats:
@@ -75,11 +86,12 @@ class Predictions:
 
     @property
     def f1(self) -> Floats:
-        return _ratio(2 * self.confusion.diagonal(), self.confusion.sum(0) + self.confusion.sum(1))
+        counts = self._counts(self.weights)
+        return _ratio(2 * counts.diagonal(), counts.sum(0) + counts.sum(1))
 
     @property
     def balanced_accuracy(self) -> float:
-        return float(np.nanmean(self.recall))
+        return self.score.as_balanced(True).value
 
     @cached_property
     def roc(self) -> Roc | None:
@@ -102,25 +114,24 @@ class Predictions:
     @property
     def r2(self) -> float:
         """NaN if the values are all equal."""
-        return 1 - (self.score.value / float(self.truth.std())) ** 2 if np.ptp(self.truth) else np.nan
+        return 1 - (self.score.value / standard_deviation(self.truth)) ** 2 if np.ptp(self.truth) else np.nan
 
 
 def left_out_predictions(
     model: Model, progress: Progress = unwatched, most_rows: int | None = None
 ) -> Predictions:
-    rows = sample_of(model.data.labeled, most_rows)
+    rows = scored_sample(model, most_rows)
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(model)
 
     def keep(block: Block) -> None:
-        answers[block.places], shares[block.places] = _answer(model, block.points, block.without_self, last)
+        answers[block.places], shares[block.places] = _answer(model, block.points, block.without_copies, last)
 
-    visit_rows(model, rows, model.k, keep, progress=progress, reach=model.kernel_reach)
-    sampled, names = len(rows) < len(model.data.labeled), tuple(model.class_names)
-    return Predictions(rows, model.targets[rows], answers, shares, names, sampled, caveat_of(model))
+    visit_rows(model, rows, model.k, keep, held_out_groups(model), progress, model.kernel_reach)
+    return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
 
 
-def held_out_predictions(trained: Model, whole: Model, rows: Ints) -> Predictions:
-    """Some rows of the whole table, predicted by a model of its other rows."""
+def held_out_answers(trained: Model, whole: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
+    """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
     cells = [whole.data[column.name].values[rows] for column in trained.space.columns]
     points = trained.located(trained.space.points(cells))
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(whole)
@@ -129,12 +140,12 @@ def held_out_predictions(trained: Model, whole: Model, rows: Ints) -> Prediction
         voters = Voters(found, len(trained.voting_rows))
         answers[chosen], shares[chosen] = _answer(trained, points.take(chosen), voters, last)
 
-    trained.visit(points, keep)
-    return Predictions(rows, whole.targets[rows], answers, shares, tuple(whole.class_names))
+    trained.visit(points, keep, progress)
+    return np.stack([answers, shares])
 
 
 def _last_class(model: Model) -> int:
-    return int(model.targets[model.data.labeled].max(initial=0)) if model.data.has_classes else 0
+    return int(model.targets[model.scored_rows].max(initial=0)) if model.data.has_classes else 0
 
 
 def _answer(model: Model, points: Points, voters: Voters, last: int) -> tuple[np.ndarray, Floats | float]:
@@ -144,5 +155,5 @@ def _answer(model: Model, points: Points, voters: Voters, last: int) -> tuple[np
     return winners, totals[:, last] / totals.sum(-1)
 
 
-def _ratio(parts: Ints, wholes: Ints) -> Floats:
+def _ratio(parts: np.ndarray, wholes: np.ndarray) -> Floats:
     return np.divide(parts, wholes, out=np.full(len(parts), np.nan), where=wholes > 0)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.copies import find_copies, held_out_groups
 from knn_desktop.engine.leave_one_out import Block, visit_rows
-from knn_desktop.engine.sampling import sample_of
+from knn_desktop.engine.sampling import sample_of, stratified_sample
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -22,22 +23,49 @@ Z_95 = 1.959963984540054
 @dataclass(frozen=True)
 class Score:
     value: float
-    """Accuracy, or RMSE."""
+    """Accuracy, balanced accuracy or RMSE."""
     interval: tuple[float, float]
-    """95%, treating the rows' errors as independent."""
+    """95%, treating the errors of rows that are not copies as independent."""
     rows: int
     is_accuracy: bool
-    sampled: bool = False
-    """Whether it is an estimate from some of the rows."""
+    is_balanced: bool = False
+    other: Score | None = None
+    """For classes, the same predictions by the other kind of accuracy."""
+    population: int = 0
+    """How many rows it stands for. If more than `rows`, it is an estimate from a sample."""
     caveat: str = ""
     """A word of warning if the settings were learned from the rows that were scored."""
+    copies: int = 0
+    """How many rows are copies, if they are common."""
+    copies_together: bool = True
+    unscored: int = 0
+    """Labeled rows that have no known attribute."""
 
     @classmethod
-    def of(cls, losses: Floats, is_accuracy: bool, sampled: bool = False, caveat: str = "") -> Score:
-        rows, total = len(losses), float(losses.sum())
-        value = float(score_of(total, rows, is_accuracy))
-        interval = wilson_interval(value, rows) if is_accuracy else _rmse_interval(losses)
-        return cls(value, interval, rows, is_accuracy, sampled, caveat)
+    def of(
+        cls, losses: Floats, is_accuracy: bool, weights: Floats | None = None, groups: Ints | None = None
+    ) -> Score:
+        """From each row's loss. Only accuracy takes `weights`. Rows of one group err together."""
+        rows = len(losses)
+        weights = np.ones(rows) if weights is None else weights
+        groups = np.arange(rows) if groups is None else groups
+        value = float(score_of(float((weights * losses).sum()), float(weights.sum()), is_accuracy))
+        if not is_accuracy:
+            return cls(value, _rmse_interval(losses, groups), rows, False)
+        # Kish's effective sample size.
+        effective = float(weights.sum() ** 2 / (np.bincount(groups, weights) ** 2).sum())
+        return cls(value, wilson_interval(value, effective), rows, True)
+
+    @property
+    def sampled(self) -> bool:
+        return self.rows < self.population
+
+    def as_balanced(self, is_balanced: bool) -> Score:
+        """The same predictions by balanced accuracy, or by plain. An RMSE stays as it is."""
+        if self.other is None or is_balanced == self.is_balanced:
+            return self
+        value, interval = self.other.value, self.other.interval
+        return replace(self, value=value, interval=interval, is_balanced=is_balanced, other=self)
 
     @property
     def optimistic(self) -> bool:
@@ -46,7 +74,7 @@ class Score:
 
     @property
     def name(self) -> str:
-        return "accuracy" if self.is_accuracy else "RMSE"
+        return score_name(self.is_accuracy, self.is_balanced)
 
     @property
     def text(self) -> str:
@@ -60,6 +88,15 @@ class Score:
         """Such as "93.3% (88.2% to 96.3%)"."""
         value, low, high = (spell_score(v, self.is_accuracy) for v in (self.value, *self.interval))
         return f"{value} ({low} to {high})"
+
+
+def score_name(is_accuracy: bool, is_balanced: bool) -> str:
+    return "balanced accuracy" if is_balanced else "accuracy" if is_accuracy else "RMSE"
+
+
+def is_balanced(model: Model) -> bool:
+    """Whether its score is balanced accuracy."""
+    return model.settings.balance and model.data.has_classes
 
 
 def caveat_of(model: Model) -> str:
@@ -84,11 +121,79 @@ def losses_of(answers: np.ndarray, truth: np.ndarray, is_accuracy: bool) -> Floa
     return (answers != truth).astype(float) if is_accuracy else (answers - truth) ** 2
 
 
-def score_of(total_loss: Floats | float, rows: int, is_accuracy: bool) -> Floats | float:
-    return (rows - total_loss) / rows if is_accuracy else np.sqrt(total_loss / rows)
+def unit_of(values: Floats) -> float:
+    """A power of two near the largest value. Dividing by it is exact, and then no square underflows."""
+    return math.ldexp(1, math.frexp(float(np.abs(values).max()))[1])
 
 
-def wilson_interval(share: float, rows: int) -> tuple[float, float]:
+def standard_deviation(values: Floats) -> float:
+    """As `values.std()`, in any unit."""
+    unit = unit_of(values)
+    return float((values / unit).std()) * unit
+
+
+def score_of(total_loss: Floats | float, total_weight: float, is_accuracy: bool) -> Floats | float:
+    if is_accuracy:
+        return np.maximum(total_weight - total_loss, 0) / total_weight
+    return np.sqrt(total_loss / total_weight)
+
+
+def scored_sample(model: Model, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
+    """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
+    rows = model.scored_rows if rows is None else rows
+    if not model.data.has_classes:
+        return sample_of(rows, most_rows, seed)
+    return stratified_sample(rows, model.targets[rows].astype(np.intp), most_rows, is_balanced(model), seed)
+
+
+def class_balancing_weights(classes: np.ndarray) -> Floats:
+    """For each row, 1 over the size of its class, so that every class weighs the same."""
+    _, codes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
+    return 1 / sizes[codes]
+
+
+def row_weights(model: Model, rows: Ints, population: Ints, balanced: bool) -> Floats:
+    """The weights under which the mean loss of some rows gives the score of the `population`."""
+    if not model.data.has_classes or (len(rows) == len(population) and not balanced):
+        return np.ones(len(rows))
+    classes = model.targets[rows].astype(np.intp)
+    sizes = 1 if balanced else np.bincount(model.targets[population].astype(np.intp))[classes]
+    return class_balancing_weights(classes) * sizes
+
+
+def score_answers(model: Model, answers: np.ndarray, truth: np.ndarray) -> Score:
+    """The score of the model's answers to queries, of the kind that its settings call for."""
+    return _scored(model, answers, truth, None, None)
+
+
+def score_rows(model: Model, rows: Ints, answers: np.ndarray, population: Ints | None = None) -> Score:
+    """The score of held-out answers for rows of the table, which stand for the `population`."""
+    population = model.scored_rows if population is None else population
+    truth, copies, groups = model.targets[rows], find_copies(model.data), held_out_groups(model)
+    weights = row_weights(model, rows, population, balanced=False)
+    return replace(
+        _scored(model, answers, truth, weights, None if groups is None else groups[rows]),
+        population=len(population),
+        copies=copies.count if copies.are_common else 0,
+        copies_together=model.settings.copies_together,
+        unscored=len(model.data.labeled) - len(model.scored_rows),
+    )
+
+
+def _scored(
+    model: Model, answers: np.ndarray, truth: np.ndarray, weights: Floats | None, groups: Ints | None
+) -> Score:
+    if not model.data.has_classes:
+        unit = unit_of(answers - truth)
+        score = Score.of(losses_of(answers / unit, truth / unit, False), False, groups=groups)
+        low, high = score.interval
+        return replace(score, value=score.value * unit, interval=(low * unit, high * unit))
+    losses = losses_of(answers, truth, True)
+    balanced = replace(Score.of(losses, True, class_balancing_weights(truth), groups), is_balanced=True)
+    return replace(Score.of(losses, True, weights, groups), other=balanced).as_balanced(is_balanced(model))
+
+
+def wilson_interval(share: float, rows: float) -> tuple[float, float]:
     """Unlike share ± 2 standard errors, it stays sensible near 0 and 1 and for few rows."""
     pull = Z_95**2 / rows
     center = (share + pull / 2) / (1 + pull)
@@ -96,40 +201,48 @@ def wilson_interval(share: float, rows: int) -> tuple[float, float]:
     return 0.0 if share == 0 else center - reach, 1.0 if share == 1 else center + reach
 
 
-def _rmse_interval(squares: Floats) -> tuple[float, float]:
+def _rmse_interval(squares: Floats, groups: Ints) -> tuple[float, float]:
     """Normal on a log scale, since a mean of squares is skewed and never below 0."""
     mean = float(squares.mean())
     if mean == 0:
         return 0.0, 0.0
-    ratio = math.exp(Z_95 * float((squares / mean).std()) / math.sqrt(max(len(squares) - 1, 1)))
+    rows, spread = len(squares), float(np.linalg.norm(np.bincount(groups, squares / mean - 1)))
+    ratio = math.exp(Z_95 * spread / math.sqrt(rows * max(rows - 1, 1)))
     return math.sqrt(mean / ratio), math.sqrt(mean * ratio)
 
 
-def left_out_answers(model: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
-    """Each of these labeled rows predicted from all the others: positions in `classes`, or values."""
+def left_out_answers(
+    model: Model, rows: Ints, progress: Progress = unwatched, originals: Ints | None = None
+) -> Floats:
+    """Each of these rows predicted from all but itself and its copies: positions in `classes`, or values."""
     answers = np.empty(len(rows))
 
     def keep(block: Block) -> None:
-        voters = block.without_self
+        voters = block.without_copies
         answers[block.places] = model.answer(block.points, voters.found, voters.k(model.k))
 
-    visit_rows(model, rows, model.k, keep, progress=progress, reach=model.kernel_reach)
+    visit_rows(model, rows, model.k, keep, originals, progress, model.kernel_reach)
     return answers
 
 
 def misclassified_rows(model: Model, progress: Progress = unwatched) -> Ints:
     """By leave-one-out; none if the target is not classes."""
-    rows = model.data.labeled
+    rows = model.scored_rows
     if not model.data.has_classes or len(rows) < 2:
         return rows[:0]
-    return rows[left_out_answers(model, rows, progress) != model.targets[rows]]
+    return rows[left_out_answers(model, rows, progress, held_out_groups(model)) != model.targets[rows]]
 
 
-def quick_score(model: Model, progress: Progress = unwatched, most_rows: int | None = None) -> Score | None:
-    """Leave-one-out, of at most `most_rows` rows against all. None without a target or two labeled rows."""
-    data = model.data
-    if data.target is None or len(data.labeled) < 2:
+def quick_score(
+    model: Model, progress: Progress = unwatched, most_rows: int | None = None, whole: Model | None = None
+) -> Score | None:
+    """Leave-one-out, of at most `most_rows` rows against all. None without a target or two rows to score.
+
+    For a map, `whole` is the model of all the attributes, which tells the copies.
+    """
+    if model.data.target is None or len(model.scored_rows) < 2:
         return None
-    rows = sample_of(data.labeled, most_rows)
-    losses = losses_of(left_out_answers(model, rows, progress), model.targets[rows], data.has_classes)
-    return Score.of(losses, data.has_classes, len(rows) < len(data.labeled), caveat_of(model))
+    rows, whole = scored_sample(model, most_rows), whole or model
+    answers = left_out_answers(model, rows, progress, held_out_groups(whole))
+    score = score_rows(whole, rows, answers, model.scored_rows)
+    return replace(score, caveat=caveat_of(model), unscored=len(model.data.labeled) - len(model.scored_rows))

@@ -9,11 +9,11 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.copies import find_originals
 from knn_desktop.engine.evaluation.curve import best_place, k_curve, scores_of_rows, usual_ks, width_curve
+from knn_desktop.engine.evaluation.score import is_balanced, scored_sample
 from knn_desktop.engine.evaluation.sweep import answers_by_k
 from knn_desktop.engine.leave_one_out import Block
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
@@ -46,8 +46,9 @@ def tune(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
 
 def trials(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> list[Trial]:
     """One for each metric, scaling and weighting, best first; among equals, the more usual first."""
-    rows, originals = sample_of(data.labeled, TUNED_ROWS, seed), find_originals(data)
-    spaces = _spaces(Model(data, settings))
+    model = Model(data, settings)
+    rows, originals = scored_sample(model, TUNED_ROWS, seed), find_originals(data, settings.copies_together)
+    spaces = _spaces(model)
     found = []
     for number, each in enumerate(spaces):
         found += _trials_in(Model(data, each), rows, originals, stage(progress, number, len(spaces)))
@@ -85,7 +86,7 @@ def _trials_in(model: Model, rows: Ints, originals: Ints | None, progress: Progr
     def answers(block: Block) -> Floats:
         return np.stack([answers_by_k(each, block.points, block.without_copies, ks) for each in models])
 
-    scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, progress)
+    scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, is_balanced(model), progress)
     places = [best_place(by_k, model.data.has_classes) for by_k in scores]
     return [
         Trial(replace(each.settings, k=int(ks[place])), float(by_k[place]))

@@ -9,7 +9,10 @@ from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
 from knn_desktop.engine.evaluation.folds import strata
+from knn_desktop.engine.evaluation.score import class_balancing_weights, is_balanced
+from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.space import GROUPS, MEASURES
 
@@ -20,31 +23,37 @@ NO_GAIN = 1e-12
 def information_gain(
     data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
 ) -> Settings:
-    return _weighted_by(gains(data, progress)[0], data, settings)
+    return _weighted_by(gains(data, progress, settings)[0], data, settings)
 
 
 def gain_ratio(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
-    return _weighted_by(gains(data, progress)[1], data, settings)
+    return _weighted_by(gains(data, progress, settings)[1], data, settings)
 
 
-def gains(data: Dataset, progress: Progress = unwatched) -> tuple[Floats, Floats]:
-    """The information gain and the gain ratio of each attribute."""
-    classes = strata(data, data.labeled)
-    prior = entropy(classes)
+def gains(
+    data: Dataset, progress: Progress = unwatched, settings: Settings | None = None
+) -> tuple[Floats, Floats]:
+    """The information gain and the gain ratio of each attribute. Common copies count once."""
+    model = Model(data, settings)
+    rows = distinct_rows(data.labeled, held_out_groups(model))
+    classes = strata(data, rows)
+    weights = class_balancing_weights(classes) if is_balanced(model) else None
+    prior = entropy(classes, weights)
     gain, ratio = np.zeros((2, len(data.attributes)))
     for place, column in enumerate(data.attributes):
-        parts = _parts(column.take(data.labeled), classes)
-        split = entropy(parts)
+        parts = _parts(column.take(rows), classes)
+        split = entropy(parts, weights)
         # H(class) − H(class | part), where H(class | part) = H(class and part) − H(part).
-        found = prior + split - entropy(parts * (classes.max() + 1) + classes)
+        found = prior + split - entropy(parts * (classes.max() + 1) + classes, weights)
         if found > NO_GAIN:
             gain[place], ratio[place] = found, found / split
         progress((place + 1) / len(gain))
     return gain, ratio
 
 
-def entropy(labels: Ints) -> float:
-    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+def entropy(labels: Ints, weights: Floats | None = None) -> float:
+    totals = np.bincount(np.unique(labels, return_inverse=True)[1], weights)
+    shares = totals / totals.sum()
     return float(-shares @ np.log2(shares))
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.engine.errors import InputError, Progress, stage, unwatched
 from knn_desktop.engine.evaluation.folds import Split, k_fold
-from knn_desktop.engine.evaluation.predictions import Predictions, held_out_predictions
-from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers
+from knn_desktop.engine.evaluation.score import Score, scored_sample
 from knn_desktop.engine.evaluation.tuning import Trial, trials
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.learning.inputs import blocks
@@ -39,21 +40,47 @@ class Outcome:
     """All that Tune tried, best first."""
 
 
+class HeldOut:
+    """Gathers a model's answers for the splits' test rows, or for at most so many of them."""
+
+    def __init__(self, whole: Model, splits: Sequence[Split], most_rows: int | None) -> None:
+        tested = np.concatenate([split.test for split in splits])
+        self._whole, self._population = whole, whole.scored_rows[np.isin(whole.scored_rows, tested)]
+        if not len(self._population):
+            raise InputError("None of the held-out rows has a known attribute.")
+        self._rows: Ints = scored_sample(whole, most_rows, rows=self._population)
+        self._found: Floats = np.empty((2, len(self._rows)))
+
+    def add(self, trained: Model, split: Split, progress: Progress = unwatched) -> None:
+        if (chosen := np.isin(self._rows, split.test)).any():
+            self._found[:, chosen] = held_out_answers(trained, self._whole, self._rows[chosen], progress)
+
+    def predictions(self) -> Predictions:
+        answers, shares = self._found
+        return Predictions.of(self._whole, self._rows, answers, shares, self._population)
+
+
 def cross_validate(
-    data: Dataset, settings: Settings, splits: Sequence[Split], progress: Progress = unwatched
+    data: Dataset,
+    settings: Settings,
+    splits: Sequence[Split],
+    progress: Progress = unwatched,
+    most_rows: int | None = None,
 ) -> Predictions:
     """Each split's test rows, predicted with scales and lessons that come from its training rows."""
-    whole, parts = Model(data, settings), []
+    whole = Model(data, settings)
+    held_out, stages = HeldOut(whole, splits, most_rows), 2 * len(splits)
     for number, split in enumerate(splits):
         training = data.take(split.training)
-        own = methods.relearned(training, whole.settings, stage(progress, number, len(splits)))
-        parts.append(_predict(Model(training, own), whole, split, len(splits)))
+        own = methods.relearned(training, whole.settings, stage(progress, 2 * number, stages))
+        held_out.add(Model(training, own), split, stage(progress, 2 * number + 1, stages))
         progress((number + 1) / len(splits))
-    return _joined(parts, splits)
+    return held_out.predictions()
 
 
 def honest_score(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Score:
-    return cross_validate(data, settings, k_fold(data, FOLDS, seed), progress).score
+    splits = k_fold(data, FOLDS, seed, settings.copies_together)
+    return cross_validate(data, settings, splits, progress, SCORED_ROWS).score
 
 
 def learn_and_score(
@@ -61,7 +88,7 @@ def learn_and_score(
 ) -> Outcome:
     """Runs the method on all rows for its result, and once in each fold for its score."""
     methods.check(name, data, settings, seed)
-    whole, splits = Model(data, settings), k_fold(data, FOLDS, seed)
+    whole, splits = Model(data, settings), k_fold(data, FOLDS, seed, settings.copies_together)
     start, stages = methods.starting_point(name, data, settings), len(splits) + 1
     tried = []
     if name == "tune":
@@ -73,14 +100,14 @@ def learn_and_score(
         tried[0].settings if tried else methods.learn(name, data, settings, seed, stage(progress, 0, stages))
     )
 
-    before, after = [], []
+    before, after = (HeldOut(whole, splits, SCORED_ROWS) for _ in range(2))
     for number, split in enumerate(splits, 1):
         training = data.take(split.training)
         old = methods.relearned(training, whole.settings)
         new = old if start == whole.settings else methods.relearned(training, start)
         new = methods.learned_if_possible(name, training, new, seed, stage(progress, number, stages))
-        before.append(_predict(Model(training, old), whole, split, len(splits)))
-        after.append(_predict(Model(training, new), whole, split, len(splits)))
+        before.add(Model(training, old), split)
+        after.add(Model(training, new), split)
     progress(1)
 
     method, found_something = methods.METHODS[name], result != start
@@ -88,23 +115,14 @@ def learn_and_score(
     return Outcome(
         name,
         learned.settings,
-        _joined(before, splits).score,
-        _joined(after, splits).score,
+        before.predictions().score,
+        after.predictions().score,
         found_something,
         notes=_notes(method, whole, learned) if found_something else (method.if_nothing,),
         weights=_weights(learned) if method.learns in ("weights", "space") else {},
         kept_by_class=_kept_by_class(learned) if method.learns == "rows" else {},
         trials=tuple(tried),
     )
-
-
-def _predict(trained: Model, whole: Model, split: Split, splits: int) -> Predictions:
-    return held_out_predictions(trained, whole, sample_of(split.test, SCORED_ROWS // splits))
-
-
-def _joined(parts: Sequence[Predictions], splits: Sequence[Split]) -> Predictions:
-    sampled = any(len(part.rows) < len(split.test) for part, split in zip(parts, splits, strict=True))
-    return Predictions.joined(parts, sampled)
 
 
 def _notes(method: methods.Method, old: Model, new: Model) -> tuple[str, ...]:

@@ -53,6 +53,7 @@ class SmoothLoss:
         sums = self.sample.without_self(weights.astype(np.float32) @ self.sample.parts)
         np.subtract(sums.min(-1, keepdims=True), sums, out=sums)
         votes = np.exp(np.maximum(sums, FAINTEST, out=sums), out=sums)
+        votes *= self.sample.votes
         votes /= votes.sum(-1, keepdims=True)
         return votes
 

@@ -4,9 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.evaluation.copies import find_originals
+from knn_desktop.engine.evaluation.copies import distinct_rows, find_originals
+from knn_desktop.engine.evaluation.score import (
+    class_balancing_weights,
+    is_balanced,
+    scored_sample,
+    standard_deviation,
+)
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.pairs import Pairs
 from knn_desktop.engine.sampling import sample_of
@@ -19,16 +25,21 @@ FEWEST_ROWS = 80
 HIGHEST_POWER = 4
 
 
+def learning_sample(model: Model, rows: Ints, most: int, seed: int) -> Ints:
+    """At most so many of the rows, to stand in for the table: uniform, or with Balance, even by class."""
+    return scored_sample(model, most, seed, rows) if is_balanced(model) else sample_of(rows, most, seed)
+
+
 class PairSample:
     """`weights @ parts` is the distance to the power `p`, for every metric that is a weighted sum.
     For the others (cosine, Chebyshev, Mahalanobis) a sum stands in, and the held-out score judges."""
 
     def __init__(self, data: Dataset, settings: Settings, seed: int) -> None:
         model = Model(data, replace(settings, weights=None, dropped=None, degree=0))
-        space, originals = model.space, find_originals(data)
-        distinct = data.labeled if originals is None else np.unique(originals[data.labeled])
+        space = model.space
+        distinct = distinct_rows(model.scored_rows, find_originals(data, settings.copies_together))
         most = int(np.clip(np.sqrt(MOST_PARTS / len(space.columns)), FEWEST_ROWS, MOST_ROWS))
-        rows = sample_of(distinct, most, seed)
+        rows = learning_sample(model, distinct, most, seed)
         self.rows, self.p = len(rows), min(space.p, HIGHEST_POWER)
 
         points = space.rows.take(np.searchsorted(data.labeled, rows))
@@ -56,13 +67,15 @@ class PairSample:
         targets = model.targets[rows]
         self.targets: Floats
         """(rows, outputs): classes one-hot, or the value in standard deviations."""
-        self.importance = np.full(self.rows, 1 / self.rows)
+        balance = class_balancing_weights(targets) if is_balanced(model) else np.ones(self.rows)
+        self.importance = balance / balance.sum()
+        """Each row's share of the loss."""
+        self.votes = (balance / balance.max()).astype(np.float32)
+        """What each row's vote is multiplied by."""
         if data.has_classes:
             self.targets = (targets[:, None] == np.unique(targets)).astype(float)
-            balance = model.class_weights[targets.astype(np.intp)]
-            self.importance = balance / balance.sum()
         else:
-            self.targets = ((targets - targets.mean()) / (targets.std() or 1))[:, None]
+            self.targets = ((targets - targets.mean()) / (standard_deviation(targets) or 1))[:, None]
 
     def without_self(self, sums: np.ndarray) -> Floats:
         """From (pairs) to (rows, rows), with each row infinitely far from itself. Reuses the array."""

@@ -7,6 +7,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.engine.evaluation.copies import held_out_groups
 from knn_desktop.engine.evaluation.score import left_out_answers
 from knn_desktop.engine.explanation import explain_point
 from knn_desktop.engine.learning.learned import DroppedRows
@@ -48,7 +49,7 @@ def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     model = Model(data, settings)
     rows = model.voting_rows
     kept = np.zeros(len(data), bool)
-    kept[rows] = left_out_answers(model, rows, progress) == model.targets[rows]
+    kept[rows] = left_out_answers(model, rows, progress, held_out_groups(model)) == model.targets[rows]
     return _keeping(kept, model) if kept.any() else settings
 
 

@@ -9,11 +9,14 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
 from knn_desktop.engine.evaluation.folds import strata
+from knn_desktop.engine.evaluation.score import standard_deviation
 from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
 from knn_desktop.engine.learning.learned import Layer, LearnedSpace
+from knn_desktop.engine.learning.pair_sample import learning_sample
+from knn_desktop.engine.model import Model
 from knn_desktop.engine.regression import with_degree
-from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.space import Space
 
@@ -73,7 +76,7 @@ def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input,
         kind, targets = MLPClassifier, strata(data, rows).astype(float)
     else:
         values = data[str(data.target)].values[rows]
-        kind, targets = MLPRegressor, (values - values.mean()) / (values.std() or 1)
+        kind, targets = MLPRegressor, (values - values.mean()) / (standard_deviation(values) or 1)
     network = kind(
         hidden_layer_sizes=(HIDDEN_UNITS,),
         activation="tanh",
@@ -99,8 +102,10 @@ def _training_set(
         raise InputError("A space cannot be learned from text alone. Learn weights instead.")
     largest = float(np.sqrt(space.weights.max()))
     inputs = tuple(replace(each, factor=each.factor / largest) for each in inputs_of(space))
-    places = sample_of(np.arange(len(space.rows)), min(most_rows, MOST_CELLS // len(inputs)), seed)
-    return inputs, data.labeled[places], encode(inputs, space, space.rows.take(places))
+    model = Model(data, replace(settings, learned_space=None, degree=0))
+    distinct = distinct_rows(model.scored_rows, held_out_groups(model))
+    rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
+    return inputs, rows, encode(inputs, space, space.rows.take(np.searchsorted(data.labeled, rows)))
 
 
 def _fitted(estimator: Any, points: Floats, targets: np.ndarray) -> Any:

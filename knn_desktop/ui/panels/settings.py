@@ -39,7 +39,12 @@ class SettingsPanel(QWidget):
         self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
         self.fit_choice = FitChoice(document)
         self.one_hot = check_box("One-hot categories", "Count a category as one binary attribute per state")
-        self.balance = check_box("Balance classes", "Divide each class's votes by its size")
+        self.balance = check_box(
+            "Balance classes", "Divide each class's votes by its size, and score by balanced accuracy"
+        )
+        self.copies_together = check_box(
+            "Hold out copies together", "Score each row without its copies, which would give its answer away"
+        )
         self.best_k, self.best_width = self._best_button("k"), self._best_button("width")
         self.k.row.addWidget(self.best_k)
         self.kernel_width.row.addWidget(self.best_width)
@@ -61,6 +66,7 @@ class SettingsPanel(QWidget):
             self.form.addRow(label, field)
         self.form.addRow(self.one_hot)
         self.form.addRow(self.balance)
+        self.form.addRow(self.copies_together)
 
         self.metric_choice.chosen.connect(lambda key: change("Change metric", metric=key))
         self.p.changed.connect(lambda p: change("Change p", p=p))
@@ -70,6 +76,10 @@ class SettingsPanel(QWidget):
         self.scaling_choice.chosen.connect(lambda key: change("Change scaling", scaling=key))
         self.one_hot.clicked.connect(lambda on: change("Change one-hot", one_hot=on))
         self.balance.clicked.connect(lambda on: change("Change balance", balance=on))
+        self.copies_together.clicked.connect(
+            lambda on: change("Change scoring of copies", copies_together=on)
+        )
+        document.analysis.scores_changed.connect(self._offer_copies)
         document.settings_changed.connect(self._refresh)
         document.analysis.subject_changed.connect(self._refresh)
         self._refresh()
@@ -106,6 +116,14 @@ class SettingsPanel(QWidget):
         ):
             if self.form.isRowVisible(field) != applies:
                 self.form.setRowVisible(field, applies)
+        self._offer_copies()
+
+    def _offer_copies(self) -> None:
+        scores, is_on = self._document.analysis.scores, self._document.project.settings.copies_together
+        applies = not is_on or bool(scores and scores.whole.copies)
+        self.copies_together.setChecked(is_on)
+        if self.form.isRowVisible(self.copies_together) != applies:
+            self.form.setRowVisible(self.copies_together, applies)
 
     def _best_button(self, setting: str) -> QToolButton:
         button = small_button("Best", f"Choose the {setting} with the best leave-one-out score")

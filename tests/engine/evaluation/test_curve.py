@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.engine.evaluation.copies import count_copies, find_originals
 from knn_desktop.engine.evaluation.curve import best_place, k_curve, width_curve
 from knn_desktop.engine.evaluation.score import misclassified_rows, quick_score, spell_score, wilson_interval
 from knn_desktop.engine.learning.learned import DroppedRows
@@ -27,9 +26,10 @@ def test_running_totals_equal_the_ordinary_vote_at_every_k(metric, seed, values)
     for k, training, left_out in zip(curve.values.tolist(), curve.training, curve.left_out, strict=True):
         model = Model(data, replace(settings, k=k))
         errors = model.answers(model.space.rows) - model.targets[data.labeled]
-        assert training == pytest.approx(
-            np.sqrt(np.mean(errors**2)) if values else np.mean(errors == 0), abs=1e-9
-        )
+        truth = model.targets[data.labeled]
+        groups = truth if settings.balance else np.zeros(len(truth))
+        right = np.mean([np.mean(errors[groups == group] == 0) for group in set(groups)])
+        assert training == pytest.approx(np.sqrt(np.mean(errors**2)) if values else right, abs=1e-9)
         assert left_out == pytest.approx(quick_score(model).value, abs=1e-9)
 
 
@@ -54,7 +54,7 @@ def test_copies_are_left_out_together(copies):
     assert (model.index.sites.counts is None) == (copies == 2)
     curve = k_curve(model, [1, 2, 5])
     assert curve.copies == copies
-    for k, score in zip([1, 2, 5], curve.without_copies, strict=True):
+    for k, score in zip([1, 2, 5], curve.fairest, strict=True):
         others = (Dataset.from_arrays(points[rows != row], classes[rows != row]) for row in rows)
         answers = [
             Model(d, Settings(k, scaling="none")).predict(p)[0] for d, p in zip(others, points, strict=True)
@@ -65,18 +65,11 @@ def test_copies_are_left_out_together(copies):
 def test_the_red_wines_copies_no_longer_make_one_neighbor_best(real):
     data = read_table(real / "winequality-red.csv", target="quality", kinds={"quality": "nominal"})
     curve = k_curve(Model(data))
-    assert (curve.copies, round(curve.left_out[0], 2)) == (240, 0.66)
-    assert curve.without_copies[0] == 844 / 1599  # from the whole distance matrix, by scipy
-    assert curve.left_out.argmax() == 0
+    textbook = k_curve(Model(data, Settings(copies_together=False)))
+    assert (curve.copies, round(textbook.left_out[0], 2)) == (240, 0.66)
+    assert curve.left_out[0] == 844 / 1599  # from the whole distance matrix, by scipy
+    assert textbook.left_out.argmax() == 0
     assert curve.best > 5
-
-
-def test_equal_rows_of_few_attributes_are_coincidences():
-    rng = np.random.default_rng(0)
-    assert find_originals(Dataset.from_arrays(rng.integers(3, size=(200, 5)), [0, 1] * 100)) is None
-    twice = np.tile(rng.normal(size=(50, 4)), (2, 1))
-    assert find_originals(Dataset.from_arrays(twice[:, :3], [0, 1] * 50)) is None
-    assert count_copies(find_originals(Dataset.from_arrays(twice, [0, 1] * 50))) == 50
 
 
 def test_among_equal_scores_the_largest_k_is_best():
@@ -132,5 +125,7 @@ def test_more_classes_than_neighbors_get_the_ordinary_vote(balance):
     rng = np.random.default_rng(0)
     classes = rng.integers(40, size=400)
     data = Dataset.from_arrays(rng.normal(size=(400, 2)).round(1) + classes[:, None], classes)
-    expected = [quick_score(Model(data, Settings(k, balance=balance))).value for k in range(1, 7)]
+    expected = [
+        quick_score(Model(data, Settings(k, balance=balance))).as_balanced(False).value for k in range(1, 7)
+    ]
     assert Model(data, Settings(balance=balance)).leave_one_out(range(1, 7)).tolist() == expected

@@ -1,4 +1,4 @@
-"""How good the model is: error against k, beside the predictions in detail."""
+"""How good the model is: the score against k, beside the predictions in detail."""
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -11,14 +11,15 @@ from knn_desktop.engine.evaluation.score import caveat_of, spell_score
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures.charts import curve_chart, curve_positions, detail_plots
 from knn_desktop.figures.export import Captioned
+from knn_desktop.figures.score_tables import capitalized, copies_remark, scored_rows
 from knn_desktop.ui.controls import Choice, seed_box
-from knn_desktop.ui.labels import OneLine
+from knn_desktop.ui.labels import OneLine, dim
 from knn_desktop.ui.panels.evaluation.chart_view import ChartView
 from knn_desktop.ui.panels.evaluation.details import Details
 
 AGAINST = (
-    ("width", "By width", "Plot the error against the kernel's width"),
-    ("k", "By k", "Plot the error against k"),
+    ("width", "By width", "Plot the score against the kernel's width"),
+    ("k", "By k", "Plot the score against k"),
 )
 
 
@@ -32,7 +33,7 @@ class EvaluationTab(QWidget):
         self.seed = seed_box("Another seed splits the rows another way")
         self.against = Choice("Curve", "The setting that the curve varies", AGAINST, 7)
         self.summary = OneLine()
-        self.curve = ChartView("Error curve", "Click or drag to set the value; the ring marks the best")
+        self.curve = ChartView("Score curve", "Click or drag to set the value; the ring marks the best")
         self.details = Details()
 
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
@@ -55,6 +56,8 @@ class EvaluationTab(QWidget):
         evaluation.curve_changed.connect(self._show_curve)
         evaluation.predictions_changed.connect(self._show_predictions)
         document.settings_changed.connect(self._show_curve)
+        for signal in (document.changed, document.analysis.subject_changed):
+            signal.connect(self._dim)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_curve()
@@ -70,11 +73,13 @@ class EvaluationTab(QWidget):
             return {}
         model, plots, curve = subject.plane.whole, {}, {}
         facts = model.settings.describe(model.data)
-        if evaluation.curve and self.curve.chart:
-            rows = f"{'a sample of ' * evaluation.curve.sampled}{evaluation.curve.rows:,} rows"
-            curve["Error curve"] = Captioned(self.curve.chart, f"{rows}; {facts}", caveat_of(model))
-        if found := evaluation.predictions:
-            facts = f"{SCHEMES[evaluation.scheme].label.lower()}; {facts}"
+        if evaluation.curve and self.curve.chart and not evaluation.curve_is_stale:
+            rows = scored_rows(evaluation.curve)
+            curve["Score curve"] = Captioned(self.curve.chart, f"{rows}; {facts}", caveat_of(model))
+        if (found := evaluation.predictions) and not evaluation.predictions_are_stale:
+            sample = scored_rows(found.score) if found.sampled else ""
+            scheme = SCHEMES[evaluation.scheme].label.lower()
+            facts = "; ".join(filter(None, [scheme, sample, copies_remark(found.score), facts]))
             plots = {
                 name: Captioned(plot, facts, found.score.caveat) for name, plot in detail_plots(found).items()
             }
@@ -91,8 +96,8 @@ class EvaluationTab(QWidget):
         evaluation.scheme, evaluation.seed = list(SCHEMES)[self.scheme.currentIndex()], int(self.seed.value())
         evaluation.against = AGAINST[self.against.currentIndex()][0]
         self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
-        self.summary.setText("…")
         evaluation.follow()
+        self._dim()
 
     def _begin_drag(self) -> None:
         if self.evaluation.curve is not None:
@@ -108,20 +113,29 @@ class EvaluationTab(QWidget):
             curve, settings = self.evaluation.curve, self._document.project.settings
             self.against.setVisible(WEIGHTINGS[settings.weighting].has_width)
             self.curve.show_chart(curve_chart(curve, getattr(settings, curve.setting)) if curve else None)
+            self._dim()
 
     def _show_predictions(self) -> None:
         found = self.evaluation.predictions
         self.summary.setText(self.evaluation.problem if found is None else _summary(found))
         self.details.show_predictions(found)
+        self._dim()
+
+    def _dim(self) -> None:
+        if self.isVisible():
+            dim(self.curve, self.evaluation.curve_is_stale)
+            for widget in (self.summary, self.details):
+                dim(widget, self.evaluation.predictions_are_stale)
 
 
 def _summary(found: Predictions) -> str:
     score = found.score
-    parts = [f"{'Accuracy' if score.is_accuracy else 'RMSE'} {score.full_text}"]
+    parts = [f"{capitalized(score.name)} {score.full_text}"]
     if score.optimistic:
         parts.append(f"{score.caveat}; choose folds for an honest score")
     elif score.is_accuracy:
-        parts.append(f"balanced {spell_score(found.balanced_accuracy, True)}")
+        other = score.as_balanced(not score.is_balanced)
+        parts.append(f"{'balanced' if other.is_balanced else 'plain'} {spell_score(other.value, True)}")
     else:
         parts += [f"MAE {spell_score(found.mae, False)}", f"R² {spell_score(found.r2, False)}"]
-    return " · ".join([*parts, f"{'a sample of ' * score.sampled}{score.rows:,} rows"])
+    return " · ".join(filter(None, [*parts, scored_rows(score), copies_remark(score)]))

@@ -8,7 +8,8 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.learning import LEARN, Finding
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome
-from knn_desktop.figures.score_tables import outcome_rows
+from knn_desktop.engine.settings import Settings
+from knn_desktop.figures.score_tables import held_out_notes, outcome_rows
 from knn_desktop.ui.controls import flat_button, seed_box
 from knn_desktop.ui.labels import OneLine, describe, plain_label
 from knn_desktop.ui.panels.evaluation.in_force import InForce
@@ -128,10 +129,15 @@ class LearnTab(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        data, findings = self._document.data, self._learning.findings
+        data, settings, findings = (
+            self._document.data,
+            self._document.project.settings,
+            self._learning.findings,
+        )
         for place, name in enumerate(OFFERED):
             method, found = METHODS[name], findings.get(name)
-            score = f" · {found.outcome.after.text.split()[-1]}" if found and found.data is data else ""
+            is_comparable = found and found.data is data and _scored_alike(found.start, settings)
+            score = f" · {found.outcome.after.text.split()[-1]}" if found and is_comparable else ""
             self.methods.item(place).setText(method.label + score)
             self.methods.item(place).setToolTip(method.about)
             self.methods.item(place).setHidden(data.has_values and not method.suits(data))
@@ -163,9 +169,13 @@ class LearnTab(QWidget):
             self.table.show_rows(outcome_rows(outcome), widest=30)
 
 
+def _scored_alike(one: Settings, other: Settings) -> bool:
+    return (one.balance, one.copies_together) == (other.balance, other.copies_together)
+
+
 def _remarks(outcome: Outcome) -> list[str]:
     flattery = ["The table's scores flatter, since each is the best over k."] if outcome.trials else []
-    return [*flattery, *outcome.notes]
+    return [*held_out_notes(outcome), *flattery, *outcome.notes]
 
 
 def _scores(outcome: Outcome) -> list[str]:
