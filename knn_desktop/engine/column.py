@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +19,8 @@ from knn_desktop.engine.splicing import Stored, spliced, whole_on_first_use
 
 KINDS = {
     "numeric": "A measurement or a count",
-    "date": "A date or a time, compared in days",
+    "date": "A date, with or without a time, compared in days",
+    "duration": "A length of time or a time of day, such as 3:41:20, compared in seconds",
     "ordinal": "Categories in an order, such as small, medium, large",
     "nominal": "Categories with no order: equal or different",
     "binary": "Present or absent",
@@ -25,11 +28,13 @@ KINDS = {
     "text": "Words, compared by edit distance",
     "id": "Names the row; never part of a distance",
 }
-NUMBER_KINDS = ("numeric", "date")
-NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04"}
+TIME_KINDS = ("date", "duration")
+NUMBER_KINDS = ("numeric", *TIME_KINDS)
+NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04", "duration": "a time such as 3:41:20"}
 """What a cell of each of those kinds must be."""
 FLAG_KINDS = ("binary", "asymmetric")
 EPOCH = datetime(1970, 1, 1)
+DURATION = re.compile(r"([-−+]?)(?:(\d{1,9}):(?=\d\d:))?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")
 
 
 @whole_on_first_use("values")
@@ -37,9 +42,9 @@ EPOCH = datetime(1970, 1, 1)
 class Column:
     """Every cell is a float, and NaN is missing.
 
-    Without levels, a cell is the number itself (for a date, days since 1970). With levels, it is a position
-    among them. Numbers and dates have no levels, an id may have either, and the other kinds have them:
-    in rank order for `ordinal`, and as (absent, present) for `binary` and `asymmetric`.
+    Without levels, a cell is the number itself (days since 1970 for a date, seconds for a duration). With
+    levels, it is a position among them. NUMBER_KINDS have no levels, an id may have either, and the other
+    kinds have them: in rank order for `ordinal`, and as (absent, present) for `binary` and `asymmetric`.
     """
 
     name: str
@@ -108,7 +113,13 @@ class Column:
             return self.levels[int(value)]
         if self.kind == "date":
             return spell_date(value)
+        if self.kind == "duration":
+            return spell_duration(value, self._has_hours)
         return repr(float(value) + 0.0).removesuffix(".0")
+
+    @cached_property
+    def _has_hours(self) -> bool:
+        return bool((np.abs(self.values) >= 3600).any())
 
     def texts(self) -> list[str]:
         if self.levels is not None and self.kind not in FLAG_KINDS:
@@ -122,7 +133,8 @@ class Column:
 
     def parse_all(self, texts: Sequence[str]) -> Floats:
         if self.levels is None:
-            return np.array([*map(parse_date if self.kind == "date" else as_number, texts)], float)
+            parse = {"date": parse_date, "duration": parse_duration}.get(self.kind, as_number)
+            return np.array([*map(parse, texts)], float)
         codes = np.array(positions(texts, self.levels), float)
         if self.kind in FLAG_KINDS:
             present_first = folded(self.levels[0]) in PRESENT or folded(self.levels[1]) in ABSENT
@@ -202,6 +214,24 @@ def parse_date(text: str) -> float:
         return days_since_epoch(datetime.fromisoformat(text.strip()))
     except ValueError:
         return math.nan
+
+
+def spell_duration(seconds: float, with_hours: bool = True) -> str:
+    """Such as 25:57:18, to the millisecond. Without `with_hours`, a time under an hour is such as 38:31."""
+    minutes, milliseconds = divmod(round(abs(seconds) * 1000), 60_000)
+    hours, minutes = divmod(minutes, 60)
+    sign = "-" if round(seconds * 1000) < 0 else ""
+    start = f"{hours}:{minutes:02}" if hours or with_hours else str(minutes)
+    return f"{sign}{start}:{milliseconds / 1000:06.3f}".rstrip("0").removesuffix(".")
+
+
+def parse_duration(text: str) -> float:
+    """The seconds of h:mm:ss or m:ss, or NaN."""
+    found = DURATION.fullmatch(text.strip())
+    if not found or (found[2] and int(found[3]) > 59):
+        return math.nan
+    seconds = 3600 * int(found[2] or 0) + 60 * int(found[3]) + float(found[4].replace(",", "."))
+    return -seconds if found[1] in ("-", "−") else seconds
 
 
 def days_since_epoch(moment: datetime) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import Column, spell_date
+from knn_desktop.engine.column import Column, spell_date, spell_duration
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.plane import LANE_KINDS, Plane
@@ -23,6 +23,15 @@ DATE_STEPS = [
     *(("Y", n, n * 365.2) for n in (1, 2, 5, 10, 20, 50, 100, 500, 1000)),
 ]
 """numpy's unit, how many of them, and about how many days that is."""
+DURATION_STEPS = [
+    *(unit * n for unit in (1, 60) for n in (1, 2, 5, 10, 15, 30)),
+    3600,
+    7200,
+    10800,
+    21600,
+    43200,
+]
+"""In seconds."""
 CALENDAR = (-719162, 2932896)
 """The years 1 to 9999, in days."""
 
@@ -32,14 +41,15 @@ class Axis:
     title: str
     lanes: tuple[str, ...] | None = None
     """The labels at 0, 1, 2, …, if the axis shows levels."""
-    is_date: bool = False
+    kind: str = "numeric"
+    """Of the column; dates and durations have ticks of their own."""
 
     @classmethod
     def of(cls, column: Column, positions: Floats) -> Axis:
         lanes = column.levels
         if lanes is not None and column.kind in LANE_KINDS and (positions == len(lanes)).any():
             lanes = (*lanes, "(missing)")
-        return cls(column.name, lanes, column.kind == "date")
+        return cls(column.name, lanes, column.kind)
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
         """At most about `most` round positions between the edges, with their labels."""
@@ -49,7 +59,9 @@ class Axis:
                 0, len(self.lanes), math.ceil(min(high - low, len(self.lanes)) / max(most, 2)) or 1
             )
             return [(place, _shortened(self.lanes[place])) for place in places if low <= place <= high]
-        if self.is_date and CALENDAR[0] < low and high < CALENDAR[1]:
+        if self.kind == "duration":
+            return _duration_ticks(low, high, least_step)
+        if self.kind == "date" and CALENDAR[0] < low and high < CALENDAR[1]:
             return _date_ticks(low, high, least_step)
         step, positions = _round_positions(low, high, least_step)
         if len(positions) < 2:  # one tick tells nothing of the scale
@@ -61,18 +73,24 @@ class Axis:
     def spell(self, position: float, precision: float) -> str:
         if self.lanes is not None:
             return self.lanes[round(position)] if 0 <= round(position) < len(self.lanes) else "(none)"
-        if self.is_date:
+        if self.kind == "duration":
+            return spell_duration(round(position, max(_decimals(precision), 0)), with_hours=False)
+        if self.kind == "date":
             return spell_date(round(position) if precision > 0.2 else round(position * 86400) / 86400)
         return spell_number(position, precision)
 
 
 def spell_number(number: float, precision: float) -> str:
     """With the digits that differences of this size need."""
-    decimals = -math.floor(math.log10(precision) + 1e-9)
+    decimals = _decimals(precision)
     if number and (decimals > 7 or decimals < -6):
         digits = max(math.floor(math.log10(abs(number))) + decimals, 0)
         return f"{number:.{digits}e}".replace("-", "−")
     return f"{number:z.{max(decimals, 0) if decimals <= 7 else 0}f}".replace("-", "−")
+
+
+def _decimals(precision: float) -> int:
+    return -math.floor(math.log10(precision) + 1e-9)
 
 
 def _round_positions(low: float, high: float, least_step: float) -> tuple[float, list[float]]:
@@ -83,6 +101,19 @@ def _round_positions(low: float, high: float, least_step: float) -> tuple[float,
 
 def _shortened(label: str) -> str:
     return label if len(label) <= 24 else label[:23] + "…"
+
+
+def _duration_ticks(low: float, high: float, least_step: float) -> list[tuple[float, str]]:
+    least_step *= 1.2  # the labels are wider than a number's
+    if least_step <= 0.5:
+        step = _round_positions(low, high, max(least_step, 0.001))[0]
+    elif least_step <= DURATION_STEPS[-1]:
+        step = next(step for step in DURATION_STEPS if step >= least_step)
+    else:
+        step = 3600 * _round_positions(low / 3600, high / 3600, least_step / 3600)[0]
+    positions = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    with_hours = any(abs(position) >= 3600 for position in positions)
+    return [(position, spell_duration(position, with_hours)) for position in positions]
 
 
 def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float, str]]:

@@ -47,6 +47,8 @@ class ColorScale:
     title: str
     low: float
     high: float
+    kind: str = "numeric"
+    """Of the column, for the ticks."""
 
     @property
     def colors(self) -> tuple[str, ...]:

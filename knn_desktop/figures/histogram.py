@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import Column, spell_date
+from knn_desktop.engine.column import TIME_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.files.wording import counted, listed
 
@@ -35,7 +35,7 @@ class Histogram:
         if levels is None:
             low, high = (edge.reduce(column.values, initial=np.nan) for edge in (np.fmin, np.fmax))
             bins, along = BINS, (values / 2 - low / 2) / ((high / 2 - low / 2) or 1)
-            spell = spell_date if column.kind == "date" else "{:.6g}".format
+            spell = column.spell if column.kind in TIME_KINDS else "{:.6g}".format
             summary = "" if np.isnan(low) else f"{spell(low)} to {spell(high)}"
         else:
             bins, along = min(len(levels), BINS) or 1, (values + 0.5) / max(len(levels), 1)

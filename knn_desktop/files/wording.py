@@ -42,11 +42,13 @@ def extent(column: Column) -> str:
 
 
 def spell_prediction(target: Column, value: float) -> str:
-    """Rounded for reading: a date to the minute, and a number to five digits or to a whole."""
+    """Rounded for reading: a date to the minute, and a number or a duration to about five digits."""
     if target.levels is not None or math.isnan(value):
         return target.spell(value)
     if target.kind == "date":
         return target.spell(round(value * MINUTES_PER_DAY) / MINUTES_PER_DAY)
+    if target.kind == "duration":
+        return target.spell(round(value, 0 if abs(value) >= 600 else 2))
     return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else f"{value:.5g}"
 
 

@@ -22,7 +22,7 @@ def test_ticks_are_round_and_tell_their_positions_apart(low, high, labels):
 
 
 def test_dates_tick_on_the_calendar():
-    ticks = Axis("when", is_date=True).ticks(parse_date("2030-11-20"), parse_date("2031-02-10"), 6)
+    ticks = Axis("when", kind="date").ticks(parse_date("2030-11-20"), parse_date("2031-02-10"), 6)
     assert ticks == [(parse_date(f"{month}-01"), month) for month in ("2030-12", "2031-01", "2031-02")]
 
 

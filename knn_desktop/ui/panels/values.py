@@ -11,6 +11,7 @@ from knn_desktop.ui.controls import NumberBox, number_box
 from knn_desktop.ui.labels import OneLine, plain_label
 
 BAR_WIDTH = 16
+UNITS = {"date": ", in days since 1970", "duration": ", in seconds"}
 
 
 class ColorBar(QWidget):
@@ -28,7 +29,9 @@ class ColorBar(QWidget):
         gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
         for place, color in enumerate(VALUE_COLORS):
             gradient.setColorAt(place / (len(VALUE_COLORS) - 1), QColor(color))
-        ticks = Axis("").ticks(low, high, int(bar.height() / 30)) if high > low else [(low, f"{low:g}")]
+        axis = Axis("", kind=self.scale.kind)
+        only = f"{low:g}" if axis.kind == "numeric" else axis.spell(low, 1)
+        ticks = axis.ticks(low, high, int(bar.height() / 30)) if high > low else [(low, only)]
         with QPainter(self) as painter:
             painter.fillRect(bar, gradient)
             for value, label in ticks:
@@ -67,6 +70,7 @@ class ValuesPanel(QWidget):
         self.bar.update()
         for widget in (self._value_label, self.value):
             widget.setVisible(not subject.plane.is_curve)  # there, the click itself gives the value
+        self._value_label.setText(f"New points get{UNITS.get(subject.palette.scale.kind, '')}")
         self.target.setText(subject.palette.scale.title)
         with QSignalBlocker(self.value):
             self.value.setValue(self._document.current_value)
