@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.spans import Spans
+from knn_desktop.files.wording import Mentions
 
 MAY_BE_BLANK = np.isin(np.arange(256), [*range(ord(" ") + 1), 0xC2, 0xE1, 0xE2, 0xE3])
 """By a cell's first byte: every space in Unicode starts with one of these, and an empty cell has 0."""
@@ -117,3 +118,5 @@ class Grid:
     line_count: int = 0
     true_numbers: bool = False
     """Whether the format stores numbers as numbers, so that no decimal mark needs guessing."""
+    notes: dict[str, Mentions] = field(default_factory=dict)
+    """What `blocks` has left out so far: each note, with {} where its lines go."""

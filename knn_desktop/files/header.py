@@ -36,11 +36,10 @@ def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
     if grid.declared:
         return Top(grid.declared, None, 1, shape, strict=True)
     if wanted is not False:
-        if declared := orange.three_row_header(rows, grid.options.separator == "\t"):
+        if declared := orange.three_row_header(rows, shape, grid.options.separator == "\t"):
             return Top(declared, rows[0], 4, shape, strict=True)
-        columns = tuple(map(orange.flagged, rows[0].cells))
-        if any(column.role for column in columns):
-            return Top(columns, rows[0], rows[0].line + 1, shape, strict=True)
+        if declared := orange.flagged_header(rows[0]):
+            return Top(declared, rows[0], rows[0].line + 1, shape, strict=True)
     rows = _with_header_uncommented([row for row in rows if not is_rule(row)] or list(rows), shape)
     start = _past_titles(rows, shape)
     notes = [f"Skipped {Mentions(row.line for row in rows[:start])} above the table."] if start else []

@@ -1,10 +1,12 @@
-"""Orange's ways to declare columns: two more header rows, or a flag before the target's name."""
+"""Orange's ways to declare columns: two more header rows, or flags before the names."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from knn_desktop.files.grid import Declared, Row
+from knn_desktop.files.shape import Shape, is_value
 
 TYPES = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "numeric"),
@@ -17,38 +19,60 @@ ROLES = {
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "ignored"),
 }
 TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#", "date": "cT#"}
+# One letter before a digit or a space, as in C#4 or “C# skills”, is part of the name.
+FLAGGED = re.compile(r"([cimw][CDST]|[CDST][cimw]|[cimwCDST](?=#[^\W\d]))#(.+)", re.DOTALL)
 
 
-def three_row_header(rows: Sequence[Row], tab_separated: bool) -> tuple[Declared, ...]:
-    """The columns, if the top three lines are names, types and flags. The flags may be a blank line."""
-    if len(rows) < 2 or rows[0].line != 1 or rows[1].line != 2:
-        return ()
-    names, types = rows[0].cells, [cell.strip() for cell in rows[1].cells]
-    flags = rows[2].cells if len(rows) > 2 and rows[2].line == 3 else []
+def three_row_header(rows: Sequence[Row], shape: Shape, tab_separated: bool) -> tuple[Declared, ...]:
+    """The columns, if the top three lines are names, types and flags. Either of the last two may be blank."""
+    top = {row.line: [cell.strip() for cell in row.cells] for row in rows[:3]}
+    names, types, flags = rows[0].cells, top.get(2, []), top.get(3, [])
     words = {word for cell in flags for word in _words(cell) if "=" not in word}
     if not all(kind in TYPES or not kind or " " in kind for kind in types) or not words <= ROLES.keys():
         return ()
-    # Letters such as c and d, or phrases, could as well be data.
-    plain = words & {"class", "meta"} or (tab_separated and not words and set(types) & TYPES.keys())
-    if not plain or max(len(types), len(flags)) > len(names):
+    if 1 not in top or max(len(types), len(flags)) > len(names):
         return ()
-    return tuple(_declared(*cells) for cells in zip_longest(names, types, flags, fillvalue=""))
+    # Letters such as c and d, or phrases, could as well be data.
+    typed = [place for place, kind in enumerate(types) if kind in TYPES]
+    is_sparse = sum(map(bool, flags)) < len(names) > 1
+    is_plain = (
+        (types and words & {"class", "meta"})
+        or (tab_separated and typed and not words)
+        or any(TYPES[types[place]] == "numeric" and place in shape.measured for place in typed)
+        or (is_sparse and any(shape.seen[place][types[place]] == 1 for place in typed))
+        or (is_sparse and words and not types and (len(words) > 1 or "class" in words or tab_separated))
+    )
+    if not is_plain:
+        return ()
+    return _with_one_target([_declared(*cells) for cells in zip_longest(names, types, flags, fillvalue="")])
+
+
+def flagged_header(row: Row) -> tuple[Declared, ...]:
+    """The columns, if some names have flags: cD#sex is a target of classes, and iC#age an ignored number."""
+    found = [FLAGGED.fullmatch(cell.strip()) for cell in row.cells]
+    longest = max((len(match[1]) for match in found if match), default=0)
+    if not longest or (longest == 1 and any(map(is_value, row.cells))):
+        return ()
+    columns = [Declared(cell) for cell in row.cells]
+    for place, match in enumerate(found):
+        if match:
+            columns[place] = _declared(match[2], match[1].strip("cimw").lower(), match[1].strip("CDST"))
+    return _with_one_target(columns)
 
 
 def _declared(name: str, kind: str, flags: str) -> Declared:
-    role = next((ROLES[word] for word in _words(flags) if word in ROLES), None)
+    roles = {ROLES.get(word) for word in _words(flags)}
+    role = next((role for role in ("ignored", "target") if role in roles), None)
     if " " in kind:
         return Declared(name, "nominal", tuple(_words(kind)), role)
     return Declared(name, TYPES.get(kind), role=role)
 
 
+def _with_one_target(columns: list[Declared]) -> tuple[Declared, ...]:
+    """The first target stays one. The others are not attributes in Orange, so they are ignored."""
+    others = [place for place, column in enumerate(columns) if column.role == "target"][1:]
+    return tuple(replace(c, role="ignored") if place in others else c for place, c in enumerate(columns))
+
+
 def _words(cell: str) -> list[str]:
     return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) ", cell.strip()) if word]
-
-
-def flagged(name: str) -> Declared:
-    """A header cell, where cD#name, cC#name or cT#name declares a target of classes, values or dates."""
-    for kind, flag in TARGET_FLAGS.items():
-        if name.startswith(flag) and name != flag:
-            return Declared(name.removeprefix(flag), kind, role="target")
-    return Declared(name)

@@ -35,7 +35,8 @@ class Table:
     @property
     def notes(self) -> list[str]:
         """About the rows that the last pass has met."""
-        return [*self.top.notes, *(note.format(lines) for note, lines in self._remarks.items())]
+        remarks = self.grid.notes | self._remarks
+        return [*self.top.notes, *(note.format(lines) for note, lines in remarks.items())]
 
     def restart_progress(self) -> None:
         self._done, self._has_begun = 0.0, True
