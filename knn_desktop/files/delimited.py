@@ -10,10 +10,16 @@ import numpy as np
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.grid import Block
 from knn_desktop.files.simple_cells import cut_simple_cells
-from knn_desktop.files.text import Lines, Text, lines_of
+from knn_desktop.files.text import LONGEST_LINE, Lines, Text, lines_of
+
+
+def allow_long_cells() -> None:
+    """Raises the csv module's limit, which is 128 kB for the whole process, to that of a line."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
 def delimited_blocks(text: Text, separator: str) -> Iterator[Block]:
+    allow_long_cells()
     first = 1
     with text.lines() as lines:
         for piece in lines.pieces():

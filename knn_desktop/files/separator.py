@@ -5,10 +5,14 @@ import re
 from collections.abc import Sequence
 
 from knn_desktop.files.aligned import QUOTED, evenness, evenness_of, phrases, usual_width, words
+from knn_desktop.files.delimited import allow_long_cells
 from knn_desktop.files.numbers import is_number
 from knn_desktop.files.options import ALIGNED
+from knn_desktop.files.text import lines_of
 
 DELIMITERS = "\t;,|"
+QUOTED_CELL = re.compile(rf'(?<![^{DELIMITERS}\r\n])"(?:[^"]++|"")*+(?:"(?![^{DELIMITERS}\r\n])|\Z)')
+LINE_BREAK = re.compile(r"[\r\n]")
 EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]*', re.IGNORECASE)
 
 
@@ -16,7 +20,8 @@ def guess_separator(lines: Sequence[str]) -> str:
     """`lines` are the first ones that are not blank."""
     if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]
-    lines = [line for line in lines if not line.startswith("#")] or lines
+    allow_long_cells()
+    lines = _without_line_breaks_in_cells([line for line in lines if not line.startswith("#")] or lines)
     rows = {delimiter: _split(lines, delimiter) for delimiter in DELIMITERS}
     scores = {delimiter: evenness([*map(len, rows[delimiter])]) for delimiter in DELIMITERS}
     best = max(scores.values())
@@ -26,6 +31,17 @@ def guess_separator(lines: Sequence[str]) -> str:
     if best and _is_one_column(lines, rows[delimiter], best):
         return min(";\t|,", key=scores.__getitem__)
     return delimiter
+
+
+def is_evenly_cut(lines: Sequence[str]) -> bool:
+    """Whether some delimiter cuts all the lines into one number of cells."""
+    return any(evenness([*map(len, _split(lines, delimiter))]) == 1 for delimiter in DELIMITERS)
+
+
+def _without_line_breaks_in_cells(lines: Sequence[str]) -> list[str]:
+    """With a letter in place of each quoted cell of several lines, even one that runs on past the last."""
+    text = QUOTED_CELL.sub(lambda cell: "x" if LINE_BREAK.search(cell[0]) else cell[0], "".join(lines))
+    return lines_of(text)
 
 
 def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:

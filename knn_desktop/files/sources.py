@@ -1,27 +1,19 @@
 """A file or pasted text to a Grid, by what it holds rather than by its name."""
 
 import io
-import re
 import stat
 from dataclasses import replace
 from pathlib import Path
 
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.files import weka, workbook
+from knn_desktop.files import other_formats, weka, workbook
 from knn_desktop.files.aligned import aligned_blocks, choose_cutter
 from knn_desktop.files.delimited import delimited_blocks
 from knn_desktop.files.grid import Grid
 from knn_desktop.files.options import ALIGNED, Pasted, ReadOptions, Source
 from knn_desktop.files.separator import guess_separator
 from knn_desktop.files.text import Opener, Text, open_text
-
-PACKED = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf")
-OTHER_FORMATS = {
-    "JSON": re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\['),
-    "a web page or XML": re.compile(r"\s*<(\?xml|!doctype|html|table|svg)", re.IGNORECASE),
-    "a formatted document": re.compile(r"%PDF-|\{\\rtf"),
-}
 
 
 def open_grid(source: Source, options: ReadOptions, progress: Progress) -> Grid:
@@ -32,13 +24,12 @@ def open_grid(source: Source, options: ReadOptions, progress: Progress) -> Grid:
     opener, size = _open_path(Path(source))
     limits.FILE_BYTES.check(size, "The file")
     with opener() as file:
-        start = file.read(8)
+        start = file.read(other_formats.SIGNATURE_BYTES)
         if start.startswith(workbook.SIGNATURES):
             file.seek(0)
             return workbook.workbook_grid(file, options, progress)
-    if start.startswith(PACKED):
-        raise InputError("The file is compressed. Unpack it, and open the table inside.")
-    return _text_grid(open_text(opener, size, options.encoding, progress), options)
+    other_formats.refuse_binary(start)
+    return _text_grid(open_text(opener, size, options.encoding, progress), options, Path(source).suffix)
 
 
 def _open_path(path: Path) -> tuple[Opener, int]:
@@ -58,13 +49,11 @@ def _in_memory(data: bytes) -> tuple[Opener, int]:
     return lambda: io.BytesIO(data), len(data)
 
 
-def _text_grid(text: Text, options: ReadOptions) -> Grid:
+def _text_grid(text: Text, options: ReadOptions, suffix: str = "") -> Grid:
     lines = text.first_lines()
     if not lines:
         raise InputError("It is empty.")
-    for name, opening in OTHER_FORMATS.items():
-        if opening.match("".join(lines[:3])):
-            raise InputError(f"This is {name}, not a table. Save it as CSV or as an Excel workbook.")
+    other_formats.refuse_text(text, lines, suffix)
     options = replace(options, encoding=text.encoding)
     if weka.is_arff(text):
         return weka.arff_grid(text, options)

@@ -13,6 +13,7 @@ from knn_desktop.engine.errors import Canceled, InputError, Progress
 from knn_desktop.engine.labels import positions
 from knn_desktop.files.grid import Block, Grid, block_height
 from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.other_formats import refuse_archive
 from knn_desktop.files.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -63,10 +64,10 @@ def _refusing_damage() -> Iterator[None]:
 
 def _check_archive(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-    limits.FILE_BYTES.check(sum(member.file_size for member in members), "The unpacked workbook")
-    if not any(member.filename.startswith(("xl/", "xl\\", "content.xml")) for member in members):
-        raise InputError("This is a zip archive, not a workbook. Unpack it, and open the table inside.")
+        limits.FILE_BYTES.check(
+            sum(member.file_size for member in archive.infolist()), "The unpacked workbook"
+        )
+        refuse_archive(archive)
 
 
 def _first_table(book: "CalamineWorkbook", names: tuple[str, ...], progress: Progress) -> "CalamineSheet":
