@@ -127,7 +127,7 @@ def test_hindi_consonants_form_their_conjunct_in_a_report(font_folder):
     write_font(font_folder / "hindi.ttf", "Hindi Sans", f"क्ष{OTHER_LETTER}", rule)
     # Every glyph is the same square, so the ink counts them.
     nothing, one, conjunct = ((255 - pixels(report_of(text), "pdf")).sum() for text in (" ", "क", "क्ष"))
-    assert conjunct - nothing == pytest.approx(one - nothing, rel=0.1)
+    assert one > nothing and conjunct - nothing == pytest.approx(one - nothing, rel=0.1)
 
 
 def test_a_vote_among_right_to_left_names_keeps_its_order(tmp_path):
