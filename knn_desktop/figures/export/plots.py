@@ -70,7 +70,7 @@ def paint_heat_map(page: Page, heat: HeatMap) -> None:
         labels = [((band.start + band.stop) / 2, band.name) for band in heat.bands]
 
     def add_bar(axes: Axes) -> None:
-        add_color_bar(page, [axes], Axis(scale.title), (scale.low, scale.high), colors)
+        add_color_bar(page, [axes], Axis(scale.title, kind=scale.kind), (scale.low, scale.high), colors)
 
     axes = _matrix_axes(page, labels, max(total, 1), beside=add_bar)
     if total:

@@ -20,7 +20,7 @@ from knn_desktop.figures.vote_words import vote_answer
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import OneLine, describe
+from knn_desktop.ui.labels import OneLine, describe, dim
 
 SMALLEST_PANEL = QSize(150, 90)
 AROUND_PLOT = QSize(80, 90)
@@ -93,7 +93,9 @@ class ComparePanels(QWidget):
         analysis = document.analysis
         document.changed.connect(self._arrange)
         analysis.subject_changed.connect(self._follow_subject)
-        for signal in (self.others.changed, self.others.scores_changed, analysis.scores_changed):
+        for signal in (document.changed, analysis.subject_changed, analysis.scores_changed):
+            signal.connect(self._label)
+        for signal in (self.others.changed, self.others.scores_changed):
             signal.connect(self._label)
 
     @property
@@ -165,13 +167,14 @@ class ComparePanels(QWidget):
         project, analysis, others = self._document.project, self._document.analysis, self.others
         if not project.compared:
             return
-        scores = [*others.scores, *[None] * len(others.panels)]
-        results = [self._result(panel.vote, each) for panel, each in zip(others.panels, scores, strict=False)]
-        results.insert(project.panel, self._result(analysis.vote, analysis.scores))
-        results += [""] * (len(project.panels) - len(results))  # of panels that are not worked out yet
-        for header, title, result in zip(self.headers, contrasted(project.panels)[1], results, strict=False):
+        # Some may not be worked out yet.
+        votes = [panel.vote for panel in others.panels] + [None] * len(project.panels)
+        votes.insert(project.panel, analysis.vote)
+        parts = zip(self.headers, contrasted(project.panels)[1], votes, others.all_scores(), strict=False)
+        for header, title, vote, (scores, is_stale) in parts:
             header.title.setText(title)
-            header.result.setText(result)
+            header.result.setText(self._result(vote, scores))
+            dim(header.result, is_stale)
 
     def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
         parts = [scores.text.removeprefix("leave-one-out ")] if scores else []
