@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from knn_desktop.engine.column import TIME_KINDS
 from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.evaluation.score import Score, losses_of, quick_score, spell_score
+from knn_desktop.engine.evaluation.score import Score, quick_score, score_answers, spell_score
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.learning.nested import honest_score
@@ -22,7 +23,8 @@ from knn_desktop.engine.synthetic.noise import noise_attributes
 from knn_desktop.engine.synthetic.recipe import Recipe, truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.experiment_charts import spell_seconds, verdict
-from knn_desktop.figures.vote_words import vote_sentence
+from knn_desktop.figures.score_tables import copies_remark
+from knn_desktop.figures.vote_words import vote_answer, vote_sentence
 from knn_desktop.files.wording import listed
 
 T = TypeVar("T")
@@ -84,7 +86,9 @@ class Situation:
 def _spelled(score: Score | None) -> str:
     if score is None:
         raise InputError("There is nothing to score.")
-    return spell_score(score.value, score.is_accuracy, 0) + (f" ({score.caveat})" if score.caveat else "")
+    remarks = ["balanced" if score.is_balanced else "", score.caveat, "estimate" if score.sampled else ""]
+    remark = "; ".join(filter(None, [*remarks, copies_remark(score)]))
+    return spell_score(score.value, score.is_accuracy, 0) + (f" ({remark})" if remark else "")
 
 
 def _left_out(model: Model, progress: Progress) -> str:
@@ -92,9 +96,11 @@ def _left_out(model: Model, progress: Progress) -> str:
 
 
 def _training(model: Model, progress: Progress) -> str:
-    rows, is_accuracy = sample_of(model.data.labeled, SCORED_ROWS), model.data.has_classes
-    answers = model.answers(model.points_of(rows), progress)
-    return _spelled(Score.of(losses_of(answers, model.targets[rows], is_accuracy), is_accuracy))
+    model.require_target()
+    if not len(rows := sample_of(model.scored_rows, SCORED_ROWS)):
+        return _spelled(None)
+    score = score_answers(model, model.answers(model.points_of(rows), progress), model.targets[rows])
+    return _spelled(replace(score, population=len(model.scored_rows)))
 
 
 def _held_out(model: Model, progress: Progress) -> str:
@@ -117,10 +123,12 @@ def _properties(model: Model, progress: Progress) -> str:
     return verdict(distances.metric_properties(model))
 
 
-def _answer(vote: Explanation) -> str:
+def _answer(now: Situation, vote: Explanation) -> str:
     if vote.prediction is None:
         raise InputError("There is no prediction.")
-    return f"{vote.prediction:.2f}" if isinstance(vote.prediction, float) else str(vote.prediction)
+    data = now.model.data
+    is_number = data.has_values and data[data.target or ""].kind not in TIME_KINDS
+    return f"{vote.prediction:.2f}" if is_number else vote_answer(vote, data)
 
 
 def _by_centroid(now: Situation) -> str:
@@ -190,10 +198,10 @@ FACTS = {
     "noise attributes": Fact(lambda now: f"{len(noise_attributes(now.model.data)):,}"),
     "k": Fact(lambda now: str(now.model.settings.k or "all")),
     "vote": Fact(lambda now: vote_sentence(now.vote, now.plane.model), is_answer=True),
-    "answer": Fact(lambda now: _answer(now.vote), is_answer=True),
+    "answer": Fact(lambda now: _answer(now, now.vote), is_answer=True),
     "centroid answer": Fact(_by_centroid, is_answer=True),
     "true value": Fact(_true_value, is_answer=True),
-    "answer for": Fact(lambda now, row: _answer(now.model.explain_row(now.row(row))), 1, is_answer=True),
+    "answer for": Fact(lambda now, row: _answer(now, now.model.explain_row(now.row(row))), 1, is_answer=True),
     "nearest to": Fact(_nearest, 1, is_answer=True),
     "distance": Fact(lambda now, *rows: f"{round(_distance(now, *rows), 2):g}", 2),
     "similarity": Fact(lambda now, *rows: f"{round(1 - _distance(now, *rows), 2):g}", 2),

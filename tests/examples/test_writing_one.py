@@ -31,6 +31,19 @@ def test_a_table_beside_the_file_opens_even_from_notepad(tmp_path):
     assert opened(tmp_path, text, encoding="utf-8-sig")[1] == {"answer": "élm", "Rows": "3"}
 
 
+def test_a_score_says_that_it_is_balanced(tmp_path):
+    rows = "".join(f"{n / 2},{'rare' if n == 9 else 'usual'}\\n" for n in range(10))
+    text = f'rows = "x,class\\n{rows}"\nsettings = {{ k = 1, balance = true }}\n'
+    facts = opened(tmp_path, text + 'text = "{score} {training score}"')[1]
+    assert facts["training score"] == "100% (balanced)" and re.fullmatch(r"\d+% \(balanced\)", facts["score"])
+
+
+def test_a_predicted_time_is_stated_as_a_time(tmp_path):
+    text = 'rows = "km,time\\n5.5,0:38:30\\n6.5,0:40:30\\n9.5,1:20:00"\ntarget = "time"\nsettings.k = 2\n'
+    facts = opened(tmp_path, text + 'kinds.time = "duration"\ntext = "{answer for: 3}"')[1]
+    assert facts["answer for: 3"].endswith("39:30")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

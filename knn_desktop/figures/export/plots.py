@@ -19,6 +19,7 @@ from knn_desktop.figures.export.marks import DRAWING_ORDER, add_image, draw, lin
 from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, Page
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y, set_x_ticks, set_y_ticks
 from knn_desktop.figures.heat_map import HeatMap
+from knn_desktop.figures.score_tables import copies_remark, scored_rows
 
 GRAY_STROKES = ("#9a9a9a", INK, "#5e5e5e")
 SHARP_SIDE = 500
@@ -47,7 +48,8 @@ def paint_chart(page: Page, chart: Chart) -> None:
 def paint_confusion(page: Page, found: Predictions) -> None:
     """Each cell is as deep as its share of its row."""
     score = found.score
-    page.add_caption(f"accuracy {score.full_text} on {'a sample of ' * score.sampled}{score.rows:,} rows")
+    scored = f"{score.name} {score.full_text} on {scored_rows(score)}"
+    page.add_caption(", ".join(filter(None, [scored, copies_remark(score)])))
     counts, names = found.confusion, found.class_names
     axes = _matrix_axes(
         page, [(place + 0.5, name) for place, name in enumerate(names)], len(names), "predicted", "actual"

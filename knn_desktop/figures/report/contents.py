@@ -10,7 +10,7 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.score import Score, spell_score
+from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.sampling import SCORED_ROWS
@@ -134,12 +134,12 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
 
 def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Score | None) -> Iterator[Part]:
     data = model.data
-    if data.target is None or len(data.labeled) < 2 or len(model.voting_rows) < 2:
+    if data.target is None or len(model.scored_rows) < 2 or len(model.voting_rows) < 2:
         return
     found = left_out_predictions(model, stage(progress, 0, 2), SCORED_ROWS)
     curve = k_curve(model, None, stage(progress, 1, 2), CURVE_ROWS)
-    rows = counted(len(found.rows), "row")
-    yield f"Leave-one-out, on a seeded sample of {rows}." if found.sampled else f"Leave-one-out, on {rows}."
+    rows = score_tables.scored_rows(found.score)
+    yield " ".join([f"Leave-one-out, on {rows}.", *score_tables.score_notes(found.score)])
     if found.score.caveat:
         remedy = (
             f"Learned again in five folds, its {honest.name} on held-out rows is {honest.full_text}."
@@ -148,19 +148,14 @@ def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Sc
         )
         cause = "the model was learned from the scored rows"
         yield f"These scores are {found.score.caveat}, as {cause}. {remedy}"
-    if curve.copies:
-        yield f"The table has {counted(curve.copies, 'copied row')}, which flatter the scores of a small k."
-    baseline = "Always the largest class" if data.has_classes else "RMSE of always the mean"
-    yield Table(
-        [*score_tables.summary_rows(found), (baseline, spell_score(curve.baseline, curve.is_accuracy))]
-    )
+    yield Table([*score_tables.summary_rows(found), score_tables.baseline_row(curve)])
     if data.has_classes:
         yield from _table(score_tables.class_rows(found), "classes")
-    sample = f", on a sample of {curve.rows:,} rows" * curve.sampled
-    yield Figure("Error against k", curve_chart(curve, model.settings.k), options)
-    yield f"The error for each k{sample}. Having been chosen here, the best k scores a little too well."
+    yield Figure(score_tables.curve_title(curve), curve_chart(curve, model.settings.k), options)
+    yield f"{score_tables.curve_note(curve)} Having been chosen here, the best k scores a little too well."
     for name, plot in detail_plots(found).items():
-        yield Figure(name, plot, replace(options, title=name))
+        title = f"{name}, of the sample" if found.score.sampled else name
+        yield Figure(name, plot, replace(options, title=title))
 
 
 def _probe(project: Project, scene: Scene) -> Iterator[Part]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from knn_desktop.engine.column import NUMBER_KINDS
+from knn_desktop.engine.evaluation.copies import holds_out_copies
+from knn_desktop.engine.evaluation.score import is_balanced
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
@@ -92,4 +94,7 @@ def _prediction(model: Model) -> Iterator[str]:
             yield "Each class’s total was divided by the size of the class."
         yield "A tied vote went to the class with the nearest member."
     if len(data.labeled) > 1:
-        yield "Scores are leave-one-out: each row was predicted from all the others."
+        others = "all the others but its own copies" if holds_out_copies(model) else "all the others"
+        yield f"Scores are leave-one-out: each row was predicted from {others}."
+        if is_balanced(model):
+            yield "The score is balanced accuracy, the mean of the classes’ recalls."

@@ -86,6 +86,7 @@ def _reading_words(options: ReadOptions) -> Iterator[str]:
     separators = {separator: name for name, separator in SEPARATORS.items()}
     choices = {
         "sheet": options.sheet,
+        "transpose": options.transpose or None,
         "encoding": options.encoding,
         "separator": separators.get(options.separator or "", options.separator),
         "header": {True: "yes", False: "no", None: None}[options.header],
@@ -95,6 +96,7 @@ def _reading_words(options: ReadOptions) -> Iterator[str]:
         "target": options.target or "none",
     }
     given = [*choices.items(), *(("ignore", name) for name in options.ignore)]
+    given += [("missing", code) for code in options.missing]
     for name, value in given + [("kind", f"{name}={kind}") for name, kind in options.kinds.items()]:
         yield from () if value is None else _option(name, value)
 

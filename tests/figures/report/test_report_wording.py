@@ -8,12 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from knn_desktop import Model, Settings
 from knn_desktop.cli import main
+from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.figures.report import write_report
 from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.reading import read
 from knn_desktop.project import Project, View
-from tests.figures.export.reading_back import texts
+from tests.figures.export.reading_back import exported, texts
 from tests.figures.report.test_report import Page
 
 NAMES = ["Ada", "Bo", "Cleo", "Dot", "Eddie", "Fern"]
@@ -68,3 +70,35 @@ def test_a_dragged_view_and_probe_are_rounded_and_the_command_still_gives_the_re
     assert "--probe 2654.32,333.33" in first.command and not LONG_NUMBER.findall(first.text)
     assert main(shlex.split(first.command)[1:]) == 0
     assert Page(folder / "report.html").text == first.text
+
+
+def rare_class_rows(count=200):
+    points = np.random.default_rng(0).normal(size=(count, 2)).round(3)
+    return [(x + (n % 10 == 0), y, "rare" if n % 10 == 0 else "usual") for n, (x, y) in enumerate(points)]
+
+
+def test_with_balanced_classes_the_score_is_balanced_accuracy_throughout(folder):
+    page = report(folder, "x,y,class", rare_class_rows(), "--balance", "--k", "15")
+    recalls = [float(re.search(rf"{name} \S+ ([\d.]+)%", page.text)[1]) for name in ("rare", "usual")]
+    headline = float(re.search(r"Score Value Balanced accuracy ([\d.]+)%", page.text)[1])
+    assert headline == pytest.approx(np.mean(recalls), abs=0.1)
+    assert "Always one class, balanced 50.0%" in page.text and "The balanced accuracy for each k" in page.text
+    found = left_out_predictions(Model(read(folder / "t.csv").data, Settings(k=15, balance=True)))
+    assert any(text.startswith(f"balanced accuracy {headline}%") for text in texts(exported(found, "svg")))
+
+
+def test_copies_are_held_out_together_unless_the_command_says_otherwise(folder):
+    noise = np.random.default_rng(0).normal(size=(100, 3)).round(4)
+    rows = [(*point, "ab"[n % 2]) for n, point in enumerate(noise)] * 2
+    page = report(folder, "x,y,z,class", rows, "--k", "1")
+    assert "from all the others but its own copies" in page.text and "100 copied rows" in page.text
+    assert 30 < float(re.search(r"Value Accuracy ([\d.]+)%", page.text)[1]) < 70
+    page = report(folder, "x,y,z,class", rows, "--k", "1", "--no-copies-together")
+    assert "Accuracy 100.0%" in page.text and "They flatter the score" in page.text
+    assert "its own copies" not in page.text and "--no-copies-together" in page.command
+
+
+def test_a_curve_from_a_sample_says_so_and_the_baseline_is_exact(folder):
+    page = report(folder, "x,y,class", rare_class_rows(5010))
+    assert "Leave-one-out, on 5,010 rows." in page.text and "Always the largest class 90.0%" in page.text
+    assert "on a sample of 5,000 of 5,010 rows" in page.text
