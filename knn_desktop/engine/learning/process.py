@@ -5,7 +5,7 @@ import pickle
 import signal
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from knn_desktop.engine.errors import InputError, Progress, unwatched
 
 T = TypeVar("T")
 POLL_SECONDS = 0.03
+SENDER_SECONDS = 0.2
 SMALLEST_STEP = 0.002
 
 
@@ -28,16 +29,25 @@ class Worker:
         self._process.start()
         far_end.close()
         self._sender = ThreadPoolExecutor(1)
+        self._sendings: list[Future[None]] = []
 
     def send(self, message: object) -> Future[None]:
         """From a thread, since a large table blocks the pipe until the process has started."""
-        return self._sender.submit(_send, self.pipe, message)
+        self._sendings.append(self._sender.submit(_send, self.pipe, message))
+        return self._sendings[-1]
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
 
     def end(self) -> None:
         self._process.kill()
         self._process.join()
-        self._sender.shutdown()
+        # The sender usually fails at once. But on Windows the far end stays open here until the process
+        # has taken it, and if the process ended before that, only closing the pipe frees the sender.
+        wait(self._sendings, SENDER_SECONDS)
         self.pipe.close()
+        self._sender.shutdown()
 
 
 def run_apart(
@@ -55,6 +65,7 @@ def run_apart(
             progress(fraction)
             if sending.done():
                 sending.result()
+            was_alive = worker.is_alive
             if worker.pipe.poll(POLL_SECONDS):
                 kind, content = worker.pipe.recv()
                 if kind == "result":
@@ -62,6 +73,8 @@ def run_apart(
                 if kind == "error":
                     raise content
                 fraction = content
+            elif not was_alive:  # on Windows, a process that dies as it starts does not close the pipe
+                raise EOFError
     except (EOFError, ConnectionError):
         raise InputError("Learning stopped early, perhaps for lack of memory. Try fewer rows.") from None
     finally:
