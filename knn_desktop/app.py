@@ -4,11 +4,12 @@ import argparse
 import gc
 import multiprocessing
 import signal
+import socket
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, QSocketNotifier, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -20,6 +21,7 @@ from knn_desktop.ui.window import Window
 
 SWITCH_INTERVAL = 0.0002
 """Seconds. With Python's default, a busy job keeps the window waiting 5 ms at every call into Qt."""
+STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGBREAK")
 
 
 class Application(QApplication):
@@ -46,6 +48,8 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     window = Window()
     catch_faults(window.document)
     application.asked_to_open.connect(window.files.open)
+    application.commitDataRequest.connect(lambda _: window.files.recovering.keep_work())  # at logout
+    _autosave_on_signals(window)
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again
     QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its place
@@ -55,6 +59,30 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     return application, window
 
 
+def _autosave_on_signals(window: Window) -> None:
+    """A signal to stop writes the autosave, and then ends the program as it otherwise would have."""
+    known = (getattr(signal, name) for name in STOP_SIGNALS if hasattr(signal, name))
+    stops = {number for number in known if signal.getsignal(number) != signal.SIG_IGN}  # as under nohup
+    # A handler could run in the middle of an edit, or not at all while Qt waits. A socket wakes Qt.
+    sockets = socket.socketpair()
+    sockets[1].setblocking(False)
+    signal.set_wakeup_fd(sockets[1].fileno())
+
+    def stop() -> None:
+        if (number := sockets[0].recv(1)[0]) in stops:
+            try:
+                window.files.recovering.keep_work()
+                window.document.jobs.close()  # so that no write leaves its temporary file
+            finally:
+                signal.signal(number, signal.SIG_DFL)
+                signal.raise_signal(number)
+
+    QSocketNotifier(sockets[0].fileno(), QSocketNotifier.Type.Read, window).activated.connect(lambda: stop())
+    for number in stops:
+        # A second Ctrl+C does not wait. A logout may send the others more than once.
+        signal.signal(number, lambda got, _: got == signal.SIGINT and signal.signal(got, signal.SIG_DFL))
+
+
 def _preload(progress: Progress) -> None:
     """The first map does without scipy's trees; loading them now keeps the first drag smooth."""
     import scipy.spatial  # noqa: F401
@@ -62,7 +90,7 @@ def _preload(progress: Progress) -> None:
 
 def main() -> int:
     multiprocessing.freeze_support()  # in a bundle, the process that learns starts here too
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # until there is a window
     application, _window = start()
     return application.exec()
 

@@ -99,6 +99,12 @@ class Jobs(QObject):
         if was_wanted:
             self.canceled.emit(lane)
 
+    def finish(self, lane: str) -> None:
+        """Blocks until the lane's jobs have ended and been delivered. Not for a lane that uses `patience`."""
+        while job := self._running.get(lane):
+            wait([job.future])
+            self._deliver(job)
+
     def is_busy(self, lane: str | None = None) -> bool:
         return bool(self._running) if lane is None else lane in self._running
 

@@ -116,11 +116,20 @@ class Autosave(QObject):
         while self._aside:
             self._remove(self._aside.popitem()[1])
 
+    def flush(self) -> None:
+        """Returns once all unsaved work is on disk."""
+        self._save()
+        for slot in self._slots():
+            self._document.jobs.finish(slot.folder.name)
+
     def close(self) -> None:
         """After the document's jobs have ended, and the user has saved or discarded it."""
         self._timer.stop()
-        for slot in filter(None, [self._slot, *self._retired, *self._aside.values()]):
+        for slot in self._slots():
             slot.remove()
+
+    def _slots(self) -> list[Slot]:
+        return [*filter(None, [self._slot, *self._aside.values(), *self._retired])]
 
     def _schedule(self) -> None:
         if not self._timer.isActive():

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.recovery import Autosave, Slot, abandoned_slots
 from knn_desktop.files.reading import Reading, read
+from knn_desktop.ui.focus import finish_typing
 from knn_desktop.ui.questions import add_answer, question
 from knn_desktop.ui.saving import Saving
 
@@ -18,6 +19,11 @@ class Recovering:
     def __init__(self, document: Document, window: QWidget, saving: Saving) -> None:
         self._document, self._window, self._saving = document, window, saving
         self.autosave = Autosave(document)
+
+    def keep_work(self) -> None:
+        """Autosaves at once, since the program may be about to end with no time for a question."""
+        finish_typing(self._window)
+        self.autosave.flush()
 
     def offer(self) -> bool:
         """Whether there was anything to offer."""
