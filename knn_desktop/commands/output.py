@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from knn_desktop.engine.errors import InputError
-from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.atomic import atomic_write, is_same_file
 from knn_desktop.files.wording import quoted, shown
 
 NOT_CSV = {".knn", ".xlsx", ".xls", ".ods", ".tsv", ".arff", ".json", ".html", ".pdf", ".png", ".svg"}
@@ -31,7 +31,7 @@ def protect_inputs(arguments: Namespace) -> None:
     for role in ("file", "queries"):
         source: Path | None = vars(arguments).get(role)
         is_update = role == "file" and source and source.suffix.lower() == path.suffix.lower() == ".knn"
-        if source and os.path.isfile(source) and source.samefile(path) and not is_update:
+        if source and is_same_file(source, path) and not is_update:
             raise InputError(
                 f"The output would overwrite the input {quoted(source.name)}. Choose another name."
             )

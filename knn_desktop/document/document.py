@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from knn_desktop.files.reading import Reading
 
 NO_ROWS: Ints = np.empty(0, np.intp)
+ANSWER_HIDDEN = "The answer is hidden. Press H to show it."
 
 
 class Document(QObject):
@@ -45,6 +46,7 @@ class Document(QObject):
     brush_changed = Signal()
     """The tool, or the class or value that it paints."""
     highlight_changed = Signal()
+    hiding_changed = Signal()
     saved_changed = Signal()
     notified = Signal(str, bool)
     """A line for the user, and whether it reports a failure."""
@@ -57,6 +59,8 @@ class Document(QObject):
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.saved_changed)
         self.project = project
+        self.hides_answer = False
+        """Whether views withhold predictions, neighbors and distances, for a class to work out."""
         self.analysis = Analysis(self)
         self.learning = Learning(self)
         self.open(project, name)
@@ -79,11 +83,13 @@ class Document(QObject):
         self.current_value = usual_value(project.data)
         self._gesture: Step | None = None
         self._next_id = 0
-        self._saved_step: QUndoCommand | None = None
+        self._saved_revision: object = None
+        self._was_saved = False
         self.saved: Project | None = project
-        """As it was opened, or last saved as a project; None if it was recovered."""
+        """As it was opened or last saved; None if no file holds it, as when it was recovered."""
         self.is_project = False
         """Whether it has a .knn file, which keeps every choice as well as the table."""
+        self.writes.forget_files()
         self.history.clear()
         self.analysis.restart()
         for signal in (self.opened, self.data_changed, self.settings_changed, self.changed):
@@ -101,7 +107,10 @@ class Document(QObject):
         With `joins`, a quick run of steps of one name becomes one.
         """
         step = self._gesture or Step(name, self._apply, joins)
+        before = self.data
         self._apply(edits, step)
+        if self.data is not before:
+            step.revision = object()
         if step is not self._gesture:
             self.history.push(step)
 
@@ -168,6 +177,11 @@ class Document(QObject):
             self.highlight = ids
             self.highlight_changed.emit()
 
+    def hide_answer(self, hides: bool) -> None:
+        if hides != self.hides_answer:
+            self.hides_answer = hides
+            self.hiding_changed.emit()
+
     def set_brush(
         self, tool: str | None = None, level: int | None = None, value: float | None = None
     ) -> None:
@@ -180,25 +194,35 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         """Whether closing would lose work, and so needs a question."""
-        if self.saved is None or self.last_table_step is not self._saved_step:
+        if self.saved is None:
+            return True
+        if self._was_saved and self.revision is not self._saved_revision:
+            return True
+        # Until it is saved, a table may be read another way or given another target with no question.
+        if not self._was_saved and self.last_table_step is not None:
             return True
         return (choices_differ if self.is_project else has_work_beyond_trying)(self.project, self.saved)
 
     @property
     def has_changes(self) -> bool:
         """Whether a crash would lose anything at all."""
-        return self.is_modified or self.in_gesture or choices_differ(self.project, self.saved or self.project)
+        if self.is_modified or self.in_gesture or self.revision is not self._saved_revision:
+            return True
+        return choices_differ(self.project, self.saved or self.project)
+
+    @property
+    def revision(self) -> object:
+        """Differs after any step that replaces the table, and comes back with its undo. None as opened."""
+        return next((step.revision for step in self._steps() if step.revision), None)
 
     @property
     def last_table_step(self) -> QUndoCommand | None:
-        steps = (self.history.command(place) for place in reversed(range(self.history.index())))
-        return next((s for s in steps if isinstance(s, Step) and s.changes_table), None)
+        return next((step for step in self._steps() if step.changes_table), None)
 
-    def mark_saved(self, step: QUndoCommand | None, project: Project, as_project: bool = True) -> None:
-        """`step` and `project` are `last_table_step` and the Project when the saving began."""
-        self._saved_step, self.is_project = step, as_project
-        # A CSV keeps no choices, so those that were unsaved still are.
-        self.saved = project if as_project else self.saved or Project(project.data)
+    def mark_saved(self, revision: object, project: Project, as_project: bool = True) -> None:
+        """A file gives back this `revision` of the table. Choices that differ from `project` are unsaved."""
+        self._saved_revision, self._was_saved = revision, True
+        self.saved, self.is_project = project, as_project
         self.saved_changed.emit()
 
     def mark_unsaved(self) -> None:
@@ -218,6 +242,11 @@ class Document(QObject):
             yield
         except InputError as error:
             self.refuse(str(error))
+
+    def _steps(self) -> Iterator[Step]:
+        """Those that are applied, the newest first."""
+        commands = (self.history.command(place) for place in reversed(range(self.history.index())))
+        return (command for command in commands if isinstance(command, Step))
 
     def _pass_ids_in_use(self) -> None:
         self._next_id = max(self._next_id, self.data.next_id)

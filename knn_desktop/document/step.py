@@ -20,10 +20,13 @@ class Step(QUndoCommand):
         """`apply` changes the document, and has the step record the inverse of each edit."""
         super().__init__(name)
         self.edits: list[Edit] = []
+        self.revision: object = None
+        """Stands for the table after this step, if the step replaces it in any way."""
         self._apply, self._joins, self._is_applied, self._time = apply, joins, True, time.monotonic()
 
     @property
     def changes_table(self) -> bool:
+        """Whether it edits the table, as choosing a target or reading it again does not."""
         return any(edit.changes_table for edit in self.edits)
 
     def record(self, inverses: Iterable[Edit]) -> None:
@@ -47,7 +50,7 @@ class Step(QUndoCommand):
         assert isinstance(other, Step)
         if other.text() != self.text() or other._time - self._time > RUN_OF_CHANGES:
             return False
-        self._time = other._time
+        self._time, self.revision = other._time, other.revision or self.revision
         self.record(other.edits)
         return True
 

@@ -1,5 +1,7 @@
 """How a Project differs from the one that was opened or saved. The history answers for its table."""
 
+from dataclasses import replace
+
 from knn_desktop.project import Project
 
 PASSING = ("view", "probe", "pinned")
@@ -16,6 +18,12 @@ def choices_differ(now: Project, saved: Project) -> bool:
 def has_work_beyond_trying(now: Project, saved: Project) -> bool:
     """Trying another k or metric on a plain table is not worth a question. Weights and colors are."""
     new, old = ([(s.weights, s.learned_space, s.dropped) for s in each.panels] for each in (now, saved))
-    return any((work in new) != (work in old) for work in new + old) or (
-        now.data.target == saved.data.target and now.styles != saved.styles
-    )
+    return any((work in new) != (work in old) for work in new + old) or _has_chosen_styles(now, saved)
+
+
+def _has_chosen_styles(now: Project, saved: Project) -> bool:
+    """Those that a new class, or another target's classes, were given by default do not count."""
+    if now.styles == saved.styles:
+        return False
+    defaults = replace(saved, data=now.data), Project(now.data)
+    return all(now.styles != default.styles for default in defaults)

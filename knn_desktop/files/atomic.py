@@ -1,6 +1,7 @@
-"""Saving that never leaves half a file."""
+"""Saving that never leaves half a file, under a name that every system allows."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -9,6 +10,39 @@ from pathlib import Path
 from typing import BinaryIO
 
 from knn_desktop.engine.errors import InputError
+
+Stamp = tuple[int, int] | None
+DEVICE_NAME = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+"""Windows reserves these, with any ending."""
+NAME_HEAD, NAME_TAIL = 80, 40
+"""The bytes kept of a long name. That leaves room for its folder in the 260 characters of a Windows path."""
+
+
+def legal_name(name: str) -> str:
+    """A file name like this one that Windows, macOS and Linux all accept, and that none hides."""
+    name = re.sub(r'[?*"<>\ud800-\udfff]', "", name).replace(": ", " - ")
+    name = re.sub(r"[\0-\x1f\x7f]+", " ", re.sub(r"[/\\:|]", "-", name))
+    if len(raw := name.encode()) > NAME_HEAD + NAME_TAIL:
+        # The tail tells a table's report from its predictions, and holds the ending.
+        name = (raw[: NAME_HEAD - 1] + b"~" + raw[-NAME_TAIL:]).decode(errors="ignore")
+    stem, ending = re.fullmatch(r"(.*?)(\.\w+)?[. ]*", name).groups("")  # type: ignore[union-attr]
+    name = (stem.strip(". ") or "Untitled") + ending
+    return f"_{name}" if DEVICE_NAME.match(name) else name
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """By any name or link."""
+    with suppress(OSError):
+        return path == other or path.samefile(other)
+    return False
+
+
+def stamp_of(path: Path) -> Stamp:
+    """Changes whenever the file does; None if there is no file."""
+    with suppress(OSError):
+        facts = path.stat()
+        return facts.st_mtime_ns, facts.st_size
+    return None
 
 
 @contextmanager

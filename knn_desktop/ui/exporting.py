@@ -11,7 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from knn_desktop.document.document import Document
+from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import export_figure, figure_bytes
@@ -49,6 +49,9 @@ class Exporting(QObject):
         self._with_pictures(lambda pictures: self._copy(next(iter(pictures.values())), self.options))
 
     def ask_for_report(self) -> None:
+        if self._document.hides_answer:
+            self._document.refuse(ANSWER_HIDDEN)
+            return
         name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 

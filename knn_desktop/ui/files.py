@@ -11,13 +11,14 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_project, fish_project
 from knn_desktop.document.origin import Origin
 from knn_desktop.engine.errors import Progress
+from knn_desktop.files.atomic import stamp_of
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import SUFFIXES, Reading, read
 from knn_desktop.project import Project
 from knn_desktop.ui.questions import ask_for_path
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.recovering import Recovering
-from knn_desktop.ui.saving import Saving, stamp_of
+from knn_desktop.ui.saving import Saving
 
 TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
 
@@ -75,6 +76,12 @@ class Files(QObject):
                 return reading, reading.project
             return reading, Project.of(reading.data, progress=lambda done: progress(0.85 + 0.15 * done))
 
+        def losses(progress: Progress) -> list[str]:
+            from knn_desktop.files.losses import lost_on_replacing
+
+            assert path is not None
+            return lost_on_replacing(path, (self._document.origin or origin).options, progress)
+
         def show(reading: Reading, project: Project) -> None:
             if path and reading.project:
                 self._document.open(project, name)
@@ -82,6 +89,8 @@ class Files(QObject):
                 self.saving.belong_to(path, stamp)
             else:
                 self._document.open(project, name, path, reading, origin)
+                if path:
+                    self._document.writes.protect(path, "table", stamp, losses)
             if path:
                 remember(path)
 

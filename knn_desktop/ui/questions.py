@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
 
+from knn_desktop.files.atomic import legal_name
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import drop_icons
 
@@ -37,7 +38,7 @@ def ask_for_path(
     else:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)
-        dialog.selectFile(save_as)
+        dialog.selectFile(legal_name(save_as))
         dialog.filterSelected.connect(lambda chosen: _follow_filter(dialog, chosen))
 
     def take(name: str) -> None:

@@ -1,8 +1,8 @@
 """Saving, and the question before unsaved work is lost."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -10,8 +10,12 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import has_work_beyond_trying
+from knn_desktop.document.writes import Conflict
 from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.settings import Settings
+from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
 from knn_desktop.files.reading import stem_of
+from knn_desktop.project import Project
 from knn_desktop.ui.focus import finish_typing
 from knn_desktop.ui.questions import add_answer, ask_for_path, question
 from knn_desktop.ui.recent_files import remember
@@ -19,14 +23,6 @@ from knn_desktop.ui.recent_files import remember
 PROJECTS, CSV = "kNN projects (*.knn)", "CSV, the table alone (*.csv)"
 Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
 Then = Callable[[], object]
-
-
-def stamp_of(path: Path) -> tuple[int, int] | None:
-    """Changes whenever the file does."""
-    with suppress(OSError):
-        facts = path.stat()
-        return facts.st_mtime_ns, facts.st_size
-    return None
 
 
 class Saving(QObject):
@@ -37,42 +33,39 @@ class Saving(QObject):
         super().__init__(window)
         self._document, self._window = document, window
         self._destination: Path | None = None
-        self._stamp: tuple[int, int] | None = None
         self._openings = 0
         document.opened.connect(self._forget_destination)
+        document.writes.conflicted.connect(self._ask_to_overwrite)
+        document.writes.replaced.connect(self._follow_replacing)
 
-    def belong_to(self, path: Path, stamp: tuple[int, int] | None) -> None:
+    def belong_to(self, path: Path, stamp: Stamp) -> None:
         """Save then writes there without asking, while the file is as it was."""
-        self._destination, self._stamp = path, stamp
+        self._destination = path
+        self._document.writes.protect(path, "project" if self._document.is_project else "table", stamp)
 
     def save(self, then: Then = lambda: None) -> None:
-        """Never over an imported table, unless the user picks it."""
+        """Never over an imported table, unless the user picks it. Asks for a project if a CSV won't do."""
         finish_typing(self._window)
         document, path = self._document, self._destination
-        outgrew_csv = not document.is_project and has_work_beyond_trying(
-            document.project, document.saved or document.project
-        )
-        if path is None or outgrew_csv:
+        if path is None or (
+            not document.is_project and has_work_beyond_trying(document.project, self._without_choices())
+        ):
             self.save_as(then)
-        elif document.writes.is_busy or stamp_of(path) in (self._stamp, None):
-            self._write(path, then)
+        elif document.is_project:
+            self._write_project(path, then)
         else:
-            text = f"“{path.name}” was changed by another window or program. Save over those changes?"
-            box = question(self._window, "File changed", text, Button.Cancel)
-            beside = add_answer(box, "Save &As…", Role.ActionRole, "Keep both, under two names")
-            beside.clicked.connect(lambda: self.save_as(then))
-            over = add_answer(box, "&Overwrite", Role.DestructiveRole, "Lose the changes made elsewhere")
-            over.clicked.connect(lambda: self._write(path, then))
-            box.open()
+            self._write_table(path, then, otherwise=lambda: self.save_as(then))
 
     def save_as(self, then: Then = lambda: None) -> None:
+        finish_typing(self._window)
         name = f"{stem_of(self._document.name)}.knn"
         ask_for_path(
             self._window, "Save As", f"{PROJECTS};;{CSV}", lambda path: self._write(path, then), name
         )
 
     def save_table(self) -> None:
-        """A copy of the rows. Save keeps its own destination."""
+        """A copy of the rows. Save keeps its own destination, and the modified mark stays."""
+        finish_typing(self._window)
         document = self._document
         name = stem_of(document.name) + (" edited" if document.path else "") + ".csv"
         ask_for_path(self._window, "Save Points as CSV", CSV, self._write_copy, name)
@@ -102,37 +95,97 @@ class Saving(QObject):
             if path.exists():
                 self._document.refuse(f"Nothing was saved: “{path.name}” exists. Pick it to replace it.")
                 return
-        self._start(path, path.suffix.lower() == ".knn", then, moves=True)
+        if path.suffix.lower() == ".knn":
+            self._write_project(path, then)
+        elif self._document.is_project:
+            self._write_copy(path, then)
+        else:
+            self._write_table(path, then, otherwise=then)
 
-    def _write_copy(self, path: Path) -> None:
-        self._start(path, False, lambda: None, moves=False)
-
-    def _start(self, path: Path, as_project: bool, then: Then, moves: bool) -> None:
-        document, opening = self._document, self._openings
-        project, step = document.project, document.last_table_step
+    def _write_project(self, path: Path, then: Then) -> None:
+        document = self._document
+        project, revision = document.project, document.revision
 
         def work(progress: Progress) -> None:
             from knn_desktop.files.project_file import write_project
+
+            write_project(project if project.pinned else replace(project, probe=None), path, progress)
+
+        def done() -> None:
+            self._move_to(path, revision, project, as_project=True)
+            then()
+
+        self._start(path, "project", work, done, lambda: self.save_as(then))
+
+    def _write_table(self, path: Path, then: Then, otherwise: Then) -> None:
+        """The CSV becomes the document's file only if opening it gives the work back; else it is a copy."""
+        document = self._document
+        project, revision, plain = document.project, document.revision, self._without_choices()
+        lost: list[str] = []
+
+        def work(progress: Progress) -> None:
+            from knn_desktop.files.losses import lost_on_reopening
             from knn_desktop.files.writing import write_table
 
-            if as_project:
-                write_project(project if project.pinned else replace(project, probe=None), path, progress)
-            else:
-                write_table(project.data, path, progress)
+            write_table(project.data, path, lambda done: progress(done / 2))
+            lost.extend(lost_on_reopening(project.data, path, lambda done: progress((1 + done) / 2)))
+
+        def done() -> None:
+            if has_work_beyond_trying(project, plain):
+                lost.append("colors, weights and what was learned")
+            if lost:
+                document.notify(f"Saved {path.name}, but only a project keeps {' and '.join(lost)}.")
+                otherwise()
+                return
+            self._move_to(path, revision, plain, as_project=False)
+            if project.settings != Settings():
+                document.notify(f"Saved {path.name}. Only a project keeps k and the other settings.")
+            then()
+
+        self._start(path, "table", work, done, lambda: self.save_as(then))
+
+    def _write_copy(self, path: Path, then: Then = lambda: None) -> None:
+        from knn_desktop.files.writing import write_table
+
+        self._start(path, "table", partial(write_table, self._document.data, path), then, self.save_table)
+
+    def _start(
+        self, path: Path, content: str, work: Callable[[Progress], None], then: Then, save_as: Then
+    ) -> None:
+        """`then` is left out if another document has been opened meanwhile."""
+        opening = self._openings
 
         def done() -> None:
             remember(path)
-            document.notify(f"Saved {path.name}.")
-            if opening != self._openings:
-                return
-            if as_project or (moves and not document.is_project):
-                self.belong_to(path, stamp_of(path))
-                document.name = path.name
-            if as_project or not document.is_project:
-                document.mark_saved(step, project, as_project)
-            then()
+            self._document.notify(f"Saved {path.name}.")
+            if opening == self._openings:
+                then()
 
-        document.writes.start("Saving", path, work, done)
+        self._document.writes.start("Saving", path, work, done, content, save_as)
+
+    def _without_choices(self) -> Project:
+        """The table as it is now, with the choices that it was opened with."""
+        document = self._document
+        return replace(document.saved, data=document.data) if document.saved else Project(document.data)
+
+    def _move_to(self, path: Path, revision: object, project: Project, as_project: bool) -> None:
+        self._document.name = path.name
+        self._document.mark_saved(revision, project, as_project)
+        self.belong_to(path, stamp_of(path))
+
+    def _follow_replacing(self, path: Path) -> None:
+        """Once the document's own file is written over, only a save says that it still holds the work."""
+        if (own := self._destination or self._document.path) and is_same_file(path, own):
+            self._document.mark_unsaved()
+
+    def _ask_to_overwrite(self, conflict: Conflict) -> None:
+        box = question(self._window, "Overwrite the file?", conflict.question, Button.Cancel)
+        if save_as := conflict.save_as:
+            beside = add_answer(box, "Save &As…", Role.ActionRole, "Keep both, under two names")
+            beside.clicked.connect(lambda: save_as())
+        over = add_answer(box, "&Overwrite", Role.DestructiveRole, "Lose what only that file holds")
+        over.clicked.connect(lambda: conflict.overwrite())
+        box.open()
 
     def _forget_destination(self) -> None:
         self._destination = None

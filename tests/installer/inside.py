@@ -83,7 +83,7 @@ class Session:
     def choose_each(self, menu):
         entries = list(self.entries(self.window.menus[menu]))
         for entry in entries:
-            self.document.mark_saved(None, self.document.project)
+            self.document.mark_saved(self.document.revision, self.document.project)
             entry.trigger()
             self.wait()
             for dialog in self.window.findChildren(QDialog):
@@ -154,7 +154,7 @@ def main(checkout, program):
             lambda: check_imports(checkout),
         ):
             print("window:", step(), file=report, flush=True)
-        session.document.mark_saved(None, session.document.project)
+        session.document.mark_saved(session.document.revision, session.document.project)
         session.window.close()
     finally:
         sys.stdout, sys.stderr, sys.excepthook = report, errors, sys.__excepthook__
