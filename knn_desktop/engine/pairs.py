@@ -34,6 +34,10 @@ class Points:
             return replace(self, values=self.values.take(chosen, axis=1))
         return replace(self, values=np.moveaxis(self.values.T[chosen], -1, 0))
 
+    def as_rows(self) -> Points:
+        """As the matrix takes them, so that distances are the same both ways."""
+        return self
+
 
 class Pairs:
     """Each query against some rows: those that `chosen` (queries, rows) names for it, or else all.

@@ -23,6 +23,7 @@ MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
 GROUPS = {
     "numeric": MEASURES,
     "date": MEASURES,
+    "duration": MEASURES,
     "ordinal": MEASURES,
     "binary": FLAGS,
     "asymmetric": FLAGS,
