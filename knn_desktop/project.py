@@ -47,6 +47,15 @@ class ClassStyle:
 
 
 @dataclass(frozen=True)
+class ColumnKind:
+    """What a column is, apart from its cells."""
+
+    kind: str
+    levels: tuple[str, ...] | None
+    used: bool
+
+
+@dataclass(frozen=True)
 class Layers:
     regions: bool = True
     borders: bool = True
@@ -99,6 +108,10 @@ class Project:
     """Other settings, shown beside its own."""
     panel: int = 0
     """Where its own settings stand among those."""
+    former_styles: Mapping[str, Mapping[str, ClassStyle]] = field(default_factory=dict)
+    """By column: the styles that were chosen for its classes while it was the target."""
+    former_kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
+    """By column: what it was before it became the target or ceased to be, if that would not be guessed."""
 
     def __post_init__(self) -> None:
         names = self.data.class_names

@@ -1,12 +1,12 @@
 """`knn predict FILE QUERIES`: the queries as written, with their predictions."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from knn_desktop.commands import options, output
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.model import Model
+from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from knn_desktop.files.predictions import write_predictions
 from knn_desktop.files.project_signs import is_project
 from knn_desktop.files.reading import naming
@@ -17,6 +17,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("queries", metavar="QUERIES", type=Path, help="a table with the same attributes")
     parser.add_argument("--query-sheet", metavar="NAME", help="the sheet of QUERIES, if it is a workbook")
     parser.add_argument("--query-encoding", metavar="NAME", help="the encoding of QUERIES")
+    add = parser.add_argument
+    add(
+        "--query-decimal", choices=DECIMAL_MARKS, metavar="MARK", help="in QUERIES, if not as in FILE: . or ,"
+    )
+    add("--query-date-order", choices=DATE_ORDERS, help="in QUERIES, if not as in FILE")
     output.add_csv(parser)
 
 
@@ -26,12 +31,13 @@ def run(arguments: Namespace) -> None:
     with naming(arguments.queries):
         if is_project(arguments.queries):
             raise InputError("The queries must be a table, not a project. “knn convert” writes it as CSV.")
-    # The second file can be in another dialect, but it spells numbers and dates as the user said.
-    reading = replace(
-        training.query_options,
-        decimal=arguments.decimal,
+    # The second file can be in another dialect. The table hands on how numbers and dates are spelled.
+    # A project's table is already read, so --decimal and --date-order can only mean the queries.
+    reading = ReadOptions(
         sheet=arguments.query_sheet,
         encoding=arguments.query_encoding,
+        decimal=arguments.query_decimal or (arguments.decimal if training.project else None),
+        date_order=arguments.query_date_order or (arguments.date_order if training.project else None),
     )
     with output.csv_stream(arguments) as file:
         warnings = write_predictions(model, arguments.queries, reading, file)

@@ -19,6 +19,7 @@ from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.forecast import query_marks
 from knn_desktop.figures.probe_marks import RING, links, rings
 from knn_desktop.figures.scene import Subject
+from knn_desktop.files.query_checks import Unseen, unseen_values
 from knn_desktop.files.wording import shown
 
 MOST_CASES = 100
@@ -57,6 +58,7 @@ class Cases:
     """The nearest row of another class than the predicted one."""
     working: Working
     marks: Drawing
+    unseen: list[Unseen]
 
     @classmethod
     def of(cls, subject: Subject, query: Dataset, own_row: int | None, progress: Progress) -> Cases:
@@ -86,4 +88,7 @@ class Cases:
                 *query_marks(x, y, palette.symbols, which, MARK_SCALE),
             )
         attributes = [data.attributes[place] for place in np.sort(model.space.order)]
-        return cls(subject, query, attributes, vote, rows, rival, working_of(model, point, rows), marks)
+        unseen = unseen_values(query, data) if own_row is None else []
+        return cls(
+            subject, query, attributes, vote, rows, rival, working_of(model, point, rows), marks, unseen
+        )

@@ -5,6 +5,7 @@ from itertools import count
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import DeleteRows, SetColumn, SetFields
+from knn_desktop.document.following import relabeling_queries
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import folded, tidy
@@ -34,7 +35,9 @@ def rename_class(document: Document, level: int, name: str) -> None:
             )
         names.insert(level, name)
         styles = {name if key == old else key: style for key, style in document.project.styles.items()}
-        document.do("Rename class", SetColumn(target.name, replace(target, levels=tuple(names)), styles))
+        target = replace(target, levels=tuple(names))
+        for_queries = relabeling_queries(document.project, target, {old: name})
+        document.do("Rename class", SetColumn(target.name, target, styles), for_queries)
 
 
 def recolor_class(document: Document, level: int, color: str) -> None:

@@ -1,23 +1,29 @@
 """What the user can do to columns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from knn_desktop.document.document import Document, usual_value
 from knn_desktop.document.edits import Edit, SetColumn, SetFields
+from knn_desktop.document.following import fields_for, settings_for
 from knn_desktop.document.kinds import converted
 from knn_desktop.document.origin import axes_for
 from knn_desktop.document.viewing import NEW_PLANE
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.column import NUMBER_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.labels import tidy
+from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
+from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.project_roles import with_target
-from knn_desktop.files.wording import quoted
-from knn_desktop.project import Project
+from knn_desktop.files.wording import all_quoted, quoted
+from knn_desktop.project import ColumnKind, Project
 
 PATIENCE = 0.05
 
@@ -40,8 +46,14 @@ def rename_column(document: Document, old: str, name: str) -> None:
     if name.casefold() in (other.casefold() for other in data.names if other != old):
         raise InputError(f"There is already a column {quoted(name)}.")
     edits: list[Edit] = [SetColumn(old, replace(data[old], name=name))]
-    if queries is not None and queries.find(old) is not None:
-        edits.append(SetFields({"queries": queries.with_column(old, replace(queries[old], name=name))}))
+    if queries is not None:
+        if queries.find(name) not in (None, queries.find(old)):
+            # A column that only the queries have must not be taken for this one.
+            spare = distinct_names([*queries.names, queries[name].name])[-1]
+            queries = queries.with_column(name, replace(queries[name], name=spare))
+        if queries.find(old) is not None:
+            queries = queries.with_column(old, replace(queries[old], name=name))
+        edits.append(SetFields({"queries": queries}))
     document.do("Rename attribute", *edits)
 
 
@@ -55,18 +67,60 @@ def use_column(document: Document, name: str, used: bool) -> None:
 
 
 def set_kind(document: Document, name: str, kind: str) -> None:
-    column, customs = document.data[name], customs_of(document)
+    column, customs = document.data[name], customs_of(document, name)
     if kind == column.kind:
         return
     if name == document.data.target and kind in ("id", "text", "date"):
         raise InputError(f"The target cannot be of the kind {kind}. Choose another target first.")
 
-    def done(result: tuple[Column, str]) -> None:
-        _replace(document, "Change kind", replace(result[0], used=column.used or column.kind == "id"))
-        if result[1]:
-            document.notify(result[1])
+    queries = document.project.queries
 
-    in_background(document, f"Changing {name}", lambda _: converted(column, kind, customs), done)
+    def work(_: Progress) -> tuple[Column, Dataset | None, str]:
+        changed, remark = converted(column, kind, customs)
+        changed = replace(changed, used=column.used or column.kind == "id")
+        if queries is None or queries.find(name) is None or kind not in NUMBER_KINDS:
+            return changed, queries, remark
+        own, other = _converted_like(queries[name], column, changed, customs)
+        return (
+            changed,
+            queries.with_column(name, own),
+            f"{remark} Among the queries: {other}" if other else remark,
+        )
+
+    def done(result: tuple[Column, Dataset | None, str]) -> None:
+        changed, followers, remark = result
+        if document.project.queries is not queries:
+            raise InputError("The queries changed in the meantime. Make that choice again.")
+        _replace(document, "Change kind", changed, SetFields({"queries": followers}))
+        if remark:
+            document.notify(remark.strip())
+
+    in_background(document, f"Changing {name}", work, done)
+
+
+def _converted_like(
+    column: Column, before: Column, after: Column, customs: ReadOptions
+) -> tuple[Column, str]:
+    """The queries' column as numbers or dates, as the table's went from `before` to `after`; and a remark."""
+    from knn_desktop.files.queries import with_levels_like
+
+    if column.levels is None and after.kind == "numeric":
+        return replace(after, values=column.values), ""
+    # A label that the table has becomes what it became there, whatever the queries alone would suggest.
+    before = before.with_levels()
+    column = with_levels_like(column, before)
+    numbers = np.full(len(column.levels or ()), np.nan)
+    numbers[before.values[before.known].astype(np.intp)] = after.values[before.known]
+    values, remark = column.recoded(numbers), ""
+    is_new = column.known & ~np.isin(column.values, before.values)
+    if is_new.any():
+        rest = Column.of_labels(column.name, column.take(is_new).texts())
+        try:
+            rest, remark = converted(rest, after.kind, customs)
+            values[is_new] = rest.values
+        except InputError:
+            remark = f"{all_quoted(rest.levels or ())} became missing."
+    return replace(after, values=values), remark
 
 
 def reorder_levels(document: Document, name: str, levels: Sequence[str]) -> None:
@@ -75,7 +129,7 @@ def reorder_levels(document: Document, name: str, levels: Sequence[str]) -> None
 
 
 def set_weight(document: Document, name: str, weight: float) -> None:
-    settings = _with_named_weights(document.project)
+    settings = settings_for(document.project.settings, document.data, document.data)
     assert not isinstance(settings.weights, Sequence)
     settings = replace(settings, weights={**(settings.weights or {}), name: weight})
     _check_attributes(document.data, settings)
@@ -83,22 +137,58 @@ def set_weight(document: Document, name: str, weight: float) -> None:
 
 
 def set_target(document: Document, name: str | None, as_classes: bool | None = None) -> None:
-    project, original = document.project, document.reading.data if document.reading else None
-    settings = _with_named_weights(project)
+    project = document.project
 
-    def work(progress: Progress) -> dict[str, Any]:
-        data = with_target(project.data, name, as_classes, original)
+    def work(progress: Progress) -> tuple[Dataset, dict[str, ColumnKind], Axes]:
+        data, former_kinds = _with_target(project, name, as_classes)
+        settings = settings_for(project.settings, project.data, data)
         _check_attributes(data, settings)
-        axes = axes_for(project, data, settings, progress)
-        return {"data": data, "axes": axes, "styles": {}}
+        return data, former_kinds, axes_for(project, data, settings, progress)
 
-    def done(fields: dict[str, Any]) -> None:
-        if fields["axes"] != project.axes:
-            fields |= NEW_PLANE
-        document.do("Change target", SetFields({**fields, "settings": _with_named_weights(document.project)}))
+    def done(result: tuple[Dataset, dict[str, ColumnKind], Axes]) -> None:
+        data, former_kinds, axes = result
+        fields = {**fields_for(document.project, data), "former_kinds": former_kinds, "axes": axes}
+        document.do("Change target", SetFields(fields if axes == project.axes else {**fields, **NEW_PLANE}))
         document.set_brush(value=usual_value(document.data))
 
     in_background(document, "Changing the target", work, done)
+
+
+def _with_target(
+    project: Project, name: str | None, as_classes: bool | None
+) -> tuple[Dataset, dict[str, ColumnKind]]:
+    """The table and its `former_kinds`. A column that returns to a role is what it last was in that role."""
+    old, former = project.data, dict(project.former_kinds)
+    data = with_target(old, name, as_classes)
+    if data.target == old.target:
+        return data, former
+    moved = [each for each in (old.target, data.target) if each is not None]
+    for each in moved:
+        if (kind := former.pop(each, None)) and (as_classes is None or each != data.target):
+            data = data.with_column(each, _restored(data[each], kind))
+    back = with_target(data, old.target)
+    return data, former | {
+        each: _kind_of(old[each]) for each in moved if _kind_of(back[each]) != _kind_of(old[each])
+    }
+
+
+def _kind_of(column: Column) -> ColumnKind:
+    return ColumnKind(column.kind, column.levels, column.used)
+
+
+def _restored(column: Column, former: ColumnKind) -> Column:
+    """As far as its cells still allow."""
+    from knn_desktop.files.queries import with_levels_like
+
+    if former.levels is not None:
+        column = with_levels_like(column, Column(column.name, former.kind, np.empty(0), former.levels))
+    else:
+        with suppress(InputError):
+            numbers, losses = converted(
+                column, "numeric" if former.kind == "id" else former.kind, ReadOptions()
+            )
+            column = column if losses else replace(numbers, kind=former.kind)
+    return replace(column, used=former.used)
 
 
 def in_background(
@@ -116,18 +206,10 @@ def in_background(
     document.jobs.start("columns", work, finish, title=title, patience=PATIENCE)
 
 
-def _replace(document: Document, step: str, column: Column) -> None:
-    settings = _with_named_weights(document.project)
-    _check_attributes(document.data.with_column(column.name, column), settings)
-    document.do(step, SetFields({"settings": settings}), SetColumn(column.name, column))
-
-
-def _with_named_weights(project: Project) -> Settings:
-    """Weights by position would shift when an attribute comes or goes."""
-    settings = project.settings
-    if settings.weights is None or isinstance(settings.weights, Mapping):
-        return settings
-    return replace(settings, weights=settings.weights_by_name(project.data))
+def _replace(document: Document, step: str, column: Column, *more: Edit) -> None:
+    fields = fields_for(document.project, document.data.with_column(column.name, column))
+    _check_attributes(fields.pop("data"), fields["settings"])
+    document.do(step, SetColumn(column.name, column), SetFields(fields), *more)
 
 
 def _check_attributes(data: Dataset, settings: Settings) -> None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.splicing import ascending
 from knn_desktop.project import ClassStyle, Project
@@ -109,9 +110,25 @@ class SetFields(Edit):
         return isinstance(other, SetFields) and other.fields.keys() == self.fields.keys()
 
 
+@dataclass(frozen=True, eq=False)
+class SetQueries(Edit):
+    """Replaces the queries, and with them the conventions by which a later file is read."""
+
+    changes_table = False
+    queries: Dataset | None
+    conventions: Conventions
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        changed = replace(project, data=project.data.with_conventions(self.conventions), queries=self.queries)
+        return changed, SetQueries(project.queries, project.data.conventions)
+
+
 def _following_name(project: Project, old: str, new: str) -> Project:
     x, y = (new if name == old else name for name in (project.axes.x, project.axes.y))
     settings, *compared = (
         each.with_column_renamed(old, new) for each in (project.settings, *project.compared)
     )
+    styles = {new if name == old else name: each for name, each in project.former_styles.items()}
+    kinds = {new if name == old else name: each for name, each in project.former_kinds.items()}
+    project = replace(project, former_styles=styles, former_kinds=kinds)
     return replace(project, settings=settings, compared=tuple(compared), axes=replace(project.axes, x=x, y=y))

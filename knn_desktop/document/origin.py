@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QUndoCommand
 
 from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.following import fields_for, settings_for
+from knn_desktop.document.second_file import name_of, queries_read_again, require_lasting, setting_queries
 from knn_desktop.document.viewing import NEW_PLANE
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import Reading, read
-from knn_desktop.files.wording import quoted
 from knn_desktop.project import Project
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ class Origin:
 
     @property
     def name(self) -> str:
-        return self.source.name if isinstance(self.source, Path) else "Pasted cells"
+        return name_of(self.source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +51,6 @@ class SetOrigin(Edit):
         inverse = SetOrigin(document, document.origin, document.reading)
         document.origin, document.reading = self.origin, self.reading
         return project, inverse
-
-
-def require_lasting(source: Source) -> None:
-    """Reading a pipe a second time would wait forever."""
-    if isinstance(source, Path) and not os.path.isfile(source):
-        raise InputError(f"{quoted(source.name)} is no longer there to be read again.")
 
 
 def is_edited(document: Document) -> bool:
@@ -82,30 +75,39 @@ def options_in_force(document: Document) -> ReadOptions:
 
 
 def read_again(document: Document, options: ReadOptions) -> None:
-    """As one step in the history. The settings, the colors and, where they fit, the axes stay."""
+    """As one step, with the queries. The settings, the colors and, where they fit, the axes stay."""
     assert document.origin is not None
-    origin, before = document.origin, document.project
+    origin, before, file = document.origin, document.project, document.analysis.queries.file
 
-    def work(progress: Progress) -> tuple[Reading, Axes]:
+    def work(progress: Progress) -> tuple[Reading, Axes, list[Edit], str]:
         require_lasting(origin.source)
-        reading = read(origin.source, options, lambda done: progress(0.85 * done))
-        settings = _carried_over(before.settings, before.data, reading.data)
-        return reading, axes_for(before, reading.data, settings, lambda done: progress(0.85 + 0.15 * done))
+        reading = read(origin.source, options, lambda done: progress(0.7 * done))
+        data = _with_aliases_of(before.data, reading.data)
+        second, queries, remark = queries_read_again(
+            before, file, data, lambda part: progress(0.7 + 0.15 * part)
+        )
+        settings = settings_for(before.settings, before.data, data, _names_in(data, before.data))
+        axes = axes_for(before, data, settings, lambda done: progress(0.85 + 0.15 * done))
+        return replace(reading, data=data), axes, setting_queries(document, second, queries), remark
 
-    def done(result: tuple[Reading, Axes]) -> None:
-        (reading, axes), project = result, document.project
+    def done(result: tuple[Reading, Axes, list[Edit], str]) -> None:
+        (reading, axes, for_queries, remark), project = result, document.project
         if document.origin is not origin:
             return
-        if project.data is not before.data:
+        if project.data is not before.data or project.queries is not before.queries:
             document.refuse("The table was edited while it was being read again, so it stays as it is.")
             return
-        every = (project.settings, *project.compared)
-        settings, *compared = (_carried_over(each, project.data, reading.data) for each in every)
-        fields: dict[str, Any] = {"data": reading.data, "settings": settings, "compared": tuple(compared)}
-        fields |= {"axes": axes, "styles": project.styles, **NEW_PLANE}
+        old, data = project.data, reading.data
+        fields = {**fields_for(project, data, _names_in(data, old)), "axes": axes, **NEW_PLANE}
+        if len(data) != len(old) or (data.ids != old.ids).any():
+            # Dropped rows go by their ids, which now name other rows.
+            fields["settings"] = replace(fields["settings"], dropped=None)
+            fields["compared"] = tuple(replace(each, dropped=None) for each in fields["compared"])
         fresh = Origin(origin.source, options, document.last_table_step)
-        document.select(reading.data.ids[:0])
-        document.do("Read again", SetOrigin(document, fresh, reading), SetFields(fields))
+        document.select(data.ids[:0])
+        document.do("Read again", SetOrigin(document, fresh, reading), SetFields(fields), *for_queries)
+        if remark:
+            document.refuse(remark)
 
     document.jobs.start("open", work, done, title=f"Reading {origin.name}")
 
@@ -120,14 +122,24 @@ def axes_for(before: Project, data: Dataset, settings: Settings, progress: Progr
     return first_axes(data, settings, progress) if data.attributes else axes
 
 
-def _carried_over(settings: Settings, old: Dataset, data: Dataset) -> Settings:
-    if settings.weights is not None:
-        # A renamed column has its name from the file again.
-        names = data.names if len(data.columns) == len(old.columns) else old.names
-        own = settings.weights_by_name(old)
-        weights = {n if data.find(n) is not None else names[old.place(n)]: w for n, w in own.items()}
-        kept = {name: weight for name, weight in weights.items() if data.find(name) is not None}
-        settings = replace(settings, weights=kept or None)
-    # Dropped rows go by their ids, which now name other rows.
-    is_same_rows = len(data) == len(old) and (data.ids == old.ids).all()
-    return settings if is_same_rows else replace(settings, dropped=None)
+def _names_in(data: Dataset, old: Dataset) -> dict[str, str]:
+    """What each column of the old table is called now that it has been read again."""
+    names = {}
+    for place, name in enumerate(old.names):
+        written = (*old.conventions.of(name).former_names, name)[0]
+        is_gone = data.find(written) is None and len(data.columns) == len(old.columns)
+        names[name] = data.columns[place].name if is_gone else written
+    return names
+
+
+def _with_aliases_of(old: Dataset, data: Dataset) -> Dataset:
+    """Values that were matched stay so. Renamed and merged levels are as in the file again."""
+    conventions = data.conventions
+    for was, name in _names_in(data, old).items():
+        if (aliases := old.conventions.of(was).aliases) and data.find(name) is not None:
+            levels = {*(data[name].levels or ())}
+            written = {level: label for label, level in aliases.items() if label in levels}
+            pairs = ((a, level if level in levels else written.get(level)) for a, level in aliases.items())
+            kept = {label: level for label, level in pairs if level and label not in levels}
+            conventions = conventions.with_aliases(data[name].name, kept)
+    return data.with_conventions(conventions)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits import DeleteRows, InsertRows, SetCells
+from knn_desktop.document.edits import DeleteRows, InsertRows
+from knn_desktop.document.following import setting_cells
 from knn_desktop.engine import limits
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
@@ -56,7 +57,8 @@ def relabel_selection(document: Document) -> None:
     ids, target = document.selection, document.data.target
     if len(ids) and target is not None:
         with document.refusals():
-            document.do("Relabel", SetCells(ids, {target: np.full(len(ids), _current_target(document))}))
+            cells = {target: np.full(len(ids), _current_target(document))}
+            document.do("Relabel", *setting_cells(document, ids, cells))
 
 
 def _current_target(document: Document) -> float:

@@ -213,6 +213,9 @@ class Dataset:
             conventions = conventions.with_column_renamed(old, column.name)
         return self._changed(columns=columns, target=target, conventions=conventions)
 
+    def with_conventions(self, conventions: Conventions) -> Dataset:
+        return self._changed(conventions=conventions)
+
     def cells(self, rows: Ints) -> Floats:
         """Whole rows, as (rows, columns)."""
         return np.array([column.at(rows) for column in self.columns]).T

@@ -9,7 +9,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, losses_of
+from knn_desktop.engine.evaluation.score import Score, score_answers
 from knn_desktop.engine.model import NO_CLASS, Model
 from knn_desktop.engine.plane import Plane
 from knn_desktop.engine.queries import conformed
@@ -57,8 +57,7 @@ class Forecast:
         """Of the queries that have both a target and a prediction."""
         if self.truth is None or not (scored := ~np.isnan(self.truth + self.answers)).any():
             return None
-        is_accuracy = self.model.data.has_classes
-        return Score.of(losses_of(self.answers[scored], self.truth[scored], is_accuracy), is_accuracy)
+        return score_answers(self.model, self.answers[scored], self.truth[scored])
 
     @property
     def summary(self) -> str:

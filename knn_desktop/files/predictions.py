@@ -1,66 +1,130 @@
-"""A file of queries, written again with their predictions."""
+"""Queries, written again with their predictions."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.column import TIME_KINDS
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.files.csv_text import spell_numbers, write_columns, write_rows
 from knn_desktop.files.decimals import POWERS_OF_TEN
 from knn_desktop.files.escape import escape_labels, escape_written
+from knn_desktop.files.grid import Block, block_height
+from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import naming
 
+if TYPE_CHECKING:
+    from knn_desktop.files.queries import Matching
+    from knn_desktop.files.table import Table
+
 MOST_WARNINGS = 20
 SAVED_DIGITS = 14
+Texts = Sequence[Sequence[str]]
+"""Some rows' cells, by column."""
 
 
 def write_predictions(
     model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
 ) -> list[str]:
-    """The queries' own cells, then `prediction` and each `p(class)`. Gives the reading's warnings."""
-    from knn_desktop.files.names import distinct_names
-    from knn_desktop.files.queries import Matching, batches
-    from knn_desktop.files.sources import open_grid
-    from knn_desktop.files.table import Table
+    """Predicts a file in parts, so that it can be of any length. Returns the warnings about it."""
+    from knn_desktop.files.queries import batches
+    from knn_desktop.files.query_checks import QueryCheck
 
     model.require_target()
     with naming(source):
-        table = Table(open_grid(source, replace(options, like=model.data), progress), progress)
-        matching = Matching(table, model.data)
+        table, matching = _opened(source, replace(options, like=model.data), progress)
         parts = batches(table, matching)
-    written = [
-        table.top.columns[place].name if table.top.header else name for place, name in matching.names.items()
-    ]
-    added = ["prediction", *(f"p({name})" for name in model.class_names)]
-    # Held back until there are answers, so that a refusal leaves no output.
-    header = [[*escape_written(written), *distinct_names([*written, *added])[len(written) :]]]
+    writer, check = _Writer(model, matching.headings, file), QueryCheck(model.data)
     warnings: dict[str, None] = {}
     for blocks, contents in parts:
-        answers = _answers(model, matching.dataset(contents), lambda _: table.tick())
-        write_rows(file, header)
-        header, start = [], 0
-        for block in blocks:
-            table.tick()
-            own = [escape_written(block.column(place)) for place in matching.names]
-            new = [column[start : start + len(block)] for column in answers]
-            spelled = [c.tolist() if c.dtype == object else spell_numbers(c) for c in new]
-            write_columns(file, [*own, *spelled])
-            start += len(block)
+        queries = matching.part(contents)
+        writer.write(queries, _as_written(blocks, matching), lambda _: table.tick())
+        check.add(queries)
         if len(warnings) < MOST_WARNINGS:
             warnings |= dict.fromkeys(contents.warnings(contents.switches()))
-    return [*table.notes, *warnings]
+    return [*table.notes, *warnings, *check.notes]
+
+
+def save_predictions(
+    model: Model,
+    queries: Dataset,
+    file: BinaryIO,
+    read_from: tuple[Source, ReadOptions] | None = None,
+    progress: Progress = unwatched,
+) -> None:
+    """Predicts queries that are already read. With `read_from`, their cells are spelled as they are there."""
+    model.require_target()
+    headings, cells = queries.names, _as_read(queries)
+    if read_from is not None:
+        with naming(read_from[0]):
+            table, matching = _opened(*read_from, lambda _: progress(0))
+        headings, cells = matching.headings, _as_written(table.blocks(), matching)
+    levels = (level for column in queries.columns for level in column.levels or ())
+    if not "".join([*headings, *model.class_names, *levels]).isascii():
+        file.write("\ufeff".encode())  # without this mark, Excel garbles accents
+    _Writer(model, headings, file).write(queries, cells, progress)
+
+
+class _Writer:
+    """Writes the queries' own cells, then `prediction` and each `p(class)`."""
+
+    def __init__(self, model: Model, headings: list[str], file: BinaryIO) -> None:
+        self._model, self._file = model, file
+        added = ["prediction", *(f"p({name})" for name in model.class_names)]
+        self._header = [[*escape_written(headings), *distinct_names([*headings, *added])[len(headings) :]]]
+
+    def write(self, queries: Dataset, cells: Iterable[Texts], progress: Progress) -> None:
+        answers = _answers(self._model, queries, lambda done: progress(done / 2))
+        # Held back until there are answers, so that a refusal leaves no output.
+        write_rows(self._file, self._header)
+        self._header, start = [], 0
+        for own in cells:
+            rows = slice(start, start := start + len(own[0]))
+            if start > len(queries):
+                break
+            progress((1 + start / len(queries)) / 2)
+            new = [c[rows].tolist() if c.dtype == object else spell_numbers(c[rows]) for c in answers]
+            write_columns(self._file, [*map(escape_written, own), *new])
+        if start != len(queries):
+            raise InputError("The file of the queries has changed. Predict it again.")
+
+
+def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[Table, Matching]:
+    # Imported here so that the window need not wait for them.
+    from knn_desktop.files.queries import Matching
+    from knn_desktop.files.sources import open_grid
+    from knn_desktop.files.table import Table
+
+    assert options.like is not None
+    table = Table(open_grid(source, options, progress), progress)
+    return table, Matching(table, options.like)
+
+
+def _as_written(blocks: Iterable[Block], matching: Matching) -> Iterator[Texts]:
+    return ([block.column(place) for place in matching.names] for block in blocks)
+
+
+def _as_read(queries: Dataset) -> Iterator[Texts]:
+    # A part costs as much as a column's levels, so with many names the parts are few.
+    most_levels = max(len(column.levels or ()) for column in queries.columns)
+    height = max(block_height(len(queries.columns)), most_levels // 20)
+    for start in range(0, len(queries), height):
+        yield [column.take(slice(start, start + height)).texts() for column in queries.columns]
 
 
 def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndarray]:
     """The columns to add."""
     if not model.data.has_classes:
         values, target = model.predict(queries, progress), model.data[model.data.target or ""]
-        if target.kind == "date":
+        if target.kind in TIME_KINDS:
             return [np.array([*map(target.spell, values.tolist())], object)]
         return [without_noise(values)]
     winners, probabilities = model.classify(queries, progress)

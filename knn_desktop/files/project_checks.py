@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from knn_desktop.engine import limits
-from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
+from knn_desktop.engine.column import FLAG_KINDS, KINDS, NUMBER_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.learned import ACTIVATIONS, LearnedSpace
 from knn_desktop.engine.learning.methods import METHODS
@@ -23,7 +23,10 @@ def check_project(project: Project) -> None:
     _require(0 <= project.panel < len(project.panels) <= len(PANEL_NAMES), "the panels do not add up")
     for settings in project.panels:
         _check_settings(settings)
-    for name, style in project.styles.items():
+    for name, former in project.former_kinds.items():
+        _require(former.kind in KINDS, f"the former kind of {quoted(name)} is unknown")
+    every = (project.styles, *project.former_styles.values())
+    for name, style in (item for styles in every for item in styles.items()):
         is_color = re.fullmatch("#[0-9a-fA-F]{6}", style.color)
         _require(is_color and style.shape in SHAPES, f"the class {quoted(name)} has no valid color or shape")
     _require(_are_finite(*project.probe or ()), "the probe is not at a finite position")

@@ -8,6 +8,8 @@ from pathlib import Path
 from tokenize import TokenError
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
+
 from knn_desktop.engine import limits
 from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import InputError, Progress, unwatched
@@ -59,7 +61,14 @@ def read_project(path: Path, progress: Progress = unwatched) -> Project:
 
 
 def _from_format_1(project: Project) -> Project:
-    """With the conventions that format 1 kept only in the wording of the table's notes."""
+    """With the conventions that format 1 kept only in the wording of the table's notes.
+
+    It also kept a query's other numbers in a binary column of 0 and 1, which is now a numeric one.
+    """
+    queries = project.queries
+    for column in queries.columns if queries is not None else ():
+        if queries and column.levels == ("0", "1") and not np.isin(column.values[column.known], (0, 1)).all():
+            queries = queries.with_column(column.name, replace(column, kind="numeric", levels=None))
     conventions = Conventions()
     for note in project.data.notes:
         for order, words in DATE_ORDERS.items():
@@ -68,7 +77,7 @@ def _from_format_1(project: Project) -> Project:
         if note.endswith(("as having a decimal mark.", "as having a thousands separator.")):
             is_decimal, has_comma = note.endswith("mark."), "," in note.rpartition("“")[2]
             conventions = replace(conventions, decimal="," if is_decimal == has_comma else ".")
-    return replace(project, data=replace(project.data, conventions=conventions))
+    return replace(project, data=project.data.with_conventions(conventions), queries=queries)
 
 
 def _contents(archive: ZipFile) -> tuple[int, object]:

@@ -24,7 +24,7 @@ from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.synthetic.recipe import Recipe
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.wording import quoted
-from knn_desktop.project import ClassStyle, Layers, Project, View
+from knn_desktop.project import ClassStyle, ColumnKind, Layers, Project, View
 
 SAVED_TYPES: tuple[type, ...] = (
     Project,
@@ -41,6 +41,7 @@ SAVED_TYPES: tuple[type, ...] = (
     Lesson,
     Axes,
     ClassStyle,
+    ColumnKind,
     Layers,
     View,
     FigureOptions,

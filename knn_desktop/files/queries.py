@@ -10,12 +10,12 @@ from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
-from knn_desktop.engine.queries import conformed
 from knn_desktop.files.contents import Contents, early_marks
 from knn_desktop.files.customs import Clues
 from knn_desktop.files.grid import Block
 from knn_desktop.files.missing import DOUBTFUL, doubtful_word
 from knn_desktop.files.names import distinct_names
+from knn_desktop.files.query_checks import QueryCheck, levels_in_use
 from knn_desktop.files.table import Table
 from knn_desktop.files.wording import all_quoted, counted
 
@@ -33,13 +33,15 @@ class Matching:
         declared, sample = table.top.columns, table.sample
         places = [p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample[p]))]
         names = distinct_names([declared[place].name for place in places])
-        found = positions(like.names, names)
+        found = self._by_name(names)
         is_headerless = not any(column.name.strip() for column in declared)
         was_headerless = like.names == distinct_names([""] * len(like.columns))
         if is_headerless or (was_headerless and not any(at is not None for at in found)):
             places, names = self._by_position(places, table.width)
             found = positions(like.names, names)
         self.names = dict(zip(places, names, strict=True))
+        self.headings = [declared[p].name if table.top.header else name for p, name in self.names.items()]
+        """As the file spells them."""
         self.models = {
             places[at]: column for at, column in zip(found, like.columns, strict=True) if at is not None
         }
@@ -49,6 +51,15 @@ class Matching:
             raise InputError(
                 f"The queries lack the {noun} {all_quoted(lacking)}. They have {all_quoted(names)}."
             )
+
+    def _by_name(self, names: list[str]) -> list[int | None]:
+        """Where each of the table's columns is among the names: by its own, else by a former one."""
+        found = positions(self.like.names, names)
+        for place, name in enumerate(self.like.names):
+            for former in self.like.conventions.of(name).former_names:
+                if found[place] is None and (at := positions([former], names)[0]) not in found:
+                    found[place] = at
+        return found
 
     def _by_position(self, filled: list[int], width: int) -> tuple[list[int], list[str]]:
         like = self.like
@@ -69,6 +80,11 @@ class Matching:
         return [place for place, column in self.models.items() if column.name in wanted]
 
     def dataset(self, contents: Contents) -> Dataset:
+        """All the queries, with notes on their unseen values and on rows that the table has too."""
+        queries = self.part(contents)
+        return replace(queries, notes=tuple(QueryCheck(self.like).add(queries).notes))
+
+    def part(self, contents: Contents) -> Dataset:
         """With the training table's names, and its target if the queries have that."""
         columns = [self._column(contents, place) for place in contents.cells if place in self.names]
         has_target = any(column.name == self.like.target for column in columns)
@@ -80,29 +96,44 @@ class Matching:
             return replace(contents.guessed(place, self.names[place]), used=False)
         if model.kind in NUMBER_KINDS:
             column = contents.as_kind(place, model.name, model.kind, strict=False)
-        elif model.kind in FLAG_KINDS and model.name != self.like.target:
-            column = replace(model, values=conformed(contents.guessed(place, model.name), model))
+        elif model.kind == "id":
+            column = contents.as_kind(place, model.name, "id")
         else:
-            column = _with_levels_like(model, contents, place)
+            column = self._categories(contents, place, model)
         return replace(column, used=model.used)
 
+    def _categories(self, contents: Contents, place: int, model: Column) -> Column:
+        conventions, levels = self.like.conventions, model.levels or ()
+        if model.kind in FLAG_KINDS and levels == ("0", "1") and model.name != self.like.target:
+            # The table may have only 0 and 1 by chance, so another number stays a number.
+            column = contents.guessed(place, model.name)
+            if column.kind == "numeric" and column.known.any():
+                return column
+        gaps = contents.gaps if conventions.na_is_missing is False else DOUBTFUL
+        column = contents.as_categories(place, model.name, model.kind, gaps - {*map(doubtful_word, levels)})
+        if model.kind == "text":
+            return replace(column, kind="text")
+        if aliases := conventions.of(model.name).aliases:
+            in_use = {levels[code] for code in levels_in_use(model).tolist()}
+            labels = [label for label, level in aliases.items() if label not in in_use and level in levels]
+            own = column.levels or ()
+            found = zip(own, positions(own, labels), strict=True)
+            renamed = (label if at is None or label in in_use else aliases[labels[at]] for label, at in found)
+            column = replace(column, levels=tuple(renamed))
+        return with_levels_like(column, model)
 
-def _with_levels_like(model: Column, contents: Contents, place: int) -> Column:
-    """Known labels keep their places and spellings, and unseen ones follow them."""
-    if model.kind == "id":
-        return contents.as_kind(place, model.name, "id")
-    levels = model.levels or ()
-    gaps = DOUBTFUL - {doubtful_word(level) for level in levels}
-    column = contents.as_categories(place, model.name, model.kind, gaps)
+
+def with_levels_like(column: Column, model: Column) -> Column:
+    """The same cells, where the model's labels have their places and spellings, and unseen ones follow."""
+    column, levels = column.with_levels(), model.levels or ()
     own = column.levels or ()
-    if model.kind == "text":
-        return replace(column, kind="text")
-    found = positions(own, levels)
-    unseen = [level for level, at in zip(own, found, strict=True) if at is None]
-    spare = iter(range(len(levels), len(levels) + len(unseen)))
-    codes = np.array([next(spare) if at is None else at for at in found], float)
+    codes = model.parse_all(own)
+    is_unseen = np.isnan(codes) & np.isin(np.arange(len(own)), levels_in_use(column))
+    unseen = [own[at] for at in np.flatnonzero(is_unseen).tolist()]
+    places = {label: place for place, label in enumerate(dict.fromkeys(unseen), len(levels))}
+    codes[is_unseen] = [places[label] for label in unseen]
     kind = "nominal" if unseen and model.kind in FLAG_KINDS else model.kind
-    return Column(model.name, kind, column.recoded(codes), (*levels, *unseen))
+    return Column(model.name, kind, column.recoded(codes), (*levels, *places), column.used)
 
 
 def batches(table: Table, matching: Matching) -> Iterator[tuple[list[Block], Contents]]:

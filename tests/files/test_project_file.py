@@ -22,7 +22,7 @@ from knn_desktop.figures.scene import Scene
 from knn_desktop.files.project_file import write_project
 from knn_desktop.files.project_values import ARRAY_TYPES, SAVED_TYPES, field_types
 from knn_desktop.files.reading import read
-from knn_desktop.project import ClassStyle, Layers, Project, View
+from knn_desktop.project import ClassStyle, ColumnKind, Layers, Project, View
 
 
 def mixed_table(rows=40):
@@ -48,6 +48,7 @@ def full_project():
     conventions = Conventions(",", "dmy", False, ("-999",), {"bay": own})
     data = replace(mixed_table(), recipe=Recipe("moons", 40, 0.25, 3, 0.1), conventions=conventions)
     settings = Settings(3, "minkowski", 3.5, "gaussian", 0.7, "mad", {"mass": 0.1}, 1, True, True)
+    settings = replace(settings, copies_together=False)
     settings = learn("edit", data, learn("neural", data, settings))
     return Project(
         data,
@@ -62,6 +63,8 @@ def full_project():
         queries=mixed_table(3).with_cells("tagged", np.array([0]), np.array([2.5])),
         compared=(Settings(k=None, metric="minkowski", p=np.inf),),
         panel=1,
+        former_styles={"bay": {"north": ClassStyle("#654321", "plus")}},
+        former_kinds={"kind": ColumnKind("ordinal", ("sprat", "=eel"), False)},
     )
 
 

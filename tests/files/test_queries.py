@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from knn_desktop import InputError, Model, Settings
-from knn_desktop.document.second_file import save_predictions
-from knn_desktop.engine.errors import Canceled, unwatched
+from knn_desktop.engine.errors import Canceled
 from knn_desktop.files import queries
-from knn_desktop.files.predictions import without_noise
+from knn_desktop.files.predictions import save_predictions, without_noise
 from knn_desktop.files.reading import ReadOptions, read
 from knn_desktop.files.writing import write_predictions
 
@@ -95,7 +94,8 @@ def test_saved_predictions_have_no_float_noise(table, predict, tmp_path, k, targ
         Model(table("x,target\n" + rows), Settings(k=k)),
         "x\n" + "\n".join(map(str, range(0, 999, 7))),
     )
-    save_predictions(model, table(text, like=model.data), None, tmp_path / "saved.csv", unwatched)
+    with (tmp_path / "saved.csv").open("wb") as file:
+        save_predictions(model, table(text, like=model.data), file)
     for lines in (predict(text, model), csv.reader((tmp_path / "saved.csv").read_text().splitlines())):
         numbers = [cell for line in list(lines)[1:] for cell in line[1:] if cell[0].isdigit()]
         short = [f"{float(cell):.3g}" for cell in numbers]

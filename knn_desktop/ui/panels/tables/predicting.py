@@ -7,20 +7,25 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits import SetFields
 from knn_desktop.document.origin import Origin
-from knn_desktop.document.second_file import can_predict, save_predictions
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.document.second_file import (
+    can_predict,
+    load_queries,
+    match_values,
+    require_lasting,
+    setting_queries,
+)
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.model import Model
-from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.reading import Reading, read, stem_of
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.options import ReadOptions, Switch
+from knn_desktop.files.predictions import save_predictions
+from knn_desktop.files.reading import Reading, stem_of
 from knn_desktop.files.wording import quoted
 from knn_desktop.ui.files import TABLES
+from knn_desktop.ui.panels.tables.match_dialog import MatchDialog
 from knn_desktop.ui.questions import add_answer, ask_for_path, question
-from knn_desktop.ui.saving import stamp_of
 
 Role = QMessageBox.ButtonRole
 
@@ -31,9 +36,7 @@ class Predicting(QObject):
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._window = document, window
-        self._last: tuple[Origin, Dataset, object] | None = None
-        """The file that was last read, what it gave, and its stamp then."""
-        document.opened.connect(self._forget)
+        document.opened.connect(lambda: document.jobs.cancel("queries"))
 
     def offer(self, origin: Origin, reading: Reading, open_instead: Callable[[], None]) -> None:
         """Asks only if the table that was read could be queries for the open one."""
@@ -63,56 +66,48 @@ class Predicting(QObject):
             )
 
     def load(self, origin: Origin) -> None:
-        document, data = self._document, self._document.data
-        date_order = origin.options.date_order or customs_of(document).date_order
-        options = replace(origin.options, like=data, date_order=date_order, target=..., ignore=(), kinds={})
-        origin, stamp = replace(origin, options=options), _stamp(origin)
+        load_queries(self._document, origin.source, origin.options, self.loaded.emit)
 
-        def done(reading: Reading) -> None:
-            self._last = origin, reading.data, stamp
-            document.do("Predict a file", SetFields({"queries": reading.data}))
-            self.loaded.emit()
-            if reading.warnings:
-                document.notify(" ".join(reading.warnings))
+    def switch(self, switch: Switch) -> None:
+        """Reads the second file again, with the other side of a guess."""
+        if (file := self._document.analysis.queries.file) is not None:
+            with self._document.refusals():
+                require_lasting(file.source)
+                self.load(Origin(file.source, replace(file.options, **switch.change)))
 
-        document.jobs.start(
-            "queries",
-            lambda progress: read(origin.source, options, progress),
-            done,
-            title=f"Reading {origin.name}",
-        )
+    def match(self) -> None:
+        document = self._document
+        if (check := document.analysis.queries.check) is not None and check.unseen:
+            dialog = MatchDialog(check.unseen, self._window)
+            dialog.accepted.connect(lambda: match_values(document, dialog.matches))
+            dialog.open()
 
     def remove(self) -> None:
         if self._document.project.queries is not None:
-            self._document.do("Remove queries", SetFields({"queries": None}))
+            self._document.do("Remove queries", *setting_queries(self._document, None, None))
 
     def ask_where(self) -> None:
         if self._document.project.queries is None:
             self._document.refuse("There are no predictions to save. Predict a file first.")
             return
-        name = f"{stem_of(self._last[0].name) if self._last else 'queries'} predicted.csv"
+        file = self._document.analysis.queries.file
+        name = f"{stem_of(file.name) if file else 'queries'} predicted.csv"
         ask_for_path(self._window, "Save Predictions", "CSV (*.csv)", self._save, name)
 
     def _save(self, path: Path) -> None:
-        document, project, origin = self._document, self._document.project, None
-        queries = project.queries
+        document, project = self._document, self._document.project
+        queries, file = project.queries, document.analysis.queries.file
         if queries is None:
             return
-        if self._last is not None and self._last[1:] == (queries, _stamp(self._last[0])):
-            origin = self._last[0]
+        read_from = file.as_read if file else None
 
         def work(progress: Progress) -> None:
-            save_predictions(Model(project.data, project.settings), queries, origin, path, progress)
+            with atomic_write(path) as output:
+                save_predictions(Model(project.data, project.settings), queries, output, read_from, progress)
 
         remark = (
-            "" if origin else " The queries are spelled as they were read, since their file or names changed."
+            ""
+            if read_from
+            else " The queries are spelled as they were read, since their file has changed or is not at hand."
         )
         document.writes.start("Saving", path, work, lambda: document.notify(f"Saved {path.name}.{remark}"))
-
-    def _forget(self) -> None:
-        self._document.jobs.cancel("queries")
-        self._last = None
-
-
-def _stamp(origin: Origin) -> object:
-    return stamp_of(origin.source) if isinstance(origin.source, Path) else None

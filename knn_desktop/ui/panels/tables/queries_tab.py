@@ -1,20 +1,21 @@
 """The Queries tab: a typed case, a picked row or a second file's, each beside its neighbors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from knn_desktop.document.cases import Cases, row_title, typed_query
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.scene import Subject
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
-from knn_desktop.ui.controls import Choice, flat_button
-from knn_desktop.ui.labels import OneLine, heading
+from knn_desktop.files.options import Switch
+from knn_desktop.ui.controls import Choice, flat_button, small_button
+from knn_desktop.ui.labels import OneLine, describe, dim, heading, plain_caption, plain_label, plain_tip
 from knn_desktop.ui.panels.tables.grid import Grid
 from knn_desktop.ui.panels.tables.page import Page
 from knn_desktop.ui.panels.tables.predicting import Predicting
@@ -24,6 +25,7 @@ SOURCES = (
     ("form", "One case", "Type its values, or pick a row on the canvas or in the table"),
     ("file", "Second file", "The rows of another file, each with its prediction"),
 )
+MOST_NOTES = MOST_SWITCHES = 2
 Query = Callable[[], Dataset]
 """Makes a table of one row, which is work for a job if it is wide."""
 
@@ -43,8 +45,12 @@ class QueriesTab(Page):
         self.predict = flat_button("Predict a File…", "Predict the rows of a file with the same attributes")
         self.save = flat_button("Save…", "Save the queries with their predictions as CSV")
         self.remove = flat_button("Remove", "Take the second file off the canvas")
+        self.notes = plain_label(wraps=True)
+        self.match = small_button("Match…", "Say which of the table's values the unseen ones stand for")
+        self.switches = [small_button("", "Read the second file the other way") for _ in range(MOST_SWITCHES)]
         self._lay_out()
         self._source = "form"
+        self._guesses: Sequence[Switch] = ()
         self._picked = NO_ROWS
         """The selection that the form last took its values from."""
         self._is_typed = False
@@ -54,6 +60,9 @@ class QueriesTab(Page):
         self.predict.clicked.connect(predicting.choose)
         self.save.clicked.connect(predicting.ask_where)
         self.remove.clicked.connect(predicting.remove)
+        self.match.clicked.connect(predicting.match)
+        for place, button in enumerate(self.switches):
+            button.clicked.connect(lambda _=False, place=place: predicting.switch(self._guesses[place]))
         self.form_cells.refused.connect(document.refuse)
         self.form_cells.edited.connect(self._follow_typing)
         self.file.selectionModel().currentRowChanged.connect(
@@ -63,6 +72,7 @@ class QueriesTab(Page):
         document.opened.connect(self._start_afresh)
         document.analysis.subject_changed.connect(self.follow)
         document.analysis.queries.changed.connect(self.follow)
+        document.analysis.queries.outdated.connect(self._dim_summary)
         document.selection_changed.connect(self.follow_at_rest)
 
     def _lay_out(self) -> None:
@@ -70,6 +80,12 @@ class QueriesTab(Page):
         self.top.addWidget(self.summary, 1)
         for button in (self.clear, self.predict, self.save, self.remove):
             self.top.addWidget(button)
+        remarks = QHBoxLayout()
+        remarks.setContentsMargins(4, 0, 0, 0)
+        remarks.addWidget(self.notes, 1)
+        for button in (*self.switches, self.match):
+            remarks.addWidget(button)
+        self.column.addLayout(remarks)
         self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
         for grid in (self.form, self.file):
             grid.horizontalHeader().setStretchLastSection(True)
@@ -97,6 +113,8 @@ class QueriesTab(Page):
         self.clear.setVisible(is_form)
         self.save.setVisible(has_file and not is_form)
         self.remove.setVisible(has_file and not is_form)
+        self._show_file_notes(not is_form)
+        self._dim_summary()
         query = self._from_form(subject) if is_form else self._from_file()
         own_row = self.form_cells.row if is_form else None
         if subject is None or query is None:
@@ -151,6 +169,27 @@ class QueriesTab(Page):
             self.file.setColumnWidth(1, 40)
         return partial(forecast.queries.take, np.array([max(self.file.currentIndex().row(), 0)]))
 
+    def _dim_summary(self) -> None:
+        dim(self.summary, self._source == "file" and self._document.analysis.queries.is_stale)
+
+    def _show_file_notes(self, is_shown: bool) -> None:
+        queries = self._document.analysis.queries
+        check = queries.check if is_shown else None
+        self._guesses = queries.file.switches[:MOST_SWITCHES] if check and queries.file else ()
+        self._show_notes([*(check.notes if check else ()), *(guess.note for guess in self._guesses)])
+        self.match.setVisible(bool(check and check.unseen))
+        for place, button in enumerate(self.switches):
+            button.setVisible(place < len(self._guesses))
+        for button, guess in zip(self.switches, self._guesses, strict=False):
+            button.setText(plain_caption(guess.label))
+            describe(button, guess.label, plain_tip(f"For the second file only. {guess.note}"))
+
+    def _show_notes(self, notes: Sequence[str]) -> None:
+        more = f" Point here for {len(notes) - MOST_NOTES} more." if len(notes) > MOST_NOTES else ""
+        self.notes.setText("\n".join(notes[:MOST_NOTES]) + more)
+        self.notes.setToolTip(plain_tip("\n".join(notes)))
+        self.notes.setVisible(bool(notes))
+
     def _show_cases(self, cases: Cases) -> None:
         model = cases.subject.plane.whole
         with self.cases.changing(len(cases.rows) + 1, FIRST_ATTRIBUTE + len(cases.attributes), True):
@@ -158,6 +197,8 @@ class QueriesTab(Page):
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
         self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
+        if self._source == "form":
+            self._show_notes([found.note for found in cases.unseen])
         self._document.analysis.queries.show_case(cases.marks)
 
     def _show_problem(self, problem: str) -> None:

@@ -62,7 +62,8 @@ class FormCells(Cells):
         return [(UNKNOWN, "Missing"), *((level, "") for level in self.attributes[line].levels or ())]
 
     def take(self, line: int, place: int, text: str) -> None:
-        column, (value,) = typed_cells(self.attributes[line], [text], customs_of(self._document))
+        column = self.attributes[line]
+        column, (value,) = typed_cells(column, [text], customs_of(self._document, column.name))
         if self.row is not None:
             self.texts = {each.name: self.full_text(at, place) for at, each in enumerate(self.attributes)}
         self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
