@@ -9,6 +9,8 @@ from knn_desktop.files.numbers import parse_number
 from knn_desktop.files.shape import Shape, is_word
 
 MOST_NOTE_ROWS = 40
+FAR_LINES = 3
+"""Below this many blank lines, even a number is a stray cell."""
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt)\s*:?", re.IGNORECASE)
 STATISTIC = re.compile(r"(mean|average|avg|median|min|max|count|sd|std|stdev)\s*:?", re.IGNORECASE)
 
@@ -25,7 +27,9 @@ def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     """Whether the last of the rows is a note or a total."""
     row = rows[-1]
     place, opening = next((place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip())
-    words = [cell for cell in row.filled if is_word(cell)]
+    words = [*dict.fromkeys(cell for cell in row.filled if is_word(cell))]
+    if 2 * len(row.filled) <= shape.used and _is_set_apart(rows[-MOST_NOTE_ROWS:], FAR_LINES):
+        return True
     if not words or any(words[0] in map(str.strip, other.cells) for other in rows[:-1]):
         return False
     if len(words) == 1 and len(row.filled) > 1 and TOTAL.fullmatch(words[0]):
@@ -34,7 +38,7 @@ def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     if STATISTIC.fullmatch(opening):
         return set_apart or place in shape.measured
     if opening != words[0] or any(shape.seen[:place]):
-        return False
+        return set_apart and len(row.filled) == 1
     is_prose = ":" in opening or opening[0] in "#*`(©" or len(opening.split()) > 3
     if len(row.filled) == 1:
         misplaced = shape.used > 1 and (place in shape.measured or len(row.cells) < width)
@@ -43,9 +47,9 @@ def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     return (is_short and (set_apart or is_prose)) or (set_apart and is_prose and not shape.is_data(row))
 
 
-def _is_set_apart(rows: Sequence[Row]) -> bool:
-    """Whether a blank line comes shortly before the last row, in a table that has few."""
-    gaps = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + 1]
+def _is_set_apart(rows: Sequence[Row], blank_lines: int = 1) -> bool:
+    """Whether a gap of so many blank lines comes shortly before the last row, in a table that has few."""
+    gaps = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + blank_lines]
     return bool(gaps) and len(gaps) < len(rows) / 2 and len(rows) - gaps[-1] <= 10
 
 

@@ -17,11 +17,18 @@ from knn_desktop.files.wording import Mentions
 
 MAY_BE_BLANK = np.isin(np.arange(256), [*range(ord(" ") + 1), 0xC2, 0xE1, 0xE2, 0xE3])
 """By a cell's first byte: every space in Unicode starts with one of these, and an empty cell has 0."""
+NEW_COLUMNS = {"target": ..., "ignore": (), "kinds": {}}
+"""Part of a change of options that renames the columns."""
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+    @property
+    def next_line(self) -> int:
+        """The line after the row, whose quoted cells can have several."""
+        return self.line + 1 + sum(cell.count("\n") for cell in self.cells)
 
     @property
     def filled(self) -> list[str]:
@@ -63,10 +70,23 @@ class Block:
     def without_blank_rows(self) -> Block:
         if not MAY_BE_BLANK[self.first_cells.leading(1)[0]].any():
             return self
+        return self.where(self.row_counts() > 0)
+
+    def row_counts(self) -> Ints:
+        """How many cells of each row are filled."""
+        return np.add.reduceat(self._is_filled(), np.cumsum(self.widths) - self.widths, dtype=np.intp)
+
+    def filled_counts(self) -> Ints:
+        """How many cells of each column are filled."""
+        starts, filled = np.cumsum(self.widths) - self.widths, np.flatnonzero(self._is_filled())
+        places = filled - starts[np.searchsorted(starts, filled, "right") - 1]
+        return np.bincount(places, minlength=self.widths.max())
+
+    def _is_filled(self) -> Mask:
         is_filled = ~MAY_BE_BLANK[self.cells.leading(1)[0]]
         doubtful = ~is_filled & (self.cells.lengths > 0)
         is_filled[doubtful] = [not text.isspace() for text in self.cells[doubtful].texts()]
-        return self.where(np.logical_or.reduceat(is_filled, np.cumsum(self.widths) - self.widths))
+        return is_filled
 
     @cached_property
     def first_cells(self) -> Spans:

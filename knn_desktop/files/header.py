@@ -8,8 +8,11 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import folded, positions
 from knn_desktop.files import orange
-from knn_desktop.files.grid import Declared, Grid, Row
-from knn_desktop.files.shape import Shape, is_comment, is_rule, is_value, is_word
+from knn_desktop.files.grid import NEW_COLUMNS, Declared, Grid, Row
+from knn_desktop.files.header_rows import rows_about_columns, with_groups_joined
+from knn_desktop.files.number_names import signs_of_names
+from knn_desktop.files.options import Switch
+from knn_desktop.files.shape import Shape, is_comment, is_limit, is_rule, is_value, is_word
 from knn_desktop.files.wording import Mentions
 
 MOST_TITLE_ROWS = 60
@@ -25,6 +28,7 @@ class Top:
     strict: bool = False
     """Whether the file declares its columns, so that every row below is data."""
     notes: list[str] = field(default_factory=list)
+    switches: list[Switch] = field(default_factory=list)
 
 
 def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
@@ -41,19 +45,35 @@ def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
         if declared := orange.flagged_header(rows[0]):
             return Top(declared, rows[0], rows[0].line + 1, shape, strict=True)
     rows = _with_header_uncommented([row for row in rows if not is_rule(row)] or list(rows), shape)
-    start = _past_titles(rows, shape)
+    top, joined = with_groups_joined(rows[:MOST_TITLE_ROWS], shape) if wanted is not False else (rows, [])
+    if joined:
+        rows = [*top, *rows[MOST_TITLE_ROWS:]]
+        shape, start = Shape(rows), [row.line for row in rows].index(joined[-1])
+    else:
+        start = _past_titles(rows, shape)
     notes = [f"Skipped {Mentions(row.line for row in rows[:start])} above the table."] if start else []
-    if not (_is_header(rows[start], shape, grid.options.like) if wanted is None else wanted):
-        return Top((Declared(""),) * shape.width, None, rows[start].line, shape, notes=notes)
-    header, below = rows[start], rows[start + 1 :]
+    header, below, switches = rows[start], rows[start + 1 :], []
+    if joined:
+        notes.append(f"The names are joined from {Mentions(joined)}.")
+    elif wanted is None:
+        wanted, switches = _guess_header(header, below, shape, grid.options.like)
+    if not (joined or wanted):
+        return Top((Declared(""),) * shape.width, None, header.line, shape, notes=notes, switches=switches)
     first_line = header.line + 1
-    if len(below) > 1 and shape.is_units(below[0]):
-        notes.append(f"Skipped line {below[0].line}, which holds units.")
+    if not header.cells[0].strip() and len(below) > 1 and joined and below[0].filled == below[0].cells[:1]:
+        # pandas writes the name of the row names on a line of its own.
+        header, first_line, below = (
+            Row(header.line, below[0].cells[:1] + header.cells[1:]),
+            below[0].line + 1,
+            below[1:],
+        )
+    for content in rows_about_columns(header, below, shape):
+        notes.append(f"Skipped line {below[0].line}, which holds {content}.")
         first_line, below = below[0].line + 1, below[1:]
     if _has_row_names(header, below):
         notes.append("The header is one name short, so the first column is read as row names.")
         header = Row(header.line, ["", *header.cells])
-    return Top(tuple(map(Declared, header.cells)), header, first_line, shape, notes=notes)
+    return Top(tuple(map(Declared, header.cells)), header, first_line, shape, notes=notes, switches=switches)
 
 
 def _with_header_uncommented(rows: list[Row], shape: Shape) -> list[Row]:
@@ -75,7 +95,10 @@ def _past_titles(rows: Sequence[Row], shape: Shape) -> int:
         above, row = rows[place - 1], rows[place]
         if shape.is_data(above) and len(above.filled) >= shape.used and not is_word(above.filled[0]):
             break
-        if _outranks(row, rows[start:place], shape):
+        is_past_details = all(2 * len(other.filled) <= len(row.filled) for other in rows[start:place])
+        if _outranks(row, rows[start:place], shape) or (
+            is_past_details and len(signs_of_names(row, rows[place + 1 :], shape)) > 1
+        ):
             start = place
     return start - 1 if start and _is_short_header(rows[start - 1], rows[start], shape) else start
 
@@ -91,7 +114,7 @@ def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:
     names = len(set(row.filled))
     if (
         names < shape.used - 1
-        or any(map(is_value, row.cells))
+        or any(is_value(cell) and not is_limit(cell) for cell in row.cells)
         or shape.repeats(row)
         or not shape.is_names(row)
     ):
@@ -100,7 +123,7 @@ def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:
         return all(len(set(other.filled)) < names - 1 for other in above)
     if all(is_comment(other) or other.filled[0].endswith(":") for other in above):
         return True
-    if row.line > above[-1].line + 1 and not any(map(shape.is_data, above)) and not shape.is_units(row):
+    if row.line > above[-1].next_line and not any(map(shape.is_data, above)) and not shape.is_units(row):
         return True
     if len(above) == 1 and len(above[0].filled) == names - 1 and not above[0].cells[0].strip():
         return False
@@ -109,15 +132,27 @@ def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:
     )
 
 
-def _is_header(row: Row, shape: Shape, like: Dataset | None) -> bool:
+def _guess_header(
+    row: Row, below: Sequence[Row], shape: Shape, like: Dataset | None
+) -> tuple[bool, list[Switch]]:
+    """Whether the table's first row is its header and, if it is numbers that may be names, the way back."""
     if like is not None:
         names = sum(place is not None for place in positions(row.filled, like.names))
         if 2 * names > min(len(row.filled), len(like.attributes)):
-            return True
+            return True, []
         levels = {folded(level) for column in like.attributes for level in column.levels or ()}
         if all(folded(cell) in levels or not is_word(cell) for cell in row.filled[:-1] or row.filled):
-            return False
-    return shape.is_names(row)
+            return False, []
+    if shape.is_names(row):
+        return True, []
+    signs = signs_of_names(row, below, shape)
+    if len(signs) > 1:
+        note = f"The numbers on line {row.line} are read as the columns' names."
+        return True, [Switch(note, "Read as a row", {"header": False, **NEW_COLUMNS})]
+    if "order" in signs and len(row.filled) > 7:
+        note = f"Line {row.line} is read as a row, though its numbers are in order, as names might be."
+        return False, [Switch(note, "Read as names", {"header": True, **NEW_COLUMNS})]
+    return False, []
 
 
 def _has_row_names(header: Row, below: Sequence[Row]) -> bool:

@@ -18,7 +18,7 @@ ROLES = {
     **dict.fromkeys(("c", "class"), "target"),
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "ignored"),
 }
-TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#", "date": "cT#"}
+TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#", "date": "cT#", "duration": "cT#"}
 # One letter before a digit or a space, as in C#4 or “C# skills”, is part of the name.
 FLAGGED = re.compile(r"([cimw][CDST]|[CDST][cimw]|[cimwCDST](?=#[^\W\d]))#(.+)", re.DOTALL)
 

@@ -17,6 +17,10 @@ TAG = re.compile(r"#\d+|#[0-9A-Fa-f]{6}")
 RULE = re.compile(r"(:?[-=+]{3,}:?)+")
 
 
+def is_limit(cell: str) -> bool:
+    return cell.strip().startswith(("<", ">", "≤", "≥"))
+
+
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
 
@@ -60,6 +64,12 @@ class Shape:
         # Two of the words may be the name and the unit.
         return counts[True] >= max(1, counts[False] - 2)
 
+    def has_categories(self, place: int) -> bool:
+        """Whether a column holds a few labels that recur."""
+        seen = self.seen[place]
+        recurring = sum(count for count in seen.values() if count > 1)
+        return place not in self.measured and recurring >= max(4, 0.8 * (seen.total() - 3))
+
     def measures(self, row: Row) -> list[str]:
         return [cell for place, cell in enumerate(row.cells) if place in self.measured]
 
@@ -100,6 +110,12 @@ class Shape:
             return True
         if self.repeats(row):
             return False
+        if words + values > 1 and sum(map(is_limit, measures)) == values == len(
+            set(filter(is_limit, measures))
+        ):
+            return (
+                words > 0 or len({cell.strip()[0] for cell in filter(is_limit, measures)}) > 1
+            )  # <18, 18-65, >65
         if any(folded(label) in TARGET_NAMES for label in self.labels(row)):
             return True
         return words >= max(values, 1) or self._is_numbered_names(row, words > 0)

@@ -2,13 +2,18 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.footer import MOST_NOTE_ROWS, end_of_data
 from knn_desktop.files.grid import Block, Grid, Row
 from knn_desktop.files.header import find_top
+from knn_desktop.files.options import Switch
 from knn_desktop.files.shape import is_comment, is_rule, is_value
+from knn_desktop.files.strays import without_strays
+from knn_desktop.files.transpose import holds_transposed_queries, transpose_switch, transposed
 from knn_desktop.files.wording import Mentions, counted
 
 FEWEST_FIRST_ROWS = 16
@@ -16,13 +21,16 @@ FEWEST_FIRST_ROWS = 16
 
 class Table:
     def __init__(self, grid: Grid, progress: Progress) -> None:
-        self.grid = grid
         self._progress = progress
         self._done = 0.0
         self._has_begun = False
         self._remarks: dict[str, Mentions] = {}
-        head = _first_rows(self._filled_blocks(), 200)
-        self.top = find_top(grid, head, self.tick)
+        self.grid = self._oriented(grid)
+        head = _first_rows(self._filled_blocks(self.grid), 200)
+        self.grid = without_strays(self.grid, head, partial(self._filled_blocks, self.grid))
+        self._head = head = _first_rows(self._filled_blocks(self.grid), 200)
+        self._tail: list[Row] = []
+        self.top = find_top(self.grid, head, self.tick)
         self.width = len(self.top.columns)
         self._check_size(head)
         rows = [row.cells for row in _first_rows(self.blocks(), 1000)]
@@ -37,6 +45,25 @@ class Table:
         """About the rows that the last pass has met."""
         remarks = self.grid.notes | self._remarks
         return [*self.top.notes, *(note.format(lines) for note, lines in remarks.items())]
+
+    @property
+    def switches(self) -> list[Switch]:
+        """The guesses about the layout that the file does not settle."""
+        options, head = self.grid.options, self._head
+        if options.transpose or options.like is not None or self.top.strict:
+            return self.top.switches
+        offer = transpose_switch([*head, *(row for row in self._tail if row.line > head[-1].line)])
+        return [offer] if offer else self.top.switches
+
+    def _oriented(self, grid: Grid) -> Grid:
+        """Transposed if the options ask for it. Queries go by where their names are, if they have any."""
+        wanted, like = grid.options.transpose, grid.options.like
+        if like is not None:
+            first = next(self._filled_blocks(grid), None)
+            shown = holds_transposed_queries(first.first(30).rows(), like) if first else None
+            wanted = not grid.declared and (wanted if shown is None else shown)
+        grid = replace(grid, options=replace(grid.options, transpose=wanted))
+        return transposed(grid, self._filled_blocks(grid)) if grid.options.transpose else grid
 
     def restart_progress(self) -> None:
         self._done, self._has_begun = 0.0, True
@@ -69,15 +96,15 @@ class Table:
         limits.ROWS.check(count)
         limits.CELLS.check(count * self.width)
 
-    def _filled_blocks(self) -> Iterator[Block]:
-        for block in self.grid.blocks():
+    def _filled_blocks(self, grid: Grid) -> Iterator[Block]:
+        for block in grid.blocks():
             self._done = max(self._done, block.done)
             self.tick()
             if len(block := block.without_blank_rows()):
                 yield block
 
     def _below_header(self) -> Iterator[Block]:
-        for block in self._filled_blocks():
+        for block in self._filled_blocks(self.grid):
             if len(block := block.where(block.lines >= self.top.first_line)):
                 yield block
 
@@ -89,6 +116,7 @@ class Table:
             while sum(map(len, held)) - len(held[0]) > MOST_NOTE_ROWS:
                 yield held.popleft()
         rows = [] if self.top.strict else [row for block in held for row in block.rows()]
+        self._tail = rows[-MOST_NOTE_ROWS:]
         notes = rows[end_of_data(rows, self.top.shape, self.width) :]
         for block in held:
             yield block.where(block.lines < notes[0].line) if notes else block

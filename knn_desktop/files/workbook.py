@@ -1,19 +1,23 @@
 """Excel and OpenDocument workbooks to cells."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
 from knn_desktop.engine import limits
+from knn_desktop.engine.column import spell_duration
 from knn_desktop.engine.errors import Canceled, InputError, Progress
 from knn_desktop.engine.labels import positions
 from knn_desktop.files.grid import Block, Grid, block_height
+from knn_desktop.files.merged_cells import Range, SheetRow, filled_ranges, open_document_ranges
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.other_formats import refuse_archive
+from knn_desktop.files.strays import GAP
 from knn_desktop.files.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -21,28 +25,33 @@ if TYPE_CHECKING:
 
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
+ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
+"""As the library gives an ODS time that is not within a day."""
 
 
 def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> Grid:
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     with _refusing_damage():
-        if file.read(len(ZIP)) == ZIP:
-            _check_archive(file)
+        is_open_document = file.read(len(ZIP)) == ZIP and "content.xml" in _checked_members(file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         names = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         if options.sheet is None:
-            sheet = _first_table(book, names, progress)
+            sheet = _first_table(book, names, not is_open_document, progress)
         elif (place := positions([options.sheet], names)[0]) is not None:
-            sheet = book.get_sheet_by_name(names[place], load_merged_cells=False)
+            sheet = book.get_sheet_by_name(names[place], load_merged_cells=not is_open_document)
         else:
             raise InputError(
                 f"There is no sheet {quoted(options.sheet)}. The sheets are: {listed(names, 20)}."
             )
-    if not sheet.height:
-        raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
-    return Grid(lambda: _blocks(sheet), replace(options, sheet=sheet.name), names, true_numbers=True)
+        if not sheet.height:
+            raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
+        ranges = _open_document_ranges(file, sheet.name) if is_open_document else sheet.merged_cell_ranges
+        used = _used_columns(sheet, progress)
+    return Grid(
+        lambda: _blocks(sheet, used, ranges), replace(options, sheet=sheet.name), names, true_numbers=True
+    )
 
 
 @contextmanager
@@ -62,15 +71,30 @@ def _refusing_damage() -> Iterator[None]:
         raise InputError("This file is damaged, or is not a workbook. Save it again, or as CSV.") from error
 
 
-def _check_archive(file: BinaryIO) -> None:
+def _checked_members(file: BinaryIO) -> list[str]:
     with zipfile.ZipFile(file) as archive:
         limits.FILE_BYTES.check(
             sum(member.file_size for member in archive.infolist()), "The unpacked workbook"
         )
         refuse_archive(archive)
+        return archive.namelist()
 
 
-def _first_table(book: "CalamineWorkbook", names: tuple[str, ...], progress: Progress) -> "CalamineSheet":
+def _open_document_ranges(file: BinaryIO, sheet: str) -> list[Range]:
+    with zipfile.ZipFile(file) as archive, archive.open("content.xml") as content:
+        # Most files have no merged cell, and a search for one is far quicker than a parse.
+        ending = b""
+        while piece := content.read(2**20):
+            if b"covered-table-cell" in ending + piece:
+                content.seek(0)
+                return open_document_ranges(content, sheet)
+            ending = piece[-20:]
+    return []
+
+
+def _first_table(
+    book: "CalamineWorkbook", names: tuple[str, ...], with_merges: bool, progress: Progress
+) -> "CalamineSheet":
     """The first visible sheet that is more than a page of notes; else the longest."""
     from python_calamine import SheetVisibleEnum
 
@@ -78,28 +102,54 @@ def _first_table(book: "CalamineWorkbook", names: tuple[str, ...], progress: Pro
     passed = []
     for name in [name for name in names if name not in hidden] or names:
         progress(0)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=with_merges)
         if sheet.height > 1 and sheet.width > 1:
             return sheet
         passed.append(sheet)
     return max(passed, key=lambda sheet: sheet.height)
 
 
-def _blocks(sheet: "CalamineSheet") -> Iterator[Block]:
-    rows, count = sheet.iter_rows(), 0
+def _used_columns(sheet: "CalamineSheet", progress: Progress) -> set[int]:
+    """The columns that have any cell. One stray cell can add thousands that have none."""
+    used: set[int] = set()
+    for number, cells in enumerate(sheet.iter_rows()):
+        if number % 500 == 0:
+            progress(0)
+        filled = len(cells) - cells.count("")
+        if filled and filled > len(used) - [cells[place] for place in used].count(""):
+            used |= {place for place, cell in enumerate(cells) if cell != ""}
+            if len(used) == sheet.width:
+                break
+    return used
+
+
+def _blocks(sheet: "CalamineSheet", used: set[int], ranges: list[Range]) -> Iterator[Block]:
+    # A few empty columns are enough to show that a cell stands apart.
+    places = sorted({place + step for place in used for step in range(GAP + 2) if place + step < sheet.width})
+    blank = [""] * sheet.width
+    rows: Iterator[SheetRow] = (row for row in enumerate(sheet.iter_rows()) if row[1] != blank)  # type: ignore[misc]
+    if ranges and sheet.start:
+        rows = filled_ranges(rows, ranges, used, sheet.start[1])
     while True:
         with _refusing_damage():
-            batch = [[*map(_spelled, row)] for row in islice(rows, block_height(sheet.width))]
+            batch = [
+                (number + 1, [_spelled(cells[place]) for place in places])
+                for number, cells in islice(rows, block_height(sheet.width))
+            ]
         if not batch:
             return
-        lines = range(count + 1, count + len(batch) + 1)
-        count += len(batch)
-        yield Block.of_cells(batch, lines, count / (sheet.total_height + 1))
+        lines, texts = zip(*batch, strict=True)
+        yield Block.of_cells(texts, lines, lines[-1] / (sheet.total_height + 1))
 
 
 def _spelled(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, time):
+        cell = datetime.combine(datetime.min, cell) - datetime.min
     if isinstance(cell, timedelta):
-        cell = cell / timedelta(days=1)
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+        return spell_duration(cell.total_seconds())
+    if isinstance(cell, str) and (found := ISO_DURATION.fullmatch(cell)):
+        seconds = 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
+        return spell_duration(-seconds if found[1] else seconds)
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)

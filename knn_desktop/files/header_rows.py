@@ -1,0 +1,130 @@
+"""Headers of several rows: groups above the names, and questions, tags or units below them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from knn_desktop.engine.labels import folded
+from knn_desktop.files.grid import Row
+from knn_desktop.files.names import TARGET_NAMES
+from knn_desktop.files.shape import Shape, is_comment, is_value, is_word
+from knn_desktop.files.transpose import transpose_switch
+
+YEAR = re.compile(r"(19|20)\d\d")
+IMPORT_ID = re.compile(r"""\{\s*["']ImportId["'].*\}""", re.DOTALL)
+HASHTAG = re.compile(r"#(?![0-9a-fA-F]{6}$)[a-z]\w+(\s*\+\w+)*")
+
+
+def with_groups_joined(rows: Sequence[Row], shape: Shape) -> tuple[list[Row], list[int]]:
+    """The rows with a header of several as one, and its lines: Blade above length gives “Blade length”.
+
+    Groups are left as a title where the names below them are complete and distinct.
+    """
+    found: tuple[list[Row], list[int]] = list(rows), []
+    for place in range(1, len(rows) - 1):
+        if _is_full_data(rows[place - 1], shape) and place > 3:
+            break
+        if not _is_names(rows[place], rows[place + 1 :], shape):
+            continue
+        names, top = rows[place], place
+        while top and (joined := _joined(rows[top - 1], names, shape)):
+            names, top = joined, top - 1
+        if top < place and not any(_is_full_data(row, shape) for row in rows[:top]):
+            header = Row(rows[place].line, names.cells)
+            found = [*rows[:top], header, *rows[place + 1 :]], [row.line for row in rows[top : place + 1]]
+            if len(set(header.filled)) == len(header.filled):
+                break
+    return found
+
+
+def _is_full_data(row: Row, shape: Shape) -> bool:
+    if not shape.measured:
+        return len(row.filled) >= shape.used
+    return len(row.filled) > 2 and shape.is_data(row)
+
+
+def _is_names(row: Row, below: Sequence[Row], shape: Shape) -> bool:
+    """Whether a row can be the lowest of a header's."""
+    if not all(is_word(cell) or YEAR.fullmatch(cell) for cell in row.filled) or len(row.filled) < 2:
+        return False
+    if any(map(is_word, shape.measures(row))):
+        return True
+    cells = [(place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip()]
+    if len(set(row.filled)) == len(cells) or any(shape.seen[place][cell] > 2 for place, cell in cells):
+        return False
+    years = [place for place, cell in cells if YEAR.fullmatch(cell)]
+    if years:
+        return not any(YEAR.fullmatch(cell.strip()) for cell in below[0].cells[years[0] : years[-1] + 1])
+    return not shape.measured and all(shape.has_categories(place) for place, _ in cells[1:])
+
+
+def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
+    """The two rows as one on the upper's line, if the names in the lower need the groups in the upper."""
+    names = [cell.strip() for cell in lower.cells]
+    groups = [cell.strip() for cell in upper.cells] + [""] * (len(names) - len(upper.cells))
+    is_groups = len(set(upper.filled)) > 1 and len(groups) == len(names) and not is_comment(upper)
+    if not is_groups or lower.line > upper.next_line or upper.filled[0].endswith(":"):
+        return None
+    if not all(is_word(cell) or YEAR.fullmatch(cell) for cell in upper.filled):
+        return None
+    if len(set(upper.filled)) == len(upper.filled):
+        groups = _spread(groups, names, shape)
+    spans = Counter(group for group, name in zip(groups, names, strict=True) if group and name)
+    joined = [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, names, strict=True)]
+    has_own_name = any(group and name in ("", group) for group, name in zip(groups, names, strict=True))
+    if max(spans.values(), default=0) < 2 or not (has_own_name or len(set(lower.filled)) < len(lower.filled)):
+        return None
+    distinct = len(set(joined) - {""})
+    return Row(upper.line, joined) if distinct > max(len(set(row.filled)) for row in (upper, lower)) else None
+
+
+def _spread(groups: Sequence[str], names: Sequence[str], shape: Shape) -> list[str]:
+    """Each group over the empty cells to its right, as merged cells are saved in a CSV file."""
+    spread, counts = list(groups), Counter(filter(None, names))
+    last = max(place for place, group in enumerate(groups) if group)
+    for place in range(1, len(groups)):
+        before, name = names[place - 1], names[place]
+        is_alike = (place in shape.measured) == (place - 1 in shape.measured)
+        # Nothing marks where the last group ends, but its names recur under the others.
+        is_past_last = place > last and counts[before] > 1
+        is_member = counts[name] > 1 or (is_alike and not is_past_last and folded(name) not in TARGET_NAMES)
+        if not groups[place] and before and name and is_member:
+            spread[place] = spread[place - 1]
+    return spread
+
+
+def rows_about_columns(header: Row, below: Sequence[Row], shape: Shape) -> list[str]:
+    """What each of the first rows under the header holds, for as long as they describe the columns."""
+    found: list[str] = []
+    for row, following in pairwise(below[:4]):
+        if _is_tags(row) and not _is_tags(following):
+            found.append("tags")
+        elif _is_questions(row, header, shape) or _is_tags(following, [IMPORT_ID]):
+            found.append("questions or descriptions")
+        elif found[-1:] not in (["units"], ["labels"]) and shape.is_units(row):
+            found.append("labels" if transpose_switch([header, *below]) else "units")
+        else:
+            break
+    return found
+
+
+def _is_tags(row: Row, kinds: Sequence[re.Pattern[str]] = (IMPORT_ID, HASHTAG)) -> bool:
+    """Qualtrics' import ids, or the hashtags of the Humanitarian Exchange Language."""
+    return len(row.filled) > 1 and any(all(map(tag.fullmatch, row.filled)) for tag in kinds)
+
+
+def _is_questions(row: Row, header: Row, shape: Shape) -> bool:
+    """Whether the row has phrases of its own where the columns have numbers or categories."""
+    if len(row.cells) != len(header.cells) or any(map(is_value, row.cells)):
+        return False
+    misfits = []
+    for place, (name, cell) in enumerate(zip(header.cells, map(str.strip, row.cells), strict=True)):
+        if is_word(cell) and shape.seen[place][cell] > 1 + (cell == name.strip()):
+            return False
+        if is_word(cell) and (place in shape.measured or shape.has_categories(place)):
+            misfits.append(cell)
+    if any(cell.endswith("?") for cell in misfits):
+        return len(misfits) > 1
+    phrases = sum(len(cell.split()) > 1 for cell in misfits)
+    return 2 * phrases > len(misfits) > 2 or (phrases > 1 and any(map(is_word, shape.measures(row))))
