@@ -29,7 +29,7 @@ class Pair:
 
     @classmethod
     def of(cls, model: Model, first: int, second: int) -> "Pair":
-        working = working_of(model, model.points_of(np.array([first])), np.array([second]))
+        working = working_of(model, model.points_of(np.array([first])).as_rows(), np.array([second]))
         return cls(model, (first, second), working, presence_counts(model, first, second))
 
     @property
