@@ -110,7 +110,7 @@ def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve])
     if score.copies and score.copies_together:
         notes.append("--no-copies-together scores copies as separate rows.")
     name = "Balanced baseline" if score.is_balanced else "Baseline"
-    rows = [*score_tables.summary_rows(found)[1:], (name, spell_score(curves[0].baseline, score.is_accuracy))]
+    rows = [*score_tables.summary_rows(found)[1:], (name, score.spell(curves[0].baseline))]
     parts = ["\n".join([heading, *notes]), aligned(rows)]
     if score.is_accuracy:
         parts.append(aligned(score_tables.class_rows(found)))
@@ -127,7 +127,7 @@ def _curve_text(curve: Curve) -> str:
         columns["Copies left out too"] = curve.without_copies
     mark = " (sample)" if curve.sampled else ""
     rows = [
-        (f"{value:g}", *(spell_score(score, curve.is_accuracy) for score in scores))
+        (f"{value:g}", *(spell_score(score, curve.is_accuracy) + curve.unit for score in scores))
         for value, *scores in zip(curve.values, *columns.values(), strict=True)
     ]
     table = aligned([(curve.setting, *(name + mark for name in columns)), *rows])

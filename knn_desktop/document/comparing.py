@@ -95,7 +95,7 @@ class OtherPanels(QObject):
             if scores is not None and panel.subject is not None:
                 is_current = scores.plane is panel.subject.plane and panel.project.settings is settings
                 is_current &= panel.project.data is project.data and panel.project.axes == project.axes
-                found[place] = scores, is_stale(document, is_current)
+                found[place] = scores, not is_current and is_stale(document, False)
         found.insert(project.panel, (document.analysis.scores, scores_are_stale(document)))
         if any(settings.balance for settings in project.panels):
             return [(scores and scores.as_balanced(), stale) for scores, stale in found]

@@ -39,4 +39,4 @@ def stratified_sample(rows: Ints, classes: Ints, most: int | None, even: bool, s
 def some_distances(space: Space) -> Floats:
     """The square matrix of a few rows, which tells how large distances are in this space."""
     sample = space.rows.take(sample_of(np.arange(len(space.rows)), GAUGING_ROWS))
-    return space.distances(sample, sample)
+    return space.distances(sample.as_rows(), sample)

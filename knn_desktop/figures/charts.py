@@ -60,7 +60,7 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     lines = [(name, Line(np.column_stack([x, unit * scores]), color, 2)) for name, scores, color in series]
 
     view = View(_padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
-    level = spell_score(curve.baseline, curve.is_accuracy, 0)
+    level = spell_score(curve.baseline, curve.is_accuracy, 0) + curve.unit
     level += " (above)" if baseline > view.y[1] else " (below)" if baseline < view.y[0] else ""
     floor = Line(np.column_stack([view.x, [baseline, baseline]]), dashed=True, opacity=0.6)
     lines.append((f"baseline {level}", floor))
@@ -76,9 +76,9 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     sample = f"; sample of {curve.rows:,}" if curve.sampled else ""
     title = f"{curve.setting} (best: {curve.best:g}{sample})"
     x_axis = (LogAxis if curve.setting == "width" else CountAxis)(title)
-    return Chart(
-        x_axis, Axis(f"{curve.name} (%)" if curve.is_accuracy else "RMSE"), view, drawing, tuple(lines)
-    )
+    measure = "%" if curve.is_accuracy else curve.unit.strip()
+    y_axis = Axis(f"{curve.name} ({measure})" if measure else curve.name)
+    return Chart(x_axis, y_axis, view, drawing, tuple(lines))
 
 
 def _score_range(curve: Curve, scores: Floats) -> tuple[float, float]:
@@ -105,9 +105,8 @@ def agreement_chart(found: Predictions) -> Chart:
     """Predicted against actual values."""
     edges = _padded(min(found.truth.min(), found.answers.min()), max(found.truth.max(), found.answers.max()))
     marks = Marks.alike(found.truth, found.answers, Symbol("circle", LEFT_OUT, 0.5, opacity=0.75))
-    return Chart(
-        Axis("actual"), Axis("predicted"), View(edges, edges), (_diagonal(View(edges, edges)), marks)
-    )
+    x_axis, y_axis = (Axis(name, kind=found.score.target_kind) for name in ("actual", "predicted"))
+    return Chart(x_axis, y_axis, View(edges, edges), (_diagonal(View(edges, edges)), marks))
 
 
 def detail_plots(found: Predictions) -> dict[str, Chart | Predictions]:

@@ -67,19 +67,19 @@ def baseline_row(curve: Curve) -> tuple[str, str]:
     """In the unit of the score."""
     name = "Always the largest class" if curve.is_accuracy else "RMSE of always the mean"
     name = "Always one class, balanced" if curve.is_balanced else name
-    return name, spell_score(curve.baseline, curve.is_accuracy)
+    return name, spell_score(curve.baseline, curve.is_accuracy) + curve.unit
 
 
 def summary_rows(found: Predictions) -> Rows:
     score = found.score
-    low, high = (spell_score(end, score.is_accuracy) for end in score.interval)
+    low, high = map(score.spell, score.interval)
     rows: Rows = [
         ("Score", "Value"),
-        (capitalized(score.name), spell_score(score.value, score.is_accuracy)),
+        (capitalized(score.name), score.spell(score.value)),
         ("95% interval", f"{low} to {high}"),
     ]
     if not score.is_accuracy:
-        return [*rows, ("MAE", spell_score(found.mae, False)), ("R²", spell_score(found.r2, False))]
+        return [*rows, ("MAE", score.spell(found.mae)), ("R²", spell_score(found.r2, False))]
     other = score.as_balanced(not score.is_balanced)
     rows.append((capitalized(other.name), spell_score(other.value, True)))
     return rows + ([("Area under ROC", f"{found.roc.area:.3f}")] if found.roc else [])
@@ -116,7 +116,7 @@ def trial_rows(outcome: Outcome) -> Rows:
         settings = trial.settings
         metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]
         scaling = "–" if metric.scaling or settings.has_learned_space else SCALINGS[settings.scaling].label
-        score = spell_score(trial.score, outcome.after.is_accuracy)
+        score = outcome.after.spell(trial.score)
         rows.append((metric.label, scaling, weighting.label, str(settings.k), score))
     return rows
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, quick_score, spell_score
+from knn_desktop.engine.evaluation.score import Score, quick_score
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.score_tables import copies_remark
 from knn_desktop.files.wording import counted
@@ -24,15 +24,24 @@ class PlaneScores:
     def text(self) -> str:
         """Such as "leave-one-out accuracy 88%" or "Map, 2 attributes: 93% · all 13: 97%"."""
         whole = self.whole
-        name = f"{whole.name} " if whole.is_accuracy else ""
-        if self.map is None:
-            text = f"leave-one-out {name}{_qualified(whole)}"
-        else:
-            drawn = _qualified(self.map, self.axes_by_score, self.map.unscored != whole.unscored)
-            drawn = name + drawn if whole.is_balanced else drawn
-            text = f"Map, {self.map_name}: {drawn} · all {self.attributes}: {_qualified(whole)}"
+        figures = self._figures("balanced accuracy ")
         unscored = f"{counted(whole.unscored, 'empty row')} not scored" if whole.unscored else ""
-        return " · ".join(filter(None, [text, copies_remark(whole), unscored]))
+        parts = [figures if self.map else f"leave-one-out {figures}", copies_remark(whole), unscored]
+        return " · ".join(filter(None, parts))
+
+    @property
+    def brief(self) -> str:
+        """For a panel's header, which leaves to the status bar what all panels share."""
+        warning = "" if self.whole.copies_together else copies_remark(self.whole)
+        return " · ".join(filter(None, [self._figures("balanced "), warning]))
+
+    def _figures(self, if_balanced: str) -> str:
+        whole = self.whole
+        if self.map is None:
+            return f"{whole.name} {_qualified(whole)}" if whole.is_accuracy else _qualified(whole)
+        drawn = _qualified(self.map, self.axes_by_score, self.map.unscored != whole.unscored)
+        drawn = if_balanced + drawn if whole.is_balanced else drawn
+        return f"Map, {self.map_name}: {drawn} · all {self.attributes}: {_qualified(whole)}"
 
     def as_balanced(self) -> "PlaneScores":
         """By balanced accuracy, to stand beside the scores of settings that balance the classes."""
@@ -59,7 +68,7 @@ def plane_scores(
 def _qualified(score: Score, optimistic: bool = False, counts_unscored: bool = False) -> str:
     remarks = [score.caveat or "optimistic"] if optimistic or score.optimistic else []
     if score.sampled:
-        low, high = (spell_score(edge, score.is_accuracy, 0) for edge in score.interval)
+        low, high = (score.spell(edge, 0) for edge in score.interval)
         remarks.append(f"estimate, {low} to {high}")
     if counts_unscored:
         remarks.append(f"of {counted(score.population, 'row')}")

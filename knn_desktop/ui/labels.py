@@ -4,9 +4,10 @@ import html
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-DIMMED = 0.4
+VEIL_OPACITY = 0.6
+ANY_SIZE = 16_000
 
 
 def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLabel:
@@ -44,12 +45,24 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
     widget.setToolTip(tip)
 
 
+class Veil(QWidget):
+    """Covers its parent with the window's color. With an opacity effect, old pixels show through tables."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(ANY_SIZE, ANY_SIZE)  # the parent clips it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setOpacity(VEIL_OPACITY)
+            painter.fillRect(event.rect(), self.palette().window())
+
+
 def dim(widget: QWidget, is_stale: bool) -> None:
     """Fades a result while a newer one is on its way."""
-    if (effect := widget.graphicsEffect()) is None:
-        effect = QGraphicsOpacityEffect(widget, opacity=DIMMED)
-        widget.setGraphicsEffect(effect)
-    effect.setEnabled(is_stale)
+    veil = widget.findChild(Veil, options=Qt.FindChildOption.FindDirectChildrenOnly) or Veil(widget)
+    veil.setVisible(is_stale)
     widget.setAccessibleDescription("Out of date" if is_stale else "")
 
 

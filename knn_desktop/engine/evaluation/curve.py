@@ -13,6 +13,7 @@ from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.evaluation.copies import find_copies, find_originals, holds_out_copies
 from knn_desktop.engine.evaluation.score import (
+    ERROR_UNITS,
     is_balanced,
     losses_of,
     row_weights,
@@ -61,6 +62,8 @@ class Curve:
     is_balanced: bool
     rows: int
     population: int
+    unit: str
+    """Of an RMSE, such as " s"; mostly empty."""
 
     @property
     def name(self) -> str:
@@ -217,4 +220,5 @@ def _curve(
         is_balanced=balanced,
         rows=len(rows),
         population=len(model.scored_rows),
+        unit=ERROR_UNITS.get(data[str(data.target)].kind, "") if data.has_values else "",
     )

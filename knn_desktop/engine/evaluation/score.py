@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
 Z_95 = 1.959963984540054
+ERROR_UNITS = {"duration": " s", "date": " days"}
+"""By the kind of the target."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Score:
     copies_together: bool = True
     unscored: int = 0
     """Labeled rows that have no known attribute."""
+    target_kind: str = ""
 
     @classmethod
     def of(
@@ -52,13 +55,21 @@ class Score:
         value = float(score_of(float((weights * losses).sum()), float(weights.sum()), is_accuracy))
         if not is_accuracy:
             return cls(value, _rmse_interval(losses, groups), rows, False)
-        # Kish's effective sample size.
-        effective = float(weights.sum() ** 2 / (np.bincount(groups, weights) ** 2).sum())
+        # The effective number of rows: Kish's, or fewer if the errors fall on the heavy rows.
+        shares = weights / weights.sum()
+        effective = 1 / float((np.bincount(groups, shares) ** 2).sum())
+        if 0 < value < 1:
+            variance = float((np.bincount(groups, shares * (1 - losses - value)) ** 2).sum())
+            effective /= max(1, effective * variance / (value * (1 - value)))
         return cls(value, wilson_interval(value, effective), rows, True)
 
     @property
     def sampled(self) -> bool:
         return self.rows < self.population
+
+    def spell(self, value: float, decimals: int = 1) -> str:
+        """A number in the score's unit."""
+        return spell_score(value, self.is_accuracy, decimals) + ERROR_UNITS.get(self.target_kind, "")
 
     def as_balanced(self, is_balanced: bool) -> Score:
         """The same predictions by balanced accuracy, or by plain. An RMSE stays as it is."""
@@ -79,14 +90,12 @@ class Score:
     @property
     def text(self) -> str:
         """Such as "93%" or "RMSE 3.1"."""
-        return (
-            spell_score(self.value, True, 0) if self.is_accuracy else f"RMSE {spell_score(self.value, False)}"
-        )
+        return self.spell(self.value, 0) if self.is_accuracy else f"RMSE {self.spell(self.value)}"
 
     @property
     def full_text(self) -> str:
         """Such as "93.3% (88.2% to 96.3%)"."""
-        value, low, high = (spell_score(v, self.is_accuracy) for v in (self.value, *self.interval))
+        value, low, high = map(self.spell, (self.value, *self.interval))
         return f"{value} ({low} to {high})"
 
 
@@ -187,7 +196,8 @@ def _scored(
         unit = unit_of(answers - truth)
         score = Score.of(losses_of(answers / unit, truth / unit, False), False, groups=groups)
         low, high = score.interval
-        return replace(score, value=score.value * unit, interval=(low * unit, high * unit))
+        kind = model.data[str(model.data.target)].kind
+        return replace(score, value=score.value * unit, interval=(low * unit, high * unit), target_kind=kind)
     losses = losses_of(answers, truth, True)
     balanced = replace(Score.of(losses, True, class_balancing_weights(truth), groups), is_balanced=True)
     return replace(Score.of(losses, True, weights, groups), other=balanced).as_balanced(is_balanced(model))

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,9 +10,10 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
 from knn_desktop.engine.evaluation.folds import strata
-from knn_desktop.engine.evaluation.score import standard_deviation
+from knn_desktop.engine.evaluation.score import class_balancing_weights, is_balanced, standard_deviation
 from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
-from knn_desktop.engine.learning.learned import Layer, LearnedSpace
+from knn_desktop.engine.learning.learned import Layer, LearnedSpace, softmax
+from knn_desktop.engine.learning.optimized import counted
 from knn_desktop.engine.learning.pair_sample import learning_sample
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.regression import with_degree
@@ -32,26 +32,46 @@ MOST_CELLS = 4_000_000
 
 def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
     """Neighborhood components analysis: the linear map under which a row's neighbors best share its class."""
-    from sklearn.neighbors import NeighborhoodComponentsAnalysis
-
-    inputs, rows, points = _training_set(data, settings, NCA_ROWS, seed)
+    inputs, rows, points, weights = _training_set(data, settings, NCA_ROWS, seed)
     # It starts from the main directions, at a size where each row has several likely neighbors.
     _, spreads, directions = np.linalg.svd(points - points.mean(0), full_matrices=False)
     if not spreads.any():
         return settings
     start = directions[:NCA_DIMENSIONS] * np.sqrt(len(rows)) / np.linalg.norm(spreads[:NCA_DIMENSIONS])
-    analysis = NeighborhoodComponentsAnalysis(
-        init=start,
-        max_iter=NCA_STEPS,
-        random_state=seed,
-        callback=lambda _, step: progress(min(step / NCA_STEPS, 1)),
-    )
-    matrix = _fitted(analysis, points, strata(data, rows)).components_
+    matrix = nca_matrix(points, strata(data, rows), weights, start, progress)
     return _in_space(
         settings,
         data,
         LearnedSpace("an NCA space", data.target, inputs, (Layer(matrix, np.zeros(len(matrix))),)),
     )
+
+
+def nca_matrix(
+    points: Floats, classes: Ints, weights: Floats, start: Floats, progress: Progress = unwatched
+) -> Floats:
+    """The map that maximizes the weighted number of rows whose random neighbor is of their class.
+
+    A row picks a neighbor with odds of weight × exp(−distance²). With weights of 1 this is scikit-learn's
+    NCA, which takes no weights.
+    """
+    from scipy.optimize import minimize
+
+    same, log_weights = classes[:, None] == classes, np.log(weights)
+
+    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        mapped = points @ flat.reshape(start.shape).T
+        # −distance², less the row's own squared length, which the softmax cancels.
+        closeness = 2 * mapped @ mapped.T + (log_weights - (mapped**2).sum(-1))
+        np.fill_diagonal(closeness, -np.inf)
+        picks = softmax(closeness)
+        right = (picks * same).sum(-1)
+        slopes = weights[:, None] * picks * (same - right[:, None])
+        pulls = slopes @ mapped + slopes.T @ mapped - slopes.sum(0)[:, None] * mapped
+        return -float(weights @ right), -2 * (pulls.T @ points).ravel()
+
+    work, options = counted(loss_and_gradient, progress, NCA_STEPS), {"maxiter": NCA_STEPS}
+    found = minimize(work, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-5, options=options)
+    return found.x.reshape(start.shape)
 
 
 def hidden_activations(
@@ -71,7 +91,7 @@ def network_outputs(
 def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input, ...], tuple[Layer, Layer]]:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-    inputs, rows, points = _training_set(data, settings, NETWORK_ROWS, seed)
+    inputs, rows, points, weights = _training_set(data, settings, NETWORK_ROWS, seed)
     if data.has_classes:
         kind, targets = MLPClassifier, strata(data, rows).astype(float)
     else:
@@ -85,7 +105,10 @@ def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input,
         max_iter=NETWORK_STEPS,
         random_state=seed,
     )
-    _fitted(network, points, targets)
+    with warnings.catch_warnings():
+        # Stopping early is intended, and a table of many small classes is allowed.
+        warnings.simplefilter("ignore", UserWarning)
+        network.fit(points, targets, sample_weight=weights if np.ptp(weights) else None)
     hidden = Layer(network.coefs_[0].T, network.intercepts_[0], "tanh")
     matrix, bias = network.coefs_[1].T, network.intercepts_[1]
     if data.has_classes and len(bias) == 1:  # for two classes the network has only the second one's output
@@ -95,8 +118,11 @@ def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input,
 
 def _training_set(
     data: Dataset, settings: Settings, most_rows: int, seed: int
-) -> tuple[tuple[Input, ...], Ints, Floats]:
-    """Both methods need numbers near 1, so the inputs are z-scores whatever the scaling."""
+) -> tuple[tuple[Input, ...], Ints, Floats, Floats]:
+    """The inputs, some rows, their coordinates, and their weights, whose mean is 1.
+
+    Both methods need numbers near 1, so the inputs are z-scores whatever the scaling.
+    """
     space = Space(data, Settings(weights=settings.weights, one_hot=settings.one_hot))
     if space.of_kind("text").all():
         raise InputError("A space cannot be learned from text alone. Learn weights instead.")
@@ -105,14 +131,9 @@ def _training_set(
     model = Model(data, replace(settings, learned_space=None, degree=0))
     distinct = distinct_rows(model.scored_rows, held_out_groups(model))
     rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
-    return inputs, rows, encode(inputs, space, space.rows.take(np.searchsorted(data.labeled, rows)))
-
-
-def _fitted(estimator: Any, points: Floats, targets: np.ndarray) -> Any:
-    with warnings.catch_warnings():
-        # Stopping early is intended, and a table of many small classes is allowed.
-        warnings.simplefilter("ignore", UserWarning)
-        return estimator.fit(points, targets)
+    points = encode(inputs, space, space.rows.take(np.searchsorted(data.labeled, rows)))
+    weights = class_balancing_weights(model.targets[rows]) if is_balanced(model) else np.ones(len(rows))
+    return inputs, rows, points, weights / weights.mean()
 
 
 def _in_space(settings: Settings, data: Dataset, space: LearnedSpace) -> Settings:

@@ -145,7 +145,7 @@ class SettingsPanel(QWidget):
             return 1.0
         space = subject.plane.whole.search_space
         some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
-        mean = space.distances(some, some).mean() if len(some) else 0
+        mean = space.distances(some.as_rows(), some).mean() if len(some) else 0
         return float(f"{mean:.1g}") or 1.0
 
 

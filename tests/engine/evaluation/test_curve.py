@@ -25,8 +25,8 @@ def test_running_totals_equal_the_ordinary_vote_at_every_k(metric, seed, values)
     curve = k_curve(Model(data, settings), [1, 2, 3, 4, 6, 9, 20, 500 if seed % 2 else 1])
     for k, training, left_out in zip(curve.values.tolist(), curve.training, curve.left_out, strict=True):
         model = Model(data, replace(settings, k=k))
-        errors = model.answers(model.space.rows) - model.targets[data.labeled]
-        truth = model.targets[data.labeled]
+        truth = model.targets[model.scored_rows]
+        errors = model.answers(model.points_of(model.scored_rows)) - truth
         groups = truth if settings.balance else np.zeros(len(truth))
         right = np.mean([np.mean(errors[groups == group] == 0) for group in set(groups)])
         assert training == pytest.approx(np.sqrt(np.mean(errors**2)) if values else right, abs=1e-9)

@@ -175,7 +175,7 @@ def test_condensing_labels_every_row_as_the_whole_set_does_despite_conflicts(see
     data = random_table(np.random.default_rng(seed), ["numeric", "nominal"], 150, 0.1)
     whole, kept = Model(data, Settings(1)), Model(data, learn("condense", data, Settings(), seed))
     assert len(kept.voting_rows) < len(whole.voting_rows)
-    assert (kept.answers(kept.space.rows) == whole.answers(whole.space.rows)).all()
+    assert (kept.predict(data)[data.labeled] == whole.predict(data)[data.labeled]).all()
 
 
 def test_editing_drops_the_outvoted_and_names_a_class_that_vanishes():

@@ -137,5 +137,5 @@ def _summary(found: Predictions) -> str:
         other = score.as_balanced(not score.is_balanced)
         parts.append(f"{'balanced' if other.is_balanced else 'plain'} {spell_score(other.value, True)}")
     else:
-        parts += [f"MAE {spell_score(found.mae, False)}", f"R² {spell_score(found.r2, False)}"]
+        parts += [f"MAE {score.spell(found.mae)}", f"R² {spell_score(found.r2, False)}"]
     return " · ".join(filter(None, [*parts, scored_rows(score), copies_remark(score)]))

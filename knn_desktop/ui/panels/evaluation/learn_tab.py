@@ -137,7 +137,7 @@ class LearnTab(QWidget):
         for place, name in enumerate(OFFERED):
             method, found = METHODS[name], findings.get(name)
             is_comparable = found and found.data is data and _scored_alike(found.start, settings)
-            score = f" · {found.outcome.after.text.split()[-1]}" if found and is_comparable else ""
+            score = f" · {found.outcome.after.text.removeprefix('RMSE ')}" if found and is_comparable else ""
             self.methods.item(place).setText(method.label + score)
             self.methods.item(place).setToolTip(method.about)
             self.methods.item(place).setHidden(data.has_values and not method.suits(data))
