@@ -37,7 +37,7 @@ def transpose_switch(rows: Sequence[Row]) -> Switch | None:
             is_across = (is_named or _has_names_down(rows, first)) and any(map(_is_numbers, rows))
         if is_across and (is_named or row is not rows[0]):
             note = (
-                f"Line {row.line} holds {quoted(first)} for each column, so the table may be transposed. "
+                f"The table may be transposed: line {row.line} holds {quoted(first)} for each column. "
                 "If each column is one case, use Transpose or --transpose."
             )
             return Switch(note, "Transpose", {"transpose": True, "header": None, **NEW_COLUMNS})
