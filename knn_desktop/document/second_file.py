@@ -13,6 +13,7 @@ from knn_desktop.document.following import relabeling_queries
 from knn_desktop.engine.column import NUMBER_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.files.atomic import Stamp, stamp_of
 from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.reading import read
@@ -32,9 +33,10 @@ class SecondFile:
     """What the user chose for this file."""
     like: Dataset
     """The table as it was then."""
-    stamp: tuple[int, int] | None
+    stamp: Stamp
     switches: tuple[Switch, ...]
     warnings: tuple[str, ...]
+    """Other than the notes of the switches."""
 
     @classmethod
     def read(
@@ -44,7 +46,9 @@ class SecondFile:
         stamp, reading = _stamp(source), read(source, replace(options, like=like), progress)
         # The notes on the queries would go stale with the next edit, so Forecasting keeps its own.
         queries = replace(reading.data, notes=())
-        return cls(source, options, like, stamp, reading.switches, reading.warnings), queries
+        switches = {switch.note: switch for switch in reading.switches if switch.note in reading.warnings}
+        warnings = tuple(note for note in reading.warnings if note not in switches)
+        return cls(source, options, like, stamp, tuple(switches.values()), warnings), queries
 
     @property
     def name(self) -> str:
@@ -84,6 +88,8 @@ def load_queries(document: Document, source: Source, options: ReadOptions, then:
             require_lasting(source)
             load_queries(document, source, options, then)
             return
+        if isinstance(source, Path):
+            document.writes.protect(source, "queries", file.stamp)
         document.do("Predict a file", *setting_queries(document, file, queries))
         then()
         if file.warnings:
@@ -139,9 +145,8 @@ def _reading_depends_on(data: Dataset) -> object:
     return data.conventions, [(column.name, column.kind) for column in data.columns]
 
 
-def _stamp(source: Source) -> tuple[int, int] | None:
-    facts = source.stat() if isinstance(source, Path) and os.path.isfile(source) else None
-    return facts and (facts.st_mtime_ns, facts.st_size)
+def _stamp(source: Source) -> Stamp:
+    return stamp_of(source) if isinstance(source, Path) else None
 
 
 def can_predict(data: Dataset, other: Dataset) -> bool:

@@ -121,11 +121,11 @@ class Customs:
             return None
         example = next(filter(has_order, next(iter(unsettled.values())).typical)).strip()
         other = "mdy" if self.date_order == "dmy" else "dmy"
-        note = (
-            f"No row of {all_quoted([*unsettled])} shows whether the day or the month comes first; "
-            f"{quoted(example)} is read {DATE_ORDERS[self.date_order]}"
-        )
-        note += ", as in the table." if self.date_order == self._inherited.date_order else "."
+        names, outcome = all_quoted([*unsettled]), f"{quoted(example)} is read {DATE_ORDERS[self.date_order]}"
+        if self.date_order == self._inherited.date_order:
+            note = f"In {names}, {outcome}, as in the table."
+        else:
+            note = f"No row of {names} shows whether the day or the month comes first; {outcome}."
         return Switch(note, f"Read {DATE_ORDERS[other]}", {"date_order": other})
 
 

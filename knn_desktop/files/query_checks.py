@@ -88,8 +88,8 @@ class QueryCheck:
             return ["The query is a row of the table, so it finds itself as a neighbor.", *notes]
         some = "All" if self._equal == self._queries else f"{self._equal:,} of the"
         own_rows = (
-            f"{some} {self._queries:,} queries are rows of the table. They find themselves as neighbors, "
-            "so a score on them is too good; leave-one-out is the fair one."
+            f"{some} {self._queries:,} queries are rows of the table. "
+            "They find themselves as neighbors, so any score is too good."
         )
         return [own_rows, *notes]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDialog, QDialogButtonBox
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox
 
 from knn_desktop import Model, read_table
 from knn_desktop.document import classes, columns
@@ -94,7 +94,7 @@ def test_a_reopened_project_reads_a_second_file_and_typed_text_as_its_table(cler
 
 def test_a_guess_about_the_second_file_alone_can_be_reversed(clerk):
     tab = predict(clerk, "when,class\n2031-02-11,a\n2031-11-02,b\n", "when\n02/11/2031\n")
-    assert (clerk.column(tab.file, 0), tab.switches[0].text()) == (["a"], "Read day first")
+    assert (clerk.column(tab.file, 0), tab.switches[0].text()) == (["a"], "Queries: Read day first")
     clerk.click_on(tab.switches[0])
     clerk.wait()
     assert clerk.column(tab.file, 0) == ["b"]
@@ -258,6 +258,14 @@ def test_saved_predictions_keep_the_files_spelling_after_a_rename_and_suit_excel
     assert (clerk.folder / "out.csv").read_bytes().startswith("\ufeff".encode())
 
 
+def test_saving_predictions_over_the_second_file_asks_first(clerk):
+    tab = predict(clerk, PEOPLE, UNSEEN)
+    clerk.window.tables.predicting._save(clerk.folder / "second.csv")
+    assert "holds the queries" in clerk.dialog(QMessageBox).text()
+    clerk.reply("Cancel")
+    assert (clerk.folder / "second.csv").read_text() == UNSEEN and tab.save.isEnabled()
+
+
 def choose_target(clerk, name):
     clerk.choose(clerk.bar.target, name)
     clerk.wait()
@@ -308,3 +316,15 @@ def test_choosing_another_target_and_back_leaves_the_table_as_it_was_read(clerk,
     choose_target(clerk, target)
     assert is_same_table(document.data, document.reading.data)
     assert command_for(document.project, Origin("birds.csv", document.reading), "out.html")
+
+
+def test_the_report_on_a_project_does_not_call_another_target_and_back_a_change(clerk):
+    clerk.drop_text("name,size,ring,bird\nAda,1.5,1,auk\nBen,2.5,2,auk\nCy,7.5,1,gull\nDi,8.5,2,gull\n")
+    reopen(clerk)
+    for name in ("name", "bird"):
+        choose_target(clerk, name)
+    clerk.window.exporting.ask_for_report()
+    clerk.name_file(clerk.folder / "report.html")
+    clerk.wait()
+    text = (clerk.folder / "report.html").read_text()
+    assert "The target is “bird”" in text and "has been changed" not in text

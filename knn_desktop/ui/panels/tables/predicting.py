@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from knn_desktop.document.document import Document
+from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.document.origin import Origin
 from knn_desktop.document.second_file import (
     can_predict,
@@ -87,6 +87,9 @@ class Predicting(QObject):
             self._document.do("Remove queries", *setting_queries(self._document, None, None))
 
     def ask_where(self) -> None:
+        if self._document.hides_answer:
+            self._document.refuse(ANSWER_HIDDEN)
+            return
         if self._document.project.queries is None:
             self._document.refuse("There are no predictions to save. Predict a file first.")
             return

@@ -9,11 +9,12 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from knn_desktop.document.cases import Cases, row_title, typed_query
-from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.scene import Subject
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.files.options import Switch
+from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import Choice, flat_button, small_button
 from knn_desktop.ui.labels import OneLine, describe, dim, heading, plain_caption, plain_label, plain_tip
 from knn_desktop.ui.panels.tables.grid import Grid
@@ -117,9 +118,11 @@ class QueriesTab(Page):
         self._dim_summary()
         query = self._from_form(subject) if is_form else self._from_file()
         own_row = self.form_cells.row if is_form else None
-        if subject is None or query is None:
+        hides = self._document.hides_answer
+        self.save.setEnabled(not hides)
+        if subject is None or query is None or hides:
             self._document.jobs.cancel("cases")
-            self._show_problem(self._document.analysis.problem)
+            self._show_problem(ANSWER_HIDDEN if hides else self._document.analysis.problem)
             return
         self._document.jobs.start(
             "cases",
@@ -163,7 +166,8 @@ class QueriesTab(Page):
         if forecast is None:
             self.summary.setText(queries.problem or "Drop a file with the same attributes on the window.")
             return None
-        self.summary.setText(forecast.summary)
+        count = counted(len(forecast.queries), "query", "queries")
+        self.summary.setText(count if self._document.hides_answer else forecast.summary)
         if is_first:
             self.file.fit_columns(widest=110)
             self.file.setColumnWidth(1, 40)
@@ -181,8 +185,9 @@ class QueriesTab(Page):
         for place, button in enumerate(self.switches):
             button.setVisible(place < len(self._guesses))
         for button, guess in zip(self.switches, self._guesses, strict=False):
-            button.setText(plain_caption(guess.label))
-            describe(button, guess.label, plain_tip(f"For the second file only. {guess.note}"))
+            label = f"Queries: {guess.label}"
+            button.setText(plain_caption(label))
+            describe(button, label, plain_tip(f"For the second file only. {guess.note}"))
 
     def _show_notes(self, notes: Sequence[str]) -> None:
         more = f" Point here for {len(notes) - MOST_NOTES} more." if len(notes) > MOST_NOTES else ""

@@ -88,6 +88,8 @@ class ForecastCells(Cells):
         return self.forecast.queries.row_name(line)[:LONGEST_NAME]
 
     def text(self, line: int, place: int) -> str:
+        if self._document.hides_answer:
+            return UNKNOWN
         forecast, data = self.forecast, self.forecast.model.data
         answer, target = float(forecast.answers[line]), data[data.target or ""]
         if place == 0:
@@ -103,14 +105,20 @@ class ForecastCells(Cells):
 
     def ink(self, line: int, place: int) -> QColor | None:
         forecast = self.forecast
-        if place == 0 or forecast.truth is None or forecast.probabilities is None:
+        if (
+            place == 0
+            or forecast.truth is None
+            or forecast.probabilities is None
+            or self._document.hides_answer
+        ):
             return None
         return (
             QColor(theme.current().alarm) if abs(forecast.truth[line] - forecast.answers[line]) > 0 else None
         )
 
     def symbol(self, line: int, place: int) -> QPixmap | None:
-        style = self._document.project.styles.get(self.text(line, 0)) if place == 0 else None
+        is_shown = place == 0 and not self._document.hides_answer
+        style = self._document.project.styles.get(self.text(line, 0)) if is_shown else None
         return None if style is None else symbol_pixmap(Symbol(style.shape, style.color), self._page)
 
 
