@@ -10,8 +10,9 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.queries import conformed
-from knn_desktop.files.wording import all_quoted, counted, quoted
+from knn_desktop.files.wording import MOST_LISTED, all_quoted, counted, quoted
 
+MOST_LABELS = 1000
 BY_CHANCE = 0.01
 """Queries are called the table's own rows only if new rows would equal them less often than this."""
 
@@ -23,12 +24,16 @@ class Unseen:
     name: str
     is_target: bool
     counts: Mapping[str, int]
-    """The number of queries with each label, commonest first."""
+    """The number of queries with each label, commonest first; of MOST_LABELS at most."""
+    total: int
+    """The number of queries with any."""
     known: tuple[str, ...]
 
     @property
     def note(self) -> str:
-        total = sum(self.counts.values())
+        total, labels = self.total, [*self.counts]
+        is_cut = total > sum(self.counts.values())
+        named = f"{all_quoted(labels[:MOST_LISTED])} and many more" if is_cut else all_quoted(labels)
         those = "it" if total == 1 else "them"
         cost = (
             f"no prediction for {those} can be right"
@@ -37,7 +42,7 @@ class Unseen:
         )
         return (
             f"In {quoted(self.name)}, {counted(total, 'query has', 'queries have')} "
-            f"{all_quoted([*self.counts])} where the table has {all_quoted(self.known) or 'nothing'}, "
+            f"{named} where the table has {all_quoted(self.known) or 'nothing'}, "
             f"so {cost}."
         )
 
@@ -57,9 +62,10 @@ class QueryCheck:
 
     def add(self, queries: Dataset) -> "QueryCheck":
         for found in unseen_values(queries, self.data):
-            counts = Counter(found.counts)
-            counts.update(self._unseen[found.name].counts if found.name in self._unseen else {})
-            self._unseen[found.name] = replace(found, counts=dict(counts.most_common()))
+            if earlier := self._unseen.get(found.name):
+                counts = (Counter(earlier.counts) + Counter(found.counts)).most_common(MOST_LABELS)
+                found = replace(found, counts=dict(counts), total=earlier.total + found.total)
+            self._unseen[found.name] = found
         self._queries += len(queries)
         if len(self._hashes):
             hashes = _row_hashes(queries, self.data)
@@ -108,9 +114,10 @@ def unseen_values(queries: Dataset, data: Dataset) -> list[Unseen]:
             is_unseen |= ~np.isin(cells, levels_in_use(like))
         values, counts = np.unique(column.values[is_unseen & column.known], return_counts=True)
         if len(values):
-            labels = Counter(dict(zip(map(column.spell, values.tolist()), counts.tolist(), strict=True)))
+            commonest = np.argsort(-counts, kind="stable")[:MOST_LABELS]
+            labels = {column.spell(values[at]): int(counts[at]) for at in commonest}
             known = tuple(like.levels[code] for code in levels_in_use(like).tolist())
-            found.append(Unseen(like.name, like.name == data.target, dict(labels.most_common()), known))
+            found.append(Unseen(like.name, like.name == data.target, labels, int(counts.sum()), known))
     return found
 
 

@@ -65,6 +65,13 @@ def test_unseen_values_are_named_beside_the_known_ones_with_their_cost(notes, se
     assert notes(PEOPLE, "sex,smokes,size,height,c / " + second, kinds={"size": "ordinal"}) == expected
 
 
+def test_thousands_of_unseen_values_make_a_short_note(notes):
+    second = "sex,smokes,size,height" + "".join(f" / s{row},no,low,170" for row in range(1500))
+    assert "1,500 queries have “s0”, “s1”, “s10”, “s100”, “s1000” and many more where" in notes(
+        PEOPLE, second
+    )
+
+
 def test_new_values_of_ids_texts_and_ignored_columns_are_not_called_unseen(notes):
     second = "sex,smokes,size,height / F,often,mid,170"
     assert notes(PEOPLE, second, kinds={"sex": "text", "size": "id"}, ignore=["smokes"]) == ""
