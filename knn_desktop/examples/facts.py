@@ -188,7 +188,7 @@ class Fact:
     """Takes the Situation, then the words after the colon. An InputError means that it is unknown."""
     words: int = 0
     is_answer: bool = False
-    """Whether it would give the probe's answer away."""
+    """Whether it gives away a prediction, a neighbor or a distance."""
 
 
 FACTS = {
@@ -203,8 +203,8 @@ FACTS = {
     "true value": Fact(_true_value, is_answer=True),
     "answer for": Fact(lambda now, row: _answer(now, now.model.explain_row(now.row(row))), 1, is_answer=True),
     "nearest to": Fact(_nearest, 1, is_answer=True),
-    "distance": Fact(lambda now, *rows: f"{round(_distance(now, *rows), 2):g}", 2),
-    "similarity": Fact(lambda now, *rows: f"{round(1 - _distance(now, *rows), 2):g}", 2),
+    "distance": Fact(lambda now, *rows: f"{round(_distance(now, *rows), 2):g}", 2, is_answer=True),
+    "similarity": Fact(lambda now, *rows: f"{round(1 - _distance(now, *rows), 2):g}", 2, is_answer=True),
     "scale": Fact(_scale, 1),
     "heaviest attributes": Fact(_heaviest),
     "score": Fact(lambda now: now.once(_left_out)),
@@ -218,7 +218,7 @@ FACTS = {
     "variance": Fact(lambda now: f"{now.once(samples.bias_and_variance, now.plane.model)[1]:.0%}"),
     "largest n": Fact(lambda now: f"{now.once(samples.error_against_n).sizes[-1]:,}"),
     "error at largest n": Fact(_final_error, 1),
-    "metric properties": Fact(lambda now: now.once(_properties)),
+    "metric properties": Fact(lambda now: now.once(_properties), is_answer=True),
     "nearest over farthest": Fact(lambda now: f"{now.once(_bunching):.0%}"),
     "same map": Fact(_same_map),
     "timed queries": Fact(lambda now: f"{now.once(centroids.race).queries:,}"),

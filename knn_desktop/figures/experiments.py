@@ -24,6 +24,8 @@ class Experiment:
     label: str
     about: str
     run: Callable[[Model, Progress], Result]
+    is_answer: bool = False
+    """Whether its result quotes distances, and so is hidden with the answer."""
 
 
 def _lazy_and_eager(model: Model, progress: Progress) -> Result:
@@ -64,6 +66,8 @@ def _bunching(model: Model, progress: Progress) -> Result:
 EXPERIMENTS = {
     "growth": Experiment("Error against n", "How the error falls as rows are added", _error_against_n),
     "noise": Experiment("Noise attributes", "How distances bunch as useless attributes are added", _bunching),
-    "metric": Experiment("Metric properties", "Whether the distances are a metric", _metric_properties),
+    "metric": Experiment(
+        "Metric properties", "Whether the distances are a metric", _metric_properties, is_answer=True
+    ),
     "timing": Experiment("Lazy and eager", "The time that kNN and a nearest centroid take", _lazy_and_eager),
 }

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from knn_desktop.document.document import Document
+from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.document.spoiling import spoil
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.synthetic import noise
@@ -47,6 +47,7 @@ class ExperimentsTab(QWidget):
         self.choice.chosen.connect(self.choose)
         self.noise.changed.connect(lambda count: self._set_noise(int(count)))
         document.analysis.subject_changed.connect(self._follow)
+        document.hiding_changed.connect(self._follow_hiding)
         document.opened.connect(lambda: self._show(Result("")))
         self.choose(self._key)
 
@@ -77,8 +78,15 @@ class ExperimentsTab(QWidget):
             if not self._timer.isActive():
                 self._timer.start()
 
+    def _follow_hiding(self) -> None:
+        if EXPERIMENTS[self._key].is_answer:
+            self.choose(self._key)
+
     def _run(self) -> None:
         analysis, experiment = self._document.analysis, EXPERIMENTS[self._key]
+        if experiment.is_answer and self._document.hides_answer:
+            self._show(Result(ANSWER_HIDDEN))
+            return
         if analysis.subject is None:
             self._show(Result(analysis.problem))
             return

@@ -19,7 +19,7 @@ class Presentation(QObject):
         self._usual_font = QApplication.font()
         self.enlarge = action(self, "Prese&ntation Mode", self._resize, "F5", tip="Enlarge type and marks")
         self.hide_answer = action(
-            self, "&Hide the Answer", self._follow, "H", tip="Show only the rows and the probe"
+            self, "&Hide the Answer", self._follow, "H", tip="Hide votes, neighbors and distances"
         )
         for each in (self.enlarge, self.hide_answer):
             each.setCheckable(True)

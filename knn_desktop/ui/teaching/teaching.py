@@ -56,6 +56,7 @@ class Teaching(QObject):
         self.examples.leave()
 
     def _stage(self, staging: Staging) -> None:
+        self._window.document.hide_answer(staging.hides_answer)
         self._window.panels.stage(staging)
         self._window.right.hide_answer(staging.hides_answer)
         self.examples.hide_answer(staging.hides_answer)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QWidget
 
 from knn_desktop.document.columns import set_target
-from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
@@ -86,7 +86,12 @@ class DistancesTab(Page):
     def refresh(self) -> None:
         document, subject = self._document, self._document.analysis.subject
         for button in (self.copy, self.save):
-            button.setEnabled(subject is not None)
+            button.setEnabled(subject is not None and not document.hides_answer)
+        if document.hides_answer != self.cells.hides_answer:
+            self.cells.hides_answer = document.hides_answer
+            self.working.hide_answer(document.hides_answer)
+            self.as_heat.setEnabled(not document.hides_answer)
+            self._show_matrix(self.heat, self._model)
         self._name_target()
         if subject is None:
             self._asked = ()
@@ -128,7 +133,7 @@ class DistancesTab(Page):
 
     def pictures(self) -> dict[str, object]:
         """For export."""
-        if self.heat is None or self._model is None:
+        if self.heat is None or self._model is None or self._document.hides_answer:
             return {}
         return {"Distances": Captioned(self.heat, self._model.settings.describe_distance())}
 
@@ -136,7 +141,9 @@ class DistancesTab(Page):
         self._give_out(matrix_output.copy_matrix)
 
     def _give_out(self, give: Callable[[Document, Model, bool], None]) -> None:
-        if (subject := self._document.analysis.subject) is not None:
+        if self._document.hides_answer:
+            self._document.refuse(ANSWER_HIDDEN)
+        elif (subject := self._document.analysis.subject) is not None:
             give(self._document, subject.plane.whole, self._shows_similarities(subject.plane.whole))
 
     def _shows_similarities(self, model: Model) -> bool:
@@ -147,7 +154,8 @@ class DistancesTab(Page):
         self.follow()
 
     def _show_matrix(self, heat: HeatMap | None, model: Model | None) -> None:
-        self.heat, self._model, as_heat = heat, model, heat is not None and self.as_heat.isChecked()
+        self.heat, self._model = heat, model
+        as_heat = heat is not None and self.as_heat.isChecked() and not self.cells.hides_answer
         size = 0 if heat is None or as_heat else len(heat.rows)
         self.caption.setText(
             f"{heat.scale.title}{_scaling_remark(model)}; {heat.caption}"

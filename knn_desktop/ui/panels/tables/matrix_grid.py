@@ -13,12 +13,13 @@ from knn_desktop.ui.panels.tables.grid import Grid
 
 class MatrixCells(Cells):
     heat: HeatMap
+    hides_answer = False
 
     def text(self, line: int, place: int) -> str:
-        return self.heat.spell(self.heat.values[line, place])
+        return "?" if self.hides_answer else self.heat.spell(self.heat.values[line, place])
 
     def full_text(self, line: int, place: int) -> str:
-        return f"{self.heat.values[line, place]:.10g}"
+        return "?" if self.hides_answer else f"{self.heat.values[line, place]:.10g}"
 
     def heading(self, place: int) -> str:
         return shown(self.heat.names[place])

@@ -16,6 +16,7 @@ class Page(QWidget):
         self._document = document
         self.rest = QTimer(self, singleShot=True, interval=REST_MS)
         self.rest.timeout.connect(self._refresh_if_seen)
+        document.hiding_changed.connect(self._refresh_if_seen)
         self.top, self.column = QHBoxLayout(), QVBoxLayout(self)
         self.top.setSpacing(4)
         self.column.setContentsMargins(0, 2, 0, 0)

@@ -44,6 +44,7 @@ def share_tint(share: float) -> QColor | None:
 
 class WorkingCells(Cells):
     pair: Pair
+    hides_answer = False
 
     def heading(self, place: int) -> str:
         return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[place]
@@ -59,18 +60,20 @@ class WorkingCells(Cells):
                 if pair.model.settings.has_learned_space
                 else short_text(column, pair.rows[place - 1]) or "?"
             )
+        if self.hides_answer:
+            return "?"
         value = (working.differences, working.terms, working.shares)[place - 3][line, 0]
         return "–" if math.isnan(value) else f"{value:.0%}" if place == 5 else f"{value:.3g}"
 
     def tip(self, line: int, place: int) -> str:
-        is_skipped = place >= 3 and math.isnan(self.pair.working.terms[line, 0])
+        is_skipped = place >= 3 and not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
         return "The metric skips this attribute for this pair" if is_skipped else self.text(line, place)
 
     def is_number(self, place: int) -> bool:
         return place > 0
 
     def tint(self, line: int, place: int) -> QColor | None:
-        return share_tint(self.pair.working.shares[line, 0]) if place == 5 else None
+        return share_tint(self.pair.working.shares[line, 0]) if place == 5 and not self.hides_answer else None
 
 
 class CountsTable(QWidget):
@@ -117,8 +120,14 @@ class PairWorking(QWidget):
         column.addWidget(self.grid, 1)
         self.show_pair(None)
 
+    def hide_answer(self, hides: bool) -> None:
+        """Leaves the two rows' cells, which are the question."""
+        self.cells.hides_answer = hides
+        self.show_pair(self._pair)
+
     def show_pair(self, pair: Pair | None) -> None:
-        self.counts.setVisible(pair is not None and any(pair.counts))
+        self._pair, hides = pair, self.cells.hides_answer
+        self.counts.setVisible(pair is not None and any(pair.counts) and not hides)
         self.title.setVisible(pair is not None)
         self.similarity.setVisible(pair is not None and pair.model.space.metric.has_similarity)
         if pair is None:
@@ -130,5 +139,6 @@ class PairWorking(QWidget):
         self.grid.fit_columns(widest=120)
         self.counts.show_pair(pair)
         self.title.setText("Rows " * pair.names[0].isdigit() + " and ".join(pair.names))
-        self.formula.setText(f"d = {formula(pair.model, pair.working)}")
-        self.similarity.setText(f"similarity 1 − d = {1 - pair.working.distances[0]:.4g}")
+        working, similarity = formula(pair.model, pair.working), f"{1 - pair.working.distances[0]:.4g}"
+        self.formula.setText(f"d = {'?' if hides else working}")
+        self.similarity.setText(f"similarity 1 − d = {'?' if hides else similarity}")

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.listing import Listing, RowOrder
 from knn_desktop.document.rows import add_empty_row, delete_rows
 from knn_desktop.engine.arrays import Ints
@@ -106,9 +106,9 @@ class TableTab(Page):
 
     def _neighbors(self) -> Ints:
         vote, subject = self._document.analysis.vote, self._document.analysis.voted_subject
-        return (
-            NO_ROWS if vote is None or subject is None else np.sort(subject.plane.whole.data.ids[vote.rows])
-        )
+        if vote is None or subject is None or self._document.hides_answer:
+            return NO_ROWS
+        return np.sort(subject.plane.whole.data.ids[vote.rows])
 
     def _reveal(self) -> None:
         grid, cells, current = self.grid, self.grid.cells, self.grid.currentIndex()
@@ -122,6 +122,8 @@ class TableTab(Page):
         way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(order.place if order else -1, way)
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
+        if self._listing == "near" and self._document.hides_answer:
+            parts.append(ANSWER_HIDDEN)
         self.status.setText(" · ".join(part for part in parts if part) or "Type into a cell to change it.")
         for button in (self.delete, self.copy):
             button.setEnabled(selected > 0)
