@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import FigureOptions
-from knn_desktop.figures.export import export_figure, figure_bytes
+from knn_desktop.figures.export import Rendered, export_figure, render_figure
 from knn_desktop.figures.report import write_report
 from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.options import ReadOptions
@@ -104,24 +104,33 @@ class Exporting(QObject):
             ask_for_path(self._window, "Export Figure", f"{kind.upper()} (*.{kind})", write, name)
 
     def _write_figure(self, picture: object, options: FigureOptions, path: Path) -> None:
-        document = self._document
-        work = partial(export_figure, picture, path, options, source=document.name)
-        document.writes.start("Exporting", path, work, lambda: document.notify(f"Exported {path.name}."))
+        work = partial(export_figure, picture, path, options, source=self._document.name)
+        self._export("Exporting", path, work)
+
+    def _export(self, verb: str, path: Path, work: Callable[[Progress], list[str]]) -> None:
+        """`work` writes the file, and returns notes for the user."""
+        document, words = self._document, [f"Exported {path.name}."]
+        document.writes.start(
+            verb,
+            path,
+            lambda progress: words.extend(work(progress)),
+            lambda: document.notify(" ".join(words)),
+        )
 
     def _copy(self, picture: object, options: FigureOptions) -> None:
         name = self._document.name
 
-        def work(progress: Progress) -> tuple[bytes, QImage]:
-            png = figure_bytes(picture, "png", options, progress, name)
-            return png, QImage.fromData(png)
+        def work(progress: Progress) -> tuple[Rendered, QImage]:
+            png = render_figure(picture, "png", options, progress, name)
+            return png, QImage.fromData(png.content)
 
-        def done(result: tuple[bytes, QImage]) -> None:
-            mime = QMimeData()
+        def done(result: tuple[Rendered, QImage]) -> None:
+            (png, image), mime = result, QMimeData()
             # Given ready-made, so that Qt need not encode it in the window's thread at each paste.
-            mime.setData("image/png", result[0])
-            mime.setImageData(result[1])
+            mime.setData("image/png", png.content)
+            mime.setImageData(image)
             QApplication.clipboard().setMimeData(mime)
-            self._document.notify("Copied the figure.")
+            self._document.notify(" ".join(["Copied the figure.", *png.notes]))
 
         self._document.jobs.start("copy figure", work, done, title="Copying the figure")
 
@@ -135,4 +144,4 @@ class Exporting(QObject):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
         name = document.path.name if document.path and not document.is_project else document.name
         work = partial(write_report, project, Origin(name, reading), path, honest=document.learning.honest)
-        document.writes.start("Writing", path, work, lambda: document.notify(f"Exported {path.name}."))
+        self._export("Writing", path, work)

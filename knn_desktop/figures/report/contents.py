@@ -26,6 +26,7 @@ from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Tabl
 from knn_desktop.figures.row_marks import MOST_NAMED
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
+from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.reading import stem_of
 from knn_desktop.files.wording import counted, extent, spell_prediction
 from knn_desktop.project import PANEL_NAMES, Project, View
@@ -180,7 +181,7 @@ def _probe(project: Project, scene: Scene) -> Iterator[Part]:
 def _reproduction(project: Project, origin: Origin, output: str) -> Iterator[Part]:
     line = command_for(project, origin, output)
     if line is None:
-        name = f"{stem_of(origin.name)}.knn"
+        name = legal_name(f"{stem_of(origin.name)}.knn")
         yield f"No file held all of this work at the time. Save it as the project {name}, and run:"
         line = command_line(name, [], output)
     yield Command(line)
