@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, SetFields, SetTable
+from knn_desktop.document.following import settings_for
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.settings import Settings
 
@@ -19,11 +20,11 @@ def spoil(document: Document, name: str, data: Dataset) -> None:
 
 
 def _for_table(settings: Settings, old: Dataset, new: Dataset) -> Settings:
+    """Taking noise away may leave only attributes that weigh nothing. They then weigh the same."""
     if lesson := settings.lesson:
         before, after = (_for_table(each, old, new) for each in (lesson.before, lesson.after))
         settings = replace(settings, lesson=replace(lesson, before=before, after=after))
-    if settings.weights is None:
-        return settings
-    named = settings.weights if isinstance(settings.weights, Mapping) else settings.weights_by_name(old)
-    weights = {name: weight for name, weight in named.items() if new.find(name) is not None}
-    return replace(settings, weights=weights if any(weights.get(c.name, 1) for c in new.attributes) else None)
+    settings = settings_for(settings, old, new)
+    weights = settings.weights
+    is_weightless = isinstance(weights, Mapping) and not any(weights.get(c.name, 1) for c in new.attributes)
+    return replace(settings, weights=None) if is_weightless else settings
