@@ -73,16 +73,18 @@ def _cells(
     columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
 ) -> list[list[str]]:
     """By column."""
-    cells = [_texts(column.take(rows), spellings) for column, spellings in zip(columns, levels, strict=True)]
+    cells = [_texts(column, rows, spellings) for column, spellings in zip(columns, levels, strict=True)]
     # A row of empty cells would be skipped.
     cells[0] = [row[0] if any(row) else "?" for row in zip(*cells, strict=True)]
     return cells
 
 
-def _texts(column: Column, spellings: np.ndarray | None) -> list[str]:
+def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | None) -> list[str]:
+    """The whole column decides the spelling, such as whether a duration shows hours."""
+    values = column.values[rows]
     if spellings is not None:
-        return spellings[np.nan_to_num(column.values, nan=-1).astype(np.intp)].tolist()
-    return spell_numbers(column.values) if column.kind == "numeric" else column.texts()
+        return spellings[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
+    return spell_numbers(values) if column.kind == "numeric" else [*map(column.spell, values.tolist())]
 
 
 def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str]) -> bool:
@@ -97,11 +99,11 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str])
         found = read(Pasted(text)).data
     except InputError:
         return False
-    expected = data[target.name].take(rows)
+    expected = [*map(data[target.name].spell, data[target.name].values[rows].tolist())]
     if (found.target, found.has_classes, len(found)) != (data.target, data.has_classes, len(rows)):
         return False
     numbers = [column.take(rows) for column in columns if column.kind == "numeric"]
-    return found[target.name].texts() == expected.texts() and all(
+    return found[target.name].texts() == expected and all(
         found.find(c.name) is not None and np.array_equal(c.values, found[c.name].values, equal_nan=True)
         for c in numbers
     )
