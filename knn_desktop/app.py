@@ -48,7 +48,7 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     window = Window()
     catch_faults(window.document)
     application.asked_to_open.connect(window.files.open)
-    application.commitDataRequest.connect(lambda _: window.files.recovering.keep_work())  # at logout
+    application.commitDataRequest.connect(lambda: window.files.recovering.keep_work())  # at logout
     _autosave_on_signals(window)
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again

@@ -18,7 +18,17 @@ def choices_differ(now: Project, saved: Project) -> bool:
 def has_work_beyond_trying(now: Project, saved: Project) -> bool:
     """Trying another k or metric on a plain table is not worth a question. Weights and colors are."""
     new, old = ([(s.weights, s.learned_space, s.dropped) for s in each.panels] for each in (now, saved))
-    return any((work in new) != (work in old) for work in new + old) or _has_chosen_styles(now, saved)
+    return (
+        any((work in new) != (work in old) for work in new + old)
+        or _has_chosen_styles(now, saved)
+        or now.former_styles != saved.former_styles
+        or (now.queries is not None and _aliases(now) != _aliases(saved))
+    )
+
+
+def _aliases(project: Project) -> dict[str, object]:
+    """The queries' values that were matched with the table's, by column."""
+    return {name: each.aliases for name, each in project.data.conventions.columns.items() if each.aliases}
 
 
 def _has_chosen_styles(now: Project, saved: Project) -> bool:

@@ -64,6 +64,7 @@ def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = unw
     kept = {*reading.data.names}
     for column in reading.data.columns:
         kept.update(() if column.kind == "numeric" else column.levels or column.texts())
+    warnings = " ".join(reading.warnings[:MOST_WARNINGS])
     lines: list[str] = []
     cells: dict[int, str] = {}
     for block in grid.blocks():
@@ -76,12 +77,13 @@ def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = unw
                 if is_text:
                     lines.append(", ".join(row.filled))
                     break
-                cells.setdefault(place, text)
+                if place not in cells and quoted(text) not in warnings:
+                    cells[place] = text
     losses = ["Its declarations of the columns, and its comments."] if reading.is_declared else []
     if lines:
         losses.append(f"Text outside the table, such as {quoted(lines[0])}.")
-    if cells:
-        losses.append(f"Units and other spellings, such as {all_quoted([*cells.values()])}.")
-    if reading.warnings:
-        losses.append(f"What was skipped or changed in reading. {' '.join(reading.warnings[:MOST_WARNINGS])}")
+    if cells and not reading.is_declared:
+        losses.append(f"Units and other spellings, such as {all_quoted([*dict.fromkeys(cells.values())])}.")
+    if warnings:
+        losses.append(f"What was skipped or changed in reading. {warnings}")
     return losses

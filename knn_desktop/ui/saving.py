@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import has_work_beyond_trying
 from knn_desktop.document.writes import Conflict
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
@@ -132,7 +133,7 @@ class Saving(QObject):
 
         def done() -> None:
             if has_work_beyond_trying(project, plain):
-                lost.append("colors, weights and what was learned")
+                lost.append("choices such as colors, weights and what was learned")
             if lost:
                 document.notify(f"Saved {path.name}, but only a project keeps {' and '.join(lost)}.")
                 otherwise()
@@ -165,8 +166,8 @@ class Saving(QObject):
 
     def _without_choices(self) -> Project:
         """The table as it is now, with the choices that it was opened with."""
-        document = self._document
-        return replace(document.saved, data=document.data) if document.saved else Project(document.data)
+        saved, data = self._document.saved, self._document.data.with_conventions(Conventions())
+        return replace(saved, data=data) if saved else Project(data)
 
     def _move_to(self, path: Path, revision: object, project: Project, as_project: bool) -> None:
         self._document.name = path.name

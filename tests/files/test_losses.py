@@ -1,0 +1,41 @@
+from dataclasses import replace
+
+import pytest
+
+from knn_desktop import read_table
+from knn_desktop.files.losses import lost_on_reopening, lost_on_replacing
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.writing import write_table
+
+SIZES = "x,size,class\n1.5,low,a\n2.5,high,b\n3.5,medium,a\n4.5,low,b\n5.5,high,a\n6.5,medium,b\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("x,c\n$1.50,a\n$2.50,b\n", "$1.50"),
+        ("x,c\n1.5,a\n2.5,b\n\nSource: the May survey\n", "the May survey"),
+        ("t,c\n2031-05-01T07:30+02:00,a\n2031-05-02T07:30+02:00,b\n", "+02:00"),
+        ("@relation r\n@attribute x numeric\n@attribute c {b,a}\n@data\n1.5,a\n2.5,b\n", "declarations"),
+    ],
+)
+def test_what_only_the_old_file_holds_is_named(tmp_path, text, named):
+    (path := tmp_path / "t.csv").write_text(text)
+    assert named in " ".join(lost_on_replacing(path, ReadOptions()))
+
+
+@pytest.mark.parametrize(
+    "text", [SIZES, "x;t;c\n1.50;2031-05-01;a\n?;2031-05-02;b\n-2e3;;b\n", "1.5,2.5,a\n3.5,4.5,b\n"]
+)
+def test_a_clean_file_loses_nothing(tmp_path, text):
+    (path := tmp_path / "t.csv").write_text(text)
+    assert lost_on_replacing(path, ReadOptions()) == []
+
+
+def test_a_csv_does_not_keep_a_chosen_order_of_levels(tmp_path):
+    (path := tmp_path / "t.csv").write_text(SIZES)
+    data = read_table(path)
+    assert lost_on_reopening(data, path) == []
+    size = replace(data["size"], kind="ordinal").reordered(["medium", "low", "high"])
+    write_table(data := data.with_column("size", size), path)
+    assert lost_on_reopening(data, path) in (["the order of the levels"], ["the columns' kinds"])
