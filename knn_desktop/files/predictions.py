@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MOST_WARNINGS = 20
 SAVED_DIGITS = 14
-Texts = Sequence[Sequence[str]]
+Texts = list[list[str]]
 """Some rows' cells, by column."""
 
 
