@@ -9,8 +9,6 @@ from knn_desktop.files.numbers import parse_number
 from knn_desktop.files.shape import Shape, is_word
 
 MOST_NOTE_ROWS = 40
-FAR_LINES = 3
-"""Below this many blank lines, even a number is a stray cell."""
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt)\s*:?", re.IGNORECASE)
 STATISTIC = re.compile(r"(mean|average|avg|median|min|max|count|sd|std|stdev)\s*:?", re.IGNORECASE)
 
@@ -28,7 +26,9 @@ def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     row = rows[-1]
     place, opening = next((place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip())
     words = [*dict.fromkeys(cell for cell in row.filled if is_word(cell))]
-    if 2 * len(row.filled) <= shape.used and _is_set_apart(rows[-MOST_NOTE_ROWS:], FAR_LINES):
+    # Below a few blank lines, half a row can still be a query.
+    gap = 3 if 2 * len(row.filled) < shape.used else 20
+    if 2 * len(row.filled) <= shape.used and _is_set_apart(rows[-MOST_NOTE_ROWS:], gap):
         return True
     if not words or any(words[0] in map(str.strip, other.cells) for other in rows[:-1]):
         return False

@@ -67,6 +67,11 @@ class Block:
     def first(self, count: int) -> Block:
         return self.where(np.arange(len(self)) < count)
 
+    def between(self, start: int, stop: int) -> Block:
+        """Only these columns. For a block whose rows have one width."""
+        places = np.arange(len(self.cells)).reshape(len(self), -1)[:, start:stop]
+        return Block(self.cells[places.ravel()], np.full(len(self), stop - start), self.lines, self.done)
+
     def without_blank_rows(self) -> Block:
         if not MAY_BE_BLANK[self.first_cells.leading(1)[0]].any():
             return self

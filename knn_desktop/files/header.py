@@ -52,7 +52,7 @@ def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
     else:
         start = _past_titles(rows, shape)
     notes = [f"Skipped {Mentions(row.line for row in rows[:start])} above the table."] if start else []
-    header, below, switches = rows[start], rows[start + 1 :], []
+    header, below, switches = rows[start], rows[start + 1 :], list[Switch]()
     if joined:
         notes.append(f"The names are joined from {Mentions(joined)}.")
     elif wanted is None:

@@ -23,14 +23,14 @@ def with_groups_joined(rows: Sequence[Row], shape: Shape) -> tuple[list[Row], li
     """
     found: tuple[list[Row], list[int]] = list(rows), []
     for place in range(1, len(rows) - 1):
-        if _is_full_data(rows[place - 1], shape) and place > 3:
+        if place > 3 and _is_in_table(rows[place - 4], shape):
             break
-        if not _is_names(rows[place], rows[place + 1 :], shape):
+        if not _is_names(rows[place], shape):
             continue
         names, top = rows[place], place
         while top and (joined := _joined(rows[top - 1], names, shape)):
             names, top = joined, top - 1
-        if top < place and not any(_is_full_data(row, shape) for row in rows[:top]):
+        if top < place and not any(_is_in_table(row, shape) for row in rows[:top]):
             header = Row(rows[place].line, names.cells)
             found = [*rows[:top], header, *rows[place + 1 :]], [row.line for row in rows[top : place + 1]]
             if len(set(header.filled)) == len(header.filled):
@@ -38,24 +38,26 @@ def with_groups_joined(rows: Sequence[Row], shape: Shape) -> tuple[list[Row], li
     return found
 
 
-def _is_full_data(row: Row, shape: Shape) -> bool:
-    if not shape.measured:
+def _is_in_table(row: Row, shape: Shape) -> bool:
+    """Whether a row is data or a whole header, so that no header starts below it."""
+    if not shape.measured or len(set(row.filled)) >= shape.used:
         return len(row.filled) >= shape.used
     return len(row.filled) > 2 and shape.is_data(row)
 
 
-def _is_names(row: Row, below: Sequence[Row], shape: Shape) -> bool:
+def _is_names(row: Row, shape: Shape) -> bool:
     """Whether a row can be the lowest of a header's."""
-    if not all(is_word(cell) or YEAR.fullmatch(cell) for cell in row.filled) or len(row.filled) < 2:
-        return False
-    if any(map(is_word, shape.measures(row))):
-        return True
     cells = [(place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip()]
+    others = [cell for _, cell in cells if not is_word(cell)]
+    if len(cells) < 2 or not all(map(str.isdecimal, others)):
+        return False
+    if any(map(is_word, shape.measures(row))) and all(map(YEAR.fullmatch, others)):
+        return True
     if len(set(row.filled)) == len(cells) or any(shape.seen[place][cell] > 2 for place, cell in cells):
         return False
-    years = [place for place, cell in cells if YEAR.fullmatch(cell)]
-    if years:
-        return not any(YEAR.fullmatch(cell.strip()) for cell in below[0].cells[years[0] : years[-1] + 1])
+    if others:  # years or repeats, the same under each group
+        cycle = sorted(set(others), key=lambda cell: (len(cell), cell))
+        return 1 < len(cycle) < len(others) and others == cycle * (len(others) // len(cycle))
     return not shape.measured and all(shape.has_categories(place) for place, _ in cells[1:])
 
 
@@ -64,7 +66,8 @@ def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
     names = [cell.strip() for cell in lower.cells]
     groups = [cell.strip() for cell in upper.cells] + [""] * (len(names) - len(upper.cells))
     is_groups = len(set(upper.filled)) > 1 and len(groups) == len(names) and not is_comment(upper)
-    if not is_groups or lower.line > upper.next_line or upper.filled[0].endswith(":"):
+    has_twins = len(set(lower.filled)) < len(lower.filled)
+    if not is_groups or (lower.line > upper.next_line and not has_twins) or upper.filled[0].endswith(":"):
         return None
     if not all(is_word(cell) or YEAR.fullmatch(cell) for cell in upper.filled):
         return None
@@ -73,7 +76,7 @@ def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
     spans = Counter(group for group, name in zip(groups, names, strict=True) if group and name)
     joined = [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, names, strict=True)]
     has_own_name = any(group and name in ("", group) for group, name in zip(groups, names, strict=True))
-    if max(spans.values(), default=0) < 2 or not (has_own_name or len(set(lower.filled)) < len(lower.filled)):
+    if max(spans.values(), default=0) < 2 or not (has_own_name or has_twins):
         return None
     distinct = len(set(joined) - {""})
     return Row(upper.line, joined) if distinct > max(len(set(row.filled)) for row in (upper, lower)) else None
@@ -102,7 +105,7 @@ def rows_about_columns(header: Row, below: Sequence[Row], shape: Shape) -> list[
             found.append("tags")
         elif _is_questions(row, header, shape) or _is_tags(following, [IMPORT_ID]):
             found.append("questions or descriptions")
-        elif found[-1:] not in (["units"], ["labels"]) and shape.is_units(row):
+        elif shape.is_units(row) and (not found or len(row.filled) > 2):
             found.append("labels" if transpose_switch([header, *below]) else "units")
         else:
             break

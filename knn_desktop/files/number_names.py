@@ -35,17 +35,29 @@ def signs_of_names(row: Row, below: Sequence[Row], shape: Shape) -> set[str]:
     is_sorted = len(values) > 5 and _is_sorted(values) and not _is_usual(list(map(_is_sorted, others)))
     known = [[number for number in column if not math.isnan(number[0])] for column in columns.values()]
     labels = [place for place, cell in enumerate(row.cells) if is_word(cell)]
+    if _is_years(values) and not _is_usual(list(map(_is_years, others))):
+        return {"order", "years"}
     signs = {
         "order": is_even or is_sorted,
         "length": is_even and len(values) >= LONG_SCALE,
         "size": len(below) > 2 and _is_nearly_all(list(map(_is_far, values, known))),
         "form": _is_nearly_all(list(map(_has_other_form, names, known))),
-        "label": any(place in shape.measured or shape.has_categories(place) for place in labels),
+        "label": any(_is_unlike_labels(place, row, below, shape) for place in labels),
     }
     found = {sign for sign, holds in signs.items() if holds}
     # The first row of a sorted table is often a rare giant.
     is_weak = "order" not in found and (len(values) < 3 or not all(value % 1 == 0 for value in values))
     return set() if is_weak and len(found) < 3 else found
+
+
+def _is_unlike_labels(place: int, row: Row, below: Sequence[Row], shape: Shape) -> bool:
+    """Whether the row's word stands above numbers, above categories, or above codes such as S12."""
+    own, *others = (any(map(str.isdigit, other.cells[place])) for other in (row, *below))
+    return place in shape.measured or shape.has_categories(place) or (all(others) and not own)
+
+
+def _is_years(values: Sequence[float]) -> bool:
+    return len(values) > 2 and _is_sorted(values) and all(value in range(1900, 2101) for value in values)
 
 
 def _is_sorted(values: Sequence[float]) -> bool:

@@ -41,6 +41,7 @@ def is_rule(row: Row) -> bool:
 
 class Shape:
     def __init__(self, rows: Sequence[Row]) -> None:
+        places = max(len(row.cells) for row in rows)
         rows = [row for row in rows if not is_comment(row)] or rows
         self.width = usual_width([len(row.cells) for row in rows])
         if 5 * sum(len(row.cells) > 1 for row in rows) < len(rows) and len(rows[-1].cells) == 1:
@@ -49,6 +50,7 @@ class Shape:
         columns = zip_longest(*(row.cells for row in rows if len(row.cells) > 1 or widest == 1), fillvalue="")
         self.seen = [Counter(filter(None, map(str.strip, column))) for column in columns]
         """How often each column has each text."""
+        self.seen += [Counter() for _ in range(places - len(self.seen))]
         self.measured = {place for place, seen in enumerate(self.seen) if self._holds_values(seen)}
         """The columns of numbers or dates."""
         self.used = sum(map(bool, self.seen[: self.width]))

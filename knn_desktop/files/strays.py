@@ -27,6 +27,13 @@ class _Extent:
     stop: int
     width: int
 
+    def has_only_padding(self, block: Block) -> bool:
+        """Whether the rows are of the usual width, and empty outside the table."""
+        counts = block.filled_counts()
+        return bool(
+            (block.widths == self.width).all() and counts.sum() == counts[self.start : self.stop].sum()
+        )
+
     def cut(self, row: Row, notes: defaultdict[str, Mentions]) -> Row:
         """A row with a few cells too many stays whole: it has a stray separator, and will be refused."""
         line, cells = row
@@ -64,7 +71,9 @@ def without_strays(grid: Grid, head: Sequence[Row], blocks: Callable[[], Iterato
     def cut_blocks() -> Iterator[Block]:
         notes: defaultdict[str, Mentions] = defaultdict(Mentions)
         for block in blocks():
-            if start or block.widths.max() > stop:
+            if stop - start < width and extent.has_only_padding(block):
+                block = block.between(start, stop)
+            elif start or block.widths.max() > stop:
                 block = Block.of_rows([extent.cut(row, notes) for row in block.rows()], block.done)
                 grid.notes.update(notes)
             yield block

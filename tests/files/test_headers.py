@@ -40,6 +40,12 @@ def test_numbers_are_names_with_no_labels_and_below_an_exports_details(table):
     assert len(table("Scanned,2031-05-04,,, / oil,400,410,420,430 / " + spectra(4))) == 8
 
 
+@pytest.mark.parametrize("header", ["land,1990,2000,2005", "mouse,0,7,14"])
+def test_years_and_days_are_names_above_whole_numbers_of_their_size(table, header):
+    rows = " / ".join(f"m{r},{r * r * 90},{7 + r * 400},{r * 311 + 3}" for r in range(8))
+    assert table(f"{header} / {rows}").names == header.split(",")
+
+
 def test_numbers_as_names_are_noted_and_one_click_makes_them_a_row(saved):
     path = saved("oil,400,410,420 / " + spectra(3))
     found = read(path)
@@ -89,6 +95,9 @@ def test_groups_above_the_names_are_joined_to_them(reading, header):
     [
         ("Oats,,Rye,,Tree / 2019,2020,2019,2020,", "Oats 2019,Oats 2020,Rye 2019,Rye 2020,Tree"),
         ("2019,,2020,, / oats,rye,oats,rye,Tree", "2019 oats,2019 rye,2020 oats,2020 rye,Tree"),
+        ("Oats,,Rye,,Tree / 1,2,1,2,", "Oats 1,Oats 2,Rye 1,Rye 2,Tree"),
+        ("Oats,,Rye,,Tree /  / x,y,x,y,", "Oats x,Oats y,Rye x,Rye y,Tree"),
+        ("a,b,c,d,Tree / float,float,float,float,string / cm,cm,g,g,", "a,b,c,d,Tree"),
         ("age,Blade,,mass,Tree / ,length,width,,", "age,Blade length,Blade width,mass,Tree"),
         ("Size,,Other,, / a,b,c,d,Tree", "a,b,c,d,Tree"),
         ("Leaves,,,, / a,a,c,d,Tree", "a,a (2),c,d,Tree"),

@@ -73,3 +73,7 @@ def test_a_sparse_last_column_without_a_header_is_kept(table):
 def test_a_row_with_a_cell_too_many_is_still_refused(table):
     with pytest.raises(InputError, match="Line 7 has 4 cells"):
         table(sheet({(7, 4): "b"}, is_padded=False))
+
+
+def test_queries_below_a_few_blank_lines_are_still_rows(table):
+    assert len(table("x,class / 1,a / 2,b / 3,a / 4,b / 4,b /  /  /  / 5, / 6,")) == 7
