@@ -177,7 +177,7 @@ class ComparePanels(QWidget):
             dim(header.result, is_stale)
 
     def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
-        parts = [scores.text.removeprefix("leave-one-out ")] if scores else []
+        parts = [scores.brief] if scores else []
         if vote is not None and vote.prediction is not None and not self._staging.hides_answer:
             answer = vote_answer(vote, self._document.data)
             parts.insert(0, f"probe ⇒ {answer}")

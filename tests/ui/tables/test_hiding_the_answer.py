@@ -1,6 +1,8 @@
 """Hide the Answer leaves the question in view, and nothing that answers it."""
 
+import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
 
 from tests.ui.test_teaching import guide_of, pick
 
@@ -80,6 +82,40 @@ def test_the_table_does_not_mark_the_neighbors(clerk):
     clerk.choose(tab.listing, "All rows")
     clerk.wait()
     assert not any("✛" in tab.grid.cells.line_name(line) for line in range(len(clerk.document.data)))
+
+
+def test_a_case_has_no_verdict_and_no_neighbors(clerk):
+    tab = clerk.tab("Queries")
+    clerk.type_in(tab.form, 0, 1, "54")
+    assert "⇒" in tab.verdict.text()
+    toggle(clerk)
+    assert (tab.verdict.text(), told(tab.cases)) == ("", "") and HIDDEN in tab.why.text()
+    assert clerk.line(tab.form, 0)[1] == "54"
+    toggle(clerk)
+    assert "⇒" in tab.verdict.text()
+
+
+@pytest.fixture
+def predicted(clerk):
+    clerk.drop_text(POINTS.replace(",p", ",pike").replace(",q", ",quay"))
+    clerk.drop_text("name,a,b,class\ny1,1,1,pike\ny2,4,4,pike\n", "second.csv")
+    clerk.reply("Predict")
+    return clerk
+
+
+def test_a_second_file_has_no_predictions(predicted):
+    tab = predicted.tab("Queries")
+    assert "pike" in told(tab.file) and "%" in tab.summary.text()
+    toggle(predicted)
+    assert "pike" not in told(tab.file) and "quay" not in told(tab.file) and "%" not in tab.summary.text()
+    assert [name for name, _ in predicted.canvas.shown_scene().legend] == ["pike", "quay"]
+
+
+@pytest.mark.parametrize("entry", ["Save Predictions", "Export Report"])
+def test_no_file_with_the_answer_is_written(predicted, entry):
+    toggle(predicted)
+    pick(predicted, "Data" if entry == "Save Predictions" else "File", entry)
+    assert HIDDEN in predicted.message and not predicted.window.findChildren(QFileDialog)
 
 
 def test_the_properties_of_a_metric_are_left_to_check(clerk):
