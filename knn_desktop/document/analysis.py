@@ -162,7 +162,8 @@ class Analysis(QObject):
             if row is None:
                 return vote, None
             title = row_title(plane.whole.data, row)
-            return vote, Case(title, (plane.x[row], plane.y[row]), plane.whole.explain_row(row))
+            at = (plane.x[row], plane.y[row]) if plane.is_drawn[row] else None
+            return vote, Case(title, at, plane.whole.explain_row(row))
 
         def done(result: tuple[Explanation | None, Case | None]) -> None:
             (self.vote, self.case), self._voted = result, (subject, probe)
@@ -195,4 +196,5 @@ def _row_in_question(plane: Plane, selection: Ints) -> int | None:
     if len(selection) != 1 or not len(data.labeled) or not len(rows := data.rows_of(selection)):
         return None
     is_unlabeled = data.target_column is not None and math.isnan(data.target_column.values[rows[0]])
-    return int(rows[0]) if is_unlabeled or not plane.is_whole else None
+    is_partial = plane.hollow[rows[0]] or not plane.is_drawn[rows[0]]
+    return int(rows[0]) if is_unlabeled or is_partial or not plane.is_whole else None

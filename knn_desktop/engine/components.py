@@ -17,15 +17,19 @@ class Components:
         rows = model.coordinates(model.space.rows if len(model.data.labeled) else model.points_of())
         self._center = rows.mean(0) if len(rows) else np.zeros(rows.shape[1])
         rows = rows - self._center
+        unit = 2.0 ** np.frexp(np.abs(rows).max(initial=0))[1]  # so that no square underflows
+        rows /= unit
         self._directions = _leading_directions(rows)
         variance = float(np.einsum("ij,ij->", rows, rows))
         self._shares = ((rows @ self._directions) ** 2).sum(0) / (variance or 1)
-        self._grain = 2.0 ** (np.frexp(np.sqrt(variance / max(len(rows), 1)))[1] - 40)
+        self._grain = unit * 2.0 ** (np.frexp(np.sqrt(variance / max(len(rows), 1)))[1] - 40)
 
     def columns(self, points: Points) -> tuple[Column, ...]:
         scores = (self._model.coordinates(points) - self._center) @ self._directions
         # A matrix product can round equal rows differently; they must stay on one spot.
         scores = np.rint(scores / self._grain) * self._grain
+        if points.gaps is not None:
+            scores[points.gaps.all(0)] = np.nan
         return tuple(
             Column(f"principal component {place + 1} ({share:.0%})", "numeric", scores[:, place].copy())
             for place, share in enumerate(self._shares)

@@ -28,7 +28,7 @@ LARGEST_POWER = 10
 class Embedding:
     p: float
     coordinates: Callable[[Points, bool], Floats]
-    """(points, dimensions), of rows or, if the flag is set, of queries. NaN where there is no bound."""
+    """(points, dimensions), of rows or, if the flag is set, of queries. NaN in a query's gaps."""
     distance: Callable[[Floats], Floats] = lambda gaps: gaps
     """The least distance that a gap between coordinates can stand for."""
 
@@ -41,7 +41,7 @@ def stretched(space: Space) -> Embedding | None:
 def whitened(space: Space) -> Embedding | None:
     def numbers(points: Points) -> Floats:
         scaled = space.scaled(points) * space.stretch[space.numbers, None]
-        scaled[space.measures] = space.whitening @ scaled[space.measures]
+        scaled[space.measures] = space.whitening() @ scaled[space.measures]
         return scaled
 
     return _linear(space, numbers)
@@ -50,15 +50,9 @@ def whitened(space: Space) -> Embedding | None:
 def averaged(space: Space) -> Embedding | None:
     """Gower is Manhattan over Σ w, as long as every attribute counts for every pair."""
     manhattan = stretched(space)
-    if manhattan is None or space.of_kind("asymmetric").any() or np.isnan(space.rows.values).any():
+    if manhattan is None or space.of_kind("asymmetric").any() or space.rows.gaps is not None:
         return None
-
-    def coordinates(points: Points, as_queries: bool) -> Floats:
-        placed = manhattan.coordinates(points, as_queries)
-        placed[np.isnan(points.values).any(0)] = np.nan
-        return placed
-
-    return Embedding(1, coordinates, lambda gaps: gaps / space.state_weights.sum())
+    return Embedding(1, manhattan.coordinates, lambda gaps: gaps / space.state_weights.sum())
 
 
 def on_sphere(space: Space) -> Embedding | None:
@@ -67,7 +61,7 @@ def on_sphere(space: Space) -> Embedding | None:
         return None
 
     def coordinates(points: Points, as_queries: bool) -> Floats:
-        unit, _ = space.unit_vectors(points.values)
+        unit, _ = space.unit_vectors(points.values, points.gaps if as_queries else None)
         return _with_states(space, unit[space.numbers], points, unit[space.categories], 2, as_queries)
 
     # The 1e-12 that the metric rounds to 0 comes off the bound too.
@@ -90,10 +84,12 @@ def _with_states(
 ) -> Floats:
     """The numbers, then the categories one-hot at these heights, as (points, dimensions).
 
-    What is missing or unseen must differ from everything. For a row that is one more state; for a query it
-    goes into a last coordinate that no row has.
+    A row's missing category, and a query's unseen one, must differ from everything. The first is one more
+    state, and the second goes into a last coordinate that no row has.
     """
-    codes = points.values[space.categories]
+    codes, gaps = points.values[space.categories], points.gaps if as_queries else None
+    if gaps is not None:
+        numbers = np.where(gaps[space.numbers], np.nan, numbers)
     if not len(codes):
         return numbers.T
     blocks, unmatched = [numbers], np.zeros(codes.shape)
@@ -104,4 +100,7 @@ def _with_states(
         state = np.where(seen, codes[place] % MOST_STATES, -1 if as_queries else states)
         blocks.append((state == np.arange(states + bool(column.missing))[:, None]) * heights[place])
         unmatched[place] = (~seen & as_queries) * heights[place]
+        if gaps is not None:
+            lacking = gaps[space.categories][place]
+            blocks[-1][:, lacking], unmatched[place, lacking] = np.nan, 0
     return np.vstack([*blocks, np.linalg.norm(unmatched, p, axis=0)]).T

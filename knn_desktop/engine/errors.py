@@ -22,3 +22,8 @@ def unwatched(fraction: float) -> None:
 def stage(progress: Progress, number: int, stages: int) -> Progress:
     """The Progress of one of several equal stages, counted from 0."""
     return lambda fraction: progress((number + fraction) / stages)
+
+
+def portion(progress: Progress, done: int, size: int, total: int) -> Progress:
+    """The progress of the `size` items after `done`, as a share of all."""
+    return lambda part: progress((done + part * size) / max(total, 1))

@@ -56,14 +56,16 @@ def explain_point(model: Model, point: Points, own_row: int | None = None) -> Ex
     """`own_row` is left out of the vote."""
     sites, settings = model.index.sites, model.settings
     point = model.located(point)
+    if not model.index.can_answer(point)[0]:
+        return Explanation()
     without = None if own_row is None else sites.site_of_rows()[sites.rows == own_row]
     if without is not None and not len(without):
         without = None
-    if without is not None and len(sites.rows) == 1:
-        return Explanation()
     visited: list[Neighborhood] = []
-    model.index.visit(point, model.k, lambda _, found: visited.append(found), without)
+    model.index.search(point, model.k, lambda _, found: visited.append(found), without)
     found = visited[0]
+    if np.isinf(found.distances).all():
+        return Explanation()
 
     shares = found.shares(model.k)[0]
     votes = shares * WEIGHTINGS[settings.weighting].weigh(found.distances, settings.width)[0]

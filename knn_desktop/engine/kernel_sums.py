@@ -78,7 +78,7 @@ def kernel_fit(model: Model, queries: Points, progress: Progress) -> tuple[Float
         values[chosen], sound[chosen] = level + found, solved & (reach < FARTHEST)
 
     in_blocks(fit, len(queries), QUERIES_AT_ONCE, progress)
-    return values, sound
+    return values, sound if queries.gaps is None else sound & ~queries.gaps.any(0)
 
 
 def _sums(products: Floats, rows: Floats, queries: Floats) -> Floats:

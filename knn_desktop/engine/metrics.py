@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from knn_desktop.engine import embeddings
-from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.arrays import Floats, Mask, equal_columns
 
 if TYPE_CHECKING:
     from knn_desktop.engine.pairs import Pairs
@@ -18,19 +18,24 @@ if TYPE_CHECKING:
 
 PARALLEL = 1e-12
 """A cosine distance below this is rounding error."""
+TINY = 1e-140
+"""The square of a smaller number may have underflowed."""
 
 
 def norm(parts: Floats, p: float) -> Floats:
     """(Σ |part|ᵖ)^(1/p) over the first axis."""
     if p == 2:
-        return np.sqrt(np.einsum("a...,a...->...", parts, parts))
+        lengths = np.sqrt(np.einsum("a...,a...->...", parts, parts))
+        if lengths.ndim and (tiny := lengths < TINY).any():
+            lengths[tiny] = _relative_norm(np.abs(parts[:, tiny]), 2)
+        return lengths
     parts = np.abs(parts)
-    if p == 1:
-        return parts.sum(0)
-    largest = parts.max(0)
-    if p == math.inf:
-        return largest
-    # Relative to the largest part, no power can overflow.
+    return parts.sum(0) if p == 1 else parts.max(0) if p == math.inf else _relative_norm(parts, p)
+
+
+def _relative_norm(parts: Floats, p: float) -> Floats:
+    """Relative to the largest part, no power can overflow or underflow. The parts are overwritten."""
+    largest = parts.max(0, initial=0)
     parts /= np.where(largest > 0, largest, 1)
     return largest * (parts**p).sum(0) ** (1 / p)
 
@@ -41,10 +46,18 @@ def minkowski(pairs: Pairs) -> Floats:
 
 
 def mahalanobis(pairs: Pairs) -> Floats:
-    space = pairs.space
-    parts = pairs.differences(space.stretch)
-    parts[space.measures] = np.tensordot(space.whitening, parts[space.measures], 1)
-    return norm(parts, 2)
+    return norm(whitened(pairs, pairs.differences(pairs.space.stretch)), 2)
+
+
+def whitened(pairs: Pairs, parts: Floats) -> Floats:
+    """The parts, with the measures whitened in place: for each query, among those that it has."""
+    space, measures = pairs.space, parts[pairs.space.measures]
+    if pairs.left_out is None:
+        measures[...] = np.tensordot(space.whitening(), measures, 1)
+        return parts
+    for gaps, queries in equal_columns(pairs.left_out[space.measures]):
+        measures[:, queries] = np.tensordot(space.whitening(gaps.tobytes()), measures[:, queries], 1)
+    return parts
 
 
 def cosine(pairs: Pairs) -> Floats:
@@ -57,7 +70,8 @@ def cosine(pairs: Pairs) -> Floats:
 def unit_gaps(pairs: Pairs) -> tuple[Floats, Mask]:
     """The squared gap between the unit vectors along each attribute, and the pairs with a zero vector."""
     space = pairs.space
-    (a, a_is_zero), (b, b_is_zero) = space.unit_vectors(pairs.queries), space.unit_vectors(pairs.rows)
+    left_out = None if pairs.left_out is None else pairs.left_out[:, :, None]
+    (a, a_is_zero), (b, b_is_zero) = (space.unit_vectors(v, left_out) for v in (pairs.queries, pairs.rows))
     squares = (a - b) ** 2
     states = space.categories
     same_state = pairs.queries[states] == pairs.rows[states]
@@ -104,7 +118,9 @@ def _weighted_mean(
     counted = known if absent is None else known & ~absent
     total = np.tensordot(space.mismatch_weights, np.where(counted, parts, 0.0), 1)
     weight = np.tensordot(space.state_weights, counted, 1) if weights is None else (weights * counted).sum(0)
-    with_nothing_left = np.ones_like(total) if absent is None else np.where(absent.all(0), 0.0, 1.0)
+    with_nothing_left = (
+        np.ones_like(total) if absent is None else np.where(pairs.given(~absent).any(0), 1.0, 0)
+    )
     return np.divide(total, weight, out=with_nothing_left, where=weight > 0)
 
 

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from knn_desktop.engine import fading, kernel_sums, limits, local_fit, voting
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.curve import leave_one_out_scores
 from knn_desktop.engine.explanation import Explanation, explain_point
 from knn_desktop.engine.labels import name_order
 from knn_desktop.engine.learning.inputs import encode, inputs_of
+from knn_desktop.engine.mapped_space import MappedSpace
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.neighborhood import Neighborhood
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import cancelable
 from knn_desktop.engine.queries import Queries, place_queries
-from knn_desktop.engine.search.index import CELLS_AT_ONCE, Index, Reach, Visitor, with_ties
+from knn_desktop.engine.search.index import CELLS_AT_ONCE, Batch, Index, Reach, Visitor, with_ties
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.sites import Sites
 from knn_desktop.engine.space import Space
@@ -32,7 +32,7 @@ from knn_desktop.engine.space import Space
 NO_CLASS = -1
 MANY_CELLS = 5_000_000
 """From this many, even indexing the table or comparing one query with it must be possible to cancel."""
-VOTING_ONLY = ("k", "weighting", "width", "degree", "balance", "lesson")
+VOTING_ONLY = ("k", "weighting", "width", "degree", "balance", "lesson", "copies_together")
 
 
 class Model:
@@ -75,14 +75,29 @@ class Model:
         )
 
     @cached_property
-    def voting_rows(self) -> Ints:
-        """The labeled rows that were not dropped. The scales still come from all labeled rows."""
-        return self.settings.dropped.kept(self.data) if self.settings.dropped else self.data.labeled
+    def known_rows(self) -> Ints:
+        """The labeled rows that have any of the attributes."""
+        labeled, known = self.data.labeled, np.zeros(len(self.data), bool)
+        for column in self.space.columns:
+            known |= column.known
+            if known.all():
+                return labeled
+        return labeled[known[labeled]]
 
-    @property
+    @cached_property
+    def voting_rows(self) -> Ints:
+        """The `known_rows` that were not dropped. The scales still come from all labeled rows."""
+        dropped = self.settings.dropped
+        return np.intersect1d(self.known_rows, dropped.kept(self.data), True) if dropped else self.known_rows
+
+    @cached_property
     def scored_rows(self) -> Ints:
-        """The rows that a score predicts."""
-        return self.data.labeled
+        """The labeled rows that others can predict: those that share an attribute with a voting row."""
+        labeled, gaps = self.data.labeled, self.space.rows.gaps
+        if gaps is None or not len(self.voting_rows):
+            return self.known_rows
+        votes, holders = np.isin(labeled, self.voting_rows), self.index.rows_with[:, None]
+        return labeled[(~gaps & (holders > votes)).any(0)]
 
     def coordinates(self, points: Points) -> Floats:
         """(points, dimensions): the learned space's coordinates if there is one; else scaled and weighted
@@ -95,26 +110,21 @@ class Model:
     @cached_property
     def search_space(self) -> Space:
         """Where distances are measured: `space` itself, unless a space was learned."""
-        if not self.settings.has_learned_space:
-            return self.space
-        axes = self.coordinates(self.space.rows).T
-        table = Dataset(tuple(Column(f"axis {n}", "numeric", axis) for n, axis in enumerate(axes, 1)))
-        return Space(table, Settings(metric=self.settings.metric, p=self.settings.p, scaling="none"))
+        learned = self.settings.learned_space
+        return MappedSpace(self.space, learned, self.settings) if learned else self.space
 
     def located(self, points: Points) -> Points:
         """Points of `space` as points of `search_space`."""
-        if not self.settings.has_learned_space:
-            return points
-        return self.search_space.points(list(self.coordinates(points).T))
+        space = self.search_space
+        return space.mapped(points) if isinstance(space, MappedSpace) else points
 
     @cached_property
     def index(self) -> Index:
-        rows, points = self.voting_rows, self.search_space.rows
+        rows, space = self.voting_rows, self.search_space
         if not len(rows):
-            raise InputError("The table has no labeled rows to be neighbors.")
-        if self.settings.dropped:
-            points = points.take(np.searchsorted(self.data.labeled, rows))
-        return Index(self.search_space, Sites.of(points, self.targets[rows], rows))
+            raise InputError("The table has no labeled rows with a known attribute to be neighbors.")
+        points = space.rows if len(rows) == len(space.rows) else space.rows.take(space.positions_of(rows))
+        return Index(space, Sites.of(points, self.targets[rows], rows))
 
     @cached_property
     def site_classes(self) -> Ints:
@@ -150,9 +160,11 @@ class Model:
         if self.settings.degree == 0 or self.search_space.measures.stop == 0:
             return local_fit.weighted_mean(values, votes)
         space = self.search_space
-        rows, at = space.measures_of(sites.points.take(neighborhood.sites)), space.measures_of(queries)
+        pairs = space.pairs(queries, sites.points, neighborhood.sites)
+        # An attribute that the query lacks is 0 throughout, and so gets no slope.
+        rows, at = (pairs.given(space.measures_of(values).copy()) for values in (pairs.rows, pairs.queries))
         factors = space.factors[space.measures]
-        return local_fit.local_polynomial(rows, at, values, votes, factors, self.settings.degree)
+        return local_fit.local_polynomial(rows, at[..., 0], values, votes, factors, self.settings.degree)
 
     @cached_property
     def negligible_drop(self) -> float:
@@ -167,7 +179,7 @@ class Model:
 
         def search(progress: Progress) -> None:
             k = self.k if self.kernel_reach is None else 1
-            self.index.visit(queries, k, visitor, None, progress, self.kernel_reach or with_ties)
+            self.index.visit(queries, k, visitor, progress, self.kernel_reach or with_ties)
 
         if len(self.data) * len(self.space.columns) < MANY_CELLS:
             search(progress)
@@ -194,9 +206,14 @@ class Model:
         self.visit(queries, keep, progress)
         return found
 
+    def _placed(self, queries: Queries) -> tuple[Points, Mask]:
+        """The points, and which of them share an attribute with a voting row."""
+        points, known = place_queries(queries, self.data, self.space)
+        return points, known if points.gaps is None else self.index.can_answer(points)
+
     def predict(self, queries: Queries, progress: Progress = unwatched) -> np.ndarray:
         """A class or a value for each query. One with no known attribute gets "", None or NaN."""
-        points, known = place_queries(queries, self.data, self.space)
+        points, known = self._placed(queries)
         answers = self.answers(points, progress)
         if self.data.has_values:
             return np.where(known, answers, np.nan)
@@ -210,7 +227,7 @@ class Model:
         self.require_target()
         if not self.data.has_classes:
             raise InputError(f"“{self.data.target}” holds values, so there are no class probabilities.")
-        points, known = place_queries(queries, self.data, self.space)
+        points, known = self._placed(queries)
         winners, totals = np.empty(len(points), np.intp), np.empty((len(points), len(self.classes)))
 
         def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
@@ -227,34 +244,42 @@ class Model:
     def neighbors(self, queries: Queries) -> tuple[Floats, Ints]:
         """Distances and row numbers, each (queries, k), nearest first.
 
-        Of rows that tie for the last places, it gives some; `explain` gives all. A query with no known
-        attribute gets NaN and −1.
+        Of rows that tie for the last places, it gives some; `explain` gives all. Where a query has fewer than
+        k rows that share an attribute with it, the rest are NaN and −1.
         """
-        points, known = place_queries(queries, self.data, self.space)
-        sites, k = self.index.sites, self.k or len(self.voting_rows)
-        distances, rows = np.empty((len(points), k)), np.empty((len(points), k), np.intp)
+        points, known = self._placed(queries)
+        k = self.k or len(self.voting_rows)
+        distances, rows = np.full((len(points), k), np.inf), np.empty((len(points), k), np.intp)
 
-        def keep(chosen: Ints, found: Neighborhood) -> None:
-            found = found.of_candidates(np.lexsort((found.sites, found.distances)))
-            counts = np.ones_like(found.sites) if found.counts is None else found.counts
+        def keep(batch: Batch, chosen: Ints, found: Neighborhood) -> None:
+            sites, found = batch.index.sites, found.of_candidates(np.lexsort((found.sites, found.distances)))
+            counts, most = (
+                np.ones_like(found.sites) if found.counts is None else found.counts,
+                len(sites.rows),
+            )
             amounts = np.diff(np.minimum(counts.cumsum(-1), k), prepend=0).ravel()
-            distances[chosen] = np.repeat(found.distances, amounts).reshape(-1, k)
-            rows[chosen] = sites.members(found.sites.ravel(), amounts).reshape(-1, k)
+            distances[batch.chosen[chosen], :most] = np.repeat(found.distances, amounts).reshape(
+                len(found), -1
+            )
+            rows[batch.chosen[chosen], :most] = sites.members(found.sites.ravel(), amounts).reshape(
+                len(found), -1
+            )
 
-        self.index.visit(self.located(points), self.k, keep)
-        distances[~known], rows[~known] = np.nan, -1
+        for batch in self.index.batches(self.located(points)):
+            batch.index.search(batch.queries, self.k, partial(keep, batch))
+        absent = np.isinf(distances) | ~known[:, None]
+        distances[absent], rows[absent] = np.nan, -1
         return distances, rows
 
     def explain(self, query: Queries) -> Explanation:
-        points, known = place_queries(query, self.data, self.space)
+        points, _ = place_queries(query, self.data, self.space)
         if len(points) != 1:
             raise InputError(f"Only one query can be explained at a time, not {len(points)}.")
-        return explain_point(self, points) if known[0] else Explanation()
+        return explain_point(self, points)
 
     def explain_row(self, row: int) -> Explanation:
         """For a row of the table, which is left out of its own vote."""
-        points, known = place_queries(self.data.take(np.array([row])), self.data, self.space)
-        return explain_point(self, points, row) if known[0] else Explanation()
+        return explain_point(self, self.points_of(np.array([row])), row)
 
     def points_of(self, rows: Ints | slice = slice(None)) -> Points:
         """Rows of the table, labeled or not."""
@@ -263,7 +288,7 @@ class Model:
     def distance_blocks(self, rows: Ints | slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
         """The dissimilarity matrix, a few rows at a time."""
         total = self._matrix_size(rows)
-        points = self.located(self.points_of(rows))
+        points = self.located(self.points_of(rows).as_rows())
         size = max(CELLS_AT_ONCE // max(points.values.size, 1), 1)
         for start in range(0, total, size):
             some = slice(start, min(start + size, total))

@@ -18,7 +18,7 @@ class Neighborhood:
 
     sites: Ints
     distances: Floats
-    """Infinite for a site whose only row is left out."""
+    """Infinite for a site that cannot vote, such as one whose only row is left out."""
     counts: Ints | None = None
     """The rows at each site; None if one each."""
 
@@ -58,8 +58,8 @@ class Neighborhood:
             return np.isfinite(self.distances).astype(float)
         kth = self.kth_distance(k)
         nearer = self.distances < kth * (1 - TIE)
-        tied = (self.distances <= kth * (1 + TIE)) & ~nearer
-        return nearer + tied * ((k - self._rows_in(nearer)) / self._rows_in(tied))
+        tied = (self.distances <= kth * (1 + TIE)) & ~nearer & np.isfinite(kth)
+        return nearer + tied * ((k - self._rows_in(nearer)) / np.maximum(self._rows_in(tied), 1))
 
     def _rows_in(self, chosen: Mask) -> Ints:
         return (chosen if self.counts is None else chosen * self.counts).sum(-1, keepdims=True)

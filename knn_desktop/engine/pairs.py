@@ -19,24 +19,35 @@ WIDE = 12
 @dataclass(frozen=True, eq=False)
 class Points:
     values: Floats
-    """(attributes, points), in the Space's order and the table's units."""
+    """(attributes, points), in the Space's order and the table's units. A missing number stands at its mean,
+    unless the metric skips it."""
     words: tuple[tuple[str, ...], ...] = ()
     """For each text attribute, the strings that its values index."""
+    gaps: Mask | None = None
+    """(attributes, points): the cells that are missing. A query's are left out of its distances."""
 
     def __len__(self) -> int:
         return self.values.shape[1]
 
     def take(self, chosen: Ints | slice) -> Points:
         """With an index of any shape, which becomes the shape after the attributes."""
-        if isinstance(chosen, slice):
-            return replace(self, values=self.values[:, chosen])
-        if len(self.values) < WIDE:
-            return replace(self, values=self.values.take(chosen, axis=1))
-        return replace(self, values=np.moveaxis(self.values.T[chosen], -1, 0))
+        gaps = None if self.gaps is None else _take(self.gaps, chosen)
+        return replace(self, values=_take(self.values, chosen), gaps=gaps)
+
+    @property
+    def cells(self) -> Floats:
+        """As the table has them, with NaN for missing."""
+        return self.values if self.gaps is None else np.where(self.gaps, np.nan, self.values)
 
     def as_rows(self) -> Points:
-        """As the matrix takes them, so that distances are the same both ways."""
-        return self
+        """With no attribute to leave out, so that distances are the same both ways."""
+        return replace(self, gaps=None)
+
+
+def _take(table: np.ndarray, chosen: Ints | slice) -> np.ndarray:
+    if isinstance(chosen, slice):
+        return table[:, chosen]
+    return table.take(chosen, axis=1) if len(table) < WIDE else np.moveaxis(table.T[chosen], -1, 0)
 
 
 class Pairs:
@@ -48,15 +59,23 @@ class Pairs:
     def __init__(self, space: Space, queries: Points, rows: Points, chosen: Ints | None = None) -> None:
         self.space = space
         self.queries = queries.values[:, :, None]
-        self.rows = rows.values[:, None, :] if chosen is None else rows.take(chosen).values
+        self.rows = rows.values[:, None, :] if chosen is None else _take(rows.values, chosen)
+        self.left_out = queries.gaps if queries.gaps is not None and queries.gaps.any() else None
+        """(attributes, queries): what each query lacks."""
         self._words = list(zip(queries.words, rows.words, strict=True))
+
+    def given(self, parts: np.ndarray) -> np.ndarray:
+        """The parts, of all attributes or the first few, with 0 written wherever the query lacks one."""
+        if self.left_out is not None:
+            parts[self.left_out[: len(parts)]] = 0
+        return parts
 
     @staticmethod
     def per_attribute(values: Floats) -> Floats:
         return values[:, None, None]
 
     def differences(self, stretch: Floats | float = 1.0) -> Floats:
-        """δ times `stretch`, with a sign for numbers. A missing category or text differs from everything."""
+        """δ times `stretch`, with a sign for numbers. A row's missing category or text differs from all."""
         space = self.space
         # Subtract before scaling, so that a large offset costs no precision.
         parts = self.queries - self.rows
@@ -64,10 +83,10 @@ class Pairs:
         for place, words in enumerate(self._words, space.categories.stop):
             parts[place] = _edit_distances(self.queries[place], self.rows[place], *words)
         parts *= self.per_attribute(space.factors * stretch)
-        return parts
+        return self.given(parts)
 
     def differ(self) -> Mask:
-        return self.differences() != 0 if self._words else self.queries != self.rows
+        return self.differences() != 0 if self._words else self.given(self.queries != self.rows)
 
     def known(self) -> Mask:
         return ~np.isnan(self.queries) & ~np.isnan(self.rows)

@@ -64,6 +64,8 @@ class Plane:
             drawn = self._drawn_table()
         self.is_whole = self.components is None and len(data.attributes) <= 2
         """Whether the map shows the very model that predicts."""
+        self.has_map = self.components is None or whole.space.metric.has_ball
+        """Components are centered and mixed, so they keep no angle at the origin and no mismatch."""
 
         if drawn is data:
             self.model = whole
@@ -73,8 +75,9 @@ class Plane:
             self.model = Model(drawn, self._map_settings(drawn))
         self.x_column = drawn.attributes[0]
         self.y_column = drawn.attributes[1] if len(drawn.attributes) > 1 else _beside(data)
-        self.x, self.y, self.hollow = self._positions(self.x_column.values, self.y_column.values)
-        """Of every row. A hollow row lacks an axis value."""
+        positions = self._positions(self.x_column.values, self.y_column.values)
+        self.x, self.y, self.hollow, self.is_drawn = positions
+        """Of every row. One that lacks an axis value is hollow, and one that lacks both is not drawn."""
 
     def _drawn_table(self) -> Dataset:
         data = self.whole.data
@@ -101,13 +104,15 @@ class Plane:
         """Values against one attribute, where y is the target."""
         return self.has_one_attribute and self.model.data.has_values
 
-    def _positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Mask]:
+    def _positions(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Mask, Mask]:
         x_gaps, y_gaps = _gaps(x, self.x_column), _gaps(y, self.y_column)
         if x_gaps.any():
             x = np.where(x_gaps, self._place_of_gaps(self.x_column), x)
         if y_gaps.any():
             y = np.where(y_gaps, self._place_of_gaps(self.y_column), y)
-        return x, y, x_gaps if self.has_one_attribute else x_gaps | y_gaps
+        if self.has_one_attribute:
+            y_gaps = x_gaps
+        return x, y, x_gaps ^ y_gaps, ~(x_gaps & y_gaps)
 
     def _place_of_gaps(self, column: Column) -> float:
         """The mean, where the model puts a missing number; for a category, a lane of its own."""
@@ -118,13 +123,14 @@ class Plane:
         return float(known.mean()) if len(known) else 0.0
 
     def place(self, queries: Dataset) -> tuple[Floats, Floats, Mask]:
-        """Where rows of another table lie: x, y, and which are hollow."""
+        """Where rows of another table lie: x, y, and which have any axis value to be drawn by."""
         if self.components is not None:
             points, _ = place_queries(queries, self.whole.data, self.whole.space)
             x, y = (column.values for column in self.components.columns(points))
         else:
             x, y = (_cells_like(queries, column) for column in (self.x_column, self.y_column))
-        return self._positions(x, y)
+        x, y, _, is_drawn = self._positions(x, y)
+        return x, y, is_drawn
 
     def cells_at(self, x: Floats, y: Floats) -> dict[str, Floats]:
         """The cells, by column, of rows at these positions."""
@@ -143,7 +149,7 @@ class Plane:
         }
 
     def explain(self, x: float, y: float) -> Explanation:
-        if not len(self.model.data.labeled):
+        if not (self.has_map and len(self.model.voting_rows)):
             return Explanation()
         return explain_point(self.model, plane_points(self.model, np.array([x]), np.array([y])))
 

@@ -1,5 +1,8 @@
 """Queries as callers give them, turned into points of a Space."""
 
+import re
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +10,7 @@ from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import as_number
+from knn_desktop.engine.labels import as_number, positions
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.space import Space, check_size
 from knn_desktop.engine.transposing import by_column
@@ -20,19 +23,24 @@ UNSEEN = -1.0
 def place_queries(queries: Queries, data: Dataset, space: Space) -> tuple[Points, Mask]:
     """The points, and which of them have any known attribute.
 
-    A Dataset's columns match by name; an array has one column for each of the table's attributes.
+    Named columns match by name, and extra ones are ignored. An array has a column for each attribute.
     """
     if isinstance(queries, Dataset):
-        given = _by_name(queries, space)
+        given = [queries.columns[place] for place in _places_among(queries.names, space)]
+    elif names := _column_names(queries, data):
+        cells_by_name: Any = queries
+        wanted = zip(_places_among([*map(str, names)], space), space.columns, strict=True)
+        given = [_given_column(_cells(cells_by_name[names[place]]), like) for place, like in wanted]
+        if len({len(column.values) for column in given}) > 1:
+            raise InputError("The queries' columns must all have the same length.")
     else:
         columns = _by_position(queries, data)
         given = [columns[place] for place in space.order]
     cells = [conformed(column, like) for column, like in zip(given, space.columns, strict=True)]
-    known = np.zeros(len(cells[0]), bool)
     for values, column in zip(cells, space.columns, strict=True):
-        known |= ~np.isnan(values)
         check_size(column.name, np.fmax.reduce(np.abs(values), initial=0))
-    return space.points(cells, [column.with_levels().levels or () for column in given[space.texts]]), known
+    points = space.points(cells, [column.with_levels().levels or () for column in given[space.texts]])
+    return points, np.ones(len(points), bool) if points.gaps is None else np.asarray(~points.gaps.all(0))
 
 
 def conformed(column: Column, like: Column) -> Floats:
@@ -48,11 +56,34 @@ def conformed(column: Column, like: Column) -> Floats:
     return labeled.recoded(np.nan_to_num(codes, nan=UNSEEN) if like.kind == "nominal" else codes)
 
 
-def _by_name(queries: Dataset, space: Space) -> list[Column]:
-    lacking = [f"“{column.name}”" for column in space.columns if queries.find(column.name) is None]
-    if lacking:
+def _places_among(names: list[str], space: Space) -> list[int]:
+    """Where each of the space's attributes stands among the queries' columns."""
+    places = positions([column.name for column in space.columns], names)
+    if lacking := [f"“{c.name}”" for c, place in zip(space.columns, places, strict=True) if place is None]:
         raise InputError(f"The queries lack the column{'s' * (len(lacking) > 1)} {', '.join(lacking)}.")
-    return [queries[column.name] for column in space.columns]
+    return [place for place in places if place is not None]
+
+
+def _column_names(queries: Any, data: Dataset) -> list[Any]:
+    """Of a data frame, one of its rows, a dictionary or a record array. Empty if columns go by position."""
+    names = getattr(queries, "column_names", None) if not hasattr(queries, "iloc") else None
+    names = names or (queries.keys() if hasattr(queries, "keys") else getattr(queries, "columns", None))
+    names = list(getattr(getattr(queries, "dtype", None), "names", None) or () if names is None else names)
+    if any(place is not None for place in positions([c.name for c in data.attributes], [*map(str, names)])):
+        return names
+    is_unnamed = all(re.fullmatch(r"column \d+", column.name) for column in data.attributes)
+    is_one_column = getattr(queries, "ndim", 2) == 1 and len(data.attributes) == 1
+    return [] if is_unnamed or is_one_column or not any(isinstance(name, str) for name in names) else names
+
+
+def _cells(column: Any) -> np.ndarray:
+    """One named column, or one cell, as floats if it holds only numbers and else as objects."""
+    cells = np.atleast_1d(np.asarray(column))
+    if cells.ndim > 1:
+        raise InputError("Each of the queries' columns must have a name of its own, and one value in a cell.")
+    if cells.dtype.kind == "M":
+        return cells.astype("datetime64[us]").astype(object)
+    return cells.astype(float) if cells.dtype.kind in "iuf" else np.atleast_1d(np.asarray(column, object))
 
 
 def _by_position(queries: ArrayLike, data: Dataset) -> list[Column]:
@@ -77,8 +108,12 @@ def _given_column(cells: np.ndarray, like: Column) -> Column:
     if cells.dtype != object:
         cells[np.isinf(cells)] = np.nan
         return Column(like.name, "numeric", cells)
-    texts = ["" if cell is None or cell != cell else str(cell) for cell in cells.tolist()]
+    # pandas' NA cannot be compared, not even with itself.
+    texts = [
+        "" if cell is None or repr(cell) == "<NA>" or cell != cell else str(cell) for cell in cells.tolist()
+    ]
     if like.kind == "numeric":
+        texts = [{"True": "1", "False": "0"}.get(text, text) for text in texts]
         for text in texts:
             if text and np.isnan(as_number(text)):
                 raise InputError(f"“{like.name}” is numeric, but a query has “{text}”.")

@@ -53,7 +53,7 @@ def local_curve(model: Model, vote: Explanation, xs: Floats) -> Floats:
     some = slice(None, None, len(vote) // MOST_DRAWN_VOTERS + 1)
     rows = vote.rows[some]
     voters, places = (
-        space.measures_of(model.located(points))[:, None]
+        space.measures_of(model.located(points).values)[:, None]
         for points in (model.points_of(rows), plane_points(model, xs, xs))
     )
     factors, degree = space.factors[space.measures], model.settings.degree

@@ -15,7 +15,7 @@ def nearest_rival(
     """The nearest voting row that is not of this class, and the first among equals; None if there is none."""
     rows = model.voting_rows
     rows = rows[(model.targets[rows] != model.class_names.index(class_name)) & (rows != own_row)]
-    if not len(rows):
+    if not len(rows) or not model.index.can_answer(query)[0]:
         return None
     query, distances = model.located(query), np.empty(len(rows))
     size = max(CELLS_AT_ONCE // len(model.space.columns), 1)
@@ -23,4 +23,5 @@ def nearest_rival(
         progress(start / len(rows))
         block = model.located(model.points_of(rows[start : start + size]))
         distances[start : start + size] = model.search_space.distances(query, block)[0]
-    return int(rows[np.argmax(distances <= distances.min() * (1 + TIE))])
+    nearest = distances.min()
+    return int(rows[np.argmax(distances <= nearest * (1 + TIE))]) if nearest < np.inf else None

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.metrics import norm
+
+
+def standard_deviation(offsets: Floats) -> Floats:
+    return norm(offsets.T, 2) / offsets.shape[1] ** 0.5
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,7 @@ SCALINGS = {
         "Use the numbers as they are; for attributes in one unit",
         lambda offsets: np.ones(len(offsets)),
     ),
-    "zscore": Scaling(
-        "Z-score", "Divide each attribute by its standard deviation", lambda offsets: offsets.std(1)
-    ),
+    "zscore": Scaling("Z-score", "Divide each attribute by its standard deviation", standard_deviation),
     "mad": Scaling(
         "Mean absolute deviation",
         "Divide each attribute by its mean absolute deviation, which outliers sway less",

@@ -35,10 +35,10 @@ class Sites:
         sample = (
             np.arange(total) if total <= SAMPLE else np.random.default_rng(0).choice(total, SAMPLE, False)
         )
-        _, is_first = group_copies(points.take(sample).values, targets[sample])
+        _, is_first = group_copies(points.take(sample).cells, targets[sample])
         if 2 * (~is_first).sum() * total <= WORTH_MERGING * len(sample) ** 2:
             return cls(points, targets, rows)
-        order, is_first = group_copies(points.values, targets)
+        order, is_first = group_copies(points.cells, targets)
         starts = np.flatnonzero(is_first)
         return cls(
             points.take(order[starts]), targets[order[starts]], rows[order], np.diff(starts, append=total)

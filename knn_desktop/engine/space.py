@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -32,6 +34,8 @@ GROUPS = {
 }
 NO_SPREAD = 1e-10
 """Whitening drops a direction whose variance is below this share of the largest."""
+KEPT_CELLS = 2**22
+"""Of the whitening matrices for queries with gaps."""
 FITTED_AT_ONCE = 2**16
 """Cells. Thousands of tiny calls to numpy would be slow, and would starve the window's thread."""
 
@@ -45,7 +49,8 @@ class Space:
     def __init__(self, data: Dataset, settings: Settings) -> None:
         self.metric = METRICS[settings.metric]
         self.p = float(self.metric.p or settings.p)
-        self._data = data
+        self._data, self._settings = data, settings
+        self._whitenings: dict[bytes, Floats] = {}
 
         weights = settings.weights_for(data)
         if not data.attributes:
@@ -93,11 +98,12 @@ class Space:
         """From one array of cells for each of the space's attributes. Texts index the table's own levels
         unless `words` gives others."""
         values = by_row(cells) if len(cells) >= WIDE else np.array(cells, float)
-        if not self.metric.skips_missing and np.isnan(values.max(initial=0)):
-            np.copyto(values, self.means[:, None], where=np.isnan(values))
+        gaps = np.isnan(values) if np.isnan(values.max(initial=0)) else None
+        if gaps is not None and not self.metric.skips_missing:
+            np.copyto(values, self.means[:, None], where=gaps)
         if words is None:
             words = [column.levels or () for column in self.columns[self.texts]]
-        return Points(values, tuple(words))
+        return Points(values, tuple(words), gaps)
 
     @cached_property
     def rows(self) -> Points:
@@ -108,9 +114,31 @@ class Space:
     def embedding(self) -> Embedding | None:
         return self.metric.embedding(self)
 
+    def pairs(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Pairs:
+        return Pairs(self, queries, rows, chosen)
+
     def distances(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Floats:
-        """(queries, rows); or, for each query, to the rows that `chosen` names for it."""
-        return self.metric.distance(Pairs(self, queries, rows, chosen))
+        """(queries, rows); or, for each query, to the rows that `chosen` names for it.
+
+        A row that has none of a query's attributes is infinitely far from it.
+        """
+        distances = self.metric.distance(self.pairs(queries, rows, chosen))
+        if queries.gaps is not None and rows.gaps is not None:
+            lacking = rows.gaps[:, None] if chosen is None else rows.gaps[:, chosen]
+            distances[(queries.gaps[:, :, None] | lacking).all(0)] = np.inf
+        return distances
+
+    def positions_of(self, rows: Ints) -> Ints:
+        """Of these labeled rows of the table, among `rows`."""
+        return np.searchsorted(self._data.labeled, rows)
+
+    def narrowed(self, queries: Points) -> tuple[Space, Points]:
+        """For queries that all lack the same attributes: the space of the others, and the queries in it."""
+        assert queries.gaps is not None
+        given, weights = ~queries.gaps[:, 0], self._settings.weights_for(self._data)
+        weights[self.order[~given]] = 0
+        space = Space(self._data, replace(self._settings, weights=weights.tolist()))
+        return space, space.points(list(queries.values[given]), [*compress(queries.words, given[self.texts])])
 
     def scaled(self, points: Points) -> Floats:
         """The numbers, centered and scaled, with gaps at the mean: (numbers, points)."""
@@ -119,27 +147,55 @@ class Space:
         offsets *= self.factors[numbers, None]
         return np.nan_to_num(offsets, copy=False) if self.metric.skips_missing else offsets
 
-    def measures_of(self, points: Points) -> Floats:
-        """In the table's units, with gaps at the mean whatever the metric: (measures, …)."""
-        values = points.values[self.measures]
+    def measures_of(self, values: Floats) -> Floats:
+        """From (attributes, …) to (measures, …), with gaps at the mean whatever the metric."""
+        values = values[self.measures]
         if not self.metric.skips_missing:
             return values
         return np.where(np.isnan(values.T), self.means[self.measures], values.T).T
 
     @cached_property
-    def whitening(self) -> Floats:
-        """The symmetric root of the pseudo-inverse of the scaled measures' sample covariance."""
+    def covariance(self) -> Floats:
+        """The sample covariance of the scaled measures."""
         scaled = self.scaled(self.rows)[self.measures]
-        variances, directions = np.linalg.eigh(scaled @ scaled.T / max(len(self.rows) - 1, 1))
+        return scaled @ scaled.T / max(len(self.rows) - 1, 1)
+
+    def whitening(self, gaps: bytes = b"") -> Floats:
+        """The symmetric root of the covariance's pseudo-inverse, without the measures that a mask marks."""
+        gaps = gaps if any(gaps) else b""
+        if (found := self._whitenings.get(gaps)) is None:
+            if len(self._whitenings) * self.covariance.size > KEPT_CELLS:
+                self._whitenings.clear()
+            given = ~np.frombuffer(gaps, bool) if gaps else np.ones(len(self.covariance), bool)
+            found = self._whitenings[gaps] = self._whitening(given)
+        return found
+
+    def _whitening(self, given: Mask) -> Floats:
+        covariance = self.covariance * given * given[:, None]
+        variances, directions = np.linalg.eigh(covariance)
         kept = variances > NO_SPREAD * variances.max(initial=0)
+        rows, varied = len(self.rows), np.count_nonzero(covariance.diagonal())
+        if rows <= 2 * varied and kept.sum() >= self._count_distinct(given) - 1:
+            # Whitening so few rows would put every pair at one distance.
+            share = (rows / (rows + varied)) ** 2
+            shrunk = share * covariance + (1 - share) * np.diag(covariance.diagonal())
+            variances, directions = np.linalg.eigh(shrunk)
+            kept = variances > NO_SPREAD * variances.max()
         return directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
 
-    def unit_vectors(self, values: Floats) -> tuple[Floats, Mask]:
+    def _count_distinct(self, measures: Mask) -> int:
+        """Rows that differ in these measures, but for any at the mean, which add nothing to the rank."""
+        scaled = self.scaled(self.rows)[self.measures][measures].T + 0.0
+        return len({row.tobytes() for row in scaled if row.any()})
+
+    def unit_vectors(self, values: Floats, left_out: Mask | None = None) -> tuple[Floats, Mask]:
         """For cosine: (attributes, …) at length 1, and which have no length. A category's entry is the
         height of its one state."""
         vectors = values.copy()
         vectors[self.categories], vectors[self.texts] = 1, 0
         vectors.T[...] *= self.factors * np.sqrt(self.weights)
+        if left_out is not None:
+            vectors = vectors * ~left_out
         lengths = norm(vectors, 2)
         return vectors / np.where(lengths > 0, lengths, 1), lengths == 0
 
@@ -183,4 +239,4 @@ def _fit(known: Floats, columns: Sequence[Column], scaling: str) -> tuple[Floats
             spreads[place] = 1
         elif scaling == "none" and column.kind == "ordinal":
             spreads[place] = len(column.levels or ()) - 1
-    return means, np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > 0)
+    return means, np.where(spreads > 0, 1 / np.maximum(spreads, np.finfo(float).tiny), 0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.metrics import TINY
 
 
 def uniform(distances: Floats, width: float) -> Floats:
@@ -22,7 +23,10 @@ def inverse(distances: Floats, width: float) -> Floats:
 
 def inverse_square(distances: Floats, width: float) -> Floats:
     """1/d². Exact matches take the whole vote."""
-    return inverse(distances * distances, width)
+    nearest = distances.min(-1, keepdims=True)
+    # Where 1/d² would overflow, weights are relative to the nearest neighbor's.
+    with np.errstate(over="ignore"):
+        return inverse((distances / np.where((nearest > 0) & (nearest < TINY), nearest, 1)) ** 2, width)
 
 
 def gaussian(distances: Floats, width: float) -> Floats:

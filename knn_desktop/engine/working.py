@@ -18,7 +18,7 @@ from knn_desktop.engine.pairs import Pairs, Points
 
 @dataclass(frozen=True, eq=False)
 class Working:
-    """One query against some rows. The tables are (attributes, rows), with NaN where the metric skips one."""
+    """One query against some rows. The tables are (attributes, rows), with NaN for what is left out."""
 
     columns: list[Column]
     """The attributes that have weight, in the table's order; or the axes of a learned space."""
@@ -53,8 +53,10 @@ class PresenceCounts(NamedTuple):
 def working_of(model: Model, query: Points, rows: Ints) -> Working:
     """`query` is one point of the model's space."""
     space = model.search_space
-    pairs = Pairs(space, model.located(query), model.located(model.points_of(rows)))
+    pairs = space.pairs(model.located(query), model.located(model.points_of(rows)))
     parts, order = PARTS[space.metric.distance](pairs), np.argsort(space.order)
+    if pairs.left_out is not None:
+        parts.roots[pairs.left_out] = np.nan
     roots = parts.roots[order, 0]
     # Relative to the largest, no power can overflow.
     relative = np.nan_to_num(roots)
@@ -90,8 +92,7 @@ def _minkowski(pairs: Pairs) -> Parts:
 
 def _mahalanobis(pairs: Pairs) -> Parts:
     """The symmetric whitening keeps each coordinate as close to its own attribute as any can."""
-    space, differences = pairs.space, pairs.differences()
-    differences[space.measures] = np.tensordot(space.whitening, differences[space.measures], 1)
+    space, differences = pairs.space, metrics.whitened(pairs, pairs.differences())
     return Parts(np.abs(differences), np.abs(differences) * pairs.per_attribute(space.stretch), 2)
 
 

@@ -9,13 +9,13 @@ def map_caution(plane: Plane) -> str:
     """One line, or nothing if the metric suits the axes."""
     name, drawn = plane.model.settings.metric, plane.model.data.attributes
     label = METRICS[name].label
+    if not plane.has_map:
+        return f"Components cannot show {label} distance, so there is no map. Click a row for its vote."
     measured = [column for column in drawn if column.kind in NUMBER_KINDS]
     if name == "cosine" and len(drawn) == 1 and measured:
         return "Cosine sees only the sign of a single attribute, so most rows tie. Try Euclidean."
     if not METRICS[name].only_counts or not measured:
         return ""
-    if plane.axes.are_components:
-        return f"{label} ties all rows on components: the map is flat, but a clicked row's vote is right."
     asks = "is 0" if name == "jaccard" else "is equal"
     if len(measured) < len(drawn):
         return f"{label} asks only if a number {asks}, so the map follows one axis. Try Gower."

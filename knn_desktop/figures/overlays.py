@@ -31,7 +31,7 @@ def overlays_chosen(layers: Layers) -> tuple[bool, ...]:
 
 def has_centroids(plane: Plane) -> bool:
     data = plane.model.data
-    is_plain = plane.stretch() is not None and not plane.model.settings.has_learned_space
+    is_plain = plane.has_map and plane.stretch() is not None and not plane.model.settings.has_learned_space
     return is_plain and 0 < len(data.class_names) <= MOST_CLASSES and len(data.labeled) > 0
 
 
@@ -42,7 +42,7 @@ def has_truth(plane: Plane) -> bool:
 def has_resamples(plane: Plane) -> bool:
     data = plane.model.data
     has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
-    return has_lines and len(data.labeled) > 1
+    return plane.has_map and has_lines and len(plane.model.voting_rows) > 1
 
 
 def resamples_are_quick(plane: Plane) -> bool:

@@ -41,7 +41,8 @@ def links(
 ) -> Drawing:
     """A line to each voter in its class's color, as thick as its vote."""
     rows, votes = vote.rows[:MOST_LINKS], vote.votes[:MOST_LINKS]
-    if not len(rows):
+    rows, votes = rows[plane.is_drawn[rows]], votes[plane.is_drawn[rows]]
+    if not votes.any():
         return ()
     # A crowd gets thinner lines: thick ones would hide the map, and are slow to draw.
     thickest = float(np.clip(40 / len(rows), 1, 2 if dashed else 3.5))
@@ -55,4 +56,5 @@ def links(
 
 
 def rings(plane: Plane, rows: Ints, symbol: Symbol = RING) -> Marks:
+    rows = rows[plane.is_drawn[rows]]
     return Marks.alike(plane.x[rows], plane.y[rows], symbol)

@@ -14,6 +14,7 @@ from knn_desktop.project import ClassStyle
 
 UNLABELED = Symbol("cross", NEUTRAL, 0.9)
 HOLLOW = Symbol("circle", NEUTRAL, 0.9, filled=False)
+NOT_DRAWN = Symbol("circle", NEUTRAL, opacity=0)
 GHOST_OPACITY = 0.25
 DROPPED = Symbol("circle", NEUTRAL, opacity=GHOST_OPACITY)
 MISTAKE = Symbol("diamond", None, 1.75, filled=False)
@@ -96,20 +97,26 @@ def table_marks(plane: Plane, palette: Palette) -> Drawing:
         return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
 
     if not plane.whole.settings.dropped:
-        return *marks(slice(None), palette.symbols), *_names(plane)
+        return *marks(slice(None) if plane.is_drawn.all() else plane.is_drawn, palette.symbols), *_names(
+            plane
+        )
     dropped = np.zeros(len(plane.x), bool)
     dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
-    ghosts = marks(dropped, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols))
-    return ghosts[0], *marks(~dropped, palette.symbols)
+    ghosts = marks(
+        dropped & plane.is_drawn, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols)
+    )
+    return ghosts[0], *marks(~dropped & plane.is_drawn, palette.symbols)
 
 
 def _names(plane: Plane) -> Drawing:
     """A handful of rows that have names, and a spot each, show them."""
     data = plane.whole.data
-    if len(data) > MOST_NAMED or len(np.unique(plane.x + 1j * plane.y)) < len(data):
+    if len(data) > MOST_NAMED:
         return ()
-    names = tuple(data.row_name(row)[:LONGEST_NAME] for row in range(len(data)))
-    return () if all(map(str.isdecimal, names)) else (Tags(plane.x, plane.y, names),)
+    x, y = plane.x[plane.is_drawn], plane.y[plane.is_drawn]
+    names = tuple(data.row_name(row)[:LONGEST_NAME] for row in np.flatnonzero(plane.is_drawn).tolist())
+    is_stacked = len(np.unique(x + 1j * y)) < len(x)
+    return () if is_stacked or all(map(str.isdecimal, names)) else (Tags(x, y, names),)
 
 
 def _are_crowded(spots: np.ndarray, x: Floats, y: Floats) -> bool:

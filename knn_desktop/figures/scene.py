@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
@@ -17,7 +19,7 @@ from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.overlays import overlay_lines
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
-from knn_desktop.figures.row_marks import DROPPED, HOLLOW, MISTAKE, UNLABELED, Palette, table_marks
+from knn_desktop.figures.row_marks import DROPPED, HOLLOW, MISTAKE, NOT_DRAWN, UNLABELED, Palette, table_marks
 from knn_desktop.figures.slow_layers import SlowLayers
 from knn_desktop.project import Project, View
 
@@ -46,6 +48,7 @@ class Subject:
         else:
             self.palette = Palette(project.data, project.styles)
             self.rows = table_marks(plane, self.palette)
+        _ = whole.voting_rows, plane.model.voting_rows  # here, rather than in the window's thread
         self.class_sizes = project.data.class_sizes
         self.overlays, self.overlay_keys = overlay_lines(plane, project.layers, project.styles)
         self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
@@ -66,6 +69,13 @@ class Subject:
             entries.append(("unlabeled", UNLABELED))
         if self.plane.hollow.any():
             entries.append(("value missing", HOLLOW))
+        if undrawn := len(data) - np.count_nonzero(self.plane.is_drawn):
+            entries.append(
+                (
+                    f"{undrawn:,} not drawn: no {'' if self.plane.has_one_attribute else 'axis '}value",
+                    NOT_DRAWN,
+                )
+            )
         if self.plane.whole.settings.dropped:
             entries.append(("dropped, if faded", DROPPED))
         return (*entries, *self.overlay_keys)
@@ -76,7 +86,8 @@ class Case:
     """A query with all its attributes, and its neighbors by all of them."""
 
     title: str
-    at: tuple[float, float]
+    at: tuple[float, float] | None
+    """None if it is not drawn."""
     vote: Explanation
 
 
@@ -129,9 +140,9 @@ class Scene:
         under: Drawing = ()
         over: Drawing = ()
         if case is not None:
-            under = links(plane, palette, case.at, case.vote, dashed=True)
+            under = links(plane, palette, case.at, case.vote, dashed=True) if case.at else ()
             over = (rings(plane, case.vote.rows, replace(RING, opacity=0.45)),)
-        if project.probe is not None and vote is not None and project.layers.probe:
+        if project.probe is not None and vote is not None and project.layers.probe and plane.has_map:
             lines, marks = probe_marks(plane, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
         legend, slow = subject.legend, slow or SlowLayers()
@@ -141,7 +152,7 @@ class Scene:
                 (*legend, ("misclassified", MISTAKE)),
             )
         layer = None
-        if len(plane.model.data.labeled):
+        if plane.has_map and len(plane.model.voting_rows):
             layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
         return cls(
             view,

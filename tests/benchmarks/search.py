@@ -1,6 +1,6 @@
 """Times exact prediction beside scikit-learn and faiss, and Gower neighbors beside R and the gower package.
 
-python -m tests.benchmarks.search [prediction] [gower]
+python -m tests.benchmarks.search [prediction] [gaps] [gower]
 
 Every side starts from the rows. Peak memory needs Linux.
 """
@@ -89,6 +89,29 @@ def prediction(rng):
         )
 
 
+def gaps(rng):
+    """The peer cannot leave an attribute out, so it predicts the table with its gaps filled."""
+    from knn_desktop.engine.learning.methods import learn
+
+    ways = ("euclidean", "manhattan", "cosine", "mahalanobis", "gower", "nca")
+    print(f"| {QUERIES:,} queries, 100,000 rows, a tenth blank | {' | '.join(ways)} | scikit-learn, filled |")
+    print("|---" * (len(ways) + 2) + "|")
+    for attributes in (4, 10, 30):
+        points, labels = clusters(rng, 100_000 + QUERIES, attributes)
+        points[rng.random(points.shape) < 0.1] = np.nan
+        data, filled = Dataset.from_arrays(points[QUERIES:], labels[QUERIES:]), np.nan_to_num(points)
+        every = [learn(way, data, Settings(K)) if way == "nca" else Settings(K, way) for way in ways]
+        times = [
+            seconds(lambda *case: Model(*case[:2]).predict(case[2]), (data, s, points[:QUERIES]))
+            for s in every
+        ]
+        peer = seconds(scikit_learn, (filled[QUERIES:], labels[QUERIES:], filled[:QUERIES], "auto"))
+        print(
+            f"| {attributes} attributes | {' | '.join(f'{time:.2f} s' for time in (*times, peer))} |",
+            flush=True,
+        )
+
+
 # Each in a process of its own. After loading the table, it prints its seconds and the rise in peak memory.
 PYTHON = """
 import re, sys, time, numpy as np
@@ -152,9 +175,9 @@ def gower(rng):
             print(f"| {name} | {mine:.2f} s, {memory:.0f} MB | {' | '.join(cells)} |", flush=True)
 
 
-def run(parts=("prediction", "gower"), seed=2027):
+def run(parts=("prediction", "gaps", "gower"), seed=2027):
     for part in parts:
-        {"prediction": prediction, "gower": gower}[part](np.random.default_rng(seed))
+        {"prediction": prediction, "gaps": gaps, "gower": gower}[part](np.random.default_rng(seed))
         print()
 
 

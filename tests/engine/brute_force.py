@@ -2,10 +2,11 @@
 
 import math
 import statistics
+from dataclasses import replace
 
 import numpy as np
 
-MEASURES = ("numeric", "date", "ordinal")
+MEASURES = ("numeric", "date", "duration", "ordinal")
 FLAGS = ("binary", "asymmetric")
 
 
@@ -38,7 +39,7 @@ def rows_of(data):
 
 class BruteForce:
     def __init__(self, data, settings):
-        self.settings = settings
+        self.data, self.settings, self.narrower = data, settings, {}
         self.kinds = [column.kind for column in data.attributes]
         self.states = [len(column.levels or ()) for column in data.attributes]
         self.weights = list(settings.weights or [1] * len(self.kinds))
@@ -108,7 +109,13 @@ class BruteForce:
             table = [
                 [self.filled(row)[a] * self.factors[a] for a in used] for row, _ in self.labeled.values()
             ]
-            self.precision = np.linalg.pinv(np.atleast_2d(np.cov(table, rowvar=False)), 1e-10)
+            covariance = np.atleast_2d(np.cov(table, rowvar=False))
+            varied, rows = np.count_nonzero(covariance.diagonal() > 1e-12), len(table)
+            center = [self.means[a] * self.factors[a] for a in used]
+            distinct = len({tuple(row) for row in table if row != center})
+            if rows <= 2 * varied and np.linalg.matrix_rank(covariance, rtol=1e-10) >= distinct - 1:
+                covariance *= np.where(np.eye(len(used)), 1, (rows / (rows + varied)) ** 2)
+            self.precision = np.linalg.pinv(covariance, 1e-10)
         gap = np.array([(x[a] - y[a]) * self.factors[a] for a in used])
         return max(gap @ self.precision @ gap, 0)
 
@@ -146,9 +153,23 @@ class BruteForce:
                 total, weight = total + w * delta, weight + w
         return total / weight if weight else float(not all_absent)
 
+    def given(self, query):
+        """The model of only the attributes that the query has."""
+        weights = tuple(0 if value is None else w for value, w in zip(query, self.weights, strict=True))
+        if weights not in self.narrower:
+            self.narrower[weights] = BruteForce(self.data, replace(self.settings, weights=weights))
+        return self.narrower[weights]
+
+    def knows(self, row):
+        return any(w and value is not None for value, w in zip(row, self.weights, strict=True))
+
     def voters(self, query, without=None):
         """(row, distance, share, vote) of each, in the table's order."""
-        found = {n: self.distance(query, row) for n, (row, _) in self.labeled.items() if n != without}
+        model = self.given(query)
+        rows = {n: row for n, (row, _) in self.labeled.items() if n != without and model.knows(row)}
+        found = {n: model.distance(query, row) for n, row in rows.items()}
+        if not found:
+            return []
         k = min(self.settings.k or len(found), len(found))
         kth = sorted(found.values())[k - 1]
         tied = [n for n, d in found.items() if equal(d, kth)]

@@ -6,15 +6,17 @@ import pytest
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.search import planner
+from knn_desktop.engine.search.index import Index
 from tests.engine.brute_force import BruteForce, rows_of
 from tests.engine.random_tables import random_kinds, random_settings, random_table
 
 pytestmark = pytest.mark.usefixtures("shortlists")
 
 
-@pytest.fixture
-def shortlists(monkeypatch):
-    """Small tables take the routes of large ones."""
+@pytest.fixture(params=["masked", "narrowed"])
+def shortlists(monkeypatch, request):
+    """Small tables take the routes of large ones, and queries with gaps take each of their two."""
+    monkeypatch.setattr(Index, "_is_worth_narrowing", lambda *_: request.param == "narrowed")
     monkeypatch.setattr(planner, "FEW_CELLS", 0)
     monkeypatch.setattr(planner, "FEW_QUERIES", 0)
 
@@ -45,9 +47,16 @@ def test_classes_probabilities_and_voters_match(metric, seed):
         assert np.array(sorted(explanation)) == pytest.approx(np.array(voters), rel=1e-7, abs=1e-9)
         assert explanation.prediction == winner
         by_row = {row: distance for row, distance, *_ in voters}
-        assert distances[place] == pytest.approx(sorted(by_row.values())[: rows.shape[1]], abs=1e-9)
-        assert distances[place] == pytest.approx([by_row[row] for row in rows[place]], abs=1e-9)
-        assert len(set(rows[place])) == rows.shape[1]
+        found = rows[place] >= 0
+        assert distances[place, found] == pytest.approx(sorted(by_row.values())[: rows.shape[1]], abs=1e-9)
+        assert distances[place, found] == pytest.approx([by_row[row] for row in rows[place, found]], abs=1e-9)
+        assert len(set(rows[place, found])) == min(rows.shape[1], len(voters))
+        assert np.isnan(distances[place, ~found]).all()
+
+
+def scored(plain):
+    """The labeled rows that share an attribute with another."""
+    return [(n, row, target) for n, (row, target) in plain.labeled.items() if plain.voters(row, n)]
 
 
 @pytest.mark.parametrize("seed", range(100, 105))
@@ -57,9 +66,7 @@ def test_leave_one_out_removes_the_row_and_nothing_else(metric, seed):
     ks, expected = [1, 4, None], []
     for k in ks:
         plain.settings = replace(plain.settings, k=k)
-        expected.append(
-            np.mean([plain.classify(row, n)[0] == label for n, (row, label) in plain.labeled.items()])
-        )
+        expected.append(np.mean([plain.classify(row, n)[0] == label for n, row, label in scored(plain)]))
     assert model.leave_one_out(ks) == pytest.approx(expected)
     assert model.leave_one_out(ks[:2]) == pytest.approx(expected[:2])
 
@@ -69,7 +76,7 @@ def test_leave_one_out_removes_the_row_and_nothing_else(metric, seed):
 def test_values_match(metric, seed):
     model, plain, queries = trial(metric, seed, values=True)
     assert model.predict(queries) == pytest.approx([plain.mean(query) for query in rows_of(queries)])
-    errors = [plain.mean(row, n) - value for n, (row, value) in plain.labeled.items()]
+    errors = [plain.mean(row, n) - value for n, row, value in scored(plain)]
     assert model.leave_one_out()[0] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
 
 

@@ -46,7 +46,7 @@ def plain_term(plain, a, x, y):
 @every_trial
 def test_the_terms_give_the_distance_and_each_is_its_attributes_own(metric, seed):
     model, plain, rows = trial(metric, seed)
-    working = working_of(model, model.points_of(np.array([0])), np.arange(len(rows)))
+    working = working_of(model, model.points_of(np.array([0])).as_rows(), np.arange(len(rows)))
     weighted = [a for a, weight in enumerate(plain.weights) if weight]
     assert [column.name for column in working.columns] == [f"a{a}" for a in weighted]
     for row, cells in enumerate(rows):
@@ -87,10 +87,10 @@ def test_the_rival_is_the_first_of_the_nearest_rows_of_other_classes(metric, see
     monkeypatch.setattr(rival, "CELLS_AT_ONCE", 8)
     model, plain, rows = trial(metric, seed)
     for row, name in enumerate(model.class_names):
+        given = plain.given(rows[row])
         others = {n: cells for n, (cells, label) in plain.labeled.items() if label != name and n != row}
-        distances = {n: plain.distance(rows[row], cells) for n, cells in others.items()}
-        least = min(distances.values())
-        expected = min(n for n, d in distances.items() if equal(d, least))
+        distances = {n: given.distance(rows[row], cells) for n, cells in others.items() if given.knows(cells)}
+        expected = min((n for n, d in distances.items() if equal(d, min(distances.values()))), default=None)
         assert rival.nearest_rival(model, model.points_of(np.array([row])), name, row) == expected
 
 

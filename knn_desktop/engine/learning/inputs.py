@@ -35,6 +35,11 @@ class Input:
         by_name = self.kind in ("nominal", "text")
         return column.kind == self.kind and (by_name or (column.levels or ()) == self.levels)
 
+    @property
+    def width(self) -> int:
+        """How many coordinates it has."""
+        return len(self.levels) if self.kind in ("nominal", "text") else 1
+
     def coordinates(self, values: Floats, column: Column) -> Floats:
         """(coordinates, points)."""
         if self.kind == "text":

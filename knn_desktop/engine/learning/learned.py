@@ -49,7 +49,12 @@ class Layer(ComparedByValue):
     def apply(self, inputs: Floats) -> Floats:
         # Unlike a matrix product, einsum rounds a row the same in any batch, so equal rows stay equal.
         sums = np.einsum("ni,oi->no", np.ascontiguousarray(inputs), np.ascontiguousarray(self.matrix))
-        return ACTIVATIONS[self.activation](sums + self.bias)
+        return self.activate(sums)
+
+    def activate(self, sums: Floats) -> Floats:
+        """The outputs, from the inputs' weighted sums (points, outputs), which are overwritten."""
+        sums += self.bias
+        return ACTIVATIONS[self.activation](sums)
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,10 @@ class LearnedSpace:
 
     def coordinates(self, space: Space, points: Points) -> Floats:
         """(points, dimensions)."""
-        values = encode(self.inputs, space, points)
+        return self.apply(encode(self.inputs, space, points))
+
+    def apply(self, values: Floats) -> Floats:
+        """From (points, inputs) to (points, dimensions)."""
         for layer in self.layers:
             values = layer.apply(values)
         return values

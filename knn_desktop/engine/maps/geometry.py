@@ -239,7 +239,7 @@ def axis_mixing(space: Space) -> Floats:
     """Mahalanobis distance is Euclidean after this matrix acts on the scaled differences (x, y)."""
     mixing = np.diag(np.sign(axis_scales(space)))
     measures = space.order[space.measures]
-    mixing[np.ix_(measures, measures)] = space.whitening
+    mixing[np.ix_(measures, measures)] = space.whitening()
     return mixing
 
 

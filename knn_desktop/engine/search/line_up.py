@@ -31,7 +31,7 @@ class LineUp:
         total = len(queries)
         if total >= MANY_QUERIES and sites.counts is not None:
             order, is_first = group_copies(
-                queries.values, np.zeros(total) if without is None else without.astype(float)
+                queries.cells, np.zeros(total) if without is None else without.astype(float)
             )
             if 2 * is_first.sum() < total:
                 return cls(order, np.append(np.flatnonzero(is_first), total))

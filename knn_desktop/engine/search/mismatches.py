@@ -65,7 +65,9 @@ class Mismatches:
             else:
                 with np.errstate(over="ignore"):
                     found = ((values - space.means[place]) * space.factors[place]).clip(-FARTHEST, FARTHEST)
-            codes[place] = np.where(np.isnan(values) & space.metric.skips_missing, np.nan, found)
+            codes[place] = found
+        if points.gaps is not None and (as_queries or space.metric.skips_missing):
+            codes[points.gaps] = np.nan
         return codes
 
     def ratio(self, costs: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -82,6 +84,9 @@ class Mismatches:
         sizes = np.fmax.reduce(np.abs(codes[self._measured]), 0, initial=0) + self._measured.any()
         least = scores * (1 - (2 * len(codes) + 8) * EPSILON) - 2 * EPSILON * sizes - 1e-12
         least[self._is_between_states(queries)] = 0
+        if self._with_nothing_left and self._absences.any():
+            # A query that has only absences is at 0 from a row that shares them, though nothing is left.
+            least[~np.isfinite(codes).any(0)] = 0
         return least if space.metric.skips_missing else least * self._heaviest
 
     def _is_between_states(self, queries: Points) -> Mask:

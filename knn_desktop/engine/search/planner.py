@@ -5,11 +5,10 @@ from concurrent.futures import Future
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
-
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import aside, awaited
+from knn_desktop.engine.search.masked import masked_route
 from knn_desktop.engine.search.mismatch_routes import mismatch_route
 from knn_desktop.engine.search.mismatches import Mismatches
 from knn_desktop.engine.search.projections import Projections
@@ -44,10 +43,13 @@ class Planner:
         self._asked += distinct
         if distinct * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None
-        frame = self._frame
+        space, frame = self._space, self._frame
+        if queries.gaps is not None and not Mismatches.suit(space):
+            masked = masked_route(space)
+            return None if masked is None else self._build(masked, progress, space, self._rows)
         kind = None if frame is None else quickest(frame, self._asked, Tree in self._built)
-        if Mismatches.suit(self._space) and (kind is not Tree or np.isnan(queries.values).any()):
-            return self._build(mismatch_route, progress, self._space, self._rows)
+        if Mismatches.suit(space) and (kind is not Tree or queries.gaps is not None):
+            return self._build(mismatch_route, progress, space, self._rows)
         return None if kind is None else self._build(kind, progress, frame)
 
     def expect(self, queries: int) -> None:

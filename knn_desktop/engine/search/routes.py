@@ -89,12 +89,9 @@ class Embedded(ABC):
     def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
         frame = self._frame
         placed = frame.placed(queries, True)
-        sizes = np.abs(placed).sum(-1) + frame.offset
-        unbounded = np.isnan(sizes)
-        placed[unbounded] = 0
+        sizes = np.nansum(np.abs(placed), -1) + frame.offset
         sites, gaps = self.nearest(placed, count)
-        gaps = np.where(unbounded, 0, gaps - ROUNDING * (gaps + sizes))
-        return sites, frame.embedding.distance(gaps * frame.unit)
+        return sites, frame.embedding.distance((gaps - ROUNDING * (gaps + sizes)) * frame.unit)
 
 
 class Tree(Embedded):

@@ -83,4 +83,6 @@ class Pointer:
 
     def _rows_within(self, low: Floats, high: Floats) -> Ints:
         rows = np.flatnonzero((self.plane.x >= low[0]) & (self.plane.x <= high[0]))
-        return rows[(self.plane.y[rows] >= low[1]) & (self.plane.y[rows] <= high[1])]
+        return rows[
+            (self.plane.y[rows] >= low[1]) & (self.plane.y[rows] <= high[1]) & self.plane.is_drawn[rows]
+        ]

@@ -20,7 +20,7 @@ class Layer:
 
 
 def _has_map(plane: Plane) -> bool:
-    return plane.whole.data.target is not None and not plane.is_curve
+    return plane.has_map and plane.whole.data.target is not None and not plane.is_curve
 
 
 LAYERS = {
@@ -29,12 +29,14 @@ LAYERS = {
     "confidence": Layer(
         "Confidence",
         "Color more strongly where the vote is more one-sided",
-        lambda plane: plane.whole.data.has_classes,
+        lambda plane: plane.has_map and plane.whole.data.has_classes,
     ),
     "voronoi": Layer(
-        "Voronoi cells", "Outline the area nearest to each row", lambda plane: not plane.is_curve
+        "Voronoi cells",
+        "Outline the area nearest to each row",
+        lambda plane: plane.has_map and not plane.is_curve,
     ),
-    "probe": Layer("Probe", "Show the probe and its neighbors"),
+    "probe": Layer("Probe", "Show the probe and its neighbors", lambda plane: plane.has_map),
     "mistakes": Layer(
         "Misclassified",
         "Mark the rows that all the others, by all attributes, would give another class",

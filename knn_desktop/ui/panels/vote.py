@@ -86,18 +86,22 @@ class VotePanel(QWidget):
             return
         plane, whole = subject.plane, sum(vote.totals.values())
         model = plane.whole if case else plane.model
+        self.pinned.setVisible(plane.has_map)
         if case:
             self.title.setText(f"{case.title}, all {len(model.data.attributes)} attributes")
+        elif not plane.has_map:
+            self.title.setText("Vote")
         else:
             self.title.setText("Probe" if plane.is_whole else "Probe, on the two axes")
         if len(vote):
             self.sentence.setText(vote_sentence(vote, model))
         elif case:
-            self.sentence.setText("This row has no known attribute, so it has no neighbors.")
+            self.sentence.setText("This row shares no known attribute with another, so it has no neighbors.")
+        elif not len(model.voting_rows):
+            self.sentence.setText("There are no rows to vote yet.")
         else:
-            empty = not len(model.data.labeled)
             self.sentence.setText(
-                "There are no rows to vote yet." if empty else "Point at the canvas to see the vote."
+                f"{'Point at the canvas' if plane.has_map else 'Click a row'} to see the vote."
             )
         self.remark.setText(vote_remark(vote, model) if len(vote) else "")
         shares = [(name, subject.styles[name].color, total / whole) for name, total in vote.totals.items()]

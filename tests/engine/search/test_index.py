@@ -36,7 +36,7 @@ def test_equal_queries_that_leave_out_different_rows_stay_apart():
     def keep(chosen, near):
         found[chosen] = model.answer(None, near, 5)
 
-    model.index.visit(model.space.rows.take(sites.rows), 5, keep, sites.site_of_rows())
+    model.index.search(model.space.rows.take(sites.rows), 5, keep, sites.site_of_rows())
     assert found == pytest.approx((600 - values[sites.rows]) / 399)
 
 

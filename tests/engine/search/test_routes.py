@@ -8,6 +8,7 @@ import pytest
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.search import mismatch_routes, sweeps
+from knn_desktop.engine.search.masked import masked_route
 from knn_desktop.engine.search.mismatch_routes import Boxes, States, mismatch_route
 from knn_desktop.engine.search.routes import Frame, Products, Scan, Tree
 from tests.engine.brute_force import BruteForce, rows_of
@@ -27,13 +28,13 @@ def many_chunks(monkeypatch):
     monkeypatch.setattr(mismatch_routes, "CELLS_AT_ONCE", 3000)
 
 
-def trial(metric, seed):
+def trial(metric, seed, query_gaps=None, attributes=(1, 2, 4, 9)):
     """Half the tables are full of ties; in the others the numbers are all different."""
     rng = np.random.default_rng(seed)
-    kinds = rng.choice(KINDS, rng.choice([1, 2, 4, 9])).tolist()
+    kinds = rng.choice(KINDS, rng.choice(attributes)).tolist()
 
-    def table(rows, spread):
-        data = random_table(rng, kinds, rows, rng.choice([0, 0.2]))
+    def table(rows, spread, gaps=None):
+        data = random_table(rng, kinds, rows, rng.choice([0, 0.2]) if gaps is None else gaps)
         for column in data.attributes:
             if column.levels is None and seed % 2:
                 values = column.values + rng.normal(0, spread, rows)
@@ -41,7 +42,7 @@ def trial(metric, seed):
         return data
 
     settings = replace(random_settings(rng, metric, len(kinds)), k=int(rng.choice([1, 3, 8])))
-    queries = table(20, 3)
+    queries = table(20, 3, query_gaps)
     return Model(table(333, 1), settings), queries.take(queries.columns[0].known)
 
 
@@ -65,8 +66,19 @@ def check(model, queries, route, monkeypatch):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("kind", "metric"), EMBEDDED)
 def test_no_row_is_nearer_than_an_embedded_route_says(kind, metric, seed, monkeypatch):
-    model, queries = trial(metric, seed)
+    model, queries = trial(metric, seed, query_gaps=0)
     check(model, queries, kind(Frame(model.space.embedding, model.index.sites.points)), monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "metric", ["euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "mahalanobis"]
+)
+def test_no_row_is_nearer_than_a_masked_route_says(metric, seed, monkeypatch):
+    model, queries = trial(metric, seed, query_gaps=0.3, attributes=[4, 9])
+    route = masked_route(model.space)(model.space, model.index.sites.points)
+    has_gaps = np.any([~queries[column.name].known for column in model.space.columns], 0)
+    check(model, queries.take(has_gaps), route, monkeypatch)
 
 
 @pytest.mark.parametrize("seed", range(12))

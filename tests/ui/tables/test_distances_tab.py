@@ -88,7 +88,7 @@ def test_the_matrix_follows_a_drag_once_it_rests(clerk):
     assert not np.allclose(tab.heat.values, before.values)
 
 
-def test_every_metric_works_on_a_mixed_table_and_a_flat_map_is_explained(trees):
+def test_every_metric_works_on_a_mixed_table_and_a_missing_map_is_explained(trees):
     tab, cautioned = trees.tab("Distances"), []
     trees.click_cell(tab.grid, 3, 0)
     for name, metric in METRICS.items():
@@ -96,8 +96,8 @@ def test_every_metric_works_on_a_mixed_table_and_a_flat_map_is_explained(trees):
         trees.wait()
         distance = trees.document.analysis.subject.plane.whole.distances()[3, 0]
         assert tab.working.formula.text().endswith(f"{distance:.4g}")
-        cautioned += [name] * ("the map is flat" in trees.window.hint.text())
-    assert cautioned == ["hamming", "matching", "jaccard"]
+        cautioned += [name] * ("there is no map" in trees.window.hint.text())
+    assert cautioned == ["cosine", "hamming", "matching", "jaccard"]
 
 
 def test_the_matrix_says_when_it_is_of_scaled_numbers(clerk):

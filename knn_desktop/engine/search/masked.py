@@ -1,0 +1,176 @@
+"""Shortlists for queries with scattered gaps. Each query leaves out coordinates of its own, marked by NaN."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from knn_desktop.engine import embeddings
+from knn_desktop.engine.arrays import Floats, Ints, equal_columns
+from knn_desktop.engine.mapped_space import MappedSpace
+from knn_desktop.engine.metrics import norm
+from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.search.routes import ROUNDING, Embedded, Frame, Route, Scan, scoring_cost, sweep_cost
+from knn_desktop.engine.search.sweeps import EPSILON, queries_at_once, sweep
+from knn_desktop.engine.space import Space
+
+WELL_CONDITIONED = 1e6
+"""The largest ratio of variances under which a whitening is precise enough to bound with."""
+TINY = 1e-15
+"""Its square is still a float32."""
+CELLS_AT_ONCE = 200_000
+
+
+def masked_route(space: Space) -> Callable[..., Route] | None:
+    """What builds the route from the space and its rows; None if every row must be compared."""
+    if space.embedding is None or space.metric.compares is not None:
+        return None
+    if isinstance(space, MappedSpace):
+        return MaskedLayers if space.metric.embedding is embeddings.stretched else None
+    if space.metric.embedding is embeddings.on_sphere:
+        return MaskedCosines
+    if space.metric.embedding is embeddings.whitened:
+        varied = space.covariance.diagonal() > 0
+        variances = np.linalg.eigvalsh(space.covariance[np.ix_(varied, varied)])
+        is_sound = variances.max(initial=0) <= WELL_CONDITIONED * variances.min(initial=np.inf)
+        return MaskedWhitened if is_sound and len(space.rows) > 2 * len(variances) else None
+    return MaskedProducts if space.embedding.p == 2 else MaskedScan
+
+
+def queries_to_narrow(space: Space) -> int:
+    """From this many queries with the same gaps, an index of their attributes beats masking each."""
+    route = masked_route(space)
+    if route is None:
+        return 1000 if space.metric.compares else 0
+    return 60 if route in (MaskedScan, MaskedLayers) else 1000
+
+
+class MaskedProducts(Embedded):
+    """Σ x² − 2 q·x over a query's own coordinates: one float32 product with the rows and their squares."""
+
+    def __init__(self, space: Space, rows: Points) -> None:
+        assert space.embedding is not None
+        super().__init__(frame := Frame(space.embedding, rows))
+        self._rows = np.empty((len(rows), 2 * frame.dimensions), np.float32)
+        np.square(frame.fill(self._rows[:, : frame.dimensions]), out=self._rows[:, frame.dimensions :])
+        self._error = (2 * frame.dimensions + 8) * EPSILON
+        self.block = queries_at_once(2 * sweep_cost(frame), 600)
+
+    def nearest(self, queries: Floats, count: int, ignored: np.ndarray | None = None) -> tuple[Ints, Floats]:
+        """`ignored` has further unit directions to leave out: (directions, dimensions, queries)."""
+        given, queries = ~np.isnan(queries), np.nan_to_num(queries)
+        slack = 2 * self._error * (1 + (0 if ignored is None else len(ignored)))
+        factors = np.hstack([-2 * queries, given * (1 - slack)]).T.astype(np.float32)
+
+        def score(chunk: slice) -> np.ndarray:
+            scores = self._rows[chunk] @ factors
+            for directions in () if ignored is None else ignored:
+                along = self._rows[chunk, : len(directions)] @ directions
+                scores -= np.square(along, out=along)
+            return scores
+
+        rows, scores = sweep(score, len(self._rows), len(queries), count)
+        squares = scores + np.einsum("ij,ij->i", queries, queries) * (1 - slack) - 1e-30
+        return rows, np.sqrt(np.maximum(squares, 0))
+
+
+class MaskedWhitened(MaskedProducts):
+    """Mahalanobis distance on some measures is the whole one, less its part along the others' directions."""
+
+    def __init__(self, space: Space, rows: Points) -> None:
+        super().__init__(space, rows)
+        self._whitening = space.whitening()
+
+    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
+        assert queries.gaps is not None
+        frame, measures = self._frame, len(self._whitening)
+        gaps, others = queries.gaps[:measures].T, queries.gaps.copy()
+        others[:measures] = False
+        placed = frame.placed(Points(queries.values, queries.words, others), True)
+        sizes = np.nansum(np.abs(placed), -1) + frame.offset
+        lacking = np.argsort(~gaps, kind="stable")[:, : gaps.sum(1).max()]
+        bases = np.linalg.qr(self._whitening[lacking].transpose(0, 2, 1))[0]
+        bases *= np.take_along_axis(gaps, lacking, 1)[:, None]
+        along = np.einsum("qmd,qm->qd", bases, placed[:, :measures])
+        placed[:, :measures] -= np.einsum("qmd,qd->qm", bases, along)
+        sites, least = self.nearest(placed, count, np.ascontiguousarray(bases.T, np.float32))
+        return sites, (least - 100 * ROUNDING * (least + sizes)) * frame.unit
+
+
+class MaskedScan(Scan):
+    def __init__(self, space: Space, rows: Points) -> None:
+        assert space.embedding is not None
+        super().__init__(Frame(space.embedding, rows))
+
+    def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
+        from scipy.spatial.distance import cdist
+
+        groups, queries = list(equal_columns(np.isnan(queries).T)), np.nan_to_num(queries)
+
+        def score(chunk: slice) -> np.ndarray:
+            rows = self._rows[chunk]
+            scores = np.empty((len(queries), len(rows)))
+            for gaps, some in groups:
+                scores[some] = cdist(queries[some], rows, "minkowski", p=self._p, w=~gaps * 1.0)
+            return np.ascontiguousarray(scores.T)
+
+        return sweep(score, len(self._rows), len(queries), count)
+
+
+class MaskedCosines:
+    """One product gives q·x, and another each row's length in the query's own coordinates."""
+
+    spare, growth = 3, 8
+
+    def __init__(self, space: Space, rows: Points) -> None:
+        assert space.embedding is not None
+        self._coordinates = space.embedding.coordinates
+        self._rows = self._coordinates(rows, False).astype(np.float32, order="C")
+        self._squares = self._rows**2
+        self.block = queries_at_once(3 * len(rows) * scoring_cost(self._rows.shape[1]))
+
+    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
+        unit = self._coordinates(queries, True).T
+        given, opposite = (~np.isnan(unit)).astype(np.float32), np.nan_to_num(-unit).astype(np.float32)
+
+        def score(chunk: slice) -> np.ndarray:
+            """−cos. What is added keeps it a lower bound where a length underflows."""
+            products, squares = self._rows[chunk] @ opposite, self._squares[chunk] @ given
+            products -= 2 * TINY
+            squares += TINY**2
+            return np.divide(products, np.sqrt(squares, out=squares), out=products)
+
+        sites, scores = sweep(score, len(self._rows), len(queries), count)
+        return sites, 1 + scores - (2 * len(unit) + 16) * EPSILON
+
+
+class MaskedLayers:
+    """In a learned space, each query has a first layer of its own, without the inputs that it lacks."""
+
+    spare, growth = 3, 8
+
+    def __init__(self, space: MappedSpace, rows: Points) -> None:
+        self._space, self._rows = space, space.inputs(rows)
+        self._size = np.abs(rows.values).max(1).sum()
+        self.block = queries_at_once(len(rows) * len(rows.values) * 5, 16)
+
+    def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
+        space = self._space
+        first, *later = space.learned.layers
+        placed = space.without_gaps(space.inputs(queries)[:, None], queries)
+        # (outputs × queries, inputs), so that every later step runs along the table's rows.
+        matrix = np.vstack(list(first.matrix[:, None] * space.given_inputs(queries)))
+
+        def score_some(rows: Floats) -> Floats:
+            values = first.activate((matrix @ rows.T).reshape(len(first.bias), -1).T)
+            for layer in later:
+                values = layer.activate((layer.matrix @ values.T).T)
+            values = values.T.reshape(-1, len(queries), len(rows))
+            values -= placed
+            return norm(values, space.p)
+
+        def score(chunk: slice) -> Floats:
+            rows, step = self._rows[chunk], CELLS_AT_ONCE // len(matrix) + 1
+            return np.vstack([score_some(rows[at : at + step]).T for at in range(0, len(rows), step)])
+
+        sites, least = sweep(score, len(self._rows), len(queries), count)
+        return sites, least - ROUNDING * (least + self._size + np.abs(placed).sum((0, 2)))
