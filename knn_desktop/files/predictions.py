@@ -113,11 +113,9 @@ def _as_written(blocks: Iterable[Block], matching: Matching) -> Iterator[Texts]:
 
 
 def _as_read(queries: Dataset) -> Iterator[Texts]:
-    # A part costs as much as a column's levels, so with many names the parts are few.
-    most_levels = max(len(column.levels or ()) for column in queries.columns)
-    height = max(block_height(len(queries.columns)), most_levels // 20)
+    height = block_height(len(queries.columns))
     for start in range(0, len(queries), height):
-        yield [column.take(slice(start, start + height)).texts() for column in queries.columns]
+        yield [[*map(c.spell, c.values[start : start + height].tolist())] for c in queries.columns]
 
 
 def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndarray]:
