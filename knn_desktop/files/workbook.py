@@ -2,10 +2,11 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -49,9 +50,11 @@ def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> G
             raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
         ranges = _open_document_ranges(file, sheet.name) if is_open_document else sheet.merged_cell_ranges
         used = _used_columns(sheet, progress)
-    return Grid(
-        lambda: _blocks(sheet, used, ranges), replace(options, sheet=sheet.name), names, true_numbers=True
-    )
+    blocks: Callable[[], Iterator[Block]] = partial(_blocks, sheet, used, ranges)
+    if 400 * len(used) < sheet.width:
+        # A stray cell has made every pass slow, and the library's copy of the sheet huge.
+        blocks = list(blocks()).__iter__
+    return Grid(blocks, replace(options, sheet=sheet.name), names, true_numbers=True)
 
 
 @contextmanager
