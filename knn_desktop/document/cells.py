@@ -10,15 +10,20 @@ import numpy as np
 from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, InsertRows, SetCells, SetColumn
-from knn_desktop.document.kinds import measure_of
+from knn_desktop.document.following import setting_cells
 from knn_desktop.document.rows import empty_cells
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import FLAG_KINDS, NOUNS, Column
+from knn_desktop.engine.column import FLAG_KINDS, NOUNS, TIME_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.labels import folded, tidy
 from knn_desktop.engine.space import check_size
-from knn_desktop.files.missing import is_missing_label, is_missing_number
+from knn_desktop.files.cells import Cells
+from knn_desktop.files.dates import parse_digits, settled_order
+from knn_desktop.files.kinds import converted
+from knn_desktop.files.measures import as_durations
+from knn_desktop.files.missing import PLAINEST_CODE, codes_like, is_missing_label, is_missing_number
+from knn_desktop.files.numbers import is_sign, parse_number
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.wording import all_quoted, quoted
 
@@ -41,14 +46,17 @@ def typed_cells(
 ) -> Typed:
     """The cells that the texts stand for. A word among numbers is refused, unless they are ids."""
     texts = [*map(tidy, texts)]
+    if customs.missing_codes:
+        typed = _cells_of(texts).without(customs.missing_codes, customs.decimal or ".")
+        texts = [typed.texts[code] for code in typed.codes.tolist()]
     distinct = [*dict.fromkeys(texts)]
     if column.levels is None:
-        kind = "date" if column.kind == "date" else "numeric"
-        cells = _measures(distinct, kind, customs, progress)
+        kind = column.kind if column.kind in TIME_KINDS else "numeric"
+        cells = _measures(distinct, column, customs, progress)
         stray = next((t for t in distinct if math.isnan(cells[t]) and not is_missing_number(t)), None)
         if stray is None:
             check_size(column.name, np.fmax.reduce(np.abs([*cells.values()]), initial=0))
-            return Typed(column, np.array([cells[text] for text in texts]))
+            return Typed(column, _without_codes(np.array([cells[text] for text in texts]), column, customs))
         if column.kind != "id":
             raise InputError(f"{quoted(stray)} is not {NOUNS[kind]}, which {quoted(column.name)} needs.")
         column = replace(column.with_levels(), kind="id")
@@ -62,16 +70,16 @@ def typed_into(
     """A column of 0 and 1 was only taken for binary; a third number shows that it is not."""
     column = data[name]
     if column.kind in FLAG_KINDS and {*(column.levels or ())} == {"0", "1"} and name != data.target:
-        numbers = _measures([*{*texts}], "numeric", customs, progress).values()
+        numbers = _measures([*{*texts} - {*customs.missing}], column, customs, progress).values()
         if any(not math.isnan(number) and number not in (0, 1) for number in numbers):
-            column = column.as_kind("numeric")
+            column = converted(column, "numeric")[0]
     return typed_cells(column, texts, customs, progress)
 
 
 def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
     """Sets a column's cell in each of these rows, as far as they are still there."""
     data = document.data
-    column, cell = typed_into(data, name, [text], customs_of(document))
+    column, cell = typed_into(data, name, [text], customs_of(document, name))
     rows = data.rows_of(ids)
     cells = np.repeat(cell, len(rows))
     if column is not data[name] or not np.array_equal(column.at(rows), cells, equal_nan=True):
@@ -85,7 +93,8 @@ def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typ
     edits: list[Edit] = [SetColumn(column.name, column) for column in widened]
     if len(new := ids[ids >= data.next_id]):
         edits.append(InsertRows(new, empty_cells(data, len(new))))
-    document.do(step, *edits, SetCells(ids, {name: cells for name, (_, cells) in typed.items()}))
+    by_name = {name: cells for name, (_, cells) in typed.items()}
+    document.do(step, *edits, *setting_cells(document, ids, by_name, widened))
     if remarks := [remark for column in widened if (remark := _remark_on(column, data))]:
         document.notify(" ".join(remarks[:MOST_REMARKS]))
 
@@ -94,12 +103,38 @@ def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
     document.do("Clear cells", SetCells(ids, dict.fromkeys(names, np.full(len(ids), np.nan))))
 
 
-def _measures(texts: Sequence[str], kind: str, customs: ReadOptions, progress: Progress) -> dict[str, float]:
+def measure_of(text: str, kind: str, customs: ReadOptions) -> float:
+    """The date that a text spells if that is the kind, else the number; or NaN."""
+    if kind == "date":
+        return parse_digits(text, settled_order([text]) or customs.date_order or "mdy")
+    # A point is how the table itself shows decimals.
+    number, unit = parse_number(text, "." if "," not in text else customs.decimal or ".")
+    return number if not unit or is_sign(unit) else math.nan
+
+
+def _measures(
+    texts: Sequence[str], column: Column, customs: ReadOptions, progress: Progress
+) -> dict[str, float]:
+    if column.kind == "duration":
+        return dict(zip(texts, as_durations(_cells_of(texts), column).values.tolist(), strict=True))
     found = {}
     for place, text in enumerate(texts):
         progress(place / len(texts))
-        found[text] = math.nan if is_missing_number(text) else measure_of(text, kind, customs)
+        found[text] = math.nan if is_missing_number(text) else measure_of(text, column.kind, customs)
     return found
+
+
+def _cells_of(texts: Sequence[str]) -> Cells:
+    return Cells.of_labels(Column.of_labels("", texts))
+
+
+def _without_codes(numbers: Floats, column: Column, customs: ReadOptions) -> Floats:
+    """A typed -999 is missing where a file's would be, if the column has gaps already."""
+    may_be_code = column.kind == "numeric" and (numbers <= PLAINEST_CODE).any()
+    if not may_be_code or "none" in customs.missing or not column.missing:
+        return numbers
+    codes = codes_like(numbers[numbers <= PLAINEST_CODE], column.values)
+    return np.where(np.isin(numbers, codes), np.nan, numbers)
 
 
 def _codes(column: Column, texts: Sequence[str]) -> tuple[Column, dict[str, float]]:

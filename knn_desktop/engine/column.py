@@ -162,42 +162,6 @@ class Column:
         codes = np.array([places.get(level, np.nan) for level in self.levels], float)
         return replace(self, values=self.recoded(codes), levels=tuple(levels))
 
-    def as_kind(self, kind: str) -> Column:
-        """The same cells as another kind; refused if that would lose any."""
-        if kind == self.kind or kind not in KINDS or (kind == "id" and self.kind != "date"):
-            return replace(self, kind=kind)
-        if kind in NUMBER_KINDS:
-            return self._as_numbers(kind)
-        column = self.with_levels()
-        if kind in FLAG_KINDS and self.kind not in FLAG_KINDS:
-            column = column.reordered(column._absent_and_present())
-        return replace(column, kind=kind)
-
-    def _as_numbers(self, kind: str) -> Column:
-        if self.levels is None and kind == "numeric":
-            return replace(self, kind=kind)
-        source = self.with_levels()
-        levels = source.levels or ()
-        numbers = Column(self.name, kind, np.empty(0)).parse_all(levels)
-        values = source.recoded(numbers)
-        if (lost := np.isnan(values) & self.known).any():
-            example = source.spell(source.values[lost.argmax()])
-            raise InputError(f"“{self.name}” cannot be {kind}: “{example}” is not {NOUNS[kind]}.")
-        return replace(self, kind=kind, values=values, levels=None)
-
-    def _absent_and_present(self) -> list[str]:
-        levels = self.levels or ()
-        states = [levels[int(code)] for code in np.unique(self.values[self.known])]
-        if len(states) > 2:
-            raise InputError(f"“{self.name}” cannot be binary: it has {len(states)} different values.")
-        states.sort(key=lambda state: (folded(state) in PRESENT) - (folded(state) in ABSENT))
-        if len(states) == 2:
-            return states
-        digits = not states or states[0] in ("0", "1")
-        if states and folded(states[0]) not in ABSENT:
-            return ["0" if digits else "no", *states]
-        return [*(states or ["0"]), "1" if digits else "yes"]
-
 
 def spell_date(days: float) -> str:
     """ISO 8601 to the millisecond, without a time at midnight."""

@@ -6,6 +6,12 @@ from collections.abc import Sequence
 
 PRESENT = frozenset({"1", "true", "t", "yes", "y", "p", "positive", "present"})
 ABSENT = frozenset({"0", "false", "f", "no", "n", "negative", "absent"})
+FULL_WIDTH = {0x3000: " ", **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}}
+
+
+def narrow(text: str) -> str:
+    """The text with ordinary letters and digits for full-width ones. NFKC would also make 102 of 10²."""
+    return text if text.isascii() else text.translate(FULL_WIDTH)
 
 
 def tidy(label: str) -> str:
@@ -14,12 +20,13 @@ def tidy(label: str) -> str:
 
 
 def folded(label: str) -> str:
-    """The label as it compares when letter case does not count either."""
-    return tidy(label).casefold()
+    """The label as it compares when letter case and width do not count either."""
+    return tidy(narrow(label)).casefold()
 
 
 def as_number(label: str) -> float:
     """The finite number that the label spells, or NaN."""
+    label = narrow(label)
     try:
         number = float(label)
     except ValueError:
@@ -28,9 +35,9 @@ def as_number(label: str) -> float:
 
 
 def positions(wanted: Sequence[str], among: Sequence[str]) -> list[int | None]:
-    """Where each wanted label stands: as spelled, else in another case, else as the same number."""
+    """Where each wanted label stands: as spelled, else in another width or case, else as the same number."""
     found: list[int | None] = [None] * len(wanted)
-    for key in (str, folded, as_number):
+    for key in (str, narrow, folded, as_number):
         if None not in found:
             break
         places: dict[object, int | None] = {}

@@ -7,6 +7,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import is_flag
 from knn_desktop.files.contents import Contents
+from knn_desktop.files.kinds import converted
 from knn_desktop.files.names import UNNAMED, distinct_names
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.roles import Profile, guess_target, looks_like_id
@@ -33,7 +34,9 @@ class Assembly:
         column = self.contents.as_kind(place, name, kind, strict=False)
         if kind == "numeric":
             return Column.of_numbers(name, column.values)
-        return column.as_kind("binary") if kind == "nominal" and is_flag(column.levels or ()) else column
+        return (
+            converted(column, "binary")[0] if kind == "nominal" and is_flag(column.levels or ()) else column
+        )
 
     def dataset(self) -> Dataset:
         columns = {column.name: column for column in self.guesses.columns}
@@ -66,11 +69,10 @@ class Assembly:
         guess = self.guesses[name]
         if guess.kind == kind:
             return guess
-        if guess.kind == "date" and kind == "numeric":
-            return guess.as_kind(kind)
-        if guess.kind == "nominal" and kind in ("id", "text"):
-            return guess.as_kind(kind)
-        return self.contents.as_kind(self.places[name], name, kind)
+        place = self.places[name]
+        if guess.kind == "nominal" and kind in ("id", "text") and not self.contents.has_merged_labels(place):
+            return converted(guess, kind)[0]
+        return self.contents.as_kind(place, name, kind)
 
     def _may_be_id(self, name: str) -> bool:
         return name not in self.kinds and self.declared[name].kind != "nominal"

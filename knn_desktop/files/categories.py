@@ -9,11 +9,12 @@ from itertools import compress
 import numpy as np
 
 from knn_desktop.engine.column import Column
-from knn_desktop.engine.labels import ABSENT, PRESENT, folded, name_order, tidy
+from knn_desktop.engine.labels import ABSENT, PRESENT, folded, name_order, narrow, tidy
 from knn_desktop.engine.limits import CLASSES
 from knn_desktop.files.cells import Cells
 from knn_desktop.files.escape import unescape
 from knn_desktop.files.missing import is_missing_label
+from knn_desktop.files.numbers import is_limit, parse_number
 from knn_desktop.files.wording import counted, quoted
 
 CASED_CODE = re.compile(r".|(?:(.)\1)+")
@@ -28,6 +29,7 @@ RANKINGS = (
     "strongly disagree|disagree|neutral|agree|strongly agree",
     "none|mild|moderate|severe",
 )
+END_OF_RANGE = re.compile(r"(?<=\d)\s*(?:\+|(?:[-–]|\.\.+|to)\s*\d.*)$")
 MOST_SORTED = 20 * CLASSES.most
 
 
@@ -45,6 +47,12 @@ def as_labels(
         keep_case = bool(declared) or (not caseless and CASED_CODE.fullmatch(key) is not None)
         merged += _label_twins(codes, cells, labels, keep_case)
     return _in_order(_as_column(name, cells, labels), declared), _merger_note(name, merged)
+
+
+def as_ids(name: str, cells: Cells, gaps: Collection[str]) -> Column:
+    """A nominal column in which no two spellings are merged."""
+    labels = ["" if is_missing_label(text, gaps) else _label(text) for text in cells.each_text()]
+    return _in_order(_as_column(name, cells, labels), ())
 
 
 def _as_column(name: str, cells: Cells, labels: list[str]) -> Column:
@@ -66,7 +74,7 @@ def _has_caseless_codes(texts: list[str], labels: list[str]) -> bool:
 
 
 def _twins(cells: Cells, labels: list[str]) -> dict[str, list[int]]:
-    """The codes of texts that differ only in case or spacing. Most have no twin, as their hashes show."""
+    """The codes of texts that differ only in case, width or spacing. Hashes show that most have none."""
     hashes = np.fromiter(map(hash, map(folded, cells.each_text())), np.int64)
     ordered = np.sort(hashes)
     groups = defaultdict(list)
@@ -93,13 +101,15 @@ def _label_twins(codes: list[int], cells: Cells, labels: list[str], keep_case: b
     if all(text.startswith("'") for text in texts):
         # This is how Save keeps such twins apart.
         chosen = [text[1:] for text in texts]
-    elif keep_case:
-        chosen = [*map(_label, texts)]
     else:
         counts: Counter[str] = Counter()
         for code, text in zip(codes, texts, strict=True):
             counts[_label(text)] += int(cells.counts[code])
-        chosen = [max(sorted(counts), key=counts.__getitem__)] * len(codes)
+        key = narrow if keep_case else folded
+        commonest: dict[str, str] = {}
+        for label in sorted(counts, key=lambda label: (narrow(label) != label, -counts[label], label)):
+            commonest.setdefault(key(label), label)
+        chosen = [commonest.get(key(_label(text)), "") for text in texts]
     for code, label in zip(codes, chosen, strict=True):
         labels[code] = label
     spellings = {(text.strip(), label) for text, label in zip(texts, chosen, strict=True)}
@@ -131,10 +141,19 @@ def is_flag(levels: Iterable[str]) -> bool:
 
 
 def in_natural_order(column: Column) -> Column:
-    """Low, medium, high rather than high, low, medium."""
+    """Low, medium, high rather than high, low, medium; and <5, 5-10, 10-20 by their numbers."""
     levels = column.levels or ()
     for ranking in RANKINGS:
         ranks = {word: rank for rank, word in enumerate(ranking.split("|"))}
         if levels and all(folded(level) in ranks for level in levels):
             return column.reordered(sorted(levels, key=lambda level: ranks[folded(level)]))
-    return column
+    starts = {level: _start_of(level) for level in levels}
+    if any(math.isnan(number) for number, _ in starts.values()):
+        return column
+    return column.reordered(sorted(levels, key=starts.__getitem__))
+
+
+def _start_of(level: str) -> tuple[float, int]:
+    """The number that a level starts at, or NaN; then whether it is below, at or above that number."""
+    side = 0 if not is_limit(level) else -1 if narrow(level).lstrip()[0] in "<≤≦⩽" else 1
+    return parse_number(END_OF_RANGE.sub("", level))[0], side

@@ -2,18 +2,20 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import compress, count, islice
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.labels import folded
 from knn_desktop.files.missing import doubtful_word, is_missing_number
-from knn_desktop.files.numbers import CODE
+from knn_desktop.files.numbers import CODE, parse_number
 
 Item = TypeVar("Item")
 
@@ -58,6 +60,30 @@ class Cells:
     """A position among the texts, for each cell that is not among the plain numbers."""
     plain: PlainNumbers | None
     tick: Callable[[], None]
+
+    @classmethod
+    def of_labels(cls, column: Column) -> "Cells":
+        """The cells of a column with levels. A level that no row has is left out."""
+        texts = ["", *(column.levels or ())]
+        codes = np.nan_to_num(column.values, nan=-1).astype(np.intp) + 1
+        is_used = np.bincount(codes, minlength=len(texts)) > 0
+        return cls(0, (), [*compress(texts, is_used)], (np.cumsum(is_used) - 1)[codes], None, lambda: None)
+
+    def without(self, codes: Collection[str], mark: str) -> "Cells":
+        """The cells, with those emptied that spell one of the codes or have its number."""
+        words, numbers = (
+            {*map(folded, codes)},
+            {parse_number(code, mark="." if "." in code else mark)[0] for code in codes},
+        )
+        numbers = {number for number in numbers if number == number}
+        texts = [
+            "" if folded(text) in words or (numbers and parse_number(text, mark)[0] in numbers) else text
+            for text in self.each_text()
+        ]
+        plain = self.plain
+        if plain is not None:
+            plain = replace(plain, values=np.where(np.isin(plain.values, [*numbers]), np.nan, plain.values))
+        return replace(self, texts=texts, plain=plain)
 
     @cached_property
     def counts(self) -> Ints:

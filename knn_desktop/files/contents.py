@@ -8,21 +8,23 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, TIME_KINDS, Column
 from knn_desktop.engine.conventions import Conventions
-from knn_desktop.engine.errors import InputError
-from knn_desktop.files.categories import as_labels, in_natural_order, is_flag
+from knn_desktop.engine.labels import as_number, narrow
+from knn_desktop.files.categories import as_ids, as_labels, is_flag
 from knn_desktop.files.cells import Cells
 from knn_desktop.files.customs import Clues, Customs, na_switch
-from knn_desktop.files.dates import has_order, is_date
+from knn_desktop.files.dates import has_order, is_date, is_duration
 from knn_desktop.files.gathering import gather, is_mostly_distinct_numbers
 from knn_desktop.files.grid import Block
-from knn_desktop.files.measures import Measures, as_dates, as_numbers, may_be
-from knn_desktop.files.missing import DOUBTFUL, is_missing_label
-from knn_desktop.files.numbers import is_number, is_sign, settled_mark
+from knn_desktop.files.kinds import converted
+from knn_desktop.files.measures import Measures, as_dates, as_durations, as_numbers, has_ratios, may_be
+from knn_desktop.files.missing import DOUBTFUL, codes_like, far_codes, is_missing_label, outer_codes
+from knn_desktop.files.numbers import is_number, is_sign, settled_mark, shared_affix
 from knn_desktop.files.options import Switch
 from knn_desktop.files.table import Table
-from knn_desktop.files.wording import quoted
+from knn_desktop.files.wording import all_quoted
 
 
 def early_marks(table: Table, known: Mapping[int, Clues]) -> dict[int, str | None]:
@@ -48,7 +50,7 @@ class Contents:
         clues: Mapping[int, Clues] | None = None,
     ) -> None:
         """Of the columns in `marks`. `clues` come from the whole table, if `blocks` are only a part of it."""
-        self.table = table
+        self.table, self._options = table, table.grid.options
         self.cells, self.lines = gather(table, blocks(), marks)
         self._settle(clues or {})
         # The first rows can mislead. Then those columns are gathered again, with every spelling kept.
@@ -57,10 +59,14 @@ class Contents:
             self._settle(clues or {})
         self._notes: dict[int, str] = {}
         self._read_as: dict[int, tuple[str, str]] = {}
+        self._codes: dict[int, list[float]] = {}
+        """The numbers that were guessed to mean missing."""
 
     def _settle(self, known: Mapping[int, Clues]) -> None:
         clues = {place: known.get(place) or Clues.of(cells) for place, cells in self._each_column()}
         self.customs = Customs(self.table, {**known, **clues})
+        if codes := self._options.missing_codes:
+            self.cells = {p: cells.without(codes, self.customs.mark(p)) for p, cells in self._each_column()}
         self._numbers: dict[int, Measures] = {}
 
     def _each_column(self) -> Iterator[tuple[int, Cells]]:
@@ -83,75 +89,159 @@ class Contents:
 
     def _holds_numbers(self, place: int) -> bool:
         cells = self.cells[place]
-        if cells.plain is None and not may_be(cells, is_number):
+        if cells.plain is None and not may_be(cells, is_number) and not shared_affix(cells.typical):
             return False
         return self.numbers(place).are_convincing
 
     @cached_property
     def gaps(self) -> frozenset[str]:
         """The doubtful words that mean missing among categories: those that do so among the numbers."""
-        if (chosen := self.table.grid.options.na_is_missing) is not None:
+        if (chosen := self._options.na_is_missing) is not None:
             return DOUBTFUL if chosen else frozenset()
         numbers = [cells for place, cells in self.cells.items() if self._holds_numbers(place)]
         return frozenset(word for cells in numbers for word in cells.doubtful_words)
 
     def guessed(self, place: int, name: str) -> Column:
+        """The column as the kind that its cells suggest."""
         cells = self.cells[place]
+        if (durations := self._durations(place, name)) is not None:
+            return self._measured(place, name, "duration", durations)
         if self._holds_numbers(place) and not cells.are_postal_codes:
-            return self._measured(place, name, "numeric", self.numbers(place))
+            return Column.of_numbers(name, self._as_numbers(place, name).values)
         if may_be(cells, is_date) and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
             return self._measured(place, name, "date", dates)
         if all(is_missing_label(text, self.gaps) for text in cells.texts):
             return Column(name, "numeric", np.full(len(self.lines), math.nan))
         column = self.labels(place, name)
         levels = column.levels or ()
-        return column.as_kind("binary") if len(levels) <= 2 and is_flag(levels) else column
+        return converted(column, "binary")[0] if len(levels) <= 2 and is_flag(levels) else column
+
+    def _durations(self, place: int, name: str) -> Measures | None:
+        """The cells as durations, unless as many are numbers in one unit, such as 45 min."""
+        cells = self.cells[place]
+        if cells.plain is not None or not may_be(cells, is_duration) or has_ratios(cells):
+            return None
+        like = self._options.column_like(name)
+        durations = as_durations(cells, like)
+        is_wanted = like is not None and like.kind == "duration"
+        are_numbers = self._holds_numbers(place) and self.numbers(place).known_count >= durations.known_count
+        return durations if durations.are_convincing and (is_wanted or not are_numbers) else None
 
     def as_kind(self, place: int, name: str, kind: str, strict: bool = True) -> Column:
-        """If `strict`, numbers or dates are refused where no cell is one."""
-        if kind not in ("numeric", "date"):
-            column = self.as_categories(place, name, kind)
-            is_ranked = kind == "ordinal" and not self.table.top.columns[place].levels
-            return (in_natural_order(column) if is_ranked else column).as_kind(kind)
-        cells = self.cells[place]
-        measures = self.numbers(place) if kind == "numeric" else as_dates(cells, self.customs.order(place))
-        has_plain_numbers = kind == "date" and cells.plain is not None
-        if has_plain_numbers or (strict and measures.stray_count and not measures.known_count):
-            example = cells.sample[0] if has_plain_numbers else cells.texts[measures.strays.argmax()]
-            noun = "a number" if kind == "numeric" else "a date such as 2031-05-04"
-            raise InputError(f"{quoted(name)} cannot be {kind}: {quoted(example.strip())} is not {noun}.")
-        return replace(self._measured(place, name, kind, measures), kind=kind, levels=None)
+        """The column as a chosen kind. If `strict`, a kind that no cell can have is refused."""
+        if kind not in NUMBER_KINDS:
+            return converted(self.as_categories(place, name, kind), kind)[0]
+        column = self._source_of_numbers(place, name, kind)
+        if column.kind == kind:
+            return column
+        customs = replace(
+            self._options, decimal=self.customs.mark(place), date_order=self.customs.order(place)
+        )
+        earlier = self._notes.get(place, "") if column.levels is None else ""
+        if column.kind not in TIME_KINDS:
+            self._read_as[place] = (name, kind)
+        column, remark = converted(column, kind, customs, self.lines, strict)
+        self._notes[place] = f"{earlier} {remark}".strip()
+        return self._without_codes(place, column) if kind == "numeric" else column
+
+    def _source_of_numbers(self, place: int, name: str, kind: str) -> Column:
+        """The column as guessed, or as labels where the guess would drop cells that this kind can read."""
+        if self.cells[place].plain is not None:
+            return self._as_numbers(place, name)
+        guess = self.guessed(place, name)
+        if guess.kind in (kind, *FLAG_KINDS) or (guess.kind in TIME_KINDS and kind == "numeric"):
+            return guess
+        if (guess.kind, kind) == ("numeric", "duration") and not self._notes.get(place):
+            return guess
+        self._codes.pop(place, None)
+        return as_ids(name, self.cells[place], self.gaps)
 
     def as_categories(self, place: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
         """Numbers take one spelling each, unless something in the cells shows that they are labels."""
         cells, is_declared = self.cells[place], self.table.top.columns[place].kind == "nominal"
-        if cells.plain is None:
-            if is_declared or kind == "text" or not self._holds_numbers(place) or cells.has_codes:
+        if kind == "ordinal" and not is_declared and (times := self.guessed(place, name)).kind in TIME_KINDS:
+            return times.with_levels()
+        if cells.plain is None and (is_declared or self._are_labels(place, kind)):
+            if kind != "id":
                 return self.labels(place, name, gaps)
-            numbers = self.numbers(place)
-            strays = cells.counts[numbers.strays]
-            has_words = strays.max(initial=0) > 1 or 10 * strays.sum() >= len(self.lines) or kind == "id"
-            if (len(strays) and has_words and kind not in FLAG_KINDS) or (
-                numbers.unit and not is_sign(numbers.unit)
-            ):
-                return self.labels(place, name, gaps)
-        column = self._measured(place, name, "numeric", self.numbers(place))
-        column = replace(column, kind="numeric", levels=None)
-        return column if kind == "id" else column.with_levels()
+            self._notes[place], self._read_as[place] = "", (name, "labels")
+            return as_ids(name, cells, self.gaps)
+        if kind == "id":
+            self._codes.pop(place, None)
+            return self._measured(place, name, "numeric", self.numbers(place))
+        return self._as_numbers(place, name).with_levels()
+
+    def _are_labels(self, place: int, kind: str) -> bool:
+        cells = self.cells[place]
+        if kind == "text" or not self._holds_numbers(place) or cells.has_codes:
+            return True
+        numbers = self.numbers(place)
+        if numbers.limits or (numbers.unit and not is_sign(numbers.unit)):
+            return True
+        strays = cells.counts[numbers.strays]
+        if kind == "id":
+            return len(strays) > 0 or any(narrow(text) != text for text in cells.typical)
+        has_words = strays.max(initial=0) > 1 or 10 * strays.sum() >= len(self.lines)
+        return bool(len(strays) and has_words and kind not in FLAG_KINDS)
 
     def labels(self, place: int, name: str, gaps: frozenset[str] | None = None) -> Column:
         declared = dict.fromkeys(self.table.top.columns[place].levels)
         chosen = self.gaps if gaps is None else gaps
         column, self._notes[place] = as_labels(name, self.cells[place], chosen, declared)
         self._read_as[place] = (name, "declared" if declared or gaps is not None else "labels")
+        self._codes.pop(place, None)
         return column
+
+    def has_merged_labels(self, place: int) -> bool:
+        """For a column that was last read as labels."""
+        return bool(self._notes.get(place))
+
+    def _as_numbers(self, place: int, name: str) -> Column:
+        numbers, like = self.numbers(place), self._options.column_like(name)
+        if like is not None and numbers.limits:
+            numbers = as_numbers(self.cells[place], self.customs.mark(place), like)
+        return self._without_codes(place, self._measured(place, name, "numeric", numbers))
 
     def _measured(self, place: int, name: str, kind: str, measures: Measures) -> Column:
         self._read_as[place] = (name, kind)
-        self._notes[place] = measures.note(name, "number" if kind == "numeric" else "date", self.lines)
-        if kind == "numeric":
-            return Column.of_numbers(name, measures.values)
-        return Column(name, kind, measures.values)
+        self._notes[place] = measures.note(name, kind, self.lines)
+        values = measures.values
+        return Column(
+            name, kind, np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+        )
+
+    def _without_codes(self, place: int, column: Column) -> Column:
+        """The column with gaps in place of a usual code, such as -999, that lies far from its values."""
+        like = self._options.like
+        # Saving flags the header of a table whose numbers would otherwise be read as codes.
+        is_flagged = self.table.top.strict and not self.table.grid.declared and like is None
+        if is_flagged or "none" in self._options.missing:
+            return column
+        if like is None:
+            codes = far_codes(column.values, self._file_codes) if outer_codes(column.values) else []
+        else:
+            at = like.find(column.name)
+            codes = [] if at is None else codes_like(column.values, _numbers_of(like.columns[at]))
+        if not codes:
+            return column
+        self._codes[place] = codes
+        return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+
+    @cached_property
+    def _file_codes(self) -> set[float]:
+        """The codes that some column shows by itself."""
+        numeric = filter(self._holds_numbers, self.cells)
+        return {code for place in numeric for code in far_codes(self.numbers(place).values)}
+
+    def _code_switch(self) -> Switch | None:
+        if not self._codes:
+            return None
+        codes = sorted({code for codes in self._codes.values() for code in codes})
+        spelled = " and ".join(f"{code:.15g}" for code in codes)
+        names = all_quoted([self._read_as[place][0] for place in sorted(self._codes)])
+        counts, noun = ("counts", "a number") if len(codes) == 1 else ("count", "numbers")
+        note = f"In {names}, {spelled} {counts} as missing, being far from all the other values."
+        return Switch(note, f"Read {spelled} as {noun}", {"missing": (*self._options.missing, "none")})
 
     def warnings(self, switches: Iterable[Switch]) -> list[str]:
         doubts = [switch.note for switch in switches if "na_is_missing" not in switch.change]
@@ -175,4 +265,11 @@ class Contents:
                 uses[word].append(name)
         decimal = self.customs.decimal_switch(self._columns_read_as("numeric"))
         dates = self.customs.date_switch(self._columns_read_as("date"))
-        return [*na_switch(uses, self.gaps), *filter(None, (decimal, dates))]
+        return [*filter(None, [self._code_switch(), *na_switch(uses, self.gaps), decimal, dates])]
+
+
+def _numbers_of(column: Column) -> Floats:
+    """A column's cells as numbers, also where they are kept as levels; NaN for any other label."""
+    return (
+        column.values if column.levels is None else column.recoded(np.array([*map(as_number, column.levels)]))
+    )

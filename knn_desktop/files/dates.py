@@ -1,11 +1,14 @@
-"""Dates and times as people write them, to days since 1970."""
+"""Dates and times as people write them, to days since 1970 or to seconds."""
 
 import math
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
+from typing import Any
 
-from knn_desktop.engine.column import EPOCH, days_since_epoch, parse_date
+from knn_desktop.engine.column import EPOCH, days_since_epoch, parse_date, parse_duration
+from knn_desktop.engine.labels import narrow
 
 LONGEST = 50
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AP]M)?(?:\s?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
@@ -26,11 +29,23 @@ IN_WORDS = re.compile(
     re.I,
 )
 PLAIN_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
+TIME_OF_DAY = re.compile(CLOCK, re.I)
+TWO_PARTS = re.compile(r"\d+:[0-5]\d")
+AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s?"
+IN_UNITS = re.compile(
+    rf"(?:P(?=T|\d+D))?(?:{AMOUNT}d(?:ays?)?[,\s]*)?T?(?:{AMOUNT}h(?:rs?|ours?)?[,\s]*)?"
+    rf"(?:{AMOUNT}m(?:ins?|inutes?)?[,\s]*)?(?:{AMOUNT}s(?:ecs?|econds?)?)?",
+    re.I,
+)
+"""1h 20m, 2 hours 5 min, PT1H20M."""
+DAYS_AND_CLOCK = re.compile(r"(-?\d{1,6}) days?,? \+?(\d\d?:\d\d:[\d.]+)")
+"""As Python and pandas write a duration."""
+SERIAL = re.compile(r"1900-01-(\d\d)(?: (\d\d:\d\d:[\d.]+))?")
 
 
 def parse_moment(text: str, order: str = "dmy") -> float:
     """NaN if the text is no date. `order` says whether 03/04/2031 has the day or the month first."""
-    text = text.strip()
+    text = narrow(text).strip()
     if len(text) > LONGEST:
         return math.nan
     if ISO.fullmatch(text) and not math.isnan(days := parse_date(text)):
@@ -50,31 +65,84 @@ def parse_moment(text: str, order: str = "dmy") -> float:
     return math.nan
 
 
+def parse_digits(text: str, order: str) -> float:
+    """As `parse_moment`, for a text that must be a date, which may then be a year alone or 20310504."""
+    if (text := narrow(text).strip()).isdigit():
+        text = f"{text[:4]}-{text[4:6] or '01'}-{text[6:] or '01'}" if len(text) in (4, 8) else ""
+    return parse_moment(text, order)
+
+
+def parse_seconds(text: str) -> float:
+    """The seconds of a duration, or from midnight to a time of day; else NaN. 7:30 is taken as m:ss."""
+    text = narrow(text).strip()
+    if len(text) > LONGEST:
+        return math.nan
+    if not math.isnan(seconds := parse_duration(text)):
+        return seconds
+    if TIME_OF_DAY.fullmatch(text):
+        return round(parse_moment(text) % 1 * 86400, 3)
+    if found := DAYS_AND_CLOCK.fullmatch(text):
+        return 86400 * int(found[1]) + parse_duration(found[2])
+    if (found := IN_UNITS.fullmatch(text)) and any(found.groups()):
+        return sum(float(n or 0) * unit for n, unit in zip(found.groups(), (86400, 3600, 60, 1), strict=True))
+    return math.nan
+
+
+def parse_serial(text: str) -> float:
+    """The seconds of a time past 24 hours, which Excel makes a date in January 1900; else NaN."""
+    found = SERIAL.fullmatch(text)
+    return 86400 * int(found[1]) + parse_duration(found[2] or "0:00") if found else math.nan
+
+
+def lacks_seconds(text: str) -> bool:
+    """Whether the text is such as 7:30, and so could be h:mm as well as m:ss."""
+    return TWO_PARTS.fullmatch(narrow(text).strip()) is not None
+
+
+def is_duration(text: str) -> bool:
+    """A number with one letter, such as 3D or 5m, shows too little."""
+    return not math.isnan(parse_seconds(text)) and not re.fullmatch(r"[\d.\s]+[a-zA-Z]\s*", text)
+
+
+def _full_year(year: int) -> int:
+    """Short years turn at 69, as POSIX has it, so that a file reads the same in any year."""
+    return year + (1900 if year >= 69 else 2000)
+
+
+@cache
+def _date_parser() -> Any:
+    from dateutil.parser import parser, parserinfo
+
+    class FixedCentury(parserinfo):
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            return year if century_specified or year > 99 else _full_year(year)
+
+    return parser(FixedCentury())
+
+
 def _days(year: str, month: str, day: str, clock: str | None) -> float:
-    # Short years turn at 69, as POSIX has it, so that a file reads the same in any year.
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
-    midnight = datetime(century + int(year), int(month), int(day))
+    midnight = datetime(int(year) if len(year) == 4 else _full_year(int(year)), int(month), int(day))
     return days_since_epoch(_with_clock(midnight, clock) if clock else midnight)
 
 
 def _with_clock(midnight: datetime, text: str) -> datetime:
     if found := PLAIN_CLOCK.fullmatch(text):
         return midnight.replace(hour=int(found[1]), minute=int(found[2]), second=int(found[3] or 0))
-    from dateutil.parser import parse
-
-    return parse(text, default=midnight)
+    moment: datetime = _date_parser().parse(text, default=midnight)
+    return moment
 
 
 def is_date(text: str) -> bool:
+    """Whether the text is a date, a time or a duration."""
     orders = ("dmy", "mdy") if has_order(text) else ("dmy",)
-    return any(not math.isnan(parse_moment(text, order)) for order in orders)
+    return any(not math.isnan(parse_moment(text, order)) for order in orders) or is_duration(text)
 
 
 def settled_order(texts: Iterable[str]) -> str | None:
     """The order that the texts show, if any does: 25/04/2031 shows it, and 03/04/2031 does not."""
     lead = 0
     for text in texts:
-        if found := YEAR_LAST.fullmatch(text.strip()[:LONGEST]):
+        if found := YEAR_LAST.fullmatch(narrow(text).strip()[:LONGEST]):
             lead += (int(found["a"]) > 12) - (int(found["b"]) > 12)
             if abs(lead) == 20:
                 break
@@ -82,4 +150,4 @@ def settled_order(texts: Iterable[str]) -> str | None:
 
 
 def has_order(text: str) -> bool:
-    return YEAR_LAST.fullmatch(text.strip()[:LONGEST]) is not None
+    return YEAR_LAST.fullmatch(narrow(text).strip()[:LONGEST]) is not None

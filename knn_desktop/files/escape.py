@@ -8,11 +8,15 @@ from knn_desktop.files.missing import DOUBTFUL, doubtful_word, is_missing_label
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 SUSPECT_CELL = re.compile(r"\0\s*+(?!-\d[\d.,]*+\0)[-=+@＝＋－＠]")
 SIGNED_NUMBER = re.compile(r"[-+][$€£]?[.,]?\d[\d.,\u00a0 ]*+([eE][-+]?\d+)?[%€]?")
+END_QUOTED = re.compile(r"[-+][\w.]*'")
+"""No formula, as its quote is never closed. So the apostrophe that starts '-1' is no escape."""
 
 
 def runs_as_formula(text: str) -> bool:
     text = text.strip()
-    return text.startswith(FORMULA_STARTS) and not SIGNED_NUMBER.fullmatch(text)
+    return text.startswith(FORMULA_STARTS) and not (
+        SIGNED_NUMBER.fullmatch(text) or END_QUOTED.fullmatch(text)
+    )
 
 
 def is_escaped(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import compress, islice
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.labels import as_number
+from knn_desktop.engine.labels import as_number, narrow
 from knn_desktop.files.cells import Cells, Coder, PlainNumbers
 from knn_desktop.files.decimals import parse_decimals
 from knn_desktop.files.grid import Block
@@ -24,6 +24,8 @@ def is_mostly_distinct_numbers(sample: Sequence[str]) -> bool:
     if len(sample) < 12 or len(distinct) <= min(30, len(sample) / 2) or any(map(CODE.fullmatch, distinct)):
         return False
     some = distinct[:40]
+    if narrow(joined := "".join(some)) != joined:
+        return False
     numbers = (text for text in some if not math.isnan(as_number(text.replace(",", "."))))
     return next(islice(numbers, len(some) // 2, None), None) is not None
 

@@ -1,22 +1,37 @@
-"""A column's cells as numbers or as dates, and whether that is what they are."""
+"""A column's cells as numbers, dates or durations, and whether that is what they are."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.labels import folded
 from knn_desktop.files.cells import Cells
-from knn_desktop.files.dates import parse_moment
+from knn_desktop.files.dates import lacks_seconds, parse_digits, parse_moment, parse_seconds, parse_serial
 from knn_desktop.files.missing import is_missing_number
-from knn_desktop.files.numbers import is_sign, parse_number
+from knn_desktop.files.numbers import (
+    BELOW_DETECTION,
+    is_limit,
+    is_sign,
+    parse_number,
+    settled_mark,
+    shared_affix,
+    unit_key,
+    without_affix,
+)
 from knn_desktop.files.wording import Mentions, all_quoted, counted, quoted
 
 FEW_STRAYS = 3
 FEW_VALUES = 10
+RANGE = re.compile(r"\d\s*(?:[-–—~…]|\.\.+|to)\s*\d")
+RATIO = re.compile(r"\s*\d+:(\d|\d{3,})\s*")
+NOUNS = {"numeric": "number", "date": "date", "duration": "time"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +41,10 @@ class Measures:
     strays: Mask
     """Which of the cells' texts are neither a value nor a spelling of missing."""
     unit: str = ""
+    limits: tuple[int, ...] = ()
+    """The positions of the texts that give only a bound, such as <0.05."""
+    remark: str = ""
+    """What was decided about some of the cells, as the end of a sentence."""
 
     @cached_property
     def stray_count(self) -> int:
@@ -36,25 +55,46 @@ class Measures:
         return int(np.isfinite(self.values).sum())
 
     @cached_property
+    def _distinct(self) -> Floats:
+        return np.unique(self.values[np.isfinite(self.values)])
+
+    @cached_property
     def are_convincing(self) -> bool:
         """False if the words are too many to be slips, as in 2, 3, 4, 5more."""
+        if self.limits and self._are_bins:
+            return False
         if not self.stray_count:
             return True
         known, strays = self.known_count, self.stray_count
         if strays < known and strays <= max(FEW_STRAYS, known / 50):
             return True
-        many_valued = len(np.unique(self.values[np.isfinite(self.values)])) > FEW_VALUES
-        return many_valued and (strays <= known / 5 or self.strays.sum() <= FEW_STRAYS)
+        return len(self._distinct) > FEW_VALUES and (strays <= known / 5 or self.strays.sum() <= FEW_STRAYS)
 
-    def note(self, name: str, noun: str, lines: Ints) -> str:
-        """Names the strays, if there are any. `lines` has each row's."""
-        if not self.stray_count:
-            return ""
-        words = all_quoted([self.cells.texts[code].strip() for code in np.flatnonzero(self.strays)])
-        where = Mentions(lines[self.cells.rows_with(self.strays)].tolist())
-        what = f"is no {noun} counts" if self.stray_count == 1 else f"are no {noun}s count"
-        cells = counted(self.stray_count, "cell")
-        return f"In {quoted(name)}, {cells} that {what} as missing: {words} on {where}."
+    @property
+    def _are_bins(self) -> bool:
+        """Whether the bounds name groups: <5 and >=5; or <30, 30-40 and >40; or 1, 2 and >2."""
+        if len(self._distinct) > FEW_VALUES:
+            return False
+        is_bound = np.zeros(len(self.values), bool)
+        is_bound[self.cells.rows_with(np.isin(np.arange(len(self.strays)), self.limits))] = True
+        exact = self.values[~is_bound & np.isfinite(self.values)]
+        if not len(exact) or any(RANGE.search(self.cells.texts[at]) for at in np.flatnonzero(self.strays)):
+            return True
+        is_count = len(self._distinct) <= 5 and (np.diff(self._distinct) == 1).all()
+        return bool(is_count and self._distinct[0] % 1 == 0 and np.isin(self.values[is_bound], exact).any())
+
+    def note(self, name: str, kind: str, lines: Ints | None = None) -> str:
+        """Names the strays and gives the remark, if there are any. `lines` has each row's."""
+        notes = [f"In {quoted(name)}, {self.remark}."] if self.remark else []
+        if self.stray_count:
+            words = all_quoted([self.cells.texts[code].strip() for code in np.flatnonzero(self.strays)])
+            if lines is not None:
+                words += f" on {Mentions(lines[self.cells.rows_with(self.strays)].tolist())}"
+            noun = NOUNS[kind]
+            what = f"is no {noun} counts" if self.stray_count == 1 else f"are no {noun}s count"
+            cells = counted(self.stray_count, "cell")
+            notes.append(f"In {quoted(name)}, {cells} that {what} as missing: {words}.")
+        return " ".join(notes)
 
 
 def may_be(cells: Cells, is_value: Callable[[str], bool]) -> bool:
@@ -62,28 +102,98 @@ def may_be(cells: Cells, is_value: Callable[[str], bool]) -> bool:
     return any(map(is_value, cells.typical))
 
 
-def as_numbers(cells: Cells, mark: str) -> Measures:
+def as_numbers(cells: Cells, mark: str, like: Column | None = None, is_chosen: bool = False) -> Measures:
+    """`like` is the table's column, if the cells are queries. `is_chosen` says that they must be numbers."""
     if not cells.texts:
         return Measures(cells, cells.spread(()), np.zeros(0, bool))
-    parsed = [parse_number(text, mark) for text in cells.each_text()]
+    if cells.plain is None and (affix := shared_affix(cells.typical, is_chosen)):
+        bare = [without_affix(text, affix) for text in cells.each_text()]
+        mark = settled_mark(bare) or mark
+        numbers = [_without_other_unit(*parse_number(text, mark), "") for text in cells.watched(bare)]
+        usual = "".join(affix)
+    else:
+        parsed = [parse_number(text, mark) for text in cells.each_text()]
+        usual = _usual_unit(cells, parsed)
+        numbers = [_without_other_unit(number, unit, usual) for number, unit in parsed]
+    return replace(_with_limits(cells, numbers, like), unit=usual)
+
+
+def _usual_unit(cells: Cells, parsed: list[tuple[float, str]]) -> str:
     units: Counter[str] = Counter()
     for (_, unit), count in zip(parsed, cells.counts.tolist(), strict=True):
         if unit:
-            units[unit] += count
-    numbers = [number for number, _ in parsed]
+            units[unit_key(unit)] += count
     usual = max(sorted(units), key=units.__getitem__, default="")
+    if not usual or is_sign(usual):
+        return usual
     # Among plain numbers, a lone 5k or 3rd is not 5 or 3.
-    if usual and not is_sign(usual) and 2 * units[usual] <= np.isfinite(cells.spread(numbers)).sum():
-        usual = ""
-    return _measures(cells, [number if unit in ("", usual) else math.nan for number, unit in parsed], usual)
+    is_rare = 2 * units[usual] <= np.isfinite(cells.spread([number for number, _ in parsed])).sum()
+    return "" if is_rare else usual
 
 
-def as_dates(cells: Cells, order: str) -> Measures:
-    moments = [parse_moment(text, order) for text in cells.each_text()]
-    return _measures(cells, moments)
+def _without_other_unit(number: float, unit: str, usual: str) -> float:
+    return number if not unit or unit_key(unit) == usual else math.nan
 
 
-def _measures(cells: Cells, by_text: list[float], unit: str = "") -> Measures:
+def _with_limits(cells: Cells, numbers: list[float], like: Column | None) -> Measures:
+    """A bound such as <0.05 is its number, and one with no number, such as <LOD, is the lowest value."""
+    texts = cells.texts
+    limits = [
+        at for at, text in enumerate(cells.each_text()) if is_limit(text) and numbers[at] == numbers[at]
+    ]
+    words = [at for at, n in enumerate(numbers) if n != n and BELOW_DETECTION.fullmatch(folded(texts[at]))]
+    if words:
+        lowest = np.fmin.reduce(cells.spread(numbers) if like is None else like.values, initial=math.nan)
+        for at in words:
+            numbers[at] = lowest
+        limits += [] if math.isnan(lowest) else words
+    measures = _measures(cells, numbers)
+    if not limits:
+        return measures
+    count = int(cells.counts[limits].sum())
+    remark = f"{quoted(texts[limits[0]].strip())} is read as {numbers[limits[0]]:.15g}"
+    if count > 1:
+        remark += f", and likewise {counted(count - 1, 'other cell')} beyond a limit"
+    return replace(measures, limits=tuple(limits), remark=remark)
+
+
+def as_dates(cells: Cells, order: str, is_chosen: bool = False) -> Measures:
+    """If they are chosen to be dates, 1999 and 20310504 are dates too."""
+    parse = parse_digits if is_chosen else parse_moment
+    return _measures(cells, [parse(text, order) for text in cells.each_text()])
+
+
+def as_durations(cells: Cells, like: Column | None = None) -> Measures:
+    """In seconds. `like` is the table's column, if the cells are queries or were typed."""
+    seconds = np.array([parse_seconds(text) for text in cells.each_text()], float)
+    for at in np.flatnonzero(np.isnan(seconds)).tolist():
+        seconds[at] = parse_serial(cells.texts[at])
+    is_short = np.array([lacks_seconds(text) for text in cells.each_text()], bool)
+    short = [cells.texts[at].strip() for at in np.flatnonzero(is_short).tolist()]
+    others = seconds[~is_short] if like is None else like.values
+    remark = ""
+    if short and _are_hours(short, seconds[is_short], others[np.isfinite(others)]):
+        seconds[is_short] *= 60
+        remark = f"{quoted(short[0])} is read as hours and minutes"
+    return replace(_measures(cells, seconds.tolist()), remark=remark)
+
+
+def _are_hours(texts: list[str], seconds: Floats, others: Floats) -> bool:
+    """Whether times such as 7:30, which as m:ss are `seconds`, are h:mm. `others` leave no such doubt."""
+    if not len(others):
+        # Times of day are padded, and spread over the day.
+        is_padded = any(re.match(r"0\d", text) for text in texts)
+        return bool(is_padded and seconds.max() <= 24 * 60 and np.ptp(seconds) >= 8 * 60)
+    is_nearer = np.median(seconds) * math.sqrt(60) < np.median(others)
+    return bool(is_nearer and 60 * seconds.max() <= 2 * others.max())
+
+
+def has_ratios(cells: Cells) -> bool:
+    """Such as 1:100 or 3:1, beside which 1:10 is no time."""
+    return any(map(RATIO.fullmatch, cells.typical))
+
+
+def _measures(cells: Cells, by_text: list[float]) -> Measures:
     pairs = zip(by_text, cells.each_text(), strict=True)
     strays = np.array([math.isnan(value) and not is_missing_number(text) for value, text in pairs], bool)
-    return Measures(cells, cells.spread(by_text), strays, unit)
+    return Measures(cells, cells.spread(by_text), strays)

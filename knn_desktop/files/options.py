@@ -8,6 +8,7 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any
 
+from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 
@@ -15,6 +16,25 @@ ALIGNED = " "
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": ALIGNED}
 DECIMAL_MARKS = {".": "1,234.5", ",": "1.234,5"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western (Windows)",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp949": "Korean",
+}
 TYPES: dict[str, tuple[Any, str]] = {
     "sheet": (str | None, "a sheet's name"),
     "separator": (str | None, "one character"),
@@ -37,6 +57,8 @@ class Pasted:
     """Cells copied from a spreadsheet."""
 
     text: str
+    name: str = ""
+    """A file's name, to guess the target as if the cells were in that file."""
 
 
 Source = Path | Pasted
@@ -87,9 +109,22 @@ class ReadOptions:
         if self.like is not None and not self.missing:
             object.__setattr__(self, "missing", self.like.conventions.missing)
 
+    @property
+    def missing_codes(self) -> list[str]:
+        return [code for code in self.missing if code != "none"]
+
+    def column_like(self, name: str) -> Column | None:
+        """The training table's column of this name, if it holds numbers."""
+        place = None if self.like is None else self.like.find(name)
+        column = None if self.like is None or place is None else self.like.columns[place]
+        return column if column is not None and column.levels is None else None
+
     def wants_no_target(self, names: Collection[str]) -> bool:
         """A column can be named none."""
         return self.target is None or (self.target == "none" and "none" not in names)
+
+
+GUESS_ALL = ReadOptions()
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.files.options import DATE_ORDERS, SEPARATORS, Pasted, ReadOptions, Source, Switch
+from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted, ReadOptions, Source, Switch
 from knn_desktop.files.project_signs import SUFFIX, is_project
 from knn_desktop.files.wording import counted, listed, quoted, shown
 
@@ -42,7 +42,6 @@ SUFFIXES = (
     ".ods",
 )
 """For file dialogs. Reading goes by a file's content."""
-GUESS_ALL = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -146,13 +145,14 @@ def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Re
     from knn_desktop.files.project_file import read_project
     from knn_desktop.files.project_roles import with_roles
 
-    project = with_roles(read_project(path, progress), options)
-    return Reading(project.data, replace(options, target=project.data.target), project=project)
+    project, remarks = with_roles(read_project(path, progress), options)
+    options = replace(options, target=project.data.target)
+    return Reading(project.data, options, warnings=tuple(remarks), project=project)
 
 
 def _reading(data: Dataset, contents: Contents) -> Reading:
     grid, switches = contents.table.grid, contents.switches()
-    switches = [*getattr(contents.table, "switches", ()), *switches]
+    switches = [*contents.table.switches, *switches]
     warnings = [*contents.table.notes, *contents.warnings(switches)]
     notes = [*warnings, *(switch.note for switch in switches), *data.notes]
     if len(grid.sheets) > 1:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from knn_desktop import InputError
-from knn_desktop.document.kinds import converted
 from knn_desktop.engine.column import Column
+from knn_desktop.files.kinds import converted
 from knn_desktop.files.options import ReadOptions
 
 
@@ -31,9 +31,10 @@ def test_text_becomes_what_it_spells(labels, kind, expected):
 def test_a_guess_or_a_loss_is_stated():
     assert "month first" in convert(["03/04/2031", "05/06/2031"], "date")[1]
     column, remark = convert(["2", "3", "4", "5more"], "numeric")
-    assert (column.missing, remark) == (1, "In “c”, 1 cell became missing: “5more”.")
+    assert (column.missing, remark) == (1, "In “c”, 1 cell that is no number counts as missing: “5more”.")
     with pytest.raises(InputError, match="not a date"):
-        convert(["soon", "later", "2031-05-04"], "date")
+        convert(["soon", "later"], "date")
+    assert "2 cells that are no dates" in convert(["soon", "later", "2031-05-04"], "date")[1]
 
 
 def test_flags_become_0_and_1_and_ranks_take_their_natural_order():

@@ -58,7 +58,7 @@ def test_spellings_of_missing(table, gap, rows):
     assert (column.kind, column.missing) == ("numeric", 1)
 
 
-@pytest.mark.parametrize("stray", ["about 3", "5k", "1_000", "<0.5", "2031-05-04"])
+@pytest.mark.parametrize("stray", ["about 3", "5k", "1_000", "0.5?", "2031-05-04"])
 @pytest.mark.parametrize("rows", [2, 3000])
 def test_a_stray_word_is_missing_and_its_line_is_named(reading, stray, rows):
     found = reading(column_of([row + 0.5 for row in range(rows)] + [stray]))

@@ -66,7 +66,7 @@ def test_a_learned_space_outlasts_new_rows_but_not_other_attributes():
     ).all()
     for data in (
         DATA.select(["x"]),
-        DATA.with_column("y", DATA["y"].as_kind("nominal")),
+        DATA.with_column("y", DATA["y"].with_levels()),
         replace(DATA, target="x"),
     ):
         model = Model(data, settings)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from knn_desktop.document import columns
+from knn_desktop.document.cells import measure_of
 from knn_desktop.document.document import Document
-from knn_desktop.document.kinds import measure_of
 from knn_desktop.engine.column import KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress

@@ -22,7 +22,7 @@ from knn_desktop.document.origin import Origin
 from knn_desktop.document.trial import Trial
 from knn_desktop.engine.column import KINDS
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
+from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS, SEPARATORS, ReadOptions
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.labels import describe, heading
@@ -30,25 +30,6 @@ from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, sho
 from knn_desktop.ui.panels.tables.grid import Grid
 from knn_desktop.ui.panels.tables.row_cells import ink_of
 
-ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western (Windows)",
-    "mac-roman": "Western (Mac)",
-    "cp850": "Western (DOS)",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp874": "Thai",
-    "cp932": "Japanese",
-    "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "cp949": "Korean",
-}
 Button = QDialogButtonBox.StandardButton
 BUTTONS = {Button.Open: "Read the whole file in this way", Button.Cancel: "Leave everything as it is (Esc)"}
 FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
