@@ -36,8 +36,7 @@ class ProtectedFile:
         if stamp != self.stamp:
             return f"{name} was changed by another window or program. Save over those changes?"
         if losses := self.losses and self.losses(progress):
-            items = "".join(f"\n•  {loss}" for loss in losses)
-            return f"{name} holds more than was read from it. Saving over it would lose:\n{items}"
+            return "\n\n".join([f"{name} holds more than was read. Saving over it would lose:", *losses])
         return ""
 
 
