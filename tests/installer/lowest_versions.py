@@ -4,25 +4,22 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 import venv
 from pathlib import Path
 
-from installer.layout import ROOT
+from installer.layout import PYPROJECT, ROOT
 
 TOOLS = ("pytest", "pytest-qt", "hypothesis", "openpyxl", "odfpy")
-
-
-def dependencies():
-    return tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
 
 
 def main(words):
     with tempfile.TemporaryDirectory() as folder:
         venv.create(folder, with_pip=True)
         python = Path(folder, "Scripts" if os.name == "nt" else "bin", "python")
-        lowest = [requirement.replace(">=", "==") for requirement in dependencies()]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *lowest, *TOOLS], check=True)
+        lowest = [requirement.replace(">=", "==") for requirement in PYPROJECT["project"]["dependencies"]]
+        subprocess.run(
+            [python, "-m", "pip", "install", "--quiet", *lowest, *TOOLS, "--editable", ROOT], check=True
+        )
         return subprocess.run(
             [python, "-m", "pytest", "--ignore=tests/installer", *words], cwd=ROOT
         ).returncode

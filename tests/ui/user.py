@@ -95,7 +95,7 @@ class User:
         """On the canvas."""
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        spot = QPointF(self.canvas.mapTo(self.window, self.canvas.rect().center()))
+        spot = self.canvas.mapTo(self.window, self.canvas.rect().center())
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
             QApplication.sendEvent(
                 self.window.windowHandle(), kind(spot, Qt.DropAction.CopyAction, mime, LEFT, PLAIN)
