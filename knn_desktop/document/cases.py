@@ -12,7 +12,7 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.explanation import Explanation, explain_point
-from knn_desktop.engine.queries import place_queries
+from knn_desktop.engine.queries import conformed, place_queries
 from knn_desktop.engine.rival import nearest_rival
 from knn_desktop.engine.working import Working, working_of
 from knn_desktop.figures.drawing import Drawing
@@ -50,13 +50,15 @@ class Cases:
     subject: Subject
     query: Dataset
     attributes: list[Column]
-    """Those that have weight."""
+    """Those that have weight. The first `given` are those that the query has."""
+    given: int
     vote: Explanation
     rows: Ints
     """The nearest voters, and then the rival if it is not among them."""
     rival: int | None
     """The nearest row of another class than the predicted one."""
     working: Working
+    """Of the given attributes, or of a learned space's axes."""
     marks: Drawing
     unseen: list[Unseen]
 
@@ -70,7 +72,7 @@ class Cases:
             raise InputError("Fill in at least one attribute, or click a row on the canvas or in the table.")
         vote = explain_point(model, point, own_row)
         if not len(vote):
-            raise InputError("There is no other row to be a neighbor.")
+            raise InputError("No other row with any of these attributes can be a neighbor.")
         rows, rival, answer = vote.rows[:MOST_CASES], None, vote.prediction
         if data.has_classes:
             winner = next(iter(vote.totals))
@@ -80,15 +82,27 @@ class Cases:
             rows = np.append(rows, rival)
         marks: Drawing = ()
         if own_row is None:
-            x, y, _ = plane.place(query)
-            which = palette.of_targets(np.array([answer], float))
-            marks = (
-                *links(plane, palette, (x[0], y[0]), vote, dashed=True),
-                rings(plane, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),
-                *query_marks(x, y, palette.symbols, which, MARK_SCALE),
-            )
+            x, y, is_drawn = plane.place(query)
+            marks = (rings(plane, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),)
+            if is_drawn[0]:
+                which = palette.of_targets(np.array([answer], float))
+                lines = links(plane, palette, (x[0], y[0]), vote, dashed=True)
+                marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
         attributes = [data.attributes[place] for place in np.sort(model.space.order)]
+        lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
+        attributes = [attributes[place] for place in np.argsort(lacks, kind="stable")]
+        working = working_of(model, point, rows)
+        if not model.settings.has_learned_space:
+            working = _part_of(working, np.flatnonzero(~lacks))
         unseen = unseen_values(query, data) if own_row is None else []
-        return cls(
-            subject, query, attributes, vote, rows, rival, working_of(model, point, rows), marks, unseen
-        )
+        return cls(subject, query, attributes, int((~lacks).sum()), vote, rows, rival, working, marks, unseen)
+
+
+def _part_of(working: Working, attributes: Ints) -> Working:
+    return replace(
+        working,
+        columns=[working.columns[place] for place in attributes],
+        differences=working.differences[attributes],
+        terms=working.terms[attributes],
+        shares=working.shares[attributes],
+    )

@@ -71,8 +71,10 @@ class Forecast:
         return "; ".join(parts)
 
     def marks(self, plane: Plane, palette: Palette) -> Drawing:
-        x, y, _ = plane.place(self.queries)
-        return query_marks(x, y, palette.symbols, palette.of_targets(self.answers))
+        x, y, is_drawn = plane.place(self.queries)
+        return query_marks(
+            x[is_drawn], y[is_drawn], palette.symbols, palette.of_targets(self.answers[is_drawn])
+        )
 
 
 def query_marks(x: Floats, y: Floats, symbols: tuple[Symbol, ...], which: Ints, size: float = 1.0) -> Drawing:

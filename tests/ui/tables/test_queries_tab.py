@@ -1,9 +1,11 @@
 import csv
 
 import numpy as np
+import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop import Model, read_table
+from knn_desktop.engine.plane import Axes
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.project_file import read_project, write_project
 
@@ -150,4 +152,35 @@ def test_a_row_is_not_called_equal_in_an_attribute_that_gower_skipped(clerk):
     clerk.choose(clerk.window.right.settings.metric_choice, "Gower")
     tab = clerk.tab("Queries")
     clerk.type_in(tab.form, 0, 1, "2.5")
-    assert tab.why.text() == "Row 2: equal in all, leaving out color."
+    assert tab.why.text() == "Row 2: equal in all, by the 1 attribute given."
+
+
+GAPS = "wide,size,tall,class\n90.5,1.5,7.5,a\n50.5,2.5,3.5,b\n50.5,8.5,4.5,b\n10.5,9.5,4.5,c\n"
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "mahalanobis", "gower"])
+def test_no_reason_cites_an_attribute_that_the_typed_case_lacks(clerk, metric):
+    clerk.drop_text(GAPS)
+    clerk.document.change_settings("Change settings", k=1, metric=metric)
+    tab = clerk.tab("Queries")
+    clerk.type_in(tab.form, 1, 1, "1.6")
+    clerk.type_in(tab.form, 2, 1, "7")
+    data, cells = clerk.document.data, tab.case_cells
+    alone = Model(data.select(["size", "tall"]), clerk.document.project.settings).explain([1.6, 7])
+    assert cells.cases.working.distances[0] == pytest.approx(alone.distances[0])
+    assert [cells.heading(place) for place in (2, 3, 4)] == ["size", "tall", "wide"]
+    for line in range(1, cells.shape[0]):
+        assert "wide" not in cells.why(line) and "by the 2 attributes given" in cells.why(line)
+        assert "not counted" in cells.tip(line, 4) and cells.tint(line, 4) is None
+
+
+def test_a_query_that_lacks_both_axes_is_predicted_but_not_drawn(clerk):
+    clerk.drop_text(GAPS)
+    clerk.document.change_settings("Change k", k=1)
+    clerk.document.show(axes=Axes("wide", "tall"))
+    clerk.drop_text("wide,size,tall\n,9.4,\n90,1.5,7\n", "second.csv")
+    clerk.reply("Predict")
+    tab, queries = clerk.tab("Queries"), clerk.document.analysis.queries
+    assert clerk.column(tab.file, 0) == ["c", "a"]
+    assert tab.why.text() == "Row 4: differs in size, by the 1 attribute given."
+    assert {*queries.marks[0].x} == {90} and [marks.x.tolist() for marks in queries.case_marks] == [[10.5]]

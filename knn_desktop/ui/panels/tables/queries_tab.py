@@ -154,7 +154,9 @@ class QueriesTab(Page):
             title = row_title(data, cells.row)
             self.summary.setText(f"{title}, left out of its own vote. Change a value to ask what if.")
             return partial(data.take, rows)
-        self.summary.setText("Type a case, or click a row on the canvas. A ? is a missing value.")
+        self.summary.setText(
+            "Type a case, or click a row on the canvas. An attribute left as ? does not count."
+        )
         return partial(typed_query, cells.attributes, cells.texts)
 
     def _from_file(self) -> Query | None:

@@ -17,7 +17,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.forecast import Forecast
 from knn_desktop.figures.working_words import likeness
-from knn_desktop.files.wording import spell_prediction
+from knn_desktop.files.wording import counted, spell_prediction
 from knn_desktop.ui import theme
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
 from knn_desktop.ui.panels.tables.pair_working import share_tint
@@ -59,7 +59,7 @@ class FormCells(Cells):
     def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
         if not self._has_choices(line, place):
             return ()
-        return [(UNKNOWN, "Missing"), *((level, "") for level in self.attributes[line].levels or ())]
+        return [(UNKNOWN, "Leave it out"), *((level, "") for level in self.attributes[line].levels or ())]
 
     def take(self, line: int, place: int, text: str) -> None:
         column = self.attributes[line]
@@ -168,14 +168,18 @@ class CaseCells(Cells):
         place = max(line - 1, 0)
         if not self._has_parts:
             return "The distances are those of the learned space, where no attribute has a part of its own."
-        return (
-            f"{row_title(self._table, int(self.cases.rows[place]))}: {likeness(self.cases.working, place)}."
-        )
+        cases = self.cases
+        reason = likeness(cases.working, place)
+        if cases.given < len(cases.attributes):
+            reason += f", by the {counted(cases.given, 'attribute')} given"
+        return f"{row_title(self._table, int(cases.rows[place]))}: {reason}."
 
     def tip(self, line: int, place: int) -> str:
         share = self._share(line, place)
         if line and place == DISTANCE:
             return self.why(line)
+        if self._is_left_out(place):
+            return f"{self.text(line, place)}: not counted, since the query lacks it"
         if not math.isnan(share):
             return f"{self.text(line, place)}: {share:.0%} of the distance"
         return (
@@ -192,6 +196,9 @@ class CaseCells(Cells):
             else place == DISTANCE
         )
 
+    def ink(self, line: int, place: int) -> QColor | None:
+        return QColor(theme.current().muted) if self._is_left_out(place) else None
+
     def tint(self, line: int, place: int) -> QColor | None:
         return (
             share_tint(self._share(line, place)) if line else theme.translucent(theme.current().accent, 0.12)
@@ -203,7 +210,10 @@ class CaseCells(Cells):
         palette = self.cases.subject.palette
         return symbol_pixmap(palette.symbols[palette.of_rows[self.cases.rows[line - 1]]], self._page)
 
+    def _is_left_out(self, place: int) -> bool:
+        return place >= FIRST_ATTRIBUTE + self.cases.given
+
     def _share(self, line: int, place: int) -> float:
-        if not line or place < FIRST_ATTRIBUTE or not self._has_parts:
+        if not line or place < FIRST_ATTRIBUTE or self._is_left_out(place) or not self._has_parts:
             return math.nan
         return float(self.cases.working.shares[place - FIRST_ATTRIBUTE, line - 1])
