@@ -11,8 +11,9 @@ from knn_desktop.files import orange
 from knn_desktop.files.grid import NEW_COLUMNS, Declared, Grid, Row
 from knn_desktop.files.header_rows import rows_about_columns, with_groups_joined
 from knn_desktop.files.number_names import signs_of_names
+from knn_desktop.files.numbers import is_limit
 from knn_desktop.files.options import Switch
-from knn_desktop.files.shape import Shape, is_comment, is_limit, is_rule, is_value, is_word
+from knn_desktop.files.shape import Shape, is_comment, is_rule, is_value, is_word
 from knn_desktop.files.wording import Mentions
 
 MOST_TITLE_ROWS = 60

@@ -11,14 +11,10 @@ from knn_desktop.files.dates import is_date
 from knn_desktop.files.grid import Row
 from knn_desktop.files.missing import is_missing_number
 from knn_desktop.files.names import TARGET_NAMES
-from knn_desktop.files.numbers import is_number
+from knn_desktop.files.numbers import is_limit, is_number
 
 TAG = re.compile(r"#\d+|#[0-9A-Fa-f]{6}")
 RULE = re.compile(r"(:?[-=+]{3,}:?)+")
-
-
-def is_limit(cell: str) -> bool:
-    return cell.strip().startswith(("<", ">", "≤", "≥"))
 
 
 def is_value(cell: str) -> bool:
@@ -59,7 +55,8 @@ class Shape:
     def _holds_values(seen: Counter[str]) -> bool:
         counts, half = {True: 0, False: 0}, seen.total() / 2
         for cell, count in seen.items():
-            if not is_missing_number(cell):
+            # A limit may as well be a bracket, as in <6, 6-8 and >8.
+            if not is_missing_number(cell) and not is_limit(cell):
                 counts[is_value(cell)] += count
             if counts[True] >= half:
                 break

@@ -60,6 +60,7 @@ def test_numbers_as_names_are_noted_and_one_click_makes_them_a_row(saved):
         "olive,400,410,420 / " + spectra(3),
         "palm,0.35,0.21,0.77 / " + spectra(3),
         "palm,0,0,0 / " + spectra(3),
+        "6-8,pilot / <6,driver / <6,pilot / 6-8,pilot / <6,driver",
         "1,2,3,4 / 2,3,4,5 / 3,4,5,6 / 4,5,6,7",
         "1,2,3,4,5 / 3,1,4,4,2 / 5,5,1,2,3 / 2,2,3,1,1",
         "elephant,6654,5712 / cat,3,25 / dog,14,70 / rat,1,2 / pig,92,180",
