@@ -10,7 +10,6 @@ import numpy as np
 from knn_desktop.document.document import Document, usual_value
 from knn_desktop.document.edits import Edit, SetColumn, SetFields
 from knn_desktop.document.following import fields_for, settings_for
-from knn_desktop.document.kinds import converted
 from knn_desktop.document.origin import axes_for
 from knn_desktop.document.viewing import NEW_PLANE
 from knn_desktop.engine.column import NUMBER_KINDS, Column
@@ -19,6 +18,7 @@ from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.labels import tidy
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
+from knn_desktop.files.kinds import converted
 from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.project_roles import with_target

@@ -136,6 +136,8 @@ def test_queries_that_cannot_be_read_again_are_not_left_misread(clerk):
         (["25/02/2031", "03/11/2031"], "nominal", "date", ["02/11/2031"], ["2031-11-02"]),
         (["20310225", "20311103"], "numeric", "date", ["20311102"], ["2031-11-02"]),
         (["$5", "$7"], "nominal", "numeric", ["$7", "$6"], ["7", "6"]),
+        (["38:31", "41:05"], "nominal", "duration", ["41:05", "12:30"], ["41:05", "12:30"]),
+        (["38:31", "41:05"], "duration", "numeric", ["12:30"], ["750"]),
         (["yes", "no"], "binary", "numeric", ["no", "TRUE"], ["0", "1"]),
         (["0", "1"], "binary", "numeric", ["5", "1"], ["5", "1"]),
     ],
@@ -204,6 +206,16 @@ def test_the_queries_follow_merged_classes_but_not_corrected_rows(clerk):
     assert query_texts(clerk, "bird")[-3:] == ["tern"] * 3
 
 
+def test_the_queries_follow_a_level_that_is_typed_over_in_every_row(clerk):
+    predict(clerk, BIRDS)
+    grid = clerk.tab("Table").grid
+    clerk.click_cell(grid, 0, 1)
+    clerk.press("Shift+Down", "Shift+Down")
+    clerk.clipboard.setText("N")
+    clerk.press("Ctrl+V")
+    assert query_texts(clerk, "isle") == clerk.document.data["isle"].texts() == ["N"] * 3 + ["south"] * 6
+
+
 def test_the_queries_follow_another_target_and_its_renamed_class(clerk):
     predict(clerk, BIRDS)
     columns.set_target(clerk.document, "ring", as_classes=True)
@@ -256,6 +268,12 @@ def test_saved_predictions_keep_the_files_spelling_after_a_rename_and_suit_excel
         ["male", "171,50", "größer"],
     ]
     assert (clerk.folder / "out.csv").read_bytes().startswith("\ufeff".encode())
+
+
+def test_predicted_times_are_saved_as_times_also_from_a_project(clerk):
+    predict(clerk, "pace,x,target\n38:31,1.5,1:38:31\n41:05,7.5,25:57:18\n", "pace,x\n41:00,7\n")
+    reopen(clerk)
+    assert saved(clerk, clerk.tab("Queries")) == [["pace", "x", "prediction"], ["41:00", "7", "25:57:18"]]
 
 
 def test_saving_predictions_over_the_second_file_asks_first(clerk):
