@@ -172,21 +172,22 @@ class Space:
 
     def _whitening(self, given: Mask) -> Floats:
         covariance = self.covariance * given * given[:, None]
+        covariance *= np.where(np.eye(len(given)), 1, self.shrinkage(given))
         variances, directions = np.linalg.eigh(covariance)
         kept = variances > NO_SPREAD * variances.max(initial=0)
-        rows, varied = len(self.rows), np.count_nonzero(covariance.diagonal())
-        if rows <= 2 * varied and kept.sum() >= self._count_distinct(given) - 1:
-            # Whitening so few rows would put every pair at one distance.
-            share = (rows / (rows + varied)) ** 2
-            shrunk = share * covariance + (1 - share) * np.diag(covariance.diagonal())
-            variances, directions = np.linalg.eigh(shrunk)
-            kept = variances > NO_SPREAD * variances.max()
         return directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
 
-    def _count_distinct(self, measures: Mask) -> int:
-        """Rows that differ in these measures, but for any at the mean, which add nothing to the rank."""
-        scaled = self.scaled(self.rows)[self.measures][measures].T + 0.0
-        return len({row.tobytes() for row in scaled if row.any()})
+    def shrinkage(self, given: Mask | slice = slice(None)) -> float:
+        """The factor on the covariances between these measures. It is 1 unless the rows are so few that
+        whitening would put every pair at one distance."""
+        rows, varied = len(self.rows), np.count_nonzero(self.covariance.diagonal()[given])
+        if rows > 2 * varied:
+            return 1.0
+        scaled = self.scaled(self.rows)[self.measures][given].T + 0.0
+        # Copies, and rows at the mean, add nothing to the rank.
+        distinct = len({row.tobytes() for row in scaled if row.any()})
+        is_saturated = np.linalg.matrix_rank(scaled, rtol=NO_SPREAD**0.5) >= distinct - 1
+        return (rows / (rows + varied)) ** 2 if is_saturated else 1.0
 
     def unit_vectors(self, values: Floats, left_out: Mask | None = None) -> tuple[Floats, Mask]:
         """For cosine: (attributes, …) at length 1, and which have no length. A category's entry is the
