@@ -64,7 +64,7 @@ def _is_well_spread(column: Column) -> bool:
 
 def _score(plane: Plane) -> float:
     """The map's score, as the status bar gives it; for values, as R²."""
-    score = quick_score(plane.model, whole=plane.whole)
+    score = quick_score(plane.model, whole=plane.whole) if plane.has_map else None
     if score is None:
         return -np.inf
     if score.is_accuracy:

@@ -16,7 +16,7 @@ class PlaneScores:
     whole: Score
     attributes: int
     map: Score | None = None
-    """None if the map is the model itself."""
+    """None if the map is the model itself, or there is no map."""
     map_name: str = ""
     axes_by_score: bool = False
 
@@ -25,7 +25,7 @@ class PlaneScores:
         """Such as "leave-one-out accuracy 88%" or "Map, 2 attributes: 93% · all 13: 97%"."""
         whole = self.whole
         figures = self._figures("balanced accuracy ")
-        unscored = f"{counted(whole.unscored, 'empty row')} not scored" if whole.unscored else ""
+        unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
         parts = [figures if self.map else f"leave-one-out {figures}", copies_remark(whole), unscored]
         return " · ".join(filter(None, parts))
 
@@ -58,7 +58,7 @@ def plane_scores(
     )
     if whole is None:
         return None
-    if plane.is_whole:
+    if plane.is_whole or not plane.has_map:
         return PlaneScores(plane, whole, attributes)
     drawn = quick_score(plane.model, lambda done: progress(0.8 + done * 0.2), most_rows, plane.whole)
     name = "2 components" if plane.axes.are_components else "2 attributes"

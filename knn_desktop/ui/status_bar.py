@@ -42,13 +42,16 @@ class StatusBar(QStatusBar):
         document.data_changed.connect(self._summarize)
         document.analysis.scores_changed.connect(self._summarize)
         document.learning.changed.connect(self._summarize)
-        for signal in (document.changed, document.analysis.subject_changed):
-            signal.connect(self._dim)
+        document.analysis.subject_changed.connect(self._summarize)
+        document.changed.connect(self._dim)
         self._summarize()
 
     def _summarize(self) -> None:
         rows, scores = len(self._document.data), self._document.analysis.scores
-        parts = [counted(rows, "row"), scores.text if scores else ""]
+        subject = self._document.analysis.subject
+        undrawn = int((~subject.plane.is_drawn).sum()) if subject else 0
+        size = counted(rows, "row") + (f", {undrawn:,} not drawn" if undrawn else "")
+        parts = [size, scores.text if scores else ""]
         is_optimistic = scores is not None and scores.whole.optimistic
         honest = self._document.learning.honest if is_optimistic else None
         self.honest.setVisible(is_optimistic and honest is None)

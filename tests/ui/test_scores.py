@@ -1,9 +1,10 @@
 import threading
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
-from knn_desktop import Model, Settings
+from knn_desktop import Dataset, Model, Settings
 from knn_desktop.document import analysis, comparing, evaluation, scoring
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.project import Project
@@ -83,6 +84,12 @@ def test_one_click_scores_copies_as_separate_rows_and_undo_takes_it_back(user):
     assert min(shown()) > 0.9 and "flattered by 160 copies" in status.text()
     user.press("Ctrl+Z")
     assert max(shown()) < 0.6 and box.isChecked()
+
+
+def test_the_status_bar_counts_rows_that_are_neither_drawn_nor_scored(user):
+    user.open(Project.of(Dataset.from_arrays([[2, 3], [3, 4], [8, 9], [9, 7], [np.nan] * 2], list("aabbb"))))
+    text = user.window.statusBar().summary.text()
+    assert text.startswith("5 rows, 1 not drawn") and text.endswith("1 row not scored")
 
 
 @pytest.mark.parametrize("slow", ["fit", "scores"])

@@ -143,7 +143,7 @@ def leave_one_out_scores(model: Model, ks: Sequence[int | None], progress: Progr
     def answers(block: Block) -> np.ndarray:
         return answers_by_k(model, block.points, block.without_self, sizes)
 
-    return scores_of_rows(model, model.scored_rows, int(sizes.max()), answers, None, False, progress)
+    return scores_of_rows(model, scored_sample(model, None), int(sizes.max()), answers, None, False, progress)
 
 
 def scores_of_rows(

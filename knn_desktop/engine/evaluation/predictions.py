@@ -141,6 +141,16 @@ def held_out_answers(trained: Model, whole: Model, rows: Ints, progress: Progres
         answers[chosen], shares[chosen] = _answer(trained, points.take(chosen), voters, last)
 
     trained.visit(points, keep, progress)
+    # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
+    if (blind := ~trained.index.can_answer(points)).any():
+        targets = trained.targets[trained.data.labeled]
+        if trained.data.has_classes:
+            totals = (
+                np.bincount(targets.astype(np.intp), minlength=len(trained.classes)) * trained.class_weights
+            )
+            answers[blind], shares[blind] = totals.argmax(), totals[last] / totals.sum()
+        else:
+            answers[blind], shares[blind] = targets.mean(), 0
     return np.stack([answers, shares])
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.copies import find_copies, held_out_groups
-from knn_desktop.engine.leave_one_out import Block, visit_rows
+from knn_desktop.engine.leave_one_out import Block, require_two_rows, visit_rows
 from knn_desktop.engine.sampling import sample_of, stratified_sample
 
 if TYPE_CHECKING:
@@ -149,7 +149,10 @@ def score_of(total_loss: Floats | float, total_weight: float, is_accuracy: bool)
 
 def scored_sample(model: Model, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
     """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
+    require_two_rows(model)
     rows = model.scored_rows if rows is None else rows
+    if not len(rows):
+        raise InputError("No row can be scored, since none shares a known attribute with the rows that vote.")
     if not model.data.has_classes:
         return sample_of(rows, most_rows, seed)
     return stratified_sample(rows, model.targets[rows].astype(np.intp), most_rows, is_balanced(model), seed)

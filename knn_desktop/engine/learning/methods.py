@@ -153,10 +153,11 @@ def check(name: str, data: Dataset, settings: Settings, seed: int) -> None:
         raise InputError(f"There is no method “{name}”. Choose from {', '.join(METHODS)}.")
     method = METHODS[name]
     check_seed(seed)
-    Model(data, settings).require_target()
+    model = Model(data, settings)
+    model.require_target()
     if not method.suits(data):
         raise InputError(f"{method.label} needs classes, but “{data.target}” holds values.")
-    if not _has_two_targets(data):
+    if not _has_two_targets(model):
         targets = "classes" if data.has_classes else "values"
         raise InputError(f"There is nothing to learn until “{data.target}” has two different {targets}.")
     if len(data.attributes) > method.most_attributes:
@@ -209,7 +210,7 @@ def relearned(data: Dataset, settings: Settings, progress: Progress = unwatched)
 
 def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
     """A fold can be left with one class, and then has nothing to learn."""
-    can_learn = METHODS[name].suits(data) and _has_two_targets(data)
+    can_learn = METHODS[name].suits(data) and _has_two_targets(Model(data, start))
     return _run(name, data, start, seed, progress) if can_learn else start
 
 
@@ -228,8 +229,8 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
     return result
 
 
-def _has_two_targets(data: Dataset) -> bool:
-    return len(data.labeled) > 1 and bool(np.ptp(data[str(data.target)].values[data.labeled]))
+def _has_two_targets(model: Model) -> bool:
+    return len(model.scored_rows) > 1 and bool(np.ptp(model.targets[model.scored_rows]))
 
 
 def _on_attributes_of(data: Dataset, settings: Settings) -> Settings:

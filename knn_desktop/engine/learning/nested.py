@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, stage, unwatched
+from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.folds import Split, k_fold
 from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers
 from knn_desktop.engine.evaluation.score import Score, scored_sample
@@ -46,8 +46,6 @@ class HeldOut:
     def __init__(self, whole: Model, splits: Sequence[Split], most_rows: int | None) -> None:
         tested = np.concatenate([split.test for split in splits])
         self._whole, self._population = whole, whole.scored_rows[np.isin(whole.scored_rows, tested)]
-        if not len(self._population):
-            raise InputError("None of the held-out rows has a known attribute.")
         self._rows: Ints = scored_sample(whole, most_rows, rows=self._population)
         self._found: Floats = np.empty((2, len(self._rows)))
 

@@ -69,8 +69,10 @@ def nca_matrix(
         pulls = slopes @ mapped + slopes.T @ mapped - slopes.sum(0)[:, None] * mapped
         return -float(weights @ right), -2 * (pulls.T @ points).ravel()
 
-    work, options = counted(loss_and_gradient, progress, NCA_STEPS), {"maxiter": NCA_STEPS}
-    found = minimize(work, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-5, options=options)
+    work = counted(loss_and_gradient, progress, NCA_STEPS)
+    found = minimize(
+        work, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-5, options={"maxiter": NCA_STEPS}
+    )
     return found.x.reshape(start.shape)
 
 

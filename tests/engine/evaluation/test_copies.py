@@ -1,3 +1,4 @@
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from knn_desktop.engine.learning.methods import METHODS, learn
 from knn_desktop.engine.learning.nested import cross_validate, honest_score, learn_and_score
 from knn_desktop.engine.plane import Axes, Plane
 from knn_desktop.figures.scores import plane_scores
+from tests.engine import brute_force_scores as reference
 
 
 def oversampled(attributes=3, seed=0):
@@ -65,6 +67,23 @@ def test_gains_and_editing_see_through_copies():
     data = oversampled()
     assert learn("info-gain", data, Settings()).weights is None
     assert (Model(data, learn("edit", data, Settings(1))).voting_rows >= 180).sum() < 60
+
+
+@pytest.mark.parametrize("target", ["classes", "balanced", "values"])
+@pytest.mark.parametrize("weighting", ["uniform", "inverse", "gaussian"])
+def test_scores_equal_brute_force_when_copies_differ_in_their_targets(target, weighting):
+    rng = np.random.default_rng(len(target) + len(weighting))
+    points = rng.integers(25, size=(36, 3))[np.append(np.arange(36), rng.integers(12, size=20))]
+    targets = rng.choice(3, 56, p=[0.6, 0.3, 0.1]) + (0.5 if target == "values" else 0)
+    data = Dataset.from_arrays(points, targets, list("abc"))
+    copies, settings = reference.equal_rows(data), Settings(weighting=weighting, balance=target == "balanced")
+    curve = k_curve(Model(data, settings), [1, 2, 6])
+    assert curve.copies == 20
+    for k, by_curve in zip([1, 2, 6], curve.left_out, strict=True):
+        own = replace(settings, k=k)
+        scores = plane_scores(Plane(Model(data, own), Axes("a", "b")))
+        assert [by_curve, scores.whole.value] == pytest.approx([reference.score(data, own, copies)] * 2)
+        assert scores.map.value == pytest.approx(reference.score(data.select(["a", "b"]), own, copies))
 
 
 def test_copies_do_not_narrow_the_interval():

@@ -7,9 +7,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.evaluation.folds import hold_out, k_fold, strata
+from knn_desktop.engine.evaluation.folds import Split, hold_out, k_fold, strata
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
+from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.learning.nested import cross_validate
+from knn_desktop.engine.plane import Axes, Plane
+from knn_desktop.figures.scores import plane_scores
 
 RNG = np.random.default_rng(0)
 CLASSES = (RNG.random(80) < 0.3).astype(int)
@@ -76,6 +79,38 @@ def test_tiny_and_lopsided_tables_still_split(labels):
     data = Dataset.from_arrays(np.arange(len(labels)) + 2.0, list(labels))
     assert cross_validate(data, Settings(), k_fold(data, 10)).score.rows == len(labels)
     assert 0 < cross_validate(data, Settings(), hold_out(data)).score.rows < len(labels)
+
+
+@pytest.mark.parametrize(("targets", "expected"), [(list("abbbaa"), 1), ([1.5, 2.5, 3.5, 4.5, 0.5, 0.5], 3)])
+def test_a_held_out_row_that_its_fold_cannot_place_gets_the_baselines_answer(targets, expected):
+    points = [[2, np.nan], [3, np.nan], [4, np.nan], [5, np.nan], [np.nan, 7], [np.nan, 8]]
+    split = Split(np.arange(4), np.arange(4, 6))
+    found = cross_validate(Dataset.from_arrays(points, targets), Settings(1), [split])
+    assert found.answers.tolist() == [expected] * 2
+
+
+def test_rows_with_no_known_attribute_are_counted_but_not_scored():
+    data = Dataset.from_arrays(np.vstack([POINTS, np.full((2, 3), np.nan)]), np.append(CLASSES, [0, 1]))
+    for found in (left_out_predictions(Model(data)), cross_validate(data, Settings(), k_fold(data))):
+        assert (found.score.rows, found.score.unscored, found.sampled) == (80, 2, False)
+    assert plane_scores(Plane(Model(data), Axes("column 1", "column 2"))).text.endswith("2 rows not scored")
+
+
+def test_rows_that_share_no_attribute_get_a_refusal_for_a_score():
+    model = Model(Dataset.from_arrays([[2.5, np.nan], [np.nan, 3.5]], ["a", "b"]))
+    for score in (left_out_predictions, Model.leave_one_out):
+        with pytest.raises(InputError, match="shares a known attribute"):
+            score(model)
+
+
+def test_components_that_have_no_map_get_no_score_and_are_not_chosen_for_one():
+    classes = np.arange(200) % 2
+    data = Dataset.from_arrays(
+        np.random.default_rng(0).normal(size=(200, 40)) + classes[:, None] / 2, classes
+    )
+    assert first_axes(data, Settings()).are_components
+    assert not first_axes(data, Settings(metric="cosine")).are_components
+    assert plane_scores(Plane(Model(data, Settings(metric="cosine")), Axes())).map is None
 
 
 def test_a_frequent_value_gets_its_own_bin():
