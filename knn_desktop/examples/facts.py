@@ -54,7 +54,7 @@ class Situation:
 
     @property
     def position(self) -> tuple[float, float]:
-        if self.probe is None or not len(self.model.data.labeled):
+        if self.probe is None or not (self.plane.has_map and len(self.plane.model.voting_rows)):
             raise InputError("There is no vote.")
         return self.probe
 
@@ -176,6 +176,8 @@ def _heaviest(now: Situation) -> str:
 
 def _same_map(now: Situation) -> str:
     """The share of the map that is the same as with every row."""
+    if not now.plane.has_map:
+        raise InputError("There is no map.")
     model, view = now.plane.model, fitted_view(now.plane)
     whole = Model(model.data, replace(model.settings, dropped=None))
     kept, every = (exact_map(each, Grid(view.x, view.y, MAP_SHAPE), now.progress) for each in (model, whole))

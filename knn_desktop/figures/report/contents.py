@@ -12,6 +12,7 @@ from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
+from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figure_options import FigureOptions
@@ -125,7 +126,11 @@ def _data(model: Model, origin: Origin) -> Iterator[Part]:
 
 
 def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Part]:
-    if not scene.plane.is_whole:
+    plane = scene.plane
+    if not plane.has_map:
+        label = METRICS[plane.whole.settings.metric].label
+        yield f"Components cannot show {label} distance, so the figure has the rows and no regions."
+    elif not plane.is_whole:
         yield "The map uses only its two axes. Predictions and scores use every attribute."
     picture = Comparison.of(project) if project.compared else scene
     yield Figure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)

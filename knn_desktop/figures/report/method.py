@@ -24,7 +24,7 @@ WEIGHTS = {
 
 
 def method_paragraph(model: Model) -> str:
-    return " ".join([*_distance(model), *_learning(model.settings), *_prediction(model)])
+    return " ".join([*_distance(model), *_gaps(model), *_learning(model.settings), *_prediction(model)])
 
 
 def _distance(model: Model) -> Iterator[str]:
@@ -51,12 +51,20 @@ def _distance(model: Model) -> Iterator[str]:
             if one_hot
             else "Categories counted as either equal or different."
         )
-    if any(column.missing for column in used):
-        yield (
-            "An attribute that either row lacked was skipped for that pair."
-            if metric.skips_missing
-            else "A missing number stood at the mean, and a missing category differed from all others."
-        )
+
+
+def _gaps(model: Model) -> Iterator[str]:
+    if not any(column.missing for column in model.space.columns):
+        return
+    yield "A row with gaps was predicted from its known attributes alone."
+    if model.settings.has_learned_space:
+        yield "For it, every row was mapped as if the other attributes had no weight."
+    elif model.space.metric.skips_missing:
+        yield "An attribute that a neighbor lacked was skipped for that pair."
+    else:
+        yield "In a neighbor, a missing number stood at the mean, and a missing category counted as different."
+    if empty := len(model.data.labeled) - len(model.known_rows):
+        yield f"The {counted(empty, 'row')} with no known attribute took no part."
 
 
 def _learning(settings: Settings) -> Iterator[str]:
@@ -73,7 +81,9 @@ def _prediction(model: Model) -> Iterator[str]:
     if data.target is None:
         yield "The table has no target, so nothing was predicted."
         return
-    rows = counted(len(model.voting_rows), "kept row" if settings.dropped else "labeled row")
+    are_all = len(model.voting_rows) == len(data.labeled)
+    noun = "kept row" if settings.dropped else "labeled row" if are_all else "other labeled row"
+    rows = counted(len(model.voting_rows), noun)
     voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
     weighting = WEIGHTINGS[settings.weighting]
     weight = WEIGHTS.get(settings.weighting, f"{weighting.label} weight")
@@ -93,7 +103,7 @@ def _prediction(model: Model) -> Iterator[str]:
         if settings.balance:
             yield "Each class’s total was divided by the size of the class."
         yield "A tied vote went to the class with the nearest member."
-    if len(data.labeled) > 1:
+    if len(model.scored_rows) > 1:
         others = "all the others but its own copies" if holds_out_copies(model) else "all the others"
         yield f"Scores are leave-one-out: each row was predicted from {others}."
         if is_balanced(model):

@@ -102,3 +102,30 @@ def test_a_curve_from_a_sample_says_so_and_the_baseline_is_exact(folder):
     page = report(folder, "x,y,class", rare_class_rows(5010))
     assert "Leave-one-out, on 5,010 rows." in page.text and "Always the largest class 90.0%" in page.text
     assert "on a sample of 5,000 of 5,010 rows" in page.text
+
+
+def test_the_command_keeps_a_transposed_table_and_its_missing_code(folder):
+    lines = [("x", 1, 2, 77, 4, 5, 6), ("y", 3, 1, 4, 1, 5, 9), ("class", *"ababab")]
+    first = report(folder, "name,A,B,C,D,E,F", lines, "--transpose", "--missing", "77")
+    assert "6 rows and 1 missing value" in first.text
+    assert main(shlex.split(first.command)[1:]) == 0
+    assert Page(folder / "report.html").text == first.text
+
+
+def test_the_method_says_how_gaps_and_empty_rows_counted(folder):
+    rows = [*rare_class_rows(20), (0.5, "", "rare"), ("", "", "rare"), ("", "", "usual")]
+    page = report(folder, "x,y,class", rows)
+    assert "A row with gaps was predicted from its known attributes alone." in page.text
+    assert "The 2 rows with no known attribute took no part." in page.text
+    assert (
+        "the 5 nearest of the 21 other labeled rows" in page.text and "Leave-one-out, on 21 rows" in page.text
+    )
+    assert "gaps" not in report(folder, "x,y,class", rare_class_rows(20)).text
+
+
+def test_components_under_cosine_promise_no_map_and_list_no_probe(folder):
+    rows = [(n + 0.5, n % 3 + 0.5, n % 5 + 0.5, "ab"[n % 2]) for n in range(12)]
+    page = report(folder, "x,y,z,class", rows, "--metric", "cosine", "--components", "--probe", "0,0")
+    assert "Components cannot show Cosine distance" in page.text
+    assert "The map uses" not in page.text and "Share of the vote" not in page.text
+    assert not any("Map," in text for text in texts(base64.b64decode(page.sources[0].partition(",")[2])))
