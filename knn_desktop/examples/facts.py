@@ -88,7 +88,7 @@ def _spelled(score: Score | None) -> str:
         raise InputError("There is nothing to score.")
     remarks = ["balanced" if score.is_balanced else "", score.caveat, "estimate" if score.sampled else ""]
     remark = "; ".join(filter(None, [*remarks, copies_remark(score)]))
-    return spell_score(score.value, score.is_accuracy, 0) + (f" ({remark})" if remark else "")
+    return score.spell(score.value, 0) + (f" ({remark})" if remark else "")
 
 
 def _left_out(model: Model, progress: Progress) -> str:

@@ -79,6 +79,7 @@ def key_of(page: Page, inks: Inks, symbol: Symbol) -> Line2D:
         markerfacecolor=face or "none",
         markeredgecolor=edge,
         markeredgewidth=width * page.point,
+        alpha=symbol.opacity,
     )
 
 

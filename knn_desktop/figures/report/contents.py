@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.column import TIME_KINDS, Column
 from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
@@ -104,7 +104,9 @@ def _data(model: Model, origin: Origin) -> Iterator[Part]:
     data, reading = model.data, origin.reading
     target = "There is no target."
     if data.target is not None:
-        outcome = counted(len(data.class_names), "class", "classes") if data.has_classes else "numeric values"
+        kind = data[data.target].kind
+        numbers = f"{kind}s" if kind in TIME_KINDS else "numeric values"
+        outcome = counted(len(data.class_names), "class", "classes") if data.has_classes else numbers
         target = f"The target is “{data.target}”, with {outcome}."
     missing = sum(column.missing for column in data.columns)
     yield f"{origin.name} has {counted(len(data), 'row')} and {counted(missing, 'missing value')}. {target}"
