@@ -24,7 +24,15 @@ WEIGHTS = {
 
 
 def method_paragraph(model: Model) -> str:
-    return " ".join([*_distance(model), *_gaps(model), *_learning(model.settings), *_prediction(model)])
+    return " ".join(
+        [
+            *_distance(model),
+            *_shrinkage(model),
+            *_gaps(model),
+            *_learning(model.settings),
+            *_prediction(model),
+        ]
+    )
 
 
 def _distance(model: Model) -> Iterator[str]:
@@ -53,6 +61,11 @@ def _distance(model: Model) -> Iterator[str]:
         )
 
 
+def _shrinkage(model: Model) -> Iterator[str]:
+    if model.settings.metric == "mahalanobis" and (factor := model.search_space.shrinkage()) < 1:
+        yield f"For lack of rows, covariances between attributes were shrunk to {factor:.3g} of their size."
+
+
 def _gaps(model: Model) -> Iterator[str]:
     if not any(column.missing for column in model.space.columns):
         return
@@ -62,7 +75,7 @@ def _gaps(model: Model) -> Iterator[str]:
     elif model.space.metric.skips_missing:
         yield "An attribute that a neighbor lacked was skipped for that pair."
     else:
-        yield "In a neighbor, a missing number stood at the mean, and a missing category counted as different."
+        yield "A neighbor’s missing numbers stood at the mean, and missing categories counted as different."
     if empty := len(model.data.labeled) - len(model.known_rows):
         yield f"The {counted(empty, 'row')} with no known attribute took no part."
 
@@ -80,6 +93,9 @@ def _prediction(model: Model) -> Iterator[str]:
     data, settings = model.data, model.settings
     if data.target is None:
         yield "The table has no target, so nothing was predicted."
+        return
+    if not len(model.voting_rows):
+        yield "No row could vote, so nothing was predicted."
         return
     are_all = len(model.voting_rows) == len(data.labeled)
     noun = "kept row" if settings.dropped else "labeled row" if are_all else "other labeled row"

@@ -129,3 +129,18 @@ def test_components_under_cosine_promise_no_map_and_list_no_probe(folder):
     assert "Components cannot show Cosine distance" in page.text
     assert "The map uses" not in page.text and "Share of the vote" not in page.text
     assert not any("Map," in text for text in texts(base64.b64decode(page.sources[0].partition(",")[2])))
+
+
+@pytest.mark.parametrize(("attributes", "is_shrunk"), [(30, True), (3, False)])
+def test_the_method_says_when_the_covariance_was_shrunk(folder, attributes, is_shrunk):
+    cells = np.random.default_rng(0).normal(size=(10, attributes)).round(3)
+    header = ",".join([*(f"a{n}" for n in range(attributes)), "class"])
+    page = report(
+        folder, header, [(*row, "ab"[n % 2]) for n, row in enumerate(cells)], "--metric", "mahalanobis"
+    )
+    assert ("shrunk to 0.0625 of their size" in page.text) == is_shrunk == ("shrunk" in page.text)
+
+
+def test_mahalanobis_without_numbers_has_nothing_to_shrink(folder):
+    rows = [("red", "big", "a"), ("red", "", "b"), ("blue", "big", "a"), ("blue", "small", "b")]
+    assert "shrunk" not in report(folder, "u,v,class", rows, "--metric", "mahalanobis").text
