@@ -33,11 +33,12 @@ class ProtectedFile:
             return ""
         if content != self.content:
             return f"{name} holds the {self.content}, and all of that would be lost. Overwrite it?"
+        paragraphs = []
         if stamp != self.stamp:
-            return f"{name} was changed by another window or program. Save over those changes?"
+            paragraphs.append(f"{name} was changed by another window or program. Save over those changes?")
         if losses := self.losses and self.losses(progress):
-            return "\n\n".join([f"{name} holds more than was read. Saving over it would lose:", *losses])
-        return ""
+            paragraphs += [f"{name} holds more than was read. Saving over it would lose:", *losses]
+        return "\n\n".join(paragraphs)
 
 
 @dataclass(frozen=True)

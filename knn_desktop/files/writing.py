@@ -19,6 +19,7 @@ from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns, write_rows
 from knn_desktop.files.escape import escape_cell, escape_labels
 from knn_desktop.files.grid import block_height
+from knn_desktop.files.missing import far_codes
 from knn_desktop.files.options import Pasted
 from knn_desktop.files.orange import TARGET_FLAGS
 from knn_desktop.files.predictions import write_predictions
@@ -38,7 +39,7 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
     """With the target last, such that reading it with no options gives the same rows and target."""
     columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
     header = [escape_cell(column.name) for column in columns]
-    if data.target is not None and not _reads_back(data, columns, header):
+    if data.target is not None and not _reads_back(data, columns, header, os.path.basename(path)):
         header[-1] = TARGET_FLAGS["nominal" if data.has_classes else columns[-1].kind] + header[-1]
     with atomic_write(path) as file:
         words = "".join([*header, *(level for column in columns for level in column.levels or ())])
@@ -87,8 +88,10 @@ def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | Non
     return spell_numbers(values) if column.kind == "numeric" else [*map(column.spell, values.tolist())]
 
 
-def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str]) -> bool:
-    """Whether guessing finds the target and its classes again, tried on both ends and each class."""
+def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str], name: str) -> bool:
+    """Whether guessing finds the target and the cells again in a file so named, tried on some of the rows."""
+    if any(far_codes(column.values) for column in columns if column.kind == "numeric"):
+        return False  # a true -999 would be taken for a gap
     count, target = len(data), columns[-1]
     some = max(TRIAL_CELLS // len(columns), 20) // 2
     ends = np.r_[: min(some, count), max(count - some, 0) : count]
@@ -96,7 +99,7 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str])
     rows = np.union1d(ends, firsts)
     text = as_text([header, *zip(*_cells(columns, [*map(_spellings, columns)], rows), strict=True)])
     try:
-        found = read(Pasted(text)).data
+        found = read(Pasted(text, name)).data
     except InputError:
         return False
     expected = [*map(data[target.name].spell, data[target.name].values[rows].tolist())]

@@ -1,8 +1,9 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from knn_desktop import read_table
+from knn_desktop import Dataset, read_table
 from knn_desktop.files.losses import lost_on_reopening, lost_on_replacing
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.writing import write_table
@@ -39,3 +40,16 @@ def test_a_csv_does_not_keep_a_chosen_order_of_levels(tmp_path):
     size = replace(data["size"], kind="ordinal").reordered(["medium", "low", "high"])
     write_table(data := data.with_column("size", size), path)
     assert lost_on_reopening(data, path) in (["the order of the levels"], ["the columns' kinds"])
+
+
+def test_a_csv_named_after_another_column_keeps_its_target(tmp_path):
+    data = Dataset.from_arrays([[1.5, 7.5], [2.5, 3.5], [4.5, 9.5]], [0.5, 2.25, 1.75], ["mass", "size"])
+    write_table(data := data.with_column("target", replace(data["target"], name="z")), tmp_path / "mass.csv")
+    assert read_table(tmp_path / "mass.csv").target == "z"
+
+
+def test_a_true_minus_999_in_the_middle_of_a_long_table_comes_back(tmp_path):
+    x = 12.5 + np.arange(30_000) % 7
+    x[15_000] = -999
+    write_table(Dataset.from_arrays(x, ["a", "b"] * 15_000, ["x"]), tmp_path / "t.csv")
+    assert read_table(tmp_path / "t.csv")["x"].values[15_000] == -999
