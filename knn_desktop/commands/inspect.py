@@ -17,20 +17,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     reading = options.read_file(arguments)
-    print(_as_json(reading.data) if arguments.json else _as_text(reading))
+    notes = [*options.target_question(reading), *reading.data.notes]
+    notes += [warning for warning in reading.warnings if warning not in notes]
+    print(_as_json(reading.data, notes) if arguments.json else _as_text(reading, notes))
 
 
-def _as_json(data: Dataset) -> str:
+def _as_json(data: Dataset, notes: list[str]) -> str:
     columns = [{"name": c.name, "kind": c.kind, "missing": c.missing, "used": c.used} for c in data.columns]
-    facts = {"rows": len(data), "target": data.target, "columns": columns, "notes": data.notes}
+    facts = {"rows": len(data), "target": data.target, "columns": columns, "notes": notes}
     return as_json(facts)
 
 
-def _as_text(reading: Reading) -> str:
+def _as_text(reading: Reading, notes: list[str]) -> str:
     data = reading.data
     rows = [("column", "kind", "role", "missing", "values")]
     rows += [(c.name, c.kind, _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
-    lines = [reading.summary, _target(data), _dialect(reading), "", aligned(rows), "", *data.notes]
+    lines = [reading.summary, _target(data), _dialect(reading), "", aligned(rows), "", *notes]
     return "\n".join(lines).rstrip()
 
 

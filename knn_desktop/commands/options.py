@@ -8,6 +8,7 @@ from knn_desktop.engine.column import KINDS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
 from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.wording import quoted
 
 
 def add_table(parser: ArgumentParser) -> None:
@@ -19,7 +20,9 @@ def add_table(parser: ArgumentParser) -> None:
 
 def load(arguments: Namespace, reading: Reading | None = None) -> tuple[Reading, Settings]:
     """The file, unless it is read already, and the settings that `add_table`'s options name."""
-    reading = reading or read_file(arguments)
+    if reading is None:
+        reading = read_file(arguments)
+        output.note(arguments, target_question(reading), arguments.file)
     output.note(arguments, reading.warnings, arguments.file)
     return reading, setting_arguments.settings(arguments, reading)
 
@@ -27,6 +30,14 @@ def load(arguments: Namespace, reading: Reading | None = None) -> tuple[Reading,
 def read_file(arguments: Namespace) -> Reading:
     setting_arguments.check(arguments)
     return read(arguments.file, _read_options(arguments))
+
+
+def target_question(reading: Reading) -> list[str]:
+    """A note, if the target was guessed from its place alone."""
+    if not reading.is_target_by_place:
+        return []
+    name = quoted(reading.data.target or "")
+    return [f"Is {name} the target? It is a guess from its place alone; --target settles it."]
 
 
 def _read_options(arguments: Namespace) -> ReadOptions:

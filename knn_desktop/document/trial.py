@@ -33,12 +33,20 @@ class Trial:
             require_lasting(source)
         except InputError as error:
             return cls(options, options, problem=str(error))
+        problem = ""
         try:
             with naming(source):
                 size = len(source.text) if isinstance(source, Pasted) else source.stat().st_size
             most_rows = None if size <= WHOLE_BYTES else SOME_ROWS
             plain = replace(options, target=..., ignore=(), kinds={}, most_rows=most_rows)
-            reading = read(source, plain, progress)
+            try:
+                reading = read(source, plain, progress)
+            except InputError as error:
+                # If only the guessed target is refused, the table shows, so that another can be chosen.
+                plain = replace(plain, target=None)
+                reading = read(source, plain, progress)
+                if options.target is ...:
+                    options, problem = replace(options, target=None), str(error)
             names = {None, ..., *reading.data.names}
             options = replace(
                 options,
@@ -50,7 +58,7 @@ class Trial:
                 reading = read(source, chosen, progress)
         except InputError as error:
             return _refused(source, options, str(error), progress)
-        return cls(options, reading.options, reading.sheets, reading)
+        return cls(options, reading.options, reading.sheets, reading, problem)
 
     @property
     def summary(self) -> str:

@@ -109,7 +109,7 @@ class Column:
         """A cell as text that `parse` reads back; empty if it is missing."""
         if math.isnan(value):
             return ""
-        if self.levels is not None and value in range(len(self.levels)):
+        if self.levels is not None and 0 <= value < len(self.levels) and value % 1 == 0:
             return self.levels[int(value)]
         if self.kind == "date":
             return spell_date(value)

@@ -20,15 +20,15 @@ def tidy(label: str) -> str:
 
 
 def folded(label: str) -> str:
-    """The label as it compares when letter case and width do not count either."""
-    return tidy(narrow(label)).casefold()
+    """The label as it compares when letter case, width and a closing period do not count either."""
+    label = tidy(narrow(label)).casefold()
+    return label[:-1] if label.endswith(".") and label[-2:-1].isalpha() else label
 
 
 def as_number(label: str) -> float:
     """The finite number that the label spells, or NaN."""
-    label = narrow(label)
     try:
-        number = float(label)
+        number = float(label if label.isascii() else narrow(label))
     except ValueError:
         return math.nan
     return number if math.isfinite(number) and "_" not in label else math.nan

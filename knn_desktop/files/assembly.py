@@ -2,21 +2,25 @@
 
 from dataclasses import replace
 
+from knn_desktop.engine import limits
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.categories import is_flag
 from knn_desktop.files.contents import Contents
 from knn_desktop.files.kinds import converted
-from knn_desktop.files.names import UNNAMED, distinct_names
+from knn_desktop.files.names import CLASS_WORDS, UNNAMED, distinct_names
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.roles import Profile, guess_target, looks_like_id
 from knn_desktop.files.wording import all_quoted, quoted
 
 
 class Assembly:
-    def __init__(self, contents: Contents, options: ReadOptions) -> None:
-        self.contents, self.options = contents, options
+    def __init__(self, contents: Contents, options: ReadOptions, stem: str = "") -> None:
+        """`stem` is the file's name, without its ending."""
+        self.contents, self.options, self.stem = contents, options, stem
+        self.is_target_by_place = False
+        self.warnings: list[str] = []
         declared = contents.table.top.columns
         kept = [p for p, cells in contents.cells.items() if declared[p].name.strip() or not cells.is_blank]
         names = distinct_names([declared[place].name for place in kept])
@@ -88,7 +92,7 @@ class Assembly:
         for name, column in self.declared.items():
             if column.role == "target" and name not in self.ignored:
                 return profiles[name]
-        guess = guess_target(live, ids)
+        guess, is_by_place = guess_target(live, ids, self.stem)
         unlabeled = [p for p in profiles.values() if p.is_named_as_target and not p.known]
         if unlabeled and not (guess and guess.is_named_as_target) and unlabeled[-1].name not in self.ignored:
             return unlabeled[-1]
@@ -96,6 +100,8 @@ class Assembly:
         is_weka = bool(self.contents.table.grid.declared) and len(live) > 1 and live[-1].can_be_target
         if is_weka and live[-1] not in ids and not (guess and guess.is_named_as_target):
             return live[-1]
+        self.is_target_by_place = is_by_place
+        self.warnings += _past_the_limit(guess, live, ids)
         return guess
 
     def _spare_an_attribute(
@@ -132,3 +138,16 @@ class Assembly:
             # No class is made up for the state that no row has.
             return self.contents.as_kind(self.places[name], name, "nominal")
         return column
+
+
+def _past_the_limit(target: Profile | None, live: list[Profile], ids: list[Profile]) -> list[str]:
+    """Notes on the columns that would have been a target of classes, if they had fewer."""
+    past = f"is past the limit of {limits.CLASSES.name}"
+    notes = []
+    if target and target.is_whole and not target.has_classes and CLASS_WORDS.intersection(target.words[-1:]):
+        notes.append(f"{quoted(target.name)} {past}, so its numbers are read as values.")
+    for profile in live:
+        is_likely = profile.is_named_as_target or (profile is live[-1] and profile not in ids)
+        if profile.has_too_many_labels and is_likely and not (target and target.is_named_as_target):
+            notes.append(f"{quoted(profile.name)} {past}, so it is not the target.")
+    return notes

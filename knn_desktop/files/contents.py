@@ -108,7 +108,8 @@ class Contents:
             return self._measured(place, name, "duration", durations)
         if self._holds_numbers(place) and not cells.are_postal_codes:
             return Column.of_numbers(name, self._as_numbers(place, name).values)
-        if may_be(cells, is_date) and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
+        may_be_dates = may_be(cells, is_date) and not has_ratios(cells)
+        if may_be_dates and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
             return self._measured(place, name, "date", dates)
         if all(is_missing_label(text, self.gaps) for text in cells.texts):
             return Column(name, "numeric", np.full(len(self.lines), math.nan))

@@ -30,6 +30,8 @@ IN_WORDS = re.compile(
 )
 PLAIN_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 TIME_OF_DAY = re.compile(CLOCK, re.I)
+DIGIT = re.compile(r"\d")
+SIGN_OF_TIME = re.compile(r"[:：dhms]", re.I)
 TWO_PARTS = re.compile(r"\d+:[0-5]\d")
 AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s?"
 IN_UNITS = re.compile(
@@ -101,6 +103,8 @@ def lacks_seconds(text: str) -> bool:
 
 def is_duration(text: str) -> bool:
     """A number with one letter, such as 3D or 5m, shows too little."""
+    if not DIGIT.search(text) or not SIGN_OF_TIME.search(text):
+        return False
     return not math.isnan(parse_seconds(text)) and not re.fullmatch(r"[\d.\s]+[a-zA-Z]\s*", text)
 
 
@@ -134,6 +138,8 @@ def _with_clock(midnight: datetime, text: str) -> datetime:
 
 def is_date(text: str) -> bool:
     """Whether the text is a date, a time or a duration."""
+    if not DIGIT.search(text):
+        return False
     orders = ("dmy", "mdy") if has_order(text) else ("dmy",)
     return any(not math.isnan(parse_moment(text, order)) for order in orders) or is_duration(text)
 

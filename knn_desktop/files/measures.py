@@ -172,7 +172,8 @@ def as_durations(cells: Cells, like: Column | None = None) -> Measures:
     short = [cells.texts[at].strip() for at in np.flatnonzero(is_short).tolist()]
     others = seconds[~is_short] if like is None else like.values
     remark = ""
-    if short and _are_hours(short, seconds[is_short], others[np.isfinite(others)]):
+    can_be_hours = like is not None or seconds[is_short].max(initial=0) <= 24 * 60
+    if short and can_be_hours and _are_hours(short, seconds[is_short], others[np.isfinite(others)]):
         seconds[is_short] *= 60
         remark = f"{quoted(short[0])} is read as hours and minutes"
     return replace(_measures(cells, seconds.tolist()), remark=remark)
@@ -183,7 +184,7 @@ def _are_hours(texts: list[str], seconds: Floats, others: Floats) -> bool:
     if not len(others):
         # Times of day are padded, and spread over the day.
         is_padded = any(re.match(r"0\d", text) for text in texts)
-        return bool(is_padded and seconds.max() <= 24 * 60 and np.ptp(seconds) >= 8 * 60)
+        return bool(is_padded and np.ptp(seconds) >= 8 * 60)
     is_nearer = np.median(seconds) * math.sqrt(60) < np.median(others)
     return bool(is_nearer and 60 * seconds.max() <= 2 * others.max())
 

@@ -113,7 +113,7 @@ def _is_sign_or_unit(before: str, after: str, numbers: set[str], is_chosen: bool
         is_foreign = not before.isascii() and len(before) <= 2
         is_foreign = is_foreign and unicodedata.east_asian_width(before[0]) != "W"
         return is_foreign or CURRENCY_WORDS.fullmatch(before) is not None
-    if after.isascii() and any(map(str.isalpha, after)):
+    if after == "'" == before or (after.isascii() and any(map(str.isalpha, after))):
         return are_measured or (len(numbers) > 3 and not (len(after) == 1 and after.isupper()))
     return True
 

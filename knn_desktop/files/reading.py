@@ -10,6 +10,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from types import EllipsisType
@@ -57,6 +58,8 @@ class Reading:
     """If the file is a project, of which `data` is the table."""
     is_declared: bool = False
     """Whether the table declares its columns, as ARFF does."""
+    is_target_by_place: bool = False
+    """Whether the target was guessed from its place alone, so that the user should be asked."""
 
     @property
     def summary(self) -> str:
@@ -122,9 +125,17 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = 
         table = Table(open_grid(source, options, progress), progress)
         matching = None if options.like is None else Matching(table, options.like)
         contents = Contents(table, table.blocks, early_marks(table, {}))
-        data = matching.dataset(contents) if matching else Assembly(contents, options).dataset()
+        if matching:
+            reading = _reading(matching.dataset(contents), contents, options)
+        else:
+            assembly = Assembly(
+                contents, options, stem_of(source.name if isinstance(source, Pasted) else Path(source).name)
+            )
+            reading = _reading(assembly.dataset(), contents, options, assembly.warnings)
+            is_by_place = assembly.is_target_by_place and reading.data.target is not None
+            reading = replace(reading, is_target_by_place=is_by_place)
     progress(1)
-    return _reading(data, contents)
+    return reading
 
 
 @contextmanager
@@ -150,11 +161,19 @@ def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Re
     return Reading(project.data, options, warnings=tuple(remarks), project=project)
 
 
-def _reading(data: Dataset, contents: Contents) -> Reading:
-    grid, switches = contents.table.grid, contents.switches()
-    switches = [*contents.table.switches, *switches]
-    warnings = [*contents.table.notes, *contents.warnings(switches)]
-    notes = [*warnings, *(switch.note for switch in switches), *data.notes]
+def _reading(
+    data: Dataset, contents: Contents, asked: ReadOptions, more_warnings: Iterable[str] = ()
+) -> Reading:
+    from knn_desktop.files.text import encoding_note
+
+    grid = contents.table.grid
+    texts = chain(
+        (column.name for column in contents.table.top.columns), *(c.texts for c in contents.cells.values())
+    )
+    guessed, western = ("", []) if asked.encoding else encoding_note(grid.options.encoding, texts)
+    switches = [*contents.table.switches, *western, *contents.switches()]
+    warnings = [*contents.table.notes, *contents.warnings(switches), *more_warnings]
+    notes = [*warnings, *(switch.note for switch in switches), *data.notes, *([guessed] if guessed else [])]
     if len(grid.sheets) > 1:
         notes.append(f"This is the sheet {quoted(grid.options.sheet or '')}, one of {len(grid.sheets)}.")
     meanings = {not switch.change["na_is_missing"] for switch in switches if "na_is_missing" in switch.change}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from knn_desktop.files.names import words_of
 SHORTEST_RUN = 10
 FEW_CLASSES = 20
 HAND_TYPED_ROWS = 100
+FEW_COLUMNS = 6
 
 
 class Profile:
@@ -84,8 +86,37 @@ class Profile:
 
     @property
     def can_be_target(self) -> bool:
-        fits = not self.is_text or self.distinct <= limits.CLASSES.most
-        return self.known > 0 and self.column.kind not in ("date", "id", "text") and fits
+        return (
+            self.known > 0 and self.column.kind not in ("date", "id", "text") and not self.has_too_many_labels
+        )
+
+    @property
+    def has_too_many_labels(self) -> bool:
+        return self.is_text and self.distinct > limits.CLASSES.most
+
+    @property
+    def is_outcome(self) -> bool:
+        """Whether its name has a word for what people predict, such as churn or price."""
+        is_event = self.key == "status" or not names.EVENT_WORDS.isdisjoint(self.words)
+        if is_event and self.has_classes and 1 < self.distinct <= FEW_CLASSES:
+            return True
+        is_amount = self.column.kind == "numeric" and "per" not in self.words
+        return is_amount and not names.AMOUNT_WORDS.isdisjoint(self.words)
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether the values are long whole numbers, mostly distinct, and not round as prices are."""
+        if self._wholes is None or self.known < SHORTEST_RUN or self.distinct < 0.7 * self.known:
+            return False
+        return bool(
+            self._wholes[0] > 0 and np.median(self._wholes) >= 1e5 and (self._wholes % 10 > 0).mean() > 0.5
+        )
+
+
+class Guess(NamedTuple):
+    target: Profile | None
+    is_by_place: bool = False
+    """Whether only its place among the columns speaks for it."""
 
 
 def _distinct_wholes(column: Column) -> Floats | None:
@@ -105,33 +136,70 @@ def looks_like_id(profile: Profile, table: Sequence[Profile]) -> bool:
     if profile.is_text:
         is_first = profile is table[0] and profile.is_unique and profile.known > 3
         return is_first or (profile.distinct >= SHORTEST_RUN and profile.is_mostly_unique)
+    # With no name to go by. Two such columns are more likely measurements, such as map coordinates.
+    if profile.name == "column 1" and profile.is_serial and not any(other.is_serial for other in table[1:]):
+        return True
+    if (
+        profile.is_whole
+        and {"date", "day"}.intersection(profile.words)
+        and np.nanmin(profile.column.values) > 10_000
+    ):
+        return False  # a spreadsheet's serial numbers of days
     is_coordinate = profile.name in ("x", "y") and {"x", "y"} <= {other.name for other in table}
     return profile.is_run and profile.is_unique and profile.known >= SHORTEST_RUN and not is_coordinate
 
 
-def guess_target(table: Sequence[Profile], ids: Sequence[Profile]) -> Profile | None:
-    """`table` is without the ignored columns."""
-    able = [profile for profile in table if profile.can_be_target]
-    if len(table) < 2 or not able:
-        return None
-    if named := _named_target(able, table):
-        return named
-    if _labels_each_point(table):
-        return table[-1]
+def guess_target(table: Sequence[Profile], ids: Sequence[Profile], stem: str = "") -> Guess:
+    """The likeliest target. `table` is without the ignored columns, and `stem` is the file's name."""
+    if len(table) < 2:
+        return Guess(None)
+    if named := _named_target(table):
+        return Guess(named)
     id_names = {profile.name for profile in ids}
-    others = [p for p in able if p.name not in id_names and p.key not in names.CALENDAR_NAMES]
+    others = [
+        p for p in table if p.can_be_target and p.name not in id_names and p.key not in names.CALENDAR_NAMES
+    ]
+    by_name = _target_by_words(others, table, stem) if others else None
+    if by_name and (by_name is table[-1] or not _labels_each_point(table)):
+        return Guess(by_name)
+    if _labels_each_point(table):
+        return Guess(table[-1], not names.TARGET_WORDS.intersection(table[-1].words))
     if not others:
-        return None
-    ends = [others[-1], others[0]]
+        return Guess(None)
+    last, first = others[-1], others[0]
+    if last.has_classes and (last.distinct > 1 or (last.is_text and len(table) <= 3)):
+        return Guess(last, True)
     candidates = [
-        *(p for p in ends if names.TARGET_WORDS.intersection(p.words)),
-        *(p for p in ends[1:] if p.key == "y" and all(other.key != "x" for other in table)),
-        *(p for p in ends[:1] if p.has_classes and (p.distinct > 1 or (p.is_text and len(table) <= 3))),
-        *(p for p in ends[1:] if p.has_classes and p.distinct > 1 and p.key != "x"),
-        *(p for p in reversed(others) if p.column.kind == "numeric"),
+        *([first] if first.has_classes and first.distinct > 1 and first.key != "x" else []),
+        *(p for p in reversed(others) if p.column.kind in ("numeric", "duration")),
         *(p for p in reversed(others) if p.distinct > 1),
     ]
-    return next(iter(candidates), None)
+    return Guess(next(iter(candidates), None), bool(candidates))
+
+
+def _target_by_words(others: Sequence[Profile], table: Sequence[Profile], stem: str) -> Profile | None:
+    """The column that the file is named after, or whose own name suggests it. `others` can be the target."""
+    last, first = others[-1], others[0]
+    if names.TARGET_WORDS.intersection(last.words) or (last.key == "y" and not _has_x(table)):
+        return last
+    # A short table that ends in classes is about those, even if it has a price or is named height.csv.
+    ends_in_classes = len(table) <= FEW_COLUMNS and last.has_classes and last.distinct > 1
+    able = [last] if ends_in_classes else others
+    namesakes = [p for p in others if names.is_in_file_name(p.name, stem) and p.distinct != 1]
+    if len(namesakes) == 1 and (namesakes[0] in able or namesakes[0].has_classes):
+        return namesakes[0]
+    if first.key == "y" and not _has_x(table):
+        return first
+    if outcomes := [p for p in others if p.is_outcome and (p in able or p.distinct == 2)]:
+        # Events before amounts; then the ends; then price before competitor price.
+        best = min(outcomes, key=lambda p: (not p.has_classes, p is not last, p is not first, len(p.words)))
+        if best in (first, last) or not (last.has_classes and last.distinct == 2):
+            return best
+    return first if names.TARGET_WORDS.intersection(first.words) else None
+
+
+def _has_x(table: Sequence[Profile]) -> bool:
+    return any(profile.key == "x" for profile in table)
 
 
 def is_doubtful_target(data: Dataset) -> bool:
@@ -154,10 +222,13 @@ def _is_numbers(column: Column) -> bool:
     return not any(math.isnan(as_number(level)) for level in column.levels)
 
 
-def _named_target(able: Sequence[Profile], table: Sequence[Profile]) -> Profile | None:
-    named = [profile for profile in able if profile.is_named_as_target]
+def _named_target(table: Sequence[Profile]) -> Profile | None:
+    """It may have too many labels, so that the limit is named and no other column takes its place."""
+    named = [p for p in table if p.is_named_as_target and (p.can_be_target or p.has_too_many_labels)]
     if named and named[-1] is table[-1]:
         return named[-1]
+    # Elsewhere, a label for each row only names the rows.
+    named = [p for p in named if not (p.has_too_many_labels and p.is_unique and p.key.startswith("label"))]
     return min(named, key=lambda profile: names.TARGET_NAMES.index(profile.key), default=None)
 
 

@@ -2,18 +2,21 @@
 
 import codecs
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
 
 from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.files.options import ENCODINGS, Switch
 from knn_desktop.files.wording import quoted
 
 PIECE_BYTES = 2**20
 LONGEST_LINE = 16 * PIECE_BYTES
 LETTERS_AT_ONCE = 2**18
+WESTERN = "cp1252"
 
 Opener = Callable[[], BinaryIO]
 
@@ -133,6 +136,23 @@ def _detect(data: bytes) -> str:
     if encoding is None:
         raise InputError("This is a binary file, not a table. Save it as CSV or as an Excel workbook.")
     return _checked(encoding)
+
+
+def encoding_note(encoding: str | None, texts: Iterable[str]) -> tuple[str, list[Switch]]:
+    """A note that shows what a guessed legacy encoding makes of a word, and a switch if Western differs."""
+    if encoding is None or encoding.startswith(("utf", "ascii")):
+        return "", []
+    words = (word for text in texts if not text.isascii() for word in text.split(" ") if not word.isascii())
+    some = [*islice(words, 1000)]
+    if not some:
+        return "", []
+    pairs = [(word, word.encode(encoding, "replace").decode(WESTERN, "replace")) for word in some]
+    word, western = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+    note = f"The encoding is guessed as {ENCODINGS.get(encoding, encoding)}, which gives {quoted(word)}"
+    if word == western or any("\ufffd" in other for _, other in pairs):  # the second cannot be Western
+        return f"{note}.", []
+    note += f"; Western gives {quoted(western)}."
+    return note, [Switch(note, "Read as Western", {"encoding": WESTERN})]
 
 
 def _checked(encoding: str) -> str:

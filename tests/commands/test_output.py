@@ -69,7 +69,11 @@ def test_a_note_tells_of_a_choice_that_is_not_followed(command, words, note):
 
 @pytest.mark.parametrize(
     "words",
-    ["evaluate t.knn --p 1 --metric minkowski --width 1", "distances t.knn", "convert q.csv -o u.csv"],
+    [
+        "evaluate t.knn --p 1 --metric minkowski --width 1",
+        "distances t.knn",
+        "convert q.csv -o u.csv --target y",
+    ],
 )
 def test_there_is_no_note_without_cause(command, words):
     assert command(*words.split())[::2] == (0, "")

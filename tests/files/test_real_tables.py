@@ -21,7 +21,7 @@ TABLES = {
     "iris.data": (150, 4, "column 5", 3),
     "labor.arff": (57, 16, "class", 2),
     "mcycle.csv": (133, 1, "accel", 0),
-    "mtcars-write.csv2.csv": (32, 10, "carb", 6),
+    "mtcars-write.csv2.csv": (32, 10, "mpg", 0),
     "penguins-raw.csv": (344, 13, "Species", 3),
     "penguins.csv": (344, 7, "species", 3),
     "seeds_dataset.txt": (210, 7, "column 8", 3),

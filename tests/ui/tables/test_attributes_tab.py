@@ -46,7 +46,7 @@ def test_date_text_becomes_dates_and_an_id_numbers_again(clerk):
 
 def test_a_kind_that_does_not_fit_is_refused(trees):
     trees.choose_in(trees.tab("Attributes").grid, 3, KIND, "numeric")
-    assert "“rough” is not a number" in trees.message
+    assert "“smooth” is not a number" in trees.message
     assert trees.document.data["bark"].kind == "nominal"
 
 

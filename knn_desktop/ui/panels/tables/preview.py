@@ -36,6 +36,7 @@ FIELDS: dict[str, tuple[str, str, dict[Any, str]]] = {
     "sheet": ("S&heet", "The sheet of the workbook", {}),
     "separator": ("&Separator", "What stands between cells", {v: name for name, v in SEPARATORS.items()}),
     "encoding": ("&Encoding", "Change it if accents or other letters look wrong", ENCODINGS),
+    "transpose": ("&Lines are", "Whether to swap rows and columns", {False: "rows", True: "attributes"}),
     "header": ("&First row", "Whether the first row names the columns", {True: "names", False: "data"}),
     "decimal": ("Decimal &mark", "How numbers are written", DECIMAL_MARKS),
     "date_order": ("&Date order", "Whether 03/04/2031 has the day or the month first", DATE_ORDERS),
@@ -126,6 +127,8 @@ class Preview(QDialog):
 
     def _change(self, field: str, value: Any) -> None:
         self.options = replace(self.options, **{field: value})
+        if field == "transpose":
+            self.options = replace(self.options, header=None)
         self._try(is_role=field in ("kinds", "target"))
 
     def _try(self, is_role: bool = False) -> None:

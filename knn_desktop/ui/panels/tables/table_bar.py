@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 from knn_desktop.document.columns import set_target
 from knn_desktop.document.document import Document
 from knn_desktop.document.origin import options_in_force
-from knn_desktop.files.options import ReadOptions, Switch
+from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.project_roles import holds_whole_numbers
 from knn_desktop.files.reading import Reading
-from knn_desktop.ui.controls import Choice, flat_button
+from knn_desktop.ui.controls import Choice, flat_button, small_button
 from knn_desktop.ui.labels import OneLine, plain_caption, plain_label, plain_tip
 
 MOST_SWITCHES = 2
@@ -33,22 +33,45 @@ class TableBar(QWidget):
         self.target = Choice("Target", "The column to predict", width=11)
         self.role = Choice("Kind of target", "Whether the whole numbers are classes or values", ROLES, 5)
         self.options = flat_button("Preview…", "See how the file is read, and correct any guess")
-        label = plain_label("&Target")
-        label.setBuddy(self.target)
+        self.label = plain_label("&Target")
+        self.label.setBuddy(self.target)
+        self.confirm = small_button(
+            "Yes", "This column is only a guess from its place. Keep it as the target"
+        )
+        self._settled: Source | None = None
+        """The source whose target the user has confirmed or chosen."""
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(0, 0, 0, 0)
         self.row.setSpacing(4)
         self.row.addWidget(self.notes, 1)
-        for part in (self.options, label, self.target, self.role):
+        for part in (self.options, self.label, self.target, self.role, self.confirm):
             self.row.addWidget(part)
         self.target.chosen.connect(lambda name: self._choose(name, None))
         self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
+        self.confirm.clicked.connect(self._settle)
         document.data_changed.connect(self._refresh)
         document.notified.connect(self._show_target)
         self.hide()
 
     def _choose(self, name: str | None, as_classes: bool | None) -> None:
         set_target(self._document, name, as_classes)
+        self._settle()
+
+    def _settle(self) -> None:
+        origin = self._document.origin
+        self._settled = origin.source if origin else None
+        self._show_question()
+
+    def _show_question(self) -> None:
+        reading, origin = self._document.reading, self._document.origin
+        is_guess = (
+            reading is not None
+            and reading.is_target_by_place
+            and reading.data.target == self._document.data.target
+        )
+        is_open = is_guess and origin is not None and origin.source is not self._settled
+        self.label.setText("Is this the &target?" if is_open else "&Target")
+        self.confirm.setVisible(is_open)
 
     def _refresh(self) -> None:
         document = self._document
@@ -72,6 +95,7 @@ class TableBar(QWidget):
         self.target.show_key(data.target)
         self.role.setVisible(data.target_column is not None and holds_whole_numbers(data.target_column))
         self.role.show_key(data.has_classes)
+        self._show_question()
 
     def _show_notes(self) -> None:
         reading = self._reading
