@@ -138,6 +138,9 @@ class Contents:
         customs = replace(
             self._options, decimal=self.customs.mark(place), date_order=self.customs.order(place)
         )
+        like = self._options.column_like(name)
+        if like is not None and (column.kind, kind) == ("duration", "numeric") and _are_days(like, column):
+            column = replace(column, values=column.values / 86400)
         earlier = self._notes.get(place, "") if column.levels is None else ""
         if column.kind not in TIME_KINDS:
             self._read_as[place] = (name, kind)
@@ -274,3 +277,9 @@ def _numbers_of(column: Column) -> Floats:
     return (
         column.values if column.levels is None else column.recoded(np.array([*map(as_number, column.levels)]))
     )
+
+
+def _are_days(numbers: Column, durations: Column) -> bool:
+    """Whether a table's numbers are durations in days, as spreadsheets keep them, rather than in seconds."""
+    most, longest = (np.fmax.reduce(np.abs(column.values), initial=0) for column in (numbers, durations))
+    return bool(most * 1000 < longest)

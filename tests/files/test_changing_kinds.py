@@ -55,3 +55,8 @@ def test_lost_cells_are_named_and_an_impossible_kind_is_refused_from_either(both
 def test_queries_follow_times_that_were_made_numeric(both, saved):
     training = read_table(both("38:31|1:00:00")[0], kinds={"v": "numeric"})
     assert read_table(saved("x,v / 1.5,40:00", "queries.csv"), like=training)["v"].values.tolist() == [2400]
+
+
+def test_times_meet_a_table_that_has_them_as_fractions_of_a_day(both, saved):
+    training = read_table(both("0.25|0.75")[0])
+    assert read_table(saved("x,v / 1.5,12:00:00", "queries.csv"), like=training)["v"].values.tolist() == [0.5]

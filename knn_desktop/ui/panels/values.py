@@ -11,7 +11,7 @@ from knn_desktop.ui.controls import NumberBox, number_box
 from knn_desktop.ui.labels import OneLine, plain_label
 
 BAR_WIDTH = 16
-UNITS = {"date": ", in days since 1970", "duration": ", in seconds"}
+UNITS = {"date": " (days)", "duration": " (seconds)"}
 
 
 class ColorBar(QWidget):
