@@ -190,7 +190,9 @@ def _target_by_words(others: Sequence[Profile], table: Sequence[Profile], stem: 
         return namesakes[0]
     if first.key == "y" and not _has_x(table):
         return first
-    if outcomes := [p for p in others if p.is_outcome and (p in able or p.distinct == 2)]:
+    # In the middle of a table, a status is just one more attribute.
+    outcomes = [p for p in others if p.is_outcome and (p.key != "status" or p in (first, last))]
+    if outcomes := [p for p in outcomes if p in able or p.distinct == 2]:
         # Events before amounts; then the ends; then price before competitor price.
         best = min(outcomes, key=lambda p: (not p.has_classes, p is not last, p is not first, len(p.words)))
         if best in (first, last) or not (last.has_classes and last.distinct == 2):

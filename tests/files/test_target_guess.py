@@ -19,6 +19,8 @@ FILLER = {f"m{place}": MEASURES for place in range(6)}
         ("rain_by_region", {"rain": MEASURES, "region": PETS, "b": MEASURES}, "rain", False),
         ("auto", {"mpg": MEASURES, **FILLER, "origin": [1, 2, 3] * 4}, "mpg", False),
         ("ames", {"MS_SubClass": PETS, "Sale_Price": MEASURES, "Latitude": MEASURES}, "Sale_Price", False),
+        ("credit", {"Status": FLAGS, **FILLER, "Price": MEASURES}, "Status", False),
+        ("pay", {"a": MEASURES, "status": FLAGS, "salary": MEASURES, "b": MEASURES}, "salary", False),
         ("bank", {"default": FLAGS, **FILLER, "y": FLAGS}, "y", False),
         ("height", {"height": MEASURES, "a": MEASURES, "b": MEASURES, "sex": PETS}, "sex", True),
         ("shop", {"price": MEASURES, "a": MEASURES, "b": MEASURES, "buys": FLAGS}, "buys", True),
