@@ -7,7 +7,7 @@ from knn_desktop.commands import options
 from knn_desktop.commands.terminal import aligned, as_json, progress_bar, score_key
 from knn_desktop.engine.errors import InputError, Progress, stage
 from knn_desktop.engine.evaluation.curve import Curve, baseline, k_curve, width_curve
-from knn_desktop.engine.evaluation.folds import hold_out, k_fold
+from knn_desktop.engine.evaluation.folds import Scheme
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.score import caveat_of, spell_score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
@@ -49,15 +49,13 @@ def run(arguments: Namespace) -> None:
 
 def _predictions(model: Model, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
     """The name of the scheme that the options choose, and what it predicts."""
-    together = model.settings.copies_together
-    if arguments.folds is not None:
-        splits = k_fold(model.data, arguments.folds, arguments.seed, together)
-        scheme = f"{len(splits)}-fold"
-    elif arguments.hold_out is not None:
-        scheme, splits = "hold-out", hold_out(model.data, arguments.hold_out, arguments.seed, together)
-    else:
+    if arguments.folds is None and arguments.hold_out is None:
         return "leave-one-out", left_out_predictions(model, progress)
-    return scheme, cross_validate(model.data, model.settings, splits, progress)
+    is_folds = arguments.folds is not None
+    scheme = Scheme.of_folds(arguments.folds) if is_folds else Scheme.holding_out(arguments.hold_out)
+    splits = scheme.splits(model.data, model.settings, arguments.seed)
+    name = f"{len(splits)}-fold" if is_folds else "hold-out"
+    return name, cross_validate(model.data, model.settings, splits, progress)
 
 
 def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:

@@ -82,8 +82,8 @@ def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
     column, cell = typed_into(data, name, [text], customs_of(document, name))
     rows = data.rows_of(ids)
     cells = np.repeat(cell, len(rows))
-    if column is not data[name] or not np.array_equal(column.at(rows), cells, equal_nan=True):
-        fill_cells(document, "Edit cell", data.ids_at(rows), {name: Typed(column, cells)})
+    if column is not data[name] or not np.array_equal(column.values[rows], cells, equal_nan=True):
+        fill_cells(document, "Edit cell", data.ids[rows], {name: Typed(column, cells)})
 
 
 def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typed]) -> None:

@@ -20,10 +20,9 @@ from knn_desktop.document.origin import Origin
 from knn_desktop.document.step import Step
 from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
 from knn_desktop.document.writes import Writes
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.arrays import Ints, ascending
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.splicing import ascending
 from knn_desktop.project import Project
 
 if TYPE_CHECKING:
@@ -267,7 +266,7 @@ class Document(QObject):
         data = project.data
         self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
         selection = self.selection
-        if not data.shares_ids(before.data):
+        if data.ids is not before.data.ids:
             self.selection = data.present(selection)
         self.analysis.follow(before)
         if data is not before.data or project.styles != before.styles:

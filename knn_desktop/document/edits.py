@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.arrays import Floats, Ints, ascending
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.splicing import ascending
 from knn_desktop.project import ClassStyle, Project
 
 
@@ -44,7 +43,7 @@ class DeleteRows(Edit):
         rows = ascending(data.rows_of(self.ids))
         # Keeping the table as it was takes no time, and here not much more room than its rows would.
         is_most = len(rows) > len(data) / 4
-        inverse = SetTable(data) if is_most else InsertRows(data.ids_at(rows), data.cells(rows))
+        inverse = SetTable(data) if is_most else InsertRows(data.ids[rows], data.cells(rows))
         return replace(project, data=data.without_rows(rows)), inverse
 
 
@@ -56,7 +55,7 @@ class SetCells(Edit):
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data, rows = project.data, project.data.rows_of(self.ids)
-        before = {name: data[name].at(rows) for name in self.cells}
+        before = {name: data[name].values[rows] for name in self.cells}
         return replace(project, data=data.with_block(rows, self.cells)), SetCells(self.ids, before)
 
     def covers(self, other: Edit) -> bool:

@@ -1,8 +1,6 @@
 """The curve and the predictions of the Evaluation tab, kept up with the open table while it is in view."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,7 +10,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
-from knn_desktop.engine.evaluation.folds import Split, hold_out, k_fold
+from knn_desktop.engine.evaluation.folds import SCHEMES
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.learning.nested import cross_validate
@@ -29,22 +27,6 @@ DRAG_INTERVAL_MS = 50
 """During a gesture, results are renewed no oftener, which leaves most frames to the canvas."""
 CurveInputs = tuple[Dataset, Settings, str]
 """All that a curve depends on, and the setting that it varies."""
-
-
-@dataclass(frozen=True)
-class Scheme:
-    label: str
-    about: str
-    split: Callable[..., list[Split]] | None = None
-    """Takes the table, `seed` and `together`; None for leave-one-out."""
-
-
-SCHEMES = {
-    "leave-one-out": Scheme("Leave-one-out", "Predict each row from all the others"),
-    "5-fold": Scheme("5-fold", "Predict each fifth of the rows from the rest", partial(k_fold, folds=5)),
-    "10-fold": Scheme("10-fold", "Predict each tenth of the rows from the rest", partial(k_fold, folds=10)),
-    "hold-out": Scheme("Hold out 30%", "Predict 30% of the rows from the rest", partial(hold_out, share=0.3)),
-}
 
 
 class Evaluation(QObject):
@@ -155,7 +137,7 @@ class Evaluation(QObject):
         def work(progress: Progress) -> Predictions:
             if scheme.split is None:
                 return left_out_predictions(model, progress, SCORED_ROWS)
-            splits = scheme.split(model.data, seed=seed, together=model.settings.copies_together)
+            splits = scheme.splits(model.data, model.settings, seed)
             arguments = model.data, model.settings, splits
             if model.settings.has_seen_targets:
                 return run_apart(cross_validate, *arguments, progress=progress)

@@ -103,7 +103,7 @@ def _replaced_levels(before: Column, rows: Ints, values: Floats, after: Column) 
     """The new label of each level whose every row gets that one. A single cell is only a correction."""
     if len(rows) < 2 or before.levels is None or after.levels is None or before.kind in ("id", "text"):
         return {}
-    pairs = np.nan_to_num(np.array([before.at(rows), values]), nan=-1).astype(np.intp) + 1
+    pairs = np.nan_to_num(np.array([before.values[rows], values]), nan=-1).astype(np.intp) + 1
     span = len(after.levels) + 1
     keys, counts = np.unique(pairs[0] * span + pairs[1], return_counts=True)
     old, new = keys // span - 1, keys % span - 1

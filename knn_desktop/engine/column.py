@@ -8,14 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import ABSENT, PRESENT, as_number, folded, name_order, positions
-from knn_desktop.engine.splicing import Stored, spliced, whole_on_first_use
 
 KINDS = {
     "numeric": "A measurement or a count",
@@ -37,7 +35,6 @@ EPOCH = datetime(1970, 1, 1)
 DURATION = re.compile(r"([-−+]?)(?:(\d{1,9}):(?=\d\d:))?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")
 
 
-@whole_on_first_use("values")
 @dataclass(frozen=True, eq=False)
 class Column:
     """Every cell is a float, and NaN is missing.
@@ -53,16 +50,10 @@ class Column:
     levels: tuple[str, ...] | None = None
     used: bool = True
 
-    if TYPE_CHECKING:
-
-        @property
-        def stored_values(self) -> Stored: ...
-
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"There is no kind “{self.kind}”. The kinds are {', '.join(KINDS)}.")
-        if isinstance(array := self.stored_values, np.ndarray):
-            array.flags.writeable = False
+        self.values.flags.writeable = False
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats) -> Column:
@@ -93,17 +84,11 @@ class Column:
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
 
-    def at(self, rows: Ints) -> Floats:
-        """`values[rows]`, without copying a column that was just edited."""
-        return self.stored_values[rows]
-
-    def spliced(self, gone: Ints, at: Ints, added: Floats) -> Column:
-        return Column(
-            self.name, self.kind, spliced(self.stored_values, gone, at, added), self.levels, self.used
-        )
+    def with_values(self, values: Floats) -> Column:
+        return Column(self.name, self.kind, values, self.levels, self.used)
 
     def take(self, rows: Ints | Mask | slice) -> Column:
-        return replace(self, values=self.values[rows])
+        return self.with_values(self.values[rows])
 
     def spell(self, value: float) -> str:
         """A cell as text that `parse` reads back; empty if it is missing."""

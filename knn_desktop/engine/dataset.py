@@ -17,14 +17,11 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
-from knn_desktop.engine.splicing import NOWHERE, Stored, ascending, spliced, whole_on_first_use
-from knn_desktop.engine.transposing import by_column
 
 if TYPE_CHECKING:
     from knn_desktop.engine.synthetic.recipe import Recipe
 
 
-@whole_on_first_use("ids")
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     columns: tuple[Column, ...]
@@ -40,16 +37,11 @@ class Dataset:
     """How the rows were generated, if they were."""
     conventions: Conventions = field(default_factory=Conventions)
 
-    if TYPE_CHECKING:
-
-        @property
-        def stored_ids(self) -> Stored: ...
-
     def __post_init__(self) -> None:
         if len(self._places) < len(self.columns):
             twice = next(c.name for place, c in enumerate(self.columns) if self._places[c.name] != place)
             raise InputError(f"Two columns are named “{twice}”.")
-        rows = len(self.columns[0].stored_values) if self.columns else 0
+        rows = len(self.columns[0].values) if self.columns else 0
         if len(self) != rows:
             object.__setattr__(self, "ids", np.arange(rows))
         if self.target is not None:
@@ -79,7 +71,7 @@ class Dataset:
             names = [f"column {place + 1}" for place in range(table.shape[1])]
         if len(names) != table.shape[1]:
             raise InputError(f"There are {len(names)} names for {table.shape[1]} attributes.")
-        columns = tuple(map(Column.of_numbers, names, by_column(table)))
+        columns = tuple(map(Column.of_numbers, names, table.T.copy()))
         if targets is None:
             return cls(columns)
         target, labels = _target_column(targets, len(table))
@@ -88,7 +80,7 @@ class Dataset:
         return cls((*columns, target), target.name, labels=labels)
 
     def __len__(self) -> int:
-        return len(self.stored_ids)
+        return len(self.ids)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self)} rows, {len(self.attributes)} attributes, target {self.target!r}>"
@@ -148,7 +140,7 @@ class Dataset:
         codes = (
             self[self.target].values[self.labeled]
             if self.target is not None and self.has_classes
-            else NOWHERE
+            else np.empty(0)
         )
         return np.bincount(codes.astype(np.intp), minlength=len(self.class_names))
 
@@ -164,34 +156,22 @@ class Dataset:
     @property
     def next_id(self) -> int:
         """One more than the last row's."""
-        return int(self.ids_at(np.array([len(self) - 1]))[0]) + 1 if len(self) else 0
-
-    def ids_at(self, rows: Ints) -> Ints:
-        """`ids[rows]`, without copying them all after an edit."""
-        return self.stored_ids[rows]
+        return int(self.ids[-1]) + 1 if len(self) else 0
 
     def rows_of(self, ids: Ints) -> Ints:
         """The positions of those of the ids that the table has."""
-        if ids is self.stored_ids:
+        if ids is self.ids:
             return np.arange(len(self))
         if self.next_id == len(self):  # no gaps, so ids are positions
             return ids[ids < len(self)]
-        rows = self.stored_ids.searchsorted(ids)
+        rows = self.ids.searchsorted(ids)
         inside = rows < len(self)
-        return rows[inside][self.ids_at(rows[inside]) == ids[inside]]
+        return rows[inside][self.ids[rows[inside]] == ids[inside]]
 
     def present(self, ids: Ints) -> Ints:
         """Those of the ids that the table has."""
         rows = self.rows_of(ids)
-        return ids if len(rows) == len(ids) else self.ids_at(rows)
-
-    def make_whole(self) -> None:
-        """Does the copying that edits have put off, so that no later reader has to."""
-        _ = self.ids, *(column.values for column in self.columns)
-
-    def shares_ids(self, other: Dataset) -> bool:
-        """A quick test that two tables have the same rows. It may miss that they do."""
-        return self.stored_ids is other.stored_ids
+        return ids if len(rows) == len(ids) else self.ids[rows]
 
     def select(self, names: Iterable[str]) -> Dataset:
         """These attributes, in this order, and the target."""
@@ -211,42 +191,46 @@ class Dataset:
         conventions, old = self.conventions, self.columns[place].name
         if column.name != old:
             conventions = conventions.with_column_renamed(old, column.name)
-        return self._changed(columns=columns, target=target, conventions=conventions)
+        return replace(self, columns=columns, target=target, conventions=conventions)
 
     def with_conventions(self, conventions: Conventions) -> Dataset:
-        return self._changed(conventions=conventions)
+        return replace(self, conventions=conventions)
 
     def cells(self, rows: Ints) -> Floats:
         """Whole rows, as (rows, columns)."""
-        return np.array([column.at(rows) for column in self.columns]).T
+        return np.array([column.values[rows] for column in self.columns]).T
 
     def with_cells(self, name: str, rows: Ints, values: Floats) -> Dataset:
         return self.with_block(rows, {name: values})
 
     def with_block(self, rows: Ints, cells: Mapping[str, Floats]) -> Dataset:
         """With other cells, by column, in these distinct rows."""
-        order, columns = np.argsort(rows, kind="stable"), list(self.columns)
-        rows = rows[order]
-        for name, values in cells.items():
-            added = np.broadcast_to(np.asarray(values, float), len(rows))[order]
-            columns[self.place(name)] = self[name].spliced(rows, rows, added)
-        return self._changed(columns=tuple(columns))
+        columns = list(self.columns)
+        for name, new in cells.items():
+            values = self[name].values.copy()
+            values[rows] = new
+            columns[self.place(name)] = self[name].with_values(values)
+        return replace(self, columns=tuple(columns))
 
     def with_rows(self, ids: Ints, cells: Floats) -> Dataset:
         """With more rows, each placed by its id. `ids` ascend, and `cells` is (rows, columns)."""
-        at = self.stored_ids.searchsorted(ids) + np.arange(len(ids))
-        return self._spliced(NOWHERE, at, ids.copy(), np.array(cells, float))
+        is_new = np.zeros(len(self) + len(ids), bool)
+        is_new[self.ids.searchsorted(ids) + np.arange(len(ids))] = True
+        is_old = ~is_new
+
+        def merged(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+            values = np.empty(len(is_new), old.dtype)
+            values[is_old], values[is_new] = old, new
+            return values
+
+        columns = zip(self.columns, np.asarray(cells).T, strict=True)
+        longer = tuple(column.with_values(merged(column.values, new)) for column, new in columns)
+        return replace(self, columns=longer, ids=merged(self.ids, ids))
 
     def without_rows(self, rows: Ints) -> Dataset:
-        return self._spliced(ascending(rows), NOWHERE, NOWHERE, np.empty((0, len(self.columns))))
-
-    def _spliced(self, gone: Ints, at: Ints, ids: Ints, cells: Floats) -> Dataset:
-        columns = (column.spliced(gone, at, new) for column, new in zip(self.columns, cells.T, strict=True))
-        return self._changed(columns=tuple(columns), ids=spliced(self.stored_ids, gone, at, ids))
-
-    def _changed(self, **changes: Any) -> Dataset:
-        """As `replace`, which would read the ids and so copy them."""
-        return replace(self, **{"ids": self.stored_ids, **changes})
+        kept = np.ones(len(self), bool)
+        kept[rows] = False
+        return self.take(kept)
 
 
 def as_floats(array: ArrayLike, what: str) -> Floats:

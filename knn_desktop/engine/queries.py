@@ -13,7 +13,6 @@ from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import as_number, positions
 from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.space import Space, check_size
-from knn_desktop.engine.transposing import by_column
 
 Queries = Dataset | ArrayLike
 UNSEEN = -1.0
@@ -100,7 +99,7 @@ def _by_position(queries: ArrayLike, data: Dataset) -> list[Column]:
         raise InputError(
             f"The queries have the shape {table.shape}, but the table has {len(attributes)} attributes."
         )
-    columns = table.T if table.dtype == object else by_column(table)
+    columns = table.T if table.dtype == object else np.array(table.T, float, order="C")
     return [_given_column(cells, like) for cells, like in zip(columns, attributes, strict=True)]
 
 

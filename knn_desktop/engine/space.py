@@ -19,7 +19,6 @@ from knn_desktop.engine.metrics import METRICS, norm
 from knn_desktop.engine.pairs import WIDE, Pairs, Points
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.transposing import by_row
 
 MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
 GROUPS = {
@@ -97,7 +96,7 @@ class Space:
     def points(self, cells: Sequence[Floats], words: Sequence[tuple[str, ...]] | None = None) -> Points:
         """From one array of cells for each of the space's attributes. Texts index the table's own levels
         unless `words` gives others."""
-        values = by_row(cells) if len(cells) >= WIDE else np.array(cells, float)
+        values = np.asarray(np.array(cells, float), order="F" if len(cells) >= WIDE else "C")
         gaps = np.isnan(values) if np.isnan(values.max(initial=0)) else None
         if gaps is not None and not self.metric.skips_missing:
             np.copyto(values, self.means[:, None], where=gaps)

@@ -30,7 +30,6 @@ class Subject:
     plane: Plane
 
     def __init__(self, project: Project, before: Subject | None = None) -> None:
-        project.data.make_whole()
         if before is not None and before.plane.whole.data is project.data:
             whole = before.plane.whole.with_settings(project.settings)
         else:

@@ -68,7 +68,7 @@ def holds_whole_numbers(column: Column) -> bool:
     if column.kind == "duration":
         return False
     if column.levels is None:
-        numbers = column.at(np.arange(min(len(column.stored_values), 1000)))
+        numbers = column.values[:1000]
         numbers = numbers[~np.isnan(numbers)]
     else:
         numbers = np.array([*map(as_number, column.levels)])

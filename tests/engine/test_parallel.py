@@ -1,12 +1,10 @@
 import threading
 
-import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.engine.parallel import cancelable, in_blocks
-from knn_desktop.engine.transposing import by_column, by_row
 
 
 def test_every_item_is_worked_once_and_only_the_caller_reports():
@@ -72,10 +70,3 @@ def test_silent_work_is_canceled_at_once_and_stops_at_its_next_report():
 def test_an_error_in_a_block_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         in_blocks(lambda block: [1 / (block.start - 50)], 100, 1, threads=2)
-
-
-@pytest.mark.parametrize("shape", [(0, 3), (1, 1), (4500, 600), (3, 20_000)])
-def test_tables_turn_on_their_side(shape):
-    table = np.random.default_rng(0).random(shape)
-    assert np.array_equal(by_column(table), table.T) and by_column(table).flags.c_contiguous
-    assert np.array_equal(by_row(list(table.T)), table.T) and by_row(list(table.T)).flags.f_contiguous

@@ -1,16 +1,12 @@
-"""On a large table, the window's thread leaves whole columns and slow layers to jobs."""
+"""On a large table, the window's thread leaves summaries and slow layers to jobs."""
 
 import threading
-import traceback
 
 import numpy as np
-import pytest
 
 from knn_desktop import Dataset
-from knn_desktop.document import analysis, comparing, rows
-from knn_desktop.document.cells import type_into
+from knn_desktop.document import comparing
 from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.splicing import Spliced
 from knn_desktop.figures import overlays
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
@@ -21,39 +17,6 @@ def project(count, has_classes=True):
     points = np.random.default_rng(0).normal(size=(count, 3))
     targets = points[:, 0] > 0 if has_classes else points[:, 0]
     return Project(Dataset.from_arrays(points, targets), axes=Axes("column 1", "column 2"))
-
-
-@pytest.mark.parametrize(("tab", "has_classes"), [("Table", True), ("Attributes", False), ("Queries", True)])
-def test_edits_and_undo_copy_no_column_in_the_windows_thread(user, monkeypatch, tab, has_classes):
-    user.open(project(21_000, has_classes))
-    user.window.drawer.open(tab)
-    user.wait()
-    document, copiers, whole = user.document, {}, Spliced.whole
-    gate, subject = threading.Event(), analysis.Subject
-    monkeypatch.setattr(analysis, "Subject", lambda *parts: gate.wait(30) and subject(*parts))
-
-    def watched(self):
-        copiers[threading.current_thread()] = "".join(traceback.format_stack(limit=8))
-        return whole(self)
-
-    monkeypatch.setattr(Spliced, "whole", watched)
-    some = np.array([5])
-    for edit in (
-        lambda: document.select(some),
-        lambda: type_into(document, some, "column 3", "7"),
-        lambda: rows.add_rows(document, {"column 1": np.ones(1), "column 2": np.ones(1)}),
-        lambda: rows.relabel_selection(document),
-        lambda: rows.delete_rows(document, some),
-        document.undo,
-        document.undo,
-    ):
-        edit()
-        user.window.repaint()
-    gate.set()
-    user.wait()
-    assert copiers
-    assert threading.main_thread() not in copiers, copiers[threading.main_thread()]
-    assert (len(document.data), document.data["column 3"].values[5]) == (21_001, 7)
 
 
 def test_a_long_table_is_listed_and_summarized_after_an_edit(user):

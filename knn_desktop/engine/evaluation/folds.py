@@ -1,6 +1,9 @@
 """Seeded, stratified splits of the labeled rows. Copies of a row stay on one side, if `together`."""
 
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +12,7 @@ from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.evaluation.copies import find_originals
+from knn_desktop.engine.settings import Settings
 
 MOST_BINS = 10
 ROWS_PER_BIN = 20
@@ -71,6 +75,39 @@ def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = 
         distinct, test_size=tested, random_state=seed, stratify=classes if has_room else None
     )
     return [_split(data, originals, test)]
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A way to choose the rows that predict each row."""
+
+    label: str
+    about: str
+    split: Callable[..., list[Split]] | None = None
+    """Takes the table, `seed` and `together`; None for leave-one-out."""
+
+    @classmethod
+    def of_folds(cls, folds: int) -> "Scheme":
+        return cls(
+            f"{folds}-fold", f"Predict each of {folds} parts from the rest", partial(k_fold, folds=folds)
+        )
+
+    @classmethod
+    def holding_out(cls, share: float) -> "Scheme":
+        about = f"Predict {share:.0%} of the rows from the rest"
+        return cls(f"Hold out {share:.0%}", about, partial(hold_out, share=share))
+
+    def splits(self, data: Dataset, settings: Settings, seed: int) -> list[Split]:
+        """Empty for leave-one-out."""
+        return self.split(data, seed=seed, together=settings.copies_together) if self.split else []
+
+
+SCHEMES = {
+    "leave-one-out": Scheme("Leave-one-out", "Predict each row from all the others"),
+    "5-fold": Scheme.of_folds(5),
+    "10-fold": Scheme.of_folds(10),
+    "hold-out": Scheme.holding_out(0.3),
+}
 
 
 def check_seed(seed: int) -> None:

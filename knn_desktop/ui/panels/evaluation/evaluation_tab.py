@@ -5,7 +5,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.evaluation import SCHEMES, Evaluation
+from knn_desktop.document.evaluation import Evaluation
+from knn_desktop.engine.evaluation.folds import SCHEMES
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.score import caveat_of, spell_score
 from knn_desktop.engine.weightings import WEIGHTINGS

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QPixmap
 
@@ -122,7 +121,7 @@ class Cells(QAbstractTableModel):
 
 
 def cell_of(column: Column, row: int) -> float:
-    return float(column.at(np.array([row]))[0])
+    return float(column.values[row])
 
 
 def short_text(column: Column, row: int) -> str:

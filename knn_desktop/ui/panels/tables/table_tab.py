@@ -83,7 +83,7 @@ class TableTab(Page):
             self._listed = listed
             self._show_rows(data, listing)
 
-        if not is_outdated and listed == self._listed and data.shares_ids(cells.table):
+        if not is_outdated and listed == self._listed and data.ids is cells.table.ids:
             show(cells.listing)
         elif len(data) <= FEW_ROWS:
             show(Listing.of(data, order, only))
