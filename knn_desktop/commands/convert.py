@@ -35,7 +35,7 @@ def _beyond_csv(arguments: Namespace, reading: Reading, settings: Settings) -> l
     """The choices that will be guessed anew, or be the defaults, when the CSV is opened."""
     data = reading.data
     # A file that declares its columns has no header to guess.
-    has_kinds = bool(arguments.kind) or reading.project is not None or reading.options.header is None
+    has_kinds = bool(arguments.kinds) or reading.project is not None or reading.options.header is None
     choices = {
         "the choice of no target": data.target is None,
         "which columns are ignored": any(

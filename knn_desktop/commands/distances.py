@@ -32,7 +32,7 @@ def _with_guess_settled(arguments: Namespace, reading: Reading) -> Reading:
         return reading
     name = quoted(data.target)
     is_made_classes = (data.target, "nominal") in [
-        (data[column].name, kind) for column, kind in arguments.kind
+        (data[column].name, kind) for column, kind in arguments.kinds
     ]
     if reading.is_declared or is_made_classes or not is_doubtful_target(data):
         note = f"{name} is taken as the target and left out; --target none uses it too."

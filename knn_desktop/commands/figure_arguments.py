@@ -10,20 +10,12 @@ from knn_desktop.engine.limits import LARGEST_NUMBER
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figure_options import LEGENDS, PRESETS
+from knn_desktop.figures.overlays import LAYERS
 from knn_desktop.files.reading import Reading
 from knn_desktop.project import Layers, Project, View
 
 STYLE = ["dpi", "font_size", "title", "legend", "caption", "transparent", "grayscale"]
-LAYERS = {
-    "regions": "fill each class's region, or the surface of values",
-    "borders": "draw the borders between regions, or the contours",
-    "confidence": "shade by how sure the vote is",
-    "voronoi": "draw the Voronoi cells",
-    "mistakes": "mark the rows that leave-one-out misclassifies",
-    "centroids": "draw the class means and the nearest-centroid border",
-    "truth": "draw the Bayes border or the true curve of a generated table",
-    "resamples": "draw the borders that other samples would give",
-}
+LAYER_OPTIONS = [name for name, layer in LAYERS.items() if layer.help]
 
 
 def add_picture(parser: ArgumentParser) -> None:
@@ -36,8 +28,8 @@ def add_picture(parser: ArgumentParser) -> None:
     edges = "the edges (default: fit the rows); a fifth number fixes the y units per x unit"
     add("--view", metavar="X0,X1,Y0,Y1", type=_view, help=edges)
     add("--best-axes", action="store_true", help="the axes were chosen by their score, so mark it optimistic")
-    for layer, purpose in LAYERS.items():
-        add(f"--{layer}", action=BooleanOptionalAction, help=purpose)
+    for name in LAYER_OPTIONS:
+        add("--" + name.replace("_", "-"), action=BooleanOptionalAction, help=LAYERS[name].help)
 
 
 def add_figure(parser: ArgumentParser, sized: bool = True) -> None:
@@ -72,7 +64,7 @@ def _pictured(project: Project, arguments: Namespace) -> Project:
         project = replace(project, probe=None)
     if arguments.best_axes:
         axes = replace(axes, by_score=True)
-    layers: Layers = replace(project.layers, **_given(arguments, list(LAYERS)))
+    layers: Layers = replace(project.layers, **_given(arguments, LAYER_OPTIONS))
     if arguments.probe is not None:
         project, layers = replace(project, pinned=True), replace(layers, probe=True)
     return replace(project, axes=axes, layers=layers, **_given(arguments, ["probe", "view"]))

@@ -7,41 +7,25 @@ from typing import Any
 
 from knn_desktop.commands import output
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.regression import with_degree, with_local_net
-from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.files.reading import Reading
 from knn_desktop.files.wording import quoted
-
-CHOICES: dict[str, Any] = {"metric": METRICS, "weighting": WEIGHTINGS, "scaling": SCALINGS}
-PURPOSES = {
-    "k": "the number of neighbors, or all",
-    "p": "the power of the minkowski metric",
-    "width": "the width of the gaussian and exponential weightings",
-    "degree": "the degree of the local fit to a value target; raises k unless --k is given",
-    "one_hot": "count each category as a binary attribute of its own",
-    "balance": "divide each class's vote by the size of the class, and score by balanced accuracy",
-    "copies_together": "in scores, hold a row's copies out with it (default: yes)",
-}
+from knn_desktop.options import SETTING_OPTIONS
 
 
 def add_settings(parser: ArgumentParser) -> None:
-    """One option for each field of Settings that holds a plain value."""
     add = parser.add_argument_group("settings").add_argument
-    for field in fields(Settings):
-        option, default = "--" + field.name.replace("_", "-"), field.default
-        purpose = PURPOSES.get(field.name, "")
-        if isinstance(default, bool):
-            add(option, action=BooleanOptionalAction, default=SUPPRESS, help=purpose)
-        elif field.name in CHOICES:
-            names = list(CHOICES[field.name])
-            purpose = f"{', '.join(names)} (default: {default})"
-            add(option, choices=names, metavar="NAME", default=SUPPRESS, help=purpose)
-        elif isinstance(default, int | float):
-            convert = _count if field.name == "k" else float if "float" in str(field.type) else int
-            add(option, type=convert, default=SUPPRESS, help=f"{purpose} (default: {default})")
+    for name, option in SETTING_OPTIONS.items():
+        flag, default = "--" + name.replace("_", "-"), getattr(Settings, name)
+        if option.type is bool:
+            add(flag, action=BooleanOptionalAction, default=SUPPRESS, help=option.help)
+        elif option.choices:
+            purpose = f"{', '.join(option.choices)} (default: {default})"
+            add(flag, choices=option.choices, metavar="NAME", default=SUPPRESS, help=purpose)
+        else:
+            convert = _count if name == "k" else option.type
+            add(flag, type=convert, default=SUPPRESS, help=f"{option.help} (default: {default})")
     add("--local-net", action="store_true", help="fit values on the hidden layer of a small network")
     weights = "an attribute's weight (default: 1); repeatable"
     add("--weight", metavar="NAME=W", type=_weight, action="append", default=[], help=weights)
@@ -80,15 +64,10 @@ def _given(arguments: Namespace) -> dict[str, Any]:
 
 
 def _without_effect(arguments: Namespace, data: Dataset, chosen: Settings) -> Iterator[str]:
-    needs = {
-        "p": (METRICS[chosen.metric].has_p, "--metric minkowski"),
-        "width": (WEIGHTINGS[chosen.weighting].has_width, "--weighting gaussian or exponential"),
-        "degree": (data.has_values, "a target of values"),
-        "balance": (data.has_classes, "a target of classes"),
-    }
-    for name, (is_met, need) in needs.items():
-        if not is_met and name in arguments and getattr(chosen, name) != getattr(Settings(), name):
-            yield f"--{name} has no effect without {need}."
+    for name, option in SETTING_OPTIONS.items():
+        is_set = name in arguments and getattr(chosen, name) != getattr(Settings, name)
+        if is_set and option.needs and not option.applies(chosen, data):
+            yield f"--{name.replace('_', '-')} has no effect without {option.needs}."
     for name, _ in arguments.weight:
         if data[name] not in data.attributes:
             yield f"The weight of {quoted(data[name].name)} has no effect, since it is in no distance."

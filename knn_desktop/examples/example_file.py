@@ -8,6 +8,7 @@ from typing import Any
 
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.reading import naming
+from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.resource_files import RESOURCES
 
 EXAMPLES = RESOURCES / "examples"
@@ -17,16 +18,9 @@ LARGEST_FILE = 1_000_000
 # What each key may hold. A set offers choices, [x] is a list of x, and {str: x} is a table of x by any name.
 NUMBER = frozenset({int, float})
 SETTINGS = {
+    **{name: NUMBER if option.type is float else option.type for name, option in SETTING_OPTIONS.items()},
     "k": frozenset({int, str}),
-    "metric": str,
-    "p": NUMBER,
-    "weighting": str,
-    "width": NUMBER,
-    "scaling": str,
     "weights": {str: NUMBER},
-    "degree": int,
-    "one_hot": bool,
-    "balance": bool,
     "learn": [str],
 }
 PAGE = {

@@ -17,11 +17,10 @@ from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Symbol
 from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
-from knn_desktop.figures.overlays import overlay_lines
+from knn_desktop.figures.overlays import Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
-from knn_desktop.figures.row_marks import DROPPED, HOLLOW, MISTAKE, NOT_DRAWN, UNLABELED, Palette, table_marks
-from knn_desktop.figures.slow_layers import SlowLayers
-from knn_desktop.project import Project, View
+from knn_desktop.figures.row_marks import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
+from knn_desktop.project import Layers, Project, View
 
 
 class Subject:
@@ -49,7 +48,7 @@ class Subject:
             self.rows = table_marks(plane, self.palette)
         _ = whole.voting_rows, plane.model.voting_rows  # here, rather than in the window's thread
         self.class_sizes = project.data.class_sizes
-        self.overlays, self.overlay_keys = overlay_lines(plane, project.layers, project.styles)
+        self.overlays = draw_overlays(plane, project.layers, project.styles, slow=False)
         self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
 
     @cached_property
@@ -77,7 +76,10 @@ class Subject:
             )
         if self.plane.whole.settings.dropped:
             entries.append(("dropped, if faded", DROPPED))
-        return (*entries, *self.overlay_keys)
+        return tuple(entries)
+
+    def draw_slow_overlays(self, layers: Layers, progress: Progress) -> Overlays:
+        return draw_overlays(self.plane, layers, self.styles, True, progress)
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,7 @@ class Scene:
     def of(cls, project: Project, progress: Progress = unwatched) -> Scene:
         subject = Subject(project)
         vote = None if project.probe is None else subject.plane.explain(*project.probe)
-        scene = cls.compose(
-            project, subject, vote, slow=SlowLayers.of(subject.plane, project.layers, progress)
-        )
+        scene = cls.compose(project, subject, vote, slow=subject.draw_slow_overlays(project.layers, progress))
         if project.queries is not None:
             # As on the canvas, queries that the table can no longer predict are left out.
             with suppress(InputError):
@@ -131,7 +131,7 @@ class Scene:
         subject: Subject,
         vote: Explanation | None = None,
         case: Case | None = None,
-        slow: SlowLayers | None = None,
+        slow: Overlays | None = None,
     ) -> Scene:
         """From parts that are already worked out: `vote` is the one at the project's probe."""
         plane, palette = subject.plane, subject.palette
@@ -144,12 +144,16 @@ class Scene:
         if project.probe is not None and vote is not None and project.layers.probe and plane.has_map:
             lines, marks = probe_marks(plane, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
-        legend, slow = subject.legend, slow or SlowLayers()
-        if slow.mistakes is not None and len(slow.mistakes) and project.layers.mistakes:
-            over, legend = (
-                (rings(plane, slow.mistakes, MISTAKE), *over),
-                (*legend, ("misclassified", MISTAKE)),
-            )
+        legend, drawn = subject.legend, subject.overlays | (slow or {})
+        behind: Drawing = ()
+        in_front: Drawing = ()
+        for name, overlay in overlays_on(project.layers).items():
+            if (drawing := drawn.get(name)) is not None:
+                legend += (overlay.key,) if overlay.key else ()
+                if overlay.is_over_rows:
+                    in_front += drawing
+                else:
+                    behind += drawing
         layer = None
         if plane.has_map and len(plane.model.voting_rows):
             layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
@@ -158,9 +162,9 @@ class Scene:
             subject.x_axis,
             subject.y_axis,
             layer,
-            (*slow.resamples, *subject.overlays, *under),
+            (*behind, *under),
             subject.rows,
-            over,
+            (*in_front, *over),
             legend,
             palette.scale,
             plane,

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from knn_desktop.figures.drawing import Drawing, Line, Marks
 from knn_desktop.figures.forecast import RIM
-from knn_desktop.figures.row_marks import MISTAKE
+from knn_desktop.figures.overlays import LAYERS
 from knn_desktop.figures.scene import Scene
 
 
@@ -17,9 +17,8 @@ class Staging:
     def applied_to(self, scene: Scene | None) -> Scene | None:
         if scene is not None and self.hides_answer:
             # The legend of a figure must not list the lines and marks that are gone.
-            keys = tuple(
-                key for key in scene.legend if key[1].shape != "dash" and key[1] not in (MISTAKE, RIM)
-            )
+            gone = [layer.key for layer in LAYERS.values()]
+            keys = tuple(key for key in scene.legend if key not in gone and key[1] != RIM)
             scene = replace(scene, map=None, under=(), over=tuple(filter(_is_sight, scene.over)), legend=keys)
         if scene is None or self.magnification == 1:
             return scene

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from knn_desktop.cli import main
-from knn_desktop.commands.figure_arguments import LAYERS
+from knn_desktop.commands.figure_arguments import LAYER_OPTIONS
 from knn_desktop.project import Layers
 from tests.figures.export.reading_back import texts
 
@@ -35,7 +35,7 @@ def test_plot_shows_what_the_options_name(table, tmp_path, words, expected):
 
 
 def test_every_layer_has_an_option():
-    assert {*LAYERS, "probe"} == vars(Layers()).keys()
+    assert {*LAYER_OPTIONS, "probe"} == vars(Layers()).keys()
 
 
 @pytest.mark.parametrize(

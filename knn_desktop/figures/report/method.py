@@ -12,6 +12,7 @@ from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.files.wording import counted
+from knn_desktop.options import SETTING_OPTIONS
 
 SPREADS = {"zscore": "standard deviation", "mad": "mean absolute deviation", "range": "range"}
 WEIGHTS = {
@@ -115,9 +116,11 @@ def _prediction(model: Model) -> Iterator[str]:
     yield f"“{data.target}” was predicted by {how} of {voters}, each with {weight}."
     if model.k is not None:
         yield "Rows tied at the last place shared it equally."
+    for name, option in SETTING_OPTIONS.items():
+        value = getattr(settings, name)
+        if option.method and value != getattr(Settings, name) and option.applies(settings, data):
+            yield option.method.format(value)
     if data.has_classes:
-        if settings.balance:
-            yield "Each class’s total was divided by the size of the class."
         yield "A tied vote went to the class with the nearest member."
     if len(model.scored_rows) > 1:
         others = "all the others but its own copies" if holds_out_copies(model) else "all the others"

@@ -3,20 +3,25 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.settings import Settings
 from knn_desktop.figure_options import FigureOptions
-from knn_desktop.files.options import SEPARATORS, ReadOptions
+from knn_desktop.figures.overlays import LAYERS
+from knn_desktop.files.options import GUESS_ALL, ReadOptions
 from knn_desktop.files.reading import Reading
+from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 from knn_desktop.project import Project
 
 SAID_BY_OPTIONS = ("settings", "axes", "layers", "view", "probe", "pinned", "figure")
 """The fields of a Project that a command can change."""
+READING_ORDER = (
+    "sheet transpose encoding separator header decimal date_order na_is_missing target ignore missing"
+)
+"""These come first, in the order in which reading uses them."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def command_line(name: str, words: list[str], output: str) -> str:
 
 
 def _differs_only_by_options(project: Project, start: Project) -> bool:
-    plain = {name: getattr(start.settings, name) for name in ("weights", *_plain_settings())}
+    plain = {name: getattr(start.settings, name) for name in ("weights", *SETTING_OPTIONS)}
     others = vars(project).keys() - {"data", *SAID_BY_OPTIONS}
     return (
         is_same_table(project.data, start.data)
@@ -70,10 +75,6 @@ def is_same_table(one: Dataset, other: Dataset) -> bool:
     )
 
 
-def _plain_settings() -> list[str]:
-    return [field.name for field in fields(Settings) if field.default is not None]
-
-
 def _option(name: str, value: object) -> list[str]:
     name = name.replace("_", "-")
     if isinstance(value, bool):
@@ -82,27 +83,20 @@ def _option(name: str, value: object) -> list[str]:
 
 
 def _reading_words(options: ReadOptions) -> Iterator[str]:
-    """Every guess is spelled out, so that a version that guesses otherwise reads the same table."""
-    separators = {separator: name for name, separator in SEPARATORS.items()}
-    choices = {
-        "sheet": options.sheet,
-        "transpose": options.transpose or None,
-        "encoding": options.encoding,
-        "separator": separators.get(options.separator or "", options.separator),
-        "header": {True: "yes", False: "no", None: None}[options.header],
-        "decimal": options.decimal,
-        "date_order": options.date_order,
-        "na": {True: "missing", False: "label", None: None}[options.na_is_missing],
-        "target": options.target or "none",
-    }
-    given = [*choices.items(), *(("ignore", name) for name in options.ignore)]
-    given += [("missing", code) for code in options.missing]
-    for name, value in given + [("kind", f"{name}={kind}") for name, kind in options.kinds.items()]:
-        yield from () if value is None else _option(name, value)
+    """Spells out every guess, so that a version that guesses otherwise reads the same table."""
+    options = replace(options, target=options.target or "none")
+    for name in dict.fromkeys([*READING_ORDER.split(), *READING_OPTIONS]):
+        option, value = READING_OPTIONS[name], getattr(options, name)
+        if isinstance(value, Mapping):
+            value = [f"{key}={each}" for key, each in value.items()]
+        if value != getattr(GUESS_ALL, name):
+            for each in value if isinstance(value, tuple | list) else [value]:
+                word = next((word for word, meaning in option.words.items() if meaning == each), each)
+                yield from _option(option.flag, word)
 
 
 def _settings_words(project: Project, start: Project) -> Iterator[str]:
-    for name in _plain_settings():
+    for name in SETTING_OPTIONS:
         value = getattr(project.settings, name)
         # A degree raises k unless k is given.
         if value != getattr(start.settings, name) or name == "k":
@@ -128,7 +122,9 @@ def _picture_words(project: Project, start: Project) -> Iterator[str]:
     elif start.probe is not None:
         yield "--no-probe"
     for name, shown in vars(project.layers).items():
-        yield from () if name == "probe" or shown == getattr(start.layers, name) else _option(name, shown)
+        yield from (
+            () if not LAYERS[name].help or shown == getattr(start.layers, name) else _option(name, shown)
+        )
 
 
 def _figure_words(figure: FigureOptions, start: FigureOptions) -> Iterator[str]:
