@@ -1,17 +1,14 @@
 """The drop-down lists for the two axes."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.plane import Axes
 from knn_desktop.ui.controls import Choice
-from knn_desktop.ui.labels import plain_label
+from knn_desktop.ui.labels import buddy_label
+from knn_desktop.ui.panels.layouts import hbox
 
-COMPONENTS = (
-    None,
-    "Principal components",
-    "The two directions in which the rows spread most, by all attributes",
-)
+COMPONENTS_TIP = "The two directions in which the rows spread most, by all attributes"
 
 
 class AxisChoices(QWidget):
@@ -20,14 +17,8 @@ class AxisChoices(QWidget):
         self._document = document
         self.x_choice = Choice("x axis", "The attribute along the bottom", width=15)
         self.y_choice = Choice("y axis", "The attribute up the side", width=15)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 6, 0)
-        for text, choice in (("&x", self.x_choice), ("&y", self.y_choice)):
-            label = plain_label(text)
-            label.setBuddy(choice)
-            row.addWidget(label)
-            row.addWidget(choice)
-        row.addStretch()
+        x_label, y_label = buddy_label("&x", self.x_choice), buddy_label("&y", self.y_choice)
+        hbox(x_label, self.x_choice, y_label, self.y_choice, None, parent=self, margins=(6, 0, 6, 0))
         self.x_choice.chosen.connect(lambda name: self._choose(name, is_x=True))
         self.y_choice.chosen.connect(lambda name: self._choose(name, is_x=False))
         document.analysis.subject_changed.connect(self._refresh)
@@ -41,11 +32,12 @@ class AxisChoices(QWidget):
         plane = subject.plane
         if plane.whole.settings.has_learned_space and len(plane.whole.data.attributes) > 2:
             self.setEnabled(False)  # a learned space is drawn only on its principal components
-        attributes = [(column.name, column.name, "") for column in plane.whole.data.attributes]
-        self.x_choice.offer([*attributes, COMPONENTS])
-        self.y_choice.offer(
-            [(None, plane.y_column.name, "")] if plane.has_one_attribute else [*attributes, COMPONENTS]
-        )
+        options: list[tuple[str | None, str, str]] = [
+            (c.name, c.name, "") for c in plane.whole.data.attributes
+        ]
+        options.append((None, "Principal components", COMPONENTS_TIP))
+        self.x_choice.offer(options)
+        self.y_choice.offer([(None, plane.y_column.name, "")] if plane.has_one_attribute else options)
         self.x_choice.show_key(plane.axes.x)
         self.y_choice.show_key(plane.axes.y)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
-    QHBoxLayout,
     QPushButton,
     QSlider,
     QToolButton,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from knn_desktop.document.document import Document
 from knn_desktop.ui.focus import BY_KEYBOARD, FocusRing, is_ringed
 from knn_desktop.ui.labels import describe, plain_tip
+from knn_desktop.ui.panels.layouts import hbox
 
 Key = QKeySequence.StandardKey
 TEXT_KEYS = (Key.SelectAll, Key.Cut, Key.Copy, Key.Paste)
@@ -42,22 +43,32 @@ def action(parent: QObject, text: str, do: Callable[[], object], *keys: str | Ke
     return made
 
 
-def flat_button(text: str, tip: str) -> QToolButton:
-    button = small_button(text, tip)
+def flat_button(text: str, tip: str, clicked: Callable[..., object] | None = None) -> QToolButton:
+    button = small_button(text, tip, clicked)
     button.setAutoRaise(True)
     return button
 
 
-def small_button(text: str, tip: str) -> QToolButton:
+def small_button(text: str, tip: str, clicked: Callable[..., object] | None = None) -> QToolButton:
     button = QToolButton()
     button.setText(text)
     describe(button, tip, tip)
+    if clicked:
+        button.clicked.connect(clicked)
     return button
 
 
-def check_box(text: str, tip: str) -> QCheckBox:
+def action_button(default: QAction) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setDefaultAction(default)
+    return button
+
+
+def check_box(text: str, tip: str, clicked: Callable[..., object] | None = None) -> QCheckBox:
     box = QCheckBox(text)
     describe(box, text.replace("&", ""), tip)
+    if clicked:
+        box.clicked.connect(clicked)
     return box
 
 
@@ -91,7 +102,12 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(width)
         self._options: list[tuple[object, str, str]] = []
         self.offer(options)
-        self.currentIndexChanged.connect(lambda place: self.chosen.emit(self._options[place][0]))
+        self.currentIndexChanged.connect(lambda: self.chosen.emit(self.key))
+
+    @property
+    def key(self) -> Any:
+        """The key of the current option."""
+        return self._options[self.currentIndex()][0]
 
     def offer(self, options: Iterable[tuple[object, str, str]]) -> None:
         if (listed := list(options)) == self._options:
@@ -167,19 +183,14 @@ class NumberSlider(QWidget):
         self, document: Document, name: str, tip: str, least: float, most: float, decimals: int
     ) -> None:
         super().__init__()
-        self.slider, self.box = (
-            QSlider(Qt.Orientation.Horizontal),
-            number_box(name, tip, least, most, decimals),
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.box = number_box(name, tip, least, most, decimals)
         describe(self.slider, name, tip)
         self.slider.setPageStep(5)
         self.slider.setMaximum(0)
         self._fit_box()
         self._stops: Sequence[float] = (least,)
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
-        self.row.addWidget(self.slider, 1)
-        self.row.addWidget(self.box)
+        self.row = hbox((self.slider, 1), self.box, parent=self)
         self.slider.sliderPressed.connect(lambda: document.begin_gesture(f"Change {name}"))
         self.slider.sliderReleased.connect(document.end_gesture)
         self.slider.valueChanged.connect(lambda place: self.changed.emit(self._stops[place]))

@@ -17,6 +17,13 @@ def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLa
     return label
 
 
+def buddy_label(text: str, control: QWidget) -> QLabel:
+    """Returns a label whose & shortcut gives the control the focus."""
+    label = plain_label(text)
+    label.setBuddy(control)
+    return label
+
+
 def heading(text: str = "") -> QLabel:
     label = plain_label(text)
     _embolden(label)

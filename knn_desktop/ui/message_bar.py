@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import flat_button, small_button
 from knn_desktop.ui.labels import describe, plain_label
+from knn_desktop.ui.panels.layouts import hbox
 
 NOTICE_MS = 6000
 WIDEST = 620
@@ -26,20 +27,15 @@ class MessageBar(QWidget):
         self.is_failure = False
         self.label = plain_label(wraps=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.close_button = flat_button("✕", "Close the message")
+        self.close_button = flat_button("✕", "Close the message", self.hide)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 6, 6, 6)
-        row.addWidget(self.label, 1)
-        self.remedy = small_button("", "What to do about it")
-        self.remedy.clicked.connect(self._use_remedy)
+        self.remedy = small_button("", "What to do about it", self._use_remedy)
         self._remedy: Callable[[], object] = self.hide
-        row.addWidget(self.remedy)
-        row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
+        row = hbox((self.label, 1), self.remedy, self.close_button, parent=self, margins=(12, 6, 6, 6))
+        row.setAlignment(self.close_button, Qt.AlignmentFlag.AlignTop)
         self._timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._timer.timeout.connect(self.hide)
-        self.close_button.clicked.connect(self.hide)
         over.installEventFilter(self)
         document.notified.connect(self.show_message)
         document.opened.connect(self.hide)

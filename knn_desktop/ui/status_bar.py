@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
         self.job_title, self.progress = plain_label(), QProgressBar(textVisible=False)
         self.progress.setFixedSize(120, 10)
         self.progress.setAccessibleName("Progress")
-        self.cancel = flat_button("Cancel", "Stop this job")
+        self.cancel = flat_button("Cancel", "Stop this job", self._cancel)
         self.setContentsMargins(8, 0, 8, 0)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.honest = small_button(
@@ -37,7 +37,6 @@ class StatusBar(QStatusBar):
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
         self.honest.clicked.connect(document.learning.score_honestly)
-        self.cancel.clicked.connect(self._cancel)
         document.jobs.changed.connect(self._follow_jobs)
         document.data_changed.connect(self._summarize)
         document.analysis.scores_changed.connect(self._summarize)

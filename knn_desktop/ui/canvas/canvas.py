@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QFocusEvent,
@@ -13,14 +14,16 @@ from PySide6.QtGui import (
 )
 
 from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.engine.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.export.framing import framed
+from knn_desktop.figures.probe_marks import rings
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.staging import Staging
+from knn_desktop.ui import theme
 from knn_desktop.ui.canvas import gestures
-from knn_desktop.ui.canvas.pointer import Pointer
-from knn_desktop.ui.canvas.pointing_marks import brush_marks, highlight_marks, selection_marks
+from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
 from knn_desktop.ui.canvas.steering import STEERING_KEYS, steer
 from knn_desktop.ui.canvas.tools import TOOLS
@@ -28,6 +31,7 @@ from knn_desktop.ui.canvas.tools import TOOLS
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
 BRUSH_REPEAT_MS = 60
+BRUSH = Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, filled=False, opacity=0.5)
 
 
 class Canvas(SceneView):
@@ -92,14 +96,24 @@ class Canvas(SceneView):
             self._mark_selection()
 
     def _mark_selection(self) -> None:
-        self._selected = selection_marks(self.picture, self._document.selection)
+        self._selected = self._rings(
+            self._document.selection, Symbol("circle", theme.current().accent, 1.9, filled=False)
+        )
         self._draw_overlay()
 
     def _draw_overlay(self) -> None:
-        lit = highlight_marks(self.picture, self._document.highlight)
-        brush = brush_marks(self._pointer) if TOOLS[self._document.tool].is_brush else ()
+        lit = self._rings(self._document.highlight, Symbol("circle", theme.current().accent, 3, opacity=0.4))
+        brush: Drawing = ()
+        if self._pointer is not None and TOOLS[self._document.tool].is_brush:
+            x, y = np.array([self._pointer.at]).T
+            brush = (Marks.alike(x, y, BRUSH),)
         self.overlay = (*self._selected, *lit, *brush, *self._feedback)
         self.viewport().update()
+
+    def _rings(self, ids: Ints, symbol: Symbol) -> Drawing:
+        if self.picture is None or not len(ids):
+            return ()
+        return (rings(self.picture.plane, self.picture.plane.whole.data.rows_of(ids), symbol),)
 
     def _pointer_at(self, event: QSinglePointEvent) -> Pointer | None:
         if self.picture is None or self.frame is None:

@@ -2,25 +2,16 @@
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QColorDialog,
-    QHBoxLayout,
-    QHeaderView,
-    QPushButton,
-    QToolButton,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QColorDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from knn_desktop.document import classes, rows
 from knn_desktop.document.document import Document
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.vote_words import read_as_numbers
 from knn_desktop.ui import theme
-from knn_desktop.ui.controls import action
+from knn_desktop.ui.controls import action, action_button
 from knn_desktop.ui.labels import OneLine, describe, plain_tip
+from knn_desktop.ui.panels.layouts import hbox, vbox
 from knn_desktop.ui.symbols import symbol_icon
 
 KEY, NAME, COUNT = range(3)
@@ -62,28 +53,14 @@ class ClassesPanel(QWidget):
         self.relabel = QPushButton()
         describe(self.relabel, "Relabel", "Give the selected rows this class")
 
-        buttons = QHBoxLayout()
-        buttons.setSpacing(0)
-        for each, icon in zip(
-            self.class_actions,
-            ("plus", "pencil-outline", "palette-outline", "trash-can-outline"),
-            strict=True,
-        ):
+        icons = "plus", "pencil-outline", "palette-outline", "trash-can-outline"
+        for each, icon in zip(self.class_actions, icons, strict=True):
             each.setIcon(theme.icon(icon))
-            button = QToolButton(autoRaise=True)
-            button.setDefaultAction(each)
-            buttons.addWidget(button)
-            if each is self.add:
-                each.setIconText("Add")
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-                buttons.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.title)
-        column.addWidget(self.list, 1)
-        column.addWidget(self.relabel)
-        column.addLayout(buttons)
+        self.add.setIconText("Add")
+        add, *others = map(action_button, self.class_actions)
+        add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        buttons = hbox(add, None, *others, spacing=0)
+        vbox(self.title, (self.list, 1), self.relabel, buttons, parent=self, spacing=4)
 
         self.list.currentItemChanged.connect(
             lambda item: document.set_brush(level=self.list.indexOfTopLevelItem(item))

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from knn_desktop.ui.controls import action
+from knn_desktop.ui.controls import action, action_button
+from knn_desktop.ui.panels.layouts import hbox, vbox
 
 OPEN_HEIGHT = 260
 
@@ -28,22 +29,15 @@ class Drawer(QWidget):
         self._splitter.addWidget(self.pages)
         self._splitter.setStretchFactor(0, 1)
         self.pages.hide()
-        self._buttons = QHBoxLayout()
-        self._buttons.setSpacing(2)
-        self._buttons.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        column.addWidget(self._splitter, 1)
-        column.addLayout(self._buttons)
+        self._buttons = hbox(None, spacing=2)
+        vbox((self._splitter, 1), self._buttons, parent=self, spacing=3)
 
     def add(self, title: str, tip: str, build: Callable[[], QWidget]) -> None:
         self._builders[title] = build
         tab = self.tabs[title] = action(self, title, self._follow_tabs, f"Ctrl+{len(self.tabs) + 1}", tip=tip)
         tab.setCheckable(True)
         self._group.addAction(tab)
-        button = QToolButton(autoRaise=True)
-        button.setDefaultAction(tab)
+        button = action_button(tab)
         button.setMinimumWidth(button.sizeHint().width() + 14)
         self._buttons.insertWidget(len(self.tabs) - 1, button)
 

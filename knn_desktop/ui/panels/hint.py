@@ -27,7 +27,9 @@ class Hint(OneLine):
         selected, hint = len(document.selection), TOOLS[document.tool].hint
         is_fixed = subject is not None and subject.plane.axes.are_components
         if selected and document.tool in ("add", "select"):
-            relabel = " keys 1 to 9 relabel;" * (document.data.has_classes and document.tool == "select")
+            relabel = (
+                " keys 1 to 9 relabel;" if document.data.has_classes and document.tool == "select" else ""
+            )
             move = "" if is_fixed else " drag to move;"
             hint = f"{selected:,} selected:{move}{relabel} Delete removes; Esc lets go."
         elif is_fixed and document.tool in ("add", "spray"):

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.overlays import has_centroids, has_resamples, has_truth
 from knn_desktop.ui.controls import check_box
 from knn_desktop.ui.labels import heading
+from knn_desktop.ui.panels.layouts import vbox
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,11 @@ class LayersPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(heading("Show"))
-        self.boxes: dict[str, QCheckBox] = {}
-        for name, layer in LAYERS.items():
-            box = self.boxes[name] = check_box(layer.label, layer.tip)
-            box.clicked.connect(lambda on, name=name: show_layer(document, name, on))
-            column.addWidget(box)
+        self.boxes = {
+            name: check_box(layer.label, layer.tip, lambda on, name=name: show_layer(document, name, on))
+            for name, layer in LAYERS.items()
+        }
+        vbox(heading("Show"), *self.boxes.values(), parent=self, spacing=4)
         document.changed.connect(self._refresh)
         document.analysis.subject_changed.connect(self._refresh)
         self._refresh()

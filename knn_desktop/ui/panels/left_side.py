@@ -7,6 +7,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.ui.labels import plain_label
 from knn_desktop.ui.panels.classes import ClassesPanel
 from knn_desktop.ui.panels.layers import LayersPanel
+from knn_desktop.ui.panels.layouts import vbox
 from knn_desktop.ui.panels.values import ValuesPanel
 
 NO_TARGET = "No target: the probe shows neighbors, and nothing is predicted."
@@ -25,16 +26,9 @@ class LeftSide(QWidget):
             self._legends.addWidget(legend)
         self._legends.setMaximumHeight(330)
         self.legend_and_layers = QWidget()
-        self._column = column = QVBoxLayout(self.legend_and_layers)
-        column.setContentsMargins(10, 8, 6, 8)
-        column.setSpacing(14)
-        column.addWidget(self._legends, 100)
-        column.addWidget(self.layers)
-        column.addStretch(1)
-        self._whole = QVBoxLayout(self)
-        self._whole.setContentsMargins(0, 0, 0, 0)
-        self._whole.setSpacing(0)
-        self._whole.addWidget(self.legend_and_layers)
+        parts = (self._legends, 100), self.layers, (None, 1)
+        self._column = vbox(*parts, parent=self.legend_and_layers, margins=(10, 8, 6, 8), spacing=14)
+        self._whole = vbox(self.legend_and_layers, parent=self, spacing=0)
         document.data_changed.connect(self._refresh)
         self._refresh()
 
@@ -53,7 +47,7 @@ class LeftSide(QWidget):
         self._legends.setSizePolicy(
             policies.Preferred, policies.Ignored if side_by_side else policies.Preferred
         )
-        self._legends.setMinimumHeight(8 * self.fontMetrics().height() * side_by_side)
+        self._legends.setMinimumHeight(8 * self.fontMetrics().height() if side_by_side else 0)
         self._column.activate()
 
     def _refresh(self) -> None:

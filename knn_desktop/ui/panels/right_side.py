@@ -1,10 +1,11 @@
 """The settings, above the vote."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui.labels import plain_label
+from knn_desktop.ui.panels.layouts import vbox
 from knn_desktop.ui.panels.settings import SettingsPanel
 from knn_desktop.ui.panels.vote import VotePanel
 
@@ -16,12 +17,8 @@ class RightSide(QWidget):
         self._question = plain_label("What will the probe's answer be? Press H to see it.", wraps=True)
         self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._question.hide()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 8, 10, 8)
-        column.setSpacing(18)
-        column.addWidget(self.settings)
-        column.addWidget(self.vote, 1)
-        column.addWidget(self._question, 1)
+        parts = self.settings, (self.vote, 1), (self._question, 1)
+        vbox(*parts, parent=self, margins=(6, 8, 10, 8), spacing=18)
 
     def hide_answer(self, hides: bool) -> None:
         self.vote.setVisible(not hides)

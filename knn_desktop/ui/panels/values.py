@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.colors import VALUE_COLORS, ColorScale
 from knn_desktop.ui.controls import NumberBox, number_box
 from knn_desktop.ui.labels import OneLine, plain_label
+from knn_desktop.ui.panels.layouts import vbox
 
 BAR_WIDTH = 16
 UNITS = {"date": " (days)", "duration": " (seconds)"}
@@ -20,6 +21,10 @@ class ColorBar(QWidget):
         self.scale: ColorScale | None = None
         self.setAccessibleName("Color scale")
         self.setMinimumHeight(80)
+
+    def show_scale(self, scale: ColorScale) -> None:
+        self.scale = scale
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.scale is None:
@@ -51,13 +56,8 @@ class ValuesPanel(QWidget):
         )
         self.value.setMinimumWidth(60)
         self.value.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.target)
-        column.addWidget(self.bar, 1)
         self._value_label = plain_label("New points get")
-        column.addWidget(self._value_label)
-        column.addWidget(self.value)
+        vbox(self.target, (self.bar, 1), self._value_label, self.value, parent=self)
         self.value.valueChanged.connect(lambda value: document.set_brush(value=value))
         document.analysis.subject_changed.connect(self._refresh)
         self._refresh()
@@ -66,8 +66,7 @@ class ValuesPanel(QWidget):
         subject = self._document.analysis.subject
         if subject is None or subject.palette.scale is None:
             return
-        self.bar.scale = subject.palette.scale
-        self.bar.update()
+        self.bar.show_scale(subject.palette.scale)
         for widget in (self._value_label, self.value):
             widget.setVisible(not subject.plane.is_curve)  # there, the click itself gives the value
         self._value_label.setText(f"New points get{UNITS.get(subject.palette.scale.kind, '')}")

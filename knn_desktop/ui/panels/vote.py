@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.explanation import Explanation
@@ -10,6 +10,7 @@ from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import check_box
 from knn_desktop.ui.labels import OneLine, Paragraph
+from knn_desktop.ui.panels.layouts import hbox, vbox
 from knn_desktop.ui.panels.neighbors import NeighborList
 
 MOST_BARS = 4
@@ -54,16 +55,8 @@ class VotePanel(QWidget):
         self.title, self.sentence, self.remark = OneLine(bold=True), Paragraph(2), Paragraph(2, muted=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.bars, self.neighbors = Bars(), NeighborList(document)
-        top = QHBoxLayout()
-        top.addWidget(self.title, 1)
-        top.addWidget(self.pinned)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(top)
-        for widget in (self.sentence, self.bars, self.remark):
-            column.addWidget(widget)
-        column.addWidget(self.neighbors, 1)
+        top = hbox((self.title, 1), self.pinned)
+        vbox(top, self.sentence, self.bars, self.remark, (self.neighbors, 1), parent=self, spacing=4)
         self.pinned.clicked.connect(lambda on: pin_probe(document, on))
         document.changed.connect(lambda: self.pinned.setChecked(document.project.pinned))
         document.analysis.vote_changed.connect(self._refresh)

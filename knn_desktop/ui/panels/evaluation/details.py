@@ -42,9 +42,8 @@ class Details(QTabWidget):
         ):
             self.addTab(page, title)
         describe(self.tabBar(), "Details", "Which view of the predictions to show")
-        self.copy = flat_button("Copy", "Copy this table")
+        self.copy = flat_button("Copy", "Copy this table", self._copy)
         self.setCornerWidget(self.copy)
-        self.copy.clicked.connect(self._copy)
         self.confusion.chosen.connect(self._choose)
         self.currentChanged.connect(self._fill)
 
@@ -53,10 +52,8 @@ class Details(QTabWidget):
         if found is not None:
             has_classes = bool(found.class_names)
             # Pages appear before others go, so that the first of the new kind becomes current.
-            for place, applies in sorted(
-                enumerate((has_classes, has_classes, found.roc is not None, not has_classes)),
-                key=lambda p: not p[1],
-            ):
+            applying = has_classes, has_classes, found.roc is not None, not has_classes
+            for place, applies in sorted(enumerate(applying), key=lambda pair: not pair[1]):
                 if self.isTabVisible(place) != applies:
                     was_current = self.currentIndex() == place
                     self.setTabVisible(place, applies)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.evaluation import Evaluation
@@ -17,6 +17,7 @@ from knn_desktop.ui.controls import Choice, seed_box
 from knn_desktop.ui.labels import OneLine, dim
 from knn_desktop.ui.panels.evaluation.chart_view import ChartView
 from knn_desktop.ui.panels.evaluation.details import Details
+from knn_desktop.ui.panels.layouts import hbox, vbox
 
 AGAINST = (
     ("width", "By width", "Plot the score against the kernel's width"),
@@ -36,16 +37,8 @@ class EvaluationTab(QWidget):
         self.summary = OneLine()
         self.curve = ChartView("Score curve", "Click or drag to set the value; the ring marks the best")
         self.details = Details()
-
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for widget in (self.against, self.scheme, self.seed):
-            top.addWidget(widget)
-        top.addWidget(self.summary, 1)
-        bottom.addWidget(self.curve, 1)
-        bottom.addWidget(self.details, 1)
-        column.setContentsMargins(0, 2, 0, 0)
-        column.addLayout(top)
-        column.addLayout(bottom, 1)
+        top = hbox(self.against, self.scheme, self.seed, (self.summary, 1))
+        vbox(top, (hbox((self.curve, 1), (self.details, 1)), 1), parent=self, margins=(0, 2, 0, 0))
         self.seed.hide()
 
         for signal in (self.scheme.chosen, self.seed.valueChanged, self.against.chosen):
@@ -72,7 +65,9 @@ class EvaluationTab(QWidget):
         evaluation, subject = self.evaluation, self._document.analysis.subject
         if subject is None:
             return {}
-        model, plots, curve = subject.plane.whole, {}, {}
+        model = subject.plane.whole
+        plots: dict[str, object] = {}
+        curve: dict[str, object] = {}
         facts = model.settings.describe(model.data)
         if evaluation.curve and self.curve.chart and not evaluation.curve_is_stale:
             rows = scored_rows(evaluation.curve)
@@ -86,16 +81,13 @@ class EvaluationTab(QWidget):
             }
         if self.details.roc.isVisible():
             plots = dict(reversed(plots.items()))
-        return (
-            {**plots, **curve}
-            if self.details.isAncestorOf(self.window().focusWidget() or self)
-            else {**curve, **plots}
-        )
+        has_focus = self.details.isAncestorOf(self.window().focusWidget() or self)
+        return plots | curve if has_focus else curve | plots
 
     def _choose(self) -> None:
         evaluation = self.evaluation
-        evaluation.scheme, evaluation.seed = list(SCHEMES)[self.scheme.currentIndex()], int(self.seed.value())
-        evaluation.against = AGAINST[self.against.currentIndex()][0]
+        evaluation.scheme, evaluation.seed = self.scheme.key, int(self.seed.value())
+        evaluation.against = self.against.key
         self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
         evaluation.follow()
         self._dim()

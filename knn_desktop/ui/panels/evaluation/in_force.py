@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.learning.methods import METHODS
@@ -12,6 +12,7 @@ from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.ui.controls import check_box, flat_button
 from knn_desktop.ui.labels import OneLine
+from knn_desktop.ui.panels.layouts import hbox
 
 
 class InForce(QWidget):
@@ -20,16 +21,11 @@ class InForce(QWidget):
         self._document = document
         self.words = OneLine()
         self.show_space = check_box(
-            "Show the learned space", "Draw the rows where the learned space puts them"
+            "Show the learned space", "Draw the rows where the learned space puts them", self._choose_axes
         )
         self.forget = flat_button("Forget", "Go back to the settings from before any learning")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.words, 1)
-        row.addWidget(self.show_space)
-        row.addWidget(self.forget)
+        hbox((self.words, 1), self.show_space, self.forget, parent=self)
         self.forget.clicked.connect(document.learning.forget)
-        self.show_space.clicked.connect(self._choose_axes)
         document.analysis.subject_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:

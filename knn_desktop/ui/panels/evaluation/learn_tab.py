@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QProgressBar, QPushButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.learning import LEARN, Finding
@@ -14,6 +14,7 @@ from knn_desktop.ui.controls import flat_button, seed_box
 from knn_desktop.ui.labels import OneLine, describe, plain_label
 from knn_desktop.ui.panels.evaluation.in_force import InForce
 from knn_desktop.ui.panels.evaluation.text_table import TextTable
+from knn_desktop.ui.panels.layouts import hbox, vbox
 
 OFFERED = [name for name in METHODS if not name.startswith("best-")]
 """The others have a button beside their setting."""
@@ -44,9 +45,11 @@ class LearnTab(QWidget):
         self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.table = TextTable("What was learned", FOUND)
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
-        self.copy = flat_button("Copy", "Copy this table")
+        self.copy = flat_button("Copy", "Copy this table", self.table.copy)
         self.in_force = InForce(document)
-        self._lay_out()
+        buttons = hbox(self.run, self.apply, self.seed, (self.progress, 100), (None, 1), self.copy)
+        right = vbox(self.about, buttons, (hbox((self.result, 1), (self.table, 1)), 1), self.in_force)
+        hbox(self.methods, (right, 1), parent=self, margins=(0, 2, 0, 0))
         self._fit_to_font()
 
         self._timer = QTimer(self, interval=PROGRESS_MS)
@@ -56,27 +59,9 @@ class LearnTab(QWidget):
         self.run.clicked.connect(self._run_or_cancel)
         self.apply.clicked.connect(lambda: self._apply(None))
         self.table.chosen.connect(self._apply_trial)
-        self.copy.clicked.connect(self.table.copy)
         document.jobs.changed.connect(self._show_progress)
         for signal in (document.data_changed, document.settings_changed, self._learning.changed):
             signal.connect(self._refresh)
-
-    def _lay_out(self) -> None:
-        buttons, middle, right, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
-        for widget in (self.run, self.apply, self.seed):
-            buttons.addWidget(widget)
-        buttons.addWidget(self.progress, 100)
-        buttons.addStretch(1)
-        buttons.addWidget(self.copy)
-        middle.addWidget(self.result, 1)
-        middle.addWidget(self.table, 1)
-        right.addWidget(self.about)
-        right.addLayout(buttons)
-        right.addLayout(middle, 1)
-        right.addWidget(self.in_force)
-        whole.setContentsMargins(0, 2, 0, 0)
-        whole.addWidget(self.methods)
-        whole.addLayout(right, 1)
 
     def _fit_to_font(self) -> None:
         width_of = self.fontMetrics().horizontalAdvance
@@ -129,11 +114,8 @@ class LearnTab(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        data, settings, findings = (
-            self._document.data,
-            self._document.project.settings,
-            self._learning.findings,
-        )
+        data, settings = self._document.data, self._document.project.settings
+        findings = self._learning.findings
         for place, name in enumerate(OFFERED):
             method, found = METHODS[name], findings.get(name)
             is_comparable = found and found.data is data and _scored_alike(found.start, settings)

@@ -19,8 +19,16 @@ from knn_desktop.figures.histogram import SAMPLE, Histogram
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.wording import quoted
 from knn_desktop.ui import theme
-from knn_desktop.ui.panels.tables.cells import CHECKABLE, EDITABLE, FIXED, Cells, Flag, Index
-from knn_desktop.ui.panels.tables.row_cells import ink_of, is_in_use
+from knn_desktop.ui.panels.tables.cells import (
+    CHECKABLE,
+    EDITABLE,
+    FIXED,
+    Cells,
+    Flag,
+    Index,
+    ink_of,
+    is_in_use,
+)
 
 USE, NAME, KIND, WEIGHT, SPREAD, MISSING, VALUES = range(7)
 HEADINGS = ("use", "name", "kind", "weight", "histogram", "missing", "values")
@@ -33,7 +41,7 @@ class AttributeCells(Cells):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.table = Dataset(())
+        self.table, self.shape = Dataset(()), (0, len(HEADINGS))
         self._histograms: dict[str, Histogram] = {}
         document.opened.connect(lambda: self._take_histograms({}))
         self.load([])
@@ -77,9 +85,6 @@ class AttributeCells(Cells):
         return HEADINGS[place]
 
     def text(self, line: int, place: int) -> str:
-        return self.full_text(line, place) + " ▾" * (place == KIND)
-
-    def full_text(self, line: int, place: int) -> str:
         column = self.listed[line]
         if place == WEIGHT and column.name in self._weights:
             return f"{self._weights[column.name]:.4g}"

@@ -1,6 +1,6 @@
 """The Attributes tab: each column's name, use, kind and weight, and the order of its levels."""
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from knn_desktop.document.columns import reorder_levels
 from knn_desktop.document.document import Document
@@ -9,6 +9,7 @@ from knn_desktop.engine.labels import folded
 from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import flat_button
 from knn_desktop.ui.labels import OneLine, describe
+from knn_desktop.ui.panels.layouts import hbox, vbox
 from knn_desktop.ui.panels.tables.attribute_cells import (
     HEADINGS,
     SPREAD,
@@ -34,21 +35,13 @@ class Levels(QWidget):
         self._column: Column | None = None
         self.title, self.levels = OneLine(muted=True), QListWidget()
         describe(self.levels, "Levels", "Pick a level, then move it up or down")
-        self.up = flat_button("Up", "Give the level a lower rank")
-        self.down = flat_button("Down", "Give the level a higher rank")
-        self.swap = flat_button("Swap", "Make the other state the one that is present")
+        self.up = flat_button("Up", "Give the level a lower rank", lambda: self._move(-1))
+        self.down = flat_button("Down", "Give the level a higher rank", lambda: self._move(1))
+        self.swap = flat_button(
+            "Swap", "Make the other state the one that is present", lambda: self._move(1, 0)
+        )
         self.setFixedWidth(160)
-        buttons, column = QHBoxLayout(), QVBoxLayout(self)
-        for button in (self.up, self.down, self.swap):
-            buttons.addWidget(button)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.title)
-        column.addWidget(self.levels)
-        column.addLayout(buttons)
-        self.up.clicked.connect(lambda: self._exchange(self.levels.currentRow(), -1))
-        self.down.clicked.connect(lambda: self._exchange(self.levels.currentRow(), 1))
-        self.swap.clicked.connect(lambda: self._exchange(0, 1))
+        vbox(self.title, self.levels, hbox(self.up, self.down, self.swap), parent=self, spacing=2)
 
     def show_column(self, column: Column | None) -> None:
         is_ordered = column is not None and column.kind in ("ordinal", *FLAG_KINDS)
@@ -64,7 +57,8 @@ class Levels(QWidget):
         for button in (self.up, self.down, self.swap):
             button.setVisible((button is self.swap) == is_flag)
 
-    def _exchange(self, place: int, step: int) -> None:
+    def _move(self, step: int, place: int | None = None) -> None:
+        place = self.levels.currentRow() if place is None else place
         column, other = self._column, place + step
         if column is not None and min(place, other) >= 0 and other < self.levels.count():
             levels = list(column.levels or ())
@@ -87,16 +81,9 @@ class AttributesTab(Page):
         self.grid.setItemDelegateForColumn(USE, CheckBoxes(self))
         self.grid.setItemDelegateForColumn(SPREAD, HistogramBars(self))
         self.grid.horizontalHeader().setStretchLastSection(True)
-        with self.grid.changing(0, len(HEADINGS)):
-            pass
         for place, width in enumerate(WIDTHS):
             self.grid.setColumnWidth(place, round(width * max(self.fontMetrics().height() / 16, 1)))
-        self.top.addWidget(self.summary, 1)
-        self.top.addWidget(self.search)
-        sides = QHBoxLayout()
-        sides.addWidget(self.grid, 1)
-        sides.addWidget(self.levels)
-        self.column.addLayout(sides)
+        self.lay_out([(self.summary, 1), self.search], hbox((self.grid, 1), self.levels))
         self._shown: tuple[object, ...] = ()
 
         self.cells.refused.connect(document.refuse)

@@ -1,14 +1,18 @@
 """A table model that is asked one plain question at a time, and only about the cells in view."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError
+from knn_desktop.figures.drawing import Symbol
+from knn_desktop.ui import theme
 from knn_desktop.ui.labels import plain_tip
+from knn_desktop.ui.symbols import symbol_pixmap
 
 Index = QModelIndex | QPersistentModelIndex
 Flag = Qt.ItemFlag
@@ -30,13 +34,13 @@ class Cells(QAbstractTableModel):
         super().__init__()
         self.shape = (0, 0)
         self._answers = {
-            DISPLAY: lambda line, place: self.text(line, place)[:LONGEST_TEXT],
+            DISPLAY: self.display,
             EDIT: self.full_text,
             CHECK: self.check,
             ALIGN: lambda line, place: RIGHT if self.is_number(place) else LEFT,
             int(Role.BackgroundRole): self.tint,
             int(Role.ForegroundRole): self.ink,
-            int(Role.DecorationRole): self.symbol,
+            int(Role.DecorationRole): self._decoration,
             int(Role.ToolTipRole): lambda line, place: plain_tip(self.tip(line, place)[:LONGEST_TEXT]),
         }
 
@@ -65,7 +69,7 @@ class Cells(QAbstractTableModel):
     def ink(self, line: int, place: int) -> QColor | None:
         return None
 
-    def symbol(self, line: int, place: int) -> QPixmap | None:
+    def symbol(self, line: int, place: int) -> Symbol | None:
         return None
 
     def check(self, line: int, place: int) -> Qt.CheckState | None:
@@ -80,6 +84,18 @@ class Cells(QAbstractTableModel):
 
     def take(self, line: int, place: int, text: str) -> None:
         """What the user typed or chose; for a check box, whether there is any text. May refuse."""
+
+    def display(self, line: int, place: int) -> str:
+        """Returns the text as it is painted, with an arrow if there are choices."""
+        return self.text(line, place)[:LONGEST_TEXT] + (" ▾" if self.choices(line, place) else "")
+
+    def display_heading(self, place: int) -> str:
+        # Without the space, a heading set to the right runs into the next one.
+        return f"{self.heading(place)} " if self.is_number(place) else f" {self.heading(place)}"
+
+    def _decoration(self, line: int, place: int) -> QPixmap | None:
+        symbol = self.symbol(line, place)
+        return None if symbol is None else symbol_pixmap(symbol, cast(QWidget, self.parent()))
 
     def rowCount(self, parent: Index = TOP) -> int:
         return self.shape[0]
@@ -99,10 +115,7 @@ class Cells(QAbstractTableModel):
         if not 0 <= section < self.shape[is_across]:
             return None
         if role == DISPLAY:
-            if not is_across:
-                return self.line_name(section)
-            # Without the space, a heading set to the right runs into the next one.
-            return f"{self.heading(section)} " if self.is_number(section) else f" {self.heading(section)}"
+            return self.display_heading(section) if is_across else self.line_name(section)
         if role == ALIGN:
             return LEFT if is_across and not self.is_number(section) else RIGHT
         return plain_tip(self.heading(section)) if is_across and role == Role.ToolTipRole else None
@@ -111,7 +124,7 @@ class Cells(QAbstractTableModel):
         line, place = index.row(), index.column()
         try:
             if role == CHECK:
-                self.take(line, place, "yes" * (Qt.CheckState(value) == Qt.CheckState.Checked))
+                self.take(line, place, "yes" if Qt.CheckState(value) == Qt.CheckState.Checked else "")
             elif value != self.full_text(line, place):
                 self.take(line, place, value)
         except InputError as error:
@@ -120,12 +133,17 @@ class Cells(QAbstractTableModel):
         return True
 
 
-def cell_of(column: Column, row: int) -> float:
-    return float(column.values[row])
-
-
 def short_text(column: Column, row: int) -> str:
     """A cell without the last digits of a computed number."""
-    value = cell_of(column, row)
+    value = float(column.values[row])
     text = column.spell(value)
     return f"{value:.8g}" if column.kind == "numeric" and len(text) > LONGEST_NUMBER and value % 1 else text
+
+
+def ink_of(column: Column) -> QColor | None:
+    """Returns gray for a column that takes no part in distances."""
+    return None if is_in_use(column) else QColor(theme.current().muted)
+
+
+def is_in_use(column: Column) -> bool:
+    return column.used and column.kind != "id"

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from knn_desktop.document.columns import set_target
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
@@ -15,8 +15,9 @@ from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.files.roles import is_doubtful_target
-from knn_desktop.ui.controls import flat_button, small_button
-from knn_desktop.ui.labels import OneLine, describe
+from knn_desktop.ui.controls import check_box, flat_button, small_button
+from knn_desktop.ui.labels import OneLine
+from knn_desktop.ui.panels.layouts import hbox
 from knn_desktop.ui.panels.tables import matrix_output
 from knn_desktop.ui.panels.tables.heat_view import HeatView
 from knn_desktop.ui.panels.tables.matrix_grid import MatrixGrid
@@ -33,10 +34,13 @@ class DistancesTab(Page):
         self.heat: HeatMap | None = None
         self.grid, self.view, self.bar = MatrixGrid(self.copy_matrix), HeatView(), ColorBar()
         self.cells, self.caption, self.working = self.grid.cells, OneLine(muted=True), PairWorking()
-        self.as_heat, self.similarities = QCheckBox("Heat map"), QCheckBox("Similarities")
-        describe(self.as_heat, "Heat map", "Show colors, with the rows sorted by class, instead of numbers")
-        describe(self.similarities, "Similarities", "Show 1 − distance")
-        self.copy = flat_button("Copy", "Copy the whole matrix, for a spreadsheet or a document")
+        self.as_heat = check_box(
+            "Heat map", "Show colors, with the rows sorted by class, instead of numbers", self._choose_form
+        )
+        self.similarities = check_box("Similarities", "Show 1 − distance", self.follow)
+        self.copy = flat_button(
+            "Copy", "Copy the whole matrix, for a spreadsheet or a document", self.copy_matrix
+        )
         self.save = flat_button("Save…", "Save the whole matrix as CSV")
         self.left_out = OneLine(cut=Qt.TextElideMode.ElideMiddle)
         self.use_target = small_button("Use it too", "Set the target to none, and measure this column too")
@@ -48,9 +52,6 @@ class DistancesTab(Page):
         self._picked: tuple[int, ...] = ()
         """Two row ids, in the order of the cell."""
 
-        self.as_heat.clicked.connect(self._choose_form)
-        self.similarities.clicked.connect(self.follow)
-        self.copy.clicked.connect(self.copy_matrix)
         self.save.clicked.connect(lambda: self._give_out(partial(matrix_output.save_matrix, self.window())))
         self.use_target.clicked.connect(lambda: set_target(document, None))
         self.view.picked.connect(self._pick)
@@ -61,27 +62,18 @@ class DistancesTab(Page):
         document.selection_changed.connect(self.follow_at_rest)
 
     def _lay_out(self) -> None:
-        self.top.addWidget(self.caption, 1)
-        for control in (self.similarities, self.as_heat, self.copy, self.save):
-            self.top.addWidget(control)
         self.bar.setFixedWidth(62)
         matrix, self._sides = QWidget(), QSplitter(childrenCollapsible=False)
-        row = QHBoxLayout(matrix)
-        row.setContentsMargins(0, 0, 0, 0)
-        for part in (self.grid, self.view, self.bar):
-            row.addWidget(part)
+        hbox(self.grid, self.view, self.bar, parent=matrix)
         self._sides.addWidget(matrix)
         self._sides.addWidget(self.working)
         self._sides.setSizes([370, 430])
         self._invitation = OneLine(muted=True)
         self._invitation.setText(INVITATION)
         self._invitation.hide()
-        target_line = QHBoxLayout()
-        target_line.addWidget(self.left_out, 1)
-        target_line.addWidget(self.use_target)
-        self.column.addLayout(target_line)
-        self.column.addWidget(self._sides, 1)
-        self.column.addWidget(self._invitation)
+        controls = (self.caption, 1), self.similarities, self.as_heat, self.copy, self.save
+        target_line = hbox((self.left_out, 1), self.use_target)
+        self.lay_out(controls, target_line, (self._sides, 1), self._invitation)
 
     def refresh(self) -> None:
         document, subject = self._document, self._document.analysis.subject
@@ -170,8 +162,7 @@ class DistancesTab(Page):
         self.bar.setVisible(as_heat)
         if heat is not None and as_heat:
             self.view.show_heat(heat)
-            self.bar.scale = heat.scale
-            self.bar.update()
+            self.bar.show_scale(heat.scale)
         self.grid.fit_columns(widest=100)
         self._work_out_pair()
 
@@ -192,11 +183,8 @@ class DistancesTab(Page):
         document, model, heat = self._document, self._model, self.heat
         ids = tuple(document.selection[:3].tolist())
         is_picked = {*ids} == {*self._picked}
-        rows = (
-            NO_ROWS
-            if model is None
-            else model.data.rows_of(np.array(self._picked if is_picked else ids, np.intp))
-        )
+        pair = np.array(self._picked if is_picked else ids, np.intp)
+        rows = NO_ROWS if model is None else model.data.rows_of(pair)
         self.view.update()
         if model is None or heat is None or len(rows) != 2 or rows[0] == rows[1]:
             self.view.pair = self.view.pair if is_picked and len(rows) == 2 else None

@@ -106,7 +106,7 @@ class Grid(QTableView):
         cells, measure = self.cells, self.fontMetrics().horizontalAdvance
         for place in range(min(cells.shape[1], MEASURED_COLUMNS)):
             widths = [
-                measure(cells.text(line, place)[:80]) + (22 if cells.symbol(line, place) else 0) + 12
+                measure(cells.display(line, place)[:80]) + (22 if cells.symbol(line, place) else 0) + 12
                 for line in range(min(cells.shape[0], MEASURED_LINES))
             ]
             self.setColumnWidth(place, min(max([*widths, measure(cells.heading(place)) + margin]), widest))
@@ -116,22 +116,22 @@ class Grid(QTableView):
         lines = [[cells.full_text(line, place) for place in places] for line in range(cells.shape[0])]
         QGuiApplication.clipboard().setText(as_tab_separated([[*map(cells.heading, places)], *lines]))
 
+    @property
+    def _can_edit(self) -> bool:
+        return self.cells.flags(self.currentIndex()) == EDITABLE
+
     def claims(self, event: QKeyEvent) -> bool:
         """Whether a key belongs to this table rather than to the window's shortcuts."""
         is_typing = bool(event.text()) and event.text().isprintable() and not _has_command_key(event)
-        can_edit = self.cells.flags(self.currentIndex()) == EDITABLE
-        return event.matches(Keys.Copy) or (_is_erasing(event) or (is_typing and can_edit))
+        return event.matches(Keys.Copy) or _is_erasing(event) or (is_typing and self._can_edit)
 
     def erase(self) -> None:
-        if self.cells.flags(self.currentIndex()) == EDITABLE:
+        if self._can_edit:
             self.cells.setData(self.currentIndex(), "")
 
     def event(self, event: QEvent) -> bool:
-        if (
-            event.type() == QEvent.Type.ShortcutOverride
-            and isinstance(event, QKeyEvent)
-            and self.claims(event)
-        ):
+        is_offer = event.type() == QEvent.Type.ShortcutOverride
+        if is_offer and isinstance(event, QKeyEvent) and self.claims(event):
             event.accept()
             return True
         return super().event(event)
@@ -165,7 +165,7 @@ class Grid(QTableView):
         elif _is_erasing(event) and not is_editing:
             self.erase()
         elif event.key() in (Key.Key_Return, Key.Key_Enter) and not is_editing:
-            if self.cells.flags(self.currentIndex()) == EDITABLE:
+            if self._can_edit:
                 self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)

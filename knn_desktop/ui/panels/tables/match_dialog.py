@@ -5,22 +5,14 @@ from difflib import get_close_matches
 from itertools import islice
 
 from PySide6.QtCore import QStringListModel
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFrame,
-    QGridLayout,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFrame, QGridLayout, QScrollArea, QWidget
 
 from knn_desktop.engine.labels import folded
 from knn_desktop.files.query_checks import Unseen
 from knn_desktop.files.wording import quoted, shown
 from knn_desktop.ui.controls import dialog_buttons
 from knn_desktop.ui.labels import describe, heading, plain_label
+from knn_desktop.ui.panels.layouts import vbox
 
 MOST_LINES = 100
 MOST_COMPARED = 50
@@ -64,9 +56,7 @@ class MatchDialog(QDialog):
         self.buttons = dialog_buttons(
             self, {Button.Ok: "Predict the queries with these values", Button.Cancel: "Leave them unseen"}
         )
-        column = QVBoxLayout(self)
-        for part in (plain_label(text, wraps=True), scroll, self.buttons):
-            column.addWidget(part)
+        vbox(plain_label(text, wraps=True), scroll, self.buttons, parent=self, margins=None)
 
     def _add_lines(self, grid: QGridLayout, found: Unseen, most: int) -> None:
         levels = QStringListModel(["(leave unseen)", *map(shown, found.known)], self)

@@ -1,27 +1,27 @@
 """What the tabs share: they work only while they are seen, and never during a frame of a drag."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.forecasting import REST_MS
+from knn_desktop.ui.panels.layouts import Entry, hbox, vbox
 
 
 class Page(QWidget):
-    """A line of controls, `top`, over whatever is added to `column`."""
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.rest = QTimer(self, singleShot=True, interval=REST_MS)
         self.rest.timeout.connect(self._refresh_if_seen)
         document.hiding_changed.connect(self._refresh_if_seen)
-        self.top, self.column = QHBoxLayout(), QVBoxLayout(self)
-        self.top.setSpacing(4)
-        self.column.setContentsMargins(0, 2, 0, 0)
-        self.column.setSpacing(3)
-        self.column.addLayout(self.top)
+
+    def lay_out(self, controls: Sequence[Entry], *below: Entry) -> None:
+        """Puts a line of controls over the rest."""
+        vbox(hbox(*controls, spacing=4), *below, parent=self, margins=(0, 2, 0, 0), spacing=3)
 
     def refresh(self) -> None:
         raise NotImplementedError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, working_of
@@ -13,6 +13,7 @@ from knn_desktop.figures.working_words import formula, term_heading
 from knn_desktop.files.wording import shown
 from knn_desktop.ui import theme
 from knn_desktop.ui.labels import OneLine, heading, plain_label
+from knn_desktop.ui.panels.layouts import hbox, vbox
 from knn_desktop.ui.panels.tables.cells import RIGHT, Align, Cells, short_text
 from knn_desktop.ui.panels.tables.grid import Grid
 
@@ -55,11 +56,8 @@ class WorkingCells(Cells):
         if place == 0:
             return column.name
         if place < 3:
-            return (
-                ""
-                if pair.model.settings.has_learned_space
-                else short_text(column, pair.rows[place - 1]) or "?"
-            )
+            is_learned = pair.model.settings.has_learned_space
+            return "" if is_learned else short_text(column, pair.rows[place - 1]) or "?"
         if self.hides_answer:
             return "?"
         value = (working.differences, working.terms, working.shares)[place - 3][line, 0]
@@ -104,20 +102,11 @@ class PairWorking(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cells = WorkingCells()
-        self.title, self.formula, self.similarity = OneLine(), OneLine(), OneLine(muted=True)
+        self.title, self.formula, self.similarity = OneLine(bold=True), OneLine(), OneLine(muted=True)
         self.grid = Grid(self.cells, "Working", "Each attribute's part in the distance")
         self.counts = CountsTable()
-        self.title.setFont(heading().font())
-        words, top, column = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        words.setSpacing(0)
-        for line in (self.title, self.formula, self.similarity):
-            words.addWidget(line)
-        top.addLayout(words, 1)
-        top.addWidget(self.counts)
-        column.setContentsMargins(6, 0, 0, 0)
-        column.setSpacing(3)
-        column.addLayout(top)
-        column.addWidget(self.grid, 1)
+        top = hbox((vbox(self.title, self.formula, self.similarity, spacing=0), 1), self.counts)
+        vbox(top, (self.grid, 1), parent=self, margins=(6, 0, 0, 0), spacing=3)
         self.show_pair(None)
 
     def hide_answer(self, hides: bool) -> None:
@@ -138,7 +127,7 @@ class PairWorking(QWidget):
             self.cells.pair = pair
         self.grid.fit_columns(widest=120)
         self.counts.show_pair(pair)
-        self.title.setText("Rows " * pair.names[0].isdigit() + " and ".join(pair.names))
+        self.title.setText(("Rows " if pair.names[0].isdigit() else "") + " and ".join(pair.names))
         working, similarity = formula(pair.model, pair.working), f"{1 - pair.working.distances[0]:.4g}"
         self.formula.setText(f"d = {'?' if hides else working}")
         self.similarity.setText(f"similarity 1 − d = {'?' if hides else similarity}")

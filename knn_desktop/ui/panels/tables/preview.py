@@ -7,15 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontDatabase
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QHBoxLayout,
-    QPlainTextEdit,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPlainTextEdit, QWidget
 
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.origin import Origin
@@ -26,9 +18,9 @@ from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS, SEP
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.labels import describe, heading
-from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
+from knn_desktop.ui.panels.layouts import hbox, vbox
+from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, ink_of, short_text
 from knn_desktop.ui.panels.tables.grid import Grid
-from knn_desktop.ui.panels.tables.row_cells import ink_of
 
 Button = QDialogButtonBox.StandardButton
 BUTTONS = {Button.Open: "Read the whole file in this way", Button.Cancel: "Leave everything as it is (Esc)"}
@@ -55,16 +47,13 @@ class PreviewCells(Cells):
 
     def heading(self, place: int) -> str:
         name = self.table.columns[place].name
-        return name + " (target)" * (name == self.table.target)
+        return f"{name} (target)" if name == self.table.target else name
 
     def line_name(self, line: int) -> str:
         return str(line or "kind")
 
-    def full_text(self, line: int, place: int) -> str:
-        return short_text(self.table.columns[place], line - 1) if line else self.table.columns[place].kind
-
     def text(self, line: int, place: int) -> str:
-        return self.full_text(line, place) + " ▾" * (not line)
+        return short_text(self.table.columns[place], line - 1) if line else self.table.columns[place].kind
 
     def is_number(self, place: int) -> bool:
         return self.table.columns[place].levels is None
@@ -113,14 +102,12 @@ class Preview(QDialog):
         }
         buttons = dialog_buttons(self, BUTTONS)
         self.open_button = buttons.button(Button.Open)
-        self.form, right, sides = QFormLayout(), QVBoxLayout(), QHBoxLayout(self)
+        self.form = QFormLayout()
         for field, choice in self.choices.items():
             self.form.addRow(FIELDS[field][0], choice)
             choice.chosen.connect(partial(self._change, field))
-        for part in (self.summary, self.grid, self.raw, self.notes, buttons):
-            right.addWidget(part)
-        sides.addLayout(self.form)
-        sides.addLayout(right, 1)
+        right = vbox(self.summary, self.grid, self.raw, self.notes, buttons)
+        hbox(self.form, (right, 1), parent=self, margins=None)
         self.resize(min(1000, parent.width()), min(540, parent.height()))
         self.finished.connect(lambda: jobs.cancel("preview"))
         self._try()

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.cases import Cases, row_title, typed_query
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
@@ -16,7 +16,8 @@ from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.files.options import Switch
 from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import Choice, flat_button, small_button
-from knn_desktop.ui.labels import OneLine, describe, dim, heading, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.labels import OneLine, describe, dim, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.panels.layouts import hbox, vbox
 from knn_desktop.ui.panels.tables.grid import Grid
 from knn_desktop.ui.panels.tables.page import Page
 from knn_desktop.ui.panels.tables.predicting import Predicting
@@ -34,34 +35,33 @@ Query = Callable[[], Dataset]
 class QueriesTab(Page):
     def __init__(self, document: Document, predicting: Predicting) -> None:
         super().__init__(document)
-        self.form_cells, self.case_cells = FormCells(document), CaseCells(self)
-        self.file_cells = ForecastCells(document, self)
+        self.form_cells, self.case_cells = FormCells(document), CaseCells()
+        self.file_cells = ForecastCells(document)
         self.form = Grid(self.form_cells, "Query", "Type a value for any attribute")
         self.file = Grid(self.file_cells, "Predictions", "Pick a query to see its neighbors", numbered=True)
         self.cases = Grid(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
-        self.summary, self.verdict, self.why = OneLine(muted=True), OneLine(), OneLine(muted=True)
-        self.verdict.setFont(heading().font())
-        self.clear = flat_button("Clear", "Empty the form")
-        self.predict = flat_button("Predict a File…", "Predict the rows of a file with the same attributes")
-        self.save = flat_button("Save…", "Save the queries with their predictions as CSV")
-        self.remove = flat_button("Remove", "Take the second file off the canvas")
+        self.summary, self.verdict, self.why = OneLine(muted=True), OneLine(bold=True), OneLine(muted=True)
+        self.clear = flat_button("Clear", "Empty the form", self._clear)
+        self.predict = flat_button(
+            "Predict a File…", "Predict the rows of a file with the same attributes", predicting.choose
+        )
+        self.save = flat_button(
+            "Save…", "Save the queries with their predictions as CSV", predicting.ask_where
+        )
+        self.remove = flat_button("Remove", "Take the second file off the canvas", predicting.remove)
         self.notes = plain_label(wraps=True)
-        self.match = small_button("Match…", "Say which of the table's values the unseen ones stand for")
+        self.match = small_button(
+            "Match…", "Say which of the table's values the unseen ones stand for", predicting.match
+        )
         self.switches = [small_button("", "Read the second file the other way") for _ in range(MOST_SWITCHES)]
         self._lay_out()
-        self._source = "form"
         self._guesses: Sequence[Switch] = ()
         self._picked = NO_ROWS
         """The selection that the form last took its values from."""
         self._is_typed = False
 
         self.source.chosen.connect(self.show_source)
-        self.clear.clicked.connect(self._clear)
-        self.predict.clicked.connect(predicting.choose)
-        self.save.clicked.connect(predicting.ask_where)
-        self.remove.clicked.connect(predicting.remove)
-        self.match.clicked.connect(predicting.match)
         for place, button in enumerate(self.switches):
             button.clicked.connect(lambda _=False, place=place: predicting.switch(self._guesses[place]))
         self.form_cells.refused.connect(document.refuse)
@@ -77,38 +77,25 @@ class QueriesTab(Page):
         document.selection_changed.connect(self.follow_at_rest)
 
     def _lay_out(self) -> None:
-        self.top.addWidget(self.source)
-        self.top.addWidget(self.summary, 1)
-        for button in (self.clear, self.predict, self.save, self.remove):
-            self.top.addWidget(button)
-        remarks = QHBoxLayout()
-        remarks.setContentsMargins(4, 0, 0, 0)
-        remarks.addWidget(self.notes, 1)
-        for button in (*self.switches, self.match):
-            remarks.addWidget(button)
-        self.column.addLayout(remarks)
         self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
         for grid in (self.form, self.file):
             grid.horizontalHeader().setStretchLastSection(True)
             self._lists.addWidget(grid)
-        column = QVBoxLayout(right)
-        column.setContentsMargins(4, 0, 0, 0)
-        column.setSpacing(1)
-        for part in (self.verdict, self.why, self.cases):
-            column.addWidget(part)
+        vbox(self.verdict, self.why, self.cases, parent=right, margins=(4, 0, 0, 0), spacing=1)
         sides.addWidget(self._lists)
         sides.addWidget(right)
         sides.setSizes([235, 565])
         sides.setStretchFactor(1, 1)
-        self.column.addWidget(sides, 1)
+        controls = self.source, (self.summary, 1), self.clear, self.predict, self.save, self.remove
+        remarks = hbox((self.notes, 1), *self.switches, self.match, margins=(4, 0, 0, 0))
+        self.lay_out(controls, remarks, (sides, 1))
 
     def show_source(self, source: str) -> None:
-        self._source = source
         self.source.show_key(source)
         self.follow()
 
     def refresh(self) -> None:
-        subject, is_form = self._document.analysis.subject, self._source == "form"
+        subject, is_form = self._document.analysis.subject, self.source.key == "form"
         has_file = self._document.project.queries is not None
         self._lists.setCurrentWidget(self.form if is_form else self.file)
         self.clear.setVisible(is_form)
@@ -176,7 +163,7 @@ class QueriesTab(Page):
         return partial(forecast.queries.take, np.array([max(self.file.currentIndex().row(), 0)]))
 
     def _dim_summary(self) -> None:
-        dim(self.summary, self._source == "file" and self._document.analysis.queries.is_stale)
+        dim(self.summary, self.source.key == "file" and self._document.analysis.queries.is_stale)
 
     def _show_file_notes(self, is_shown: bool) -> None:
         queries = self._document.analysis.queries
@@ -204,7 +191,7 @@ class QueriesTab(Page):
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
         self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
-        if self._source == "form":
+        if self.source.key == "form":
             self._show_notes([found.note for found in cases.unseen])
         self._document.analysis.queries.show_case(cases.marks)
 

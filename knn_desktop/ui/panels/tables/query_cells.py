@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor
 
 from knn_desktop.document.cases import Cases, row_title
 from knn_desktop.document.cells import typed_cells
@@ -21,7 +20,6 @@ from knn_desktop.files.wording import counted, spell_prediction
 from knn_desktop.ui import theme
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
 from knn_desktop.ui.panels.tables.pair_working import share_tint
-from knn_desktop.ui.symbols import symbol_pixmap
 
 MOST_CHOICES = 200
 LONGEST_NAME = 12
@@ -51,15 +49,17 @@ class FormCells(Cells):
         return self.texts.get(column.name, "") if self.row is None else column.spell(column.values[self.row])
 
     def text(self, line: int, place: int) -> str:
-        return (self.full_text(line, place) or UNKNOWN) + " ▾" * self._has_choices(line, place)
+        return self.full_text(line, place) or UNKNOWN
 
     def ability(self, line: int, place: int) -> Flag:
         return EDITABLE if place else FIXED
 
     def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
-        if not self._has_choices(line, place):
+        column = self.attributes[line]
+        levels = column.levels or ()
+        if place == 0 or column.kind == "text" or not 0 < len(levels) <= MOST_CHOICES:
             return ()
-        return [(UNKNOWN, "Leave it out"), *((level, "") for level in self.attributes[line].levels or ())]
+        return [(UNKNOWN, "Leave it out"), *((level, "") for level in levels)]
 
     def take(self, line: int, place: int, text: str) -> None:
         column = self.attributes[line]
@@ -69,17 +69,13 @@ class FormCells(Cells):
         self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
         self.edited.emit()
 
-    def _has_choices(self, line: int, place: int) -> bool:
-        column = self.attributes[line]
-        return place == 1 and column.kind != "text" and 0 < len(column.levels or ()) <= MOST_CHOICES
-
 
 class ForecastCells(Cells):
     forecast: Forecast
 
-    def __init__(self, document: Document, page: QWidget) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._page = document, page
+        self._document = document
 
     def heading(self, place: int) -> str:
         return ("prediction", "actual" if self.forecast.truth is not None else "vote")[place]
@@ -104,32 +100,21 @@ class ForecastCells(Cells):
         return self.forecast.probabilities is None or (place == 1 and self.forecast.truth is None)
 
     def ink(self, line: int, place: int) -> QColor | None:
-        forecast = self.forecast
-        if (
-            place == 0
-            or forecast.truth is None
-            or forecast.probabilities is None
-            or self._document.hides_answer
-        ):
+        truth, answers = self.forecast.truth, self.forecast.answers
+        if place == 0 or truth is None or self.forecast.probabilities is None or self._document.hides_answer:
             return None
-        return (
-            QColor(theme.current().alarm) if abs(forecast.truth[line] - forecast.answers[line]) > 0 else None
-        )
+        return QColor(theme.current().alarm) if abs(truth[line] - answers[line]) > 0 else None
 
-    def symbol(self, line: int, place: int) -> QPixmap | None:
+    def symbol(self, line: int, place: int) -> Symbol | None:
         is_shown = place == 0 and not self._document.hides_answer
         style = self._document.project.styles.get(self.text(line, 0)) if is_shown else None
-        return None if style is None else symbol_pixmap(Symbol(style.shape, style.color), self._page)
+        return None if style is None else Symbol(style.shape, style.color)
 
 
 class CaseCells(Cells):
     """The query on the first line, and a row on each of the others."""
 
     cases: Cases
-
-    def __init__(self, page: QWidget) -> None:
-        super().__init__()
-        self._page = page
 
     @property
     def _table(self) -> Dataset:
@@ -149,7 +134,8 @@ class CaseCells(Cells):
         if not line:
             return "query"
         row = int(self.cases.rows[line - 1])
-        return "other class: " * (row == self.cases.rival) + row_title(self._table, row, "row")[:LONGEST_NAME]
+        title = row_title(self._table, row, "row")[:LONGEST_NAME]
+        return f"other class: {title}" if row == self.cases.rival else title
 
     def text(self, line: int, place: int) -> str:
         cases, target = self.cases, self._table.target_column
@@ -182,19 +168,14 @@ class CaseCells(Cells):
             return f"{self.text(line, place)}: not counted, since the query lacks it"
         if not math.isnan(share):
             return f"{self.text(line, place)}: {share:.0%} of the distance"
-        return (
-            self._table.row_name(self.cases.rows[line - 1])
-            if line and place == TARGET
-            else self.text(line, place)
-        )
+        if line and place == TARGET:
+            return self._table.row_name(self.cases.rows[line - 1])
+        return self.text(line, place)
 
     def is_number(self, place: int) -> bool:
-        is_attribute = place >= FIRST_ATTRIBUTE
-        return (
-            self.cases.attributes[place - FIRST_ATTRIBUTE].levels is None
-            if is_attribute
-            else place == DISTANCE
-        )
+        if place < FIRST_ATTRIBUTE:
+            return place == DISTANCE
+        return self.cases.attributes[place - FIRST_ATTRIBUTE].levels is None
 
     def ink(self, line: int, place: int) -> QColor | None:
         return QColor(theme.current().muted) if self._is_left_out(place) else None
@@ -204,11 +185,11 @@ class CaseCells(Cells):
             share_tint(self._share(line, place)) if line else theme.translucent(theme.current().accent, 0.12)
         )
 
-    def symbol(self, line: int, place: int) -> QPixmap | None:
+    def symbol(self, line: int, place: int) -> Symbol | None:
         if not line or place != TARGET:
             return None
         palette = self.cases.subject.palette
-        return symbol_pixmap(palette.symbols[palette.of_rows[self.cases.rows[line - 1]]], self._page)
+        return palette.symbols[palette.of_rows[self.cases.rows[line - 1]]]
 
     def _is_left_out(self, place: int) -> bool:
         return place >= FIRST_ATTRIBUTE + self.cases.given

@@ -1,18 +1,15 @@
 """The table's rows as cells."""
 
-from PySide6.QtGui import QColor, QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor
 
 from knn_desktop.document.cells import type_into
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.listing import Listing
 from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.ui import theme
-from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, cell_of, short_text
-from knn_desktop.ui.symbols import symbol_pixmap
+from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, ink_of, short_text
 
 NEIGHBOR = "#e6ab00"
 
@@ -20,9 +17,9 @@ NEIGHBOR = "#e6ab00"
 class RowCells(Cells):
     """It keeps the table that it shows, which can trail the document's during a drag or a job."""
 
-    def __init__(self, document: Document, page: QWidget) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._page = document, page
+        self._document = document
         self.table, self.styles = Dataset(()), document.project.styles
         self.listing = Listing.of(self.table)
         self.selected = self.near = NO_ROWS
@@ -35,13 +32,13 @@ class RowCells(Cells):
 
     def full_text(self, line: int, place: int) -> str:
         column = self.table.columns[place]
-        return column.spell(cell_of(column, self.listing.rows[line]))
+        return column.spell(float(column.values[self.listing.rows[line]]))
 
     def heading(self, place: int) -> str:
         return self.table.columns[place].name
 
     def line_name(self, line: int) -> str:
-        return f"{'✛ ' * self.is_among(line, self.near)}{self.listing.rows[line] + 1}"
+        return f"{'✛ ' if self.is_among(line, self.near) else ''}{self.listing.rows[line] + 1}"
 
     def is_among(self, line: int, ids: Ints) -> bool:
         own = self.listing.ids[line]
@@ -59,23 +56,15 @@ class RowCells(Cells):
     def ink(self, line: int, place: int) -> QColor | None:
         return ink_of(self.table.columns[place])
 
-    def symbol(self, line: int, place: int) -> QPixmap | None:
+    def symbol(self, line: int, place: int) -> Symbol | None:
         column = self.table.columns[place]
         if column.name != self.table.target or column.levels is None:
             return None
         style = self.styles.get(self.full_text(line, place))
-        return None if style is None else symbol_pixmap(Symbol(style.shape, style.color), self._page)
+        return None if style is None else Symbol(style.shape, style.color)
 
     def ability(self, line: int, place: int) -> Flag:
         return EDITABLE
 
     def take(self, line: int, place: int, text: str) -> None:
         type_into(self._document, self.listing.ids[[line]], self.heading(place), text)
-
-
-def ink_of(column: Column) -> QColor | None:
-    return None if is_in_use(column) else QColor(theme.current().muted)
-
-
-def is_in_use(column: Column) -> bool:
-    return column.used and column.kind != "id"

@@ -26,8 +26,8 @@ COPIED_AT_ONCE = 5_000
 class RowGrid(Grid):
     cells: RowCells
 
-    def __init__(self, document: Document, page: QWidget) -> None:
-        super().__init__(RowCells(document, page), "Table", "Type into a cell to change it", numbered=True)
+    def __init__(self, document: Document) -> None:
+        super().__init__(RowCells(document), "Table", "Type into a cell to change it", numbered=True)
         self._document = document
         self.is_choosing = False
         """Whether a change of the selection comes from here."""
@@ -54,7 +54,7 @@ class RowGrid(Grid):
         cells = self.cells
         rows = cells.listing.rows[np.sort(self.selected_lines())]
         columns = [cells.table.columns[place] for place in cells.places or range(cells.shape[1])]
-        lines = [[column.name for column in columns]] * (cells.places is None)
+        lines = [[column.name for column in columns]] if cells.places is None else []
 
         def work(progress: Progress) -> str:
             COPIED_CELLS.check(len(rows) * len(columns), "The selection")
@@ -79,12 +79,8 @@ class RowGrid(Grid):
             clear_cells(document, document.selection, [*map(self.cells.heading, places)])
 
     def claims(self, event: QKeyEvent) -> bool:
-        return (
-            self._is_pasting(event)
-            or _is_choosing_rows(event)
-            or event.matches(Keys.SelectAll)
-            or super().claims(event)
-        )
+        is_selecting = _is_choosing_rows(event) or event.matches(Keys.SelectAll)
+        return is_selecting or self._is_pasting(event) or super().claims(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         document, before = self._document, self.currentIndex()

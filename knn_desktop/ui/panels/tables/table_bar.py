@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from knn_desktop.document.columns import set_target
 from knn_desktop.document.document import Document
@@ -13,7 +12,8 @@ from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.project_roles import holds_whole_numbers
 from knn_desktop.files.reading import Reading
 from knn_desktop.ui.controls import Choice, flat_button, small_button
-from knn_desktop.ui.labels import OneLine, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.labels import OneLine, buddy_label, plain_caption, plain_tip
+from knn_desktop.ui.panels.layouts import hbox
 
 MOST_SWITCHES = 2
 ROLES = (
@@ -26,29 +26,22 @@ class TableBar(QWidget):
     def __init__(self, document: Document, read_again: Callable[[ReadOptions], None]) -> None:
         super().__init__()
         self._document, self._read_again = document, read_again
-        self._shown: tuple[object, ...] = ()
         self._reading: Reading | None = None
         self.notes = OneLine()
         self.switches: list[QToolButton] = []
         self.target = Choice("Target", "The column to predict", width=11)
         self.role = Choice("Kind of target", "Whether the whole numbers are classes or values", ROLES, 5)
         self.options = flat_button("Preview…", "See how the file is read, and correct any guess")
-        self.label = plain_label("&Target")
-        self.label.setBuddy(self.target)
+        self.label = buddy_label("&Target", self.target)
         self.confirm = small_button(
-            "Yes", "This column is only a guess from its place. Keep it as the target"
+            "Yes", "This column is only a guess from its place. Keep it as the target", self._settle
         )
         self._settled: Source | None = None
         """The source whose target the user has confirmed or chosen."""
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
-        self.row.setSpacing(4)
-        self.row.addWidget(self.notes, 1)
-        for part in (self.options, self.label, self.target, self.role, self.confirm):
-            self.row.addWidget(part)
+        controls = self.options, self.label, self.target, self.role, self.confirm
+        self.row = hbox((self.notes, 1), *controls, parent=self, spacing=4)
         self.target.chosen.connect(lambda name: self._choose(name, None))
         self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
-        self.confirm.clicked.connect(self._settle)
         document.data_changed.connect(self._refresh)
         document.notified.connect(self._show_target)
         self.hide()
@@ -85,9 +78,8 @@ class TableBar(QWidget):
         if document.reading is not self._reading or document.reading is None:
             self._reading = document.reading
             self._show_notes()
-        if (names := document.data.names) != list(self._shown):
-            self._shown = tuple(names)
-            self.target.offer([(None, "none", "Only distances and neighbors"), *((n, n, "") for n in names)])
+        columns = ((name, name, "") for name in document.data.names)
+        self.target.offer([(None, "none", "Only distances and neighbors"), *columns])
         self._show_target()
 
     def _show_target(self) -> None:
@@ -109,12 +101,10 @@ class TableBar(QWidget):
         self.switches = [*map(self._switch_button, reading.switches[:MOST_SWITCHES] if reading else ())]
 
     def _switch_button(self, switch: Switch) -> QToolButton:
-        button = flat_button(plain_caption(switch.label), switch.label)
-        button.setAutoRaise(False)
+        def read_again() -> None:
+            self._read_again(replace(options_in_force(self._document), **switch.change))
+
+        button = small_button(plain_caption(switch.label), switch.label, read_again)
         button.setToolTip(plain_tip(switch.note))
-        button.clicked.connect(partial(self._switch, switch))
         self.row.insertWidget(self.row.indexOf(self.options), button)
         return button
-
-    def _switch(self, switch: Switch) -> None:
-        self._read_again(replace(options_in_force(self._document), **switch.change))

@@ -27,22 +27,15 @@ FEW_ROWS = 20_000
 class TableTab(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.grid = RowGrid(document, self)
-        self.listing, self.status = (
-            Choice("Rows to list", "Which rows are listed", LISTS),
-            OneLine(muted=True),
-        )
+        self.grid = RowGrid(document)
+        self.listing = Choice("Rows to list", "Which rows are listed", LISTS)
+        self.status = OneLine(muted=True)
         self.sort = flat_button("Sort", "Sort by the column of the current cell")
-        self.add = flat_button("Add Row", "Add an empty row to type into")
+        self.add = flat_button("Add Row", "Add an empty row to type into", self._add_row)
         self.delete = flat_button("Delete Rows", "Delete the selected rows")
-        self.copy = flat_button("Copy", "Copy the selected cells (Ctrl+C)")
-        self.top.addWidget(self.listing)
-        self.top.addWidget(self.status, 1)
-        for button in (self.sort, self.add, self.delete, self.copy):
-            self.top.addWidget(button)
-        self.column.addWidget(self.grid)
+        self.copy = flat_button("Copy", "Copy the selected cells (Ctrl+C)", self.grid.copy)
+        self.lay_out([self.listing, (self.status, 1), self.sort, self.add, self.delete, self.copy], self.grid)
         self._order: RowOrder | None = None
-        self._listing = "all"
         self._listed: tuple[object, ...] = ()
         """The order and the choice of rows that the lines on show follow."""
         self._selection, self._names = NO_ROWS, [""]
@@ -56,9 +49,7 @@ class TableTab(Page):
         headings.sectionClicked.connect(self._sort)
         self.listing.chosen.connect(self._list)
         self.sort.clicked.connect(lambda: self._sort(max(self.grid.currentIndex().column(), 0)))
-        self.add.clicked.connect(self._add_row)
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
-        self.copy.clicked.connect(self.grid.copy)
         document.opened.connect(self._start_afresh)
         document.data_changed.connect(self.follow)
         document.selection_changed.connect(self._follow_selection)
@@ -73,10 +64,10 @@ class TableTab(Page):
         cells.near = near
         if len(data.columns) != len(self._names):
             self._order = None
-        order, listed = self._order, (self._order, self._listing)
-        only = {"all": None, "selected": selection, "near": near}[self._listing]
+        order, listed = self._order, (self._order, self.listing.key)
+        only = {"all": None, "selected": selection, "near": near}[self.listing.key]
         # A list of the selected rows must not shrink under the pointer that clicks in it.
-        is_outdated = {"all": False, "selected": self._reveals, "near": True}[self._listing]
+        is_outdated = {"all": False, "selected": self._reveals, "near": True}[self.listing.key]
 
         def show(listing: Listing) -> None:
             document.jobs.cancel("listing")
@@ -122,7 +113,7 @@ class TableTab(Page):
         way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(order.place if order else -1, way)
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
-        if self._listing == "near" and self._document.hides_answer:
+        if self.listing.key == "near" and self._document.hides_answer:
             parts.append(ANSWER_HIDDEN)
         self.status.setText(" · ".join(part for part in parts if part) or "Type into a cell to change it.")
         for button in (self.delete, self.copy):
@@ -134,7 +125,6 @@ class TableTab(Page):
         self.follow_at_rest() if is_dragging and not self.grid.is_choosing else self.follow()
 
     def _list(self, listing: str) -> None:
-        self._listing = listing
         self.listing.show_key(listing)
         self.follow()
 
