@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from knn_desktop.commands import figure_arguments, options, output
+from knn_desktop.commands import figure_arguments, output, table_arguments
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.export import format_of
@@ -12,7 +12,7 @@ from knn_desktop.files.writing import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     output.add_file(parser, "a .knn or a .csv")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     kind = format_of(arguments.output, ("knn", "csv"))
-    reading, settings = options.load(arguments)
+    reading, settings = table_arguments.load(arguments)
     if kind == "csv":
         write_table(reading.data, arguments.output)
         if lost := _beyond_csv(arguments, reading, settings):

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from knn_desktop.commands import options, output
+from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.model import Model
 from knn_desktop.files.project_roles import with_target
 from knn_desktop.files.reading import Reading
@@ -13,13 +13,15 @@ from knn_desktop.files.writing import write_distances
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     output.add_csv(parser)
     parser.add_argument("--similarities", action="store_true", help="write 1 − distance instead")
 
 
 def run(arguments: Namespace) -> None:
-    reading, settings = options.load(arguments, _with_guess_settled(arguments, options.read_file(arguments)))
+    reading, settings = table_arguments.load(
+        arguments, _with_guess_settled(arguments, table_arguments.read_file(arguments))
+    )
     model = Model(reading.data, settings)
     with output.csv_stream(arguments) as file:
         write_distances(model, file, arguments.similarities)

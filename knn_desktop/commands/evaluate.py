@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from knn_desktop.commands import options
-from knn_desktop.commands.terminal import aligned, as_json, progress_bar, score_key
+from knn_desktop.commands import table_arguments
+from knn_desktop.commands.output import aligned, as_json, progress_bar, score_key
 from knn_desktop.engine.errors import InputError, Progress, stage
 from knn_desktop.engine.evaluation.curve import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.folds import Scheme
@@ -22,7 +22,7 @@ MOST_CLASSES_SHOWN = 30
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     split = parser.add_mutually_exclusive_group().add_argument
     split("--folds", metavar="N", type=int, help="score by stratified N-fold instead of leave-one-out")
     split(
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
         raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
-    reading, settings = options.load(arguments)
+    reading, settings = table_arguments.load(arguments)
     model = Model(reading.data, settings)
     with progress_bar("Evaluating") as progress:
         scheme, found = _predictions(model, arguments, stage(progress, 0, 3))

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from knn_desktop.commands import options
-from knn_desktop.commands.terminal import aligned, as_json
+from knn_desktop.commands import table_arguments
+from knn_desktop.commands.output import aligned, as_json
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.files.reading import Reading
@@ -11,13 +11,13 @@ from knn_desktop.files.wording import counted, extent, shown
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> None:
-    reading = options.read_file(arguments)
-    notes = [*options.target_question(reading), *reading.data.notes]
+    reading = table_arguments.read_file(arguments)
+    notes = [*table_arguments.target_question(reading), *reading.data.notes]
     notes += [warning for warning in reading.warnings if warning not in notes]
     print(_as_json(reading.data, notes) if arguments.json else _as_text(reading, notes))
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from knn_desktop.commands import options, output
-from knn_desktop.commands.terminal import aligned, as_json, progress_bar, score_key
+from knn_desktop.commands import output, table_arguments
+from knn_desktop.commands.output import aligned, as_json, progress_bar, score_key
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome, learn_and_score
@@ -21,7 +21,7 @@ CHOICES = ("k", "metric", "scaling", "weighting", "width")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     parser.add_argument("--method", metavar="M", choices=METHODS, required=True, help=", ".join(METHODS))
     parser.add_argument("--seed", type=int, default=0, help="for the method and the folds (default: 0)")
     output.add_file(parser, "save the result as a .knn project", required=False)
@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.output is not None:
         format_of(arguments.output, ("knn",))
-    reading, settings = options.load(arguments)
+    reading, settings = table_arguments.load(arguments)
     data = reading.data
     with progress_bar(METHODS[arguments.method].label) as progress:
         outcome = learn_and_score(arguments.method, data, settings, arguments.seed, progress)

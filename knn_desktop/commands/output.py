@@ -1,14 +1,17 @@
-"""Where a command's result and its notes go."""
+"""A command's output: files, notes, progress bars, aligned tables and JSON."""
 
+import json
+import math
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.files.atomic import atomic_write, is_same_file
 from knn_desktop.files.wording import quoted, shown
 
@@ -52,3 +55,38 @@ def csv_stream(arguments: Namespace) -> Iterator[BinaryIO]:
 def note(arguments: Namespace, notes: Iterable[str], about: Path | None = None) -> None:
     """They are printed once the command has succeeded, so that a refusal stays one line."""
     arguments.notes += [f"{shown(about.name)}: {text}" if about else text for text in notes]
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """On standard error, and only if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    from tqdm import tqdm  # slow to load
+
+    with tqdm(desc=label, total=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+        yield lambda fraction: bar.update(max(min(fraction, 1) - bar.n, 0))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Users' names stand in the first row and column, and are shortened there."""
+    cells = [[*map(shown, rows[0])], *([shown(name), *rest] for name, *rest in rows[1:])]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def score_key(score: Score) -> str:
+    """The score's name in JSON: "accuracy", "balanced_accuracy" or "rmse"."""
+    return score.name.lower().replace(" ", "_")
+
+
+def as_json(facts: dict[str, Any]) -> str:
+    return json.dumps(_without_nan(facts), indent=2, ensure_ascii=False)
+
+
+def _without_nan(value: Any) -> Any:
+    """JSON has no NaN, so an undefined score is null."""
+    if isinstance(value, dict):
+        return {key: _without_nan(each) for key, each in value.items()}
+    return None if isinstance(value, float) and math.isnan(value) else value

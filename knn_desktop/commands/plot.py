@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from knn_desktop.commands import figure_arguments, options, output
+from knn_desktop.commands import figure_arguments, output, table_arguments
 from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export import export_figure, format_of
 from knn_desktop.figures.scene import Scene
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     output.add_file(parser, "a .png, .svg or .pdf")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     format_of(arguments.output)
-    project = figure_arguments.project_of(arguments, *options.load(arguments))
+    project = figure_arguments.project_of(arguments, *table_arguments.load(arguments))
     picture = Comparison.of(project) if project.compared else Scene.of(project)
     notes = export_figure(picture, arguments.output, project.figure, source=arguments.file.name)
     output.note(arguments, notes)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from knn_desktop.commands import options, output
+from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.model import Model
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
@@ -13,11 +13,11 @@ from knn_desktop.files.reading import naming
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
-    parser.add_argument("queries", metavar="QUERIES", type=Path, help="a table with the same attributes")
-    parser.add_argument("--query-sheet", metavar="NAME", help="the sheet of QUERIES, if it is a workbook")
-    parser.add_argument("--query-encoding", metavar="NAME", help="the encoding of QUERIES")
+    table_arguments.add_table(parser)
     add = parser.add_argument
+    add("queries", metavar="QUERIES", type=Path, help="a table with the same attributes")
+    add("--query-sheet", metavar="NAME", help="the sheet of QUERIES, if it is a workbook")
+    add("--query-encoding", metavar="NAME", help="the encoding of QUERIES")
     add(
         "--query-decimal", choices=DECIMAL_MARKS, metavar="MARK", help="in QUERIES, if not as in FILE: . or ,"
     )
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    training, settings = options.load(arguments)
+    training, settings = table_arguments.load(arguments)
     model = Model(training.data, settings)
     with naming(arguments.queries):
         if is_project(arguments.queries):

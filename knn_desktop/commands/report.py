@@ -2,15 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from knn_desktop.commands import figure_arguments, options, output
-from knn_desktop.commands.terminal import progress_bar
+from knn_desktop.commands import figure_arguments, output, table_arguments
+from knn_desktop.commands.output import progress_bar
 from knn_desktop.figures.export import format_of
 from knn_desktop.figures.report import FORMATS, write_report
 from knn_desktop.figures.report.origin import Origin
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_table(parser)
+    table_arguments.add_table(parser)
     output.add_file(parser, "an .html or a .pdf")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser, sized=False)
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     format_of(arguments.output, FORMATS)
-    reading, settings = options.load(arguments)
+    reading, settings = table_arguments.load(arguments)
     project = figure_arguments.project_of(arguments, reading, settings)
     with progress_bar("Writing the report") as progress:
         notes = write_report(project, Origin(arguments.file.name, reading), arguments.output, progress)

@@ -13,9 +13,11 @@ from knn_desktop.engine.column import Column, spell_date, spell_duration
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.plane import LANE_KINDS, Plane
+from knn_desktop.files.wording import truncated
 from knn_desktop.project import View
 
 MARGIN = 0.07
+LONGEST_LABEL = 24
 DATE_STEPS = [
     *(("s", n, n / 86400) for n in (1, 5, 15, 60, 300, 900, 3600, 10800, 21600, 43200)),
     *(("D", n, n) for n in (1, 2, 7, 14)),
@@ -25,11 +27,7 @@ DATE_STEPS = [
 """numpy's unit, how many of them, and about how many days that is."""
 DURATION_STEPS = [
     *(unit * n for unit in (1, 60) for n in (1, 2, 5, 10, 15, 30)),
-    3600,
-    7200,
-    10800,
-    21600,
-    43200,
+    *(3600 * n for n in (1, 2, 3, 6, 12)),
 ]
 """In seconds."""
 CALENDAR = (-719162, 2932896)
@@ -55,10 +53,13 @@ class Axis:
         """At most about `most` round positions between the edges, with their labels."""
         least_step = (high - low) / max(most, 2)
         if self.lanes is not None:
-            places = range(
-                0, len(self.lanes), math.ceil(min(high - low, len(self.lanes)) / max(most, 2)) or 1
-            )
-            return [(place, _shortened(self.lanes[place])) for place in places if low <= place <= high]
+            stride = math.ceil(min(high - low, len(self.lanes)) / max(most, 2)) or 1
+            levels = range(0, len(self.lanes), stride)
+            return [
+                (level, truncated(self.lanes[level], LONGEST_LABEL))
+                for level in levels
+                if low <= level <= high
+            ]
         if self.kind == "duration":
             return _duration_ticks(low, high, least_step)
         if self.kind == "date" and CALENDAR[0] < low and high < CALENDAR[1]:
@@ -81,7 +82,7 @@ class Axis:
 
 
 def spell_number(number: float, precision: float) -> str:
-    """With the digits that differences of this size need."""
+    """The number, with the digits that differences of this size need."""
     decimals = _decimals(precision)
     if number and (decimals > 7 or decimals < -6):
         digits = max(math.floor(math.log10(abs(number))) + decimals, 0)
@@ -96,11 +97,11 @@ def _decimals(precision: float) -> int:
 def _round_positions(low: float, high: float, least_step: float) -> tuple[float, list[float]]:
     power = 10.0 ** math.floor(math.log10(least_step))
     step = power * next(factor for factor in (1, 2, 5, 10, 20) if factor * power >= least_step)
-    return step, [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return step, _multiples(step, low, high)
 
 
-def _shortened(label: str) -> str:
-    return label if len(label) <= 24 else label[:23] + "…"
+def _multiples(step: float, low: float, high: float) -> list[float]:
+    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _duration_ticks(low: float, high: float, least_step: float) -> list[tuple[float, str]]:
@@ -111,7 +112,7 @@ def _duration_ticks(low: float, high: float, least_step: float) -> list[tuple[fl
         step = next(step for step in DURATION_STEPS if step >= least_step)
     else:
         step = 3600 * _round_positions(low / 3600, high / 3600, least_step / 3600)[0]
-    positions = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    positions = _multiples(step, low, high)
     with_hours = any(abs(position) >= 3600 for position in positions)
     return [(position, spell_duration(position, with_hours)) for position in positions]
 
@@ -130,7 +131,7 @@ def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float,
 
 
 def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
-    """Holds every row and query. Its aspect makes what looks nearest be nearest."""
+    """The view that holds every row and query, with the aspect at which distances look true."""
     across, up = plane.x, plane.y
     if queries is not None:
         with suppress(InputError):  # queries that no longer suit the table are not drawn
@@ -143,9 +144,7 @@ def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
 
 def _edges(positions: Floats, column: Column) -> tuple[float, float]:
     if column.levels is not None:
-        return min(0, positions.min(initial=0)) - 0.5, max(
-            len(column.levels) - 1, positions.max(initial=0)
-        ) + 0.5
+        return positions.min(initial=0) - 0.5, max(len(column.levels) - 1, positions.max(initial=0)) + 0.5
     if not len(positions):
         return 0, 100
     low, high = float(positions.min()), float(positions.max())

@@ -29,13 +29,18 @@ SHADES = 64
 
 
 def channels(colors: Sequence[str]) -> Floats:
-    """(colors, 3), from 0 to 255."""
+    """The red, green and blue of #rrggbb colors, as (colors, 3) from 0 to 255."""
     return np.array([list(bytes.fromhex(color[1:])) for color in colors], float).reshape(-1, 3)
 
 
 def packed(rgb: Floats, alpha: float | Floats = 255.0) -> Pixels:
     red, green, blue = np.moveaxis(np.rint(rgb).astype(np.uint32), -1, 0)
     return np.rint(alpha).astype(np.uint32) << 24 | red << 16 | green << 8 | blue
+
+
+def hex_colors(rgb: Floats) -> tuple[str, ...]:
+    """(colors, 3) as #rrggbb; the inverse of `channels`."""
+    return tuple(f"#{color & 0xFFFFFF:06x}" for color in packed(rgb).tolist())
 
 
 def blend(under: Floats, over: Floats, amount: float | Floats) -> Floats:
@@ -56,7 +61,7 @@ class ColorScale:
         anchors = channels(VALUE_COLORS)
         at = np.linspace(0, len(anchors) - 1, SHADES)
         rgb = np.column_stack([np.interp(at, np.arange(len(anchors)), part) for part in anchors.T])
-        return tuple(f"#{color & 0xFFFFFF:06x}" for color in packed(rgb).tolist())
+        return hex_colors(rgb)
 
     def shades(self, values: Floats) -> Ints:
         """Positions among `colors`."""

@@ -97,9 +97,8 @@ def table_marks(plane: Plane, palette: Palette) -> Drawing:
         return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
 
     if not plane.whole.settings.dropped:
-        return *marks(slice(None) if plane.is_drawn.all() else plane.is_drawn, palette.symbols), *_names(
-            plane
-        )
+        drawn = slice(None) if plane.is_drawn.all() else plane.is_drawn
+        return *marks(drawn, palette.symbols), *_names(plane)
     dropped = np.zeros(len(plane.x), bool)
     dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
     ghosts = marks(

@@ -68,12 +68,8 @@ class Subject:
         if self.plane.hollow.any():
             entries.append(("value missing", HOLLOW))
         if undrawn := len(data) - np.count_nonzero(self.plane.is_drawn):
-            entries.append(
-                (
-                    f"{undrawn:,} not drawn: no {'' if self.plane.has_one_attribute else 'axis '}value",
-                    NOT_DRAWN,
-                )
-            )
+            lacking = "value" if self.plane.has_one_attribute else "axis value"
+            entries.append((f"{undrawn:,} not drawn: no {lacking}", NOT_DRAWN))
         if self.plane.whole.settings.dropped:
             entries.append(("dropped, if faded", DROPPED))
         return tuple(entries)

@@ -96,7 +96,7 @@ def confusion_rows(found: Predictions) -> Rows:
     return [("Actual ↓ Predicted →", *found.class_names), *((name, *map(str, row)) for name, row in counts)]
 
 
-def weight_rows(outcome: Outcome) -> Rows:
+def _weight_rows(outcome: Outcome) -> Rows:
     """Heaviest first."""
     heading = "Influence" if outcome.settings.has_learned_space else "Weight"
     ranked = sorted(outcome.weights.items(), key=lambda item: -item[1])
@@ -108,7 +108,7 @@ def kept_rows(outcome: Outcome) -> Rows:
     return [("Class", "Kept", "Of"), *rows]
 
 
-def trial_rows(outcome: Outcome) -> Rows:
+def _trial_rows(outcome: Outcome) -> Rows:
     rows: Rows = [
         ("Metric", "Scaling", "Weighting", "k", "Balanced" if outcome.after.is_balanced else "Score")
     ]
@@ -131,5 +131,5 @@ def held_out_notes(outcome: Outcome) -> list[str]:
 def outcome_rows(outcome: Outcome) -> Rows:
     """What a method found, in the form that suits it; only a header if there is nothing to list."""
     if outcome.trials:
-        return trial_rows(outcome)
-    return kept_rows(outcome) if outcome.kept_by_class else weight_rows(outcome)
+        return _trial_rows(outcome)
+    return kept_rows(outcome) if outcome.kept_by_class else _weight_rows(outcome)

@@ -12,7 +12,7 @@ from knn_desktop.engine.learning.learned import ACTIVATIONS, LearnedSpace
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS
-from knn_desktop.files.project_values import Damage
+from knn_desktop.files.project_values import CorruptProject
 from knn_desktop.files.wording import quoted
 from knn_desktop.project import PANEL_NAMES, SHAPES, Project
 
@@ -37,7 +37,7 @@ def check_project(project: Project) -> None:
 
 def _require(holds: object, otherwise: str) -> None:
     if not holds:
-        raise Damage(otherwise)
+        raise CorruptProject(otherwise)
 
 
 def _are_finite(*numbers: float) -> bool:

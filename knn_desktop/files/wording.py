@@ -1,4 +1,4 @@
-"""Pieces of the one-line notes and refusals."""
+"""Counts, quotations, lists and values, as notes and refusals word them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,10 +14,13 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def truncated(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def shown(text: str) -> str:
     """A user's text, short and on one line, with nothing that a terminal would obey."""
-    text = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return "".join(letter if letter.isprintable() else " " for letter in truncated(text, LONGEST_QUOTE))
 
 
 def quoted(text: str) -> str:
@@ -34,7 +37,7 @@ def all_quoted(texts: Sequence[str]) -> str:
 
 
 def extent(column: Column) -> str:
-    """Its first levels, or its least and greatest values."""
+    """A column's first levels, or its least and greatest values."""
     if column.levels is not None:
         return listed(column.levels, 3)
     known = column.values[column.known]
@@ -42,7 +45,7 @@ def extent(column: Column) -> str:
 
 
 def spell_prediction(target: Column, value: float) -> str:
-    """Rounded for reading: a date to the minute, and a number or a duration to about five digits."""
+    """The value for reading: a date to the minute, and a number or a duration to about five digits."""
     if target.levels is not None or math.isnan(value):
         return target.spell(value)
     if target.kind == "date":

@@ -45,7 +45,7 @@ def export_figure(
     progress: Progress = unwatched,
     source: str = "",
 ) -> list[str]:
-    """Writes a Scene, or any other picture in `pictures.PAINTERS`, in the format of the path's ending.
+    """Writes a Scene, or any picture in the PAINTERS of scenes.py and plots.py, as the path's ending says.
 
     `source` is what the caption calls the data. Returns notes for the user.
     """
@@ -63,12 +63,15 @@ def render_figure(
     source: str = "",
     preview_width: int | None = None,
 ) -> Rendered:
-    """`kind` is one of FORMATS. A preview is the same figure in a PNG of that many pixels across."""
+    """The figure in `kind`, one of FORMATS. A preview is the same figure in a PNG of that width in pixels."""
+    # These load matplotlib, which is slow.
+    from knn_desktop.figures.export import plots, scenes
     from knn_desktop.figures.export.page import open_page
-    from knn_desktop.figures.export.pictures import PAINTERS
 
     with open_page(kind, options, progress, source, preview_width) as page:
-        PAINTERS[type(picture)](page, picture)
+        if isinstance(picture, Captioned):
+            page.facts, page.caveat, picture = picture.facts, picture.caveat, picture.picture
+        (scenes.PAINTERS | plots.PAINTERS)[type(picture)](page, picture)
         return Rendered(page.content(), page.missing)
 
 

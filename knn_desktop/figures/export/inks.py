@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from knn_desktop.figures.colors import blend, channels, packed
+from knn_desktop.figures.colors import blend, channels, hex_colors
 from knn_desktop.figures.export.page import INK, PAPER, Page
 
 GRAYS = ("#1a1a1a", "#ffffff", "#8c8c8c")
@@ -24,7 +24,7 @@ class Inks:
     def fill(self, color: str | None) -> str:
         if color is None or not self.is_gray:
             return color or INK
-        return self._grays.get(color) or _spelled(np.full(3, channels([color])[0] @ LUMA))
+        return self._grays.get(color) or hex_colors(np.full((1, 3), channels([color])[0] @ LUMA))[0]
 
     def stroke(self, color: str | None) -> str:
         """As `fill`, but never white."""
@@ -39,8 +39,4 @@ class Inks:
 
 
 def tinted(color: str, strength: float) -> str:
-    return _spelled(blend(channels([PAPER]), channels([color]), strength)[0])
-
-
-def _spelled(rgb: np.ndarray) -> str:
-    return f"#{int(packed(rgb)) & 0xFFFFFF:06x}"
+    return hex_colors(blend(channels([PAPER]), channels([color]), strength))[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from knn_desktop.figures.export.lettering import ems, letter, shortened
+from knn_desktop.figures.export.fonts import ems, letter, shortened
 from knn_desktop.figures.export.page import SMALL, Page
 
 KEY, KEY_GAP, COLUMN_GAP, ROW = 2.0, 0.3, 0.8, 1.5

@@ -18,8 +18,15 @@ from matplotlib.text import Text
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.figure_options import POINTS_PER_INCH, FigureOptions
-from knn_desktop.figures.export.fonts import FAMILY, embeds_as_truetype, missing_characters
-from knn_desktop.figures.export.lettering import left_to_right, letter, refresh, wrapped
+from knn_desktop.figures.export.fonts import (
+    FAMILY,
+    embeds_as_truetype,
+    left_to_right,
+    letter,
+    missing_characters,
+    refresh,
+    wrapped,
+)
 
 PAPER, INK, FAINT_INK = "#ffffff", "#1a1a1a", "#555555"
 MARGIN = 0.4
@@ -128,10 +135,11 @@ class Page:
         """`facts` follow the data's name if a caption is wanted; `required` is stated in any case."""
         facts = "; ".join(filter(None, [facts, self.facts]))
         facts = ": ".join(filter(None, [self.source, facts])) if self.options.caption else ""
+        caveat = self.caveat and f"The scores are {self.caveat}: the model was learned from these rows."
         size = 0.8 * self.em
         lines = [
             line
-            for part in filter(None, [facts, required, self.caveat])
+            for part in filter(None, [facts, required, caveat])
             for line in wrapped(part, self.room[0] / size).splitlines()
         ]
         for line in reversed(lines):
@@ -142,7 +150,7 @@ class Page:
                 color=FAINT_INK,
             )
             self.bottom += LINE * size
-        self.bottom += bool(lines) * self.em / 4
+        self.bottom += self.em / 4 if lines else 0
 
     def add_axes(self, rows: int = 1, columns: int = 1) -> list[Axes]:
         self._check_room()
@@ -197,3 +205,7 @@ class Page:
         )
         self.progress(1)
         return file.getvalue()
+
+
+Painter = Callable[[Page, Any], None]
+"""Paints one kind of picture on a page."""

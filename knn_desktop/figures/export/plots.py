@@ -16,7 +16,7 @@ from knn_desktop.figures.colors import channels, packed
 from knn_desktop.figures.export.inks import LUMA, Inks, tinted
 from knn_desktop.figures.export.legend import add_legend
 from knn_desktop.figures.export.marks import DRAWING_ORDER, add_image, draw, line_of
-from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, Page
+from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, Page, Painter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y, set_x_ticks, set_y_ticks
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.figures.score_tables import copies_remark, scored_rows
@@ -28,7 +28,7 @@ SMALLEST, LEADING = 0.55, 1.15
 """In type sizes. A matrix leaves out the counts and labels that would have to be smaller."""
 
 
-def paint_chart(page: Page, chart: Chart) -> None:
+def _paint_chart(page: Page, chart: Chart) -> None:
     page.add_caption()
     colors = [*dict.fromkeys(line.color for _, line in chart.legend if line.color)]
     inks = Inks(page, colors, GRAY_STROKES if len(colors) > 1 else (INK,))
@@ -45,7 +45,7 @@ def paint_chart(page: Page, chart: Chart) -> None:
     draw(page, axes, inks, chart.drawing)
 
 
-def paint_confusion(page: Page, found: Predictions) -> None:
+def _paint_confusion(page: Page, found: Predictions) -> None:
     """Each cell is as deep as its share of its row."""
     score = found.score
     scored = f"{score.name} {score.full_text} on {scored_rows(score)}"
@@ -63,7 +63,7 @@ def paint_confusion(page: Page, found: Predictions) -> None:
     _write_cells(page, axes, counts, "{:,}".format, lambda cell: INK if counts[cell] else "#999999")
 
 
-def paint_heat_map(page: Page, heat: HeatMap) -> None:
+def _paint_heat_map(page: Page, heat: HeatMap) -> None:
     page.add_caption(heat.caption)
     total, inks, scale = len(heat.rows), Inks(page), heat.scale
     colors = [inks.fill(color) for color in scale.colors]
@@ -132,3 +132,6 @@ def _matrix_axes(
 
     page.lay_out(label)
     return axes
+
+
+PAINTERS: dict[type, Painter] = {Chart: _paint_chart, Predictions: _paint_confusion, HeatMap: _paint_heat_map}

@@ -7,47 +7,59 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.labels import as_number
 from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.export.fonts import wrapped
 from knn_desktop.figures.export.inks import HATCH_INK, Inks
 from knn_desktop.figures.export.legend import add_legend, no_key
-from knn_desktop.figures.export.lettering import wrapped
 from knn_desktop.figures.export.marks import draw, key_of
-from knn_desktop.figures.export.page import SMALL, Page
+from knn_desktop.figures.export.page import SMALL, Page, Painter
 from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import plane_scores
 from knn_desktop.files.wording import counted
+from knn_desktop.project import PANEL_NAMES
 
 CURVE_SAMPLES = 2000
 
 
-def paint_scene(page: Page, scene: Scene) -> None:
+def _paint_scene(page: Page, scene: Scene) -> None:
     whole = scene.plane.whole
     page.add_caption(
-        f"{size_of_table(scene)}; {whole.settings.describe(whole.data)}", both_scores(page, scene)
+        f"{_size_of_table(scene)}; {whole.settings.describe(whole.data)}", _both_scores(page, scene)
     )
-    paint_panels(page, [scene], [""])
+    _paint_panels(page, [scene], [""])
 
 
-def size_of_table(scene: Scene) -> str:
+def _paint_comparison(page: Page, comparison: Comparison) -> None:
+    scenes, (shared, titles) = comparison.scenes, comparison.wording
+    scores = zip(PANEL_NAMES, (_both_scores(page, scene) for scene in scenes), strict=False)
+    page.add_caption(
+        "; ".join(filter(None, [_size_of_table(scenes[0]), shared])),
+        "; ".join(f"{name}: {text}" for name, text in scores if text),
+    )
+    _paint_panels(page, scenes, titles)
+
+
+def _size_of_table(scene: Scene) -> str:
     return counted(len(scene.plane.whole.data), "row")
 
 
-def both_scores(page: Page, scene: Scene) -> str:
-    """What keeps a map of two attributes from passing for the model of them all."""
+def _both_scores(page: Page, scene: Scene) -> str:
+    """The scores of the map and of the full model, if they differ, so that neither passes for the other."""
     if scene.plane.is_whole:
         return ""
     scores = plane_scores(scene.plane, lambda _: page.progress(0), SCORED_ROWS)
     return scores.text if scores else ""
 
 
-def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
-    """Scenes of one table, with one legend."""
+def _paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
+    """Paints scenes of one table in a grid, with one legend."""
     first = scenes[0]
     data = first.plane.whole.data
     inks = Inks(page, [symbol.color for _, symbol in first.legend[: len(data.class_names)]])
@@ -83,11 +95,9 @@ def paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> 
     page.lay_out(label)
     page.point /= len(scenes) ** 0.3  # smaller panels take smaller marks
     for place, (axes, scene) in enumerate(zip(panels, scenes, strict=True)):
-        _paint_panel(page, axes, inks, scene, _share(page.progress, place, len(scenes)))
-
-
-def _share(progress: Progress, place: int, count: int) -> Progress:
-    return lambda part: progress(0.8 * (place + part) / count)
+        _paint_panel(
+            page, axes, inks, scene, stage(lambda done: page.progress(0.8 * done), place, len(scenes))
+        )
 
 
 def _grid(count: int, width: float, height: float) -> tuple[int, int]:
@@ -115,3 +125,6 @@ def _paint_panel(page: Page, axes: Axes, inks: Inks, scene: Scene, progress: Pro
         if scene.map.is_curve:
             curve = (scene.map.curve(view.x, CURVE_SAMPLES, progress),)
     draw(page, axes, inks, (*scene.under, *scene.rows, *curve, *scene.over))
+
+
+PAINTERS: dict[type, Painter] = {Scene: _paint_scene, Comparison: _paint_comparison}

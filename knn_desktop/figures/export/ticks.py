@@ -9,8 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.export.fonts import families_for
-from knn_desktop.figures.export.lettering import ems, printable, shortened, wrapped
+from knn_desktop.figures.export.fonts import ems, families_for, printable, shortened, wrapped
 from knn_desktop.figures.export.page import SMALL, Page
 
 Ticks = list[tuple[float, str]]

@@ -23,6 +23,7 @@ def write_report(
 
     `honest` is a learned model's held-out score, if it is known.
     """
+    # These load matplotlib, Jinja and fpdf2, which are slow.
     from knn_desktop.figures.report.contents import report_of
 
     kind = format_of(path, FORMATS)

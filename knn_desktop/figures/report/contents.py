@@ -1,8 +1,8 @@
-"""What a report says, section by section."""
+"""What a report says, section by section. Every text is plain; each format escapes it in its own way."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,10 +20,9 @@ from knn_desktop.figures import score_tables
 from knn_desktop.figures.axis import spell_number
 from knn_desktop.figures.charts import curve_chart, detail_plots
 from knn_desktop.figures.comparison import Comparison
-from knn_desktop.figures.export.lettering import left_to_right
+from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
-from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
 from knn_desktop.figures.row_marks import MOST_NAMED
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
@@ -38,6 +37,42 @@ POSITION_DIGITS = 6
 """Of a view's width or height."""
 CLOSE = 0.01
 """Numbers that differ by less than this share of their size look alike at five digits."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Sequence[Sequence[str]]
+    """The first is the header."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns are set flush right. The first names the rows."""
+        columns = zip(*self.rows[1:], strict=True)
+        found = [all(set(cell) <= set("0123456789.,%e+-−– ") for cell in column) for column in columns]
+        return [False, *found[1:]] if found else [False] * len(self.rows[0])
+
+
+@dataclass(frozen=True)
+class Figure:
+    description: str
+    picture: object
+    options: FigureOptions
+
+
+@dataclass(frozen=True)
+class Command:
+    line: str
+
+
+Part = str | Table | Figure | Command
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    source: str
+    sections: dict[str, list[Part]]
+    """By heading."""
 
 
 def report_of(

@@ -9,9 +9,9 @@ from matplotlib import get_data_path
 
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.export import Rendered, fonts, render_figure
-from knn_desktop.figures.export.lettering import left_to_right, printable, shortened
+from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
 from knn_desktop.figures.export.page import styled
-from knn_desktop.figures.report.parts import Command, Figure, Part, Report, Table
+from knn_desktop.figures.report.contents import Command, Figure, Part, Report, Table
 
 FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
 MARGIN, LINE, GAP = 25, 5, 2.5

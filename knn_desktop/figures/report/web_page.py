@@ -5,9 +5,9 @@ from base64 import b64encode
 from jinja2 import Environment, StrictUndefined
 
 from knn_desktop.engine.errors import Progress
-from knn_desktop.figures.export import Rendered, figure_bytes
-from knn_desktop.figures.export.lettering import left_to_right
-from knn_desktop.figures.report.parts import Command, Figure, Report, Table
+from knn_desktop.figures.export import Rendered, render_figure
+from knn_desktop.figures.export.fonts import left_to_right
+from knn_desktop.figures.report.contents import Command, Figure, Report, Table
 
 TEMPLATE = """\
 <!DOCTYPE html>
@@ -65,7 +65,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 def render(report: Report, progress: Progress) -> Rendered:
     def svg(figure: Figure) -> str:
         return b64encode(
-            figure_bytes(figure.picture, "svg", figure.options, progress, report.source)
+            render_figure(figure.picture, "svg", figure.options, progress, report.source).content
         ).decode()
 
     environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)

@@ -14,7 +14,7 @@ from knn_desktop import Dataset, Settings
 from knn_desktop.engine.catch import fish_catch
 from knn_desktop.engine.column import Column
 from knn_desktop.figure_options import FigureOptions
-from knn_desktop.figures.export import figure_bytes
+from knn_desktop.figures.export import render_figure
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 
@@ -36,7 +36,7 @@ def project_of(points, labels, k=1, names=("x", "y"), **changes):
 
 def exported(picture, kind, options=SMALL, **changes):
     picture = Scene.of(picture) if isinstance(picture, Project) else picture
-    return figure_bytes(picture, kind, replace(options, **changes))
+    return render_figure(picture, kind, replace(options, **changes)).content
 
 
 def run(program, *words, content):

@@ -9,7 +9,7 @@ from matplotlib import font_manager
 
 from knn_desktop.cli import main
 from knn_desktop.figures.report import paper
-from knn_desktop.figures.report.parts import Report, Table
+from knn_desktop.figures.report.contents import Report, Table
 from tests.figures.export.reading_back import exported, pixels, project_of, run
 from tests.figures.export.tiny_fonts import write_font
 

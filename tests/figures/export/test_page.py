@@ -10,7 +10,7 @@ from PIL import Image
 from knn_desktop import Dataset, InputError
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.figure_options import FigureOptions
-from knn_desktop.figures.export import FORMATS, export_figure, figure_bytes
+from knn_desktop.figures.export import FORMATS, export_figure, render_figure
 from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.scores import plane_scores
@@ -58,7 +58,7 @@ def test_a_figure_four_times_as_many_pixels_wide_has_the_same_proportions():
 
 
 def test_a_preview_is_the_same_figure_in_fewer_pixels():
-    preview = Image.open(io.BytesIO(figure_bytes(Scene.of(fish()), "png", SMALL, preview_width=400)))
+    preview = Image.open(io.BytesIO(render_figure(Scene.of(fish()), "png", SMALL, preview_width=400).content))
     full = Image.open(io.BytesIO(exported(fish(), "png")))
     assert preview.size == (400, 320)
     small, large = (
@@ -104,7 +104,7 @@ def test_the_legend_lies_beside_the_axes_and_inside_the_figure(side, count):
 
 
 def test_the_caption_states_the_data_and_settings_unless_it_is_off():
-    svg = figure_bytes(Scene.of(fish()), "svg", FigureOptions(), source="catch.csv")
+    svg = render_figure(Scene.of(fish()), "svg", FigureOptions(), source="catch.csv").content
     assert "catch.csv: 60 rows; k = 5, Euclidean distance, equal votes, unscaled" in texts(svg)
     assert not any("rows" in text for text in texts(exported(fish(), "svg", caption=False)))
 

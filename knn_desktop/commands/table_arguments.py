@@ -1,20 +1,78 @@
-"""The options that name the settings."""
+"""The options that every command shares: the file, how to read it, and the settings."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from knn_desktop.commands import output
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.regression import with_degree, with_local_net
 from knn_desktop.engine.settings import Settings
-from knn_desktop.files.reading import Reading
+from knn_desktop.files.options import GUESS_ALL, ReadOptions
+from knn_desktop.files.reading import Reading, read
 from knn_desktop.files.wording import quoted
-from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 
 
-def add_settings(parser: ArgumentParser) -> None:
+def add_table(parser: ArgumentParser) -> None:
+    """FILE, the reading options and the settings."""
+    parser.add_argument("file", metavar="FILE", type=Path, help="a table or a .knn project")
+    _add_reading(parser)
+    _add_settings(parser)
+
+
+def load(arguments: Namespace, reading: Reading | None = None) -> tuple[Reading, Settings]:
+    """The file, unless it is read already, and the settings that `add_table`'s options name."""
+    if reading is None:
+        reading = read_file(arguments)
+        output.note(arguments, target_question(reading), arguments.file)
+    output.note(arguments, reading.warnings, arguments.file)
+    return reading, _settings(arguments, reading)
+
+
+def read_file(arguments: Namespace) -> Reading:
+    # These refuse a bad value before a long read.
+    Settings(**_given(arguments))
+    Settings(weights=dict(arguments.weight))
+    return read(arguments.file, _read_options(arguments))
+
+
+def target_question(reading: Reading) -> list[str]:
+    """A note, if the target was guessed from its place alone."""
+    if not reading.is_target_by_place:
+        return []
+    name = quoted(reading.data.target or "")
+    return [f"Is {name} the target? It is a guess from its place alone; --target settles it."]
+
+
+def _add_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading (guessed unless given)")
+    for name, option in READING_OPTIONS.items():
+        add = partial(group.add_argument, f"--{option.flag}", dest=name, help=option.help)
+        default = getattr(GUESS_ALL, name)
+        if default is False:
+            add(action="store_true")
+        elif isinstance(default, tuple | dict):
+            convert = _named if isinstance(default, dict) else str
+            add(metavar=option.metavar, type=convert, action="append", default=[])
+        else:
+            add(metavar=option.metavar, choices=option.choices)
+
+
+def _read_options(arguments: Namespace) -> ReadOptions:
+    given: dict[str, Any] = {}
+    for name, option in READING_OPTIONS.items():
+        if isinstance(value := getattr(arguments, name), list):
+            given[name] = type(getattr(GUESS_ALL, name))(value)
+        elif value is not None:
+            given[name] = option.words.get(value, value)
+    return ReadOptions(**given)
+
+
+def _add_settings(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     for name, option in SETTING_OPTIONS.items():
         flag, default = "--" + name.replace("_", "-"), getattr(Settings, name)
@@ -29,18 +87,11 @@ def add_settings(parser: ArgumentParser) -> None:
     add("--local-net", action="store_true", help="fit values on the hidden layer of a small network")
     weights = "an attribute's weight (default: 1); repeatable"
     add("--weight", metavar="NAME=W", type=_weight, action="append", default=[], help=weights)
-    add(
-        "--weights", metavar="W,W,…", type=_numbers, default=SUPPRESS, help="one for each attribute, in order"
-    )
+    in_order = "one for each attribute, in order"
+    add("--weights", metavar="W,W,…", type=_numbers, default=SUPPRESS, help=in_order)
 
 
-def check(arguments: Namespace) -> None:
-    """Refuses a bad value before a long read."""
-    Settings(**_given(arguments))
-    Settings(weights=dict(arguments.weight))
-
-
-def settings(arguments: Namespace, reading: Reading) -> Settings:
+def _settings(arguments: Namespace, reading: Reading) -> Settings:
     """Those that the command gives, over a project's own or the defaults."""
     data, given = reading.data, _given(arguments)
     start = reading.project.settings if reading.project else Settings()
@@ -88,7 +139,7 @@ def _count(text: str) -> int | None:
         raise ArgumentTypeError(f"“{text}” is neither a whole number nor all") from None
 
 
-def named(text: str) -> tuple[str, str]:
+def _named(text: str) -> tuple[str, str]:
     name, equals, value = text.rpartition("=")
     if not equals:
         raise ArgumentTypeError(f"“{text}” lacks the = between the column's name and its value")
@@ -96,7 +147,7 @@ def named(text: str) -> tuple[str, str]:
 
 
 def _weight(text: str) -> tuple[str, float]:
-    name, value = named(text)
+    name, value = _named(text)
     return name, _number(value)
 
 
