@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document import rows
 from knn_desktop.document.document import Document
+from knn_desktop.figures.overlays import LAYERS
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
 from knn_desktop.ui.canvas.tools import TOOLS
 from knn_desktop.ui.controls import Key, action
-from knn_desktop.ui.panels.layers import LAYERS, show_layer
+from knn_desktop.ui.panels.layers import show_layer
 from knn_desktop.ui.panels.vote import pin_probe
 
 
@@ -20,17 +21,9 @@ class CanvasActions(QObject):
         self._document = document
         self.undo = action(self, "&Undo", document.undo, Key.Undo, tip="Undo")
         self.redo = action(self, "&Redo", document.redo, Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y", tip="Redo")
-        self.select_all = action(
-            self, "Select &All", lambda: document.select(document.data.ids), Key.SelectAll
-        )
+        self.select_all = action(self, "Select &All", self._select_all, Key.SelectAll)
         self.relabel = action(self, "Re&label Selection", lambda: rows.relabel_selection(document), "L")
-        self.delete = action(
-            self,
-            "&Delete Selection",
-            lambda: rows.delete_rows(document, document.selection),
-            "Del",
-            "Backspace",
-        )
+        self.delete = action(self, "&Delete Selection", self._delete, "Del", "Backspace")
         self.clear = action(self, "&Clear All Rows", lambda: rows.clear_rows(document), "Ctrl+Shift+Del")
         self.fit = action(self, "&Fit", canvas.fit, "F", "Ctrl+0", tip="Bring every row and query into view")
         self.zoom_in = action(self, "Zoom &In", lambda: canvas.zoom(ZOOM_STEP), "+", "=", Key.ZoomIn)
@@ -44,7 +37,7 @@ class CanvasActions(QObject):
         group = QActionGroup(self)
         for tool in self.tools.values():
             group.addAction(tool)
-        self.layers = {name: self._layer(name, place) for place, name in enumerate(LAYERS)}
+        self.layers = {name: self._layer(name, number) for number, name in enumerate(LAYERS, 1)}
         window.addActions([self._class_key(level) for level in range(9)])
 
         for signal in (
@@ -57,6 +50,12 @@ class CanvasActions(QObject):
             signal.connect(self._refresh)
         self._refresh()
 
+    def _select_all(self) -> None:
+        self._document.select(self._document.data.ids)
+
+    def _delete(self) -> None:
+        rows.delete_rows(self._document, self._document.selection)
+
     def _tool(self, name: str) -> QAction:
         tool = TOOLS[name]
         made = action(self, tool.label, lambda: self._document.set_brush(tool=name), tool.key, tip=tool.tip)
@@ -64,13 +63,11 @@ class CanvasActions(QObject):
         made.setIcon(theme.icon(tool.icon))
         return made
 
-    def _layer(self, name: str, place: int) -> QAction:
-        made: QAction = action(
-            self,
-            LAYERS[name].label,
-            lambda: show_layer(self._document, name, made.isChecked()),
-            f"Alt+{place + 1}",
-        )
+    def _layer(self, name: str, number: int) -> QAction:
+        def toggle() -> None:
+            show_layer(self._document, name, made.isChecked())
+
+        made: QAction = action(self, LAYERS[name].label, toggle, f"Alt+{number}" if number <= 9 else "")
         made.setCheckable(True)
         return made
 

@@ -7,6 +7,7 @@ from knn_desktop.document.edits import SetFields
 from knn_desktop.engine import regression
 from knn_desktop.engine.learning.process import run_apart
 from knn_desktop.engine.settings import Settings
+from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.controls import Choice
 
 NET = "net"
@@ -21,7 +22,7 @@ HIGHEST_OFFERED = 6
 
 class FitChoice(Choice):
     def __init__(self, document: Document) -> None:
-        super().__init__("Local fit", "What is fitted to the neighbors' values; a higher degree raises k")
+        super().__init__(SETTING_OPTIONS["degree"].label, SETTING_OPTIONS["degree"].tip)
         self._document = document
         self.chosen.connect(self._choose)
         document.settings_changed.connect(self._refresh)

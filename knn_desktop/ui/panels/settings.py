@@ -1,143 +1,141 @@
-"""Metric, k, weighting and scaling."""
+"""The settings panel, which has a control for each row of SETTING_OPTIONS."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine import limits
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider, check_box, small_button
+from knn_desktop.ui.labels import buddy_label
 from knn_desktop.ui.panels.local_fit import FitChoice
 
 P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
 EVERY_K_UP_TO = 30
+LABELS = {
+    "metric": "&Metric",
+    "p": "&p",
+    "k": "&k",
+    "weighting": "&Weighting",
+    "width": "W&idth",
+    "degree": "&Local fit",
+    "scaling": "&Scaling",
+}
+"""The settings that come first, with their shortcuts."""
 
 
 class SettingsPanel(QWidget):
+    """A setting with choices gets a drop-down list, and a bool a check box. A number needs its own control."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        change = document.change_settings
-        self.metric_choice = Choice("Metric", "", ((key, m.label, m.about) for key, m in METRICS.items()))
-        self.p = NumberSlider(document, "p", "The power: 1 is Manhattan and 2 is Euclidean", 1, 1e6, 3)
-        self.k = NumberSlider(
-            document, "k", "How many neighbors vote; the far end is all rows", 1, limits.ROWS.most, 0
-        )
-        self.weighting_choice = Choice(
-            "Weighting", "", ((key, w.label, w.about) for key, w in WEIGHTINGS.items())
-        )
-        self.kernel_width = NumberSlider(
-            document, "width", "The kernel's width, as a distance", 1e-9, 1e15, 9
-        )
-        self.kernel_width.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        self.p = self._slider("p", 1, 1e6, 3)
         self.p.box.setSingleStep(0.1)
-        self.scaling_choice = Choice("Scaling", "", ((key, s.label, s.about) for key, s in SCALINGS.items()))
+        self.k = self._slider("k", 1, limits.ROWS.most, 0)
+        self.kernel_width = self._slider("width", 1e-9, 1e15, 9)
+        self.kernel_width.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        self.best_k = self._best_button("k", self.k)
+        self.best_width = self._best_button("width", self.kernel_width)
         self.fit_choice = FitChoice(document)
-        self.one_hot = check_box("One-hot categories", "Count a category as one binary attribute per state")
-        self.balance = check_box(
-            "Balance classes", "Divide each class's votes by its size, and score by balanced accuracy"
-        )
-        self.copies_together = check_box(
-            "Hold out copies together", "Score each row without its copies, which would give its answer away"
-        )
-        self.best_k, self.best_width = self._best_button("k"), self._best_button("width")
-        self.k.row.addWidget(self.best_k)
-        self.kernel_width.row.addWidget(self.best_width)
+        numbers = {"p": self.p, "k": self.k, "width": self.kernel_width, "degree": self.fit_choice}
+        self.fields = {name: numbers.get(name) or self._control(name) for name in LABELS | SETTING_OPTIONS}
+        self.metric_choice, self.weighting_choice = self.fields["metric"], self.fields["weighting"]
+        self.scaling_choice, self.one_hot = self.fields["scaling"], self.fields["one_hot"]
+        self.balance, self.copies_together = self.fields["balance"], self.fields["copies_together"]
 
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for text, field in (
-            ("&Metric", self.metric_choice),
-            ("&p", self.p),
-            ("&k", self.k),
-            ("&Weighting", self.weighting_choice),
-            ("W&idth", self.kernel_width),
-            ("&Local fit", self.fit_choice),
-            ("&Scaling", self.scaling_choice),
-        ):
-            label = QLabel(text)
-            label.setBuddy(field.box if isinstance(field, NumberSlider) else field)
-            self.form.addRow(label, field)
-        self.form.addRow(self.one_hot)
-        self.form.addRow(self.balance)
-        self.form.addRow(self.copies_together)
+        for name, field in self.fields.items():
+            if isinstance(field, QCheckBox):
+                self.form.addRow(field)
+            else:
+                buddy = field.box if isinstance(field, NumberSlider) else field
+                self.form.addRow(buddy_label(LABELS.get(name, SETTING_OPTIONS[name].label), buddy), field)
 
-        self.metric_choice.chosen.connect(lambda key: change("Change metric", metric=key))
-        self.p.changed.connect(lambda p: change("Change p", p=p))
-        self.k.changed.connect(lambda k: change("Change k", k=None if k == math.inf else int(k)))
-        self.weighting_choice.chosen.connect(self._choose_weighting)
-        self.kernel_width.changed.connect(lambda width: change("Change width", width=width))
-        self.scaling_choice.chosen.connect(lambda key: change("Change scaling", scaling=key))
-        self.one_hot.clicked.connect(lambda on: change("Change one-hot", one_hot=on))
-        self.balance.clicked.connect(lambda on: change("Change balance", balance=on))
-        self.copies_together.clicked.connect(
-            lambda on: change("Change scoring of copies", copies_together=on)
-        )
-        document.analysis.scores_changed.connect(self._offer_copies)
+        document.analysis.scores_changed.connect(self._show_those_that_apply)
         document.settings_changed.connect(self._refresh)
         document.analysis.subject_changed.connect(self._refresh)
         self._refresh()
 
-    def _refresh(self) -> None:
-        data, settings = self._document.data, self._document.project.settings
-        metric, weighting = METRICS[settings.metric], WEIGHTINGS[settings.weighting]
-        for choice, key, about in (
-            (self.metric_choice, settings.metric, metric.about),
-            (self.weighting_choice, settings.weighting, weighting.about),
-            (self.scaling_choice, settings.scaling, SCALINGS[settings.scaling].about),
-        ):
-            choice.show_key(key)
-            choice.setToolTip(about)
-        rows = max(len(self._document.analysis.fitted_data.labeled), 1)
-        self.k.show_value(settings.k or rows, _k_stops(rows))
-        if metric.has_p:
-            self.p.show_value(settings.p, P_STOPS)
-        if weighting.has_width:
-            self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))
-        self.one_hot.setChecked(settings.one_hot)
-        self.balance.setChecked(settings.balance)
-        for button in (self.best_k, self.best_width):
-            button.setEnabled(data.target is not None)
-        subject = self._document.analysis.subject
-        is_learned = subject is not None and subject.plane.whole.settings.has_learned_space
-        for field, applies in (
-            (self.p, metric.has_p),
-            (self.kernel_width, weighting.has_width),
-            (self.scaling_choice, metric.scaling is None and not is_learned),
-            (self.balance, data.has_classes),
-            (self.fit_choice, data.has_values),
-            (self.one_hot, not is_learned and any(column.kind == "nominal" for column in data.attributes)),
-        ):
-            if self.form.isRowVisible(field) != applies:
-                self.form.setRowVisible(field, applies)
-        self._offer_copies()
+    def _slider(self, name: str, least: float, most: float, decimals: int) -> NumberSlider:
+        slider = NumberSlider(self._document, name, SETTING_OPTIONS[name].tip, least, most, decimals)
+        slider.changed.connect(lambda value: self._change(name, value))
+        return slider
 
-    def _offer_copies(self) -> None:
-        scores, is_on = self._document.analysis.scores, self._document.project.settings.copies_together
-        applies = not is_on or bool(scores and scores.whole.copies)
-        self.copies_together.setChecked(is_on)
-        if self.form.isRowVisible(self.copies_together) != applies:
-            self.form.setRowVisible(self.copies_together, applies)
-
-    def _best_button(self, setting: str) -> QToolButton:
-        button = small_button("Best", f"Choose the {setting} with the best leave-one-out score")
-        button.clicked.connect(lambda: self._document.learning.choose_best(setting))
+    def _best_button(self, name: str, slider: NumberSlider) -> QToolButton:
+        tip = f"Choose the {name} with the best leave-one-out score"
+        button = small_button("Best", tip, lambda: self._document.learning.choose_best(name))
+        slider.row.addWidget(button)
         return button
 
-    def _choose_weighting(self, key: str) -> None:
-        """A first kernel gets a width that suits the data's units."""
+    def _control(self, name: str) -> QWidget:
+        option = SETTING_OPTIONS[name]
+        if option.choices is None:
+            assert option.type is bool, f"the setting {name} needs a control"
+            return check_box(option.label, option.tip, lambda on: self._change(name, on))
+        choice = Choice(
+            option.label, option.tip, ((key, c.label, c.about) for key, c in option.choices.items())
+        )
+        choice.chosen.connect(lambda key: self._change(name, key))
+        return choice
+
+    def _change(self, name: str, value: Any) -> None:
+        changes = {name: value}
+        if name == "k":
+            changes["k"] = None if value == math.inf else int(value)
+        elif name == "weighting":
+            changes["width"] = self._width_for(value)
+        words = "scoring of copies" if name == "copies_together" else name.replace("_", "-")
+        self._document.change_settings(f"Change {words}", **changes)
+
+    def _refresh(self) -> None:
+        data, settings = self._document.data, self._document.project.settings
+        for name, field in self.fields.items():
+            value, choices = getattr(settings, name), SETTING_OPTIONS[name].choices
+            if isinstance(field, QCheckBox):
+                field.setChecked(value)
+            elif isinstance(field, Choice) and choices:
+                field.show_key(value)
+                field.setToolTip(choices[value].about)
+        rows = max(len(self._document.analysis.fitted_data.labeled), 1)
+        self.k.show_value(settings.k or rows, _k_stops(rows))
+        self.p.show_value(settings.p, P_STOPS)
+        if WEIGHTINGS[settings.weighting].has_width:
+            self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))
+        for button in (self.best_k, self.best_width):
+            button.setEnabled(data.target is not None)
+        self._show_those_that_apply()
+
+    def _show_those_that_apply(self) -> None:
+        analysis, settings = self._document.analysis, self._document.project.settings
+        # A learned space counts only while the model uses it.
+        in_use = analysis.subject.plane.whole.settings.learned_space if analysis.subject else None
+        if in_use is not settings.learned_space:
+            settings = replace(settings, learned_space=in_use)
+        for name, field in self.fields.items():
+            applies = SETTING_OPTIONS[name].applies(settings, self._document.data)
+            if name == "copies_together":
+                applies = not settings.copies_together or bool(
+                    analysis.scores and analysis.scores.whole.copies
+                )
+            if self.form.isRowVisible(field) != applies:
+                self.form.setRowVisible(field, applies)
+
+    def _width_for(self, key: str) -> float:
+        """Returns the width to go with a weighting. A first kernel gets one that suits the data's units."""
         settings, typical = self._document.project.settings, self._typical_distance()
-        width = settings.width
         is_first_kernel = WEIGHTINGS[key].has_width and not WEIGHTINGS[settings.weighting].has_width
-        if is_first_kernel and not typical / 15 <= width <= typical:
-            width = float(f"{typical / 4:.1g}")
-        self._document.change_settings("Change weighting", weighting=key, width=width)
+        if is_first_kernel and not typical / 15 <= settings.width <= typical:
+            return float(f"{typical / 4:.1g}")
+        return settings.width
 
     def _typical_distance(self) -> float:
         subject = self._document.analysis.subject

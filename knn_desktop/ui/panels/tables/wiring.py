@@ -1,19 +1,22 @@
 """Puts the bar, the tabs and their actions into the window."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QWidget
 
+from knn_desktop.document.document import Document
 from knn_desktop.document.origin import Origin, is_edited, options_in_force, read_again
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.controls import action
+from knn_desktop.ui.files import Files
+from knn_desktop.ui.message_bar import MessageBar
+from knn_desktop.ui.panels.drawer import Drawer
 from knn_desktop.ui.panels.tables.attributes_tab import AttributesTab
 from knn_desktop.ui.panels.tables.distances_tab import DistancesTab
 from knn_desktop.ui.panels.tables.predicting import Predicting
@@ -23,35 +26,31 @@ from knn_desktop.ui.panels.tables.table_bar import TableBar
 from knn_desktop.ui.panels.tables.table_tab import TableTab
 from knn_desktop.ui.questions import add_answer, question
 
-if TYPE_CHECKING:
-    from knn_desktop.ui.window import Window
 
-
-class Tables(QObject):
-    def __init__(self, window: Window) -> None:
+class TableActions(QObject):
+    def __init__(
+        self, document: Document, files: Files, message: MessageBar, drawer: Drawer, window: QWidget
+    ) -> None:
         super().__init__(window)
-        self._window, self._document = window, window.document
-        document, add = window.document, window.drawer.add
+        self._document, self._files, self._message = document, files, message
+        self._drawer, self._window = drawer, window
         self.bar, self.predicting = TableBar(document, self._read_again), Predicting(document, window)
-        window.center_column.insertWidget(0, self.bar)
-        add("Table", "Every row, to sort, select and edit", lambda: TableTab(document))
-        add("Attributes", "Names, kinds and weights", lambda: AttributesTab(document))
-        add(
-            "Distances", "The dissimilarity matrix, and the working of a pair", lambda: DistancesTab(document)
-        )
-        add(
-            "Queries",
-            "A case beside its neighbors, or a second file",
-            lambda: QueriesTab(document, self.predicting),
-        )
+        for title, tip, build in (
+            ("Table", "Every row, to sort, select and edit", TableTab),
+            ("Attributes", "Names, kinds and weights", AttributesTab),
+            ("Distances", "The dissimilarity matrix, and the working of a pair", DistancesTab),
+        ):
+            drawer.add(title, tip, partial(build, document))
+        queries = partial(QueriesTab, document, self.predicting)
+        drawer.add("Queries", "A case beside its neighbors, or a second file", queries)
 
         self.paste = action(self, "&Paste as a Table", self._paste, QKeySequence.StandardKey.Paste)
         self.preview = action(self, "Reading &Preview…", self._preview, "Ctrl+R")
         self.predict = action(self, "Predict a &File…", self.predicting.choose, "Ctrl+Shift+P")
         self.save = action(self, "&Save Predictions…", self.predicting.ask_where)
         self.data_actions = [self.preview, self.predict, self.save]
-        window.files.before_opening = self.predicting.offer
-        window.files.unreadable.connect(self._offer_preview)
+        files.before_opening = self.predicting.offer
+        files.unreadable.connect(self._offer_preview)
         self.bar.options.clicked.connect(self._preview)
         self.predicting.loaded.connect(self._show_predictions)
         document.changed.connect(self._enable)
@@ -66,9 +65,9 @@ class Tables(QObject):
         files = [url.toLocalFile() for url in mime.urls() if url.isLocalFile()] if mime else []
         text = mime.text() if mime else ""
         if len(files) == 1:
-            self._window.files.open(Path(files[0]))
+            self._files.open(Path(files[0]))
         elif "\n" in text.strip() or "\r" in text.strip():
-            self._window.files.open(Pasted(text))
+            self._files.open(Pasted(text))
         else:
             self._document.refuse(
                 "There is no table to paste. Copy two or more rows from a spreadsheet first."
@@ -88,12 +87,12 @@ class Tables(QObject):
     def _offer_preview(self, origin: Origin) -> None:
         def correct() -> None:
             preview = Preview(self._document.jobs, origin, self._window)
-            preview.accepted.connect(lambda: self._window.files.open(origin.source, preview.options))
+            preview.accepted.connect(lambda: self._files.open(origin.source, preview.options))
             preview.open()
 
         source = origin.source
         if isinstance(source, Pasted) or (os.path.isfile(source) and source.suffix.lower() != ".knn"):
-            self._window.message.offer("Preview…", "See the first lines, and say how to read them", correct)
+            self._message.offer("Preview…", "See the first lines, and say how to read them", correct)
 
     def _read_again(self, options: ReadOptions) -> None:
         document = self._document
@@ -107,6 +106,12 @@ class Tables(QObject):
         box.open()
 
     def _show_predictions(self) -> None:
-        tab = self._window.drawer.open("Queries")
+        tab = self._drawer.open("Queries")
         assert isinstance(tab, QueriesTab)
         tab.show_source("file")
+
+
+def Tables(window: Any) -> TableActions:
+    tables = TableActions(window.document, window.files, window.message, window.drawer, window)
+    window.center_column.insertWidget(0, tables.bar)
+    return tables
