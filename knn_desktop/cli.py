@@ -75,7 +75,7 @@ def _refuse(message: str) -> int:
 
 
 def _discard_output() -> None:
-    """Python flushes standard output once more at exit, which would fail again."""
+    """Sends standard output to the null device, since Python's flush at exit would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -83,7 +83,7 @@ class FigureOptions:
         return replace(self, width=width, height=height, unit=unit)
 
     def with_size(self, size: str) -> FigureOptions:
-        """`size` is a preset's name, or such as 120x80mm, 4x3in or 1600x900px."""
+        """The options at another size: a preset's name, or such as 120x80mm, 4x3in or 1600x900px."""
         size = "".join(size.lower().split())
         if size in PRESETS:
             return replace(self, **PRESETS[size])

@@ -78,7 +78,7 @@ class View:
     """y units per x unit over one length of the picture; None if the rectangle may be stretched."""
 
     def filling(self, width: float, height: float) -> View:
-        """Grown about its center to a picture of this size; or stretched, rather than be a sliver of it."""
+        """The view grown about its center to fill a picture; or stretched, rather than be a sliver of it."""
         if self.aspect is None:
             return self
         across, up = self.x[1] - self.x[0], (self.y[1] - self.y[0]) / self.aspect
@@ -124,7 +124,7 @@ class Project:
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = unwatched) -> Project:
-        """A table that has just been opened."""
+        """The project for a table that has just been opened, on its best axes."""
         settings = settings or Settings()
         return cls(data, settings, first_axes(data, settings, progress))
 
@@ -139,16 +139,16 @@ def _styles_for(names: Iterable[str], known: Mapping[str, ClassStyle]) -> dict[s
     colors, shapes = {s.color for s in kept.values()}, {s.shape for s in kept.values()}
     free = (
         style
-        for place, style in enumerate(map(_nth_style, count()))
-        if style.color not in colors and (style.shape not in shapes or place >= len(SHAPES))
+        for index, style in enumerate(map(_nth_style, count()))
+        if style.color not in colors and (style.shape not in shapes or index >= len(SHAPES))
     )
     return {name: kept.get(name) or next(free) for name in names}
 
 
-def _nth_style(place: int) -> ClassStyle:
-    shape = SHAPES[place % len(SHAPES)]
-    if place < len(COLORS):
-        return ClassStyle(COLORS[place], shape)
+def _nth_style(index: int) -> ClassStyle:
+    shape = SHAPES[index % len(SHAPES)]
+    if index < len(COLORS):
+        return ClassStyle(COLORS[index], shape)
     # Steps of irrational size never return to an earlier hue and lightness.
-    rgb = colorsys.hls_to_rgb(place * 0.618034 % 1, 0.3 + 0.3 * (place * 0.414214 % 1), 0.75)
+    rgb = colorsys.hls_to_rgb(index * 0.618034 % 1, 0.3 + 0.3 * (index * 0.414214 % 1), 0.75)
     return ClassStyle("#" + bytes(round(255 * part) for part in rgb).hex(), shape)

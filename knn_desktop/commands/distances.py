@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _with_guess_settled(arguments: Namespace, reading: Reading) -> Reading:
-    """A matrix needs no target, so a doubtful guess at one must not cost it an attribute."""
+    """The reading without a doubtful target, which would cost the matrix an attribute."""
     data = reading.data
     if data.target is None or arguments.target is not None or reading.project:
         return reading

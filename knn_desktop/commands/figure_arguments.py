@@ -33,7 +33,7 @@ def add_picture(parser: ArgumentParser) -> None:
 
 
 def add_figure(parser: ArgumentParser, sized: bool = True) -> None:
-    """Without `sized`, only the options that apply inside a report."""
+    """Adds the figure's options; without `sized`, only those that apply inside a report."""
     add = parser.add_argument_group("figure").add_argument
     add("--title", metavar="TEXT")
     add("--legend", choices=LEGENDS, help="(default: top)")

@@ -53,13 +53,13 @@ def csv_stream(arguments: Namespace) -> Iterator[BinaryIO]:
 
 
 def note(arguments: Namespace, notes: Iterable[str], about: Path | None = None) -> None:
-    """They are printed once the command has succeeded, so that a refusal stays one line."""
+    """Keeps notes to print once the command has succeeded, so that a refusal stays one line."""
     arguments.notes += [f"{shown(about.name)}: {text}" if about else text for text in notes]
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """On standard error, and only if that is a terminal."""
+    """Shows progress on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield unwatched
         return
@@ -70,7 +70,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """Users' names stand in the first row and column, and are shortened there."""
+    """The rows as aligned columns. The first row and column hold users' names, which are shortened."""
     cells = [[*map(shown, rows[0])], *([shown(name), *rest] for name, *rest in rows[1:])]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
@@ -86,7 +86,7 @@ def as_json(facts: dict[str, Any]) -> str:
 
 
 def _without_nan(value: Any) -> Any:
-    """JSON has no NaN, so an undefined score is null."""
+    """The value with None for NaN, which JSON lacks."""
     if isinstance(value, dict):
         return {key: _without_nan(each) for key, each in value.items()}
     return None if isinstance(value, float) and math.isnan(value) else value

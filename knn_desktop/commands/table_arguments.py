@@ -18,7 +18,7 @@ from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 
 
 def add_table(parser: ArgumentParser) -> None:
-    """FILE, the reading options and the settings."""
+    """Adds FILE, the reading options and the settings."""
     parser.add_argument("file", metavar="FILE", type=Path, help="a table or a .knn project")
     _add_reading(parser)
     _add_settings(parser)
@@ -92,7 +92,7 @@ def _add_settings(parser: ArgumentParser) -> None:
 
 
 def _settings(arguments: Namespace, reading: Reading) -> Settings:
-    """Those that the command gives, over a project's own or the defaults."""
+    """The settings that the command gives, over a project's own or the defaults."""
     data, given = reading.data, _given(arguments)
     start = reading.project.settings if reading.project else Settings()
     chosen = replace(start, **given)

@@ -33,8 +33,8 @@ _known: WeakKeyDictionary[Model, dict[object, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Situation:
-    """One panel of the document."""
+class FactContext:
+    """What a fact is worked out from: one panel of the document."""
 
     plane: Plane
     probe: tuple[float, float] | None
@@ -45,7 +45,7 @@ class Situation:
         return self.plane.whole
 
     def once(self, work: Callable[[Model, Progress], T], model: Model | None = None) -> T:
-        """Slow work is done once for each model, however often the probe moves."""
+        """The result of `work`, cached for each model, however often the probe moves."""
         model = model or self.model
         results = _known.setdefault(model, {})
         if work not in results:
@@ -72,7 +72,7 @@ class Situation:
         return spell_score(error, self.model.data.has_classes)
 
     def row(self, name: str) -> int:
-        """By its name, or by its number from 1."""
+        """The row with this name, or this number from 1."""
         data = self.model.data
         if name.isdecimal() and 1 <= float(name) <= len(data):
             return int(name) - 1
@@ -123,109 +123,115 @@ def _properties(model: Model, progress: Progress) -> str:
     return verdict(distances.metric_properties(model))
 
 
-def _answer(now: Situation, vote: Explanation) -> str:
+def _answer(panel: FactContext, vote: Explanation) -> str:
     if vote.prediction is None:
         raise InputError("There is no prediction.")
-    data = now.model.data
+    data = panel.model.data
     is_number = data.has_values and data[data.target or ""].kind not in TIME_KINDS
     return f"{vote.prediction:.2f}" if is_number else vote_answer(vote, data)
 
 
-def _by_centroid(now: Situation) -> str:
-    model, (x, y) = now.plane.model, now.position
+def _by_centroid(panel: FactContext) -> str:
+    model, (x, y) = panel.plane.model, panel.position
     query = plane_points(model, np.array([x]), np.array([y]))
     return model.class_names[centroids.NearestCentroid(model).answers(query)[0]]
 
 
-def _true_value(now: Situation) -> str:
-    if not now.plane.is_curve:
+def _true_value(panel: FactContext) -> str:
+    if not panel.plane.is_curve:
         raise InputError("Only a curve has a true value.")
-    return f"{now.truth.true_values(np.array(now.position[0])):.2f}"
+    return f"{panel.truth.true_values(np.array(panel.position[0])):.2f}"
 
 
-def _final_error(now: Situation, rule: str) -> str:
-    errors = now.once(samples.error_against_n).errors
+def _final_error(panel: FactContext, rule: str) -> str:
+    errors = panel.once(samples.error_against_n).errors
     if rule not in errors:
         raise InputError(f"There is no curve “{rule}”.")
-    return now.error(errors[rule][-1])
+    return panel.error(errors[rule][-1])
 
 
-def _nearest(now: Situation, name: str) -> str:
-    if not len(vote := now.model.explain_row(now.row(name))):
+def _nearest(panel: FactContext, name: str) -> str:
+    if not len(vote := panel.model.explain_row(panel.row(name))):
         raise InputError("The row has no neighbor.")
-    return now.model.data.row_name(int(vote.rows[0]))
+    return panel.model.data.row_name(int(vote.rows[0]))
 
 
-def _distance(now: Situation, one: str, other: str) -> float:
-    return float(now.model.distances(np.array([now.row(one), now.row(other)]))[0, 1])
+def _distance(panel: FactContext, one: str, other: str) -> float:
+    return float(panel.model.distances(np.array([panel.row(one), panel.row(other)]))[0, 1])
 
 
-def _scale(now: Situation, name: str) -> str:
-    space, name = now.model.space, now.model.data[name].name
+def _scale(panel: FactContext, name: str) -> str:
+    space, name = panel.model.space, panel.model.data[name].name
     factor = dict(zip((column.name for column in space.columns), space.factors, strict=True)).get(name)
     if not factor:
         raise InputError(f"“{name}” takes no part in the distance.")
     return spell_score(1 / factor, False)
 
 
-def _heaviest(now: Situation) -> str:
-    weights = now.model.settings.weights_by_name(now.model.data)
+def _heaviest(panel: FactContext) -> str:
+    weights = panel.model.settings.weights_by_name(panel.model.data)
     ranked = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
     return listed(ranked, 4)
 
 
-def _same_map(now: Situation) -> str:
+def _same_map(panel: FactContext) -> str:
     """The share of the map that is the same as with every row."""
-    if not now.plane.has_map:
+    if not panel.plane.has_map:
         raise InputError("There is no map.")
-    model, view = now.plane.model, fitted_view(now.plane)
+    model, view = panel.plane.model, fitted_view(panel.plane)
     whole = Model(model.data, replace(model.settings, dropped=None))
-    kept, every = (exact_map(each, Grid(view.x, view.y, MAP_SHAPE), now.progress) for each in (model, whole))
+    kept, every = (
+        exact_map(each, Grid(view.x, view.y, MAP_SHAPE), panel.progress) for each in (model, whole)
+    )
     return spell_score(float((kept == every).mean()), True, 0)
 
 
 @dataclass(frozen=True)
 class Fact:
     find: Callable[..., str]
-    """Takes the Situation, then the words after the colon. An InputError means that it is unknown."""
+    """Takes the FactContext, then the words after the colon. An InputError means that it is unknown."""
     words: int = 0
     is_answer: bool = False
     """Whether it gives away a prediction, a neighbor or a distance."""
 
 
 FACTS = {
-    "rows": Fact(lambda now: f"{len(now.model.data):,}"),
-    "voting rows": Fact(lambda now: f"{len(now.model.voting_rows):,}"),
-    "attributes": Fact(lambda now: f"{len(now.model.data.attributes):,}"),
-    "noise attributes": Fact(lambda now: f"{len(noise_attributes(now.model.data)):,}"),
-    "k": Fact(lambda now: str(now.model.settings.k or "all")),
-    "vote": Fact(lambda now: vote_sentence(now.vote, now.plane.model), is_answer=True),
-    "answer": Fact(lambda now: _answer(now, now.vote), is_answer=True),
+    "rows": Fact(lambda panel: f"{len(panel.model.data):,}"),
+    "voting rows": Fact(lambda panel: f"{len(panel.model.voting_rows):,}"),
+    "attributes": Fact(lambda panel: f"{len(panel.model.data.attributes):,}"),
+    "noise attributes": Fact(lambda panel: f"{len(noise_attributes(panel.model.data)):,}"),
+    "k": Fact(lambda panel: str(panel.model.settings.k or "all")),
+    "vote": Fact(lambda panel: vote_sentence(panel.vote, panel.plane.model), is_answer=True),
+    "answer": Fact(lambda panel: _answer(panel, panel.vote), is_answer=True),
     "centroid answer": Fact(_by_centroid, is_answer=True),
     "true value": Fact(_true_value, is_answer=True),
-    "answer for": Fact(lambda now, row: _answer(now, now.model.explain_row(now.row(row))), 1, is_answer=True),
+    "answer for": Fact(
+        lambda panel, row: _answer(panel, panel.model.explain_row(panel.row(row))), 1, is_answer=True
+    ),
     "nearest to": Fact(_nearest, 1, is_answer=True),
-    "distance": Fact(lambda now, *rows: f"{round(_distance(now, *rows), 2):g}", 2, is_answer=True),
-    "similarity": Fact(lambda now, *rows: f"{round(1 - _distance(now, *rows), 2):g}", 2, is_answer=True),
+    "distance": Fact(lambda panel, *rows: f"{round(_distance(panel, *rows), 2):g}", 2, is_answer=True),
+    "similarity": Fact(lambda panel, *rows: f"{round(1 - _distance(panel, *rows), 2):g}", 2, is_answer=True),
     "scale": Fact(_scale, 1),
     "heaviest attributes": Fact(_heaviest),
-    "score": Fact(lambda now: now.once(_left_out)),
-    "training score": Fact(lambda now: now.once(_training)),
-    "held-out score": Fact(lambda now: now.once(_held_out)),
-    "score before learning": Fact(lambda now: now.once(_before_learning)),
-    "true error": Fact(lambda now: now.error(now.once(_true_error))),
-    "bayes error": Fact(lambda now: now.error(now.truth.bayes_error)),
-    "twice bayes error": Fact(lambda now: now.error(2 * now.truth.bayes_error)),
-    "bias": Fact(lambda now: f"{now.once(samples.bias_and_variance, now.plane.model)[0]:.0%}"),
-    "variance": Fact(lambda now: f"{now.once(samples.bias_and_variance, now.plane.model)[1]:.0%}"),
-    "largest n": Fact(lambda now: f"{now.once(samples.error_against_n).sizes[-1]:,}"),
+    "score": Fact(lambda panel: panel.once(_left_out)),
+    "training score": Fact(lambda panel: panel.once(_training)),
+    "held-out score": Fact(lambda panel: panel.once(_held_out)),
+    "score before learning": Fact(lambda panel: panel.once(_before_learning)),
+    "true error": Fact(lambda panel: panel.error(panel.once(_true_error))),
+    "bayes error": Fact(lambda panel: panel.error(panel.truth.bayes_error)),
+    "twice bayes error": Fact(lambda panel: panel.error(2 * panel.truth.bayes_error)),
+    "bias": Fact(lambda panel: f"{panel.once(samples.bias_and_variance, panel.plane.model)[0]:.0%}"),
+    "variance": Fact(lambda panel: f"{panel.once(samples.bias_and_variance, panel.plane.model)[1]:.0%}"),
+    "largest n": Fact(lambda panel: f"{panel.once(samples.error_against_n).sizes[-1]:,}"),
     "error at largest n": Fact(_final_error, 1),
-    "metric properties": Fact(lambda now: now.once(_properties), is_answer=True),
-    "nearest over farthest": Fact(lambda now: f"{now.once(_bunching):.0%}"),
+    "metric properties": Fact(lambda panel: panel.once(_properties), is_answer=True),
+    "nearest over farthest": Fact(lambda panel: f"{panel.once(_bunching):.0%}"),
     "same map": Fact(_same_map),
-    "timed queries": Fact(lambda now: f"{now.once(centroids.race).queries:,}"),
-    "knn training time": Fact(lambda now: spell_seconds(now.once(centroids.race).lazy.training)),
-    "knn predicting time": Fact(lambda now: spell_seconds(now.once(centroids.race).lazy.predicting)),
-    "centroid training time": Fact(lambda now: spell_seconds(now.once(centroids.race).eager.training)),
-    "centroid predicting time": Fact(lambda now: spell_seconds(now.once(centroids.race).eager.predicting)),
+    "timed queries": Fact(lambda panel: f"{panel.once(centroids.race).queries:,}"),
+    "knn training time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).lazy.training)),
+    "knn predicting time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).lazy.predicting)),
+    "centroid training time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).eager.training)),
+    "centroid predicting time": Fact(
+        lambda panel: spell_seconds(panel.once(centroids.race).eager.predicting)
+    ),
 }

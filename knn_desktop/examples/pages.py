@@ -26,7 +26,7 @@ from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 
 
 def page_project(example: Example, number: int, progress: Progress = unwatched) -> Project:
-    """Pages count from 0."""
+    """The project that a page describes. Pages count from 0."""
     page = example.pages[number]
     with naming(example.path):
         check_text(page.get("heading", "") + page.get("text", ""))
@@ -62,7 +62,7 @@ def _table(page: Page, folder: Path, progress: Progress) -> Dataset:
 
 
 def _table_path(name: str, folder: Path) -> Path:
-    """An example from someone else must not reach the user's other files."""
+    """A sample's path, or one in the folder: someone else's example must not reach other files."""
     if name in {path.stem for path in SAMPLES.glob("*.csv")}:
         return SAMPLES / f"{name}.csv"
     if "\0" in name or not (folder / name).resolve().is_relative_to(folder.resolve()):

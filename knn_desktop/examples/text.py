@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
-from knn_desktop.examples.facts import FACTS, Situation
+from knn_desktop.examples.facts import FACTS, FactContext
 from knn_desktop.files.wording import counted
 from knn_desktop.project import PANEL_NAMES, Project
 
@@ -18,14 +18,14 @@ UNKNOWN, PENDING, HIDDEN = "–", "…", "?"
 
 
 @dataclass(frozen=True)
-class Blank:
+class Placeholder:
     fact: str
     words: tuple[str, ...]
     panel: int | None
     """None for the panel that the controls edit."""
 
     @classmethod
-    def of(cls, inside: str) -> "Blank":
+    def of(cls, inside: str) -> "Placeholder":
         head, _, rest = " ".join(inside.split()).partition(":")
         first, _, others = head.partition(" ")
         panel = PANEL_NAMES.index(first) if first in PANEL_NAMES else None
@@ -41,24 +41,26 @@ class Blank:
 
 def check_text(text: str) -> None:
     for inside in BRACES.findall(text):
-        Blank.of(inside)
+        Placeholder.of(inside)
 
 
 class FactFinder:
-    """Keeps each panel's model from one call to the next. For one thread at a time."""
+    """Works out a text's facts, and keeps each panel's model between calls. For one thread at a time."""
 
     def __init__(self) -> None:
         self._planes: list[tuple[Project, Plane]] = []
 
     def facts(self, text: str, project: Project, progress: Progress = unwatched) -> dict[str, str]:
-        """By what stands between the braces."""
+        """The value of each fact in the text, by what stands between its braces."""
         found = {}
         for inside in dict.fromkeys(BRACES.findall(text)):
-            blank = Blank.of(inside)
+            placeholder = Placeholder.of(inside)
             try:
-                plane = self._plane(project, project.panel if blank.panel is None else blank.panel)
-                found[inside] = FACTS[blank.fact].find(
-                    Situation(plane, project.probe, progress), *blank.words
+                plane = self._plane(
+                    project, project.panel if placeholder.panel is None else placeholder.panel
+                )
+                found[inside] = FACTS[placeholder.fact].find(
+                    FactContext(plane, project.probe, progress), *placeholder.words
                 )
             except InputError:
                 found[inside] = UNKNOWN
@@ -82,10 +84,12 @@ class FactFinder:
 
 
 def as_html(text: str, facts: Mapping[str, str], color: str, hides_answer: bool = False) -> str:
-    """Whatever else the text or a fact holds is shown letter for letter."""
+    """The text as HTML with its facts filled in. Anything else in either is escaped."""
     parts = BRACES.split(text.strip())
     shown = [
-        HIDDEN if hides_answer and FACTS[Blank.of(inside).fact].is_answer else facts.get(inside, PENDING)
+        HIDDEN
+        if hides_answer and FACTS[Placeholder.of(inside).fact].is_answer
+        else facts.get(inside, PENDING)
         for inside in parts[1::2]
     ]
     marked = "{}".join(html.escape(part).replace("{", "&#123;").replace("}", "&#125;") for part in parts[::2])

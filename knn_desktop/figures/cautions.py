@@ -6,7 +6,7 @@ from knn_desktop.engine.plane import Plane
 
 
 def map_caution(plane: Plane) -> str:
-    """One line, or nothing if the metric suits the axes."""
+    """One line on why the map is blank or flat, or nothing if the metric suits the axes."""
     name, drawn = plane.model.settings.metric, plane.model.data.attributes
     label = METRICS[name].label
     if not plane.has_map:

@@ -28,7 +28,7 @@ class Chart:
 
 
 class LogAxis(Axis):
-    """Positions are logarithms to base 10."""
+    """An axis whose positions are logarithms to base 10."""
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
         powers = range(math.floor(low), math.ceil(high) + 1)
@@ -38,7 +38,7 @@ class LogAxis(Axis):
 
 
 class CountAxis(Axis):
-    """Only whole numbers have ticks."""
+    """An axis with ticks at whole numbers only."""
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
         return [(x, f"{x:.0f}") for x, _ in super().ticks(low, high, most) if x.is_integer() and x > 0]
@@ -82,7 +82,7 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
 
 
 def _score_range(curve: Curve, scores: Floats) -> tuple[float, float]:
-    """From a perfect score to the worst, or on to the baseline if that would not flatten the curves."""
+    """The y range: from a perfect score to the worst, or to the baseline if that flattens no curve."""
     worst, baseline = (
         (1 - scores.min(), 1 - curve.baseline) if curve.is_accuracy else (scores.max(), curve.baseline)
     )
@@ -110,7 +110,7 @@ def agreement_chart(found: Predictions) -> Chart:
 
 
 def detail_plots(found: Predictions) -> dict[str, Chart | Predictions]:
-    """By name. As a picture, Predictions are their confusion matrix."""
+    """The plots that suit the target, by name. As a picture, Predictions are their confusion matrix."""
     if not found.class_names:
         return {"Predicted against actual": agreement_chart(found)}
     if found.roc is None:

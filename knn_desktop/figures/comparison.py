@@ -19,11 +19,11 @@ class Comparison:
 
     @classmethod
     def of(cls, project: Project) -> Comparison:
-        planes = [Subject(panel_project(project, place)).plane for place in range(len(project.panels))]
+        planes = [Subject(panel_project(project, panel)).plane for panel in range(len(project.panels))]
         return cls(
             tuple(
-                Scene.of(linked(panel_project(project, place), plane, planes[project.panel]))
-                for place, plane in enumerate(planes)
+                Scene.of(linked(panel_project(project, panel), plane, planes[project.panel]))
+                for panel, plane in enumerate(planes)
             )
         )
 
@@ -32,21 +32,21 @@ class Comparison:
         return contrasted([scene.plane.whole.settings for scene in self.scenes])
 
 
-def panel_project(project: Project, place: int) -> Project:
+def panel_project(project: Project, panel: int) -> Project:
     """One panel, as a Project of its own."""
-    return replace(project, settings=project.panels[place], compared=(), panel=0)
+    return replace(project, settings=project.panels[panel], compared=(), panel=0)
 
 
 def shares_coordinates(one: Plane, other: Plane) -> bool:
-    """Principal components differ from one scaling to another, and then no position means the same."""
+    """Whether a position means the same in both. Principal components differ with the scaling."""
     if not (one.axes.are_components and other.axes.are_components):
         return one.axes == other.axes
     return np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y)
 
 
-def linked(project: Project, plane: Plane, leader: Plane) -> Project:
-    """With the leader's view and probe only if they mean the same on this plane."""
-    return project if shares_coordinates(plane, leader) else replace(project, view=None, probe=None)
+def linked(project: Project, plane: Plane, reference: Plane) -> Project:
+    """The project, without its view and probe unless they mean the same as in the reference panel."""
+    return project if shares_coordinates(plane, reference) else replace(project, view=None, probe=None)
 
 
 def contrasted(panels: Sequence[Settings]) -> tuple[str, list[str]]:

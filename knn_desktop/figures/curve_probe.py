@@ -53,8 +53,8 @@ def curve_probe_marks(plane: Plane, x: float, vote: Explanation, view: View) -> 
 def _kernel(plane: Plane, x: float, vote: Explanation, xs: Floats) -> tuple[Floats, Floats]:
     """From 0 to 1: the weight that a row would have at each of `xs`, and that of each voter."""
     model, weighting = plane.model, WEIGHTINGS[plane.model.settings.weighting]
-    probe, places = (model.located(plane_points(model, at, at)) for at in (np.array([x]), xs))
-    distances = np.append(model.search_space.distances(probe, places), vote.distances)
+    probe, samples = (model.located(plane_points(model, at, at)) for at in (np.array([x]), xs))
+    distances = np.append(model.search_space.distances(probe, samples), vote.distances)
     if not weighting.has_width:  # 1/d has no top, so it is cut off at the nearest voter's
         distances = np.maximum(distances, vote.distances[0])
     weights = weighting.weigh(distances[None], model.settings.width)[0]

@@ -13,7 +13,7 @@ from knn_desktop.engine.arrays import Floats, Ints
 MARK_SIZE = 10.0
 """The width of a symbol of scale 1."""
 MOST_SYMBOLS = 2500
-"""More marks than this in view are drawn as a cloud; see cloud.py."""
+"""More marks than this in view are drawn as a cloud: see `cloud_image`."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """Drawn in order, so that no class hides the others."""
+    """Symbols at positions, drawn in order so that no class hides the others."""
 
     x: Floats
     y: Floats

@@ -25,7 +25,7 @@ MOST_BOLD_RIMS = 100
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """By all the attributes, whichever two are drawn."""
+    """The queries' predictions by all the attributes, whichever two are drawn."""
 
     model: Model
     queries: Dataset
@@ -54,7 +54,7 @@ class Forecast:
 
     @property
     def score(self) -> Score | None:
-        """Of the queries that have both a target and a prediction."""
+        """The score of the queries that have both a target and a prediction."""
         if self.truth is None or not (scored := ~np.isnan(self.truth + self.answers)).any():
             return None
         return score_answers(self.model, self.answers[scored], self.truth[scored])
@@ -64,7 +64,7 @@ class Forecast:
         """Such as "50 queries; accuracy 94.0% (83.8% to 97.9%)"."""
         parts, score = [counted(len(self.queries), "query", "queries")], self.score
         if score is not None:
-            some = f" on {score.rows:,} of them" * (score.rows < len(self.queries))
+            some = f" on {score.rows:,} of them" if score.rows < len(self.queries) else ""
             parts.append(f"{score.name} {score.full_text}{some}")
         if empty := int(np.isnan(self.answers).sum()):
             parts.append(f"{empty:,} with no known attribute")

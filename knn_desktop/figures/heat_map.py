@@ -24,7 +24,7 @@ FEWEST_ROWS = 60
 
 
 class Band(NamedTuple):
-    """The places in the matrix that one class takes."""
+    """The rows of the matrix that one class takes."""
 
     name: str
     color: str
@@ -37,7 +37,7 @@ class HeatMap:
     values: Floats
     """(rows, rows), with [0, 0] at the top left."""
     rows: Ints
-    """The table's row at each place."""
+    """The table's row behind each of its rows."""
     names: tuple[str, ...]
     bands: tuple[Band, ...]
     """Empty unless the rows are sorted by class."""
@@ -55,8 +55,10 @@ class HeatMap:
         by_target: bool = True,
         progress: Progress = unwatched,
     ) -> HeatMap:
-        """A large table is sampled evenly along the sorted order. A metric without a similarity gives
-        distances whatever is asked."""
+        """The model's matrix, of similarities only if the metric has them.
+
+        A large table is sampled evenly along the sorted order.
+        """
         data, metric = model.data, METRICS[model.settings.metric]
         target = data.target_column if by_target else None
         rows = np.arange(len(data)) if target is None else np.argsort(target.values, kind="stable")
@@ -88,5 +90,5 @@ class HeatMap:
         return f"{value:.2f}" if 0.1 <= self.scale.high < 1e6 else f"{value:.3g}"
 
     def pixels(self) -> Pixels:
-        """One for each cell."""
+        """The matrix as an image, with one pixel for each cell."""
         return packed(channels(self.scale.colors))[self.scale.shades(self.values)]

@@ -57,13 +57,13 @@ class MapLayer:
         """What the borders lie between: classes, or bands of values."""
         return color_indices if self.scale is None else color_indices // (SHADES // CONTOURS)
 
-    def sureness(self, grid: Grid, progress: Progress = unwatched) -> Floats:
+    def confidence(self, grid: Grid, progress: Progress = unwatched) -> Floats:
         """Each pixel's confidence, from 0 at an even split of the vote to 1."""
         even = 1 / max(min(len(self.colors), self.model.k or len(self.colors)), 2)
         return ((confidence_map(self.model, grid, progress) - even) / (1 - even)).clip(0, 1)
 
     def tints(self) -> Floats:
-        """The strengths at which a color fills its region: one, or a step for each degree of sureness."""
+        """The strengths at which a color fills its region: one, or a step for each degree of confidence."""
         if self.shows_confidence:
             return np.linspace(*CONFIDENCE_TINTS, CONFIDENCE_STEPS)
         return np.array([self.layers.regions * (REGION_TINT if self.scale is None else SURFACE_TINT)])
@@ -84,7 +84,7 @@ class MapLayer:
             index = colors * kind.type(len(tints))
             steps = np.zeros(grid.shape, kind)
             if self.shows_confidence:
-                steps[:] = np.rint(self.sureness(grid, progress) * (CONFIDENCE_STEPS - 1))
+                steps[:] = np.rint(self.confidence(grid, progress) * (CONFIDENCE_STEPS - 1))
             if self.layers.borders:
                 steps[edges(self.zones(colors), both_sides=self.scale is None)] = len(tints) - 1
             index += steps

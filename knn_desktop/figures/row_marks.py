@@ -55,7 +55,7 @@ class Palette:
 
 
 def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], which: Ints) -> Drawing:
-    """Rows on one spot become one mark for each class, nested, and a count."""
+    """The rows' marks. Rows on one spot become one mark for each class, nested, and a count."""
     if hollow.any():
         which = which + hollow * len(symbols)
         symbols = (*symbols, *(replace(symbol, filled=False, scale=0.9) for symbol in symbols))
@@ -81,8 +81,8 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
     order = np.lexsort((shown, -above))
     used, chosen = np.unique((growth * len(symbols) + which[shown])[order], return_inverse=True)
     grown = tuple(
-        replace(symbols[place], scale=symbols[place].scale * (1 + NESTING * steps))
-        for steps, place in (divmod(code, len(symbols)) for code in used.tolist())
+        replace(symbols[symbol], scale=symbols[symbol].scale * (1 + NESTING * steps))
+        for steps, symbol in (divmod(code, len(symbols)) for code in used.tolist())
     )
     marks = Marks(x[shown[order]], y[shown[order]], grown, chosen)
     if not tagged:
@@ -91,7 +91,7 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
 
 
 def table_marks(plane: Plane, palette: Palette) -> Drawing:
-    """Every row, with those that were dropped as ghosts behind the rest."""
+    """Every row, with those that were dropped faded, behind the rest."""
 
     def marks(rows: Mask | slice, symbols: tuple[Symbol, ...]) -> Drawing:
         return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
@@ -101,14 +101,14 @@ def table_marks(plane: Plane, palette: Palette) -> Drawing:
         return *marks(drawn, palette.symbols), *_names(plane)
     dropped = np.zeros(len(plane.x), bool)
     dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
-    ghosts = marks(
+    faded = marks(
         dropped & plane.is_drawn, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols)
     )
-    return ghosts[0], *marks(~dropped & plane.is_drawn, palette.symbols)
+    return faded[0], *marks(~dropped & plane.is_drawn, palette.symbols)
 
 
 def _names(plane: Plane) -> Drawing:
-    """A handful of rows that have names, and a spot each, show them."""
+    """Tags with the rows' names, if they are few and none share a spot."""
     data = plane.whole.data
     if len(data) > MOST_NAMED:
         return ()

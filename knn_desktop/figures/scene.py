@@ -24,7 +24,10 @@ from knn_desktop.project import Layers, Project, View
 
 
 class Subject:
-    """The parts of a picture that only an edit changes. On a large table they are worth keeping."""
+    """A project's fitted models and the parts of its picture that only an edit changes.
+
+    What is unchanged is taken over from `before`.
+    """
 
     plane: Plane
 
@@ -60,7 +63,7 @@ class Subject:
 
     @cached_property
     def legend(self) -> tuple[tuple[str, Symbol], ...]:
-        """Every class, with or without rows or a region."""
+        """The rows' legend. It has every class, with or without rows or a region."""
         data = self.plane.whole.data
         entries = list(zip(data.class_names, self.palette.symbols, strict=False))
         if len(data.labeled) < len(data):
@@ -90,7 +93,7 @@ class Case:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """From the back: the map, `under`, the rows, `over`."""
+    """One picture. From the back: the map, `under`, the rows, `over`."""
 
     view: View
     x_axis: Axis
@@ -129,7 +132,7 @@ class Scene:
         case: Case | None = None,
         slow: Overlays | None = None,
     ) -> Scene:
-        """From parts that are already worked out: `vote` is the one at the project's probe."""
+        """The scene from parts that are already worked out: `vote` is the one at the project's probe."""
         plane, palette = subject.plane, subject.palette
         view = project.view or fitted_view(plane, project.queries)
         under: Drawing = ()

@@ -13,12 +13,12 @@ Rows = list[tuple[str, ...]]
 
 
 def capitalized(name: str) -> str:
-    """Unlike str.capitalize, it leaves "RMSE" as it is."""
+    """The name with a capital first letter. Unlike str.capitalize, it leaves "RMSE" as it is."""
     return name[0].upper() + name[1:]
 
 
 def scored_rows(scored: Score | Curve) -> str:
-    """Such as "150 rows" or "a sample of 5,000 of 8,000 rows"."""
+    """Which rows were scored, such as "150 rows" or "a sample of 5,000 of 8,000 rows"."""
     if scored.sampled:
         return f"a sample of {scored.rows:,} of {scored.population:,} rows"
     return counted(scored.rows, "row")
@@ -64,7 +64,7 @@ def curve_note(curve: Curve) -> str:
 
 
 def baseline_row(curve: Curve) -> tuple[str, str]:
-    """In the unit of the score."""
+    """The baseline's name, and its value in the unit of the score."""
     name = "Always the largest class" if curve.is_accuracy else "RMSE of always the mean"
     name = "Always one class, balanced" if curve.is_balanced else name
     return name, spell_score(curve.baseline, curve.is_accuracy) + curve.unit
@@ -97,7 +97,7 @@ def confusion_rows(found: Predictions) -> Rows:
 
 
 def _weight_rows(outcome: Outcome) -> Rows:
-    """Heaviest first."""
+    """The attributes and their weights, heaviest first."""
     heading = "Influence" if outcome.settings.has_learned_space else "Weight"
     ranked = sorted(outcome.weights.items(), key=lambda item: -item[1])
     return [("Attribute", heading), *((name, f"{weight:.3g}") for name, weight in ranked)]

@@ -22,7 +22,7 @@ class PlaneScores:
 
     @property
     def text(self) -> str:
-        """Such as "leave-one-out accuracy 88%" or "Map, 2 attributes: 93% · all 13: 97%"."""
+        """The scores in words: "leave-one-out accuracy 88%" or "Map, 2 attributes: 93% · all 13: 97%"."""
         whole = self.whole
         figures = self._figures("balanced accuracy ")
         unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
@@ -31,7 +31,7 @@ class PlaneScores:
 
     @property
     def brief(self) -> str:
-        """For a panel's header, which leaves to the status bar what all panels share."""
+        """The scores for a panel's header, which leaves to the status bar what all panels share."""
         warning = "" if self.whole.copies_together else copies_remark(self.whole)
         return " · ".join(filter(None, [self._figures("balanced "), warning]))
 
@@ -44,14 +44,14 @@ class PlaneScores:
         return f"Map, {self.map_name}: {drawn} · all {self.attributes}: {_qualified(whole)}"
 
     def as_balanced(self) -> "PlaneScores":
-        """By balanced accuracy, to stand beside the scores of settings that balance the classes."""
+        """The scores as balanced accuracy, to stand beside those of settings that balance the classes."""
         return replace(self, whole=self.whole.as_balanced(True), map=self.map and self.map.as_balanced(True))
 
 
 def plane_scores(
     plane: Plane, progress: Progress = unwatched, most_rows: int | None = None
 ) -> PlaneScores | None:
-    """None if there is nothing to score. With `most_rows`, a larger table gets estimates from a sample."""
+    """The model's and the map's scores, if there are any; estimates if the table exceeds `most_rows`."""
     attributes = len(plane.whole.data.attributes)
     whole = quick_score(
         plane.whole, progress if plane.is_whole else lambda done: progress(done * 0.8), most_rows

@@ -1,4 +1,4 @@
-"""A Scene for a room: with larger marks, or without its answer."""
+"""Enlarges a Scene's marks for a projector, or hides its answer."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache

@@ -12,12 +12,12 @@ MOST_NAMED = 4
 
 
 def read_as_numbers(class_names: Iterable[str]) -> bool:
-    """Such names do not say what they are, so the target's name goes with them."""
+    """Whether any name starts like a number, so that the target's name must go with it."""
     return any(re.match(r"[-−+<>≤≥.]*\d", name) for name in class_names)
 
 
 def vote_sentence(vote: Explanation, model: Model) -> str:
-    """Such as "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
+    """The vote in words: "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
     neighbors = counted(len(vote), "neighbor")
     if model.data.has_values:
         return f"{neighbors} ⇒ {model.data.target} {vote_answer(vote, model.data)}"
@@ -31,7 +31,7 @@ def vote_sentence(vote: Explanation, model: Model) -> str:
         (f"{round(total, 2):g}" if are_counts else f"{total / whole:.0%}") + link + name
         for name, total in list(vote.totals.items())[:MOST_NAMED]
     ]
-    more = ", …" * (len(vote.totals) > MOST_NAMED)
+    more = ", …" if len(vote.totals) > MOST_NAMED else ""
     return f"{', '.join(parts)}{more} ⇒ {answer}{vote_answer(vote, model.data)}"
 
 

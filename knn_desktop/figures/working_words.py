@@ -20,7 +20,7 @@ def term_heading(model: Model) -> str:
 
 
 def formula(model: Model, working: Working) -> str:
-    """For the first row, such as "√(4 + 9) = 3.606"."""
+    """The arithmetic of the first row's distance, such as "√(4 + 9) = 3.606"."""
     terms, distance, power = working.terms[:, 0], f"{working.distances[0]:.4g}", model.search_space.p
     terms, is_cosine = terms[~np.isnan(terms)], model.settings.metric == "cosine"
     if not len(terms):
@@ -40,16 +40,16 @@ def formula(model: Model, working: Working) -> str:
     return f"√{grouped} = {distance}" if power == 2 else f"{grouped}^(1/{power:g}) = {distance}"
 
 
-def likeness(working: Working, place: int) -> str:
+def likeness(working: Working, row: int) -> str:
     """What makes one of the rows near, and what keeps it from being nearer."""
-    shares, differences = working.shares[:, place], working.differences[:, place]
-    counted = np.flatnonzero(~np.isnan(shares))
-    if not len(counted):
+    shares, differences = working.shares[:, row], working.differences[:, row]
+    compared = np.flatnonzero(~np.isnan(shares))
+    if not len(compared):
         return "nothing to compare"
-    ranked = counted[np.argsort(shares[counted] + differences[counted] * 1e-12, kind="stable")]
+    ranked = compared[np.argsort(shares[compared] + differences[compared] * 1e-12, kind="stable")]
     names = [working.columns[at].name for at in ranked]
-    equal = int((differences[counted] == 0).sum())
-    if equal == len(counted):
+    equal = int((differences[compared] == 0).sum())
+    if equal == len(compared):
         skipped = [working.columns[at].name for at in np.flatnonzero(np.isnan(shares))]
         return f"equal in all, leaving out {listed(skipped, 2)}" if skipped else "equal in all"
     if len(names) == 1:

@@ -35,12 +35,12 @@ def refresh() -> None:
     if len(present) < len(fontManager.ttflist):
         fontManager.ttflist = present
         fontManager.addfont(findfont(FAMILY))  # the public way to clear matplotlib's look-ups
-    for cached in (_add_new_fonts, _candidates, _font_with, _lacks, ems, _advance):
+    for cached in (_add_new_fonts, _candidates, _font_with, _lacks, width_in_ems, _advance):
         cached.cache_clear()
 
 
 def families_for(text: str) -> list[str]:
-    """In the order in which they are tried for each character."""
+    """The font families for a text, in the order in which they are tried for each character."""
     # The generic one is for viewers of an SVG who lack the others.
     families = [FAMILY, *(font.name for font in fallbacks(text)), "sans-serif"]
     return families if text.isascii() else [*families, BOXES]
@@ -58,7 +58,7 @@ def missing_characters(text: str) -> list[str]:
 
 
 def embeds_as_truetype(text: str) -> bool:
-    """A PDF that passes off PostScript outlines as TrueType shows blanks in strict viewers."""
+    """Whether its fonts are all TrueType. Others, embedded as such, show blanks in strict PDF viewers."""
     return all(_is_truetype(font.fname) for font in fallbacks(text))
 
 
@@ -133,7 +133,7 @@ def _is_truetype(path: str) -> bool:
 
 
 def printable(text: str) -> str:
-    """Control characters have no glyph, and are not allowed in SVG."""
+    """The text with spaces for control characters, which have no glyph and are not allowed in SVG."""
     return UNPRINTABLE.sub(" ", text)
 
 
@@ -144,13 +144,13 @@ def left_to_right(sentence: str) -> str:
     return LEFT_TO_RIGHT_MARK + CLAUSE_AFTER_NAME.sub(rf"\g<0>{LEFT_TO_RIGHT_MARK}", sentence)
 
 
-def letter(text: Text) -> None:
+def set_fonts(text: Text) -> None:
     text.set_text(printable(text.get_text()))
     text.set_fontfamily(families_for(text.get_text()))
 
 
 @lru_cache(maxsize=4096)
-def ems(text: str) -> float:
+def width_in_ems(text: str) -> float:
     """The width of one line, in type sizes."""
     text = printable(text).replace("\n", " ")
     font = FontProperties(family=families_for(text), size=10)
@@ -158,14 +158,14 @@ def ems(text: str) -> float:
 
 
 def shortened(text: str, most_ems: float) -> str:
-    """On one line, with an ellipsis if it is wider than this."""
+    """The text on one line, with an ellipsis if it is wider than this."""
     text = text.replace("\n", " ")
     kept = _fitting(text, most_ems)
     return text if kept == len(text) else text[: max(kept - 1, 1)] + "…"
 
 
 def wrapped(text: str, most_ems: float, most_lines: int = 8) -> str:
-    """Broken at spaces where there are any."""
+    """The text in lines of this width, broken at spaces where there are any."""
     lines: list[str] = []
     for rest in text.splitlines():
         while len(lines) < most_lines - 1 and (kept := _fitting(rest, most_ems)) < len(rest):
@@ -180,13 +180,13 @@ def wrapped(text: str, most_ems: float, most_lines: int = 8) -> str:
 def _fitting(text: str, most_ems: float) -> int:
     """How many of the first characters fit. Summing them is quicker than laying out each try."""
     # Letters that join are narrower together than alone.
-    if not text.isascii() and len(text) <= LONGEST_MEASURED and ems(text) <= most_ems:
+    if not text.isascii() and len(text) <= LONGEST_MEASURED and width_in_ems(text) <= most_ems:
         return len(text)
     used = 0.0
-    for place, character in enumerate(text):
+    for index, character in enumerate(text):
         used += _advance(character)
         if used > most_ems:
-            return place
+            return index
     return len(text)
 
 
@@ -194,4 +194,4 @@ def _fitting(text: str, most_ems: float) -> int:
 def _advance(character: str) -> float:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):  # they sit on a letter, or do not show
         return 0.0
-    return ems(f"|{character}|") - ems("||")
+    return width_in_ems(f"|{character}|") - width_in_ems("||")

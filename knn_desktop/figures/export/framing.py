@@ -13,7 +13,7 @@ MARGIN = 0.04
 
 
 def framed(scene: Scene, on_screen: View) -> Scene:
-    """Its own view, widened to every mark on screen. The window's shape adds no empty land to a figure."""
+    """The scene with its view widened to every mark on screen, but not to the window's empty margins."""
     x, y = scene.view.x, scene.view.y
     (left, right), (bottom, top) = on_screen.x, on_screen.y
     for marks in (part for part in (*scene.rows, *scene.over) if isinstance(part, Marks)):

@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from knn_desktop.figures.export.fonts import ems, letter, shortened
-from knn_desktop.figures.export.page import SMALL, Page
+from knn_desktop.figures.export.fonts import set_fonts, shortened, width_in_ems
+from knn_desktop.figures.export.page import SMALL, FigurePage
 
 KEY, KEY_GAP, COLUMN_GAP, ROW = 2.0, 0.3, 0.8, 1.5
 """In the legend's type sizes."""
@@ -15,8 +15,8 @@ MOST_SHARE = 0.36
 """Of the room, across the band."""
 
 
-def add_legend(page: Page, entries: Sequence[tuple[str, Any]]) -> None:
-    """Each entry is a name and a matplotlib handle. If there are too many, the last counts the rest."""
+def add_legend(page: FigurePage, entries: Sequence[tuple[str, Any]]) -> None:
+    """Adds a legend of names and matplotlib handles. If there are too many, the last counts the rest."""
     side = page.options.legend
     if side == "none" or not entries:
         return
@@ -35,12 +35,12 @@ def add_legend(page: Page, entries: Sequence[tuple[str, Any]]) -> None:
 
     has_swatches = any(isinstance(handle, tuple) for handle in handles)
     middle = (page.left + page.right) / 2
-    places: dict[str, tuple[Any, tuple[float, float]]] = {
+    anchors: dict[str, tuple[Any, tuple[float, float]]] = {
         "top": ("upper center", (middle, page.top)),
         "bottom": ("lower center", (middle, page.bottom)),
         "right": ("upper right", (page.right, page.top - page.em / 4)),
     }
-    corner, anchor = places[side]
+    corner, anchor = anchors[side]
     legend = page.figure.legend(
         handles,
         [""] * len(handles),
@@ -61,7 +61,7 @@ def add_legend(page: Page, entries: Sequence[tuple[str, Any]]) -> None:
     # Named afterward, since matplotlib drops a label that starts with an underscore.
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
-        letter(text)
+        set_fonts(text)
     box = legend.get_window_extent().transformed(page.figure.transFigure.inverted())
     gap = page.em / 4
     if side == "top":
@@ -79,10 +79,10 @@ def no_key() -> Line2D:
 def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> tuple[int, int]:
     """How many entries fit, and in how many columns."""
     most_columns = max(int(width / (KEY + KEY_GAP + COLUMN_GAP)), 1)
-    widths = [ems(name) + KEY + KEY_GAP for name in names[: most_rows * most_columns]]
+    widths = [width_in_ems(name) + KEY + KEY_GAP for name in names[: most_rows * most_columns]]
     for shown in range(len(widths), 0, -1):
         if shown < len(names):
-            widths[shown - 1] = ems(f"+{len(names)} more") + KEY + KEY_GAP
+            widths[shown - 1] = width_in_ems(f"+{len(names)} more") + KEY + KEY_GAP
         choices = range(math.ceil(shown / most_rows), min(shown, most_columns) + 1)
         even = [columns for columns in choices if columns == math.ceil(shown / math.ceil(shown / columns))]
         for columns in even if tall else reversed(even):
@@ -92,7 +92,7 @@ def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> 
 
 
 def _width(widths: list[float], columns: int) -> float:
-    """Entries run down the columns, of which the first are the longer."""
+    """The legend's width. Entries run down the columns, of which the first are the longer."""
     rows, longer = divmod(len(widths), columns)
     starts = [column * rows + min(column, longer) for column in range(columns + 1)]
     return sum(max(widths[starts[n] : starts[n + 1]]) + COLUMN_GAP for n in range(columns)) - COLUMN_GAP

@@ -20,8 +20,8 @@ from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.cloud import cloud_image
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import MARK_SIZE, MOST_SYMBOLS, OUTLINES, Drawing, Line, Marks, Symbol, Tags
-from knn_desktop.figures.export.inks import Inks
-from knn_desktop.figures.export.page import INK, PAPER, Page
+from knn_desktop.figures.export.grayscale import PrintColors
+from knn_desktop.figures.export.page import INK, PAPER, FigurePage
 
 SHAPES = {name: Path(np.vstack([corners, corners[:1]]), closed=True) for name, corners in OUTLINES.items()}
 SCREEN_SIDE = 700
@@ -33,31 +33,31 @@ MAP_ORDER, DRAWING_ORDER = 1, 2
 """matplotlib draws artists of one order as they were added, and the frame over these."""
 
 
-def draw(page: Page, axes: Axes, inks: Inks, drawing: Drawing) -> None:
-    """The axes must have their final size and limits."""
+def draw(page: FigurePage, axes: Axes, print_colors: PrintColors, drawing: Drawing) -> None:
+    """Adds a drawing to axes that have their final size and limits."""
     # A figure is smaller than a screen, so a crowd needs smaller marks to stay apart.
     covered = max((_area(axes, part) for part in drawing if isinstance(part, Marks)), default=0)
     roomy = math.sqrt(MOST_COVERED * math.prod(page.size_of(axes)) / max(covered, 1))
     point = float(np.clip(roomy, 0.45 * page.point, page.point))
     for part in drawing:
         if isinstance(part, Line):
-            axes.add_artist(line_of(page, inks, part))
+            axes.add_artist(line_of(page, print_colors, part))
         elif isinstance(part, Tags):
             _draw_tags(page, axes, part, point)
         else:
             inside = _inside(axes, part.x, part.y)
             shown = replace(part, x=part.x[inside], y=part.y[inside], which=part.which[inside])
             if len(shown.x) > MOST_SYMBOLS:
-                _draw_cloud(page, axes, inks, shown)
+                _draw_cloud(page, axes, print_colors, shown)
             elif len(shown.x):
-                axes.add_artist(Stamps(shown, inks, point))
+                axes.add_artist(MarkerArtist(shown, print_colors, point))
 
 
-def line_of(page: Page, inks: Inks, line: Line) -> Line2D:
+def line_of(page: FigurePage, print_colors: PrintColors, line: Line) -> Line2D:
     return Line2D(
         line.points[:, 0],
         line.points[:, 1],
-        color=inks.stroke(line.color),
+        color=print_colors.stroke(line.color),
         linewidth=line.width * page.point,
         linestyle=(0, (4, 2.5)) if line.dashed else "-",
         alpha=line.opacity,
@@ -66,9 +66,9 @@ def line_of(page: Page, inks: Inks, line: Line) -> Line2D:
     )
 
 
-def key_of(page: Page, inks: Inks, symbol: Symbol) -> Line2D:
+def key_of(page: FigurePage, print_colors: PrintColors, symbol: Symbol) -> Line2D:
     """The symbol as a legend shows it."""
-    face, edge, width = _paints(symbol, inks)
+    face, edge, width = _paints(symbol, print_colors)
     return Line2D(
         [],
         [],
@@ -84,7 +84,7 @@ def key_of(page: Page, inks: Inks, symbol: Symbol) -> Line2D:
 
 
 def add_image(axes: Axes, pixels: Pixels) -> None:
-    """Over the whole axes, with row 0 at the bottom."""
+    """Adds an image over the whole axes, with row 0 at the bottom."""
     image = AxesImage(
         axes, origin="lower", extent=(0, 1, 0, 1), interpolation="none", transform=axes.transAxes
     )
@@ -93,13 +93,13 @@ def add_image(axes: Axes, pixels: Pixels) -> None:
     axes.add_artist(image)
 
 
-class Stamps(Artist):
+class MarkerArtist(Artist):
     """Marks in their own order. Each symbol is defined once in the file, which a scatter plot cannot do."""
 
-    def __init__(self, marks: Marks, inks: Inks, point: float) -> None:
+    def __init__(self, marks: Marks, print_colors: PrintColors, point: float) -> None:
         super().__init__()
         self.marks, self.point = marks, point
-        self.paints = [_paints(symbol, inks) for symbol in marks.symbols]
+        self.paints = [_paints(symbol, print_colors) for symbol in marks.symbols]
         self.set_zorder(DRAWING_ORDER)
 
     def draw(self, renderer: RendererBase) -> None:
@@ -124,15 +124,15 @@ class Stamps(Artist):
         pen.restore()
 
 
-def _paints(symbol: Symbol, inks: Inks) -> tuple[str | None, str, float]:
+def _paints(symbol: Symbol, print_colors: PrintColors) -> tuple[str | None, str, float]:
     """The fill, the edge, and the edge's width."""
     if not symbol.filled:
-        return None, inks.stroke(symbol.color), 1.3
-    return inks.fill(symbol.color), INK if inks.is_gray and symbol.color else PAPER, 0.8
+        return None, print_colors.stroke(symbol.color), 1.3
+    return print_colors.fill(symbol.color), INK if print_colors.is_gray and symbol.color else PAPER, 0.8
 
 
 def _area(axes: Axes, marks: Marks) -> float:
-    """Of the marks in view, in square screen points."""
+    """The area of the marks in view, in square screen points."""
     widths = MARK_SIZE * np.array([symbol.scale for symbol in marks.symbols])
     return float((widths**2)[marks.which[_inside(axes, marks.x, marks.y)]].sum())
 
@@ -142,29 +142,29 @@ def _inside(axes: Axes, x: Floats, y: Floats) -> Mask:
     return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
 
 
-def _draw_tags(page: Page, axes: Axes, tags: Tags, point: float) -> None:
+def _draw_tags(page: FigurePage, axes: Axes, tags: Tags, point: float) -> None:
     shift = 0.5 * MARK_SIZE * point
     beside = offset_copy(axes.transData, page.figure, shift, shift, units="points")
     spots = axes.transData.transform(np.column_stack([tags.x, tags.y])) * POINTS_PER_INCH / page.dpi
     written: list[int] = []
-    for place in np.flatnonzero(_inside(axes, tags.x, tags.y)).tolist():
+    for tag in np.flatnonzero(_inside(axes, tags.x, tags.y)).tolist():
         # Counts that overlap cannot be read.
-        if (np.abs(spots[written] - spots[place]).max(1) < 0.8 * page.em).any():
+        if (np.abs(spots[written] - spots[tag]).max(1) < 0.8 * page.em).any():
             continue
-        written.append(place)
-        at = tags.x[place], tags.y[place]
+        written.append(tag)
+        at = tags.x[tag], tags.y[tag]
         axes.text(
-            *at, tags.texts[place], size=0.62 * page.em, transform=beside, clip_on=True, zorder=DRAWING_ORDER
+            *at, tags.texts[tag], size=0.62 * page.em, transform=beside, clip_on=True, zorder=DRAWING_ORDER
         )
 
 
-def _draw_cloud(page: Page, axes: Axes, inks: Inks, marks: Marks) -> None:
+def _draw_cloud(page: FigurePage, axes: Axes, print_colors: PrintColors, marks: Marks) -> None:
     width, height = page.size_of(axes)
     scale = min(page.dpi / POINTS_PER_INCH, math.sqrt(MOST_CLOUD_PIXELS / width / height))
     shape = math.ceil(height * scale), math.ceil(width * scale)
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     columns = ((marks.x - left) / (right - left) * shape[1]).clip(0, shape[1] - 1)
     rows = ((top - marks.y) / (top - bottom) * shape[0]).clip(0, shape[0] - 1)
-    symbols = tuple(replace(symbol, color=inks.stroke(symbol.color)) for symbol in marks.symbols)
+    symbols = tuple(replace(symbol, color=print_colors.stroke(symbol.color)) for symbol in marks.symbols)
     density = math.sqrt(math.prod(shape)) / SCREEN_SIDE
     add_image(axes, cloud_image(columns, rows, marks.which, symbols, shape, density, INK)[::-1])

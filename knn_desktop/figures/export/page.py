@@ -22,9 +22,9 @@ from knn_desktop.figures.export.fonts import (
     FAMILY,
     embeds_as_truetype,
     left_to_right,
-    letter,
     missing_characters,
     refresh,
+    set_fonts,
     wrapped,
 )
 
@@ -45,7 +45,7 @@ _drawing = threading.RLock()
 
 @contextmanager
 def styled(font_size: float) -> Iterator[None]:
-    """The same look whatever the user's own matplotlibrc says."""
+    """Sets matplotlib's style, so that the user's own matplotlibrc has no effect."""
     thin = font_size / 14
     style: dict[str, Any] = {
         "svg.fonttype": "none",
@@ -83,14 +83,14 @@ def styled(font_size: float) -> Iterator[None]:
 @contextmanager
 def open_page(
     kind: str, options: FigureOptions, progress: Progress, source: str, preview_width: int | None = None
-) -> Iterator[Page]:
+) -> Iterator[FigurePage]:
     limits.PIXELS.check(options.pixels[0] * options.pixels[1], "The figure")
     with styled(options.font_size_in_use):
-        yield Page(kind, options, progress, source, preview_width)
+        yield FigurePage(kind, options, progress, source, preview_width)
 
 
-class Page:
-    """Lengths are in points, from the lower left corner."""
+class FigurePage:
+    """A matplotlib figure and the room left on it. Lengths are in points, from the lower left corner."""
 
     def __init__(
         self, kind: str, options: FigureOptions, progress: Progress, source: str, preview_width: int | None
@@ -132,7 +132,7 @@ class Page:
         self.top -= (text.count("\n") + 1) * LINE * size
 
     def add_caption(self, facts: str = "", required: str = "") -> None:
-        """`facts` follow the data's name if a caption is wanted; `required` is stated in any case."""
+        """Adds the data's name and `facts` if a caption is wanted, and `required` in any case."""
         facts = "; ".join(filter(None, [facts, self.facts]))
         facts = ": ".join(filter(None, [self.source, facts])) if self.options.caption else ""
         caveat = self.caveat and f"The scores are {self.caveat}: the model was learned from these rows."
@@ -169,15 +169,15 @@ class Page:
         )
         for _ in range(2):
             label()
-            self._letter()
+            self._set_fonts()
             engine.execute(self.figure)
             self.progress(0)
         label()
 
-    def _letter(self) -> str:
+    def _set_fonts(self) -> str:
         texts = [text for text in self.figure.findobj(Text) if text.get_text()]
         for text in texts:
-            letter(text)
+            set_fonts(text)
         return "".join(text.get_text() for text in texts)
 
     def _check_room(self) -> None:
@@ -189,10 +189,10 @@ class Page:
     @property
     def missing(self) -> list[str]:
         """The characters that show as boxes. An SVG has none: its viewer picks the fonts."""
-        return [] if self.kind == "svg" else missing_characters(self._letter())
+        return [] if self.kind == "svg" else missing_characters(self._set_fonts())
 
     def content(self) -> bytes:
-        if not embeds_as_truetype(self._letter()):
+        if not embeds_as_truetype(self._set_fonts()):
             matplotlib.rcParams["pdf.fonttype"] = 3
         self.progress(0.9)
         file = io.BytesIO()
@@ -207,5 +207,5 @@ class Page:
         return file.getvalue()
 
 
-Painter = Callable[[Page, Any], None]
+Painter = Callable[[FigurePage, Any], None]
 """Paints one kind of picture on a page."""

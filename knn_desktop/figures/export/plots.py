@@ -13,10 +13,10 @@ from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.charts import LEFT_OUT, TRAINING, Chart
 from knn_desktop.figures.colors import channels, packed
-from knn_desktop.figures.export.inks import LUMA, Inks, tinted
+from knn_desktop.figures.export.grayscale import LUMA, PrintColors, tinted
 from knn_desktop.figures.export.legend import add_legend
 from knn_desktop.figures.export.marks import DRAWING_ORDER, add_image, draw, line_of
-from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, Page, Painter
+from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, FigurePage, Painter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y, set_x_ticks, set_y_ticks
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.figures.score_tables import copies_remark, scored_rows
@@ -28,11 +28,11 @@ SMALLEST, LEADING = 0.55, 1.15
 """In type sizes. A matrix leaves out the counts and labels that would have to be smaller."""
 
 
-def _paint_chart(page: Page, chart: Chart) -> None:
+def _paint_chart(page: FigurePage, chart: Chart) -> None:
     page.add_caption()
     colors = [*dict.fromkeys(line.color for _, line in chart.legend if line.color)]
-    inks = Inks(page, colors, GRAY_STROKES if len(colors) > 1 else (INK,))
-    add_legend(page, [(name, line_of(page, inks, line)) for name, line in chart.legend])
+    print_colors = PrintColors(page, colors, GRAY_STROKES if len(colors) > 1 else (INK,))
+    add_legend(page, [(name, line_of(page, print_colors, line)) for name, line in chart.legend])
     (axes,) = page.add_axes()
     if chart.view.x == chart.view.y:
         axes.set_box_aspect(1)
@@ -42,17 +42,17 @@ def _paint_chart(page: Page, chart: Chart) -> None:
         label_y(page, axes, chart.y_axis, chart.view.y)
 
     page.lay_out(label)
-    draw(page, axes, inks, chart.drawing)
+    draw(page, axes, print_colors, chart.drawing)
 
 
-def _paint_confusion(page: Page, found: Predictions) -> None:
-    """Each cell is as deep as its share of its row."""
+def _paint_confusion(page: FigurePage, found: Predictions) -> None:
+    """Paints the confusion matrix, each cell as deep as its share of its row."""
     score = found.score
     scored = f"{score.name} {score.full_text} on {scored_rows(score)}"
     page.add_caption(", ".join(filter(None, [scored, copies_remark(score)])))
     counts, names = found.confusion, found.class_names
     axes = _matrix_axes(
-        page, [(place + 0.5, name) for place, name in enumerate(names)], len(names), "predicted", "actual"
+        page, [(index + 0.5, name) for index, name in enumerate(names)], len(names), "predicted", "actual"
     )
     cells = np.argwhere(counts).tolist()
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
@@ -63,11 +63,11 @@ def _paint_confusion(page: Page, found: Predictions) -> None:
     _write_cells(page, axes, counts, "{:,}".format, lambda cell: INK if counts[cell] else "#999999")
 
 
-def _paint_heat_map(page: Page, heat: HeatMap) -> None:
+def _paint_heat_map(page: FigurePage, heat: HeatMap) -> None:
     page.add_caption(heat.caption)
-    total, inks, scale = len(heat.rows), Inks(page), heat.scale
-    colors = [inks.fill(color) for color in scale.colors]
-    labels = [(place + 0.5, name) for place, name in enumerate(heat.names)]
+    total, print_colors, scale = len(heat.rows), PrintColors(page), heat.scale
+    colors = [print_colors.fill(color) for color in scale.colors]
+    labels = [(index + 0.5, name) for index, name in enumerate(heat.names)]
     if heat.bands and total * LEADING * SMALL * page.em > 0.7 * min(page.room):
         labels = [((band.start + band.stop) / 2, band.name) for band in heat.bands]
 
@@ -88,7 +88,7 @@ def _paint_heat_map(page: Page, heat: HeatMap) -> None:
 
 
 def _write_cells(
-    page: Page,
+    page: FigurePage,
     axes: Axes,
     numbers: Floats | Ints,
     spell: Callable[[Any], str],
@@ -107,14 +107,14 @@ def _write_cells(
 
 
 def _matrix_axes(
-    page: Page,
+    page: FigurePage,
     labels: list[tuple[float, str]],
     size: int,
     x_title: str = "",
     y_title: str = "",
     beside: Callable[[Axes], None] = lambda axes: None,
 ) -> Axes:
-    """Square, from (0, 0) at the top left to (size, size), with the labels that there is room for."""
+    """Square axes from (0, 0) at the top left to (size, size), with the labels that there is room for."""
     (axes,) = page.add_axes()
     axes.set_box_aspect(1)
     axes.set(xlabel=x_title, ylabel=y_title)

@@ -19,9 +19,9 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.colors import SHADES, blend, channels, packed
 from knn_desktop.figures.drawing import MOST_SYMBOLS
-from knn_desktop.figures.export.inks import HATCH_INK, Inks, tinted
+from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors, tinted
 from knn_desktop.figures.export.marks import MAP_ORDER, add_image
-from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, Page
+from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, FigurePage
 from knn_desktop.figures.map_layer import BORDER_TINT, CELL_TINT, CONTOURS, MapLayer, edges
 from knn_desktop.project import View
 
@@ -37,8 +37,22 @@ TOLERANCE = 0.99
 
 
 class MapPainter:
-    def __init__(self, page: Page, axes: Axes, inks: Inks, layer: MapLayer, view: View, progress: Progress):
-        self.page, self.axes, self.inks, self.layer, self.progress = page, axes, inks, layer, progress
+    def __init__(
+        self,
+        page: FigurePage,
+        axes: Axes,
+        print_colors: PrintColors,
+        layer: MapLayer,
+        view: View,
+        progress: Progress,
+    ):
+        self.page, self.axes, self.print_colors, self.layer, self.progress = (
+            page,
+            axes,
+            print_colors,
+            layer,
+            progress,
+        )
         width, height = page.size_of(axes)
         dpi = page.dpi if page.kind == "png" else max(page.dpi, PRINT_DPI)
         printed = width * height * (dpi / POINTS_PER_INCH) ** 2
@@ -64,23 +78,23 @@ class MapPainter:
         if layer.layers.voronoi:
             self._paint_cells(cell_map(layer.model, self.grid, self.progress))
 
-    def _paint_classes(self, indices: np.ndarray, places: list[int]) -> None:
-        layer, inks = self.layer, self.inks
+    def _paint_classes(self, indices: np.ndarray, legend_indices: list[int]) -> None:
+        layer, print_colors = self.layer, self.print_colors
         if layer.shows_confidence:
             self._shade_confidence(indices)
         filled = layer.layers.regions and not layer.shows_confidence
-        hatched = inks.is_gray and (layer.layers.regions or layer.shows_confidence)
+        hatched = print_colors.is_gray and (layer.layers.regions or layer.shows_confidence)
         overlap = 0 if hatched and not filled else math.ceil(OVERLAP * self.scale)
         for zone in _zones_of(indices, overlap):
             color, area = layer.colors[zone.value], zone.area(overlap)
             if hatched:
-                ground, pattern = inks.hatching(places[zone.value])
+                ground, pattern = print_colors.hatching(legend_indices[zone.value])
                 self._add(area, facecolor=ground if filled else "none", hatch=pattern, edgecolor=HATCH_INK)
             elif filled:
                 # Smoothing a bare border would mix a color that belongs to no class.
                 smooth = layer.layers.borders or self.page.kind != "png"
                 self._add(area, facecolor=tinted(color, layer.tints()[0]), antialiased=smooth)
-            if layer.layers.borders and inks.is_gray:
+            if layer.layers.borders and print_colors.is_gray:
                 self._stroke(zone.border(), FAINT_INK, 1.1)
             elif layer.layers.borders:
                 # As on the screen, each side of a border has its own class's color.
@@ -89,26 +103,26 @@ class MapPainter:
             self.progress(1)
 
     def _shade_confidence(self, indices: np.ndarray) -> None:
-        """The regions keep their full sharpness under a coarser shading."""
+        """Shades by a coarse map of confidence, while the regions keep their full sharpness."""
         height, width = (math.ceil(count * math.sqrt(self.shading_share)) for count in self.grid.shape)
         coarse = replace(self.grid, shape=(height, width))
         tints = self.layer.tints()
-        steps = np.rint(self.layer.sureness(coarse, self.progress) * (len(tints) - 1)).astype(np.uint8)
+        steps = np.rint(self.layer.confidence(coarse, self.progress) * (len(tints) - 1)).astype(np.uint8)
         for axis, count in enumerate(self.grid.shape):
             steps = steps.take(((np.arange(count) + 0.5) * coarse.shape[axis] / count).astype(np.intp), axis)
-        colors = [FAINT_INK if self.inks.is_gray else color for color in self.layer.colors]
+        colors = [FAINT_INK if self.print_colors.is_gray else color for color in self.layer.colors]
         table = packed(blend(channels([PAPER]), channels(colors)[:, None], tints[:, None]))
         add_image(self.axes, table[indices, steps])
 
     def _paint_surface(self, shades: np.ndarray) -> None:
         layer = self.layer
-        colors = [self.inks.fill(color) for color in layer.colors]
+        colors = [self.print_colors.fill(color) for color in layer.colors]
         if layer.layers.regions:
             add_image(self.axes, packed(blend(channels([PAPER]), channels(colors), layer.tints()[0]))[shades])
         if layer.layers.borders:
             for zone in _zones_of(layer.zones(shades), 0):
                 color = colors[min((zone.value + 1) * SHADES // CONTOURS, SHADES - 1)]
-                color = FAINT_INK if self.inks.is_gray else color
+                color = FAINT_INK if self.print_colors.is_gray else color
                 self._stroke(zone.lower_border(), tinted(color, BORDER_TINT), 0.8)
                 self.progress(1)
 
@@ -157,7 +171,7 @@ class Zone:
         return self._path(found)
 
     def area(self, overlap: int) -> Path:
-        """Reaching this many pixels under the zones of higher value.
+        """Its shape, reaching this many pixels under the zones of higher value.
 
         Shapes that only touch show the paper between them when smoothed. Painted in order, these cannot,
         and nothing but its two neighbors lies under a border.
@@ -176,7 +190,7 @@ class Zone:
 
 
 def _zones_of(values: np.ndarray, margin: int) -> Iterator[Zone]:
-    """In ascending order, each cropped to its own pixels and a margin. The values are whole, from 0."""
+    """The zones of whole values from 0, in ascending order, each cropped to its pixels and a margin."""
     ys, xs = map(_positions, values.shape)
     for value, box in enumerate(find_objects(values.astype(np.int32) + 1)):
         if box is not None:

@@ -14,10 +14,10 @@ from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.fonts import wrapped
-from knn_desktop.figures.export.inks import HATCH_INK, Inks
+from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors
 from knn_desktop.figures.export.legend import add_legend, no_key
 from knn_desktop.figures.export.marks import draw, key_of
-from knn_desktop.figures.export.page import SMALL, Page, Painter
+from knn_desktop.figures.export.page import SMALL, FigurePage, Painter
 from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
 from knn_desktop.figures.scene import Scene
@@ -28,7 +28,7 @@ from knn_desktop.project import PANEL_NAMES
 CURVE_SAMPLES = 2000
 
 
-def _paint_scene(page: Page, scene: Scene) -> None:
+def _paint_scene(page: FigurePage, scene: Scene) -> None:
     whole = scene.plane.whole
     page.add_caption(
         f"{_size_of_table(scene)}; {whole.settings.describe(whole.data)}", _both_scores(page, scene)
@@ -36,7 +36,7 @@ def _paint_scene(page: Page, scene: Scene) -> None:
     _paint_panels(page, [scene], [""])
 
 
-def _paint_comparison(page: Page, comparison: Comparison) -> None:
+def _paint_comparison(page: FigurePage, comparison: Comparison) -> None:
     scenes, (shared, titles) = comparison.scenes, comparison.wording
     scores = zip(PANEL_NAMES, (_both_scores(page, scene) for scene in scenes), strict=False)
     page.add_caption(
@@ -50,7 +50,7 @@ def _size_of_table(scene: Scene) -> str:
     return counted(len(scene.plane.whole.data), "row")
 
 
-def _both_scores(page: Page, scene: Scene) -> str:
+def _both_scores(page: FigurePage, scene: Scene) -> str:
     """The scores of the map and of the full model, if they differ, so that neither passes for the other."""
     if scene.plane.is_whole:
         return ""
@@ -58,12 +58,12 @@ def _both_scores(page: Page, scene: Scene) -> str:
     return scores.text if scores else ""
 
 
-def _paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
+def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
     """Paints scenes of one table in a grid, with one legend."""
     first = scenes[0]
     data = first.plane.whole.data
-    inks = Inks(page, [symbol.color for _, symbol in first.legend[: len(data.class_names)]])
-    entries = [(name, _key(page, inks, first, place)) for place, (name, _) in enumerate(first.legend)]
+    print_colors = PrintColors(page, [symbol.color for _, symbol in first.legend[: len(data.class_names)]])
+    entries = [(name, _key(page, print_colors, first, index)) for index, (name, _) in enumerate(first.legend)]
     if data.class_names and not any(math.isnan(as_number(name)) for name in data.class_names):
         # Bare numbers do not say what they are.
         entries.insert(0, (f"{data.target}:", no_key()))
@@ -74,29 +74,29 @@ def _paint_panels(page: Page, scenes: Sequence[Scene], titles: Sequence[str]) ->
         spare.remove()
     del panels[len(scenes) :]
     if (scale := first.scale) and not first.plane.is_curve:
-        colors = [inks.fill(color) for color in scale.colors]
+        colors = [print_colors.fill(color) for color in scale.colors]
         target = data[scale.title]
         add_color_bar(page, panels, Axis.of(target, target.values), (scale.low, scale.high), colors)
 
     def label() -> None:
-        for place, (axes, scene, title) in enumerate(zip(panels, scenes, titles, strict=True)):
+        for index, (axes, scene, title) in enumerate(zip(panels, scenes, titles, strict=True)):
             width, height = page.size_of(axes)
             view = scene.view.filling(width, height)
             label_x(page, axes, scene.x_axis, view.x)
             label_y(page, axes, scene.y_axis, view.y)
             axes.set_title(wrapped(title, width / page.em / SMALL, 4), size=page.em * SMALL)
-            if place % columns and scene.y_axis == first.y_axis and scene.view == first.view:
+            if index % columns and scene.y_axis == first.y_axis and scene.view == first.view:
                 axes.set_ylabel("")
                 axes.tick_params(labelleft=False)
-            if place + columns < len(scenes) and scene.x_axis == first.x_axis and scene.view == first.view:
+            if index + columns < len(scenes) and scene.x_axis == first.x_axis and scene.view == first.view:
                 axes.set_xlabel("")
                 axes.tick_params(labelbottom=False)
 
     page.lay_out(label)
     page.point /= len(scenes) ** 0.3  # smaller panels take smaller marks
-    for place, (axes, scene) in enumerate(zip(panels, scenes, strict=True)):
+    for index, (axes, scene) in enumerate(zip(panels, scenes, strict=True)):
         _paint_panel(
-            page, axes, inks, scene, stage(lambda done: page.progress(0.8 * done), place, len(scenes))
+            page, axes, print_colors, scene, stage(lambda done: page.progress(0.8 * done), index, len(scenes))
         )
 
 
@@ -106,25 +106,29 @@ def _grid(count: int, width: float, height: float) -> tuple[int, int]:
     return max(grids, key=lambda grid: min(width / grid[1], 1.1 * height / grid[0]))
 
 
-def _key(page: Page, inks: Inks, scene: Scene, place: int) -> Any:
-    key = key_of(page, inks, scene.legend[place][1])
+def _key(page: FigurePage, print_colors: PrintColors, scene: Scene, index: int) -> Any:
+    key = key_of(page, print_colors, scene.legend[index][1])
     layer = scene.map
-    if not (inks.is_gray and layer and place < len(layer.model.class_names)):
+    if not (print_colors.is_gray and layer and index < len(layer.model.class_names)):
         return key
     if not (layer.layers.regions or layer.shows_confidence):
         return key
-    ground, pattern = inks.hatching(place)
+    ground, pattern = print_colors.hatching(index)
     return Patch(facecolor=ground, edgecolor=HATCH_INK, hatch=pattern, linewidth=page.point * 0.7), key
 
 
-def _paint_panel(page: Page, axes: Axes, inks: Inks, scene: Scene, progress: Progress) -> None:
+def _paint_panel(
+    page: FigurePage, axes: Axes, print_colors: PrintColors, scene: Scene, progress: Progress
+) -> None:
     view = scene.view.filling(*page.size_of(axes))
     curve: Drawing = ()
     if scene.map is not None:
-        MapPainter(page, axes, inks, scene.map, view, progress).paint(scene.plane.whole.data.class_names)
+        MapPainter(page, axes, print_colors, scene.map, view, progress).paint(
+            scene.plane.whole.data.class_names
+        )
         if scene.map.is_curve:
             curve = (scene.map.curve(view.x, CURVE_SAMPLES, progress),)
-    draw(page, axes, inks, (*scene.under, *scene.rows, *curve, *scene.over))
+    draw(page, axes, print_colors, (*scene.under, *scene.rows, *curve, *scene.over))
 
 
 PAINTERS: dict[type, Painter] = {Scene: _paint_scene, Comparison: _paint_comparison}

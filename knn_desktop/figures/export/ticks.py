@@ -9,15 +9,15 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.export.fonts import ems, families_for, printable, shortened, wrapped
-from knn_desktop.figures.export.page import SMALL, Page
+from knn_desktop.figures.export.fonts import families_for, printable, shortened, width_in_ems, wrapped
+from knn_desktop.figures.export.page import SMALL, FigurePage
 
 Ticks = list[tuple[float, str]]
 SLANT = 40
 MOST_TICKS = 11
 
 
-def label_x(page: Page, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:
+def label_x(page: FigurePage, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:
     length = page.size_of(axes)[0] / page.em
     ticks = axis.ticks(*edges, int(length / 1.6 if axis.lanes else min(length / 2.6, MOST_TICKS)))
     for most in range(len(ticks), 1, -1):
@@ -28,7 +28,7 @@ def label_x(page: Page, axes: Axes, axis: Axis, edges: tuple[float, float]) -> N
     axes.set_xlabel(wrapped(axis.title, length, 2))
 
 
-def label_y(page: Page, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:
+def label_y(page: FigurePage, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:
     length = page.size_of(axes)[1] / page.em
     most = int(length / 1.2 if axis.lanes else min(length / 1.8, MOST_TICKS))
     set_y_ticks(page, axes, axis.ticks(*edges, max(most, 3)), edges)
@@ -36,9 +36,9 @@ def label_y(page: Page, axes: Axes, axis: Axis, edges: tuple[float, float]) -> N
 
 
 def set_x_ticks(
-    page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
+    page: FigurePage, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
 ) -> None:
-    """Slanted or upright, if they would run into each other. `size` is a share of the type size."""
+    """Sets the ticks, slanted or upright if they would collide. `size` is a share of the type size."""
     ems_per_unit = page.size_of(axes)[0] / page.em / abs(edges[1] - edges[0])
     longest, style = page.room[1] / page.em / size / 3.4, {"rotation": 90, "ha": "right", "va": "center"}
     if not _collide(ticks, ems_per_unit * SMALL / size):
@@ -50,7 +50,7 @@ def set_x_ticks(
 
 
 def set_y_ticks(
-    page: Page, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
+    page: FigurePage, axes: Axes, ticks: Ticks, edges: tuple[float, float], size: float = SMALL
 ) -> None:
     _set_ticks(axes.set_yticks, ticks, page.room[0] / page.em / size / 3.2, size=size * page.em)
     axes.set_ylim(edges)
@@ -65,13 +65,13 @@ def _set_ticks(setter: Callable[..., object], ticks: Ticks, most_ems: float, **s
 
 def _collide(ticks: Ticks, ems_per_unit: float) -> bool:
     return any(
-        (ems(left) + ems(right)) * SMALL / 2 + 0.5 > (end - start) * ems_per_unit
+        (width_in_ems(left) + width_in_ems(right)) * SMALL / 2 + 0.5 > (end - start) * ems_per_unit
         for (start, left), (end, right) in pairwise(ticks)
     )
 
 
 def add_color_bar(
-    page: Page, beside: Sequence[Axes], axis: Axis, edges: tuple[float, float], colors: Sequence[str]
+    page: FigurePage, beside: Sequence[Axes], axis: Axis, edges: tuple[float, float], colors: Sequence[str]
 ) -> None:
     if page.options.legend == "none":
         return

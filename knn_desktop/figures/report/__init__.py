@@ -19,7 +19,7 @@ def write_report(
     progress: Progress = unwatched,
     honest: Score | None = None,
 ) -> list[str]:
-    """Writes it in the format of the path's ending, and returns notes for the user.
+    """Writes the report in the format of the path's ending, and returns notes for the user.
 
     `honest` is a learned model's held-out score, if it is known.
     """

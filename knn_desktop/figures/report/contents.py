@@ -40,7 +40,7 @@ CLOSE = 0.01
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     rows: Sequence[Sequence[str]]
     """The first is the header."""
 
@@ -53,18 +53,18 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
+class ReportFigure:
     description: str
     picture: object
     options: FigureOptions
 
 
 @dataclass(frozen=True)
-class Command:
+class ReportCommand:
     line: str
 
 
-Part = str | Table | Figure | Command
+Part = str | ReportTable | ReportFigure | ReportCommand
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _values(column: Column) -> str:
 
 
 def _table(rows: Sequence[Sequence[str]], noun: str) -> Iterator[Part]:
-    yield Table(rows[: MOST_ROWS + 1])
+    yield ReportTable(rows[: MOST_ROWS + 1])
     if len(rows) - 1 > MOST_ROWS:
         yield f"These are the first {MOST_ROWS} of {len(rows) - 1:,} {noun}."
 
@@ -170,7 +170,7 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
     elif not plane.is_whole:
         yield "The map uses only its two axes. Predictions and scores use every attribute."
     picture = Comparison.of(project) if project.compared else scene
-    yield Figure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
+    yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if project.compared:
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 
@@ -191,14 +191,14 @@ def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Sc
         )
         cause = "the model was learned from the scored rows"
         yield f"These scores are {found.score.caveat}, as {cause}. {remedy}"
-    yield Table([*score_tables.summary_rows(found), score_tables.baseline_row(curve)])
+    yield ReportTable([*score_tables.summary_rows(found), score_tables.baseline_row(curve)])
     if data.has_classes:
         yield from _table(score_tables.class_rows(found), "classes")
-    yield Figure(score_tables.curve_title(curve), curve_chart(curve, model.settings.k), options)
+    yield ReportFigure(score_tables.curve_title(curve), curve_chart(curve, model.settings.k), options)
     yield f"{score_tables.curve_note(curve)} Having been chosen here, the best k scores a little too well."
     for name, plot in detail_plots(found).items():
         title = f"{name}, of the sample" if found.score.sampled else name
-        yield Figure(name, plot, replace(options, title=title))
+        yield ReportFigure(name, plot, replace(options, title=title))
 
 
 def _probe(project: Project, scene: Scene) -> Iterator[Part]:
@@ -206,8 +206,8 @@ def _probe(project: Project, scene: Scene) -> Iterator[Part]:
         return
     model, data = scene.plane.model, project.data
     axes = zip((scene.x_axis, scene.y_axis), project.probe, (scene.view.x, scene.view.y), strict=True)
-    places = [f"{axis.title} {axis.spell(at, (high - low) / 500)}" for axis, at, (low, high) in axes]
-    where = places[0] if scene.plane.has_one_attribute else " and ".join(places)
+    coordinates = [f"{axis.title} {axis.spell(at, (high - low) / 500)}" for axis, at, (low, high) in axes]
+    where = coordinates[0] if scene.plane.has_one_attribute else " and ".join(coordinates)
     yield f"At {where}: {vote_sentence(vote, model)}. {vote_remark(vote, model)}".strip()
     target, total = data.target_column, vote.votes.sum()
     rows = [("Row", data.target or "", "Distance", "Share of the vote")]
@@ -226,4 +226,4 @@ def _reproduction(project: Project, origin: Origin, output: str) -> Iterator[Par
         name = legal_name(f"{stem_of(origin.name)}.knn")
         yield f"No file held all of this work at the time. Save it as the project {name}, and run:"
         line = command_line(name, [], output)
-    yield Command(line)
+    yield ReportCommand(line)

@@ -104,7 +104,7 @@ def _prediction(model: Model) -> Iterator[str]:
     voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
     weighting = WEIGHTINGS[settings.weighting]
     weight = WEIGHTS.get(settings.weighting, f"{weighting.label} weight")
-    weight += f", where w = {settings.width:.4g}" * weighting.has_width
+    weight += f", where w = {settings.width:.4g}" if weighting.has_width else ""
     if data.has_classes:
         how = "a vote"
     else:

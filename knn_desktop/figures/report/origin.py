@@ -33,7 +33,7 @@ class Origin:
 
 
 def command_for(project: Project, origin: Origin, output: str) -> str | None:
-    """None if the project holds what neither the file nor an option does, such as edited rows."""
+    """The command that writes this report; None if neither the file nor an option holds all the work."""
     if origin.reading is None:
         return None
     start = origin.reading.project or Project(origin.reading.data)
@@ -128,7 +128,7 @@ def _picture_words(project: Project, start: Project) -> Iterator[str]:
 
 
 def _figure_words(figure: FigureOptions, start: FigureOptions) -> Iterator[str]:
-    """A report has sizes of its own."""
+    """The figure's options apart from its size, which a report sets itself."""
     for name in ("title", "legend", "grayscale"):
         if getattr(figure, name) != getattr(start, name):
             yield from _option(name, getattr(figure, name))

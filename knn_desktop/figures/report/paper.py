@@ -11,7 +11,7 @@ from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.export import Rendered, fonts, render_figure
 from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
 from knn_desktop.figures.export.page import styled
-from knn_desktop.figures.report.contents import Command, Figure, Part, Report, Table
+from knn_desktop.figures.report.contents import Part, Report, ReportCommand, ReportFigure, ReportTable
 
 FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
 MARGIN, LINE, GAP = 25, 5, 2.5
@@ -22,7 +22,7 @@ MOST_CELL_EMS = 60
 JOINER, BOX = "\u200d", "□"
 
 
-class Paper(FPDF):
+class PdfDocument(FPDF):
     def __init__(self, report: Report) -> None:
         super().__init__(format="A4")
         for (family, style), name in FONTS.items():
@@ -33,8 +33,8 @@ class Paper(FPDF):
         joined = fonts.fallbacks("".join(re.findall(f".(?={JOINER})", text)))
         fallbacks = [*dict.fromkeys([*joined, *fonts.fallbacks(text)])]
         self.missing = fonts.missing_characters(text)
-        for place, font in enumerate(fallbacks):
-            self.add_font(f"fallback{place}", "", font.fname, collection_font_number=font.index)
+        for index, font in enumerate(fallbacks):
+            self.add_font(f"fallback{index}", "", font.fname, collection_font_number=font.index)
         self._boxes = dict.fromkeys(map(ord, self.missing), BOX)
         self.set_text_shaping(features={"liga": False})
         self.set_fallback_fonts(["sans", *(f"fallback{n}" for n in range(len(fallbacks)))], exact_match=False)
@@ -50,7 +50,7 @@ class Paper(FPDF):
         self.cell(0, LINE, str(self.page_no()), align="C")
 
     def drawable(self, text: str) -> str:
-        """With a box for each character that no font has, which would otherwise vanish."""
+        """The text with a box for each character that no font has, which would otherwise vanish."""
         return printable(text).translate(self._boxes)
 
     def paragraph(self, text: str, size: float = SIZE, family: str = "sans", style: str = "") -> None:
@@ -59,15 +59,15 @@ class Paper(FPDF):
         self.ln(GAP)
 
     def heading(self, text: str, parts: list[Part]) -> None:
-        """On the same page as the start of what it heads."""
-        heights = [part.options.height for part in parts[:2] if isinstance(part, Figure)]
-        heights += [_start_of(part) for part in parts[:2] if isinstance(part, Table)]
+        """Adds a heading, on the same page as the start of what it heads."""
+        heights = [part.options.height for part in parts[:2] if isinstance(part, ReportFigure)]
+        heights += [_start_of(part) for part in parts[:2] if isinstance(part, ReportTable)]
         self.ln(GAP)
         if self.will_page_break(30 + sum(heights[:1])):
             self.add_page()
         self.paragraph(text, 12, style="B")
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: ReportTable) -> None:
         rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
         self.set_font("sans", "B", 8.5)
         widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
@@ -95,26 +95,26 @@ def render(report: Report, progress: Progress) -> Rendered:
 
 
 def _render(report: Report, progress: Progress) -> Rendered:
-    paper = Paper(report)
-    paper.paragraph(report.title, 16, style="B")
+    pdf = PdfDocument(report)
+    pdf.paragraph(report.title, 16, style="B")
     for heading, parts in report.sections.items():
-        paper.heading(heading, parts)
+        pdf.heading(heading, parts)
         for part in parts:
-            if isinstance(part, Table):
-                paper.add_table(part)
-            elif isinstance(part, Figure):
+            if isinstance(part, ReportTable):
+                pdf.add_table(part)
+            elif isinstance(part, ReportFigure):
                 image, missing = render_figure(part.picture, "png", part.options, progress, report.source)
-                paper.missing += missing
-                paper.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
-                paper.ln(GAP)
-            elif isinstance(part, Command):
-                paper.paragraph(part.line, 8.5, "mono")
+                pdf.missing += missing
+                pdf.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
+                pdf.ln(GAP)
+            elif isinstance(part, ReportCommand):
+                pdf.paragraph(part.line, 8.5, "mono")
             else:
-                paper.paragraph(left_to_right(part))
-    return Rendered(bytes(paper.output()), [*dict.fromkeys(paper.missing)])
+                pdf.paragraph(left_to_right(part))
+    return Rendered(bytes(pdf.output()), [*dict.fromkeys(pdf.missing)])
 
 
-def _start_of(table: Table) -> float:
+def _start_of(table: ReportTable) -> float:
     """The height of the rows that stay together."""
     return min(len(table.rows), 8) * 6
 
@@ -122,8 +122,8 @@ def _start_of(table: Table) -> float:
 def _all_text(report: Report) -> str:
     texts = [report.title]
     for part in (part for parts in report.sections.values() for part in parts):
-        if isinstance(part, Table):
+        if isinstance(part, ReportTable):
             texts += (cell for row in part.rows for cell in row)
-        elif not isinstance(part, Figure):
-            texts.append(part.line if isinstance(part, Command) else part)
+        elif not isinstance(part, ReportFigure):
+            texts.append(part.line if isinstance(part, ReportCommand) else part)
     return "".join(texts)

@@ -7,7 +7,7 @@ from jinja2 import Environment, StrictUndefined
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.export import Rendered, render_figure
 from knn_desktop.figures.export.fonts import left_to_right
-from knn_desktop.figures.report.contents import Command, Figure, Report, Table
+from knn_desktop.figures.report.contents import Report, ReportCommand, ReportFigure, ReportTable
 
 TEMPLATE = """\
 <!DOCTYPE html>
@@ -36,7 +36,7 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 {% for heading, parts in report.sections.items() %}
 <h2>{{ heading }}</h2>
 {% for part in parts %}
-{% if part is kind(Table) %}
+{% if part is kind(ReportTable) %}
 {% set numeric = part.numeric %}
 <table>
 {% for row in part.rows %}
@@ -48,9 +48,9 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 </tr>
 {% endfor %}
 </table>
-{% elif part is kind(Figure) %}
+{% elif part is kind(ReportFigure) %}
 <img alt="{{ part.description }}" src="data:image/svg+xml;base64,{{ svg(part) }}">
-{% elif part is kind(Command) %}
+{% elif part is kind(ReportCommand) %}
 <pre>{{ part.line }}</pre>
 {% else %}
 <p>{{ part | left_to_right }}</p>
@@ -63,14 +63,15 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 
 
 def render(report: Report, progress: Progress) -> Rendered:
-    def svg(figure: Figure) -> str:
+    def svg(figure: ReportFigure) -> str:
         return b64encode(
             render_figure(figure.picture, "svg", figure.options, progress, report.source).content
         ).decode()
 
     environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)
     environment.tests["kind"] = isinstance
+    environment.globals |= {kind.__name__: kind for kind in (ReportTable, ReportFigure, ReportCommand)}
     environment.filters["left_to_right"] = left_to_right
     template = environment.from_string(TEMPLATE)
-    page = template.render(report=report, svg=svg, Table=Table, Figure=Figure, Command=Command)
+    page = template.render(report=report, svg=svg)
     return Rendered(page.encode("utf-8", "replace"))

@@ -9,7 +9,7 @@ from matplotlib import font_manager
 
 from knn_desktop.cli import main
 from knn_desktop.figures.report import paper
-from knn_desktop.figures.report.contents import Report, Table
+from knn_desktop.figures.report.contents import Report, ReportTable
 from tests.figures.export.reading_back import exported, pixels, project_of, run
 from tests.figures.export.tiny_fonts import write_font
 
@@ -112,7 +112,7 @@ def test_a_character_that_no_font_has_leaves_a_box_in_a_report(font_folder):
     assert [word for word, _ in words_from_the_left(report_of(f"cod {FISH}"))] == ["cod", "□"]
 
 
-@pytest.mark.parametrize("form", [str, lambda name: Table([["Class"], [name]])])
+@pytest.mark.parametrize("form", [str, lambda name: ReportTable([["Class"], [name]])])
 def test_hebrew_runs_from_the_right_in_a_report(form):
     assert [word for word, _ in words_from_the_left(report_of(form("אב גדה")))] == ["הדג", "בא"]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from knn_desktop.figures.colors import blend, channels, hex_colors
-from knn_desktop.figures.export.page import INK, PAPER, Page
+from knn_desktop.figures.export.page import INK, PAPER, FigurePage
 
 GRAYS = ("#1a1a1a", "#ffffff", "#8c8c8c")
 HATCHES = ("/", "", "\\", ".", "-", "|", "x", "+", "o")
@@ -14,11 +14,15 @@ HATCH_INK = "#8c8c8c"
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
-class Inks:
-    def __init__(self, page: Page, series: Sequence[str | None] = (), grays: Sequence[str] = GRAYS) -> None:
+class PrintColors:
+    """Maps each color to itself, or in grayscale to a gray."""
+
+    def __init__(
+        self, page: FigurePage, series: Sequence[str | None] = (), grays: Sequence[str] = GRAYS
+    ) -> None:
         """`series` are the colors that must stay apart in gray: those of classes, or of curves."""
         self.is_gray = page.options.grayscale
-        self._grays = {color: grays[place % len(grays)] for place, color in enumerate(series)}
+        self._grays = {color: grays[index % len(grays)] for index, color in enumerate(series)}
         self._hatch_density = max(round(30 / page.em), 1)
 
     def fill(self, color: str | None) -> str:
@@ -31,10 +35,10 @@ class Inks:
         fill = self.fill(color)
         return "#555555" if self.is_gray and fill == PAPER else fill
 
-    def hatching(self, place: int) -> tuple[str, str]:
-        """The ground and the pattern of the class at this place in the legend."""
-        pattern = HATCHES[place % len(HATCHES)]
-        ground = place % 2 + 2 * (place // (2 * len(HATCHES)) % 2)
+    def hatching(self, index: int) -> tuple[str, str]:
+        """The ground and the pattern of the class at this index in the legend."""
+        pattern = HATCHES[index % len(HATCHES)]
+        ground = index % 2 + 2 * (index // (2 * len(HATCHES)) % 2)
         return HATCH_GROUNDS[ground], pattern * self._hatch_density
 
 
