@@ -1,4 +1,4 @@
-from knn_desktop.ui.panels.neighbors import TARGET
+from knn_desktop.ui.panels.vote import TARGET
 
 
 def test_the_window_opens_on_the_catch_with_the_textbook_vote(user, window):

@@ -22,11 +22,10 @@ from knn_desktop.figures.probe_marks import rings
 from knn_desktop.figures.scene import Scene
 from knn_desktop.figures.staging import Staging
 from knn_desktop.ui import theme
-from knn_desktop.ui.canvas import gestures
+from knn_desktop.ui.canvas import tools
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
 from knn_desktop.ui.canvas.steering import STEERING_KEYS, steer
-from knn_desktop.ui.canvas.tools import TOOLS
 
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
@@ -42,7 +41,7 @@ class Canvas(SceneView):
         super().__init__(document.jobs, lane)
         self._staging = Staging()
         self._document = document
-        self._gesture: gestures.Gesture | None = None
+        self._gesture: tools.Gesture | None = None
         self._button = Button.NoButton
         self._pointer: Pointer | None = None
         self._feedback: Drawing = ()
@@ -104,7 +103,7 @@ class Canvas(SceneView):
     def _draw_overlay(self) -> None:
         lit = self._rings(self._document.highlight, Symbol("circle", theme.current().accent, 3, opacity=0.4))
         brush: Drawing = ()
-        if self._pointer is not None and TOOLS[self._document.tool].is_brush:
+        if self._pointer is not None and tools.TOOLS[self._document.tool].is_brush:
             x, y = np.array([self._pointer.at]).T
             brush = (Marks.alike(x, y, BRUSH),)
         self.overlay = (*self._selected, *lit, *brush, *self._feedback)
@@ -129,13 +128,13 @@ class Canvas(SceneView):
         press, document = self._pointer_at(event), self._document
         if press is None or self._gesture is not None or not self._is_inside(event):
             return
-        self._button, self._pointer, tool = event.button(), press, TOOLS[document.tool]
+        self._button, self._pointer, tool = event.button(), press, tools.TOOLS[document.tool]
         if self._button == Button.RightButton:
-            self._gesture = gestures.remove_or_pan(document, press)
+            self._gesture = tools.remove_or_pan(document, press)
         elif self._button != Button.LeftButton or self._space_is_down:
-            self._gesture = gestures.pan(document, press)
+            self._gesture = tools.pan(document, press)
         elif self._grabs_probe(press):
-            self._gesture = gestures.drag_probe(document, press)
+            self._gesture = tools.drag_probe(document, press)
         else:
             self._gesture = tool.press(document, press)
             if tool.is_brush:
@@ -177,7 +176,7 @@ class Canvas(SceneView):
 
     def _grabs_probe(self, pointer: Pointer) -> bool:
         project = self._document.project
-        can_grab = project.pinned and project.layers.probe and not TOOLS[self._document.tool].is_brush
+        can_grab = project.pinned and project.layers.probe and not tools.TOOLS[self._document.tool].is_brush
         return can_grab and pointer.is_on(project.probe)
 
     def _point(self, pointer: Pointer | None) -> None:

@@ -15,8 +15,7 @@ from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.cloud import cloud_image
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks
-from knn_desktop.ui.canvas.frame import Frame
-from knn_desktop.ui.canvas.painting import as_image, in_view, paint_drawing, paint_image
+from knn_desktop.ui.canvas.painting import Frame, as_image, in_view, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
 PATIENCE = 0.003

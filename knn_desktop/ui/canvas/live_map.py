@@ -15,8 +15,7 @@ from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.drawing import Line
 from knn_desktop.figures.map_layer import MapLayer
-from knn_desktop.ui.canvas.frame import Frame
-from knn_desktop.ui.canvas.painting import as_image, paint_drawing, paint_image
+from knn_desktop.ui.canvas.painting import Frame, as_image, paint_drawing, paint_image
 from knn_desktop.ui.theme import Theme
 
 BUDGET = 0.006

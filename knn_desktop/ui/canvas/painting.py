@@ -1,22 +1,85 @@
-"""A Drawing, painted with Qt."""
+"""Maps the plane to the screen, and paints a Drawing there with Qt."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
+from typing import TypeVar
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import MARK_SIZE, OUTLINES, Drawing, Line, Marks, Symbol, Tags
-from knn_desktop.ui.canvas.frame import Frame
-from knn_desktop.ui.theme import Theme, translucent
+from knn_desktop.project import View
+from knn_desktop.ui.theme import Theme, current, translucent
 
+Number = TypeVar("Number", float, Floats)
+WIDEST = 1e100
+FINEST = 1e-11
+"""The narrowest view, relative to its distance from 0; closer, pixels would run out of digits."""
 OVERHANG = 15
 """A mark this far outside the frame can still show in it."""
 NAME_GAP = 9
+ICON_SIDE = 16
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Screen positions are in points from the plot's top left corner."""
+
+    view: View
+    width: float
+    height: float
+    density: float
+    """Device pixels per point."""
+
+    @property
+    def unit(self) -> tuple[float, float]:
+        """The plane's units per point."""
+        return (self.view.x[1] - self.view.x[0]) / self.width, (self.view.y[1] - self.view.y[0]) / self.height
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return max(round(self.height * self.density), 1), max(round(self.width * self.density), 1)
+
+    def grid(self, coarseness: float = 1) -> Grid:
+        height, width = (max(round(side / coarseness), 1) for side in self.pixels)
+        return Grid(self.view.x, self.view.y, (height, width))
+
+    def to_screen(self, x: Number, y: Number) -> tuple[Number, Number]:
+        return (x - self.view.x[0]) / self.unit[0], (self.view.y[1] - y) / self.unit[1]
+
+    def to_plane(self, left: Number, top: Number) -> tuple[Number, Number]:
+        return self.view.x[0] + left * self.unit[0], self.view.y[1] - top * self.unit[1]
+
+    def rectangle(self, view: View) -> QRectF:
+        return QRectF(
+            QPointF(*self.to_screen(view.x[0], view.y[1])), QPointF(*self.to_screen(view.x[1], view.y[0]))
+        )
+
+    def panned(self, right: float, down: float) -> View:
+        """The view after the picture is dragged this far."""
+        x0, y1 = self.to_plane(-right, -down)
+        x1, y0 = self.to_plane(self.width - right, self.height - down)
+        return replace(self.view, x=(x0, x1), y=(y0, y1))
+
+    def zoomed(self, factor: float, left: float, top: float) -> View:
+        """The view magnified about a screen position, as far as numbers allow."""
+        x, y = self.to_plane(left, top)
+        x_edges = x + (self.view.x[0] - x) / factor, x + (self.view.x[1] - x) / factor
+        y_edges = y + (self.view.y[0] - y) / factor, y + (self.view.y[1] - y) / factor
+        for low, high in (x_edges, y_edges):
+            too_far = high - low < max(FINEST * abs(low), 1 / WIDEST) if factor > 1 else high - low > WIDEST
+            if too_far:
+                return self.view
+        return replace(self.view, x=x_edges, y=y_edges)
 
 
 def paint_drawing(painter: QPainter, drawing: Drawing, frame: Frame, theme: Theme) -> None:
@@ -129,3 +192,14 @@ def in_view(part: Marks | Tags, frame: Frame, margin: float) -> tuple[Floats, Fl
         (left >= -margin) & (left < frame.width + margin) & (top >= -margin) & (top < frame.height + margin)
     )
     return left[shown], top[shown], shown
+
+
+def symbol_pixmap(symbol: Symbol, widget: QWidget) -> QPixmap:
+    return sprite(symbol, current(), widget.devicePixelRatioF(), ICON_SIDE)
+
+
+def symbol_icon(symbol: Symbol, widget: QWidget) -> QIcon:
+    """Keeps its color when its row is selected."""
+    icon = QIcon(pixmap := symbol_pixmap(symbol, widget))
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.plane import Plane
-from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas.painting import Frame
 
 GRAB_RADIUS = 8
 BRUSH_RADIUS = 26

@@ -5,10 +5,9 @@ from PySide6.QtGui import QKeyEvent
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.plane import Plane
-from knn_desktop.ui.canvas import gestures
-from knn_desktop.ui.canvas.frame import Frame
+from knn_desktop.ui.canvas import tools
+from knn_desktop.ui.canvas.painting import Frame
 from knn_desktop.ui.canvas.pointer import Pointer
-from knn_desktop.ui.canvas.tools import TOOLS
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
@@ -23,14 +22,14 @@ def steer(document: Document, frame: Frame, plane: Plane, event: QKeyEvent) -> N
     probe = document.project.probe
     left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
     if event.key() not in ARROWS:
-        gestures.play(TOOLS[document.tool].press(document, Pointer(left, top, frame, plane)))
+        tools.play(tools.TOOLS[document.tool].press(document, Pointer(left, top, frame, plane)))
         return
     stride = ARROW_STEP * (LEAP if event.modifiers() & Modifier.ShiftModifier else 1)
     right, down = (stride * part for part in ARROWS[Key(event.key())])
     if event.modifiers() & Modifier.ControlModifier:
         document.show(view=frame.panned(-LEAP * right, -LEAP * down))
     elif len(document.selection) and document.tool == "select":
-        gesture = gestures.move_rows(document, Pointer(0, 0, frame, plane), int(document.selection[0]))
-        gestures.play(gesture, Pointer(right, down, frame, plane))
+        gesture = tools.move_rows(document, Pointer(0, 0, frame, plane), int(document.selection[0]))
+        tools.play(gesture, Pointer(right, down, frame, plane))
     else:
         document.show(probe=frame.to_plane(left + right, top + down), pinned=True)

@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui.labels import plain_label
-from knn_desktop.ui.panels.classes import ClassesPanel
+from knn_desktop.ui.panels.classes import ClassesPanel, ValuesPanel
 from knn_desktop.ui.panels.layers import LayersPanel
 from knn_desktop.ui.panels.layouts import vbox
-from knn_desktop.ui.panels.values import ValuesPanel
 
 NO_TARGET = "No target: the probe shows neighbors, and nothing is predicted."
 

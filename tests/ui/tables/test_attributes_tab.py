@@ -1,7 +1,7 @@
 import pytest
 
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.ui.panels.tables.attribute_cells import KIND, MISSING, NAME, USE, VALUES, WEIGHT
+from knn_desktop.ui.panels.tables.attributes_tab import KIND, MISSING, NAME, USE, VALUES, WEIGHT
 
 
 def test_renaming_keeps_the_weight_and_refuses_a_twin(trees):

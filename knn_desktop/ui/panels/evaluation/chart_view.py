@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.figures.charts import Chart
 from knn_desktop.ui import theme
-from knn_desktop.ui.canvas.frame import Frame
-from knn_desktop.ui.canvas.painting import paint_drawing
+from knn_desktop.ui.canvas.painting import Frame, paint_drawing
 from knn_desktop.ui.labels import describe
 
 Align = Qt.AlignmentFlag

@@ -1,5 +1,7 @@
 """How to make the model better: a method, its held-out score before and after, and what it found."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QProgressBar, QPushButton, QWidget
@@ -8,11 +10,12 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.learning import LEARN, Finding
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.score_tables import held_out_notes, outcome_rows
-from knn_desktop.ui.controls import flat_button, seed_box
+from knn_desktop.ui.controls import check_box, flat_button, seed_box
 from knn_desktop.ui.labels import OneLine, describe, plain_label
-from knn_desktop.ui.panels.evaluation.in_force import InForce
 from knn_desktop.ui.panels.evaluation.text_table import TextTable
 from knn_desktop.ui.panels.layouts import hbox, vbox
 
@@ -20,6 +23,55 @@ OFFERED = [name for name in METHODS if not name.startswith("best-")]
 """The others have a button beside their setting."""
 PROGRESS_MS = 50
 FOUND = "What the method found"
+
+
+class InForce(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.words = OneLine()
+        self.show_space = check_box(
+            "Show the learned space", "Draw the rows where the learned space puts them", self._choose_axes
+        )
+        self.forget = flat_button("Forget", "Go back to the settings from before any learning")
+        hbox((self.words, 1), self.show_space, self.forget, parent=self)
+        self.forget.clicked.connect(document.learning.forget)
+        document.analysis.subject_changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _choose_axes(self, learned: bool) -> None:
+        x, y = self._document.data.attributes
+        self._document.show(axes=Axes() if learned else Axes(x.name, y.name))
+
+    def _refresh(self) -> None:
+        subject, settings = self._document.analysis.subject, self._document.project.settings
+        if subject is None or not self.isVisible():
+            return
+        model = subject.plane.whole
+        self.words.setText(_words(settings, model))
+        self.forget.setEnabled(settings.has_seen_targets)
+        # With more attributes the learned space is the only view.
+        self.show_space.setVisible(model.settings.has_learned_space and len(model.data.attributes) == 2)
+        self.show_space.setChecked(subject.plane.axes.are_components)
+
+
+def _words(settings: Settings, model: Model) -> str:
+    if settings.has_learned_space and not model.settings.has_learned_space:
+        return "The learned space is set aside: the attributes, weights or target have changed."
+    labels = []
+    while settings.lesson and settings.has_seen_targets:
+        earlier = settings.with_lesson_result(settings.lesson.before)
+        if replace(earlier, lesson=None) != replace(settings, lesson=None):
+            labels.append(METHODS[settings.lesson.method].label)
+        settings = earlier
+    kept = (
+        f" · {len(model.voting_rows):,} of {len(model.data.labeled):,} rows vote"
+        if model.settings.dropped
+        else ""
+    )
+    return f"In the model: {', '.join(reversed(labels))}{kept}" if labels else ""
 
 
 class LearnTab(QWidget):

@@ -11,8 +11,8 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.ui import theme
+from knn_desktop.ui.canvas.painting import symbol_pixmap
 from knn_desktop.ui.labels import plain_tip
-from knn_desktop.ui.symbols import symbol_pixmap
 
 Index = QModelIndex | QPersistentModelIndex
 Flag = Qt.ItemFlag

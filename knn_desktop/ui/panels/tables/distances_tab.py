@@ -17,13 +17,11 @@ from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.files.roles import is_doubtful_target
 from knn_desktop.ui.controls import check_box, flat_button, small_button
 from knn_desktop.ui.labels import OneLine
+from knn_desktop.ui.panels.classes import ColorBar
 from knn_desktop.ui.panels.layouts import hbox
-from knn_desktop.ui.panels.tables import matrix_output
-from knn_desktop.ui.panels.tables.heat_view import HeatView
-from knn_desktop.ui.panels.tables.matrix_grid import MatrixGrid
+from knn_desktop.ui.panels.tables.matrix import HeatView, MatrixGrid, copy_matrix, save_matrix
 from knn_desktop.ui.panels.tables.page import Page
 from knn_desktop.ui.panels.tables.pair_working import INVITATION, Pair, PairWorking
-from knn_desktop.ui.panels.values import ColorBar
 
 MOST_AS_NUMBERS = 30
 
@@ -52,7 +50,7 @@ class DistancesTab(Page):
         self._picked: tuple[int, ...] = ()
         """Two row ids, in the order of the cell."""
 
-        self.save.clicked.connect(lambda: self._give_out(partial(matrix_output.save_matrix, self.window())))
+        self.save.clicked.connect(lambda: self._give_out(partial(save_matrix, self.window())))
         self.use_target.clicked.connect(lambda: set_target(document, None))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
@@ -130,7 +128,7 @@ class DistancesTab(Page):
         return {"Distances": Captioned(self.heat, self._model.settings.describe_distance())}
 
     def copy_matrix(self) -> None:
-        self._give_out(matrix_output.copy_matrix)
+        self._give_out(copy_matrix)
 
     def _give_out(self, give: Callable[[Document, Model, bool], None]) -> None:
         if self._document.hides_answer:

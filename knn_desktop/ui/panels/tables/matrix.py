@@ -1,17 +1,48 @@
-"""A HeatMap on screen."""
+"""The dissimilarity matrix as a heat map, as numbers, on the clipboard and in a file."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+import html
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QMimeData, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QHelpEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from knn_desktop.document.document import Document
+from knn_desktop.engine import limits
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.limits import Limit
+from knn_desktop.engine.model import Model
 from knn_desktop.figures.heat_map import HeatMap
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.escape import escape_cell
+from knn_desktop.files.reading import stem_of
+from knn_desktop.files.wording import shown
+from knn_desktop.files.writing import as_tab_separated, write_distances
 from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.painting import as_image
 from knn_desktop.ui.canvas.steering import ARROWS
 from knn_desktop.ui.labels import describe, plain_tip
+from knn_desktop.ui.panels.tables.cells import Cells
+from knn_desktop.ui.panels.tables.grid import Grid
+from knn_desktop.ui.questions import ask_for_path
 
 STRIP = 7
 WIDEST_NAME = 110
+MOST_AS_DOCUMENT = 100
+COPIED_ROWS = Limit(1000, "1,000 rows for a copied matrix", "Save the matrix as CSV instead.")
 
 
 class HeatView(QWidget):
@@ -95,3 +126,84 @@ class HeatView(QWidget):
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
         return super().event(event)
+
+
+class MatrixCells(Cells):
+    heat: HeatMap
+    hides_answer = False
+
+    def text(self, line: int, place: int) -> str:
+        return "?" if self.hides_answer else self.heat.spell(self.heat.values[line, place])
+
+    def full_text(self, line: int, place: int) -> str:
+        return "?" if self.hides_answer else f"{self.heat.values[line, place]:.10g}"
+
+    def heading(self, place: int) -> str:
+        return shown(self.heat.names[place])
+
+    def line_name(self, line: int) -> str:
+        return self.heading(line)
+
+    def is_number(self, place: int) -> bool:
+        return True
+
+    def ink(self, line: int, place: int) -> QColor | None:
+        return QColor(theme.current().muted) if place >= line else None
+
+
+class MatrixGrid(Grid):
+    cells: MatrixCells
+
+    def __init__(self, copy_matrix: Callable[[], None]) -> None:
+        super().__init__(
+            MatrixCells(), "Dissimilarity matrix", "Pick a cell to see its working", numbered=True
+        )
+        self._copy_matrix = copy_matrix
+
+    @property
+    def full_width(self) -> int:
+        return self.verticalHeader().sizeHint().width() + self.horizontalHeader().length()
+
+    def copy(self) -> None:
+        self._copy_matrix()
+
+
+def matrix_as_text_and_html(model: Model, similarities: bool, progress: Progress) -> tuple[str, str]:
+    """A document takes the HTML as a table; a matrix too large for any page has none."""
+    count = len(model.data)
+    COPIED_ROWS.check(count)
+    matrix, names = model.distances(np.arange(count), progress), [*map(model.data.row_name, range(count))]
+    lines = [["", *names]]
+    for name, values in zip(names, 1 - matrix if similarities else matrix, strict=True):
+        progress(len(lines) / count)
+        lines.append([name, *map("{:.6g}".format, values.tolist())])
+    if count > MOST_AS_DOCUMENT:
+        return as_tab_separated(lines), ""
+    rows = ("".join(f"<td>{html.escape(escape_cell(cell))}</td>" for cell in line) for line in lines)
+    return as_tab_separated(lines), f"<meta charset='utf-8'><table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+
+
+def copy_matrix(document: Document, model: Model, similarities: bool) -> None:
+    def done(forms: tuple[str, str]) -> None:
+        mime = QMimeData()
+        mime.setText(forms[0])
+        if forms[1]:
+            mime.setHtml(forms[1])
+        QGuiApplication.clipboard().setMimeData(mime)
+        document.notify(f"Copied the matrix of {len(model.data):,} rows.")
+
+    document.jobs.start("copy", partial(matrix_as_text_and_html, model, similarities), done, title="Copying")
+
+
+def save_matrix(window: QWidget, document: Document, model: Model, similarities: bool) -> None:
+    def save(path: Path) -> None:
+        def work(progress: Progress) -> None:
+            with atomic_write(path) as file:
+                write_distances(model, file, similarities, progress)
+
+        document.writes.start("Saving", path, work, lambda: document.notify(f"Saved {path.name}."))
+
+    with document.refusals():
+        limits.MATRIX_ROWS.check(len(model.data))
+        name = f"{stem_of(document.name)} {'similarities' if similarities else 'distances'}.csv"
+        ask_for_path(window, "Save the Matrix", "CSV (*.csv)", save, name)
