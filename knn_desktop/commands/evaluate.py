@@ -15,6 +15,7 @@ from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures import score_tables
+from knn_desktop.figures.score_tables import scored_rows
 from knn_desktop.files.wording import quoted
 
 LARGEST_MAX_K = 1000
@@ -100,7 +101,7 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
 
 def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
-    subject = f"{quoted(str(model.data.target))} in {score_tables.scored_rows(score)}"
+    subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
     heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
     if score.optimistic:
         heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"

@@ -3,9 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from knn_desktop.commands import figure_arguments, output, table_arguments
-from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export import export_figure, format_of
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Comparison, Scene
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,14 +1,30 @@
-"""An example's TOML file, read and checked. Nothing is computed until a page is opened."""
+"""An example's TOML file, read and checked, and each of its pages as a Project."""
 
+import math
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from knn_desktop.engine.errors import InputError
-from knn_desktop.files.reading import naming
+import numpy as np
+
+from knn_desktop.engine.catch import fish_catch
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.learning.methods import learn
+from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.regression import with_degree
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
+from knn_desktop.engine.synthetic.recipe import Recipe
+from knn_desktop.examples.example_file import SAMPLES, SOURCES, Example, Page
+from knn_desktop.examples.text import check_text
+from knn_desktop.files.options import Pasted, ReadOptions
+from knn_desktop.files.reading import naming, read
 from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 from knn_desktop.resource_files import RESOURCES
 
 EXAMPLES = RESOURCES / "examples"
@@ -106,3 +122,106 @@ def _check(value: Any, kind: Any, where: str) -> None:
             if each in types and not (each is int and float in types)
         ]
         raise InputError(f"{where} must be {' or '.join(wanted)}, not {value!r}.")
+
+
+def page_project(example: Example, number: int, progress: Progress = unwatched) -> Project:
+    """The project that a page describes. Pages count from 0."""
+    page = example.pages[number]
+    with naming(example.path):
+        check_text(page.get("heading", "") + page.get("text", ""))
+        data = _changed(_table(page, example.path.parent, progress), page)
+        panels = page.get("compare") or [{}]
+        if len(panels) > len(PANEL_NAMES):
+            raise InputError(f"At most {len(PANEL_NAMES)} settings can be compared, not {len(panels)}.")
+        own, *others = (_settings(data, page["settings"] | panel, progress) for panel in panels)
+        probe = _numbers(page, "probe", 2)
+        return Project(
+            data,
+            own,
+            _axes(data, page["axes"]) if "axes" in page else first_axes(data, own, progress),
+            layers=_layers(page),
+            view=_view(page),
+            probe=(probe[0], probe[1]) if probe else None,
+            pinned=bool(probe),
+            compared=tuple(others),
+        )
+
+
+def _table(page: Page, folder: Path, progress: Progress) -> Dataset:
+    if sum(key in page for key in SOURCES) != 1:
+        raise InputError(f"A page needs exactly one of {', '.join(SOURCES)}.")
+    if (wanted := page.get("generate")) is not None:
+        return replace(Recipe.usual(wanted.get("shape", "")), **wanted).table()
+    if page.get("table") == "fish":
+        return fish_catch()
+    source = Pasted(page["rows"]) if "rows" in page else _table_path(page["table"], folder)
+    header = True if "rows" in page else None
+    options = ReadOptions(header=header, target=page.get("target", ...), kinds=page.get("kinds", {}))
+    return read(source, options, progress).data
+
+
+def _table_path(name: str, folder: Path) -> Path:
+    """A sample's path, or one in the folder: someone else's example must not reach other files."""
+    if name in {path.stem for path in SAMPLES.glob("*.csv")}:
+        return SAMPLES / f"{name}.csv"
+    if "\0" in name or not (folder / name).resolve().is_relative_to(folder.resolve()):
+        raise InputError(f"The table “{name}” must be in the example's own folder.")
+    return folder / name
+
+
+def _changed(data: Dataset, page: Page) -> Dataset:
+    if "attributes" in page:
+        data = data.select(page["attributes"])
+    for cell in page.get("cells", ()):
+        if len(cell) < 3 or not 1 <= cell["row"] <= len(data):
+            raise InputError(f"Each of “cells” needs a row from 1 to {len(data)}, a column and a value.")
+        column = data[cell["column"]]
+        if math.isnan(value := column.parse(str(cell["value"]))) and cell["value"] != "":
+            raise InputError(f"“{column.name}” cannot hold “{cell['value']}”.")
+        data = data.with_cells(column.name, np.array([cell["row"] - 1]), np.array([value]))
+    if noise := page.get("noise"):
+        data = with_wrong_labels(data, noise.get("labels", 0), noise.get("seed", 0))
+        data = with_noise_attributes(data, noise.get("attributes", 0), noise.get("seed", 0))
+    return data
+
+
+def _settings(data: Dataset, given: Mapping[str, Any], progress: Progress) -> Settings:
+    plain: dict[str, Any] = {**given, "k": None} if given.get("k") == "all" else dict(given)
+    methods = plain.pop("learn", ())
+    settings = Settings(**plain)
+    if "k" not in given:
+        settings = with_degree(data, settings, settings.degree)
+    for method in methods:
+        settings = learn(method, data, settings, progress=progress)
+    return settings
+
+
+def _axes(data: Dataset, names: Sequence[str]) -> Axes:
+    if len(names) > 2:
+        raise InputError("“axes” names two attributes, or none for the principal components.")
+    x, y, *_ = *(data[name].name for name in names), None, None
+    return Axes(x, y)
+
+
+def _layers(page: Page) -> Layers:
+    chosen = dict.fromkeys(page.get("show", ()), True) | dict.fromkeys(page.get("hide", ()), False)
+    known = [field.name for field in fields(Layers)]
+    if unknown := sorted(chosen.keys() - known):
+        raise InputError(f"There is no layer “{unknown[0]}”. Choose from {', '.join(known)}.")
+    return Layers(**chosen)
+
+
+def _view(page: Page) -> View | None:
+    if not (edges := _numbers(page, "view", 4)):
+        return None
+    left, right, bottom, top = edges
+    if not (left < right and bottom < top):
+        raise InputError("“view” must be [left, right, bottom, top], with the lower of each pair first.")
+    return View((left, right), (bottom, top), 1.0 if page.get("equal_units") else None)
+
+
+def _numbers(page: Page, key: str, count: int) -> list[float]:
+    numbers = page.get(key, [])
+    if len(numbers) not in (0, count) or not all(abs(number) < 1e100 for number in numbers):
+        raise InputError(f"“{key}” must be a list of {count} finite numbers.")
+    return [float(number) for number in numbers]

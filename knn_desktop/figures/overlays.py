@@ -61,17 +61,17 @@ def _has_regions(plane: Plane) -> bool:
     return plane.has_map and plane.whole.data.target is not None and not plane.is_curve
 
 
-def has_centroids(plane: Plane) -> bool:
+def _has_centroids(plane: Plane) -> bool:
     data = plane.model.data
     is_plain = plane.has_map and plane.stretch() is not None and not plane.model.settings.has_learned_space
     return is_plain and 0 < len(data.class_names) <= MOST_CLASSES and len(data.labeled) > 0
 
 
-def has_truth(plane: Plane) -> bool:
+def _has_truth(plane: Plane) -> bool:
     return truth_of(plane.model.data) is not None
 
 
-def has_resamples(plane: Plane) -> bool:
+def _has_resamples(plane: Plane) -> bool:
     data = plane.model.data
     has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
     return plane.has_map and has_lines and len(plane.model.voting_rows) > 1
@@ -185,7 +185,7 @@ LAYERS = {
         "Centroids",
         "The borders of a rule that picks the nearest class mean",
         "draw the class means and the nearest-centroid border",
-        has_centroids,
+        _has_centroids,
         _centroids,
         ("nearest centroid", Symbol("dash", None)),
     ),
@@ -193,7 +193,7 @@ LAYERS = {
         "Bayes rule",
         "The best possible border or curve: the one behind the points",
         "draw the Bayes border or the true curve of a generated table",
-        has_truth,
+        _has_truth,
         _truth,
         ("Bayes rule", Symbol("dash", TRUTH_COLOR)),
     ),
@@ -201,7 +201,7 @@ LAYERS = {
         "Resample",
         "Overlay what the same settings give on other samples",
         "draw the borders that other samples would give",
-        has_resamples,
+        _has_resamples,
         _resamples,
         ("other samples", Symbol("dash", None, opacity=FAINT)),
         is_quick=_resamples_are_quick,

@@ -1,19 +1,31 @@
-"""How a query and its neighbors are drawn."""
+"""How a query and its neighbors are drawn, on a map or on a curve."""
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.maps.ball import ball_outline
+from knn_desktop.engine.maps.pixels import plane_points
+from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.plane import Plane
-from knn_desktop.figures.curve_probe import curve_probe_marks
+from knn_desktop.engine.regression import local_curve
+from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.row_marks import Palette
-from knn_desktop.project import View
+from knn_desktop.project import COLORS, View
 
 MOST_LINKS = 300
 """Of more neighbors, the nearest are linked and the ball shows the rest."""
 RING = Symbol("circle", None, 1.75, filled=False, opacity=0.8)
+FIT_COLOR, KERNEL_COLOR = COLORS[:2]
+SAMPLES = 400
+FIT_SAMPLES = 60
+MOST_WEIGHED = 300
+FAINTEST = 0.01
+"""Relative to the largest vote. A smaller one is not drawn."""
+KERNEL_BASE, KERNEL_HEIGHT = 0.015, 0.15
+"""As shares of the view's height."""
+HALOS = tuple(Symbol("circle", KERNEL_COLOR, 1 + 1.6 * step / 11, opacity=0.25) for step in range(12))
 
 
 def probe_marks(
@@ -23,7 +35,7 @@ def probe_marks(
     under: Drawing = ()
     over: Drawing = (rings(plane, vote.rows[:MOST_LINKS]),)
     if len(vote) and plane.is_curve:
-        under, over = curve_probe_marks(plane, at[0], vote, view)
+        under, over = _curve_marks(plane, at[0], vote, view)
     elif len(vote):
         reach = 10 * float(np.abs([*view.x, *view.y, *at]).max())
         outlines = ball_outline(plane.model, at, float(vote.distances[-1]), reach=reach)
@@ -58,3 +70,44 @@ def links(
 def rings(plane: Plane, rows: Ints, symbol: Symbol = RING) -> Marks:
     rows = rows[plane.is_drawn[rows]]
     return Marks.alike(plane.x[rows], plane.y[rows], symbol)
+
+
+def _curve_marks(plane: Plane, x: float, vote: Explanation, view: View) -> tuple[Drawing, Drawing]:
+    """Under the rows, the kernel and each neighbor's weight; over them, the local fit."""
+    weights = vote.votes / vote.votes.max()
+    seen = np.flatnonzero(weights >= FAINTEST)
+    seen = seen[:: len(seen) // MOST_WEIGHED + 1]
+    rows, height = vote.rows[seen], view.y[1] - view.y[0]
+    sizes = np.rint(np.sqrt(weights[seen]) * (len(HALOS) - 1)).astype(np.intp)
+    halos = Marks(plane.x[rows], plane.y[rows], HALOS, sizes)
+
+    xs = np.linspace(*view.x, SAMPLES)
+    outline, stems = _kernel(plane, x, vote, xs)
+    base, rise = view.y[0] + KERNEL_BASE * height, KERNEL_HEIGHT * height
+    kernel = Line(np.column_stack([xs, base + rise * outline]), KERNEL_COLOR, 1.5)
+    # One line that runs along the base, and up and down at each voter.
+    order = plane.x[rows].argsort()
+    tops = base + np.outer(rise * stems[seen][order], [0, 1, 0])
+    comb = Line(np.column_stack([plane.x[rows][order].repeat(3), tops.ravel()]), KERNEL_COLOR, opacity=0.6)
+
+    margin = 0.03 * (view.x[1] - view.x[0])
+    low, high = min(x, plane.x[rows].min()) - margin, max(x, plane.x[rows].max()) + margin
+    along = np.linspace(np.clip(low, *view.x), np.clip(high, *view.x), FIT_SAMPLES)
+    fitted = local_curve(plane.model, vote, along).clip(view.y[0] - 10 * height, view.y[1] + 10 * height)
+    answer = Marks.alike(np.array([x]), np.array([vote.prediction]), Symbol("diamond", FIT_COLOR, 1.3))
+    upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)
+    return (upright, comb, kernel, halos), (Line(np.column_stack([along, fitted]), FIT_COLOR, 2.5), answer)
+
+
+def _kernel(plane: Plane, x: float, vote: Explanation, xs: Floats) -> tuple[Floats, Floats]:
+    """From 0 to 1: the weight that a row would have at each of `xs`, and that of each voter."""
+    model, weighting = plane.model, WEIGHTINGS[plane.model.settings.weighting]
+    probe, samples = (model.located(plane_points(model, at, at)) for at in (np.array([x]), xs))
+    distances = np.append(model.search_space.distances(probe, samples), vote.distances)
+    if not weighting.has_width:  # 1/d has no top, so it is cut off at the nearest voter's
+        distances = np.maximum(distances, vote.distances[0])
+    weights = weighting.weigh(distances[None], model.settings.width)[0]
+    if model.k is not None:
+        weights = weights * (distances <= vote.distances[-1] * (1 + TIE))
+    weights = weights / weights.max()
+    return weights[: len(xs)], weights[len(xs) :] * vote.shares

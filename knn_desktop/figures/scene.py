@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.figures.colors import ColorScale
-from knn_desktop.figures.drawing import Drawing, Symbol
+from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.figures.forecast import RIM, Forecast
 from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.overlays import Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
 from knn_desktop.figures.row_marks import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
-from knn_desktop.project import Layers, Project, View
+from knn_desktop.figures.scene import Scene, Subject
+from knn_desktop.project import PANEL_NAMES, Layers, Project, View
+
+FRAME_MARGIN = 0.04
 
 
 class Subject:
@@ -168,3 +174,76 @@ class Scene:
             palette.scale,
             plane,
         )
+
+
+def framed(scene: Scene, on_screen: View) -> Scene:
+    """The scene with its view widened to every mark on screen, but not to the window's empty margins."""
+    x, y = scene.view.x, scene.view.y
+    (left, right), (bottom, top) = on_screen.x, on_screen.y
+    for marks in (part for part in (*scene.rows, *scene.over) if isinstance(part, Marks)):
+        shown = (left <= marks.x) & (marks.x <= right) & (bottom <= marks.y) & (marks.y <= top)
+        x, y = _widened(x, marks.x[shown]), _widened(y, marks.y[shown])
+    return replace(scene, view=replace(scene.view, x=x, y=y))
+
+
+def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:
+    low, high = edges
+    spread = np.append(positions, edges)
+    least, most = float(spread.min()), float(spread.max())
+    margin = FRAME_MARGIN * (most - least)
+    return least - margin * (least < low), most + margin * (most > high)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Two to four settings on one table, side by side, with one view and one probe."""
+
+    scenes: tuple[Scene, ...]
+
+    @classmethod
+    def of(cls, project: Project) -> Comparison:
+        planes = [Subject(panel_project(project, panel)).plane for panel in range(len(project.panels))]
+        return cls(
+            tuple(
+                Scene.of(linked(panel_project(project, panel), plane, planes[project.panel]))
+                for panel, plane in enumerate(planes)
+            )
+        )
+
+    @property
+    def wording(self) -> tuple[str, list[str]]:
+        return contrasted([scene.plane.whole.settings for scene in self.scenes])
+
+
+def panel_project(project: Project, panel: int) -> Project:
+    """One panel, as a Project of its own."""
+    return replace(project, settings=project.panels[panel], compared=(), panel=0)
+
+
+def shares_coordinates(one: Plane, other: Plane) -> bool:
+    """Whether a position means the same in both. Principal components differ with the scaling."""
+    if not (one.axes.are_components and other.axes.are_components):
+        return one.axes == other.axes
+    return np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y)
+
+
+def linked(project: Project, plane: Plane, reference: Plane) -> Project:
+    """The project, without its view and probe unless they mean the same as in the reference panel."""
+    return project if shares_coordinates(plane, reference) else replace(project, view=None, probe=None)
+
+
+def contrasted(panels: Sequence[Settings]) -> tuple[str, list[str]]:
+    """What all the settings share, and for each a title that says how it differs."""
+    parts = [replace(settings, dropped=None).describe().split(", ") for settings in panels]
+    shared = [part for part in parts[0] if all(part in others for others in parts)]
+    titles = []
+    for name, settings, own in zip(PANEL_NAMES, panels, parts, strict=False):
+        different = [part for part in own if part not in shared]
+        if not settings.degree and any(other.degree for other in panels):
+            different.append("degree 0")
+        if any(other.dropped for other in panels):
+            different.append(
+                f"{len(settings.dropped.ids):,} rows dropped" if settings.dropped else "all rows"
+            )
+        titles.append(f"{name}: {', '.join(different or own[:1])}")
+    return ", ".join(shared), titles

@@ -103,7 +103,7 @@ def _weight_rows(outcome: Outcome) -> Rows:
     return [("Attribute", heading), *((name, f"{weight:.3g}") for name, weight in ranked)]
 
 
-def kept_rows(outcome: Outcome) -> Rows:
+def _kept_rows(outcome: Outcome) -> Rows:
     rows = [(name, f"{kept:,}", f"{total:,}") for name, (kept, total) in outcome.kept_by_class.items()]
     return [("Class", "Kept", "Of"), *rows]
 
@@ -132,4 +132,4 @@ def outcome_rows(outcome: Outcome) -> Rows:
     """What a method found, in the form that suits it; only a header if there is nothing to list."""
     if outcome.trials:
         return _trial_rows(outcome)
-    return kept_rows(outcome) if outcome.kept_by_class else _weight_rows(outcome)
+    return _kept_rows(outcome) if outcome.kept_by_class else _weight_rows(outcome)

@@ -11,8 +11,7 @@ from knn_desktop import Model
 from knn_desktop.engine.experiments.samples import error_against_n
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.synthetic.noise import with_noise_attributes
-from knn_desktop.examples.example_file import SAMPLES, read_example, shipped
-from knn_desktop.examples.pages import page_project
+from knn_desktop.examples.example_file import SAMPLES, page_project, read_example, shipped
 from knn_desktop.examples.text import UNKNOWN, FactFinder
 
 EXAMPLES = {path.stem.split("-")[0]: read_example(path) for path in (*shipped(), *shipped(SAMPLES))}

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from knn_desktop import InputError
-from knn_desktop.examples.example_file import PAGE, read_example
+from knn_desktop.examples.example_file import PAGE, page_project, read_example
 from knn_desktop.examples.facts import FACTS
-from knn_desktop.examples.pages import page_project
 from knn_desktop.examples.text import FactFinder, as_html
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")

@@ -1,8 +1,7 @@
 import numpy as np
 
 from knn_desktop import Dataset
-from knn_desktop.figures.cloud import cloud_image
-from knn_desktop.figures.drawing import Symbol
+from knn_desktop.figures.drawing import Symbol, cloud_image
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 

@@ -17,9 +17,18 @@ from matplotlib.transforms import Affine2D, offset_copy
 
 from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.figure_options import POINTS_PER_INCH
-from knn_desktop.figures.cloud import cloud_image
 from knn_desktop.figures.colors import Pixels
-from knn_desktop.figures.drawing import MARK_SIZE, MOST_SYMBOLS, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.figures.drawing import (
+    MARK_SIZE,
+    MOST_SYMBOLS,
+    OUTLINES,
+    Drawing,
+    Line,
+    Marks,
+    Symbol,
+    Tags,
+    cloud_image,
+)
 from knn_desktop.figures.export.grayscale import PrintColors
 from knn_desktop.figures.export.page import INK, PAPER, FigurePage
 

@@ -176,7 +176,7 @@ class Zone:
         Shapes that only touch show the paper between them when smoothed. Painted in order, these cannot,
         and nothing but its two neighbors lies under a border.
         """
-        inside = grown(self.crop == self.value, overlap) & (self.crop >= self.value)
+        inside = _dilated(self.crop == self.value, overlap) & (self.crop >= self.value)
         tracer = contourpy.contour_generator(self.xs, self.ys, inside, fill_type="ChunkCombinedCode")
         return self._path(tracer.filled(0.5, 2))
 
@@ -203,7 +203,7 @@ def _positions(count: int) -> Floats:
     return np.concatenate([[0], np.arange(1.5, count - 1), [count]])
 
 
-def grown(mask: Mask, reach: int) -> Mask:
+def _dilated(mask: Mask, reach: int) -> Mask:
     mask = mask.copy()
     for view in (mask, mask.T):
         for _ in range(reach):

@@ -11,7 +11,6 @@ from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.labels import as_number
 from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.fonts import wrapped
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors
@@ -20,7 +19,7 @@ from knn_desktop.figures.export.marks import draw, key_of
 from knn_desktop.figures.export.page import SMALL, FigurePage, Painter
 from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Comparison, Scene
 from knn_desktop.figures.scores import plane_scores
 from knn_desktop.files.wording import counted
 from knn_desktop.project import PANEL_NAMES

@@ -19,12 +19,12 @@ from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures import score_tables
 from knn_desktop.figures.axis import spell_number
 from knn_desktop.figures.charts import curve_chart, detail_plots
-from knn_desktop.figures.comparison import Comparison
 from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin, command_for, command_line, is_same_table
 from knn_desktop.figures.row_marks import MOST_NAMED
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Comparison, Scene
+from knn_desktop.figures.score_tables import scored_rows
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
 from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.reading import stem_of
@@ -181,7 +181,7 @@ def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Sc
         return
     found = left_out_predictions(model, stage(progress, 0, 2), SCORED_ROWS)
     curve = k_curve(model, None, stage(progress, 1, 2), CURVE_ROWS)
-    rows = score_tables.scored_rows(found.score)
+    rows = scored_rows(found.score)
     yield " ".join([f"Leave-one-out, on {rows}.", *score_tables.score_notes(found.score)])
     if found.score.caveat:
         remedy = (
