@@ -19,7 +19,6 @@ from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
 from knn_desktop.engine.synthetic.recipe import Recipe
-from knn_desktop.examples.example_file import SAMPLES, SOURCES, Example, Page
 from knn_desktop.examples.text import check_text
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.reading import naming, read

@@ -10,7 +10,6 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.figures.colors import Pixels, channels, packed
-from knn_desktop.figures.drawing import OUTLINES, Symbol
 
 MARK_SIZE = 10.0
 """The width of a symbol of scale 1."""

@@ -23,7 +23,6 @@ from knn_desktop.figures.map_layer import MapLayer
 from knn_desktop.figures.overlays import Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
 from knn_desktop.figures.row_marks import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
-from knn_desktop.figures.scene import Scene, Subject
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 
 FRAME_MARGIN = 0.04
