@@ -42,7 +42,7 @@ class AxisChoices(QWidget):
         self.y_choice.show_key(plane.axes.y)
 
     def _choose(self, name: str | None, is_x: bool) -> None:
-        """Choosing the other axis's attribute swaps the two."""
+        """Sets one axis. Choosing the other axis's attribute swaps the two."""
         data = self._document.data
         axes = self._document.project.axes.fitting(data)
         own, other = (axes.x, axes.y) if is_x else (axes.y, axes.x)

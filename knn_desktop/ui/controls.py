@@ -83,7 +83,7 @@ def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButto
 
 
 def drop_icons(holder: QWidget) -> None:
-    """Qt's own icons for OK, Cancel and the like suit neither the window's nor its dark theme."""
+    """Removes Qt's icons from OK, Cancel and the like: they suit neither the window nor its dark theme."""
     for button in holder.findChildren(QPushButton):
         button.setIcon(QIcon())
 
@@ -116,13 +116,13 @@ class Choice(QComboBox):
         with QSignalBlocker(self):
             self.clear()
             self.addItems([label for _, label, _ in listed])
-            for place, (_, _, tip) in enumerate(listed):
+            for index, (_, _, tip) in enumerate(listed):
                 if tip:
-                    self.setItemData(place, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
+                    self.setItemData(index, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
 
     def show_key(self, key: object) -> None:
         with QSignalBlocker(self):
-            self.setCurrentIndex(next((place for place, o in enumerate(self._options) if o[0] == key), -1))
+            self.setCurrentIndex(next((index for index, o in enumerate(self._options) if o[0] == key), -1))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -168,7 +168,7 @@ def seed_box(tip: str = "The same seed gives the same result", prefix: str = "se
 
 
 def _offered_letter(event: QEvent) -> QKeyEvent | None:
-    """Qt offers each key to the control with the focus, before it looks for a shortcut."""
+    """Returns the event if it is a letter that Qt offers to a control before it looks for a shortcut."""
     if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
         return event if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z else None
     return None
@@ -193,7 +193,7 @@ class NumberSlider(QWidget):
         self.row = hbox((self.slider, 1), self.box, parent=self)
         self.slider.sliderPressed.connect(lambda: document.begin_gesture(f"Change {name}"))
         self.slider.sliderReleased.connect(document.end_gesture)
-        self.slider.valueChanged.connect(lambda place: self.changed.emit(self._stops[place]))
+        self.slider.valueChanged.connect(lambda index: self.changed.emit(self._stops[index]))
         self.box.valueChanged.connect(self.changed)
 
     def show_value(self, value: float, stops: Sequence[float]) -> None:

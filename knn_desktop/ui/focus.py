@@ -52,28 +52,28 @@ def stops_in(part: QWidget | QLayout) -> Iterator[QWidget]:
 
 
 def go_to_stop(parts: Sequence[QWidget], step: int) -> None:
-    """Qt's own order for Tab is that in which the controls were made, and tabs and panels are made late."""
+    """Moves the focus in layout order. Qt's order is that of creation, and tabs and panels are made late."""
     stops = dict.fromkeys(stop for part in parts for stop in stops_in(part))
-    _go_round([(stop, stop) for stop in stops], step)
+    _cycle([(stop, stop) for stop in stops], step)
 
 
 def go_to_pane(panes: Sequence[QWidget], step: int) -> None:
-    _go_round([(pane, first) for pane in panes if (first := _entrance(pane))], step)
+    _cycle([(pane, first) for pane in panes if (first := _first_control(pane))], step)
 
 
-def _entrance(pane: QWidget) -> QWidget | None:
-    """The open tab is entered at its table or plot, past the line of buttons above it."""
+def _first_control(pane: QWidget) -> QWidget | None:
+    """Returns the pane's first control; for the open tab, its table or plot."""
     stops = list(stops_in(pane))
     if isinstance(pane, QStackedWidget):
         stops.sort(key=lambda stop: isinstance(stop, SHOW_FOCUS))
     return stops[0] if stops else None
 
 
-def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
-    """Each place is an area, and the control by which it is entered."""
+def _cycle(areas: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
+    """Moves the focus to the next or previous area, each given with the control that enters it."""
     focus = QApplication.focusWidget()
-    holding = [at for at, (area, _) in enumerate(places) if focus and area.isAncestorOf(focus)]
-    target = places[(holding[-1] + step) % len(places) if holding else 0][1]
+    holding = [at for at, (area, _) in enumerate(areas) if focus and area.isAncestorOf(focus)]
+    target = areas[(holding[-1] + step) % len(areas) if holding else 0][1]
     target.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
     target.setFocus(Reason.TabFocusReason if step > 0 else Reason.BacktabFocusReason)
     if not isinstance(target, SHOW_FOCUS):
@@ -81,7 +81,7 @@ def _go_round(places: Sequence[tuple[QWidget, QWidget]], step: int) -> None:
 
 
 def finish_typing(window: QWidget) -> None:
-    """A cell's editor hands over its text only on losing the focus, which no shortcut takes from it."""
+    """Commits a cell's open editor, which a shortcut would leave with the focus and its text."""
     if isinstance(editor := window.focusWidget(), QLineEdit):
         for view in window.findChildren(QAbstractItemView):
             if view.isAncestorOf(editor):
@@ -100,12 +100,12 @@ class FocusRing(QWidget):
         self._around = around
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         around.installEventFilter(self)
-        self._place()
+        self._reposition()
         self.show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._reposition()
         elif event.type() == QEvent.Type.FocusOut:
             self.hide()
             self.deleteLater()
@@ -115,7 +115,7 @@ class FocusRing(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.current().accent))
 
-    def _place(self) -> None:
+    def _reposition(self) -> None:
         box = self._around.rect()
         self.setGeometry(box)
         self.setMask(QRegion(box) - QRegion(box.adjusted(RING_WIDTH, RING_WIDTH, -RING_WIDTH, -RING_WIDTH)))

@@ -26,28 +26,28 @@ def buddy_label(text: str, control: QWidget) -> QLabel:
 
 def heading(text: str = "") -> QLabel:
     label = plain_label(text)
-    _embolden(label)
+    _set_bold(label)
     return label
 
 
-def _embolden(widget: QWidget) -> None:
+def _set_bold(widget: QWidget) -> None:
     font = widget.font()
     font.setBold(True)
     widget.setFont(font)
 
 
 def plain_tip(text: str) -> str:
-    """For a tooltip, which is always open to markup."""
+    """Escapes text for a tooltip, which is always open to markup."""
     return f"<div style='white-space: pre-wrap'>{html.escape(text)}</div>" if text else ""
 
 
 def plain_caption(text: str) -> str:
-    """For a button, tab or menu item, where & marks a shortcut."""
+    """Escapes text for a button, tab or menu item, where & marks a shortcut."""
     return text.replace("&", "&&")
 
 
 def describe(widget: QWidget, name: str, tip: str) -> None:
-    """For screen readers and for the pointer."""
+    """Gives a widget its accessible name and its tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
 
@@ -86,7 +86,7 @@ class OneLine(QWidget):
         super().__init__()
         self._text, self._align, self._cut = "", align, cut
         if bold:
-            _embolden(self)
+            _set_bold(self)
         self.setForegroundRole(QPalette.ColorRole.PlaceholderText if muted else QPalette.ColorRole.WindowText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 

@@ -45,7 +45,7 @@ class MessageBar(QWidget):
         self.is_failure = is_failure
         self.remedy.hide()
         self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
-        self._place()
+        self._reposition()
         self.show()
         self.raise_()
         if is_failure:
@@ -59,7 +59,7 @@ class MessageBar(QWidget):
         self.remedy.setText(label)
         describe(self.remedy, label, tip)
         self.remedy.show()
-        self._place()
+        self._reposition()
 
     def _use_remedy(self) -> None:
         self.hide()
@@ -69,7 +69,7 @@ class MessageBar(QWidget):
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
-    def _place(self) -> None:
+    def _reposition(self) -> None:
         wanted = self.label.fontMetrics().horizontalAdvance(self.label.text()) + 64
         wanted += 0 if self.remedy.isHidden() else self.remedy.sizeHint().width() + 8
         width = min(wanted, WIDEST, self._over.width() - 24)
@@ -77,7 +77,7 @@ class MessageBar(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._reposition()
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -49,7 +49,7 @@ DARK = Theme(
 
 
 def current() -> Theme:
-    """Widgets ask this when they paint; a change of theme repaints them all."""
+    """Returns the theme in use. Widgets ask when they paint, and a change of theme repaints them all."""
     return DARK if QApplication.palette().color(Role.Window).lightness() < 128 else LIGHT
 
 
@@ -94,7 +94,7 @@ def apply() -> None:
 
 
 def for_check_boxes(palette: QPalette) -> QPalette:
-    """Fusion outlines a check box in a darker gray, which a dark window would swallow."""
+    """Returns the palette with a lighter fill, since a dark window hides Fusion's outline of a check box."""
     filled = QPalette(palette)
     filled.setColor(Role.Base, QColor(DARK.rule if current() is DARK else LIGHT.paper))
     return filled

@@ -25,7 +25,7 @@ from knn_desktop.ui import theme
 from knn_desktop.ui.canvas import tools
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
-from knn_desktop.ui.canvas.steering import STEERING_KEYS, steer
+from knn_desktop.ui.canvas.steering import CANVAS_KEYS, handle_key
 
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
@@ -61,7 +61,8 @@ class Canvas(SceneView):
         self._follow()
 
     def shown_scene(self) -> Scene | None:
-        """With a view that holds every mark on screen, and is stretched if that is, for export."""
+        """Returns the scene for export, with a view that holds every mark on screen and is stretched
+        alike."""
         if self.picture is None or self.frame is None:
             return None
         on_screen = self.frame.view
@@ -83,7 +84,7 @@ class Canvas(SceneView):
         self._follow()
 
     def _source(self) -> tuple[Scene | None, str]:
-        """What to show, or why there is nothing."""
+        """Returns the scene to show, or why there is none."""
         return self._document.analysis.scene, self._document.analysis.problem
 
     def _follow(self) -> None:
@@ -198,7 +199,7 @@ class Canvas(SceneView):
             )
 
     def _advance(self, pointer: Pointer | None) -> None:
-        """The gesture is dropped as soon as it ends, is refused or fails."""
+        """Sends the gesture a position, and drops it as soon as it ends, is refused or fails."""
         gesture, self._gesture, self._feedback = self._gesture, None, ()
         assert gesture is not None
         try:
@@ -229,9 +230,9 @@ class Canvas(SceneView):
             self._draw_overlay()
         elif key == Key.Key_Space:
             self._space_is_down = True
-        elif self._gesture is None and key in STEERING_KEYS and self.picture and self.frame:
+        elif self._gesture is None and key in CANVAS_KEYS and self.picture and self.frame:
             with document.refusals():
-                steer(document, self.frame, self.picture.plane, event)
+                handle_key(document, self.frame, self.picture.plane, event)
         else:
             event.ignore()
 

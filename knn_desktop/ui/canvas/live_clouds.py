@@ -24,7 +24,7 @@ MOST_LINE_POINTS = 10_000
 
 
 @dataclass(frozen=True)
-class Request:
+class CloudRequest:
     parts: Drawing
     """One Marks, or many Lines."""
     frame: Frame
@@ -33,19 +33,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Cloud:
-    request: Request
+    request: CloudRequest
     content: QImage | Marks
     """The marks in view, if they are few enough to draw one by one."""
 
 
-def stamp(request: Request, progress: Progress) -> Cloud:
+def render_cloud(request: CloudRequest, progress: Progress) -> Cloud:
     first = request.parts[0]
     return Cloud(
-        request, _stamped(first, request) if isinstance(first, Marks) else _traced(request, progress)
+        request,
+        _rasterize_marks(first, request) if isinstance(first, Marks) else _rasterize_lines(request, progress),
     )
 
 
-def _stamped(marks: Marks, request: Request) -> QImage | Marks:
+def _rasterize_marks(marks: Marks, request: CloudRequest) -> QImage | Marks:
     frame = request.frame
     left, top, shown = in_view(marks, frame, 0)
     if len(left) <= MOST_SYMBOLS:
@@ -56,14 +57,14 @@ def _stamped(marks: Marks, request: Request) -> QImage | Marks:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def _traced(request: Request, progress: Progress) -> QImage:
+def _rasterize_lines(request: CloudRequest, progress: Progress) -> QImage:
     height, width = request.frame.pixels
     image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(request.frame.density)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        for place, line in enumerate(request.parts):
-            progress(place / len(request.parts))
+        for index, line in enumerate(request.parts):
+            progress(index / len(request.parts))
             paint_drawing(painter, (line,), request.frame, request.theme)
     return image
 
@@ -75,7 +76,7 @@ class LiveClouds(QObject):
         super().__init__(parent)
         self._jobs, self._lane = jobs, lane
         self._runs: list[tuple[str, Drawing]] = []
-        self._wanted: dict[str, Request] = {}
+        self._wanted: dict[str, CloudRequest] = {}
         self._clouds: dict[str, Cloud] = {}
         self._is_asking = False
 
@@ -84,13 +85,13 @@ class LiveClouds(QObject):
         self._want({})
 
     def ask(self, drawing: Drawing, frame: Frame, theme: Theme) -> None:
-        """Called just before painting."""
+        """Starts a job for each cloud that has changed. Called just before painting."""
         self._runs, self._is_asking = list(_named_runs(drawing)), True
-        self._want({name: Request(parts, frame, theme) for name, parts in self._runs if name})
+        self._want({name: CloudRequest(parts, frame, theme) for name, parts in self._runs if name})
         self._is_asking = False
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        """The whole drawing, with its clouds as they stand."""
+        """Paints the whole drawing, with the latest image of each cloud."""
         for name, parts in self._runs:
             if not name:
                 paint_drawing(painter, parts, frame, theme)
@@ -101,14 +102,14 @@ class LiveClouds(QObject):
             else:
                 paint_image(painter, cloud.content, cloud.request.frame, frame)
 
-    def _want(self, requests: dict[str, Request]) -> None:
+    def _want(self, requests: dict[str, CloudRequest]) -> None:
         before, self._wanted = self._wanted, requests
         for name in before.keys() - requests.keys():
             self._jobs.cancel(f"{self._lane} {name}")
             self._clouds.pop(name, None)
         for name, request in requests.items():
             if request != before.get(name):
-                work, done = partial(stamp, request), partial(self._take, name)
+                work, done = partial(render_cloud, request), partial(self._take, name)
                 self._jobs.start(f"{self._lane} {name}", work, done, patience=PATIENCE, yields=False)
 
     def _take(self, name: str, cloud: Cloud) -> None:
@@ -118,7 +119,8 @@ class LiveClouds(QObject):
 
 
 def _named_runs(drawing: Drawing) -> Iterator[tuple[str, Drawing]]:
-    """The drawing in pieces. Only a cloud has a name, such as "Marks 2", as its successor will."""
+    """Splits the drawing into runs. Only a cloud has a name, such as "Marks 2", which lasts between
+    frames."""
     counts: Counter[str] = Counter()
     for _, run in groupby(drawing, _style):
         parts = tuple(run)

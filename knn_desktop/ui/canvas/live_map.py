@@ -22,10 +22,10 @@ BUDGET = 0.006
 """Seconds of a frame that a moving map may take."""
 PATIENCE = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
-REST_MS = 70
+DEBOUNCE_MS = 70
 SLOW = 1.0
 """Seconds for an exact map that is worth a step on the way."""
-MIDDLING, COARSEST = 4, 24
+MEDIUM, COARSEST = 4, 24
 """Device pixels across one pixel of the map."""
 
 
@@ -55,18 +55,18 @@ def render(request: Request, coarseness: float, progress: Progress) -> Picture:
     return Picture(request, coarseness, content, time.perf_counter() - start)
 
 
-def render_soon(request: Request, coarseness: float, progress: Progress) -> Picture:
-    """If a change has made maps far slower, it gives up on the coarseness that suited the last one."""
+def render_coarse(request: Request, coarseness: float, progress: Progress) -> Picture:
+    """Renders a coarse map, or the coarsest if a change has made this one too slow."""
     deadline = time.perf_counter() + PATIENCE
 
-    def hurry(fraction: float) -> None:
+    def check_deadline(fraction: float) -> None:
         progress(fraction)
         if time.perf_counter() > deadline and fraction < 0.5:
             raise TimeoutError
 
     if coarseness < COARSEST:
         with suppress(TimeoutError):
-            return render(request, coarseness, hurry)
+            return render(request, coarseness, check_deadline)
     return render(request, COARSEST, progress)
 
 
@@ -81,8 +81,8 @@ class LiveMap(QObject):
         self._coarseness = 3.0
         self._exact_seconds = 0.0
         self._is_asking = False
-        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
-        self._rest.timeout.connect(self._sharpen)
+        self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
+        self._debounce.timeout.connect(self._refine)
 
     @property
     def is_exact(self) -> bool:
@@ -91,30 +91,30 @@ class LiveMap(QObject):
         return self.picture.request == self._wanted and self.picture.coarseness == 1
 
     def forget(self) -> None:
-        """The picture is of other data or axes, so it must not stand in for the next."""
+        """Drops a map of other data or axes, which must not stand in for the next."""
         self._wanted = self.picture = None
         for lane in (self._exact_lane, self._coarse_lane):
             self._jobs.cancel(lane)
 
     def ask(self, request: Request, in_motion: bool) -> None:
-        """Called just before painting, so that a burst of changes costs one map."""
+        """Starts the jobs for a new map. Called just before painting, so a burst of changes costs one map."""
         if request == self._wanted:
             return
         self._wanted, self._is_asking = request, True
         self._jobs.cancel(self._exact_lane)
-        allowance = BUDGET if in_motion or self._rest.isActive() else PATIENCE
+        allowance = BUDGET if in_motion or self._debounce.isActive() else PATIENCE
         if tries_exact := self._exact_seconds < allowance:
-            self._sharpen(PATIENCE)
+            self._refine(PATIENCE)
         if not self.is_exact:
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
-            work = partial(render_soon, request, self._coarseness)
+            work = partial(render_coarse, request, self._coarseness)
             self._jobs.start(self._coarse_lane, work, self._take_coarse, patience=BUDGET, yields=False)
-        self._rest.start()
+        self._debounce.start()
         self._is_asking = False
 
     def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
-        """The latest picture, wherever its view now lies."""
+        """Paints the latest map, wherever its view now lies."""
         if self.picture is None:
             return
         content, drawn = self.picture.content, self.picture.request.frame
@@ -123,32 +123,32 @@ class LiveMap(QObject):
         else:
             paint_image(painter, content, drawn, frame)
 
-    def _sharpen(self, patience: float = 0.0) -> None:
-        """A slow map comes by way of a middling one, once the coarse one is there."""
+    def _refine(self, patience: float = 0.0) -> None:
+        """Starts the exact map. A slow one waits for the coarse map, and follows one of medium resolution."""
         request, shown = self._wanted, self.picture
         if request is None or self.is_exact:
             return
         if not patience and self._jobs.is_busy(self._coarse_lane):
-            self._rest.start()
+            self._debounce.start()
             return
-        is_far = self._exact_seconds > SLOW and shown is not None and shown.coarseness > 2 * MIDDLING
-        work = partial(render, request, MIDDLING if is_far else 1)
+        is_far = self._exact_seconds > SLOW and shown is not None and shown.coarseness > 2 * MEDIUM
+        work = partial(render, request, MEDIUM if is_far else 1)
         self._jobs.start(
-            self._exact_lane, work, self._take_sharper, title="Drawing the map", patience=patience
+            self._exact_lane, work, self._take_refined, title="Drawing the map", patience=patience
         )
 
-    def _take_sharper(self, picture: Picture) -> None:
+    def _take_refined(self, picture: Picture) -> None:
         self._show(picture)
         if picture.coarseness == 1:
             self._exact_seconds = picture.seconds
         else:
-            self._sharpen()
+            self._refine()
 
     def _take_coarse(self, picture: Picture) -> None:
         # The coarser a map, the more time it is allowed: no coarseness removes the fixed cost.
-        steer = math.sqrt(picture.seconds / BUDGET * MIDDLING / max(picture.coarseness, 2))
-        if not 0.85 < steer < 1.1:
-            self._coarseness = min(max(picture.coarseness * steer, 1.5), COARSEST)
+        factor = math.sqrt(picture.seconds / BUDGET * MEDIUM / max(picture.coarseness, 2))
+        if not 0.85 < factor < 1.1:
+            self._coarseness = min(max(picture.coarseness * factor, 1.5), COARSEST)
         self._show(picture)
 
     def _show(self, picture: Picture) -> None:

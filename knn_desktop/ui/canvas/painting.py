@@ -94,12 +94,12 @@ def paint_drawing(painter: QPainter, drawing: Drawing, frame: Frame, theme: Them
 
 
 def as_image(pixels: Pixels, image_format: QImage.Format) -> QImage:
-    """Shares the array's memory."""
+    """Returns an image that shares the array's memory."""
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], image_format)
 
 
 def paint_image(painter: QPainter, image: QImage, drawn_for: Frame, frame: Frame) -> None:
-    """Pixel for pixel if it was made for this frame; else stretched to where its view now lies."""
+    """Paints an image pixel for pixel if it was made for this frame, or else stretched to its view."""
     if drawn_for == frame and (image.height(), image.width()) == frame.pixels:
         image.setDevicePixelRatio(frame.density)
         painter.drawImage(QPointF(), image)
@@ -149,11 +149,11 @@ def _paint_marks(painter: QPainter, marks: Marks, frame: Frame, theme: Theme) ->
     left, top, shown = in_view(marks, frame, OVERHANG)
     which = marks.which[shown]
     sprites = {
-        place: sprite(marks.symbols[place], theme, frame.density) for place in np.unique(which).tolist()
+        index: sprite(marks.symbols[index], theme, frame.density) for index in np.unique(which).tolist()
     }
-    halves = {place: pixmap.width() / frame.density / 2 for place, pixmap in sprites.items()}
-    for x, y, place in zip(left.tolist(), top.tolist(), which.tolist(), strict=True):
-        painter.drawPixmap(QPointF(x - halves[place], y - halves[place]), sprites[place])
+    halves = {index: pixmap.width() / frame.density / 2 for index, pixmap in sprites.items()}
+    for x, y, index in zip(left.tolist(), top.tolist(), which.tolist(), strict=True):
+        painter.drawPixmap(QPointF(x - halves[index], y - halves[index]), sprites[index])
 
 
 def _paint_tags(painter: QPainter, tags: Tags, frame: Frame, theme: Theme) -> None:
@@ -164,16 +164,16 @@ def _paint_tags(painter: QPainter, tags: Tags, frame: Frame, theme: Theme) -> No
     painter.setPen(QColor(theme.ink))
     left, top, shown = in_view(tags, frame, OVERHANG)
     taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in zip(left.tolist(), top.tolist(), strict=True)]
-    for x, y, place in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
-        text = tags.texts[place]
+    for x, y, index in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
+        text = tags.texts[index]
         if text.isdecimal():
             painter.drawText(QPointF(x + 5, y - 4), text)
         else:
-            taken.append(_room_for(painter.fontMetrics().size(0, text), QPointF(x, y), taken, frame))
+            taken.append(_label_box(painter.fontMetrics().size(0, text), QPointF(x, y), taken, frame))
             painter.drawText(taken[-1], Qt.TextFlag.TextDontClip, text)
 
 
-def _room_for(size: QSize, mark: QPointF, taken: list[QRectF], frame: Frame) -> QRectF:
+def _label_box(size: QSize, mark: QPointF, taken: list[QRectF], frame: Frame) -> QRectF:
     """The first spot beside a mark, outside its rings, where a name is in view and covers nothing."""
     boxes = [
         QRectF(mark + QPointF(right, down), size)
@@ -199,7 +199,7 @@ def symbol_pixmap(symbol: Symbol, widget: QWidget) -> QPixmap:
 
 
 def symbol_icon(symbol: Symbol, widget: QWidget) -> QIcon:
-    """Keeps its color when its row is selected."""
+    """Returns an icon that keeps its color when its row is selected."""
     icon = QIcon(pixmap := symbol_pixmap(symbol, widget))
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

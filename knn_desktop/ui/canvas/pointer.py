@@ -29,7 +29,7 @@ class Pointer:
     def at(self) -> tuple[float, float]:
         return self.frame.to_plane(self.left, self.top)
 
-    def strays_to(self, other: Pointer) -> bool:
+    def is_drag_to(self, other: Pointer) -> bool:
         return math.hypot(other.left - self.left, other.top - self.top) >= DRAG_START
 
     def is_on(self, position: tuple[float, float] | None) -> bool:
@@ -38,8 +38,8 @@ class Pointer:
             and math.dist(self.frame.to_screen(*position), (self.left, self.top)) <= GRAB_RADIUS + 2
         )
 
-    def tidy(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """With no more digits than the screen can tell apart."""
+    def rounded(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Rounds coordinates to the digits that the screen can tell apart."""
         x_digits, y_digits = (-math.floor(math.log10(unit)) for unit in self.frame.unit)
         return x.round(x_digits), y.round(y_digits)
 

@@ -117,7 +117,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         return Frame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
 
     def to_area(self, position: QPointF) -> QPointF:
-        """From the widget's coordinates."""
+        """Converts a position from the widget's coordinates to the plot's."""
         return position - self.area.scenePos()
 
     def show_scene(self, scene: Scene | None) -> None:

@@ -12,13 +12,13 @@ from knn_desktop.ui.canvas.pointer import Pointer
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 """Right and down."""
-STEERING_KEYS = (*ARROWS, Key.Key_Return, Key.Key_Enter)
+CANVAS_KEYS = (*ARROWS, Key.Key_Return, Key.Key_Enter)
 ARROW_STEP = 5
 LEAP = 8
 """Steps at once, with Shift or in panning."""
 
 
-def steer(document: Document, frame: Frame, plane: Plane, event: QKeyEvent) -> None:
+def handle_key(document: Document, frame: Frame, plane: Plane, event: QKeyEvent) -> None:
     probe = document.project.probe
     left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
     if event.key() not in ARROWS:

@@ -14,7 +14,7 @@ from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 
 SPRAY_SPACING = 7
 """Points of travel for each row sprayed."""
-SKETCHED = Symbol("circle", None, 0.7)
+PREVIEW_SYMBOL = Symbol("circle", None, 0.7)
 
 
 class Stroke(Protocol):
@@ -23,19 +23,19 @@ class Stroke(Protocol):
     def commit(self, document: Document) -> None:
         """Applies what has built up since the last time."""
 
-    def sketch(self) -> Drawing:
+    def preview(self) -> Drawing:
         """A stand-in for what the scene does not show yet."""
 
 
 class Move:
     def __init__(self, press: Pointer, ids: Ints) -> None:
         self._press, self._ids = press, ids
-        places = press.plane.whole.data.rows_of(ids)
-        self._start = self._now = self._committed = press.plane.x[places], press.plane.y[places]
+        indices = press.plane.whole.data.rows_of(ids)
+        self._start = self._now = self._committed = press.plane.x[indices], press.plane.y[indices]
 
     def extend(self, now: Pointer) -> None:
         if now is not self._press and len(self._ids):
-            right, up = now.tidy(*np.subtract(now.at, self._press.at)[:, None])
+            right, up = now.rounded(*np.subtract(now.at, self._press.at)[:, None])
             self._now = _shifted(self._start[0], right), _shifted(self._start[1], up)
 
     def commit(self, document: Document) -> None:
@@ -43,8 +43,8 @@ class Move:
             self._committed = self._now
             document.do("Move", SetCells(self._ids, self._press.plane.cells_at(*self._now)))
 
-    def sketch(self) -> Drawing:
-        return (Marks.alike(*self._now, SKETCHED),)
+    def preview(self) -> Drawing:
+        return (Marks.alike(*self._now, PREVIEW_SYMBOL),)
 
 
 class Spray:
@@ -53,13 +53,13 @@ class Spray:
         self._spots, self._committed = np.empty((2, 0)), 0
 
     def extend(self, now: Pointer) -> None:
-        """A pointer that is held still sprays too."""
+        """Sprays along the way to `now`, or at it if the pointer is held still."""
         back = complex(self._last.left - now.left, self._last.top - now.top)
         if 0 < abs(back) < SPRAY_SPACING:
             return
         along, area, turn = self._random.random((3, max(int(abs(back) / SPRAY_SPACING), 1)))
         offsets = along * back + BRUSH_RADIUS * np.sqrt(area) * np.exp(2j * np.pi * turn)
-        spots = now.tidy(*now.frame.to_plane(now.left + offsets.real, now.top + offsets.imag))
+        spots = now.rounded(*now.frame.to_plane(now.left + offsets.real, now.top + offsets.imag))
         self._last, self._spots = now, np.hstack([self._spots, spots])
 
     def commit(self, document: Document) -> None:
@@ -68,8 +68,8 @@ class Spray:
         if len(x):
             rows.add_rows(document, self._last.plane.cells_at(x, y))
 
-    def sketch(self) -> Drawing:
-        return (Marks.alike(self._spots[0], self._spots[1], SKETCHED),)
+    def preview(self) -> Drawing:
+        return (Marks.alike(self._spots[0], self._spots[1], PREVIEW_SYMBOL),)
 
 
 class Erase:
@@ -83,12 +83,12 @@ class Erase:
         swept, self._swept = self._swept, NO_ROWS
         rows.delete_rows(document, swept)
 
-    def sketch(self) -> Drawing:
+    def preview(self) -> Drawing:
         return ()
 
 
 def _shifted(values: Floats, shift: Floats) -> Floats:
-    """Without the stray last digits of a binary sum, which would show in the table and in saved files."""
+    """Returns the sum, rounded so that no stray binary digits show in the table or in saved files."""
     moved = values + shift
     size = max(np.abs(moved).max(), np.abs(values).max())
     return moved.round(14 - math.ceil(math.log10(size))) if 1e-7 < size < 1e13 else moved

@@ -23,9 +23,9 @@ Gesture = Generator[Drawing | None, Pointer | None, None]
 
 
 def click_or(press: Pointer, click: Callable[[], None], drag: Callable[[], Gesture]) -> Gesture:
-    """A press is a click until it strays."""
+    """Calls `click` on release, or runs `drag` once the pointer has moved far enough."""
     while (now := (yield None)) is not None:
-        if press.strays_to(now):
+        if press.is_drag_to(now):
             gesture = drag()
             try:
                 next(gesture)
@@ -49,25 +49,25 @@ def drag_probe(document: Document, press: Pointer) -> Gesture:
         document.show(probe=(x + now.at[0] - press.at[0], y + now.at[1] - press.at[1]), pinned=True)
 
 
-def paced(document: Document, name: str, stroke: Stroke, press: Pointer) -> Gesture:
-    """One step in the history. While the scene trails a large table, moves are only sketched, and their edits
-    wait to go in together."""
+def apply_stroke(document: Document, name: str, stroke: Stroke, press: Pointer) -> Gesture:
+    """Runs a stroke as one undo step. While the scene lags behind a large table, its edits are batched and
+    only previewed."""
     now: Pointer | None = press
     with document.gesture(name):
         while now is not None:
             stroke.extend(now)
             if not document.analysis.is_behind:
                 stroke.commit(document)
-            now = yield stroke.sketch() if document.analysis.is_behind else None
+            now = yield stroke.preview() if document.analysis.is_behind else None
         stroke.commit(document)
 
 
 def move_rows(document: Document, press: Pointer, row_id: int) -> Gesture:
-    """The selection if the row is in it, else that row."""
+    """Drags the selection if the row is in it, or else that row."""
     ids = document.selection if row_id in document.selection else np.array([row_id])
     # A scene that trails may lack a new row, or still show a deleted one.
     ids = document.data.present(press.plane.whole.data.present(ids))
-    return paced(document, "Move", Move(press, ids), press)
+    return apply_stroke(document, "Move", Move(press, ids), press)
 
 
 def lasso(document: Document, press: Pointer) -> Gesture:
@@ -79,11 +79,11 @@ def lasso(document: Document, press: Pointer) -> Gesture:
 
 
 def spray(document: Document, press: Pointer) -> Gesture:
-    return paced(document, "Spray", Spray(press), press)
+    return apply_stroke(document, "Spray", Spray(press), press)
 
 
 def erase(document: Document, press: Pointer) -> Gesture:
-    return paced(document, "Erase", Erase(press), press)
+    return apply_stroke(document, "Erase", Erase(press), press)
 
 
 def add_or_move(document: Document, press: Pointer) -> Gesture:
@@ -95,7 +95,7 @@ def add_or_move(document: Document, press: Pointer) -> Gesture:
             return
         document.select(NO_ROWS)
         x, y = np.array([press.at]).T
-        rows.add_rows(document, press.plane.cells_at(*press.tidy(x, y)))
+        rows.add_rows(document, press.plane.cells_at(*press.rounded(x, y)))
 
     return click_or(
         press, click, lambda: pan(document, press) if row_id is None else move_rows(document, press, row_id)
@@ -118,7 +118,7 @@ def select_or_move(document: Document, press: Pointer) -> Gesture:
 
 
 def probe_or_pick(document: Document, press: Pointer) -> Gesture:
-    """On a table with more attributes than are drawn, a click on a row asks about that row."""
+    """Pins the probe or, on a table with more attributes than are drawn, selects the clicked row."""
     row_id = None if press.plane.is_whole else press.row_id()
 
     def pin() -> None:
@@ -133,7 +133,7 @@ def probe_or_pick(document: Document, press: Pointer) -> Gesture:
 
 
 def remove_or_pan(document: Document, press: Pointer) -> Gesture:
-    """The right button."""
+    """Unpins the probe or deletes a row on a right click, and pans on a drag."""
 
     def click() -> None:
         if press.is_on(document.project.probe) and document.project.pinned:
@@ -145,7 +145,7 @@ def remove_or_pan(document: Document, press: Pointer) -> Gesture:
 
 
 def play(gesture: Gesture, *moves: Pointer) -> None:
-    """From the press, through these positions, to the release."""
+    """Runs a gesture from the press, through these positions, to the release."""
     with suppress(StopIteration):
         for pointer in (None, *moves, None):
             gesture.send(pointer)

@@ -126,7 +126,7 @@ class ClassesPanel(QWidget):
             self.list.editItem(item, NAME)
 
     def _take_name(self) -> None:
-        """After the editor has closed, since the list is then rebuilt."""
+        """Applies a typed name. It runs after the editor has closed, since the list is then rebuilt."""
         names = self._document.data.class_names
         typed = [item.text(NAME) for level in range(len(names)) if (item := self.list.topLevelItem(level))]
         self._listed = None
@@ -160,8 +160,8 @@ class ColorBar(QWidget):
         line, low, high = self.fontMetrics().height(), self.scale.low, self.scale.high
         bar = QRectF(0, line / 2, BAR_WIDTH, self.height() - line)
         gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
-        for place, color in enumerate(VALUE_COLORS):
-            gradient.setColorAt(place / (len(VALUE_COLORS) - 1), QColor(color))
+        for index, color in enumerate(VALUE_COLORS):
+            gradient.setColorAt(index / (len(VALUE_COLORS) - 1), QColor(color))
         axis = Axis("", kind=self.scale.kind)
         only = f"{low:g}" if axis.kind == "numeric" else axis.spell(low, 1)
         ticks = axis.ticks(low, high, int(bar.height() / 30)) if high > low else [(low, only)]

@@ -39,7 +39,7 @@ class LeftSide(QWidget):
         self._whole.activate()  # so that the splitter knows the new least width
 
     def _lay_out(self, side_by_side: bool) -> None:
-        """Side by side, it is no taller than its layers, which leaves room above it."""
+        """Puts the legend above the layers, or beside them, which leaves room for an example's text."""
         directions, policies = QVBoxLayout.Direction, QSizePolicy.Policy
         self._column.setDirection(directions.LeftToRight if side_by_side else directions.TopToBottom)
         self._column.setAlignment(self.layers, Qt.AlignmentFlag.AlignTop)

@@ -215,7 +215,7 @@ class SettingsPanel(QWidget):
 
 @lru_cache(maxsize=4)
 def _k_stops(rows: int) -> tuple[float, ...]:
-    """Every small k, then ever larger steps, and last of all every row."""
+    """Returns the slider's values: every small k, then ever larger steps, and last all rows."""
     most = max(rows, EVERY_K_UP_TO)
     large = np.geomspace(EVERY_K_UP_TO, most, int(3 * math.log(most))).round()
     return (*(k for k in sorted({*range(1, EVERY_K_UP_TO), *large.tolist()}) if k < rows), math.inf)

@@ -63,9 +63,9 @@ class NeighborList(QTableView):
         # A number cut short could lose its exponent.
         lines = range(self.lines.rowCount() if subject else 0)
         widest_row = str(max(len(subject.plane.x) if subject else 0, 100))
-        for place, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
-            texts = usual, max((self._cell(line, place).text() for line in lines), key=len, default="")
-            self.setColumnWidth(place, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
+        for col, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
+            texts = usual, max((self._cell(line, col).text() for line in lines), key=len, default="")
+            self.setColumnWidth(col, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
 
     def _fill_more(self, position: int) -> None:
         if position and position == self.verticalScrollBar().maximum():
@@ -83,17 +83,17 @@ class NeighborList(QTableView):
             row = int(vote.rows[line])
             label = "" if target is None else target.spell(target.values[row])
             name = data.row_name(row)[:LONGEST_NAME] if len(data) <= MOST_NAMED else str(row + 1)
-            for place, text in enumerate(
+            for col, text in enumerate(
                 (name, label, f"{vote.distances[line]:#.4g}".rstrip("."), f"{vote.votes[line]:.3g}")
             ):
-                self._cell(line, place).setText(text)
+                self._cell(line, col).setText(text)
             symbol = symbol_pixmap(palette.symbols[palette.of_rows[row]], self)
             self._cell(line, TARGET).setData(symbol, Qt.ItemDataRole.DecorationRole)
 
-    def _cell(self, line: int, place: int) -> QStandardItem:
-        if (cell := self.lines.item(line, place)) is None:
-            self.lines.setItem(line, place, cell := QStandardItem())
-            if place != TARGET:
+    def _cell(self, line: int, col: int) -> QStandardItem:
+        if (cell := self.lines.item(line, col)) is None:
+            self.lines.setItem(line, col, cell := QStandardItem())
+            if col != TARGET:
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return cell
 
@@ -133,8 +133,8 @@ class Bars(QWidget):
         line, names, figures = metrics.height() + 4, self.width() * 0.3, metrics.horizontalAdvance(" 100%")
         middle = Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
-            for place, (name, color, share) in enumerate(self.shares[:MOST_BARS]):
-                row = QRectF(0, place * line, self.width(), line)
+            for index, (name, color, share) in enumerate(self.shares[:MOST_BARS]):
+                row = QRectF(0, index * line, self.width(), line)
                 painter.drawText(
                     row, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 6)
                 )
@@ -199,7 +199,7 @@ class VotePanel(QWidget):
 
 
 def pin_probe(document: Document, pinned: bool) -> None:
-    """Where it is or, if it is nowhere, in the middle of the view."""
+    """Pins the probe where it is or, if it is nowhere, in the middle of the view; or unpins it."""
     probe, view = document.project.probe, document.project.view
     if pinned and probe is None and view is not None:
         probe = sum(view.x) / 2, sum(view.y) / 2

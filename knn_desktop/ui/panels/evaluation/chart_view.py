@@ -32,7 +32,7 @@ class ChartView(QWidget):
         self.update()
 
     def pictures(self) -> dict[str, object]:
-        """For export."""
+        """Returns the chart by name, for export."""
         return {self.accessibleName(): self.chart} if self.chart else {}
 
     def place(self, x: float, y: float) -> QPointF:
@@ -60,7 +60,7 @@ class ChartView(QWidget):
             painter.fillRect(self.rect(), QColor(colors.paper))
             if self.chart is None:
                 return
-            painter.setFont(self.lettering)
+            painter.setFont(self.small_font)
             area, frame = self._layout()
             self._paint_legend(painter, self.chart)
             painter.translate(area.topLeft())
@@ -69,15 +69,15 @@ class ChartView(QWidget):
             paint_drawing(painter, self.chart.drawing, frame, colors)
 
     @property
-    def lettering(self) -> QFont:
-        """A little smaller than the window's, and growing with it."""
+    def small_font(self) -> QFont:
+        """A font a little smaller than the window's."""
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
         return font
 
     def _layout(self) -> tuple[QRectF, Frame]:
         assert self.chart is not None
-        chart, metrics = self.chart, QFontMetrics(self.lettering)
+        chart, metrics = self.chart, QFontMetrics(self.small_font)
         line = metrics.height()
         top = max((key.y() + line for key in self._keys(chart)), default=4) + 4
         height = max(self.height() - top - 2 * line - 6, 1)
@@ -89,7 +89,7 @@ class ChartView(QWidget):
     def _keys(self, chart: Chart) -> list[QPointF]:
         """The top left corner of each entry in the legend, which wraps."""
         corners: list[QPointF] = []
-        at, metrics = QPointF(8, 3), QFontMetrics(self.lettering)
+        at, metrics = QPointF(8, 3), QFontMetrics(self.small_font)
         for name, _ in chart.legend:
             width = KEY + 4 + metrics.horizontalAdvance(name)
             if corners and at.x() + width > self.width():

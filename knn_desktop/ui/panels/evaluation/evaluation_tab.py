@@ -68,10 +68,10 @@ class Details(QTabWidget):
             has_classes = bool(found.class_names)
             # Pages appear before others go, so that the first of the new kind becomes current.
             applying = has_classes, has_classes, found.roc is not None, not has_classes
-            for place, applies in sorted(enumerate(applying), key=lambda pair: not pair[1]):
-                if self.isTabVisible(place) != applies:
-                    was_current = self.currentIndex() == place
-                    self.setTabVisible(place, applies)
+            for index, applies in sorted(enumerate(applying), key=lambda pair: not pair[1]):
+                if self.isTabVisible(index) != applies:
+                    was_current = self.currentIndex() == index
+                    self.setTabVisible(index, applies)
                     if was_current:
                         self.setCurrentWidget(self.confusion if has_classes else self.agreement)
         self._fill()
@@ -97,7 +97,7 @@ class Details(QTabWidget):
             view.show_chart(None)
 
     def _shade(self, actual: int, column: int) -> QColor | None:
-        """As strong as the count's share of its class."""
+        """Returns a confusion cell's background, as strong as the count's share of its class."""
         if self._found is None or column == 0 or not (count := self._found.confusion[actual, column - 1]):
             return None
         colors, share = theme.current(), count / self._found.confusion[actual].sum()
@@ -148,7 +148,7 @@ class EvaluationTab(QWidget):
         self.evaluation.watch(False)
 
     def pictures(self) -> dict[str, object]:
-        """For export. Those of the details come first if the focus is there."""
+        """Returns the plots by name, for export. The details come first if they have the focus."""
         evaluation, subject = self.evaluation, self._document.analysis.subject
         if subject is None:
             return {}

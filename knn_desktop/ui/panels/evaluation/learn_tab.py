@@ -168,13 +168,13 @@ class LearnTab(QWidget):
             return
         data, settings = self._document.data, self._document.project.settings
         findings = self._learning.findings
-        for place, name in enumerate(OFFERED):
+        for index, name in enumerate(OFFERED):
             method, found = METHODS[name], findings.get(name)
             is_comparable = found and found.data is data and _scored_alike(found.start, settings)
             score = f" · {found.outcome.after.text.removeprefix('RMSE ')}" if found and is_comparable else ""
-            self.methods.item(place).setText(method.label + score)
-            self.methods.item(place).setToolTip(method.about)
-            self.methods.item(place).setHidden(data.has_values and not method.suits(data))
+            self.methods.item(index).setText(method.label + score)
+            self.methods.item(index).setToolTip(method.about)
+            self.methods.item(index).setHidden(data.has_values and not method.suits(data))
         if self.methods.currentItem().isHidden():
             self.methods.setCurrentRow(0)
         self.about.setText(METHODS[self._method].about)
@@ -208,8 +208,8 @@ def _scored_alike(one: Settings, other: Settings) -> bool:
 
 
 def _remarks(outcome: Outcome) -> list[str]:
-    flattery = ["The table's scores flatter, since each is the best over k."] if outcome.trials else []
-    return [*held_out_notes(outcome), *flattery, *outcome.notes]
+    caveat = ["The table's scores flatter, since each is the best over k."] if outcome.trials else []
+    return [*held_out_notes(outcome), *caveat, *outcome.notes]
 
 
 def _scores(outcome: Outcome) -> list[str]:

@@ -24,22 +24,22 @@ class TextRows(Cells):
     names = 1
     shade: Shade | None = None
 
-    def text(self, line: int, place: int) -> str:
-        return self.rows[line + 1][place]
+    def text(self, line: int, col: int) -> str:
+        return self.rows[line + 1][col]
 
-    def heading(self, place: int) -> str:
-        return self.rows[0][place]
+    def heading(self, col: int) -> str:
+        return self.rows[0][col]
 
     display_heading = heading
 
-    def tip(self, line: int, place: int) -> str:
-        return "" if self.is_number(place) else self.text(line, place)
+    def tip(self, line: int, col: int) -> str:
+        return "" if self.is_number(col) else self.text(line, col)
 
-    def is_number(self, place: int) -> bool:
-        return place >= self.names
+    def is_number(self, col: int) -> bool:
+        return col >= self.names
 
-    def tint(self, line: int, place: int) -> QColor | None:
-        return self.shade(line, place) if self.shade else None
+    def tint(self, line: int, col: int) -> QColor | None:
+        return self.shade(line, col) if self.shade else None
 
 
 class TextTable(Grid):
@@ -55,7 +55,7 @@ class TextTable(Grid):
         self.clicked.connect(lambda index: self.chosen.emit(index.row(), index.column()))
 
     def show_rows(self, rows: Rows, names: int = 1, shade: Shade | None = None, widest: int = 22) -> None:
-        """`widest` is in characters. Keeps the user's place if only the numbers change."""
+        """Shows the rows, and keeps the current cell if only numbers change. `widest` is in characters."""
         lines = self.lines
         is_new = rows[0] != lines.rows[0] or len(rows) != len(lines.rows)
         if is_new:
@@ -67,10 +67,10 @@ class TextTable(Grid):
     def _follow_font(self) -> None:
         rows, names, metrics = self.lines.rows, self.lines.names, self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
-        for place in range(len(rows[0])):
-            width = max(metrics.horizontalAdvance(row[place]) for row in rows[:MEASURED_ROWS])
-            letters = NARROW if place >= names and len(rows[0]) > FEW_COLUMNS else self._widest
-            self.setColumnWidth(place, min(width, letters * metrics.averageCharWidth()) + MARGIN)
+        for col in range(len(rows[0])):
+            width = max(metrics.horizontalAdvance(row[col]) for row in rows[:MEASURED_ROWS])
+            letters = NARROW if col >= names and len(rows[0]) > FEW_COLUMNS else self._widest
+            self.setColumnWidth(col, min(width, letters * metrics.averageCharWidth()) + MARGIN)
         # A long first heading gives way before a number does.
         excess = self.horizontalHeader().length() - self.viewport().width()
         if excess > 0 and len(rows) > 1:

@@ -31,13 +31,13 @@ from knn_desktop.ui.panels.tables.cells import (
     Cells,
     Flag,
     Index,
-    ink_of,
+    column_foreground,
     is_in_use,
 )
 from knn_desktop.ui.panels.tables.grid import Grid
 from knn_desktop.ui.panels.tables.page import Page
 
-USE, NAME, KIND, WEIGHT, SPREAD, MISSING, VALUES = range(7)
+USE, NAME, KIND, WEIGHT, HISTOGRAM, MISSING, VALUES = range(7)
 HEADINGS = ("use", "name", "kind", "weight", "histogram", "missing", "values")
 NO_HISTOGRAM = Histogram(np.zeros((1, 1), np.intp), 0, "")
 WIDTHS = (34, 150, 108, 58, 104, 62)
@@ -71,13 +71,13 @@ class AttributeCells(Cells):
         return self._histograms.get(column.name, NO_HISTOGRAM)
 
     def _summarize(self) -> None:
-        """Short columns are summarized as they come into view. Long ones keep their last until a job ends."""
+        """Renews the histograms: of short columns as they come into view, and of long ones in a job."""
         table, jobs = self.table, self._document.jobs
 
         def work(progress: Progress) -> dict[str, Histogram]:
             found = {}
-            for place, column in enumerate(table.columns):
-                progress(place / len(table.columns))
+            for col, column in enumerate(table.columns):
+                progress(col / len(table.columns))
                 found[column.name] = Histogram.of(column, table)
             return found
 
@@ -91,58 +91,58 @@ class AttributeCells(Cells):
         self._histograms = histograms
         self.summarized.emit()
 
-    def heading(self, place: int) -> str:
-        return HEADINGS[place]
+    def heading(self, col: int) -> str:
+        return HEADINGS[col]
 
-    def text(self, line: int, place: int) -> str:
+    def text(self, line: int, col: int) -> str:
         column = self.listed[line]
-        if place == WEIGHT and column.name in self._weights:
+        if col == WEIGHT and column.name in self._weights:
             return f"{self._weights[column.name]:.4g}"
-        if place == WEIGHT and column.name == self.table.target:
+        if col == WEIGHT and column.name == self.table.target:
             return "target"
-        if place == MISSING:
+        if col == MISSING:
             return f"{self.histogram(line).missing or ''}"
-        if place == VALUES:
+        if col == VALUES:
             return self.histogram(line).summary
-        return {NAME: column.name, KIND: column.kind}.get(place, "")
+        return {NAME: column.name, KIND: column.kind}.get(col, "")
 
-    def tip(self, line: int, place: int) -> str:
+    def tip(self, line: int, col: int) -> str:
         tips = {
             USE: "Whether the attribute takes part in distances",
             KIND: KINDS[self.listed[line].kind],
             WEIGHT: "How much the attribute counts in a distance; 0 leaves it out",
         }
-        return tips.get(place) or self.full_text(line, place)
+        return tips.get(col) or self.full_text(line, col)
 
-    def is_number(self, place: int) -> bool:
-        return place in (WEIGHT, MISSING)
+    def is_number(self, col: int) -> bool:
+        return col in (WEIGHT, MISSING)
 
-    def ink(self, line: int, place: int) -> QColor | None:
-        return ink_of(self.listed[line])
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return column_foreground(self.listed[line])
 
-    def check(self, line: int, place: int) -> Qt.CheckState | None:
-        if self.ability(line, place) != CHECKABLE:
+    def check_state(self, line: int, col: int) -> Qt.CheckState | None:
+        if self.cell_flags(line, col) != CHECKABLE:
             return None
         return Qt.CheckState.Checked if is_in_use(self.listed[line]) else Qt.CheckState.Unchecked
 
-    def ability(self, line: int, place: int) -> Flag:
+    def cell_flags(self, line: int, col: int) -> Flag:
         name = self.listed[line].name
-        if place == USE and name != self.table.target:
+        if col == USE and name != self.table.target:
             return CHECKABLE
-        return EDITABLE if place in (NAME, KIND) or (place == WEIGHT and name in self._weights) else FIXED
+        return EDITABLE if col in (NAME, KIND) or (col == WEIGHT and name in self._weights) else FIXED
 
-    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
-        return list(KINDS.items()) if place == KIND else ()
+    def choices(self, line: int, col: int) -> Sequence[tuple[str, str]]:
+        return list(KINDS.items()) if col == KIND else ()
 
-    def take(self, line: int, place: int, text: str) -> None:
+    def set_text(self, line: int, col: int, text: str) -> None:
         document, name = self._document, self.listed[line].name
-        if place == USE:
+        if col == USE:
             columns.use_column(document, name, bool(text))
-        elif place == NAME:
+        elif col == NAME:
             columns.rename_column(document, name, text)
-        elif place == KIND and text:
+        elif col == KIND and text:
             columns.set_kind(document, name, text)
-        elif place == WEIGHT:
+        elif col == WEIGHT:
             weight = measure_of(text, "numeric", ReadOptions()) if text.strip() else 1.0
             if math.isnan(weight):
                 raise InputError(f"A weight must be a number of at least 0, not {quoted(text)}.")
@@ -168,17 +168,17 @@ class HistogramBars(QStyledItemDelegate):
         box = QRectF(option.rect).adjusted(4, 2, -4, -1)
         width, unit = box.width() / len(counts), box.height() / max(counts.sum(1).max(), 1)
         colors = [*map(QColor, cells.colors[: counts.shape[1] - 1]), QColor(NEUTRAL)]
-        for place, stack in enumerate(counts.tolist()):
+        for bin_index, stack in enumerate(counts.tolist()):
             bottom = box.bottom()
             for color, count in zip(colors, stack, strict=False):
                 if count:
                     bottom -= count * unit
                     painter.fillRect(
-                        QRectF(box.left() + place * width, bottom, width - 1, count * unit), color
+                        QRectF(box.left() + bin_index * width, bottom, width - 1, count * unit), color
                     )
 
 
-class Levels(QWidget):
+class LevelOrder(QWidget):
     """For the kinds in which the order of the levels is part of the distance."""
 
     def __init__(self, document: Document) -> None:
@@ -186,14 +186,15 @@ class Levels(QWidget):
         self._document = document
         self._column: Column | None = None
         self.title, self.levels = OneLine(muted=True), QListWidget()
-        describe(self.levels, "Levels", "Pick a level, then move it up or down")
-        self.up = flat_button("Up", "Give the level a lower rank", lambda: self._move(-1))
-        self.down = flat_button("Down", "Give the level a higher rank", lambda: self._move(1))
-        self.swap = flat_button(
-            "Swap", "Make the other state the one that is present", lambda: self._move(1, 0)
-        )
+        describe(self.levels, "LevelOrder", "Pick a level, then move it up or down")
+        self.up = flat_button("Up", "Give the level a lower rank")
+        self.down = flat_button("Down", "Give the level a higher rank")
+        self.swap = flat_button("Swap", "Make the other state the one that is present")
         self.setFixedWidth(160)
         vbox(self.title, self.levels, hbox(self.up, self.down, self.swap), parent=self, spacing=2)
+        self.up.clicked.connect(lambda: self._exchange(self.levels.currentRow(), -1))
+        self.down.clicked.connect(lambda: self._exchange(self.levels.currentRow(), 1))
+        self.swap.clicked.connect(lambda: self._exchange(0, 1))
 
     def show_column(self, column: Column | None) -> None:
         is_ordered = column is not None and column.kind in ("ordinal", *FLAG_KINDS)
@@ -202,19 +203,18 @@ class Levels(QWidget):
             return
         self._column, is_flag = column, column.kind in FLAG_KINDS
         levels = (column.levels or ())[:MOST_LEVELS]
-        self.title.setText("States" if is_flag else "Levels, lowest first")
+        self.title.setText("States" if is_flag else "LevelOrder, lowest first")
         self.levels.clear()
         self.levels.addItems([f"absent: {levels[0]}", f"present: {levels[1]}"] if is_flag else levels)
         self.levels.setCurrentRow(-1 if is_flag else 0)
         for button in (self.up, self.down, self.swap):
             button.setVisible((button is self.swap) == is_flag)
 
-    def _move(self, step: int, place: int | None = None) -> None:
-        place = self.levels.currentRow() if place is None else place
-        column, other = self._column, place + step
-        if column is not None and min(place, other) >= 0 and other < self.levels.count():
+    def _exchange(self, index: int, step: int) -> None:
+        column, other = self._column, index + step
+        if column is not None and min(index, other) >= 0 and other < self.levels.count():
             levels = list(column.levels or ())
-            levels[place], levels[other] = levels[other], levels[place]
+            levels[index], levels[other] = levels[other], levels[index]
             with self._document.refusals():
                 reorder_levels(self._document, column.name, levels)
                 self.levels.setCurrentRow(other)
@@ -225,16 +225,16 @@ class AttributesTab(Page):
         super().__init__(document)
         self.cells = AttributeCells(document)
         self.grid = Grid(self.cells, "Attributes", "A line for each column; Enter edits a cell")
-        self.levels = Levels(document)
+        self.levels = LevelOrder(document)
         self.summary, self.search = OneLine(muted=True), QLineEdit(placeholderText="Find by name")
         describe(self.search, "Find by name", "List only the columns whose names hold this text")
         self.search.setClearButtonEnabled(True)
         self.search.setFixedWidth(160)
         self.grid.setItemDelegateForColumn(USE, CheckBoxes(self))
-        self.grid.setItemDelegateForColumn(SPREAD, HistogramBars(self))
+        self.grid.setItemDelegateForColumn(HISTOGRAM, HistogramBars(self))
         self.grid.horizontalHeader().setStretchLastSection(True)
-        for place, width in enumerate(WIDTHS):
-            self.grid.setColumnWidth(place, round(width * max(self.fontMetrics().height() / 16, 1)))
+        for col, width in enumerate(WIDTHS):
+            self.grid.setColumnWidth(col, round(width * max(self.fontMetrics().height() / 16, 1)))
         self.lay_out([(self.summary, 1), self.search], hbox((self.grid, 1), self.levels))
         self._shown: tuple[object, ...] = ()
 

@@ -1,4 +1,7 @@
-"""A table model that is asked one plain question at a time, and only about the cells in view."""
+"""The base of the table models: one method for each of Qt's item roles, called only for the cells in view.
+
+`line` and `col` index the view. A `row` and a `column` are the table's own.
+"""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -33,68 +36,68 @@ class Cells(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.shape = (0, 0)
-        self._answers = {
+        self._by_role = {
             DISPLAY: self.display,
             EDIT: self.full_text,
-            CHECK: self.check,
-            ALIGN: lambda line, place: RIGHT if self.is_number(place) else LEFT,
+            CHECK: self.check_state,
+            ALIGN: lambda line, col: RIGHT if self.is_number(col) else LEFT,
             int(Role.BackgroundRole): self.tint,
-            int(Role.ForegroundRole): self.ink,
+            int(Role.ForegroundRole): self.foreground,
             int(Role.DecorationRole): self._decoration,
-            int(Role.ToolTipRole): lambda line, place: plain_tip(self.tip(line, place)[:LONGEST_TEXT]),
+            int(Role.ToolTipRole): lambda line, col: plain_tip(self.tip(line, col)[:LONGEST_TEXT]),
         }
 
-    def text(self, line: int, place: int) -> str:
+    def text(self, line: int, col: int) -> str:
         raise NotImplementedError
 
-    def heading(self, place: int) -> str:
+    def heading(self, col: int) -> str:
         raise NotImplementedError
 
-    def full_text(self, line: int, place: int) -> str:
-        """To edit and to copy."""
-        return self.text(line, place)
+    def full_text(self, line: int, col: int) -> str:
+        """Returns the text to edit and to copy."""
+        return self.text(line, col)
 
     def line_name(self, line: int) -> str:
         return str(line + 1)
 
-    def tip(self, line: int, place: int) -> str:
-        return self.full_text(line, place)
+    def tip(self, line: int, col: int) -> str:
+        return self.full_text(line, col)
 
-    def is_number(self, place: int) -> bool:
+    def is_number(self, col: int) -> bool:
         return False
 
-    def tint(self, line: int, place: int) -> QColor | None:
+    def tint(self, line: int, col: int) -> QColor | None:
         return None
 
-    def ink(self, line: int, place: int) -> QColor | None:
+    def foreground(self, line: int, col: int) -> QColor | None:
         return None
 
-    def symbol(self, line: int, place: int) -> Symbol | None:
+    def symbol(self, line: int, col: int) -> Symbol | None:
         return None
 
-    def check(self, line: int, place: int) -> Qt.CheckState | None:
+    def check_state(self, line: int, col: int) -> Qt.CheckState | None:
         return None
 
-    def ability(self, line: int, place: int) -> Flag:
+    def cell_flags(self, line: int, col: int) -> Flag:
         return FIXED
 
-    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+    def choices(self, line: int, col: int) -> Sequence[tuple[str, str]]:
         """Labels and tooltips, if the cell is edited with a drop-down list."""
         return ()
 
-    def take(self, line: int, place: int, text: str) -> None:
-        """What the user typed or chose; for a check box, whether there is any text. May refuse."""
+    def set_text(self, line: int, col: int, text: str) -> None:
+        """Applies what the user typed or chose; an empty text unchecks a box. May raise InputError."""
 
-    def display(self, line: int, place: int) -> str:
+    def display(self, line: int, col: int) -> str:
         """Returns the text as it is painted, with an arrow if there are choices."""
-        return self.text(line, place)[:LONGEST_TEXT] + (" ▾" if self.choices(line, place) else "")
+        return self.text(line, col)[:LONGEST_TEXT] + (" ▾" if self.choices(line, col) else "")
 
-    def display_heading(self, place: int) -> str:
+    def display_heading(self, col: int) -> str:
         # Without the space, a heading set to the right runs into the next one.
-        return f"{self.heading(place)} " if self.is_number(place) else f" {self.heading(place)}"
+        return f"{self.heading(col)} " if self.is_number(col) else f" {self.heading(col)}"
 
-    def _decoration(self, line: int, place: int) -> QPixmap | None:
-        symbol = self.symbol(line, place)
+    def _decoration(self, line: int, col: int) -> QPixmap | None:
+        symbol = self.symbol(line, col)
         return None if symbol is None else symbol_pixmap(symbol, cast(QWidget, self.parent()))
 
     def rowCount(self, parent: Index = TOP) -> int:
@@ -104,29 +107,29 @@ class Cells(QAbstractTableModel):
         return self.shape[1]
 
     def flags(self, index: Index) -> Flag:
-        return self.ability(index.row(), index.column()) if index.isValid() else Flag.NoItemFlags
+        return self.cell_flags(index.row(), index.column()) if index.isValid() else Flag.NoItemFlags
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        answer = self._answers.get(role)
+        answer = self._by_role.get(role)
         return answer(index.row(), index.column()) if answer and index.isValid() else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        is_across = orientation is Qt.Orientation.Horizontal
-        if not 0 <= section < self.shape[is_across]:
+        is_horizontal = orientation is Qt.Orientation.Horizontal
+        if not 0 <= section < self.shape[is_horizontal]:
             return None
         if role == DISPLAY:
-            return self.display_heading(section) if is_across else self.line_name(section)
+            return self.display_heading(section) if is_horizontal else self.line_name(section)
         if role == ALIGN:
-            return LEFT if is_across and not self.is_number(section) else RIGHT
-        return plain_tip(self.heading(section)) if is_across and role == Role.ToolTipRole else None
+            return LEFT if is_horizontal and not self.is_number(section) else RIGHT
+        return plain_tip(self.heading(section)) if is_horizontal and role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
-        line, place = index.row(), index.column()
+        line, col = index.row(), index.column()
         try:
             if role == CHECK:
-                self.take(line, place, "yes" if Qt.CheckState(value) == Qt.CheckState.Checked else "")
-            elif value != self.full_text(line, place):
-                self.take(line, place, value)
+                self.set_text(line, col, "yes" if Qt.CheckState(value) == Qt.CheckState.Checked else "")
+            elif value != self.full_text(line, col):
+                self.set_text(line, col, value)
         except InputError as error:
             self.refused.emit(str(error))
             return False
@@ -140,7 +143,7 @@ def short_text(column: Column, row: int) -> str:
     return f"{value:.8g}" if column.kind == "numeric" and len(text) > LONGEST_NUMBER and value % 1 else text
 
 
-def ink_of(column: Column) -> QColor | None:
+def column_foreground(column: Column) -> QColor | None:
     """Returns gray for a column that takes no part in distances."""
     return None if is_in_use(column) else QColor(theme.current().muted)
 

@@ -50,7 +50,7 @@ class DistancesTab(Page):
         self._picked: tuple[int, ...] = ()
         """Two row ids, in the order of the cell."""
 
-        self.save.clicked.connect(lambda: self._give_out(partial(save_matrix, self.window())))
+        self.save.clicked.connect(lambda: self._output(partial(save_matrix, self.window())))
         self.use_target.clicked.connect(lambda: set_target(document, None))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
@@ -106,7 +106,7 @@ class DistancesTab(Page):
         )
 
     def _name_target(self) -> None:
-        """A textbook's table has no target, so a guess at one costs the matrix an attribute."""
+        """Says that a guessed target is left out of the distances, since a textbook's table has none."""
         document, data = self._document, self._document.data
         may_be_guess = data.target is not None and (document.reading is not None or is_doubtful_target(data))
         self.left_out.setText(f"“{data.target}” is the target, so these distances leave it out.")
@@ -122,15 +122,15 @@ class DistancesTab(Page):
             self._show_matrix(None, None)
 
     def pictures(self) -> dict[str, object]:
-        """For export."""
+        """Returns the heat map by name, for export."""
         if self.heat is None or self._model is None or self._document.hides_answer:
             return {}
         return {"Distances": Captioned(self.heat, self._model.settings.describe_distance())}
 
     def copy_matrix(self) -> None:
-        self._give_out(copy_matrix)
+        self._output(copy_matrix)
 
-    def _give_out(self, give: Callable[[Document, Model, bool], None]) -> None:
+    def _output(self, give: Callable[[Document, Model, bool], None]) -> None:
         if self._document.hides_answer:
             self._document.refuse(ANSWER_HIDDEN)
         elif (subject := self._document.analysis.subject) is not None:
@@ -168,16 +168,16 @@ class DistancesTab(Page):
         if index.isValid() and self.grid.hasFocus() and not self.grid.is_restoring:
             self._pick(index.row(), index.column())
 
-    def _pick(self, line: int, place: int) -> None:
+    def _pick(self, line: int, col: int) -> None:
         if self.heat is not None and self._model is not None:
-            ids = self._model.data.ids[self.heat.rows[[line, place]]]
+            ids = self._model.data.ids[self.heat.rows[[line, col]]]
             self._picked = tuple(ids.tolist())
             self._document.select(ids)
-            self.view.pair = line, place
+            self.view.pair = line, col
             self._work_out_pair()
 
     def _work_out_pair(self) -> None:
-        """The pair is the selection, if that is two rows."""
+        """Computes the working of the selection, if that is two rows."""
         document, model, heat = self._document, self._model, self.heat
         ids = tuple(document.selection[:3].tolist())
         is_picked = {*ids} == {*self._picked}
@@ -189,13 +189,13 @@ class DistancesTab(Page):
             document.jobs.cancel("pair")
             self._show_pair(None)
             return
-        places = [np.flatnonzero(heat.rows == row) for row in rows]
-        self.view.pair = (int(places[0][0]), int(places[1][0])) if all(map(len, places)) else None
+        found = [np.flatnonzero(heat.rows == row) for row in rows]
+        self.view.pair = (int(found[0][0]), int(found[1][0])) if all(map(len, found)) else None
         first, second = map(int, rows)
         document.jobs.start("pair", lambda _: Pair.of(model, first, second), self._show_pair, patience=0.02)
 
     def _show_pair(self, pair: Pair | None) -> None:
-        """Until there is a working to show, the numbers have all the room."""
+        """Shows a pair's working. Until there is one, the numbers have all the room."""
         self.working.show_pair(pair)
         is_shown = pair is not None or self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
         if is_shown != self.working.isVisibleTo(self):
@@ -206,7 +206,7 @@ class DistancesTab(Page):
 
 
 def _scaling_remark(model: Model) -> str:
-    """Or whoever checks a cell by hand would find it wrong."""
+    """Returns the caption's words on scaling, without which a cell checked by hand looks wrong."""
     settings = model.settings
     if settings.scaling == "none" or settings.has_learned_space or model.space.metric.scaling is not None:
         return ""

@@ -32,9 +32,9 @@ class Editors(QStyledItemDelegate):
         if not choices:
             return super().createEditor(parent, option, index)
         box = QComboBox(parent)
-        for place, (label, tip) in enumerate(choices):
+        for item, (label, tip) in enumerate(choices):
             box.addItem(label)
-            box.setItemData(place, plain_tip(tip), Role.ToolTipRole)
+            box.setItemData(item, plain_tip(tip), Role.ToolTipRole)
         box.activated.connect(lambda: self._finish(box))
         QTimer.singleShot(0, box, box.showPopup)
         return box
@@ -44,9 +44,9 @@ class Editors(QStyledItemDelegate):
         self.closeEditor.emit(box)
 
 
-class Header(QHeaderView):
+class TableHeader(QHeaderView):
     def paintEvent(self, event: QPaintEvent) -> None:
-        """As in Grid."""
+        """Holds the GIL while painting, as the table does."""
         super().paintEvent(event)
 
 
@@ -57,8 +57,8 @@ class Grid(QTableView):
         self.is_restoring = False
         """Whether the current cell is being put back after a change, not moved by the user."""
         cells.setParent(self)
-        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
-        self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
+        self.setHorizontalHeader(TableHeader(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(TableHeader(Qt.Orientation.Vertical, self))
         self.setModel(cells)
         self.setItemDelegate(Editors(self))
         describe(self, name, tip)
@@ -80,41 +80,41 @@ class Grid(QTableView):
         self.clicked.connect(self._offer_choices)
 
     @contextmanager
-    def changing(self, lines: int, places: int, moves_lines: bool = False) -> Iterator[None]:
-        """Around a change to what the cells show. Keeps the user's place and, unless lines move, typing."""
+    def changing(self, lines: int, cols: int, moves_lines: bool = False) -> Iterator[None]:
+        """Wraps a change to the model. Keeps the current cell and, unless lines move, an open editor."""
         cells, current = self.cells, self.currentIndex()
-        if moves_lines or (lines, places) != cells.shape:
+        if moves_lines or (lines, cols) != cells.shape:
             cells.beginResetModel()
             yield
-            cells.shape = lines, places
+            cells.shape = lines, cols
             cells.endResetModel()
             if current.isValid():
                 self.is_restoring = True
-                self.go_to(min(current.row(), lines - 1), min(current.column(), places - 1), scrolls=False)
+                self.go_to(min(current.row(), lines - 1), min(current.column(), cols - 1), scrolls=False)
                 self.is_restoring = False
         else:
             yield
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 
-    def go_to(self, line: int, place: int, scrolls: bool = True) -> None:
+    def go_to(self, line: int, col: int, scrolls: bool = True) -> None:
         self.setAutoScroll(scrolls)
-        self.setCurrentIndex(self.cells.index(line, place))
+        self.setCurrentIndex(self.cells.index(line, col))
         self.setAutoScroll(True)
 
     def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
         cells, measure = self.cells, self.fontMetrics().horizontalAdvance
-        for place in range(min(cells.shape[1], MEASURED_COLUMNS)):
+        for col in range(min(cells.shape[1], MEASURED_COLUMNS)):
             widths = [
-                measure(cells.display(line, place)[:80]) + (22 if cells.symbol(line, place) else 0) + 12
+                measure(cells.display(line, col)[:80]) + (22 if cells.symbol(line, col) else 0) + 12
                 for line in range(min(cells.shape[0], MEASURED_LINES))
             ]
-            self.setColumnWidth(place, min(max([*widths, measure(cells.heading(place)) + margin]), widest))
+            self.setColumnWidth(col, min(max([*widths, measure(cells.heading(col)) + margin]), widest))
 
     def copy(self) -> None:
-        cells, places = self.cells, range(self.cells.shape[1])
-        lines = [[cells.full_text(line, place) for place in places] for line in range(cells.shape[0])]
-        QGuiApplication.clipboard().setText(as_tab_separated([[*map(cells.heading, places)], *lines]))
+        cells, cols = self.cells, range(self.cells.shape[1])
+        lines = [[cells.full_text(line, place) for place in cols] for line in range(cells.shape[0])]
+        QGuiApplication.clipboard().setText(as_tab_separated([[*map(cells.heading, cols)], *lines]))
 
     @property
     def _can_edit(self) -> bool:
@@ -144,16 +144,16 @@ class Grid(QTableView):
     def _follow_font(self) -> None:
         before, self._type_size = self._type_size, self.font().pointSizeF()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        for place in range(min(self.cells.shape[1], MEASURED_COLUMNS)):
-            self.setColumnWidth(place, round(self.columnWidth(place) * self._type_size / before))
+        for col in range(min(self.cells.shape[1], MEASURED_COLUMNS)):
+            self.setColumnWidth(col, round(self.columnWidth(col) * self._type_size / before))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Called from Python, Qt keeps the interpreter throughout. Otherwise each of its thousand questions
-        about the cells would wait for a busy job to let go."""
+        """Holds the GIL while painting. Otherwise each of Qt's thousand calls to the model would wait for a
+        busy job to release it."""
         super().paintEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """Qt makes the first cell current, which is no choice of the user's."""
+        """Marks Qt's move to the first cell as no choice of the user's."""
         was_restoring, self.is_restoring = self.is_restoring, True
         super().focusInEvent(event)
         self.is_restoring = was_restoring
@@ -176,7 +176,7 @@ class Grid(QTableView):
 
 
 def _has_command_key(event: QKeyEvent) -> bool:
-    """Control and Alt together are AltGr, which types."""
+    """Whether Control or Alt is held. Both together are AltGr, which types."""
     held = event.modifiers()
     return bool(held & Qt.KeyboardModifier.ControlModifier) != bool(held & Qt.KeyboardModifier.AltModifier)
 

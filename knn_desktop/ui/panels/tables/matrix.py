@@ -47,7 +47,7 @@ COPIED_ROWS = Limit(1000, "1,000 rows for a copied matrix", "Save the matrix as 
 
 class HeatView(QWidget):
     picked = Signal(int, int)
-    """Two places in the matrix."""
+    """A row and a column of the matrix."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -121,7 +121,7 @@ class HeatView(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.heat and (pair := self._pair_at(QPointF(event.pos()))):
-            first, second = (self.heat.names[place] for place in pair)
+            first, second = (self.heat.names[row] for row in pair)
             text = f"{first} and {second}: {self.heat.values[pair]:.4g}"
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
@@ -132,23 +132,23 @@ class MatrixCells(Cells):
     heat: HeatMap
     hides_answer = False
 
-    def text(self, line: int, place: int) -> str:
-        return "?" if self.hides_answer else self.heat.spell(self.heat.values[line, place])
+    def text(self, line: int, col: int) -> str:
+        return "?" if self.hides_answer else self.heat.spell(self.heat.values[line, col])
 
-    def full_text(self, line: int, place: int) -> str:
-        return "?" if self.hides_answer else f"{self.heat.values[line, place]:.10g}"
+    def full_text(self, line: int, col: int) -> str:
+        return "?" if self.hides_answer else f"{self.heat.values[line, col]:.10g}"
 
-    def heading(self, place: int) -> str:
-        return shown(self.heat.names[place])
+    def heading(self, col: int) -> str:
+        return shown(self.heat.names[col])
 
     def line_name(self, line: int) -> str:
         return self.heading(line)
 
-    def is_number(self, place: int) -> bool:
+    def is_number(self, col: int) -> bool:
         return True
 
-    def ink(self, line: int, place: int) -> QColor | None:
-        return QColor(theme.current().muted) if place >= line else None
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return QColor(theme.current().muted) if col >= line else None
 
 
 class MatrixGrid(Grid):
@@ -169,7 +169,7 @@ class MatrixGrid(Grid):
 
 
 def matrix_as_text_and_html(model: Model, similarities: bool, progress: Progress) -> tuple[str, str]:
-    """A document takes the HTML as a table; a matrix too large for any page has none."""
+    """Returns the matrix as tab-separated text and, if it could fit a page, as an HTML table."""
     count = len(model.data)
     COPIED_ROWS.check(count)
     matrix, names = model.distances(np.arange(count), progress), [*map(model.data.row_name, range(count))]

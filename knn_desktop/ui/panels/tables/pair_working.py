@@ -38,8 +38,8 @@ class Pair:
         return [shown(self.model.data.row_name(row)) for row in self.rows]
 
 
-def share_tint(share: float) -> QColor | None:
-    """Deeper for an attribute that makes up more of a distance."""
+def share_background(share: float) -> QColor | None:
+    """Returns a background that is deeper for a larger share of a distance."""
     return theme.translucent("#e8833a", 0.6 * share) if share > 0 else None
 
 
@@ -47,31 +47,35 @@ class WorkingCells(Cells):
     pair: Pair
     hides_answer = False
 
-    def heading(self, place: int) -> str:
-        return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[place]
+    def heading(self, col: int) -> str:
+        return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[col]
 
-    def text(self, line: int, place: int) -> str:
+    def text(self, line: int, col: int) -> str:
         pair, working = self.pair, self.pair.working
         column = working.columns[line]
-        if place == 0:
+        if col == 0:
             return column.name
-        if place < 3:
+        if col < 3:
             is_learned = pair.model.settings.has_learned_space
-            return "" if is_learned else short_text(column, pair.rows[place - 1]) or "?"
+            return "" if is_learned else short_text(column, pair.rows[col - 1]) or "?"
         if self.hides_answer:
             return "?"
-        value = (working.differences, working.terms, working.shares)[place - 3][line, 0]
-        return "–" if math.isnan(value) else f"{value:.0%}" if place == 5 else f"{value:.3g}"
+        value = (working.differences, working.terms, working.shares)[col - 3][line, 0]
+        return "–" if math.isnan(value) else f"{value:.0%}" if col == 5 else f"{value:.3g}"
 
-    def tip(self, line: int, place: int) -> str:
-        is_skipped = place >= 3 and not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
-        return "The metric skips this attribute for this pair" if is_skipped else self.text(line, place)
+    def tip(self, line: int, col: int) -> str:
+        is_skipped = col >= 3 and not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
+        return "The metric skips this attribute for this pair" if is_skipped else self.text(line, col)
 
-    def is_number(self, place: int) -> bool:
-        return place > 0
+    def is_number(self, col: int) -> bool:
+        return col > 0
 
-    def tint(self, line: int, place: int) -> QColor | None:
-        return share_tint(self.pair.working.shares[line, 0]) if place == 5 and not self.hides_answer else None
+    def tint(self, line: int, col: int) -> QColor | None:
+        return (
+            share_background(self.pair.working.shares[line, 0])
+            if col == 5 and not self.hides_answer
+            else None
+        )
 
 
 class CountsTable(QWidget):
@@ -110,7 +114,7 @@ class PairWorking(QWidget):
         self.show_pair(None)
 
     def hide_answer(self, hides: bool) -> None:
-        """Leaves the two rows' cells, which are the question."""
+        """Hides or shows the results, but not the two rows' cells, which are the question."""
         self.cells.hides_answer = hides
         self.show_pair(self._pair)
 

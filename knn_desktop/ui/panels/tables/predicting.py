@@ -70,8 +70,8 @@ class MatchDialog(QDialog):
         lines = QWidget()
         grid = QGridLayout(lines)
         grid.setHorizontalSpacing(16)
-        for place, title in enumerate(("Column", "In the queries", "Queries", "In the table")):
-            grid.addWidget(heading(title), 0, place)
+        for col, title in enumerate(("Column", "In the queries", "Queries", "In the table")):
+            grid.addWidget(heading(title), 0, col)
         for found in unseen[:MOST_LINES]:
             self._add_lines(grid, found, max(MOST_LINES // len(unseen), 1))
         grid.setRowStretch(grid.rowCount(), 1)
@@ -98,8 +98,8 @@ class MatchDialog(QDialog):
             if (level := likely_level(label, found.known)) is not None:
                 choice.setCurrentIndex(found.known.index(level) + 1)
             line = grid.rowCount()
-            for place, text in enumerate((shown(found.name), quoted(label), f"{count:,}")):
-                grid.addWidget(plain_label(text), line, place)
+            for col, text in enumerate((shown(found.name), quoted(label), f"{count:,}")):
+                grid.addWidget(plain_label(text), line, col)
             grid.addWidget(choice, line, 3)
 
     @property
@@ -121,7 +121,7 @@ class Predicting(QObject):
         document.opened.connect(lambda: document.jobs.cancel("queries"))
 
     def offer(self, origin: Origin, reading: Reading, open_instead: Callable[[], None]) -> None:
-        """Asks only if the table that was read could be queries for the open one."""
+        """Asks whether to predict a table that could be queries for the open one. Any other is opened."""
         document = self._document
         is_itself = document.origin is not None and document.origin.source == origin.source
         if reading.project or is_itself or not can_predict(document.data, reading.data):

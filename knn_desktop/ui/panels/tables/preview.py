@@ -19,7 +19,7 @@ from knn_desktop.ui import theme
 from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.labels import describe, heading
 from knn_desktop.ui.panels.layouts import hbox, vbox
-from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, ink_of, short_text
+from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, column_foreground, short_text
 from knn_desktop.ui.panels.tables.grid import Grid
 
 Button = QDialogButtonBox.StandardButton
@@ -45,34 +45,34 @@ class PreviewCells(Cells):
         super().__init__()
         self.table, self._choose_kind = Dataset(()), choose_kind
 
-    def heading(self, place: int) -> str:
-        name = self.table.columns[place].name
+    def heading(self, col: int) -> str:
+        name = self.table.columns[col].name
         return f"{name} (target)" if name == self.table.target else name
 
     def line_name(self, line: int) -> str:
         return str(line or "kind")
 
-    def text(self, line: int, place: int) -> str:
-        return short_text(self.table.columns[place], line - 1) if line else self.table.columns[place].kind
+    def text(self, line: int, col: int) -> str:
+        return short_text(self.table.columns[col], line - 1) if line else self.table.columns[col].kind
 
-    def is_number(self, place: int) -> bool:
-        return self.table.columns[place].levels is None
+    def is_number(self, col: int) -> bool:
+        return self.table.columns[col].levels is None
 
-    def tint(self, line: int, place: int) -> QColor | None:
+    def tint(self, line: int, col: int) -> QColor | None:
         return None if line else theme.translucent(theme.current().accent, 0.12)
 
-    def ink(self, line: int, place: int) -> QColor | None:
-        return ink_of(self.table.columns[place])
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return column_foreground(self.table.columns[col])
 
-    def ability(self, line: int, place: int) -> Flag:
+    def cell_flags(self, line: int, col: int) -> Flag:
         return FIXED if line else EDITABLE
 
-    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+    def choices(self, line: int, col: int) -> Sequence[tuple[str, str]]:
         return () if line else list(KINDS.items())
 
-    def take(self, line: int, place: int, text: str) -> None:
+    def set_text(self, line: int, col: int, text: str) -> None:
         if text:
-            self._choose_kind(self.table.columns[place].name, text)
+            self._choose_kind(self.table.columns[col].name, text)
 
 
 class Preview(QDialog):
@@ -153,7 +153,7 @@ class Preview(QDialog):
         self.form.setRowVisible(self.choices["header"], reading is None or trial.in_effect.header is not None)
 
     def _offer(self, field: str, values: Iterable[tuple[Any, str]], value: Any, anyway: bool = False) -> None:
-        """A field that has no value does not apply to this file."""
+        """Fills a field's list. A field with no value does not apply to this file, and is hidden."""
         choice, labels = self.choices[field], dict(values)
         labels.setdefault(value, "guess" if value is None else str(value))
         choice.offer((key, label, "") for key, label in labels.items())

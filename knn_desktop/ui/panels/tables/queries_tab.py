@@ -62,15 +62,15 @@ class QueriesTab(Page):
         self._is_typed = False
 
         self.source.chosen.connect(self.show_source)
-        for place, button in enumerate(self.switches):
-            button.clicked.connect(lambda _=False, place=place: predicting.switch(self._guesses[place]))
+        for index, button in enumerate(self.switches):
+            button.clicked.connect(lambda _=False, index=index: predicting.switch(self._guesses[index]))
         self.form_cells.refused.connect(document.refuse)
         self.form_cells.edited.connect(self._follow_typing)
         self.file.selectionModel().currentRowChanged.connect(
             lambda: None if self.file.is_restoring else self.follow()
         )
         self.cases.selectionModel().currentRowChanged.connect(self._light)
-        document.opened.connect(self._start_afresh)
+        document.opened.connect(self._reset)
         document.analysis.subject_changed.connect(self.follow)
         document.analysis.queries.changed.connect(self.follow)
         document.analysis.queries.outdated.connect(self._dim_summary)
@@ -171,8 +171,8 @@ class QueriesTab(Page):
         self._guesses = queries.file.switches[:MOST_SWITCHES] if check and queries.file else ()
         self._show_notes([*(check.notes if check else ()), *(guess.note for guess in self._guesses)])
         self.match.setVisible(bool(check and check.unseen))
-        for place, button in enumerate(self.switches):
-            button.setVisible(place < len(self._guesses))
+        for index, button in enumerate(self.switches):
+            button.setVisible(index < len(self._guesses))
         for button, guess in zip(self.switches, self._guesses, strict=False):
             label = f"Queries: {guess.label}"
             button.setText(plain_caption(label))
@@ -217,6 +217,6 @@ class QueriesTab(Page):
         self._document.select(NO_ROWS)
         self.follow()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._is_typed = False
         self.show_source("form" if self._document.project.queries is None else "file")

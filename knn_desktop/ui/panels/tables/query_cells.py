@@ -19,7 +19,7 @@ from knn_desktop.figures.working_words import likeness
 from knn_desktop.files.wording import counted, spell_prediction
 from knn_desktop.ui import theme
 from knn_desktop.ui.panels.tables.cells import EDITABLE, FIXED, Cells, Flag, short_text
-from knn_desktop.ui.panels.tables.pair_working import share_tint
+from knn_desktop.ui.panels.tables.pair_working import share_background
 
 MOST_CHOICES = 200
 LONGEST_NAME = 12
@@ -39,33 +39,33 @@ class FormCells(Cells):
         self.texts: dict[str, str] = {}
         """By attribute. As text, they outlast a change of kind or of levels."""
 
-    def heading(self, place: int) -> str:
-        return ("attribute", "value")[place]
+    def heading(self, col: int) -> str:
+        return ("attribute", "value")[col]
 
-    def full_text(self, line: int, place: int) -> str:
+    def full_text(self, line: int, col: int) -> str:
         column = self.attributes[line]
-        if not place:
+        if not col:
             return column.name
         return self.texts.get(column.name, "") if self.row is None else column.spell(column.values[self.row])
 
-    def text(self, line: int, place: int) -> str:
-        return self.full_text(line, place) or UNKNOWN
+    def text(self, line: int, col: int) -> str:
+        return self.full_text(line, col) or UNKNOWN
 
-    def ability(self, line: int, place: int) -> Flag:
-        return EDITABLE if place else FIXED
+    def cell_flags(self, line: int, col: int) -> Flag:
+        return EDITABLE if col else FIXED
 
-    def choices(self, line: int, place: int) -> Sequence[tuple[str, str]]:
+    def choices(self, line: int, col: int) -> Sequence[tuple[str, str]]:
         column = self.attributes[line]
         levels = column.levels or ()
-        if place == 0 or column.kind == "text" or not 0 < len(levels) <= MOST_CHOICES:
+        if col == 0 or column.kind == "text" or not 0 < len(levels) <= MOST_CHOICES:
             return ()
         return [(UNKNOWN, "Leave it out"), *((level, "") for level in levels)]
 
-    def take(self, line: int, place: int, text: str) -> None:
+    def set_text(self, line: int, col: int, text: str) -> None:
         column = self.attributes[line]
         column, (value,) = typed_cells(column, [text], customs_of(self._document, column.name))
         if self.row is not None:
-            self.texts = {each.name: self.full_text(at, place) for at, each in enumerate(self.attributes)}
+            self.texts = {each.name: self.full_text(at, col) for at, each in enumerate(self.attributes)}
         self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
         self.edited.emit()
 
@@ -77,18 +77,18 @@ class ForecastCells(Cells):
         super().__init__()
         self._document = document
 
-    def heading(self, place: int) -> str:
-        return ("prediction", "actual" if self.forecast.truth is not None else "vote")[place]
+    def heading(self, col: int) -> str:
+        return ("prediction", "actual" if self.forecast.truth is not None else "vote")[col]
 
     def line_name(self, line: int) -> str:
         return self.forecast.queries.row_name(line)[:LONGEST_NAME]
 
-    def text(self, line: int, place: int) -> str:
+    def text(self, line: int, col: int) -> str:
         if self._document.hides_answer:
             return UNKNOWN
         forecast, data = self.forecast, self.forecast.model.data
         answer, target = float(forecast.answers[line]), data[data.target or ""]
-        if place == 0:
+        if col == 0:
             return spell_prediction(target, answer)
         if forecast.truth is not None:
             return short_text(forecast.queries[target.name], line)
@@ -96,17 +96,17 @@ class ForecastCells(Cells):
             return ""
         return f"{np.max(forecast.probabilities[line]):.0%}"
 
-    def is_number(self, place: int) -> bool:
-        return self.forecast.probabilities is None or (place == 1 and self.forecast.truth is None)
+    def is_number(self, col: int) -> bool:
+        return self.forecast.probabilities is None or (col == 1 and self.forecast.truth is None)
 
-    def ink(self, line: int, place: int) -> QColor | None:
+    def foreground(self, line: int, col: int) -> QColor | None:
         truth, answers = self.forecast.truth, self.forecast.answers
-        if place == 0 or truth is None or self.forecast.probabilities is None or self._document.hides_answer:
+        if col == 0 or truth is None or self.forecast.probabilities is None or self._document.hides_answer:
             return None
         return QColor(theme.current().alarm) if abs(truth[line] - answers[line]) > 0 else None
 
-    def symbol(self, line: int, place: int) -> Symbol | None:
-        is_shown = place == 0 and not self._document.hides_answer
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        is_shown = col == 0 and not self._document.hides_answer
         style = self._document.project.styles.get(self.text(line, 0)) if is_shown else None
         return None if style is None else Symbol(style.shape, style.color)
 
@@ -122,13 +122,13 @@ class CaseCells(Cells):
 
     @property
     def _has_parts(self) -> bool:
-        """In a learned space, a distance has no part for each attribute."""
+        """Whether a distance has a part for each attribute, which in a learned space it has not."""
         return not self.cases.subject.plane.whole.settings.has_learned_space
 
-    def heading(self, place: int) -> str:
-        if place >= FIRST_ATTRIBUTE:
-            return self.cases.attributes[place - FIRST_ATTRIBUTE].name
-        return (self._table.target or "", "distance")[place]
+    def heading(self, col: int) -> str:
+        if col >= FIRST_ATTRIBUTE:
+            return self.cases.attributes[col - FIRST_ATTRIBUTE].name
+        return (self._table.target or "", "distance")[col]
 
     def line_name(self, line: int) -> str:
         if not line:
@@ -137,64 +137,66 @@ class CaseCells(Cells):
         title = row_title(self._table, row, "row")[:LONGEST_NAME]
         return f"other class: {title}" if row == self.cases.rival else title
 
-    def text(self, line: int, place: int) -> str:
+    def text(self, line: int, col: int) -> str:
         cases, target = self.cases, self._table.target_column
-        if place >= FIRST_ATTRIBUTE:
-            column = cases.attributes[place - FIRST_ATTRIBUTE]
+        if col >= FIRST_ATTRIBUTE:
+            column = cases.attributes[col - FIRST_ATTRIBUTE]
             cell = (column, cases.rows[line - 1]) if line else (cases.query[column.name], 0)
             return short_text(*cell) or UNKNOWN
         if not line:
             return ""
-        if place == TARGET:
+        if col == TARGET:
             return "" if target is None else short_text(target, cases.rows[line - 1])
         return f"{cases.working.distances[line - 1]:.4g}"
 
     def why(self, line: int) -> str:
         """What makes a line's row near; for the query's own line, the nearest row."""
-        place = max(line - 1, 0)
+        neighbor = max(line - 1, 0)
         if not self._has_parts:
             return "The distances are those of the learned space, where no attribute has a part of its own."
         cases = self.cases
-        reason = likeness(cases.working, place)
+        reason = likeness(cases.working, neighbor)
         if cases.given < len(cases.attributes):
             reason += f", by the {counted(cases.given, 'attribute')} given"
-        return f"{row_title(self._table, int(cases.rows[place]))}: {reason}."
+        return f"{row_title(self._table, int(cases.rows[neighbor]))}: {reason}."
 
-    def tip(self, line: int, place: int) -> str:
-        share = self._share(line, place)
-        if line and place == DISTANCE:
+    def tip(self, line: int, col: int) -> str:
+        share = self._share(line, col)
+        if line and col == DISTANCE:
             return self.why(line)
-        if self._is_left_out(place):
-            return f"{self.text(line, place)}: not counted, since the query lacks it"
+        if self._is_left_out(col):
+            return f"{self.text(line, col)}: not counted, since the query lacks it"
         if not math.isnan(share):
-            return f"{self.text(line, place)}: {share:.0%} of the distance"
-        if line and place == TARGET:
+            return f"{self.text(line, col)}: {share:.0%} of the distance"
+        if line and col == TARGET:
             return self._table.row_name(self.cases.rows[line - 1])
-        return self.text(line, place)
+        return self.text(line, col)
 
-    def is_number(self, place: int) -> bool:
-        if place < FIRST_ATTRIBUTE:
-            return place == DISTANCE
-        return self.cases.attributes[place - FIRST_ATTRIBUTE].levels is None
+    def is_number(self, col: int) -> bool:
+        if col < FIRST_ATTRIBUTE:
+            return col == DISTANCE
+        return self.cases.attributes[col - FIRST_ATTRIBUTE].levels is None
 
-    def ink(self, line: int, place: int) -> QColor | None:
-        return QColor(theme.current().muted) if self._is_left_out(place) else None
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return QColor(theme.current().muted) if self._is_left_out(col) else None
 
-    def tint(self, line: int, place: int) -> QColor | None:
+    def tint(self, line: int, col: int) -> QColor | None:
         return (
-            share_tint(self._share(line, place)) if line else theme.translucent(theme.current().accent, 0.12)
+            share_background(self._share(line, col))
+            if line
+            else theme.translucent(theme.current().accent, 0.12)
         )
 
-    def symbol(self, line: int, place: int) -> Symbol | None:
-        if not line or place != TARGET:
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        if not line or col != TARGET:
             return None
         palette = self.cases.subject.palette
         return palette.symbols[palette.of_rows[self.cases.rows[line - 1]]]
 
-    def _is_left_out(self, place: int) -> bool:
-        return place >= FIRST_ATTRIBUTE + self.cases.given
+    def _is_left_out(self, col: int) -> bool:
+        return col >= FIRST_ATTRIBUTE + self.cases.given
 
-    def _share(self, line: int, place: int) -> float:
-        if not line or place < FIRST_ATTRIBUTE or self._is_left_out(place) or not self._has_parts:
+    def _share(self, line: int, col: int) -> float:
+        if not line or col < FIRST_ATTRIBUTE or self._is_left_out(col) or not self._has_parts:
             return math.nan
-        return float(self.cases.working.shares[place - FIRST_ATTRIBUTE, line - 1])
+        return float(self.cases.working.shares[col - FIRST_ATTRIBUTE, line - 1])

@@ -21,7 +21,7 @@ from knn_desktop.figures.drawing import Symbol
 from knn_desktop.files.escape import unescape
 from knn_desktop.files.writing import as_tab_separated
 from knn_desktop.ui import theme
-from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, ink_of, short_text
+from knn_desktop.ui.panels.tables.cells import EDITABLE, Cells, Flag, column_foreground, short_text
 from knn_desktop.ui.panels.tables.grid import Grid, Key, Keys
 
 NEIGHBOR = "#e6ab00"
@@ -40,18 +40,18 @@ class RowCells(Cells):
         self.listing = Listing.of(self.table)
         self.selected = self.near = NO_ROWS
         """Ids, ascending."""
-        self.places: range | None = None
+        self.cols: range | None = None
         """The columns that are chosen in the selected rows; None for whole rows."""
 
-    def text(self, line: int, place: int) -> str:
-        return short_text(self.table.columns[place], self.listing.rows[line])
+    def text(self, line: int, col: int) -> str:
+        return short_text(self.table.columns[col], self.listing.rows[line])
 
-    def full_text(self, line: int, place: int) -> str:
-        column = self.table.columns[place]
+    def full_text(self, line: int, col: int) -> str:
+        column = self.table.columns[col]
         return column.spell(float(column.values[self.listing.rows[line]]))
 
-    def heading(self, place: int) -> str:
-        return self.table.columns[place].name
+    def heading(self, col: int) -> str:
+        return self.table.columns[col].name
 
     def line_name(self, line: int) -> str:
         return f"{'✛ ' if self.is_among(line, self.near) else ''}{self.listing.rows[line] + 1}"
@@ -60,30 +60,30 @@ class RowCells(Cells):
         own = self.listing.ids[line]
         return bool(ids.searchsorted(own, "right") > ids.searchsorted(own))
 
-    def is_number(self, place: int) -> bool:
-        return self.table.columns[place].levels is None
+    def is_number(self, col: int) -> bool:
+        return self.table.columns[col].levels is None
 
-    def tint(self, line: int, place: int) -> QColor | None:
+    def tint(self, line: int, col: int) -> QColor | None:
         if self.is_among(line, self.selected):
-            is_chosen = self.places is None or place in self.places
+            is_chosen = self.cols is None or col in self.cols
             return theme.translucent(theme.current().accent, 0.3 if is_chosen else 0.12)
         return theme.translucent(NEIGHBOR, 0.22) if self.is_among(line, self.near) else None
 
-    def ink(self, line: int, place: int) -> QColor | None:
-        return ink_of(self.table.columns[place])
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return column_foreground(self.table.columns[col])
 
-    def symbol(self, line: int, place: int) -> Symbol | None:
-        column = self.table.columns[place]
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        column = self.table.columns[col]
         if column.name != self.table.target or column.levels is None:
             return None
-        style = self.styles.get(self.full_text(line, place))
+        style = self.styles.get(self.full_text(line, col))
         return None if style is None else Symbol(style.shape, style.color)
 
-    def ability(self, line: int, place: int) -> Flag:
+    def cell_flags(self, line: int, col: int) -> Flag:
         return EDITABLE
 
-    def take(self, line: int, place: int, text: str) -> None:
-        type_into(self._document, self.listing.ids[[line]], self.heading(place), text)
+    def set_text(self, line: int, col: int, text: str) -> None:
+        type_into(self._document, self.listing.ids[[line]], self.heading(col), text)
 
 
 class RowGrid(Grid):
@@ -105,19 +105,19 @@ class RowGrid(Grid):
         )
         lines.sectionEntered.connect(lambda line: self._choose_line(line, Modifier.ShiftModifier))
 
-    def start_at(self, line: int, place: int) -> None:
-        self.go_to(line, place)
-        self._anchor, self._kept = (line, place), NO_ROWS
+    def start_at(self, line: int, col: int) -> None:
+        self.go_to(line, col)
+        self._anchor, self._kept = (line, col), NO_ROWS
 
     def selected_lines(self) -> Ints:
         return self.cells.listing.lines_of(self.cells.table.rows_of(self.cells.selected))
 
     def copy(self) -> None:
-        """The chosen cells; whole rows come with the header."""
+        """Copies the chosen cells; whole rows come with the header."""
         cells = self.cells
         rows = cells.listing.rows[np.sort(self.selected_lines())]
-        columns = [cells.table.columns[place] for place in cells.places or range(cells.shape[1])]
-        lines = [[column.name for column in columns]] if cells.places is None else []
+        columns = [cells.table.columns[col] for col in cells.cols or range(cells.shape[1])]
+        lines = [[column.name for column in columns]] if cells.cols is None else []
 
         def work(progress: Progress) -> str:
             COPIED_CELLS.check(len(rows) * len(columns), "The selection")
@@ -134,12 +134,12 @@ class RowGrid(Grid):
             self._document.jobs.start("copy", work, copy, title="Copying", patience=0.05)
 
     def erase(self) -> None:
-        """Whole rows go; cells become missing."""
-        document, places = self._document, self.cells.places
-        if places is None:
+        """Deletes whole rows, or makes the chosen cells missing."""
+        document, cols = self._document, self.cells.cols
+        if cols is None:
             delete_rows(document, document.selection)
         elif len(document.selection):
-            clear_cells(document, document.selection, [*map(self.cells.heading, places)])
+            clear_cells(document, document.selection, [*map(self.cells.heading, cols)])
 
     def claims(self, event: QKeyEvent) -> bool:
         is_selecting = _is_choosing_rows(event) or event.matches(Keys.SelectAll)
@@ -150,7 +150,7 @@ class RowGrid(Grid):
         if self._is_pasting(event):
             self._paste()
         elif event.matches(Keys.SelectAll):
-            self.cells.places = None
+            self.cells.cols = None
             self._select(self.cells.listing.ids)
         elif _is_choosing_rows(event):
             self._choose(Modifier.ShiftModifier, whole_rows=True)
@@ -181,18 +181,18 @@ class RowGrid(Grid):
             self._choose(Modifier.NoModifier)
 
     def _is_pasting(self, event: QKeyEvent) -> bool:
-        """With no cell chosen, or with a file, pasting is left to the window, which opens a table."""
+        """Whether the key pastes into cells. With none chosen, or with a file, the window opens a table."""
         if not (event.matches(Keys.Paste) and self.currentIndex().isValid() and len(self.selected_lines())):
             return False
         mime = QGuiApplication.clipboard().mimeData()
         return bool(mime and mime.text().strip("\r\n") and not any(url.isLocalFile() for url in mime.urls()))
 
     def _paste(self) -> None:
-        """One cell goes into every selected row; a block starts at the selection's top left corner."""
+        """Pastes one cell into every selected row, or a block from the selection's top left corner."""
         document, cells, text = self._document, self.cells, QGuiApplication.clipboard().text()
         if is_block(text):
             top = int(self.selected_lines().min())
-            paste_block(document, cells.listing.ids[top:], cells.places.start if cells.places else 0, text)
+            paste_block(document, cells.listing.ids[top:], cells.cols.start if cells.cols else 0, text)
             return
         with document.refusals():
             name = cells.heading(self.currentIndex().column())
@@ -204,7 +204,7 @@ class RowGrid(Grid):
         self._choose(held, whole_rows=True)
 
     def _choose(self, held: Modifier, whole_rows: bool = False) -> None:
-        """From the anchor to the current cell with Shift; one row more or less with Control."""
+        """Selects the current cell: from the anchor with Shift, and one row more or less with Control."""
         cells, current = self.cells, self.currentIndex()
         if current == QModelIndex():
             return
@@ -216,7 +216,7 @@ class RowGrid(Grid):
             sorted, zip(self._anchor, (current.row(), current.column()), strict=True)
         )
         ids = cells.listing.ids[top : bottom + 1]
-        cells.places = None if whole_rows else range(left, min(right + 1, cells.shape[1]))
+        cells.cols = None if whole_rows else range(left, min(right + 1, cells.shape[1]))
         if toggles and len(ids) == 1 and ids[0] in self._kept:
             self._select(self._kept[self._kept != ids[0]])
         else:
@@ -232,5 +232,5 @@ class RowGrid(Grid):
 
 
 def _is_choosing_rows(event: QKeyEvent) -> bool:
-    """Shift+Space, as in a spreadsheet."""
+    """Whether the key is Shift+Space, which selects whole rows as in a spreadsheet."""
     return event.key() == Key.Key_Space and event.modifiers() == Modifier.ShiftModifier

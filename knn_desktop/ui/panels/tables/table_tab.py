@@ -50,7 +50,7 @@ class TableTab(Page):
         self.listing.chosen.connect(self._list)
         self.sort.clicked.connect(lambda: self._sort(max(self.grid.currentIndex().column(), 0)))
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
-        document.opened.connect(self._start_afresh)
+        document.opened.connect(self._reset)
         document.data_changed.connect(self.follow)
         document.selection_changed.connect(self._follow_selection)
         document.analysis.vote_changed.connect(self.follow_at_rest)
@@ -103,7 +103,7 @@ class TableTab(Page):
 
     def _reveal(self) -> None:
         grid, cells, current = self.grid, self.grid.cells, self.grid.currentIndex()
-        cells.places, self._reveals = None, False
+        cells.cols, self._reveals = None, False
         is_there = current.isValid() and cells.is_among(current.row(), cells.selected)
         if not is_there and len(lines := grid.selected_lines()):
             grid.start_at(int(lines.min()), max(current.column(), 0))
@@ -128,9 +128,9 @@ class TableTab(Page):
         self.listing.show_key(listing)
         self.follow()
 
-    def _sort(self, place: int) -> None:
+    def _sort(self, col: int) -> None:
         data, order = self._document.data, self._order
-        is_again = order is not None and order.place == place
+        is_again = order is not None and order.place == col
 
         def done(fresh: RowOrder | None) -> None:
             self._order = fresh
@@ -141,7 +141,7 @@ class TableTab(Page):
         else:
             self._document.jobs.start(
                 "sort",
-                lambda _: RowOrder.by_column(data, place, is_again),
+                lambda _: RowOrder.by_column(data, col, is_again),
                 done,
                 title="Sorting",
                 patience=0.05,
@@ -154,7 +154,7 @@ class TableTab(Page):
             self._document.select(add_empty_row(self._document))
             self.grid.setFocus()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         for lane in ("sort", "listing"):
             self._document.jobs.cancel(lane)
         self._show_rows(Dataset(()), Listing.of(Dataset(())))
