@@ -1,5 +1,6 @@
-"""Names for the array types in signatures (docstrings give the shapes), and ranges laid end to end."""
+"""Names for the array types in signatures (docstrings give the shapes), and what numpy lacks."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+HASHED_AT_ONCE = 50_000
+TINY = 1e-140
+"""The square of a smaller number may have underflowed."""
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
@@ -30,3 +34,48 @@ def ascending(numbers: Ints) -> Ints:
         return numbers
     numbers = np.sort(numbers)
     return numbers[np.append(True, numbers[1:] > numbers[:-1])]
+
+
+def norm(parts: Floats, p: float) -> Floats:
+    """Returns (Σ |part|ᵖ)^(1/p) over the first axis."""
+    if p == 2:
+        lengths = np.sqrt(np.einsum("a...,a...->...", parts, parts))
+        if lengths.ndim and (tiny := lengths < TINY).any():
+            lengths[tiny] = _relative_norm(np.abs(parts[:, tiny]), 2)
+        return lengths
+    parts = np.abs(parts)
+    return parts.sum(0) if p == 1 else parts.max(0) if p == math.inf else _relative_norm(parts, p)
+
+
+def _relative_norm(parts: Floats, p: float) -> Floats:
+    """Works relative to the largest part, so that no power over- or underflows. Overwrites the parts."""
+    largest = parts.max(0, initial=0)
+    parts /= np.where(largest > 0, largest, 1)
+    return largest * (parts**p).sum(0) ** (1 / p)
+
+
+def group_equal_rows(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
+    """Returns an order that puts equal rows together, and which in that order differ from the one before.
+
+    `values` is (attributes, rows).
+    """
+    mixers = np.random.default_rng(0).integers(2**63, size=len(values) + 1, dtype=np.uint64) * 2 + 1
+    hashes = np.empty(len(targets), np.uint64)
+    step = HASHED_AT_ONCE // len(mixers) + 1
+    for start in range(0, len(targets), step):
+        bits = np.vstack([values[:, start : start + step], targets[start : start + step]]).view(np.uint64)
+        # Round numbers differ only in their high bits, which a product alone would shift out.
+        bits ^= bits >> 32
+        hashes[start : start + step] = np.einsum("a,ar->r", mixers, bits)
+    order = hashes.argsort()
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = np.diff(hashes[order]) != 0
+    alike = np.flatnonzero(~is_first[1:])
+    if len(alike):
+        # Equal rows go in the table's order. Two quick sorts take a third of the time of a stable one.
+        order = np.sort(is_first.cumsum() << 32 | order) & (2**32 - 1)
+        before, after, differ = order[alike], order[alike + 1], np.zeros(len(alike), bool)
+        for cells in (*values, targets):
+            differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]
+        is_first[alike + 1] = differ
+    return order, is_first

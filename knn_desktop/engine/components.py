@@ -4,8 +4,8 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.pairs import Points
 
 MANY_DIMENSIONS = 300
 """Past this, an iterative solver for two directions beats a full decomposition."""

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine import voting
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.neighborhood import Neighborhood
-from knn_desktop.engine.pairs import Points
-from knn_desktop.engine.weightings import WEIGHTINGS
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.model import Model
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.neighbors import Neighbors
+from knn_desktop.engine.knn.predict import vote, votes_of
+from knn_desktop.engine.settings import Settings
 
 
 class Voter(NamedTuple):
@@ -52,44 +49,33 @@ class Explanation:
         return list(self)
 
 
-def explain_point(model: Model, point: Points, own_row: int | None = None) -> Explanation:
-    """`own_row` is left out of the vote."""
-    sites, settings = model.index.sites, model.settings
-    point = model.located(point)
-    if not model.index.can_answer(point)[0]:
+def explain_vote(
+    neighbors: Neighbors, settings: Settings, classes: Mapping[str, Any], own_row: int | None = None
+) -> Explanation:
+    """Returns the working of one query's vote. `classes` has the caller's label for each name, in order."""
+    training, (sites,), (distances,) = neighbors.training, neighbors.sites, neighbors.distances
+    if np.isinf(distances).all():
         return Explanation()
-    without = None if own_row is None else sites.site_of_rows()[sites.rows == own_row]
-    if without is not None and not len(without):
-        without = None
-    visited: list[Neighborhood] = []
-    model.index.search(point, model.k, lambda _, found: visited.append(found), without)
-    found = visited[0]
-    if np.isinf(found.distances).all():
-        return Explanation()
-
-    shares = found.shares(model.k)[0]
-    votes = shares * WEIGHTINGS[settings.weighting].weigh(found.distances, settings.width)[0]
-    amounts = (shares > 0) * (1 if sites.counts is None else sites.counts[found.sites[0]])
-    rows, places = sites.members(found.sites[0], amounts), np.repeat(np.arange(len(shares)), amounts)
-    order = np.lexsort((rows, found.distances[0, places]))
+    (shares,), (votes,) = neighbors.shares(settings.k), votes_of(neighbors, settings)
+    amounts = (shares > 0) * (1 if training.counts is None else training.counts[sites])
+    rows, owners = training.members(sites, amounts), np.repeat(np.arange(len(sites)), amounts)
+    order = np.lexsort((rows, distances[owners]))
     order = order[rows[order] != own_row]
-    places = places[order]
-    voters = Explanation(rows[order], found.distances[0, places], shares[places], votes[places])
-    if model.data.has_classes:
-        return _with_vote(voters, model, found)
-    if model.data.has_values:
-        return replace(voters, prediction=float(model.answer(point, found, model.k)[0]))
-    return voters
-
-
-def _with_vote(voters: Explanation, model: Model, found: Neighborhood) -> Explanation:
-    (winner,), totals = model.vote(found, model.k)
-    leading, labels = voting.leaders(totals), model.site_classes[found.sites]
-    nearest = labels[voting.nearest_members(leading, labels, found.distances)]
-    ranked = sorted(np.flatnonzero(totals[0]), key=lambda label: (label != winner, -totals[0, label]))
+    voters = Explanation(rows[order], *(each[owners[order]] for each in (distances, shares, votes)))
+    found, decision = vote(neighbors, settings), training.decision
+    if decision is None or found.totals is None:
+        return replace(voters, prediction=float(found.answers[0]))
+    winner, names, totals = found.answers[0], list(classes), decision.weighted(found.totals)[:, 0]
+    nearest = neighbors.nearest_members(decision.count)[decision.leaders(found.totals, found.totals)]
+    tie = "nearest" if np.count_nonzero(nearest <= nearest.min() * (1 + TIE)) == 1 else "name"
+    ranked = sorted(np.flatnonzero(totals), key=lambda label: (label != winner, -totals[label]))
     return replace(
         voters,
-        prediction=model.classes[winner],
-        totals={model.class_names[label]: float(totals[0, label]) for label in ranked},
-        tie_broken_by=None if leading.sum() == 1 else "nearest" if (nearest == winner).all() else "name",
+        prediction=classes[names[winner]],
+        totals={names[label]: float(totals[label]) for label in ranked},
+        tie_broken_by=tie if len(nearest) > 1 else None,
     )
+
+
+def explain_point(model: Any, point: Any, own_row: int | None = None) -> Explanation:
+    return model.explain_point(point, own_row)

@@ -26,3 +26,8 @@ MATRIX_ROWS = Limit(20_000, "20,000 rows for a distance matrix", "Use a sample o
 
 LARGEST_NUMBER = 1e150
 """Squares of anything larger overflow."""
+
+
+def check_size(name: str, largest: float) -> None:
+    if largest > LARGEST_NUMBER:
+        raise InputError(f"“{name}” has a number past the limit of {LARGEST_NUMBER:g}. Use a larger unit.")

@@ -1,127 +1,103 @@
 """The distances. Each function takes Pairs, whose arrays have the attributes first, and sums over them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine import embeddings
-from knn_desktop.engine.arrays import Floats, Mask, equal_columns
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.pairs import Pairs
-    from knn_desktop.engine.space import Space
+from knn_desktop.engine.arrays import Floats, Mask, equal_columns, norm
+from knn_desktop.engine.knn.pairs import Pairs
 
 PARALLEL = 1e-12
 """A cosine distance below this is rounding error."""
-TINY = 1e-140
-"""The square of a smaller number may have underflowed."""
+PRESENCES = ("numeric", "binary", "asymmetric")
+"""The kinds that Jaccard takes as present or absent."""
 
 
-def norm(parts: Floats, p: float) -> Floats:
-    """(Σ |part|ᵖ)^(1/p) over the first axis."""
-    if p == 2:
-        lengths = np.sqrt(np.einsum("a...,a...->...", parts, parts))
-        if lengths.ndim and (tiny := lengths < TINY).any():
-            lengths[tiny] = _relative_norm(np.abs(parts[:, tiny]), 2)
-        return lengths
-    parts = np.abs(parts)
-    return parts.sum(0) if p == 1 else parts.max(0) if p == math.inf else _relative_norm(parts, p)
+class Terms(NamedTuple):
+    """Distances (queries, rows), and how they came about (attributes, queries, rows)."""
+
+    distances: Floats
+    differences: Floats | Mask
+    """δ, with any sign."""
+    counted: Mask | bool = True
+    divisors: Floats | None = None
+    """The Σ w that a metric of averages divides by."""
+    is_weighted: bool = False
+    """Whether `differences` are already multiplied by their weights' p-th roots."""
 
 
-def _relative_norm(parts: Floats, p: float) -> Floats:
-    """Relative to the largest part, no power can overflow or underflow. The parts are overwritten."""
-    largest = parts.max(0, initial=0)
-    parts /= np.where(largest > 0, largest, 1)
-    return largest * (parts**p).sum(0) ** (1 / p)
-
-
-def minkowski(pairs: Pairs) -> Floats:
+def minkowski(pairs: Pairs) -> Terms:
     """(Σ w δᵖ)^(1/p); for Chebyshev, max w δ."""
-    return norm(pairs.differences(pairs.space.stretch), pairs.space.p)
+    parts = pairs.differences(pairs.attributes.stretch)
+    return Terms(norm(parts, pairs.attributes.p), parts, is_weighted=True)
 
 
-def mahalanobis(pairs: Pairs) -> Floats:
-    return norm(whitened(pairs, pairs.differences(pairs.space.stretch)), 2)
-
-
-def whitened(pairs: Pairs, parts: Floats) -> Floats:
-    """The parts, with the measures whitened in place: for each query, among those that it has."""
-    space, measures = pairs.space, parts[pairs.space.measures]
+def mahalanobis(pairs: Pairs) -> Terms:
+    """Euclidean, with the measures whitened among those that each query has."""
+    attributes = pairs.attributes
+    parts = pairs.differences(attributes.stretch)
+    measures = parts[attributes.measures]
     if pairs.left_out is None:
-        measures[...] = np.tensordot(space.whitening(), measures, 1)
-        return parts
-    for gaps, queries in equal_columns(pairs.left_out[space.measures]):
-        measures[:, queries] = np.tensordot(space.whitening(gaps.tobytes()), measures[:, queries], 1)
-    return parts
+        measures[...] = np.tensordot(attributes.whitening(), measures, 1)
+    else:
+        for gaps, queries in equal_columns(pairs.left_out[attributes.measures]):
+            measures[:, queries] = np.tensordot(attributes.whitening(gaps.tobytes()), measures[:, queries], 1)
+    return Terms(norm(parts, 2), parts, is_weighted=True)
 
 
-def cosine(pairs: Pairs) -> Floats:
+def cosine(pairs: Pairs) -> Terms:
     """1 − cos, as half the squared gap between the unit vectors: that keeps small angles precise."""
-    squares, has_zero = unit_gaps(pairs)
-    distances = np.minimum(squares.sum(0) / 2, 2)
-    return np.where(has_zero, 2, np.where(distances < PARALLEL, 0, distances))
-
-
-def unit_gaps(pairs: Pairs) -> tuple[Floats, Mask]:
-    """The squared gap between the unit vectors along each attribute, and the pairs with a zero vector."""
-    space = pairs.space
+    attributes, states = pairs.attributes, pairs.attributes.categories
     left_out = None if pairs.left_out is None else pairs.left_out[:, :, None]
-    (a, a_is_zero), (b, b_is_zero) = (space.unit_vectors(v, left_out) for v in (pairs.queries, pairs.rows))
-    squares = (a - b) ** 2
-    states = space.categories
+    (a, a_is_zero), (b, b_is_zero) = (
+        attributes.unit_vectors(v, left_out) for v in (pairs.queries, pairs.rows)
+    )
+    gaps, has_zero = a - b, a_is_zero | b_is_zero
     same_state = pairs.queries[states] == pairs.rows[states]
-    squares[states] = np.where(same_state, squares[states], a[states] ** 2 + b[states] ** 2)
-    return squares, a_is_zero | b_is_zero
+    gaps[states] = np.where(same_state, gaps[states], np.sqrt(a[states] ** 2 + b[states] ** 2))
+    distances = np.minimum(np.einsum("a...,a...->...", gaps, gaps) / 2, 2)
+    distances = np.where(has_zero, 2, np.where(distances < PARALLEL, 0, distances))
+    return Terms(distances, gaps, ~has_zero & pairs.per_attribute(np.arange(len(gaps)) < states.stop))
 
 
-def hamming(pairs: Pairs) -> Floats:
-    return np.tensordot(pairs.space.mismatch_weights, pairs.differ(), 1)
-
-
-def matching(pairs: Pairs) -> Floats:
-    return _weighted_mean(pairs, pairs.differ(), pairs.known())
-
-
-def jaccard(pairs: Pairs) -> Floats:
-    differ, absent, weights = presences(pairs)
-    return _weighted_mean(pairs, differ, pairs.known(), absent, weights)
-
-
-def presences(pairs: Pairs) -> tuple[Mask, Mask, Floats]:
-    """As Jaccard sees the attributes: which differ, which are absent from both rows, and their weights."""
-    space = pairs.space
-    presence = space.of_kind(*space.metric.skips_absent)
+def hamming(pairs: Pairs) -> Terms:
     differ = pairs.differ()
+    return Terms(np.tensordot(pairs.attributes.mismatch_weights, differ, 1), differ)
+
+
+def matching(pairs: Pairs) -> Terms:
+    return _weighted_mean(pairs, pairs.differ())
+
+
+def jaccard(pairs: Pairs) -> Terms:
+    attributes, differ = pairs.attributes, pairs.differ()
+    presence = attributes.of_kind(*PRESENCES)
     differ[presence] = (pairs.queries[presence] != 0) != (pairs.rows[presence] != 0)
     # Of a one-hot category, only the one or two states that are present count.
-    present = np.where(
-        differ, pairs.per_attribute(space.mismatch_weights), pairs.per_attribute(space.weights)
-    )
-    return differ, pairs.both_absent(presence), present
+    weights = np.where(differ, *map(pairs.per_attribute, (attributes.mismatch_weights, attributes.weights)))
+    return _weighted_mean(pairs, differ, pairs.both_absent(presence), weights)
 
 
-def gower(pairs: Pairs) -> Floats:
-    absent = pairs.both_absent(pairs.space.of_kind(*pairs.space.metric.skips_absent))
-    return _weighted_mean(pairs, np.abs(pairs.differences()), pairs.known(), absent)
+def gower(pairs: Pairs) -> Terms:
+    absent = pairs.both_absent(pairs.attributes.of_kind("asymmetric"))
+    return _weighted_mean(pairs, np.abs(pairs.differences()), absent)
 
 
 def _weighted_mean(
-    pairs: Pairs, parts: Floats | Mask, known: Mask, absent: Mask | None = None, weights: Floats | None = None
-) -> Floats:
+    pairs: Pairs, differences: Floats | Mask, absent: Mask | None = None, weights: Floats | None = None
+) -> Terms:
     """Σ w δ / Σ w over the attributes that both rows have and that are not absent from both."""
-    space = pairs.space
-    counted = known if absent is None else known & ~absent
-    total = np.tensordot(space.mismatch_weights, np.where(counted, parts, 0.0), 1)
-    weight = np.tensordot(space.state_weights, counted, 1) if weights is None else (weights * counted).sum(0)
-    with_nothing_left = (
-        np.ones_like(total) if absent is None else np.where(pairs.given(~absent).any(0), 1.0, 0)
+    attributes = pairs.attributes
+    counted = pairs.known() if absent is None else pairs.known() & ~absent
+    total = np.tensordot(attributes.mismatch_weights, np.where(counted, differences, 0.0), 1)
+    weight = (
+        np.tensordot(attributes.state_weights, counted, 1) if weights is None else (weights * counted).sum(0)
     )
-    return np.divide(total, weight, out=with_nothing_left, where=weight > 0)
+    if_none = np.ones_like(total) if absent is None else np.where(pairs.given(~absent).any(0), 1.0, 0)
+    return Terms(np.divide(total, weight, out=if_none, where=weight > 0), differences, counted, weight)
 
 
 @dataclass(frozen=True)
@@ -129,9 +105,7 @@ class Metric:
     label: str
     about: str
     """What the metric suits."""
-    distance: Callable[[Pairs], Floats]
-    embedding: Callable[[Space], embeddings.Embedding | None] = lambda space: None
-    """Coordinates in which a tree or a matrix product can shortlist the neighbors."""
+    terms: Callable[[Pairs], Terms]
     p: float | None = 2
     """The power at which the attributes' parts add up; None if the user chooses it."""
     scaling: str | None = None
@@ -146,6 +120,15 @@ class Metric:
     has_ball: bool = False
     """Whether the points within a distance form a convex ball: moving a query by r changes any distance by
     at most r."""
+    is_norm: bool = False
+    """Whether it is a p-norm of the scaled differences, over Σ w if it `averages`. Only that, an angle or a
+    metric that `compares` has a fast search; with any other, every row is compared."""
+    whitens: bool = False
+    is_angular: bool = False
+
+    @property
+    def averages(self) -> bool:
+        return self.skips_missing
 
     @property
     def has_p(self) -> bool:
@@ -158,13 +141,11 @@ class Metric:
 
 
 def _minkowski_family(label: str, about: str, p: float | None) -> Metric:
-    return Metric(label, about, minkowski, embeddings.stretched, p, has_ball=True)
+    return Metric(label, about, minkowski, p, has_ball=True, is_norm=True)
 
 
-def _share_of_attributes(label: str, about: str, distance: Callable[[Pairs], Floats], **more: Any) -> Metric:
-    return Metric(
-        label, about, distance, p=1, scaling="none", skips_missing=True, has_similarity=True, **more
-    )
+def _share_of_attributes(label: str, about: str, terms: Callable[[Pairs], Terms], **more: Any) -> Metric:
+    return Metric(label, about, terms, p=1, scaling="none", skips_missing=True, has_similarity=True, **more)
 
 
 METRICS = {
@@ -178,14 +159,15 @@ METRICS = {
         "Cosine",
         "The angle seen from the origin; suits word counts and profiles",
         cosine,
-        embeddings.on_sphere,
+        is_angular=True,
         has_similarity=True,
     ),
     "mahalanobis": Metric(
         "Mahalanobis",
         "Euclidean with correlations removed; suits measurements that move together",
         mahalanobis,
-        embeddings.whitened,
+        is_norm=True,
+        whitens=True,
         scaling="zscore",
         has_ball=True,
     ),
@@ -208,13 +190,13 @@ METRICS = {
         "Matching that ignores shared absences; suits symptoms and baskets",
         jaccard,
         compares="presence",
-        skips_absent=("numeric", "binary", "asymmetric"),
+        skips_absent=PRESENCES,
     ),
     "gower": Metric(
         "Gower",
         "The mean difference, each from 0 to 1; suits mixed kinds and missing values",
         gower,
-        embeddings.averaged,
+        is_norm=True,
         p=1,
         scaling="range",
         compares="size",

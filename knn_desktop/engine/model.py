@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
@@ -9,30 +10,38 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine import fading, kernel_sums, limits, local_fit, voting
+from knn_desktop.engine import limits, local_fit
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.errors import InputError, Progress, portion, unwatched
 from knn_desktop.engine.evaluation.curve import leave_one_out_scores
-from knn_desktop.engine.explanation import Explanation, explain_point
+from knn_desktop.engine.explanation import Explanation, explain_vote
+from knn_desktop.engine.knn.decision import Decision
+from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.predict import Prediction, predict
+from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.labels import name_order
 from knn_desktop.engine.learning.inputs import encode, inputs_of
-from knn_desktop.engine.mapped_space import MappedSpace
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.neighborhood import Neighborhood
-from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.parallel import cancelable
 from knn_desktop.engine.queries import Queries, place_queries
-from knn_desktop.engine.search.index import CELLS_AT_ONCE, Batch, Index, Reach, Visitor, with_ties
+from knn_desktop.engine.search import gaussian_sums
+from knn_desktop.engine.search.index import Index, Reach, Visitor, nearest
 from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.sites import Sites
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.space import MappedSpace, Space
+from knn_desktop.engine.weightings import WEIGHTINGS
 
 NO_CLASS = -1
 MANY_CELLS = 5_000_000
 """From this many, even indexing the table or comparing one query with it must be possible to cancel."""
-VOTING_ONLY = ("k", "weighting", "width", "degree", "balance", "lesson", "copies_together")
+NEGLIGIBLE = 1e-16
+"""A share of the vote that is lost in rounding."""
+FEW_ROWS = 500
+"""Up to this many, weighing all of them under a kernel is quicker than finding the near ones."""
+FITTED = ("metric", "p", "scaling", "weights", "one_hot", "learned_space", "dropped")
+"""The settings that the scales and the search index depend on."""
 
 
 class Model:
@@ -56,12 +65,12 @@ class Model:
 
     def with_settings(self, settings: Settings) -> Model:
         """Keeps the scales and the search index if only the vote changes."""
-        voting_only = {name: getattr(self.settings, name) for name in VOTING_ONLY}
-        if replace(settings.in_force_on(self.data), **voting_only) != self.settings:
-            return Model(self.data, settings)
-        model = Model(self.data, settings, self.space)
+        in_force = settings.in_force_on(self.data)
+        if any(getattr(in_force, name) != getattr(self.settings, name) for name in FITTED):
+            return type(self)(self.data, settings)
+        model = type(self)(self.data, settings, self.space)
         if "index" in vars(self):
-            model.search_space, model.index = self.search_space, self.index
+            model.search_space, model.index = self.search_space, self.index.deciding_by(model.decision)
         return model
 
     @cached_property
@@ -115,28 +124,25 @@ class Model:
 
     def located(self, points: Points) -> Points:
         """Points of `space` as points of `search_space`."""
-        space = self.search_space
-        return space.mapped(points) if isinstance(space, MappedSpace) else points
+        return self.search_space.located(points)
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        """None unless the target is classes."""
+        if not self.data.has_classes:
+            return None
+        weights = 1 / np.maximum(self.data.class_sizes[self.levels], 1) if self.settings.balance else None
+        return Decision(len(self.classes), weights)
 
     @cached_property
     def index(self) -> Index:
-        rows, space = self.voting_rows, self.search_space
-        if not len(rows):
+        if not len(rows := self.voting_rows):
             raise InputError("The table has no labeled rows with a known attribute to be neighbors.")
-        points = space.rows if len(rows) == len(space.rows) else space.rows.take(space.positions_of(rows))
-        return Index(space, Sites.of(points, self.targets[rows], rows))
+        return Index(TrainingSet.of(self.search_space, self.decision, rows, self.targets[rows]))
 
-    @cached_property
-    def site_classes(self) -> Ints:
-        return self.index.sites.targets.astype(np.intp)
-
-    @cached_property
-    def class_weights(self) -> Floats:
-        """What each class's vote total is multiplied by."""
-        if not self.settings.balance:
-            return np.ones(len(self.classes))
-        sizes = np.bincount(self.targets[self.data.labeled].astype(np.intp), minlength=len(self.classes))
-        return 1 / np.maximum(sizes, 1)
+    @property
+    def training(self) -> TrainingSet:
+        return self.index.training
 
     @property
     def k(self) -> int | None:
@@ -144,67 +150,58 @@ class Model:
         k = self.settings.k
         return None if k is None or k >= len(self.voting_rows) else k
 
-    def vote(self, neighborhood: Neighborhood, k: int | None) -> tuple[Ints, Floats]:
-        """The winners, as positions in `classes`, and the totals (queries, classes)."""
-        labels = self.site_classes[neighborhood.sites]
-        votes = voting.site_votes(neighborhood, k, self.settings)
-        totals = voting.class_totals(votes, labels, len(self.classes)) * self.class_weights
-        return voting.winners(totals, labels, neighborhood.distances), totals
-
-    def answer(self, queries: Points, neighborhood: Neighborhood, k: int | None) -> Ints | Floats:
-        """Positions in `classes`, or values. The queries are already `located`."""
-        if self.data.has_classes:
-            return self.vote(neighborhood, k)[0]
-        sites = self.index.sites
-        votes, values = voting.site_votes(neighborhood, k, self.settings), sites.targets[neighborhood.sites]
-        if self.settings.degree == 0 or self.search_space.measures.stop == 0:
-            return local_fit.weighted_mean(values, votes)
-        space = self.search_space
-        pairs = space.pairs(queries, sites.points, neighborhood.sites)
-        # An attribute that the query lacks is 0 throughout, and so gets no slope.
-        rows, at = (pairs.given(space.measures_of(values).copy()) for values in (pairs.rows, pairs.queries))
-        factors = space.factors[space.measures]
-        return local_fit.local_polynomial(rows, at[..., 0], values, votes, factors, self.settings.degree)
-
     @cached_property
-    def negligible_drop(self) -> float:
-        return fading.negligible_drop(self)
+    def kernel_cutoff(self) -> float:
+        """Rows whose weights are e to this power below another's change nothing, even all together."""
+        cutoff = math.log(len(self.voting_rows)) * (2 if self.settings.balance else 1) - math.log(NEGLIGIBLE)
+        sizes = np.abs(self.training.targets if self.data.has_values else [])
+        sizes = sizes[sizes > 0]
+        # A huge value can outweigh a tiny weight.
+        return cutoff + (math.log(sizes.max()) - math.log(sizes.min()) if len(sizes) else 0)
 
     @cached_property
     def kernel_reach(self) -> Reach | None:
-        return fading.kernel_reach(self)
+        """Under a kernel over all rows: from the nearest row's distance to the greatest that matters. None if
+        any row can matter, as in a polynomial, whose slopes may rest on the lightest rows."""
+        settings, fades_at = self.settings, WEIGHTINGS[self.settings.weighting].fades_at
+        fits_slopes = self.data.has_values and settings.degree > 0
+        if self.k is not None or fades_at is None or fits_slopes or len(self.voting_rows) <= FEW_ROWS:
+            return None
+        cutoff = self.kernel_cutoff
+        return lambda distances: with_ties(fades_at(distances, settings.width, cutoff))
 
-    def visit(self, queries: Points, visitor: Visitor, progress: Progress = unwatched) -> None:
-        """Shows the visitor all rows that can change these `located` queries' answers."""
+    @property
+    def sums_kernel(self) -> bool:
+        """Whether its values come from matrix products rather than a search."""
+        return self.data.has_values and self.k is None and gaussian_sums.applies(self.training, self.settings)
+
+    def visit(self, queries: Points, visitor: Visitor[Prediction], progress: Progress = unwatched) -> None:
+        """Shows the visitor the predictions for these `located` queries, a few at a time."""
 
         def search(progress: Progress) -> None:
-            k = self.k if self.kernel_reach is None else 1
-            self.index.visit(queries, k, visitor, progress, self.kernel_reach or with_ties)
+            k, step = self.k if self.kernel_reach is None else 1, partial(predict, self.settings)
+            self.index.visit(queries, k, step, visitor, progress, self.kernel_reach or with_ties)
 
         if len(self.data) * len(self.space.columns) < MANY_CELLS:
             search(progress)
         else:
             cancelable(search, progress)
 
-    def answers(self, queries: Points, progress: Progress = unwatched) -> Ints | Floats:
+    def answers(self, queries: Points, progress: Progress = unwatched) -> np.ndarray:
+        """Returns positions in `classes`, or values."""
         self.require_target()
-        queries = self.located(queries)
-        if not kernel_sums.applies(self):
-            return self._searched_answers(queries, progress)
-        values, sound = kernel_sums.kernel_fit(self, queries, progress)
-        if not sound.all():
-            rest = np.flatnonzero(~sound)
-            values[rest] = self._searched_answers(queries.take(rest), lambda _: progress(1))
-        return values
+        queries, rest = self.located(queries), np.arange(len(queries))
+        answers: np.ndarray = np.empty(len(queries), np.intp if self.data.has_classes else float)
+        if self.sums_kernel:
+            answers, sound = gaussian_sums.kernel_fit(self.training, self.settings, queries, progress)
+            rest, progress = rest[~sound], portion(progress, 1, 0, 1)
+            queries = queries.take(rest)
 
-    def _searched_answers(self, queries: Points, progress: Progress) -> Ints | Floats:
-        found: Any = np.empty(len(queries), np.intp if self.data.has_classes else float)
-
-        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
-            found[chosen] = self.answer(queries.take(chosen), neighborhood, self.k)
+        def keep(chosen: Ints, found: Prediction) -> None:
+            answers[rest[chosen]] = found.answers
 
         self.visit(queries, keep, progress)
-        return found
+        return answers
 
     def _placed(self, queries: Queries) -> tuple[Points, Mask]:
         """The points, and which of them share an attribute with a voting row."""
@@ -228,14 +225,14 @@ class Model:
         if not self.data.has_classes:
             raise InputError(f"“{self.data.target}” holds values, so there are no class probabilities.")
         points, known = self._placed(queries)
-        winners, totals = np.empty(len(points), np.intp), np.empty((len(points), len(self.classes)))
+        winners, chances = np.empty(len(points), np.intp), np.empty((len(points), len(self.classes)))
 
-        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
-            winners[chosen], totals[chosen] = self.vote(neighborhood, self.k)
+        def keep(chosen: Ints, found: Prediction) -> None:
+            winners[chosen], chances[chosen] = found.answers, found.probabilities.T
 
         self.visit(self.located(points), keep, progress)
-        winners[~known], totals[~known] = NO_CLASS, np.nan
-        return winners, totals / totals.sum(-1, keepdims=True)
+        winners[~known], chances[~known] = NO_CLASS, np.nan
+        return winners, chances
 
     def probabilities(self, queries: Queries) -> Floats:
         """(queries, classes)."""
@@ -251,22 +248,14 @@ class Model:
         k = self.k or len(self.voting_rows)
         distances, rows = np.full((len(points), k), np.inf), np.empty((len(points), k), np.intp)
 
-        def keep(batch: Batch, chosen: Ints, found: Neighborhood) -> None:
-            sites, found = batch.index.sites, found.of_candidates(np.lexsort((found.sites, found.distances)))
-            counts, most = (
-                np.ones_like(found.sites) if found.counts is None else found.counts,
-                len(sites.rows),
-            )
+        def keep(chosen: Ints, found: Neighbors) -> None:
+            found, most = found.in_order(np.lexsort((found.sites, found.distances))), len(found.training.rows)
+            counts = np.ones_like(found.sites) if found.counts is None else found.counts
             amounts = np.diff(np.minimum(counts.cumsum(-1), k), prepend=0).ravel()
-            distances[batch.chosen[chosen], :most] = np.repeat(found.distances, amounts).reshape(
-                len(found), -1
-            )
-            rows[batch.chosen[chosen], :most] = sites.members(found.sites.ravel(), amounts).reshape(
-                len(found), -1
-            )
+            distances[chosen, :most] = np.repeat(found.distances, amounts).reshape(len(found), -1)
+            rows[chosen, :most] = found.training.members(found.sites.ravel(), amounts).reshape(len(found), -1)
 
-        for batch in self.index.batches(self.located(points)):
-            batch.index.search(batch.queries, self.k, partial(keep, batch))
+        self.index.visit(self.located(points), self.k, partial(nearest, self.k), keep)
         absent = np.isinf(distances) | ~known[:, None]
         distances[absent], rows[absent] = np.nan, -1
         return distances, rows
@@ -275,21 +264,36 @@ class Model:
         points, _ = place_queries(query, self.data, self.space)
         if len(points) != 1:
             raise InputError(f"Only one query can be explained at a time, not {len(points)}.")
-        return explain_point(self, points)
+        return self.explain_point(points)
+
+    def explain_point(self, point: Points, own_row: int | None = None) -> Explanation:
+        """Returns the vote for one point, without `own_row`. It is empty if no row shares an attribute."""
+        point, training = self.located(point), self.training
+        if not self.index.can_answer(point)[0]:
+            return Explanation()
+        own = [] if own_row is None else training.site_of_rows()[training.rows == own_row].tolist()
+        found: list[Neighbors] = []
+        k = self.k and self.k + len(own)
+        self.index.search(point, k, partial(nearest, k), lambda _, neighbors: found.append(neighbors))
+        neighbors = found[0].without(found[0].sites == own[0]) if own else found[0]
+        vote = explain_vote(
+            neighbors, self.settings, dict(zip(self.class_names, self.classes, strict=True)), own_row
+        )
+        return vote if self.data.target is not None else replace(vote, prediction=None)
 
     def explain_row(self, row: int) -> Explanation:
         """For a row of the table, which is left out of its own vote."""
-        return explain_point(self, self.points_of(np.array([row])), row)
+        return self.explain_point(self.points_of(np.array([row])), row)
 
     def points_of(self, rows: Ints | slice = slice(None)) -> Points:
         """Rows of the table, labeled or not."""
-        return self.space.points([column.values[rows] for column in self.space.columns])
+        return self.space.table_points(self.data, rows)
 
     def distance_blocks(self, rows: Ints | slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
         """The dissimilarity matrix, a few rows at a time."""
         total = self._matrix_size(rows)
         points = self.located(self.points_of(rows).as_rows())
-        size = max(CELLS_AT_ONCE // max(points.values.size, 1), 1)
+        size = self.search_space.block_size(total)
         for start in range(0, total, size):
             some = slice(start, min(start + size, total))
             block = self.search_space.distances(points.take(some), points)

@@ -11,7 +11,7 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.components import Components
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.explanation import Explanation, explain_point
+from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.maps.geometry import axis_scales
 from knn_desktop.engine.maps.pixels import LANE_KINDS, plane_points
 from knn_desktop.engine.model import Model
@@ -151,7 +151,7 @@ class Plane:
     def explain(self, x: float, y: float) -> Explanation:
         if not (self.has_map and len(self.model.voting_rows)):
             return Explanation()
-        return explain_point(self.model, plane_points(self.model, np.array([x]), np.array([y])))
+        return self.model.explain_point(plane_points(self.model, np.array([x]), np.array([y])))
 
     def stretch(self) -> tuple[float, float] | None:
         """The distance that a unit along x and along y stands for; None if an axis is not measured so."""

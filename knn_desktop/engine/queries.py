@@ -10,8 +10,8 @@ from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.labels import as_number, positions
-from knn_desktop.engine.pairs import Points
 from knn_desktop.engine.space import Space, check_size
 
 Queries = Dataset | ArrayLike

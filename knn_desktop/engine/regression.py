@@ -9,10 +9,10 @@ from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
 from knn_desktop.engine.maps.pixels import plane_points
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.space import GROUPS, MEASURES
 
 ROWS_PER_TERM = 3
 """A fit with barely more rows than terms is wild."""

@@ -3,10 +3,9 @@
 import numpy as np
 
 from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.neighborhood import TIE
-from knn_desktop.engine.pairs import Points
-from knn_desktop.engine.search.index import CELLS_AT_ONCE
 
 
 def nearest_rival(
@@ -18,7 +17,7 @@ def nearest_rival(
     if not len(rows) or not model.index.can_answer(query)[0]:
         return None
     query, distances = model.located(query), np.empty(len(rows))
-    size = max(CELLS_AT_ONCE // len(model.space.columns), 1)
+    size = model.space.block_size(1)
     for start in range(0, len(rows), size):
         progress(start / len(rows))
         block = model.located(model.points_of(rows[start : start + size]))

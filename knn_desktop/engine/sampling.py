@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.arrays import Ints
 
 SCORED_ROWS = 20_000
 """Past this, a caption, a report or a held-out score is an estimate from a sample, and says so."""
-GAUGING_ROWS = 100
 FEWEST_OF_A_CLASS = 100
 
 
@@ -34,9 +32,3 @@ def stratified_sample(rows: Ints, classes: Ints, most: int | None, even: bool, s
     early = np.flatnonzero(ranks < quota)
     early = early[ranks[early].argsort(kind="stable")]
     return rows[np.sort(shuffled[np.append(early, np.flatnonzero(ranks >= quota)[:most])[:most]])]
-
-
-def some_distances(space: Space) -> Floats:
-    """The square matrix of a few rows, which tells how large distances are in this space."""
-    sample = space.rows.take(sample_of(np.arange(len(space.rows)), GAUGING_ROWS))
-    return space.distances(sample.as_rows(), sample)

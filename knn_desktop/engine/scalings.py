@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.metrics import norm
+from knn_desktop.engine.arrays import Floats, norm
 
 
 def standard_deviation(offsets: Floats) -> Floats:
@@ -17,6 +16,7 @@ def standard_deviation(offsets: Floats) -> Floats:
 class Scaling:
     label: str
     about: str
+    divisor: str
     spread: Callable[[Floats], Floats]
     """From the known values less their mean, as (attributes, values)."""
 
@@ -25,17 +25,22 @@ SCALINGS = {
     "none": Scaling(
         "None",
         "Use the numbers as they are; for attributes in one unit",
+        "",
         lambda offsets: np.ones(len(offsets)),
     ),
-    "zscore": Scaling("Z-score", "Divide each attribute by its standard deviation", standard_deviation),
+    "zscore": Scaling(
+        "Z-score", "Divide each attribute by its standard deviation", "standard deviation", standard_deviation
+    ),
     "mad": Scaling(
         "Mean absolute deviation",
         "Divide each attribute by its mean absolute deviation, which outliers sway less",
+        "mean absolute deviation",
         lambda offsets: np.abs(offsets).mean(1),
     ),
     "range": Scaling(
         "Range",
         "Divide each attribute by its maximum minus its minimum",
+        "range",
         lambda offsets: np.ptp(offsets, 1),
     ),
 }

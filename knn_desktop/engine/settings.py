@@ -102,8 +102,11 @@ class Settings:
         return Settings(**values)
 
     def in_force_on(self, data: Dataset) -> Settings:
-        """Without a learned space or dropped rows that were learned on other attributes or another target."""
-        settings = self
+        """Returns these without a learned space or dropped rows that do not fit the table,
+        and with any weights by name."""
+        settings = (
+            replace(self, weights=self.weights_by_name(data)) if isinstance(self.weights, tuple) else self
+        )
         if self.learned_space and not self.learned_space.fits(data, self.weights_for(data)):
             settings = replace(settings, learned_space=None)
         if self.dropped and not self.dropped.fits(data):

@@ -1,242 +1,145 @@
-"""A metric fitted to a table: its scales, its means and its weights."""
+"""A metric fitted to a table, on its attributes or in a learned space."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
 from dataclasses import replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.embeddings import Embedding
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.limits import LARGEST_NUMBER
-from knn_desktop.engine.metrics import METRICS, norm
-from knn_desktop.engine.pairs import WIDE, Pairs, Points
-from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.pairs import Pairs
+from knn_desktop.engine.knn.points import WIDE, MappedPoints, Points
+from knn_desktop.engine.learning.inputs import encode
+from knn_desktop.engine.learning.learned import LearnedSpace
+from knn_desktop.engine.limits import check_size as check_size
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 
-MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
-GROUPS = {
-    "numeric": MEASURES,
-    "date": MEASURES,
-    "duration": MEASURES,
-    "ordinal": MEASURES,
-    "binary": FLAGS,
-    "asymmetric": FLAGS,
-    "nominal": CATEGORIES,
-    "text": TEXTS,
-}
-NO_SPREAD = 1e-10
-"""Whitening drops a direction whose variance is below this share of the largest."""
-KEPT_CELLS = 2**22
-"""Of the whitening matrices for queries with gaps."""
-FITTED_AT_ONCE = 2**16
-"""Cells. Thousands of tiny calls to numpy would be slow, and would starve the window's thread."""
+CELLS_AT_ONCE = 400_000
+"""Queries × rows × attributes; keeps the working arrays in the processor's cache."""
+GAUGING_ROWS = 100
 
 
-class Space:
-    """Holds the attributes that have weight, grouped so that each group is a slice.
-
-    `numbers` are the `measures`, which are scaled, and then the flags; `categories` and the texts follow.
-    """
-
+class Space(ScaledAttributes):
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.metric = METRICS[settings.metric]
-        self.p = float(self.metric.p or settings.p)
-        self._data, self._settings = data, settings
-        self._whitenings: dict[bytes, Floats] = {}
-
-        weights = settings.weights_for(data)
-        if not data.attributes:
-            raise InputError("The table has no attribute to measure distance by.")
-        if not weights.any():
-            raise InputError("Every attribute has weight 0. Give at least one a weight.")
-        groups = np.array([GROUPS[column.kind] for column in data.attributes])
-        self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
-        """Where each of the space's attributes stands among the table's."""
-        self.columns = [data.attributes[place] for place in self.order]
-        _, flags, categories, texts = np.searchsorted(groups[self.order], range(4)).tolist()
-        self.measures, self.numbers = slice(0, flags), slice(0, categories)
-        self.categories, self.texts = slice(categories, texts), slice(texts, len(self.order))
-
-        self.means = np.full(len(self.columns), np.nan)
-        self.factors = np.ones(len(self.columns))
-        """1 / s; 0 for an attribute with no spread."""
-        for places, known in _known_values([*map(self._labeled, self.columns[self.numbers])]):
-            columns = [self.columns[place] for place in places.tolist()]
-            self.means[places], self.factors[places] = _fit(known, columns, settings.scaling_in_use)
-
-        self.weights = weights[self.order]
-        if settings.metric == "mahalanobis":
-            self.weights[self.measures] = 1
-        # One-hot, a category is as many attributes as it has states, and two of them differ in a mismatch.
-        self.state_weights, self.mismatch_weights = self.weights.copy(), self.weights.copy()
-        if settings.one_hot:
-            self.state_weights[self.categories] *= [
-                len(c.levels or ()) for c in self.columns[self.categories]
-            ]
-            self.mismatch_weights[self.categories] *= 2
-        self.stretch = (
-            self.weights if settings.metric == "chebyshev" else self.mismatch_weights ** (1 / self.p)
-        )
-        """What δ is multiplied by, so that the distance is a plain p-norm."""
-
-    def _labeled(self, column: Column) -> Floats:
-        labeled = self._data.labeled
-        return column.values if len(labeled) == len(self._data) else column.values[labeled]
-
-    def of_kind(self, *kinds: str) -> Mask:
-        return np.array([column.kind in kinds for column in self.columns])
-
-    def points(self, cells: Sequence[Floats], words: Sequence[tuple[str, ...]] | None = None) -> Points:
-        """From one array of cells for each of the space's attributes. Texts index the table's own levels
-        unless `words` gives others."""
-        values = np.asarray(np.array(cells, float), order="F" if len(cells) >= WIDE else "C")
-        gaps = np.isnan(values) if np.isnan(values.max(initial=0)) else None
-        if gaps is not None and not self.metric.skips_missing:
-            np.copyto(values, self.means[:, None], where=gaps)
-        if words is None:
-            words = [column.levels or () for column in self.columns[self.texts]]
-        return Points(values, tuple(words), gaps)
-
-    @cached_property
-    def rows(self) -> Points:
-        """The labeled rows."""
-        return self.points([self._labeled(column) for column in self.columns])
-
-    @cached_property
-    def embedding(self) -> Embedding | None:
-        return self.metric.embedding(self)
+        self.metric, self._settings = METRICS[settings.metric], settings
+        self.p, self.skips_missing = float(self.metric.p or settings.p), self.metric.skips_missing
+        super().__init__(data, settings.weights_for(data), settings.scaling_in_use, settings.one_hot)
+        if self.metric.whitens:
+            for weights in (self.weights, self.state_weights, self.mismatch_weights, self.stretch):
+                weights[self.measures] = 1
+        if self.metric.p == math.inf:  # the largest w δ has no root to take
+            self.stretch = self.weights
 
     def pairs(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Pairs:
         return Pairs(self, queries, rows, chosen)
 
     def distances(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Floats:
-        """(queries, rows); or, for each query, to the rows that `chosen` names for it.
+        """Returns (queries, rows); or, for each query, its distances to the rows that `chosen` names for it.
 
         A row that has none of a query's attributes is infinitely far from it.
         """
-        distances = self.metric.distance(self.pairs(queries, rows, chosen))
+        width = len(rows) if chosen is None else chosen.shape[1]
+        height, step = self.block_size(width), self.block_size(1)
+        if len(queries) <= height and width <= step:
+            return self._distances(queries, rows, chosen)
+        distances = np.empty((len(queries), width))
+        for top in range(0, len(queries), height):
+            for left in range(0, width, step):
+                some, part = slice(top, top + height), slice(left, left + step)
+                others = (rows.take(part), None) if chosen is None else (rows, chosen[some, part])
+                distances[some, part] = self._distances(queries.take(some), *others)
+        return distances
+
+    def _distances(self, queries: Points, rows: Points, chosen: Ints | None) -> Floats:
+        distances = self.metric.terms(self.pairs(queries, rows, chosen)).distances
         if queries.gaps is not None and rows.gaps is not None:
             lacking = rows.gaps[:, None] if chosen is None else rows.gaps[:, chosen]
             distances[(queries.gaps[:, :, None] | lacking).all(0)] = np.inf
         return distances
 
-    def positions_of(self, rows: Ints) -> Ints:
-        """Of these labeled rows of the table, among `rows`."""
-        return np.searchsorted(self._data.labeled, rows)
+    def block_size(self, rows: int) -> int:
+        """Returns how many queries to compare with so many rows at once."""
+        return max(CELLS_AT_ONCE // max(rows * len(self.columns), 1), 1)
+
+    def some_distances(self) -> Floats:
+        """Returns the square matrix of a few rows, which tells how large distances are."""
+        sample = self.rows.take(sample_of(np.arange(len(self.rows)), GAUGING_ROWS))
+        return self.distances(sample.as_rows(), sample)
+
+    def located(self, points: Points) -> Points:
+        """Returns points of the table's attributes as this metric takes them."""
+        return points
 
     def narrowed(self, queries: Points) -> tuple[Space, Points]:
         """For queries that all lack the same attributes: the space of the others, and the queries in it."""
         assert queries.gaps is not None
-        given, weights = ~queries.gaps[:, 0], self._settings.weights_for(self._data)
+        given, weights = ~queries.gaps[:, 0], self._settings.weights_for(self.data)
         weights[self.order[~given]] = 0
-        space = Space(self._data, replace(self._settings, weights=weights.tolist()))
+        space = Space(self.data, replace(self._settings, weights=weights.tolist()))
         return space, space.points(list(queries.values[given]), [*compress(queries.words, given[self.texts])])
 
-    def scaled(self, points: Points) -> Floats:
-        """The numbers, centered and scaled, with gaps at the mean: (numbers, points)."""
-        numbers = self.numbers
-        offsets = points.values[numbers] - self.means[numbers, None]
-        offsets *= self.factors[numbers, None]
-        return np.nan_to_num(offsets, copy=False) if self.metric.skips_missing else offsets
 
-    def measures_of(self, values: Floats) -> Floats:
-        """From (attributes, …) to (measures, …), with gaps at the mean whatever the metric."""
-        values = values[self.measures]
-        if not self.metric.skips_missing:
-            return values
-        return np.where(np.isnan(values.T), self.means[self.measures], values.T).T
+class MappedSpace(Space):
+    """In the coordinates of a learned space. A query that lacks attributes is mapped without them, and so are
+    the rows that it is compared with."""
 
-    @cached_property
-    def covariance(self) -> Floats:
-        """The sample covariance of the scaled measures."""
-        scaled = self.scaled(self.rows)[self.measures]
-        return scaled @ scaled.T / max(len(self.rows) - 1, 1)
+    def __init__(self, source: Space, learned: LearnedSpace, settings: Settings) -> None:
+        self.source, self.learned = source, learned
+        self.rows = self.located(source.rows)
+        axes = (Column(f"axis {n}", "numeric", axis) for n, axis in enumerate(self.rows.values, 1))
+        super().__init__(Dataset(tuple(axes)), Settings(metric=settings.metric, p=settings.p, scaling="none"))
+        places = {column.name: place for place, column in enumerate(source.columns)}
+        widths = [each.width for each in learned.inputs]
+        self._attributes = np.repeat([places[each.name] for each in learned.inputs], widths)
 
-    def whitening(self, gaps: bytes = b"") -> Floats:
-        """The symmetric root of the covariance's pseudo-inverse, without the measures that a mask marks."""
-        gaps = gaps if any(gaps) else b""
-        if (found := self._whitenings.get(gaps)) is None:
-            if len(self._whitenings) * self.covariance.size > KEPT_CELLS:
-                self._whitenings.clear()
-            given = ~np.frombuffer(gaps, bool) if gaps else np.ones(len(self.covariance), bool)
-            found = self._whitenings[gaps] = self._whitening(given)
-        return found
+    def located(self, points: Points) -> MappedPoints:
+        values = self.learned.coordinates(self.source, points).T
+        values = values if len(values) >= WIDE else values.copy()
+        return MappedPoints(values, (), points.gaps, origin=points, positions=np.arange(len(points)))
 
-    def _whitening(self, given: Mask) -> Floats:
-        covariance = self.covariance * given * given[:, None]
-        covariance *= np.where(np.eye(len(given)), 1, self.shrinkage(given))
-        variances, directions = np.linalg.eigh(covariance)
-        kept = variances > NO_SPREAD * variances.max(initial=0)
-        return directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
+    def inputs(self, points: Points) -> Floats:
+        """What the points were mapped from, as (points, inputs)."""
+        assert isinstance(points, MappedPoints)
+        return encode(self.learned.inputs, self.source, points.sources)
 
-    def shrinkage(self, given: Mask | slice = slice(None)) -> float:
-        """The factor on the covariances between these measures. It is 1 unless the rows are so few that
-        whitening would put every pair at one distance."""
-        rows, varied = len(self.rows), np.count_nonzero(self.covariance.diagonal()[given])
-        if rows > 2 * varied:
-            return 1.0
-        scaled = self.scaled(self.rows)[self.measures][given].T + 0.0
-        # Copies, and rows at the mean, add nothing to the rank.
-        distinct = len({row.tobytes() for row in scaled if row.any()})
-        is_saturated = np.linalg.matrix_rank(scaled, rtol=NO_SPREAD**0.5) >= distinct - 1
-        return (rows / (rows + varied)) ** 2 if is_saturated else 1.0
+    def given_inputs(self, queries: Points) -> Mask:
+        """(queries, inputs), for queries with gaps."""
+        assert queries.gaps is not None
+        return ~queries.gaps[self._attributes].T
 
-    def unit_vectors(self, values: Floats, left_out: Mask | None = None) -> tuple[Floats, Mask]:
-        """For cosine: (attributes, …) at length 1, and which have no length. A category's entry is the
-        height of its one state."""
-        vectors = values.copy()
-        vectors[self.categories], vectors[self.texts] = 1, 0
-        vectors.T[...] *= self.factors * np.sqrt(self.weights)
-        if left_out is not None:
-            vectors = vectors * ~left_out
-        lengths = norm(vectors, 2)
-        return vectors / np.where(lengths > 0, lengths, 1), lengths == 0
+    def without_gaps(self, inputs: Floats, queries: Points) -> Floats:
+        """From (queries or 1, points, inputs) to (dimensions, queries, points), by each query's inputs."""
+        inputs = inputs * self.given_inputs(queries)[:, None]
+        values = self.learned.apply(inputs.reshape(-1, inputs.shape[2]))
+        return values.T.reshape(len(self.columns), len(queries), -1)
 
+    def pairs(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Pairs:
+        pairs = Pairs(self, queries.as_rows(), rows, chosen)
+        if queries.gaps is not None and queries.gaps.any():
+            inputs = self.inputs(rows if chosen is None else rows.take(chosen.ravel()))
+            inputs = inputs[None] if chosen is None else inputs.reshape(*chosen.shape, -1)
+            pairs.queries = self.without_gaps(self.inputs(queries)[:, None], queries)
+            pairs.rows = self.without_gaps(inputs, queries)
+        return pairs
 
-def check_size(name: str, largest: float) -> None:
-    if largest > LARGEST_NUMBER:
-        raise InputError(f"“{name}” has a number past the limit of {LARGEST_NUMBER:g}. Use a larger unit.")
+    def labeled_points(self, rows: Ints) -> Points:
+        return self.rows.take(self.source.data.labeled.searchsorted(rows))
 
-
-def _known_values(cells: Sequence[Floats]) -> Iterator[tuple[Ints, Floats]]:
-    """Groups of attributes with equally many known values: their positions, and (attributes, values)."""
-    step = max(FITTED_AT_ONCE // max(len(cells[0]), 1), 1) if cells else 1
-    for start in range(0, len(cells), step):
-        block = cells[start][None] if step == 1 else np.array(cells[start : start + step])
-        is_known = ~np.isnan(block)
-        if is_known.all():
-            yield start + np.arange(len(block)), block
-            continue
-        counts = is_known.sum(1)
-        for count in set(counts.tolist()):
-            alike = counts == count
-            yield start + np.flatnonzero(alike), block[is_known & alike[:, None]].reshape(alike.sum(), count)
-
-
-def _fit(known: Floats, columns: Sequence[Column], scaling: str) -> tuple[Floats, Floats]:
-    """Each attribute's mean, and the factor that scales its differences."""
-    if not known.size:
-        return np.zeros(len(known)), np.zeros(len(known))
-    low, high = known.min(1), known.max(1)
-    for column, largest in zip(columns, np.maximum(-low, high).tolist(), strict=True):
-        check_size(column.name, largest)
-    offsets = known - low[:, None]
-    middle = offsets.mean(1)
-    offsets -= middle[:, None]
-    # A gap stands at the mean, so a mean that is one of the values must not miss it by rounding.
-    closest = np.arange(len(known)), np.abs(offsets).argmin(1)
-    means = np.where(np.abs(offsets[closest]) <= 1e-12 * (high - low), known[closest], low + middle)
-    spreads = SCALINGS[scaling].spread(offsets)
-    for place, column in enumerate(columns):
-        if column.kind in FLAG_KINDS:
-            spreads[place] = 1
-        elif scaling == "none" and column.kind == "ordinal":
-            spreads[place] = len(column.levels or ()) - 1
-    return means, np.where(spreads > 0, 1 / np.maximum(spreads, np.finfo(float).tiny), 0)
+    def narrowed(self, queries: Points) -> tuple[Space, Points]:
+        assert isinstance(queries, MappedPoints)
+        source, points = self.source.narrowed(queries.sources)
+        names, (first, *later) = {column.name for column in source.columns}, self.learned.layers
+        learned = replace(
+            self.learned,
+            inputs=tuple(each for each in self.learned.inputs if each.name in names),
+            layers=(replace(first, matrix=first.matrix[:, self.given_inputs(queries)[0]]), *later),
+        )
+        space = MappedSpace(source, learned, self._settings)
+        return space, space.located(points)

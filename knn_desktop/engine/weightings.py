@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.metrics import TINY
+from knn_desktop.engine.arrays import TINY, Floats
 
 
 def uniform(distances: Floats, width: float) -> Floats:
@@ -46,6 +45,8 @@ def exponential(distances: Floats, width: float) -> Floats:
 class Weighting:
     label: str
     about: str
+    formula: str
+    """What a neighbor has, for a report."""
     weigh: Callable[[Floats, float], Floats]
     """Never rises with distance. A kernel's is also a convex function of the squared distance."""
     fades_at: Callable[[Floats, float, float], Floats] | None = None
@@ -57,20 +58,27 @@ class Weighting:
 
 
 WEIGHTINGS = {
-    "uniform": Weighting("Equal", "Every neighbor has one vote", uniform),
-    "inverse": Weighting("1 / distance", "A neighbor twice as far has half the vote", inverse),
+    "uniform": Weighting("Equal", "Every neighbor has one vote", "equal weight", uniform),
+    "inverse": Weighting(
+        "1 / distance", "A neighbor twice as far has half the vote", "a weight of 1/d at distance d", inverse
+    ),
     "inverse_square": Weighting(
-        "1 / distance²", "A neighbor twice as far has a quarter of the vote", inverse_square
+        "1 / distance²",
+        "A neighbor twice as far has a quarter of the vote",
+        "a weight of 1/d² at distance d",
+        inverse_square,
     ),
     "gaussian": Weighting(
         "Gaussian",
         "Votes fall as exp(−d² / 2 width²)",
+        "a weight of exp(−d²/2w²) at distance d",
         gaussian,
         lambda distances, width, drop: np.hypot(distances, width * (2 * drop) ** 0.5),
     ),
     "exponential": Weighting(
         "Exponential",
         "Votes fall as exp(−d / width)",
+        "a weight of exp(−d/w) at distance d",
         exponential,
         lambda distances, width, drop: distances + width * drop,
     ),

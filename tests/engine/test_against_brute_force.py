@@ -6,7 +6,6 @@ import pytest
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.search import planner
-from knn_desktop.engine.search.index import Index
 from tests.engine.brute_force import BruteForce, rows_of
 from tests.engine.random_tables import random_kinds, random_settings, random_table
 
@@ -16,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("shortlists")
 @pytest.fixture(params=["masked", "narrowed"])
 def shortlists(monkeypatch, request):
     """Small tables take the routes of large ones, and queries with gaps take each of their two."""
-    monkeypatch.setattr(Index, "_is_worth_narrowing", lambda *_: request.param == "narrowed")
+    monkeypatch.setattr(planner.Planner, "is_worth_narrowing", lambda *_: request.param == "narrowed")
     monkeypatch.setattr(planner, "FEW_CELLS", 0)
     monkeypatch.setattr(planner, "FEW_QUERIES", 0)
 

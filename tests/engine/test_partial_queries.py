@@ -10,7 +10,6 @@ from knn_desktop.engine.column import Column
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.search import planner
-from knn_desktop.engine.search.index import Index
 from knn_desktop.engine.working import working_of
 
 NAMES = [f"a{place}" for place in range(12)]
@@ -32,7 +31,7 @@ def only(facts, places):
 
 @pytest.fixture(params=["compared with all", "masked", "narrowed"])
 def any_route(request, monkeypatch):
-    monkeypatch.setattr(Index, "_is_worth_narrowing", lambda *_: request.param == "narrowed")
+    monkeypatch.setattr(planner.Planner, "is_worth_narrowing", lambda *_: request.param == "narrowed")
     monkeypatch.setattr(planner, "FEW_CELLS", np.inf if request.param == "compared with all" else 0)
 
 
@@ -70,7 +69,7 @@ def test_in_a_learned_space_the_rows_get_the_same_blanks(method, monkeypatch):
     )
     assert np.sqrt(np.mean((expected - truth) ** 2)) < 40
     for narrows, few_cells in [(False, np.inf), (False, 0), (True, 0)]:
-        monkeypatch.setattr(Index, "_is_worth_narrowing", lambda *_, narrows=narrows: narrows)
+        monkeypatch.setattr(planner.Planner, "is_worth_narrowing", lambda *_, narrows=narrows: narrows)
         monkeypatch.setattr(planner, "FEW_CELLS", few_cells)
         assert Model(data, settings).predict(given) == pytest.approx(expected)
 

@@ -7,8 +7,9 @@ import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
 from knn_desktop.cli import main
-from knn_desktop.engine import kernel_sums, regression
+from knn_desktop.engine import regression
 from knn_desktop.engine.column import Column
+from knn_desktop.engine.search import gaussian_sums
 
 KERNEL = {"k": None, "weighting": "gaussian"}
 
@@ -71,9 +72,9 @@ def test_the_quick_kernel_route_equals_the_ordinary_one(attributes, width, degre
     settings = Settings(**KERNEL, width=width, degree=degree, weights=weights)
     model = Model(Dataset.from_arrays(points + 1e6, values), settings)
     queries = np.vstack([wave(900, attributes, 1)[0] * 1.5 - 1, points]) + 1e6
-    assert kernel_sums.applies(model)
+    assert model.sums_kernel
     quick = model.predict(queries)
-    monkeypatch.setattr(kernel_sums, "applies", lambda model: False)
+    monkeypatch.setattr(gaussian_sums, "applies", lambda *_: False)
     assert quick == pytest.approx(model.predict(queries), rel=1e-7, abs=1e-8)
 
 

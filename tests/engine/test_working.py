@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine import rival
+from knn_desktop.engine import rival, space
 from knn_desktop.engine.learning.inputs import inputs_of
 from knn_desktop.engine.learning.learned import Layer, LearnedSpace
 from knn_desktop.engine.metrics import METRICS
@@ -84,7 +84,7 @@ def test_the_counts_are_of_the_binary_attributes_that_both_rows_have(metric, see
 
 @every_trial
 def test_the_rival_is_the_first_of_the_nearest_rows_of_other_classes(metric, seed, monkeypatch):
-    monkeypatch.setattr(rival, "CELLS_AT_ONCE", 8)
+    monkeypatch.setattr(space, "CELLS_AT_ONCE", 8)
     model, plain, rows = trial(metric, seed)
     for row, name in enumerate(model.class_names):
         given = plain.given(rows[row])

@@ -12,10 +12,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Floats, Ints, Mask, group_equal_rows
 from knn_desktop.engine.column import NUMBER_KINDS
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.sites import group_copies
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -112,7 +111,7 @@ def _first_equal(columns: Sequence[Floats]) -> Ints:
     # A few columns rule out most rows, so the rest are read for only a few.
     for some in (columns[:ENOUGH_ATTRIBUTES], columns):
         cells = np.array([values[rows] for values in some]) + 0.0  # −0 equals 0
-        order, is_first = group_copies(np.where(np.isnan(cells), np.nan, cells), np.zeros(len(rows)))
+        order, is_first = group_equal_rows(np.where(np.isnan(cells), np.nan, cells), np.zeros(len(rows)))
         groups, ordered = is_first.cumsum() - 1, rows[order]
         firsts = np.arange(len(firsts))
         firsts[ordered] = ordered[is_first][groups]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.evaluation.copies import find_copies, find_originals, holds_out_copies
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.score import (
     ERROR_UNITS,
     is_balanced,
@@ -24,10 +26,9 @@ from knn_desktop.engine.evaluation.score import (
     unit_of,
 )
 from knn_desktop.engine.evaluation.sweep import answers_by_k
-from knn_desktop.engine.leave_one_out import Block, Voters, require_two_rows, visit_rows
-from knn_desktop.engine.neighborhood import TIE
-from knn_desktop.engine.pairs import Points
-from knn_desktop.engine.sampling import some_distances
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.neighbors import Neighbors
+from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.settings import check_k
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 EVERY_K_TO = 50
 LARGEST_K = 200
 WIDTHS = 25
-Answers = Callable[[Points, Voters], np.ndarray]
+Answers = Callable[[Neighbors], np.ndarray]
 """Gives (queries, candidates): each query's answer under each candidate setting."""
 
 
@@ -98,7 +99,7 @@ def usual_ks(model: Model) -> Ints:
 
 def usual_widths(model: Model) -> Floats:
     """From well under the gap between neighbors to the size of the whole table."""
-    distances = some_distances(model.search_space)
+    distances = model.search_space.some_distances()
     sampled_share = len(distances) / len(model.data.labeled)
     distances = distances[distances > 0] if distances.any() else np.ones(1)
     low, high = np.quantile(distances, [0.01, 0.9])
@@ -114,10 +115,7 @@ def k_curve(
     most_rows: int | None = None,
 ) -> Curve:
     values = usual_ks(model) if ks is None else np.unique(_sizes(model, ks))
-
-    def answers(points: Points, voters: Voters) -> np.ndarray:
-        return answers_by_k(model, points, voters, values)
-
+    answers = partial(answers_by_k, settings=model.settings, ks=values)
     return _curve(model, "k", values, int(values[-1]), answers, progress, most_rows)
 
 
@@ -125,11 +123,10 @@ def width_curve(model: Model, progress: Progress = unwatched, most_rows: int | N
     """At the model's own k."""
     require_two_rows(model)
     values = usual_widths(model)
-    model.index  # noqa: B018 - built once, for the models below to share
-    models = [model.with_settings(replace(model.settings, width=width)) for width in values.tolist()]
+    every = [replace(model.settings, width=width) for width in values.tolist()]
 
-    def answers(points: Points, voters: Voters) -> np.ndarray:
-        return np.stack([each.answer(points, voters.found, voters.k(model.k)) for each in models], -1)
+    def answers(neighbors: Neighbors) -> np.ndarray:
+        return np.stack([vote(neighbors, settings).answers for settings in every], -1)
 
     return _curve(model, "width", values, model.k, answers, progress, most_rows)
 
@@ -140,8 +137,8 @@ def leave_one_out_scores(model: Model, ks: Sequence[int | None], progress: Progr
     if not len(sizes):
         return np.empty(0)
 
-    def answers(block: Block) -> np.ndarray:
-        return answers_by_k(model, block.points, block.without_self, sizes)
+    def answers(block: LeftOut) -> np.ndarray:
+        return answers_by_k(block.without_self, model.settings, sizes)
 
     return scores_of_rows(model, scored_sample(model, None), int(sizes.max()), answers, None, False, progress)
 
@@ -150,7 +147,7 @@ def scores_of_rows(
     model: Model,
     rows: Ints,
     k: int | None,
-    answers: Callable[[Block], np.ndarray],
+    answers: Callable[[LeftOut], np.ndarray],
     originals: Ints | None,
     balanced: bool,
     progress: Progress,
@@ -161,9 +158,9 @@ def scores_of_rows(
     unit = 1.0 if is_accuracy else unit_of(model.targets[model.scored_rows])
     losses: dict[int, Floats] = {}
 
-    def keep(block: Block) -> None:
-        each = losses_of(answers(block) / unit, truth[block.places, None] / unit, is_accuracy)
-        losses[block.places[0]] = (each * weights[block.places, None]).sum(-2)
+    def keep(block: LeftOut) -> None:
+        each = losses_of(answers(block) / unit, truth[block.positions, None] / unit, is_accuracy)
+        losses[block.positions[0]] = (each * weights[block.positions, None]).sum(-2)
 
     visit_rows(model, rows, k, keep, originals, progress)
     # In a fixed order, so that the rounding does not depend on which thread finished first.
@@ -200,11 +197,11 @@ def _curve(
     data, balanced, is_held_out = model.data, is_balanced(model), holds_out_copies(model)
     rows, originals = scored_sample(model, most_rows), find_originals(data, model.settings.copies_together)
 
-    def three_ways(block: Block) -> np.ndarray:
-        left_out = apart = answers(block.points, block.without_copies)
+    def three_ways(block: LeftOut) -> np.ndarray:
+        left_out = apart = answers(block.without_copies)
         if not is_held_out and block.without_copies is not block.without_self:
-            left_out = answers(block.points, block.without_self)
-        return np.stack([answers(block.points, block.with_self), left_out, apart])
+            left_out = answers(block.without_self)
+        return np.stack([answers(block.with_self), left_out, apart])
 
     training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
     return Curve(

@@ -11,6 +11,7 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.evaluation.copies import held_out_groups
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.score import (
     Score,
     caveat_of,
@@ -19,10 +20,9 @@ from knn_desktop.engine.evaluation.score import (
     scored_sample,
     standard_deviation,
 )
-from knn_desktop.engine.leave_one_out import Block, Voters, visit_rows
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.neighborhood import TIE, Neighborhood
-from knn_desktop.engine.pairs import Points
 
 
 class Roc(NamedTuple):
@@ -123,8 +123,9 @@ def left_out_predictions(
     rows = scored_sample(model, most_rows)
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(model)
 
-    def keep(block: Block) -> None:
-        answers[block.places], shares[block.places] = _answer(model, block.points, block.without_copies, last)
+    def keep(block: LeftOut) -> None:
+        found = vote(block.without_copies, model.settings)
+        answers[block.positions], shares[block.positions] = found.answers, _share(found, last)
 
     visit_rows(model, rows, model.k, keep, held_out_groups(model), progress, model.kernel_reach)
     return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
@@ -132,23 +133,20 @@ def left_out_predictions(
 
 def held_out_answers(trained: Model, whole: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
     """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
-    cells = [whole.data[column.name].values[rows] for column in trained.space.columns]
-    points = trained.located(trained.space.points(cells))
+    points = trained.located(trained.space.table_points(whole.data, rows))
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(whole)
 
-    def keep(chosen: Ints, found: Neighborhood) -> None:
-        voters = Voters(found, len(trained.voting_rows))
-        answers[chosen], shares[chosen] = _answer(trained, points.take(chosen), voters, last)
+    def keep(chosen: Ints, found: Prediction) -> None:
+        answers[chosen], shares[chosen] = found.answers, _share(found, last)
 
     trained.visit(points, keep, progress)
     # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
     if (blind := ~trained.index.can_answer(points)).any():
         targets = trained.targets[trained.data.labeled]
-        if trained.data.has_classes:
-            totals = (
-                np.bincount(targets.astype(np.intp), minlength=len(trained.classes)) * trained.class_weights
-            )
-            answers[blind], shares[blind] = totals.argmax(), totals[last] / totals.sum()
+        if decision := trained.decision:
+            sizes = np.bincount(targets.astype(np.intp), minlength=decision.count)[:, None] * 1.0
+            answers[blind] = decision.winners(sizes, lambda _: np.zeros(sizes.shape))
+            shares[blind] = decision.probabilities(sizes)[last]
         else:
             answers[blind], shares[blind] = targets.mean(), 0
     return np.stack([answers, shares])
@@ -158,11 +156,8 @@ def _last_class(model: Model) -> int:
     return int(model.targets[model.scored_rows].max(initial=0)) if model.data.has_classes else 0
 
 
-def _answer(model: Model, points: Points, voters: Voters, last: int) -> tuple[np.ndarray, Floats | float]:
-    if model.data.has_values:
-        return model.answer(points, voters.found, voters.k(model.k)), 0.0
-    winners, totals = model.vote(voters.found, voters.k(model.k))
-    return winners, totals[:, last] / totals.sum(-1)
+def _share(found: Prediction, label: int) -> Floats | float:
+    return 0.0 if found.totals is None else found.probabilities[label]
 
 
 def _ratio(parts: np.ndarray, wholes: np.ndarray) -> Floats:

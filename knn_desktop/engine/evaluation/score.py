@@ -11,7 +11,8 @@ import numpy as np
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.copies import find_copies, held_out_groups
-from knn_desktop.engine.leave_one_out import Block, require_two_rows, visit_rows
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
+from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.sampling import sample_of, stratified_sample
 
 if TYPE_CHECKING:
@@ -230,9 +231,8 @@ def left_out_answers(
     """Each of these rows predicted from all but itself and its copies: positions in `classes`, or values."""
     answers = np.empty(len(rows))
 
-    def keep(block: Block) -> None:
-        voters = block.without_copies
-        answers[block.places] = model.answer(block.points, voters.found, voters.k(model.k))
+    def keep(block: LeftOut) -> None:
+        answers[block.positions] = vote(block.without_copies, model.settings).answers
 
     visit_rows(model, rows, model.k, keep, originals, progress, model.kernel_reach)
     return answers

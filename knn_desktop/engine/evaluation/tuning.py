@@ -9,9 +9,9 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.copies import find_originals
 from knn_desktop.engine.evaluation.curve import best_place, k_curve, scores_of_rows, usual_ks, width_curve
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.score import is_balanced, scored_sample
 from knn_desktop.engine.evaluation.sweep import answers_by_k
-from knn_desktop.engine.leave_one_out import Block
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.scalings import SCALINGS
@@ -65,7 +65,7 @@ def _spaces(model: Model) -> list[Settings]:
         metric = METRICS[name]
         # Under Chebyshev, one mismatch of categories ties most rows.
         is_blunt = (
-            space.of_kind("nominal").any() if name == "chebyshev" else has_measures and metric.only_counts
+            space.of_kind("nominal").any() if metric.p == np.inf else has_measures and metric.only_counts
         )
         if (metric.has_p or is_blunt) and name != settings.metric:
             continue
@@ -80,15 +80,14 @@ def _trials_in(model: Model, rows: Ints, originals: Ints | None, progress: Progr
     if model.data.has_values and model.settings.degree > 0:
         ks = np.unique(np.linspace(ks[-1] / LOCAL_FIT_KS, ks[-1], LOCAL_FIT_KS).clip(1).astype(np.intp))
     weightings = [name for name, w in WEIGHTINGS.items() if not w.has_width]
-    model.index  # noqa: B018 - built once, for the models below to share
-    models = [model.with_settings(replace(model.settings, weighting=name)) for name in weightings]
+    every = [replace(model.settings, weighting=name) for name in weightings]
 
-    def answers(block: Block) -> Floats:
-        return np.stack([answers_by_k(each, block.points, block.without_copies, ks) for each in models])
+    def answers(block: LeftOut) -> Floats:
+        return np.stack([answers_by_k(block.without_copies, each, ks) for each in every])
 
     scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, is_balanced(model), progress)
     places = [best_place(by_k, model.data.has_classes) for by_k in scores]
     return [
-        Trial(replace(each.settings, k=int(ks[place])), float(by_k[place]))
-        for each, by_k, place in zip(models, scores, places, strict=True)
+        Trial(replace(each, k=int(ks[place])), float(by_k[place]))
+        for each, by_k, place in zip(every, scores, places, strict=True)
     ]

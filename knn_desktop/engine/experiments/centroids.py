@@ -9,8 +9,8 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.pairs import Points
 
 TIMED_QUERIES = 10_000
 MOST_TIMED_CELLS = 2_000_000

@@ -6,8 +6,8 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.neighborhood import TIE
 from knn_desktop.engine.sampling import sample_of
 
 MOST_ROWS = 200

@@ -137,5 +137,4 @@ def _rules(own: Settings, size: int) -> dict[str, Settings]:
 
 def _plain(model: Model) -> Settings:
     """Dropped rows and a learned space belong to the one table that they were learned from."""
-    weights = model.settings.weights and model.settings.weights_by_name(model.data)
-    return replace(model.settings, weights=weights, learned_space=None, dropped=None, lesson=None)
+    return replace(model.settings, learned_space=None, dropped=None, lesson=None)

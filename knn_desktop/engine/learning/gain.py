@@ -12,9 +12,10 @@ from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
 from knn_desktop.engine.evaluation.folds import strata
 from knn_desktop.engine.evaluation.score import class_balancing_weights, is_balanced
+from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
+from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.space import GROUPS, MEASURES
 
 NO_GAIN = 1e-12
 """Less than this is rounding error."""
@@ -111,5 +112,5 @@ def _weighted_by(weights: Floats, data: Dataset, settings: Settings) -> Settings
 def with_weights(settings: Settings, data: Dataset, weights: Floats) -> Settings:
     """Mahalanobis would undo graded weights, so Euclidean takes its place."""
     by_name = {column.name: weight for column, weight in zip(data.attributes, weights.tolist(), strict=True)}
-    is_undone = settings.metric == "mahalanobis" and len(set(by_name.values()) - {0}) > 1
+    is_undone = METRICS[settings.metric].whitens and len(set(by_name.values()) - {0}) > 1
     return replace(settings, weights=by_name, metric="euclidean" if is_undone else settings.metric)

@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.column import Column
-from knn_desktop.engine.embeddings import MOST_STATES
+from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.points import Points
 
-if TYPE_CHECKING:
-    from knn_desktop.engine.pairs import Points
-    from knn_desktop.engine.space import Space
+MOST_STATES = 32
+"""Of a category, the commonest so many get a coordinate."""
 
 
 @dataclass(frozen=True)
@@ -51,28 +50,28 @@ class Input:
         return np.where(np.isnan(values), 0, (values - self.mean) * self.factor)[None]
 
 
-def inputs_of(space: Space) -> tuple[Input, ...]:
+def inputs_of(attributes: ScaledAttributes) -> tuple[Input, ...]:
     inputs = []
-    for place, column in enumerate(space.columns):
-        levels, weight = column.levels or (), float(space.weights[place])
-        mean, factor = float(space.means[place]), float(space.factors[place]) * math.sqrt(weight)
+    for place, column in enumerate(attributes.columns):
+        levels, weight = column.levels or (), float(attributes.weights[place])
+        mean, factor = float(attributes.means[place]), float(attributes.factors[place]) * math.sqrt(weight)
         if column.kind == "nominal":
             # A mismatch shows in two coordinates, which share its cost.
-            levels, mean, factor = _commonest(column), 0.0, math.sqrt(space.mismatch_weights[place] / 2)
+            levels, mean, factor = _commonest(column), 0.0, math.sqrt(attributes.mismatch_weights[place] / 2)
         elif column.kind == "text":
             levels, mean = (), 0.0
         inputs.append(Input(column.name, column.kind, levels, weight, mean, factor))
     return tuple(inputs)
 
 
-def encode(inputs: Sequence[Input], space: Space, points: Points) -> Floats:
+def encode(inputs: Sequence[Input], attributes: ScaledAttributes, points: Points) -> Floats:
     """(points, coordinates)."""
-    return np.vstack(list(blocks(inputs, space, points))).T
+    return np.vstack(list(blocks(inputs, attributes, points))).T
 
 
-def blocks(inputs: Sequence[Input], space: Space, points: Points) -> Iterator[Floats]:
+def blocks(inputs: Sequence[Input], attributes: ScaledAttributes, points: Points) -> Iterator[Floats]:
     """For each input, (its coordinates, points)."""
-    cells = {c.name: (values, c) for values, c in zip(points.values, space.columns, strict=True)}
+    cells = {c.name: (values, c) for values, c in zip(points.values, attributes.columns, strict=True)}
     return (each.coordinates(*cells[each.name]) for each in inputs)
 
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.learning.inputs import Input, encode
 
 if TYPE_CHECKING:
-    from knn_desktop.engine.pairs import Points
     from knn_desktop.engine.settings import Settings
-    from knn_desktop.engine.space import Space
 
 
 def softmax(scores: Floats) -> Floats:
@@ -79,9 +79,9 @@ class LearnedSpace:
             and all(i.describes(used[i.name][0]) and i.weight == used[i.name][1] for i in self.inputs)
         )
 
-    def coordinates(self, space: Space, points: Points) -> Floats:
+    def coordinates(self, attributes: ScaledAttributes, points: Points) -> Floats:
         """(points, dimensions)."""
-        return self.apply(encode(self.inputs, space, points))
+        return self.apply(encode(self.inputs, attributes, points))
 
     def apply(self, values: Floats) -> Floats:
         """From (points, inputs) to (points, dimensions)."""

@@ -15,7 +15,6 @@ from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes
 from knn_desktop.engine.learning.learned import Lesson
 from knn_desktop.engine.limits import COLUMNS
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import some_distances
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 
@@ -222,7 +221,7 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
         result = method.learn(data, start, seed, progress)
     if method.learns in ("weights", "space") and WEIGHTINGS[start.weighting].has_width and result != start:
         # Distances have a new unit, and the kernel should reach as many neighbors as before.
-        old, new = (some_distances(Model(data, each).search_space).mean() for each in (start, result))
+        old, new = (Model(data, each).search_space.some_distances().mean() for each in (start, result))
         if old and new:
             result = replace(result, width=float(f"{start.width * new / old:.3g}"))
     progress(1)

@@ -11,6 +11,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, unwatched
 from knn_desktop.engine.learning.gain import with_weights
 from knn_desktop.engine.learning.pair_sample import PairSample
+from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.settings import Settings
 
 PENALTY = 2.0
@@ -129,5 +130,5 @@ def _settings_with(found: Floats, sample: PairSample, data: Dataset, settings: S
     weights = np.divide(found, sample.sizes, out=np.zeros(len(found)), where=sample.sizes > 0)
     if not weights.any():
         return settings
-    weights = (weights / weights.max()) ** (1 / sample.p if settings.metric == "chebyshev" else 1)
+    weights = (weights / weights.max()) ** (1 / sample.p if METRICS[settings.metric].p == np.inf else 1)
     return with_weights(settings, data, np.array([float(f"{weight:.3g}") for weight in weights]))

@@ -13,8 +13,8 @@ from knn_desktop.engine.evaluation.score import (
     scored_sample,
     standard_deviation,
 )
+from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.pairs import Pairs
 from knn_desktop.engine.sampling import sample_of
 from knn_desktop.engine.settings import Settings
 
@@ -42,7 +42,7 @@ class PairSample:
         rows = learning_sample(model, distinct, most, seed)
         self.rows, self.p = len(rows), min(space.p, HIGHEST_POWER)
 
-        points = space.rows.take(np.searchsorted(data.labeled, rows))
+        points = space.labeled_points(rows)
         parts = np.empty((len(space.columns), self.rows, self.rows), np.float32)
         units = np.fmax.reduce(points.values, 1) - np.fmin.reduce(points.values, 1)
         units = np.nan_to_num(units) * space.factors

@@ -9,7 +9,6 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.copies import held_out_groups
 from knn_desktop.engine.evaluation.score import left_out_answers
-from knn_desktop.engine.explanation import explain_point
 from knn_desktop.engine.learning.learned import DroppedRows
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
@@ -57,7 +56,7 @@ def _row_that_gives(label: int, row: int, kept: Mask, whole: Model) -> Ints:
     """The row itself, unless equal rows of another class outvote it: then one of those."""
     if not kept[row] and whole.targets[row] == label:
         return np.array([row])
-    voters = explain_point(whole, whole.points_of(np.array([row]))).rows
+    voters = whole.explain_point(whole.points_of(np.array([row]))).rows
     return voters[~kept[voters] & (whole.targets[voters] == label)][:1]
 
 

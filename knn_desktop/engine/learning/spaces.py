@@ -133,7 +133,7 @@ def _training_set(
     model = Model(data, replace(settings, learned_space=None, degree=0))
     distinct = distinct_rows(model.scored_rows, held_out_groups(model))
     rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
-    points = encode(inputs, space, space.rows.take(np.searchsorted(data.labeled, rows)))
+    points = encode(inputs, space, space.labeled_points(rows))
     weights = class_balancing_weights(model.targets[rows]) if is_balanced(model) else np.ones(len(rows))
     return inputs, rows, points, weights / weights.mean()
 

@@ -35,8 +35,8 @@ SHORTEST_CHORD = 2 * math.sqrt(PARALLEL)
 
 def goes_by_angle(model: Model) -> bool:
     space, settings = model.space, model.settings
-    is_plain = settings.metric == "cosine" and space.numbers.stop == 2 and not settings.has_learned_space
-    return is_plain and bool(axis_scales(space).all()) and len(model.index.sites) <= MOST_SITES
+    is_plain = space.metric.is_angular and space.numbers.stop == 2 and not settings.has_learned_space
+    return is_plain and bool(axis_scales(space).all()) and len(model.training) <= MOST_SITES
 
 
 def angle_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
@@ -77,7 +77,7 @@ class _Circle(Layout):
     """A map of one row, whose pixels are equal arcs of the unit circle."""
 
     def __init__(self, model: Model, low: float, high: float, count: int) -> None:
-        sites = model.index.sites
+        sites = model.training
         vectors, is_zero = model.space.unit_vectors(sites.points.values)
         # A zero vector is farthest from everything, and so it is from out here.
         positions = np.where(is_zero, 3.0, vectors[model.space.order])

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.arrays import Floats, norm
 from knn_desktop.engine.maps.geometry import axis_mixing, axis_rank, axis_scales
 from knn_desktop.engine.maps.pixels import LANE_KINDS, check_plane
-from knn_desktop.engine.metrics import norm
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -33,14 +32,14 @@ def ball_outline(
         return []
     if model.settings.has_learned_space:
         return []
-    if model.settings.metric == "cosine":
+    if space.metric.is_angular:
         return _rays(axis_scales(space), middle, radius, reach)
     if not space.metric.has_ball:
         return []
     scales = axis_scales(space)
-    if model.settings.metric == "gower":
+    if space.metric.averages:
         radius *= space.weights.sum()
-    mixing = axis_mixing(space) if model.settings.metric == "mahalanobis" else np.diag(np.sign(scales))
+    mixing = axis_mixing(space) if space.metric.whitens else np.diag(np.sign(scales))
     rank = axis_rank(mixing)
     if rank == 0:
         return []

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.arrays import Floats, Ints, norm
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.tiles import Tiles
-from knn_desktop.engine.metrics import norm
 from knn_desktop.engine.space import Space
 
 if TYPE_CHECKING:
@@ -201,18 +200,18 @@ class GowerWithGaps(Minkowski):
 
 def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
     """None unless both axes are numbers that count, under a metric that has a bound."""
-    space, metric = model.space, model.settings.metric
-    if not space.metric.has_ball or space.numbers.stop != 2 or LARGEST_P < space.p < math.inf:
+    space, metric = model.space, model.space.metric
+    if not metric.has_ball or space.numbers.stop != 2 or LARGEST_P < space.p < math.inf:
         return None
     if model.settings.has_learned_space:
         return None
-    values, scales = model.index.sites.points.values, axis_scales(space)
+    values, scales = model.training.points.values, axis_scales(space)
     positions = values if space.order[0] == 0 else values[space.order]
     edges = np.array([grid.x, grid.y], float)
     farthest = np.abs([np.fmin.reduce(positions, 1), np.fmax.reduce(positions, 1), *edges.T]).max(0)
     if not all(SMALLEST < size < LARGEST for size in farthest * scales):
         return None
-    if metric == "gower":
+    if metric.averages:
         # An asymmetric attribute drops out where the query is exactly 0.
         if any(0 in (grid.xs, grid.ys)[axis] for axis in space.order[space.of_kind("asymmetric")]):
             return None
@@ -220,7 +219,7 @@ def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
         if np.isnan(positions).any():
             return GowerWithGaps(positions, scales, weights)
         return Minkowski(positions, scales / weights.sum(), 1)
-    if metric == "mahalanobis":
+    if metric.whitens:
         mixing = axis_mixing(space)
         return Mahalanobis(positions, scales, mixing) if axis_rank(mixing) == 2 else None
     if space.p == math.inf:
@@ -231,7 +230,7 @@ def geometry_of(model: Model, grid: Grid) -> Minkowski | None:
 def axis_scales(space: Space) -> Floats:
     """What a difference along x, and along y, is multiplied by; 0 for an axis that does not count."""
     scales = np.zeros(2)
-    scales[space.order] = space.factors * space.stretch
+    scales[space.order] = space.scales
     return scales
 
 

@@ -98,7 +98,7 @@ def is_separable(model: Model, grid: Grid) -> bool:
     geometry = geometry_of(model, grid)
     if type(geometry) is not Euclidean:
         return False
-    return count_tiles(model, geometry, grid) <= FEW_TILES + len(model.index.sites) / 25
+    return count_tiles(model, geometry, grid) <= FEW_TILES + len(model.training) / 25
 
 
 def count_tiles(model: Model, geometry: Minkowski, grid: Grid) -> float:
@@ -115,10 +115,10 @@ def kernel_map(question: Summed, grid: Grid, progress: Progress) -> np.ndarray:
     assert geometry is not None
     scales, axes = geometry.scales[:, 0] / model.settings.width, (grid.xs, grid.ys)
     # A polynomial's high powers magnify the light rows.
-    drop = model.negligible_drop + 10 * model.settings.degree * model.data.has_values
-    counts = model.index.sites.counts
+    drop = model.kernel_cutoff + 10 * model.settings.degree * model.data.has_values
+    counts = model.training.counts
     answers, doubtful, done = np.empty(grid.shape, question.dtype), np.ones(grid.shape, bool), 0
-    waiting = [(np.array([[0, 0], grid.shape[::-1]]), np.arange(len(model.index.sites)))]
+    waiting = [(np.array([[0, 0], grid.shape[::-1]]), np.arange(len(model.training)))]
 
     def report(_: float) -> None:
         progress(0.9 * done / answers.size)
@@ -137,7 +137,7 @@ def kernel_map(question: Summed, grid: Grid, progress: Progress) -> np.ndarray:
         kept = np.flatnonzero(~(exponents + swings.sum(0) < -drop))
         sites, widest, pixels = sites[kept], swings.take(kept, 1).max(1), len(xs) * len(ys)
         is_precise = np.abs(center).sum() + np.ptp(across) + np.ptp(down) < FARTHEST
-        is_unanimous = model.data.has_classes and np.ptp(model.site_classes[sites]) == 0
+        is_unanimous = model.data.has_classes and np.ptp(model.training.classes[sites]) == 0
         if (
             is_unanimous or widest.max() <= LARGEST_EXPONENT
         ) and pixels * question.sums_per_pixel <= SUMS_AT_ONCE:
@@ -166,9 +166,9 @@ def kernel_map(question: Summed, grid: Grid, progress: Progress) -> np.ndarray:
 
 def class_totals(model: Model, tile: KernelTile) -> tuple[Ints, Floats]:
     """The classes that have any vote in the tile, and their totals: (classes, rows, columns)."""
-    labels = model.site_classes[tile.sites]
+    labels = model.training.classes[tile.sites]
     classes = np.flatnonzero(np.bincount(labels))
     if len(classes) == 1:
-        return classes, np.ones((1, len(tile.down), len(tile.across)))
-    weights = model.class_weights[:, None, None]
-    return classes, np.vstack([tile.sums(weights[each], np.flatnonzero(labels == each)) for each in classes])
+        return classes[:, None, None], np.ones((1, len(tile.down), len(tile.across)))
+    totals = [tile.sums(np.ones((1, 1)), np.flatnonzero(labels == each)) for each in classes]
+    return classes[:, None, None], np.vstack(totals)

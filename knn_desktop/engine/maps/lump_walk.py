@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.arrays import Floats, Mask, norm
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.geometry import geometry_of
 from knn_desktop.engine.maps.grid import Grid
@@ -21,7 +21,6 @@ from knn_desktop.engine.maps.quadtree import Walk
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.tiles import Tiles, batches, children
 from knn_desktop.engine.maps.voters import UNDERFLOW, Layout
-from knn_desktop.engine.metrics import norm
 from knn_desktop.engine.weightings import WEIGHTINGS
 
 if TYPE_CHECKING:
@@ -39,12 +38,12 @@ LUMPS_AT_ONCE = 60_000
 
 def goes_by_lumps(model: Model, grid: Grid) -> bool:
     is_kernel = model.k is None and WEIGHTINGS[model.settings.weighting].has_width
-    if not is_kernel or len(model.index.sites) < MANY_SITES:
+    if not is_kernel or len(model.training) < MANY_SITES:
         return False
     geometry = geometry_of(model, grid)
     if geometry is None or not geometry.is_uniform:
         return False
-    is_coarse = COARSE * grid.shape[0] * grid.shape[1] <= len(model.index.sites)
+    is_coarse = COARSE * grid.shape[0] * grid.shape[1] <= len(model.training)
     return not is_separable(model, grid) or (is_coarse and count_tiles(model, geometry, grid) > 1)
 
 
@@ -52,7 +51,7 @@ def goes_by_lumps(model: Model, grid: Grid) -> bool:
 def lump_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.ndarray:
     geometry = geometry_of(question.model, grid)
     assert geometry is not None
-    walk = _LumpWalk(question, Layout(geometry, question.model.index.sites.counts, grid), progress)
+    walk = _LumpWalk(question, Layout(geometry, question.model.training.counts, grid), progress)
     walk.start()
     progress(1.0)
     return walk.raster.pixels
@@ -66,24 +65,27 @@ class _LumpWalk(Walk):
         self._origin = geometry.positions[:, :1]
         points = geometry.scaled(geometry.positions - self._origin)
         self._extent = np.abs(points).max()
-        top = lumps_of(points, self.layout.counts, self.question.model.site_classes, geometry.p)
+        top = lumps_of(points, self.layout.counts, self.question.model.training.classes, geometry.p)
         self._descend(self.whole(len(top)), top)
         self.ask_waiting()
 
     def _descend(self, tiles: Tiles, lumps: Lumps) -> None:
         centers, halves = self.layout.boxes(tiles.side, tiles.corners)
-        drift, balance = self.layout.geometry.drift(halves), self.question.model.class_weights[:, None]
+        drift, decision = self.layout.geometry.drift(halves), self.question.model.decision
+        assert decision is not None
         light, heavy = self._mean_weights(tiles, lumps, centers, drift)
         slots, rows = lumps.classes[tiles.sites] * len(tiles) + tiles.owners, lumps.rows[tiles.sites]
         least, most = (
-            np.bincount(slots, each * rows, self.classes * len(tiles)).reshape(self.classes, -1) * balance
+            np.bincount(slots, each * rows, self.classes * len(tiles)).reshape(self.classes, -1)
             for each in (light, heavy)
         )
-        best = least.max(0)
-        proved = (best > UNDERFLOW) & ((most < best * (1 - 2 * LEAD)).sum(0) == self.classes - 1)
-        self.fill(tiles.side, tiles.corners[:, proved], least.argmax(0)[proved, None, None])
+        weights = decision.weighted(np.ones(self.classes))
+        slack = least.max(0) * (LEAD * weights.min() / weights.max())
+        answers, proved = decision.proved(least, most + 2 * slack)
+        proved &= slack > UNDERFLOW
+        self.fill(tiles.side, tiles.corners[:, proved], answers[proved, None, None])
 
-        faint = heavy < tiles.spread(best * (LEAD / self.k / balance.max()))
+        faint = heavy < tiles.spread(slack / self.k)
         if faint.any():
             tiles = tiles.keep((~faint).nonzero()[0])
         if tiles.side > 1 and drift.max() > TILE_TO_LUMP * np.median(lumps.radii[tiles.sites[::16]]):

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, runs
-from knn_desktop.engine.metrics import norm
+from knn_desktop.engine.arrays import Floats, Ints, norm, runs
 
 BITS = 16
 """Cells along each axis, as a power of 2."""

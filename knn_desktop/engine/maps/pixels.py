@@ -11,9 +11,9 @@ from numpy.typing import DTypeLike
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.predict import Prediction
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.neighborhood import Neighborhood
-from knn_desktop.engine.pairs import Points
 
 if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
@@ -32,22 +32,18 @@ class Question:
         check_plane(model)
         self.model, self.k = model, model.k
 
-    def answer(self, queries: Points, neighborhood: Neighborhood) -> np.ndarray:
-        """By the model's ordinary rules, which every shortcut must equal."""
-        return self.model.answer(queries, neighborhood, self.k)
+    def answer(self, found: Prediction) -> np.ndarray:
+        """Returns what to show for the ordinary prediction, which every shortcut must equal."""
+        return found.answers
 
     def ask(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
-        """The answers at these positions, through the search index."""
-        queries = self.model.located(plane_points(self.model, xs, ys))
+        """Returns the answers at these positions, through the search index."""
         answers = np.empty(len(xs), self.dtype)
 
-        def keep(chosen: Ints, neighborhood: Neighborhood) -> None:
-            answers[chosen] = self.answer(queries.take(chosen), neighborhood)
+        def keep(chosen: Ints, found: Prediction) -> None:
+            answers[chosen] = self.answer(found)
 
-        if self.k == self.model.k:
-            self.model.visit(queries, keep, progress)
-        else:
-            self.model.index.visit(queries, self.k, keep, progress=progress)
+        self.model.visit(self.model.located(plane_points(self.model, xs, ys)), keep, progress)
         return answers
 
 

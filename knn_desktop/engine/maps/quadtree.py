@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.maps.patches import patches
-from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE
+from knn_desktop.engine.knn.predict import Prediction, vote
+from knn_desktop.engine.maps.pixels import PIXELS_AT_ONCE, plane_points
 from knn_desktop.engine.maps.ranking import can_rank, count_keys, groups, rank
 from knn_desktop.engine.maps.raster import Raster
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
-from knn_desktop.engine.maps.tiles import Tiles, batches, children
+from knn_desktop.engine.maps.tiles import Tiles, alike_groups, batches, children
 from knn_desktop.engine.maps.voters import Layout, Voters
 from knn_desktop.engine.parallel import CORES, in_blocks
+from knn_desktop.engine.search.index import nearest
 
 LEAF = 4
 """Tiles of this side and under are polled, unless their lists are too long."""
@@ -24,6 +27,8 @@ FIRST_DISTANCES = 64_000
 """The first tiles are as small as this many distances, from every tile to every site, allow."""
 WORTH_THREADS = 1_500_000
 """Keys to skim."""
+VOTED_AT_ONCE = 20_000, 60_000
+"""Candidates × pixels: enough to be worth the calls, and few enough for the processor's cache."""
 PAINTED_AT_ONCE = 2**22
 
 
@@ -35,7 +40,7 @@ class Walk:
         self.raster = Raster(layout.shape, question.dtype)
         self._waiting: list[Ints] = []
         self.k = question.k or len(question.model.voting_rows)
-        self.sites = len(question.model.index.sites)
+        self.sites = len(question.model.training)
         self.classes = len(question.model.classes)
         self.skims = question.can_skim and can_rank(layout)
         self.query_cost = 9 + self.k
@@ -102,16 +107,29 @@ class Walk:
         chosen = self.skim(tiles, chosen) if self.skims else chosen
         if not chosen.any():
             return chosen
-        contested = tiles.count(~voters.sure)
-        short = (contested <= MOST_CONTESTED) & (tiles.lengths <= MOST_CANDIDATES)
-        for patch in patches(self.layout, voters, (chosen & short).nonzero()[0], contested):
-            corners = tiles.corners.take(patch.tiles, 1)
-            answers, doubtful = self.question.settle(self.layout, patch)
-            if doubtful.any():
-                pixels, owners = doubtful.nonzero()
-                answers[doubtful] = self._answers(corners[:, owners] + np.divmod(pixels, side)[::-1])
-            self.fill(side, corners, answers.T.reshape(-1, side, side))
+        short = (tiles.count(~voters.sure) <= MOST_CONTESTED) & (tiles.lengths <= MOST_CANDIDATES)
+        loads = tiles.lengths * side**2
+        for group in alike_groups((chosen & short).nonzero()[0], tiles.lengths, loads, *VOTED_AT_ONCE):
+            some = tiles.take(group)
+            self.fill(side, some.corners, self.question.answer(self._vote(some)).reshape(-1, side, side))
         return chosen & ~short
+
+    def _vote(self, tiles: Tiles) -> Prediction:
+        """Returns the model's own vote at every pixel, among its tile's list."""
+        model, area = self.question.model, tiles.side**2
+        pixels = tiles.corners[:, :, None] + np.array(np.divmod(np.arange(area), tiles.side))[::-1, None]
+        queries = plane_points(model, *self.layout.centers(*pixels.reshape(2, -1)))
+        sites = tiles.padded(tiles.sites, -1, np.intp).repeat(area, 0)
+        found = nearest(None, model.training, queries, sites)
+        found.distances[sites < 0] = np.inf
+        if tiles.counted is not None:
+            # Rows that were counted off vote with the nearest member of their class.
+            counts = np.ones_like(sites) if found.counts is None else found.counts
+            for label in np.flatnonzero(tiles.counted.any(1)):
+                member = np.where(model.training.classes[sites] == label, found.distances, np.inf).argmin(-1)
+                counts[np.arange(len(sites)), member] += tiles.counted[label].astype(np.intp).repeat(area)
+            found = replace(found, counts=counts)
+        return vote(found, model.settings)
 
     def ask(self, pixels: Ints) -> None:
         """Leaves single pixels to the ordinary search, which is quickest with many at once."""
@@ -123,16 +141,15 @@ class Walk:
         waiting, self._waiting = [each for each in self._waiting if each.size], []
         if waiting:
             pixels = np.hstack(waiting)
-            self.fill(1, pixels, self._answers(pixels)[:, None, None])
+            self.fill(
+                1, pixels, self.question.ask(*self.layout.centers(*pixels), self._report)[:, None, None]
+            )
 
     def fill(self, side: int, corners: Ints, answers: np.ndarray) -> None:
         step = PAINTED_AT_ONCE // side**2 + 1
         for start in range(0, max(len(answers), 1), step):
             self.raster.fill(side, corners[:, start : start + step], answers[start : start + step])
             self._report()
-
-    def _answers(self, pixels: Ints) -> np.ndarray:
-        return self.question.ask(*self.layout.centers(*pixels), self._report)
 
     def _report(self, _: float = 0) -> None:
         self._progress(self.raster.done)

@@ -12,9 +12,12 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.knn.decision import TIE, Decision
 from knn_desktop.engine.maps.geometry import Minkowski
 from knn_desktop.engine.maps.tiles import Tiles, alike_groups
 from knn_desktop.engine.maps.voters import Layout
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
 
 LONGEST = 256
 """numpy sorts up to this many keys without a branch."""
@@ -23,6 +26,10 @@ EPSILON = float(np.finfo(np.float32).eps)
 TINY, HUGE = 1e-30, 1e38
 """A power outside these may have lost its digits."""
 LARGEST_P = 6
+MOST_CLASSES = 32
+"""Each costs a pass over the voters."""
+ABSENT = np.float32(np.inf).view(np.uint32)
+"""The key of a class that has no voter."""
 
 
 def can_rank(layout: Layout) -> bool:
@@ -96,23 +103,54 @@ def rank(layout: Layout, tiles: Tiles, tags: Ints, kinds: int) -> Ranking:
     pixel = float(geometry.drift(np.abs(layout.grid.steps)[:, None])[0])
     scales = geometry.scales / pixel
     width = max(int(tiles.lengths.max()), int(tiles.places.max()) + 1)
-    listed = np.arange(width) < tiles.lengths[:, None]
-
-    def padded(values: np.ndarray, padding: float, dtype: type) -> np.ndarray:
-        table: np.ndarray = np.full(listed.shape, padding, dtype)
-        table[listed] = values
-        return table
-
     offsets = tiles.spread(np.array(layout.centers(*tiles.corners))) - geometry.positions.take(tiles.sites, 1)
     offsets *= scales
     across, down = (
-        padded(along, np.inf, np.float32) + (np.arange(side) * step).astype(np.float32)[:, None, None]
+        tiles.padded(along, np.inf, np.float32, width)
+        + (np.arange(side) * step).astype(np.float32)[:, None, None]
         for along, step in zip(offsets, layout.grid.steps * scales[:, 0], strict=True)
     )
     keys = geometry.joined(across, down[:, None]).view(np.uint32).reshape(side**2, len(tiles), width)
     tag_mask = np.uint32((1 << (kinds - 1).bit_length()) - 1)
     keys &= ~tag_mask
-    keys |= padded(tags, 0, np.uint32)
+    keys |= tiles.padded(tags, 0, np.uint32, width)
     keys.sort()
     nearest = np.moveaxis(keys[..., : tiles.places.max() + 1], -1, 0)
     return Ranking(tiles, nearest, tag_mask, geometry, pixel)
+
+
+def equal_totals(ranking: Ranking, classes: int) -> np.ndarray:
+    """Returns (classes, pixels, tiles) under equal votes, if the tags are the classes."""
+    tiles, labels = ranking.tiles, ranking.tags
+    if tiles.counted is not None:  # then the tiles have different numbers of places left
+        labels = labels | np.uint8(255) * (np.arange(len(labels))[:, None, None] >= tiles.places)
+    small = np.min_scalar_type(len(labels))
+    totals = np.array([(labels == each).view(np.uint8).sum(0, small) for each in range(classes)])
+    return totals if tiles.counted is None else totals + tiles.counted[:, None]
+
+
+def equal_vote(ranking: Ranking, decision: Decision) -> tuple[Ints, Mask]:
+    """Returns the winning classes, and the pixels where a tie turns on members that are about as near."""
+    doubtful = np.zeros(ranking.keys.shape[1:], bool)
+
+    def nearest(tied: Mask) -> Floats:
+        pixels, tiles = tied.nonzero()
+        keys, labels = ranking.keys[:-1, pixels, tiles], ranking.tags[:, pixels, tiles]
+        firsts = np.array([np.where(labels == each, keys, ABSENT).min(0) for each in range(decision.count)])
+        least, most = ranking.at_least(firsts), ranking.at_most(firsts)
+        is_close = (firsts[:, None] < firsts) & (firsts < ABSENT) & ~(most[:, None] < least)
+        doubtful[pixels, tiles] = is_close.any((0, 1))
+        return most
+
+    return decision.winners(equal_totals(ranking, decision.count), nearest), doubtful
+
+
+def weighted_vote(ranking: Ranking, decision: Decision, settings: Settings) -> tuple[Ints, Mask]:
+    """Returns the winning classes, and the pixels where the bounds on their totals leave a doubt."""
+    keys = ranking.keys[:-1]
+    distances = np.concatenate([ranking.at_most(keys), ranking.at_least(keys)])
+    weights = WEIGHTINGS[settings.weighting].weigh(distances.T, settings.width).T.reshape(2, *keys.shape)
+    totals = [np.einsum("brpt,rpt->bpt", weights, ranking.tags == each) for each in range(decision.count)]
+    least, most = np.stack(totals, 1)
+    winners, proved = decision.proved(least, most * (1 + TIE))
+    return winners, ~proved

@@ -32,8 +32,8 @@ def _is_sparse(question: TiledQuestion, grid: Grid) -> bool:
     """Whether the pixels are so few that going through all rows costs more than a search for each."""
     model, pixels = question.model, grid.shape[0] * grid.shape[1]
     if question.k is None:
-        return model.kernel_reach is not None and 10 * pixels < len(model.index.sites)
-    load, sites = pixels * (9 + question.k), len(model.index.sites)
+        return model.kernel_reach is not None and 10 * pixels < len(model.training)
+    load, sites = pixels * (9 + question.k), len(model.training)
     return 4 * load < sites or (sites >= MANY_SITES and load < SURVEY_LOAD)
 
 
@@ -41,7 +41,7 @@ def _tiled_map(question: TiledQuestion, grid: Grid, progress: Progress) -> np.nd
     geometry = None if _is_sparse(question, grid) else geometry_of(question.model, grid)
     if geometry is None:
         return pixel_map(question, grid, progress)
-    layout = Layout(geometry, question.model.index.sites.counts, grid)
+    layout = Layout(geometry, question.model.training.counts, grid)
     walk = Walk(question, layout, progress)
     if walk.sites >= MANY_SITES and question.k and can_bin(layout):
         progress(0.0)

@@ -7,10 +7,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from knn_desktop.engine.arrays import Ints, Mask
-from knn_desktop.engine.maps.patches import Patch
+from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.maps.pixels import Question
-from knn_desktop.engine.maps.ranking import Ranking
-from knn_desktop.engine.maps.skims import MOST_CLASSES
+from knn_desktop.engine.maps.ranking import MOST_CLASSES, Ranking
 from knn_desktop.engine.maps.tally import counted_off, without_negligible
 from knn_desktop.engine.maps.tiles import Tiles
 from knn_desktop.engine.maps.voters import Layout, Voters
@@ -28,12 +27,8 @@ class TiledQuestion(Question, ABC):
         """An answer for each tile, and whether it holds at every pixel of it."""
 
     @abstractmethod
-    def settle(self, layout: Layout, patch: Patch) -> tuple[np.ndarray, Mask]:
-        """The answers (pixels, tiles), and which of them are doubtful."""
-
-    @abstractmethod
     def skim(self, ranking: Ranking) -> tuple[np.ndarray, Mask | bool]:
-        """As `settle`, from the order of the nearest rows. Doubt about who votes is the caller's."""
+        """Returns the answers (pixels, tiles) and which are doubtful. The caller doubts who votes."""
 
     @property
     def can_skim(self) -> bool:
@@ -46,7 +41,7 @@ class TiledQuestion(Question, ABC):
 
     def labels(self) -> tuple[Ints, int]:
         """For counting rows: the class of each site, and how many classes there are."""
-        return np.zeros(len(self.model.index.sites), np.intp), 1
+        return np.zeros(len(self.model.training), np.intp), 1
 
     def prove_by_counts(self, counts: Ints) -> tuple[np.ndarray, Mask]:
         """As `prove`, knowing only that the voters are among these rows: (classes, tiles)."""
@@ -63,14 +58,19 @@ class ClassQuestion(TiledQuestion):
     """One about the vote among classes."""
 
     @property
+    def decision(self) -> Decision:
+        assert self.model.decision is not None
+        return self.model.decision
+
+    @property
     def can_skim(self) -> bool:
         return super().can_skim and len(self.model.classes) <= MOST_CLASSES
 
     def tags(self, tiles: Tiles) -> tuple[Ints, int]:
-        return self.model.site_classes[tiles.sites], len(self.model.classes)
+        return self.model.training.classes[tiles.sites], len(self.model.classes)
 
     def labels(self) -> tuple[Ints, int]:
-        return self.model.site_classes, len(self.model.classes)
+        return self.model.training.classes, len(self.model.classes)
 
     def shortened(self, layout: Layout, voters: Voters) -> Tiles:
         if self.model.settings.weighting == "uniform" and (self.k is None or self.k >= WORTH_COUNTING):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.engine.maps.tiles import Tiles
 from knn_desktop.engine.maps.voters import APART, UNDERFLOW, Layout, Voters
 from knn_desktop.engine.weightings import WEIGHTINGS
@@ -16,19 +16,10 @@ if TYPE_CHECKING:
     from knn_desktop.engine.model import Model
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """Each array is (classes, tiles)."""
-
-    least: Floats
-    most: Floats
-    present: Mask
-    """Whether any row of the class may vote."""
-
-
-def tally(model: Model, layout: Layout, voters: Voters) -> Tally:
+def tally(model: Model, layout: Layout, voters: Voters) -> tuple[Floats, Floats]:
+    """Returns the least and the most of each total: (classes, tiles)."""
     tiles, classes = voters.tiles, len(model.classes)
-    slots = (model.site_classes[tiles.sites] + voters.sure * classes) * len(tiles) + tiles.owners
+    slots = (model.training.classes[tiles.sites] + voters.sure * classes) * len(tiles) + tiles.owners
     counts = None if layout.counts is None else layout.counts[tiles.sites]
 
     def add_up(amounts: np.ndarray | None) -> Floats:
@@ -43,18 +34,15 @@ def tally(model: Model, layout: Layout, voters: Voters) -> Tally:
     most, least = np.where(voters.steady, even_shares, most), np.where(voters.steady, even_shares, least)
     if tiles.counted is not None:
         sure += tiles.counted
-    present = sure + contested > 0
     if model.settings.weighting == "uniform":
-        least, most = least + sure, most + sure
-    else:
-        light, heavy = weight_bounds(model, layout, voters)
-        lightest = tiles.reduce(np.minimum, np.where(voters.sure, light.max(), light))
-        heaviest = tiles.reduce(np.maximum, np.where(voters.sure, 0, heavy))
-        rows = 1 if counts is None else counts
-        least = least * lightest + add_up(light * rows)[1]
-        most = most * heaviest + add_up(heavy * rows)[1] + present * UNDERFLOW
-    weights = model.class_weights[:, None]
-    return Tally(least * weights, most * weights, present)
+        return least + sure, most + sure
+    light, heavy = weight_bounds(model, layout, voters)
+    lightest = tiles.reduce(np.minimum, np.where(voters.sure, light.max(), light))
+    heaviest = tiles.reduce(np.maximum, np.where(voters.sure, 0, heavy))
+    rows, present = 1 if counts is None else counts, sure + contested > 0
+    # A weight may have underflowed; but a class that is alone on the list does get a vote.
+    least = least * lightest + add_up(light * rows)[1] + (present & (present.sum(0) == 1)) * UNDERFLOW
+    return least, most * heaviest + add_up(heavy * rows)[1] + present * UNDERFLOW
 
 
 def weight_bounds(model: Model, layout: Layout, voters: Voters) -> Floats:
@@ -69,23 +57,24 @@ def weight_bounds(model: Model, layout: Layout, voters: Voters) -> Floats:
     )
 
 
-def nearest_classes(model: Model, layout: Layout, tiles: Tiles, among: Mask) -> tuple[Ints, Mask]:
-    """Of the classes marked in `among` (classes, tiles), the one that wins a tie at each tile's center, and
-    whether it does so at every pixel."""
-    members = among[model.site_classes[tiles.sites], tiles.owners]
+def nearest_classes(model: Model, layout: Layout, tiles: Tiles, among: Mask) -> tuple[Floats, Mask]:
+    """Returns 1 for the classes in `among` (classes, tiles) that have the nearest member at a tile's center,
+    and 2 for the others; and for each tile whether the first of those stays as near as any throughout."""
+    members = among[model.training.classes[tiles.sites], tiles.owners]
     view = layout.view(tiles.keep(members.nonzero()[0]))
-    tiles, labels = view.tiles, model.site_classes[view.tiles.sites]
+    tiles, labels = view.tiles, model.training.classes[view.tiles.sites]
     gaps = layout.compare(view, tiles.starts)
-    winners = tiles.reduce(np.minimum, np.where(gaps.tied, labels, len(among)))
-    harmless = gaps.tied | (gaps.low > layout.margin) | (labels == tiles.spread(winners))
-    return winners, tiles.reduce(np.logical_and, harmless)
+    ranks = np.full(among.shape, 2.0)
+    ranks[labels[gaps.tied], tiles.owners[gaps.tied]] = 1
+    harmless = gaps.tied | (gaps.low > layout.margin) | (labels == tiles.spread(ranks.argmin(0)))
+    return ranks, tiles.reduce(np.logical_and, harmless)
 
 
 def counted_off(model: Model, layout: Layout, voters: Voters) -> Tiles:
     """Under equal votes a sure row matters only by its class, unless it may be that class's nearest member
     and so break a tie. The others leave the list for a count, which keeps lists short whatever k is."""
     tiles, size = voters.tiles, len(model.classes) * len(voters.tiles)
-    slots = model.site_classes[tiles.sites] * len(tiles) + tiles.owners
+    slots = model.training.classes[tiles.sites] * len(tiles) + tiles.owners
     nearest = np.full(size, np.inf)
     np.minimum.at(nearest, slots, voters.distances)
     leaving = voters.sure & (voters.distances * (1 - APART) - tiles.spread(2 * voters.drift) > nearest[slots])
@@ -100,7 +89,7 @@ def counted_off(model: Model, layout: Layout, voters: Voters) -> Tiles:
 def without_negligible(model: Model, layout: Layout, voters: Voters) -> Tiles:
     """For a kernel over all rows: without those that, all together, weigh too little to change any total."""
     tiles, (light, heavy) = voters.tiles, weight_bounds(model, layout, voters)
-    share = np.exp(-model.negligible_drop)
+    share = np.exp(-model.kernel_cutoff)
     tiles = tiles.keep((~(heavy < tiles.spread(tiles.reduce(np.maximum, light) * share))).nonzero()[0])
     places = tiles.lengths if layout.counts is None else tiles.reduce(np.add, layout.counts[tiles.sites])
     return replace(tiles, places=places)

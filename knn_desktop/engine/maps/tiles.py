@@ -51,6 +51,13 @@ class Tiles:
     def count(self, marked: Mask) -> Ints:
         return np.add.reduceat(marked, self.starts, dtype=np.intp)
 
+    def padded(self, values: np.ndarray, padding: float, dtype: type, width: int = 0) -> np.ndarray:
+        """From (candidates,) to (tiles, the longest list or `width`)."""
+        listed = np.arange(max(self.lengths.max(), width)) < self.lengths[:, None]
+        table: np.ndarray = np.full(listed.shape, padding, dtype)
+        table[listed] = values
+        return table
+
     def take(self, chosen: Ints) -> Tiles:
         return self._copies(chosen, self.side, self.corners.take(chosen, 1))
 

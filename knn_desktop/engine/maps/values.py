@@ -6,14 +6,11 @@ from knn_desktop.engine import local_fit
 from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.maps.kernels import KernelTile, Summed
-from knn_desktop.engine.maps.patches import Patch
 from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.maps.polls import weighted_votes
 from knn_desktop.engine.maps.ranking import Ranking
 from knn_desktop.engine.maps.shortcuts import TiledQuestion
 from knn_desktop.engine.maps.voters import Layout, Voters
 
-PRECISION = 1e-10
 LEAST_SPREAD = 1e-4
 """In squared widths. Under it, a slope could rest on rows that a tile has dropped."""
 
@@ -35,7 +32,7 @@ class Fitted(Summed):
         axes, stretch = space.order[space.measures], space.stretch[space.measures, None]
         pixels = np.array(np.meshgrid(tile.across, tile.down)).reshape(2, -1) + tile.center[:, None]
         terms, at = (local_fit.terms_of(points[axes] / stretch, degree) for points in (tile.offsets, pixels))
-        values = self.model.index.sites.targets[tile.sites]
+        values = self.model.training.targets[tile.sites]
         level = values[tile.weights.argmax()]
         sums = tile.sums((terms[:, None] * np.vstack([terms, values - level])).reshape(-1, len(values)))
         shape, sums = sums.shape[1:], sums.reshape(len(terms), len(terms) + 1, -1)
@@ -47,7 +44,7 @@ class Mean(TiledQuestion):
     def prove(self, layout: Layout, voters: Voters) -> tuple[Floats, Mask]:
         """It stays the same where all voters have one value, or where equal votes keep their shares."""
         tiles = voters.tiles
-        values = self.model.index.sites.targets[tiles.sites]
+        values = self.model.training.targets[tiles.sites]
         least = tiles.reduce(np.minimum, values)
         alike = least == tiles.reduce(np.maximum, values)
         if self.model.settings.weighting != "uniform":
@@ -59,9 +56,4 @@ class Mean(TiledQuestion):
         return np.where(alike, least, means), alike | voters.steady
 
     def skim(self, ranking: Ranking) -> tuple[Floats, bool]:
-        return self.model.index.sites.targets[ranking.sites].mean(0), False
-
-    def settle(self, layout: Layout, patch: Patch) -> tuple[Floats, Mask]:
-        votes, noise, doubtful = weighted_votes(self.model, layout, patch)
-        totals = np.einsum("cpt,ct->pt", votes, self.model.index.sites.targets[patch.sites])
-        return totals / votes.sum(0), doubtful | (noise > PRECISION)
+        return self.model.training.targets[ranking.sites].mean(0), False

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.maps.geometry import SMALLEST, Minkowski, View
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.tiles import Tiles, children
-from knn_desktop.engine.neighborhood import TIE
 
 APART = 10 * TIE
 """Distances that differ by this share are not tied, whatever the rounding."""

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, runs
-from knn_desktop.engine.neighborhood import Neighborhood
-from knn_desktop.engine.pairs import WIDE, Points
-from knn_desktop.engine.sites import Sites, group_copies
+from knn_desktop.engine.arrays import Floats, Ints, group_equal_rows, runs
+from knn_desktop.engine.knn.points import WIDE, Points
+from knn_desktop.engine.knn.training_set import TrainingSet
 
 MANY_QUERIES = 1000
 MANY_SITES = 50_000
@@ -27,12 +26,10 @@ class LineUp:
     """Where each place starts in `order`, and where the last ends. None if each holds one query."""
 
     @classmethod
-    def of(cls, queries: Points, without: Ints | None, sites: Sites) -> LineUp:
+    def of(cls, queries: Points, sites: TrainingSet) -> LineUp:
         total = len(queries)
         if total >= MANY_QUERIES and sites.counts is not None:
-            order, is_first = group_copies(
-                queries.cells, np.zeros(total) if without is None else without.astype(float)
-            )
+            order, is_first = group_equal_rows(queries.cells, np.zeros(total))
             if 2 * is_first.sum() < total:
                 return cls(order, np.append(np.flatnonzero(is_first), total))
         if len(sites) >= MANY_SITES and 5 * total >= len(sites) and len(queries.values) < WIDE:
@@ -46,17 +43,20 @@ class LineUp:
         """One query for each of these places."""
         return self.order[places if self.edges is None else self.edges[places]]
 
-    def shared_out(self, places: Ints, found: Neighborhood) -> Iterator[tuple[Ints, Neighborhood]]:
-        """From the neighborhoods of places to those of all their queries, a few at a time."""
+    def shared_out(self, places: Ints, width: int) -> Iterator[tuple[Ints, Ints | None]]:
+        """Yields all the queries at these places, a few at a time, and for each the position of its place.
+
+        That is None where they match one to one. `width` is how many neighbors each has.
+        """
         if self.edges is None:
-            yield self.order[places], found
+            yield self.order[places], None
             return
         lengths = self.edges[places + 1] - self.edges[places]
         owners = np.arange(len(places)).repeat(lengths)
         queries = self.order[runs(self.edges[places], lengths)]
-        step = CANDIDATES_AT_ONCE // found.sites.shape[1] + 1
+        step = CANDIDATES_AT_ONCE // width + 1
         for start in range(0, len(owners), step):
-            yield queries[start : start + step], found.of_queries(owners[start : start + step])
+            yield queries[start : start + step], owners[start : start + step]
 
 
 @np.errstate(all="ignore")

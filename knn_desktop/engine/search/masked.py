@@ -4,14 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_desktop.engine import embeddings
-from knn_desktop.engine.arrays import Floats, Ints, equal_columns
-from knn_desktop.engine.mapped_space import MappedSpace
-from knn_desktop.engine.metrics import norm
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.arrays import Floats, Ints, equal_columns, norm
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.search.routes import ROUNDING, Embedded, Frame, Route, Scan, scoring_cost, sweep_cost
 from knn_desktop.engine.search.sweeps import EPSILON, queries_at_once, sweep
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.space import MappedSpace, Space
 
 WELL_CONDITIONED = 1e6
 """The largest ratio of variances under which a whitening is precise enough to bound with."""
@@ -20,37 +17,27 @@ TINY = 1e-15
 CELLS_AT_ONCE = 200_000
 
 
-def masked_route(space: Space) -> Callable[..., Route] | None:
-    """What builds the route from the space and its rows; None if every row must be compared."""
-    if space.embedding is None or space.metric.compares is not None:
+def masked_route(space: Space, frame: Frame | None) -> Callable[[Frame], Route] | None:
+    """Returns None if every row must be compared."""
+    metric = space.metric
+    if frame is None or metric.averages:
         return None
     if isinstance(space, MappedSpace):
-        return MaskedLayers if space.metric.embedding is embeddings.stretched else None
-    if space.metric.embedding is embeddings.on_sphere:
-        return MaskedCosines
-    if space.metric.embedding is embeddings.whitened:
+        return MaskedLayers if metric.is_norm and not metric.whitens else None
+    if metric.whitens:
         varied = space.covariance.diagonal() > 0
         variances = np.linalg.eigvalsh(space.covariance[np.ix_(varied, varied)])
         is_sound = variances.max(initial=0) <= WELL_CONDITIONED * variances.min(initial=np.inf)
         return MaskedWhitened if is_sound and len(space.rows) > 2 * len(variances) else None
-    return MaskedProducts if space.embedding.p == 2 else MaskedScan
-
-
-def queries_to_narrow(space: Space) -> int:
-    """From this many queries with the same gaps, an index of their attributes beats masking each."""
-    route = masked_route(space)
-    if route is None:
-        return 1000 if space.metric.compares else 0
-    return 60 if route in (MaskedScan, MaskedLayers) else 1000
+    return MaskedCosines if metric.is_angular else MaskedProducts if frame.embedding.p == 2 else MaskedScan
 
 
 class MaskedProducts(Embedded):
     """Σ x² − 2 q·x over a query's own coordinates: one float32 product with the rows and their squares."""
 
-    def __init__(self, space: Space, rows: Points) -> None:
-        assert space.embedding is not None
-        super().__init__(frame := Frame(space.embedding, rows))
-        self._rows = np.empty((len(rows), 2 * frame.dimensions), np.float32)
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self._rows = np.empty((len(frame.rows), 2 * frame.dimensions), np.float32)
         np.square(frame.fill(self._rows[:, : frame.dimensions]), out=self._rows[:, frame.dimensions :])
         self._error = (2 * frame.dimensions + 8) * EPSILON
         self.block = queries_at_once(2 * sweep_cost(frame), 600)
@@ -76,19 +63,16 @@ class MaskedProducts(Embedded):
 class MaskedWhitened(MaskedProducts):
     """Mahalanobis distance on some measures is the whole one, less its part along the others' directions."""
 
-    def __init__(self, space: Space, rows: Points) -> None:
-        super().__init__(space, rows)
-        self._whitening = space.whitening()
-
     def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
         assert queries.gaps is not None
-        frame, measures = self._frame, len(self._whitening)
+        frame, whitening = self._frame, self._frame.space.whitening()
+        measures = len(whitening)
         gaps, others = queries.gaps[:measures].T, queries.gaps.copy()
         others[:measures] = False
         placed = frame.placed(Points(queries.values, queries.words, others), True)
         sizes = np.nansum(np.abs(placed), -1) + frame.offset
         lacking = np.argsort(~gaps, kind="stable")[:, : gaps.sum(1).max()]
-        bases = np.linalg.qr(self._whitening[lacking].transpose(0, 2, 1))[0]
+        bases = np.linalg.qr(whitening[lacking].transpose(0, 2, 1))[0]
         bases *= np.take_along_axis(gaps, lacking, 1)[:, None]
         along = np.einsum("qmd,qm->qd", bases, placed[:, :measures])
         placed[:, :measures] -= np.einsum("qmd,qd->qm", bases, along)
@@ -97,10 +81,6 @@ class MaskedWhitened(MaskedProducts):
 
 
 class MaskedScan(Scan):
-    def __init__(self, space: Space, rows: Points) -> None:
-        assert space.embedding is not None
-        super().__init__(Frame(space.embedding, rows))
-
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         from scipy.spatial.distance import cdist
 
@@ -121,9 +101,8 @@ class MaskedCosines:
 
     spare, growth = 3, 8
 
-    def __init__(self, space: Space, rows: Points) -> None:
-        assert space.embedding is not None
-        self._coordinates = space.embedding.coordinates
+    def __init__(self, frame: Frame) -> None:
+        self._coordinates, rows = frame.embedding.coordinates, frame.rows
         self._rows = self._coordinates(rows, False).astype(np.float32, order="C")
         self._squares = self._rows**2
         self.block = queries_at_once(3 * len(rows) * scoring_cost(self._rows.shape[1]))
@@ -148,7 +127,9 @@ class MaskedLayers:
 
     spare, growth = 3, 8
 
-    def __init__(self, space: MappedSpace, rows: Points) -> None:
+    def __init__(self, frame: Frame) -> None:
+        space, rows = frame.space, frame.rows
+        assert isinstance(space, MappedSpace)
         self._space, self._rows = space, space.inputs(rows)
         self._size = np.abs(rows.values).max(1).sum()
         self.block = queries_at_once(len(rows) * len(rows.values) * 5, 16)

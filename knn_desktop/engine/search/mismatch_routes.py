@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.search.leaders import Leaders
 from knn_desktop.engine.search.mismatches import Mismatches, parts
 from knn_desktop.engine.search.routes import Route

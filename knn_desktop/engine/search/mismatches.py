@@ -7,16 +7,12 @@ absence that is skipped when shared is ∞, since ∞ − ∞ is NaN too.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Mask
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.search.sweeps import EPSILON
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.space import Space
+from knn_desktop.engine.space import Space
 
 FARTHEST = 1e6
 """In ranges of an attribute. Clipping can only shorten a difference."""

@@ -5,10 +5,14 @@ from concurrent.futures import Future
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
+from knn_desktop.engine.arrays import Ints, Mask
 from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.parallel import aside, awaited
-from knn_desktop.engine.search.masked import masked_route
+from knn_desktop.engine.search.embeddings import embedding_of
+from knn_desktop.engine.search.masked import MaskedLayers, MaskedScan, masked_route
 from knn_desktop.engine.search.mismatch_routes import mismatch_route
 from knn_desktop.engine.search.mismatches import Mismatches
 from knn_desktop.engine.search.projections import Projections
@@ -25,6 +29,10 @@ TREE_COST = 200
 """Of building it, in nanoseconds for each row."""
 MANY_DIMENSIONS, MANY_ROWS, MANY_QUERIES, LONG_SWEEPS = 100, 1000, 1000, 4e8
 """From these, looking for principal axes costs little beside the sweeps that they might shorten."""
+NARROW_A_SCAN, NARROW_A_PRODUCT = 60, 1000
+"""From this many queries with the same gaps, an index of their attributes beats masking each."""
+MANY_TIED = 50
+"""Sites that agree in all that a query has."""
 
 
 class Planner:
@@ -34,19 +42,39 @@ class Planner:
         self._built: dict[Callable[..., Route], Route | Future[Route]] = {}
 
     @cached_property
-    def _frame(self) -> Frame | None:
-        embedding = self._space.embedding
-        return None if embedding is None else Frame(embedding, self._rows)
+    def frame(self) -> Frame | None:
+        embedding = embedding_of(self._space)
+        return None if embedding is None else Frame(self._space, embedding, self._rows)
+
+    @cached_property
+    def _masked(self) -> Callable[[Frame], Route] | None:
+        return masked_route(self._space, self.frame)
+
+    def is_worth_narrowing(self, gaps: Mask, queries: int) -> bool:
+        """Returns whether so many queries with these gaps are best given an index of their own attributes."""
+        if queries <= 2 * FEW_QUERIES or queries * self._rows.values.size <= 4 * FEW_CELLS:
+            return False
+        if not (self._masked or Mismatches.suit(self._space)):
+            return True
+        if queries >= (NARROW_A_SCAN if self._masked in (MaskedScan, MaskedLayers) else NARROW_A_PRODUCT):
+            return True
+        # Rows that agree in the given attributes all tie, and only an index of those merges them.
+        return bool(np.log(self._values_in_sample[~gaps]).sum() < np.log(len(self._rows) / MANY_TIED))
+
+    @cached_property
+    def _values_in_sample(self) -> Ints:
+        """For each attribute, how many distinct values a few rows have."""
+        cells = np.sort(self._rows.take(slice(0, None, len(self._rows) // 4096 + 1)).cells)
+        return (np.diff(cells) > 0).sum(1) + 1
 
     def route(self, queries: Points, distinct: int, progress: Progress) -> Route | None:
         """None if the queries are best compared with every row."""
         self._asked += distinct
         if distinct * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None
-        space, frame = self._space, self._frame
+        space, frame = self._space, self.frame
         if queries.gaps is not None and not Mismatches.suit(space):
-            masked = masked_route(space)
-            return None if masked is None else self._build(masked, progress, space, self._rows)
+            return self._masked and self._build(self._masked, progress, frame)
         kind = None if frame is None else quickest(frame, self._asked, Tree in self._built)
         if Mismatches.suit(space) and (kind is not Tree or queries.gaps is not None):
             return self._build(mismatch_route, progress, space, self._rows)
@@ -54,8 +82,8 @@ class Planner:
 
     def expect(self, queries: int) -> None:
         """Starts on the tree that so many queries would need, while the caller does other work."""
-        if self._frame is not None and quickest(self._frame, queries) is Tree:
-            self._started(Tree, self._frame)
+        if self.frame is not None and quickest(self.frame, queries) is Tree:
+            self._started(Tree, self.frame)
 
     def _build(self, kind: Callable[..., Route], progress: Progress, *arguments: Any) -> Route:
         built = self._started(kind, *arguments)

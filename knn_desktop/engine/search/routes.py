@@ -11,10 +11,11 @@ from typing import Protocol
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.embeddings import Embedding
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.parallel import in_blocks
+from knn_desktop.engine.search.embeddings import Embedding
 from knn_desktop.engine.search.sweeps import EPSILON, queries_at_once, sweep
+from knn_desktop.engine.space import Space
 
 SAMPLE = 256
 CELLS_AT_ONCE = 100_000
@@ -39,8 +40,8 @@ class Route(Protocol):
 class Frame:
     """An embedding's coordinates, centered and brought to a size near 1 by a sample of the rows."""
 
-    def __init__(self, embedding: Embedding, rows: Points) -> None:
-        self.embedding, self.rows = embedding, rows
+    def __init__(self, space: Space, embedding: Embedding, rows: Points) -> None:
+        self.space, self.embedding, self.rows = space, embedding, rows
         self._sample = embedding.coordinates(rows.take(slice(0, None, len(rows) // SAMPLE + 1)), False)
         self.dimensions = self._sample.shape[1]
         self._center = np.sort(self._sample, 0)[len(self._sample) // 2]

@@ -51,7 +51,7 @@ def test_copies_are_left_out_together(copies):
     rows = np.append(np.arange(120), rng.integers(20, size=copies))
     points, classes = rng.normal(size=(120, 4))[rows], rng.integers(3, size=120)[rows]
     model = Model(Dataset.from_arrays(points, classes), Settings(scaling="none"))
-    assert (model.index.sites.counts is None) == (copies == 2)
+    assert (model.training.counts is None) == (copies == 2)
     curve = k_curve(model, [1, 2, 5])
     assert curve.copies == copies
     for k, score in zip([1, 2, 5], curve.fairest, strict=True):

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.maps.cells import cell_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.neighborhood import TIE
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
 
 
 def assert_first_nearest(model, grid, note=None):
-    distances = model.space.distances(plane_points(model, *pixel_centers(grid).T), model.index.sites.points)
+    distances = model.space.distances(plane_points(model, *pixel_centers(grid).T), model.training.points)
     wanted = (distances <= distances.min(1, keepdims=True) * (1 + TIE)).argmax(1)
     assert np.array_equal(cell_map(model, grid).ravel(), wanted), note
 

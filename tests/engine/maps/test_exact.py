@@ -86,18 +86,9 @@ def test_axes_of_every_kind_equal_the_ordinary_answers(metric):
 )
 def test_most_pixels_are_proved_even_among_ties_and_copies(settings, monkeypatch):
     unproved = []
-    settle, ask = exact.Winner.settle, exact.Winner.ask
-
-    def counting_settle(self, layout, patch):
-        unproved.append(patch.powers[0].size)
-        return settle(self, layout, patch)
-
-    def counting_ask(self, xs, ys, progress):
-        unproved.append(len(xs))
-        return ask(self, xs, ys, progress)
-
-    monkeypatch.setattr(exact.Winner, "settle", counting_settle)
-    monkeypatch.setattr(exact.Winner, "ask", counting_ask)
+    monkeypatch.setattr(
+        exact.Winner, "answer", lambda _, found: unproved.append(len(found.answers)) or found.answers
+    )
     found = exact_map(Model(blobs(150, step=0.5), settings), replace(VIEW, shape=(700, 1000)))
     assert len(np.unique(found)) == 3
     assert sum(unproved) < 0.15 * found.size

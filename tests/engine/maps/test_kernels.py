@@ -63,8 +63,8 @@ def test_predictions_skip_only_rows_that_change_nothing(weighting, width, seed):
     assert model.probabilities(queries) == pytest.approx(totals / totals.sum(1, keepdims=True), abs=1e-10)
 
     seen = []
-    model.visit(model.space.points(queries.T), lambda _, found: seen.append(found.sites.size))
-    assert (sum(seen) < len(queries) * len(model.index.sites) / 4) == (width < 1)
+    model.visit(model.space.points(queries.T), lambda _, found: seen.append(found.neighbors.sites.size))
+    assert (sum(seen) < len(queries) * len(model.training) / 4) == (width < 1)
 
     values, distances = labels + points[:, 0], cdist(points, points)
     np.fill_diagonal(distances, np.inf)

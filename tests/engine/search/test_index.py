@@ -7,8 +7,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine import space
 from knn_desktop.engine.errors import Canceled, unwatched
-from knn_desktop.engine.search import index, line_up, planner
+from knn_desktop.engine.evaluation.score import left_out_answers
+from knn_desktop.engine.search import line_up, planner
 from knn_desktop.engine.search.routes import Products, Tree
 
 
@@ -30,18 +32,12 @@ def test_merged_and_reordered_queries_get_their_own_neighbors(attributes, decima
 
 def test_equal_queries_that_leave_out_different_rows_stay_apart():
     rows, values = np.repeat([0.0, 5, 7], 400), np.tile([1.0, 2], 600)
-    model, found = Model(Dataset.from_arrays(rows, values)), np.empty(1200)
-    sites = model.index.sites
-
-    def keep(chosen, near):
-        found[chosen] = model.answer(None, near, 5)
-
-    model.index.search(model.space.rows.take(sites.rows), 5, keep, sites.site_of_rows())
-    assert found == pytest.approx((600 - values[sites.rows]) / 399)
+    found = left_out_answers(Model(Dataset.from_arrays(rows, values)), np.arange(1200))
+    assert found == pytest.approx((600 - values) / 399)
 
 
 def test_one_query_is_compared_with_a_large_table_in_pieces(monkeypatch):
-    monkeypatch.setattr(index, "CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(space, "CELLS_AT_ONCE", 1000)
     model = normal_model(5000, 3)
     expected = np.linalg.norm(model.space.rows.values, axis=0).argsort()[:5]
     assert model.explain([0, 0, 0]).rows.tolist() == expected.tolist()

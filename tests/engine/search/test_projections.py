@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.errors import unwatched
 from knn_desktop.engine.search import planner, projections
+from knn_desktop.engine.search.embeddings import embedding_of
 from knn_desktop.engine.search.projections import Projections
 from knn_desktop.engine.search.routes import Frame, Products
 
@@ -27,7 +28,7 @@ TABLES = {
 
 def route_on(rows):
     model = Model(Dataset.from_arrays(rows), Settings(scaling="none"))
-    return model, Projections(Frame(model.space.embedding, model.space.rows))
+    return model, Projections(Frame(model.space, embedding_of(model.space), model.space.rows))
 
 
 @pytest.mark.parametrize("axes", [None, 2, 8])

@@ -8,6 +8,7 @@ import pytest
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.search import mismatch_routes, sweeps
+from knn_desktop.engine.search.embeddings import embedding_of
 from knn_desktop.engine.search.masked import masked_route
 from knn_desktop.engine.search.mismatch_routes import Boxes, States, mismatch_route
 from knn_desktop.engine.search.routes import Frame, Products, Scan, Tree
@@ -47,7 +48,7 @@ def trial(metric, seed, query_gaps=None, attributes=(1, 2, 4, 9)):
 
 
 def check(model, queries, route, monkeypatch):
-    sites = model.index.sites.points
+    sites = model.training.points
     points = model.space.points([queries[column.name].values for column in model.space.columns])
     for count in {1, min(7, len(sites)), len(sites) // 3 + 1}:
         listed, beyond = route.shortlist(points, count)
@@ -67,7 +68,7 @@ def check(model, queries, route, monkeypatch):
 @pytest.mark.parametrize(("kind", "metric"), EMBEDDED)
 def test_no_row_is_nearer_than_an_embedded_route_says(kind, metric, seed, monkeypatch):
     model, queries = trial(metric, seed, query_gaps=0)
-    check(model, queries, kind(Frame(model.space.embedding, model.index.sites.points)), monkeypatch)
+    check(model, queries, kind(model.index.planner.frame), monkeypatch)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -76,7 +77,7 @@ def test_no_row_is_nearer_than_an_embedded_route_says(kind, metric, seed, monkey
 )
 def test_no_row_is_nearer_than_a_masked_route_says(metric, seed, monkeypatch):
     model, queries = trial(metric, seed, query_gaps=0.3, attributes=[4, 9])
-    route = masked_route(model.space)(model.space, model.index.sites.points)
+    route = masked_route(model.space, model.index.planner.frame)(model.index.planner.frame)
     has_gaps = np.any([~queries[column.name].known for column in model.space.columns], 0)
     check(model, queries.take(has_gaps), route, monkeypatch)
 
@@ -88,7 +89,7 @@ def test_no_row_is_nearer_than_a_mismatch_route_says(kind, metric, seed, monkeyp
     monkeypatch.setattr(mismatch_routes, "SPLITS", 1000 if kind is States else 0)
     monkeypatch.setattr(mismatch_routes, "FEW_STATES", 1000)
     model, queries = trial(metric, seed)
-    route = mismatch_route(model.space, model.index.sites.points)
+    route = mismatch_route(model.space, model.training.points)
     assert isinstance(route, kind)
     check(model, queries, route, monkeypatch)
 
@@ -111,7 +112,7 @@ def test_every_route_is_exact_on_clusters_far_apart(attributes, p, kind, far, mo
     points[[1, 2, 3, 4, 5, -1]] += 1e15
     rows, queries = points[:1500], points[1500:]
     model = Model(Dataset.from_arrays(rows), Settings(k=4, metric="minkowski", p=p, scaling="none"))
-    route = kind(Frame(model.space.embedding, model.space.rows))
+    route = kind(Frame(model.space, embedding_of(model.space), model.space.rows))
     monkeypatch.setattr(model.index.planner, "route", lambda *_: route)
     expected = np.sort(np.linalg.norm(queries[:, None] - rows, p, axis=-1))[:, :4]
     assert model.neighbors(queries)[0] == pytest.approx(expected, rel=1e-12)

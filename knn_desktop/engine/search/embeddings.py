@@ -8,15 +8,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.pairs import Points
-    from knn_desktop.engine.space import Space
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.space import Space
 
 MOST_STATES = 32
 """A category with more states shares coordinates among them, which can only understate a distance."""
@@ -29,36 +26,36 @@ class Embedding:
     p: float
     coordinates: Callable[[Points, bool], Floats]
     """(points, dimensions), of rows or, if the flag is set, of queries. NaN in a query's gaps."""
-    distance: Callable[[Floats], Floats] = lambda gaps: gaps
+    distance: Callable[[Floats], Floats]
     """The least distance that a gap between coordinates can stand for."""
 
 
-def stretched(space: Space) -> Embedding | None:
-    """Minkowski: scaled numbers, and one coordinate for each state of a category."""
-    return _linear(space, lambda points: space.scaled(points) * space.stretch[space.numbers, None])
-
-
-def whitened(space: Space) -> Embedding | None:
-    def numbers(points: Points) -> Floats:
-        scaled = space.scaled(points) * space.stretch[space.numbers, None]
-        scaled[space.measures] = space.whitening() @ scaled[space.measures]
-        return scaled
-
-    return _linear(space, numbers)
-
-
-def averaged(space: Space) -> Embedding | None:
-    """Gower is Manhattan over Σ w, as long as every attribute counts for every pair."""
-    manhattan = stretched(space)
-    if manhattan is None or space.of_kind("asymmetric").any() or space.rows.gaps is not None:
+def embedding_of(space: Space) -> Embedding | None:
+    """Returns None if the metric has no such coordinates on this table."""
+    metric, texts = space.metric, space.of_kind("text")
+    if metric.is_angular:
+        return None if texts.all() else _on_sphere(space)
+    if not metric.is_norm or texts.any():
         return None
-    return Embedding(1, manhattan.coordinates, lambda gaps: gaps / space.state_weights.sum())
+    # A mean is a sum over Σ w, as long as every attribute counts for every pair.
+    if metric.averages and (space.of_kind(*metric.skips_absent).any() or space.rows.gaps is not None):
+        return None
+    p = space.p if space.p <= LARGEST_POWER else math.inf
+    # A mismatch shows in two coordinates, which share its cost.
+    heights = space.stretch[space.categories, None] / 2 ** (1 / p)
+
+    def coordinates(points: Points, as_queries: bool) -> Floats:
+        numbers = space.scaled(points) * space.stretch[space.numbers, None]
+        if metric.whitens:
+            numbers[space.measures] = space.whitening() @ numbers[space.measures]
+        return _with_states(space, numbers, points, heights, p, as_queries)
+
+    divisor = space.state_weights.sum() if metric.averages else 1
+    return Embedding(p, coordinates, lambda gaps: gaps / divisor)
 
 
-def on_sphere(space: Space) -> Embedding | None:
+def _on_sphere(space: Space) -> Embedding:
     """Cosine is half the squared gap between unit vectors."""
-    if space.of_kind("text").all():
-        return None
 
     def coordinates(points: Points, as_queries: bool) -> Floats:
         unit, _ = space.unit_vectors(points.values, points.gaps if as_queries else None)
@@ -66,17 +63,6 @@ def on_sphere(space: Space) -> Embedding | None:
 
     # The 1e-12 that the metric rounds to 0 comes off the bound too.
     return Embedding(2, coordinates, lambda gaps: np.maximum(gaps, 0) ** 2 / 2 - 1e-12)
-
-
-def _linear(space: Space, numbers: Callable[[Points], Floats]) -> Embedding | None:
-    if space.of_kind("text").any():
-        return None
-    p = space.p if space.p <= LARGEST_POWER else math.inf
-    # A mismatch shows in two coordinates, which share its cost.
-    heights = space.stretch[space.categories, None] / 2 ** (1 / p)
-    return Embedding(
-        p, lambda points, as_queries: _with_states(space, numbers(points), points, heights, p, as_queries)
-    )
 
 
 def _with_states(

@@ -1,23 +1,17 @@
-"""The quick route for a Gaussian kernel over all rows.
+"""Values under a Gaussian kernel over all rows, without a search.
 
 Every query has the same neighbors, so the weights are one matrix product and the normal equations another.
 """
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_desktop.engine import local_fit
 from knn_desktop.engine.arrays import Floats, Mask
 from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.metrics import minkowski
-from knn_desktop.engine.pairs import Points
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.parallel import in_blocks
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.model import Model
+from knn_desktop.engine.settings import Settings
 
 QUERIES_AT_ONCE = 128
 MULTIPLICATIONS_AT_ONCE = 250_000
@@ -35,20 +29,26 @@ SERIES_FLOOR = 1e-9
 """For each row. The series is precise only beside sums that are larger than this."""
 
 
-def applies(model: Model) -> bool:
-    space, settings = model.search_space, model.settings
-    if not (model.data.has_values and model.k is None and settings.weighting == "gaussian"):
-        return False
-    if not (space.metric.distance is minkowski and space.p == 2):
+def applies(training: TrainingSet, settings: Settings) -> bool:
+    """For values that every row votes on."""
+    space = training.metric
+    if not (
+        settings.weighting == "gaussian"
+        and space.metric.is_norm
+        and space.p == 2
+        and not space.metric.whitens
+    ):
         return False
     terms = local_fit.count_terms(space.measures.stop, settings.degree)
-    return space.measures.stop == len(space.columns) and terms**2 * len(model.voting_rows) <= MOST_PRODUCTS
+    return space.measures.stop == len(space.columns) and terms**2 * len(training.rows) <= MOST_PRODUCTS
 
 
-def kernel_fit(model: Model, queries: Points, progress: Progress) -> tuple[Floats, Mask]:
-    """The values, and which of them are sound. The others need the ordinary route."""
-    space, sites, degree = model.search_space, model.index.sites, model.settings.degree
-    per_width, stretch = space.factors[:, None] / model.settings.width, space.stretch[:, None]
+def kernel_fit(
+    sites: TrainingSet, settings: Settings, queries: Points, progress: Progress
+) -> tuple[Floats, Mask]:
+    """Returns the values, and which of them are sound. The others need the ordinary search."""
+    degree = settings.degree
+    per_width, stretch = sites.metric.factors[:, None] / settings.width, sites.metric.stretch[:, None]
     level = sites.targets.mean()
     rises = sites.targets - level
     values, sound = np.empty(len(queries)), np.empty(len(queries), bool)

@@ -1,53 +1,10 @@
-"""Rows as a metric sees them, alone and in pairs."""
-
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+"""The difference δ in each attribute between queries and rows."""
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.space import Space
-
-WIDE = 12
-"""From this many attributes, a point's values lie together in memory; below it, an attribute's do."""
-
-
-@dataclass(frozen=True, eq=False)
-class Points:
-    values: Floats
-    """(attributes, points), in the Space's order and the table's units. A missing number stands at its mean,
-    unless the metric skips it."""
-    words: tuple[tuple[str, ...], ...] = ()
-    """For each text attribute, the strings that its values index."""
-    gaps: Mask | None = None
-    """(attributes, points): the cells that are missing. A query's are left out of its distances."""
-
-    def __len__(self) -> int:
-        return self.values.shape[1]
-
-    def take(self, chosen: Ints | slice) -> Points:
-        """With an index of any shape, which becomes the shape after the attributes."""
-        gaps = None if self.gaps is None else _take(self.gaps, chosen)
-        return replace(self, values=_take(self.values, chosen), gaps=gaps)
-
-    @property
-    def cells(self) -> Floats:
-        """As the table has them, with NaN for missing."""
-        return self.values if self.gaps is None else np.where(self.gaps, np.nan, self.values)
-
-    def as_rows(self) -> Points:
-        """With no attribute to leave out, so that distances are the same both ways."""
-        return replace(self, gaps=None)
-
-
-def _take(table: np.ndarray, chosen: Ints | slice) -> np.ndarray:
-    if isinstance(chosen, slice):
-        return table[:, chosen]
-    return table.take(chosen, axis=1) if len(table) < WIDE else np.moveaxis(table.T[chosen], -1, 0)
+from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.points import Points, take_points
 
 
 class Pairs:
@@ -56,10 +13,12 @@ class Pairs:
     The arrays that it gives are (attributes, queries, rows).
     """
 
-    def __init__(self, space: Space, queries: Points, rows: Points, chosen: Ints | None = None) -> None:
-        self.space = space
+    def __init__(
+        self, attributes: ScaledAttributes, queries: Points, rows: Points, chosen: Ints | None = None
+    ) -> None:
+        self.attributes = attributes
         self.queries = queries.values[:, :, None]
-        self.rows = rows.values[:, None, :] if chosen is None else _take(rows.values, chosen)
+        self.rows = rows.values[:, None, :] if chosen is None else take_points(rows.values, chosen)
         self.left_out = queries.gaps if queries.gaps is not None and queries.gaps.any() else None
         """(attributes, queries): what each query lacks."""
         self._words = list(zip(queries.words, rows.words, strict=True))
@@ -71,18 +30,18 @@ class Pairs:
         return parts
 
     @staticmethod
-    def per_attribute(values: Floats) -> Floats:
+    def per_attribute(values: np.ndarray) -> np.ndarray:
         return values[:, None, None]
 
     def differences(self, stretch: Floats | float = 1.0) -> Floats:
         """δ times `stretch`, with a sign for numbers. A row's missing category or text differs from all."""
-        space = self.space
+        attributes = self.attributes
         # Subtract before scaling, so that a large offset costs no precision.
         parts = self.queries - self.rows
-        parts[space.categories] = parts[space.categories] != 0
-        for place, words in enumerate(self._words, space.categories.stop):
+        parts[attributes.categories] = parts[attributes.categories] != 0
+        for place, words in enumerate(self._words, attributes.categories.stop):
             parts[place] = _edit_distances(self.queries[place], self.rows[place], *words)
-        parts *= self.per_attribute(space.factors * stretch)
+        parts *= self.per_attribute(attributes.factors * stretch)
         return self.given(parts)
 
     def differ(self) -> Mask:

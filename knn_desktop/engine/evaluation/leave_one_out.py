@@ -1,0 +1,124 @@
+"""Each labeled row among its neighbors, with itself and without."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.engine.errors import InputError, Progress, portion, unwatched
+from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.training_set import TrainingSet
+from knn_desktop.engine.search.index import Index, Reach, nearest
+
+if TYPE_CHECKING:
+    from knn_desktop.engine.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """The neighbors of some of the rows being scored."""
+
+    positions: Ints
+    """Among those rows."""
+    with_self: Neighbors
+    without_self: Neighbors
+    without_copies: Neighbors
+
+
+def require_two_rows(model: Model) -> None:
+    model.require_target()
+    if len(model.data.labeled) < 2:
+        raise InputError("A score needs at least two labeled rows.")
+
+
+def visit_rows(
+    model: Model,
+    rows: Ints,
+    k: int | None,
+    visitor: Callable[[LeftOut], None],
+    originals: Ints | None = None,
+    progress: Progress = unwatched,
+    reach: Reach | None = None,
+) -> None:
+    """Shows the visitor each of these labeled rows once, with enough neighbors for any k up to this one.
+
+    `originals` gives each row of the table the first row that it is a copy of. The visitor is called from
+    several threads. The scales stay as fitted on all labeled rows. With a kernel's `reach`, rows
+    beyond it from the nearest other row are left out.
+    """
+    require_two_rows(model)
+    done = 0
+
+    def visit(positions: Ints, queries: Points, index: Index, sites: RowSites, lost: int) -> None:
+        """Each of these rows takes `lost` voters out with it."""
+
+        def show(chosen: Ints, found: Neighbors) -> None:
+            these = rows[positions[chosen]]
+            others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
+            if lost > (sites.of_row[these[0]] >= 0):
+                apart = _or_else(found.without(sites.copies_among(these, found.sites)), others)
+            visitor(LeftOut(positions[chosen], found, others, apart))
+
+        depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
+        report = portion(progress, done, len(positions), len(rows))
+        step = partial(nearest, depth)
+        index.search(queries, depth if reach is None else 1 + lost, step, show, report, reach or with_ties)
+
+    for chosen, queries, index in model.index.batches(model.search_space.labeled_points(rows)):
+        sites = RowSites(index.training, len(model.data), originals)
+        own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
+        lost = own if originals is None else sites.count_copies(rows[chosen])
+        # Rows that lose as many voters are searched to the same depth.
+        kinds = 2 * np.where(lost < len(index.training.rows), lost, own) + own
+        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+            some = np.flatnonzero(kinds == kind)
+            visit(
+                chosen[some],
+                queries if len(some) == len(queries) else queries.take(some),
+                index,
+                sites,
+                kind // 2,
+            )
+            done += len(some)
+
+
+class RowSites:
+    """Where each row of the table, and its copies, are among the sites. A row is one of its own copies."""
+
+    def __init__(self, training: TrainingSet, rows: int, originals: Ints | None) -> None:
+        self._training, self._originals = training, np.empty(0, np.intp) if originals is None else originals
+        self.of_row = np.full(rows, -1)
+        if len(training.rows) > 1:  # the only row that was kept has nobody else to ask
+            self.of_row[training.rows] = training.site_of_rows()
+
+    def count_copies(self, rows: Ints) -> Ints:
+        originals = self._originals
+        return np.bincount(originals[self._training.rows], minlength=len(originals))[originals[rows]]
+
+    @cached_property
+    def _keys(self) -> Ints:
+        training = self._training
+        return np.sort(self._originals[training.rows] * len(training) + training.site_of_rows())
+
+    def copies_among(self, rows: Ints, sites: Ints) -> Ints | Mask:
+        """Returns how many copies of each row are at each of its sites: (rows, sites)."""
+        wanted = self._originals[rows, None]
+        if self._training.counts is None:
+            return self._originals[self._training.rows[sites]] == wanted
+        keys = wanted * len(self._training) + sites
+        return self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
+
+
+def _or_else(found: Neighbors, otherwise: Neighbors) -> Neighbors:
+    """Gives a query that has no neighbor left those of `otherwise`, in place."""
+    if (alone := np.isinf(found.distances.min(-1))).any():
+        found.distances[alone] = otherwise.distances[alone]
+        if found.counts is not None and otherwise.counts is not None:
+            found.counts[alone] = otherwise.counts[alone]
+    return found

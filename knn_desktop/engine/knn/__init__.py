@@ -1,0 +1,1 @@
+"""kNN as the textbook has it. Start at `predict.py`."""
