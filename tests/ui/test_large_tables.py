@@ -50,7 +50,7 @@ def test_a_drag_is_sketched_while_the_model_trails_and_still_lands(user, large, 
     assert user.document.history.count() == 1
 
 
-def test_a_slow_map_comes_coarse_then_middling_then_exact(user, monkeypatch):
+def test_a_slow_map_comes_coarse_then_medium_then_exact(user, monkeypatch):
     gate, render, shown = threading.Event(), live_map.render, []
 
     def slowly(request, coarseness, progress):
@@ -67,7 +67,7 @@ def test_a_slow_map_comes_coarse_then_middling_then_exact(user, monkeypatch):
     user.canvas.live_map.changed.connect(look)
     user.document.change_settings("Change k", k=9)
     user.wait()
-    assert shown == [live_map.COARSEST, live_map.MIDDLING, 1]
+    assert shown == [live_map.COARSEST, live_map.MEDIUM, 1]
 
 
 def test_rows_can_be_dragged_while_the_scene_lacks_one_of_them(user, large, monkeypatch):

@@ -186,7 +186,7 @@ class LevelOrder(QWidget):
         self._document = document
         self._column: Column | None = None
         self.title, self.levels = OneLine(muted=True), QListWidget()
-        describe(self.levels, "LevelOrder", "Pick a level, then move it up or down")
+        describe(self.levels, "Levels", "Pick a level, then move it up or down")
         self.up = flat_button("Up", "Give the level a lower rank")
         self.down = flat_button("Down", "Give the level a higher rank")
         self.swap = flat_button("Swap", "Make the other state the one that is present")
@@ -203,7 +203,7 @@ class LevelOrder(QWidget):
             return
         self._column, is_flag = column, column.kind in FLAG_KINDS
         levels = (column.levels or ())[:MOST_LEVELS]
-        self.title.setText("States" if is_flag else "LevelOrder, lowest first")
+        self.title.setText("States" if is_flag else "Levels, lowest first")
         self.levels.clear()
         self.levels.addItems([f"absent: {levels[0]}", f"present: {levels[1]}"] if is_flag else levels)
         self.levels.setCurrentRow(-1 if is_flag else 0)
