@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog
 
 from knn_desktop.ui import theme
 from knn_desktop.ui.window import Window
+from tests.ui.clerk import TREES, Clerk
 from tests.ui.user import User
 
 
@@ -40,3 +41,18 @@ def user(qtbot, window):
     person = User(qtbot, window)
     person.wait()
     return person
+
+
+@pytest.fixture
+def clerk(qtbot, window, tmp_path):
+    person = Clerk(qtbot, window, tmp_path)
+    person.wait()
+    yield person
+    person.clipboard.clear()
+
+
+@pytest.fixture
+def trees(clerk):
+    """With a small table of every common kind open."""
+    clerk.drop_text(TREES, "trees.csv")
+    return clerk

@@ -11,8 +11,8 @@ from PySide6.QtTest import QTest
 
 from knn_desktop.app import start
 from knn_desktop.document import recovery
+from tests.ui.clerk import Clerk
 from tests.ui.doomed_window import wait_until
-from tests.ui.tables.conftest import Clerk
 
 
 def log_out():

@@ -26,19 +26,12 @@ from PySide6.QtWidgets import (
 from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.focus import FocusRing
-from tests.ui.tables.conftest import TREES, Clerk
+from tests.ui.clerk import TREES
 
 COMPOUND = (QComboBox, QAbstractSpinBox, QAbstractItemView, QLineEdit, QTabBar)
 """Qt's own parts inside these are not controls of ours."""
 SURFACES = (Canvas, QScrollArea, QTextBrowser)
 """The pointer rests on these while the user looks or reads, so a tooltip would only be in the way."""
-
-
-@pytest.fixture
-def clerk(qtbot, window, tmp_path):
-    person = Clerk(qtbot, window, tmp_path)
-    person.wait()
-    return person
 
 
 def controls(top):

@@ -1,4 +1,5 @@
-import pytest
+"""Real events for the tables in the tabs."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QMessageBox
@@ -94,18 +95,3 @@ class Clerk(User):
     @property
     def clipboard(self):
         return QApplication.clipboard()
-
-
-@pytest.fixture
-def clerk(qtbot, window, tmp_path):
-    person = Clerk(qtbot, window, tmp_path)
-    person.wait()
-    yield person
-    person.clipboard.clear()
-
-
-@pytest.fixture
-def trees(clerk):
-    """With a small table of every common kind open."""
-    clerk.drop_text(TREES, "trees.csv")
-    return clerk
