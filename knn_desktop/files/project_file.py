@@ -5,7 +5,7 @@ import math
 import os
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from tokenize import TokenError
 from types import NoneType, UnionType
@@ -22,7 +22,6 @@ from knn_desktop.files.project_checks import check_project
 from knn_desktop.files.project_signs import CONTENTS
 from knn_desktop.files.project_values import (
     ARRAY_TYPES,
-    SAVED_TYPES,
     CorruptProject,
     field_types,
     from_format_1,
@@ -34,7 +33,7 @@ FORMAT = 2
 CONTENTS_BYTES = limits.Limit(2**28, "256 MiB of names and settings", "Keep fewer columns of text.")
 BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, SyntaxError, TokenError)
 """What zipfile, json and numpy raise on mangled bytes."""
-BYTES_AT_ONCE = 2**20
+MOST_COMPRESSED_BYTES = 2**16
 MOST_INLINE_TEXTS = 10_000
 TEXTS_PER_LINE = 2000
 STORED_TYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
@@ -94,7 +93,7 @@ def _contents(archive: ZipFile) -> tuple[int, object]:
 def _member(name: str, size: int) -> ZipInfo:
     """A zip entry with no date, so that equal projects are equal files. Large ones are not compressed."""
     info = ZipInfo(name)
-    info.compress_type = ZIP_DEFLATED if size < BYTES_AT_ONCE // 16 else ZIP_STORED
+    info.compress_type = ZIP_DEFLATED if size < MOST_COMPRESSED_BYTES else ZIP_STORED
     info.external_attr = 0o644 << 16
     return info
 
@@ -115,7 +114,7 @@ class ArchiveWriter:
             return value
         if isinstance(value, np.ndarray):
             return self._add("arrays/{}.npy", value)
-        if type(value) in SAVED_TYPES:
+        if is_dataclass(value):
             return {field.name: self.encoded(getattr(value, field.name)) for field in fields(value)}
         if isinstance(value, Mapping):
             return {key: self.encoded(each) for key, each in value.items()}
@@ -135,9 +134,7 @@ class ArchiveWriter:
             progress(index / len(self._members))
             with archive.open(_member(name, 8 * len(content)), "w") as file:
                 if isinstance(content, np.ndarray):
-                    array = np.ascontiguousarray(content, STORED_TYPES[content.dtype.kind])
-                    npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(array))
-                    file.write(array.reshape(-1).view(np.uint8).data)
+                    npy.write_array(file, np.ascontiguousarray(content, STORED_TYPES[content.dtype.kind]))
                 else:
                     for start in range(0, len(content), TEXTS_PER_LINE):
                         file.write(json.dumps(content[start : start + TEXTS_PER_LINE]).encode() + b"\n")
@@ -163,7 +160,7 @@ class ArchiveReader:
                 return array.astype(ARRAY_TYPES[kind], copy=False)
         elif origin in (Union, UnionType):
             return self._either(value, parts, where)
-        elif kind in SAVED_TYPES and isinstance(value, dict):
+        elif isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
             return self._instance(value, kind, where)
         elif origin in (Mapping, dict) and isinstance(value, dict):
             return {key: self.decoded(each, parts[1], where) for key, each in value.items()}
@@ -219,16 +216,13 @@ class ArchiveReader:
         info = self._entry(name)
         with self._archive.open(info) as file:
             npy.read_magic(file)
-            shape, by_columns, dtype = npy.read_array_header_1_0(file)
+            shape, _, dtype = npy.read_array_header_1_0(file)
             if dtype.str not in STORED_TYPES.values() or not shape:
                 raise CorruptProject(f"{quoted(name)} is not an array of plain numbers")
             if math.prod(shape) * dtype.itemsize != info.file_size - file.tell():
                 raise CorruptProject(f"{quoted(name)} is not as long as it says")
-            array = np.empty(math.prod(shape), dtype)
-            content = array.view(np.uint8).data
-            for start in range(0, len(content), BYTES_AT_ONCE):
-                content[start : start + BYTES_AT_ONCE] = file.read(BYTES_AT_ONCE)
-        return array.reshape(shape, order="F" if by_columns else "C")
+            file.seek(0)
+            return npy.read_array(file)
 
     def _texts(self, name: str) -> tuple[str, ...]:
         texts: list[str] = []

@@ -7,7 +7,7 @@ CONTENTS = "project.json"
 
 
 def is_project(path: Path) -> bool:
-    """By its ending or, for a renamed copy, by the name of the zip's first member."""
+    """Whether the file is a project, by its ending or by the name of the zip's first member."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -1,7 +1,7 @@
 """The types that a project saves, and the upgrade of older formats.
 
 The dataclasses' own annotations say what each field must hold, so a file can name no class and smuggle in
-no other type. A new field is saved with no change here; a new dataclass needs a line in SAVED_TYPES.
+no other type. A new field or dataclass is saved with no change here.
 """
 
 from dataclasses import fields, replace
@@ -11,38 +11,12 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.conventions import ColumnConventions, Conventions
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.learning.inputs import Input
-from knn_desktop.engine.learning.learned import DroppedRows, Layer, LearnedSpace, Lesson
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.synthetic.recipe import Recipe
-from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.options import DATE_ORDERS
-from knn_desktop.project import ClassStyle, ColumnKind, Layers, Project, View
+from knn_desktop.project import Project
 
-SAVED_TYPES: tuple[type, ...] = (
-    Project,
-    Dataset,
-    Column,
-    Conventions,
-    ColumnConventions,
-    Recipe,
-    Settings,
-    LearnedSpace,
-    Input,
-    Layer,
-    DroppedRows,
-    Lesson,
-    Axes,
-    ClassStyle,
-    ColumnKind,
-    Layers,
-    View,
-    FigureOptions,
-)
 ARRAY_TYPES: dict[Any, type] = {Floats: np.float64, Ints: np.intp, Mask: np.bool_}
 
 
@@ -52,7 +26,8 @@ class CorruptProject(ValueError):
 
 @cache
 def field_types(saved_type: type) -> dict[str, Any]:
-    hints = get_type_hints(saved_type, localns={each.__name__: each for each in SAVED_TYPES})
+    """A dataclass's annotations, by field."""
+    hints = get_type_hints(saved_type, localns={"Recipe": Recipe, "Settings": Settings})
     return {field.name: hints[field.name] for field in fields(saved_type)}
 
 

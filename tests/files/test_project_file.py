@@ -20,7 +20,7 @@ from knn_desktop.engine.synthetic.recipe import Recipe
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.project_file import write_project
-from knn_desktop.files.project_values import ARRAY_TYPES, SAVED_TYPES, field_types
+from knn_desktop.files.project_values import ARRAY_TYPES, field_types
 from knn_desktop.files.reading import read
 from knn_desktop.project import ClassStyle, ColumnKind, Layers, Project, View
 
@@ -122,12 +122,24 @@ def as_npy(array):
     return file.getvalue()
 
 
-def test_every_type_that_a_project_can_hold_is_saved():
-    def leaves(kind):
-        parts = () if kind in ARRAY_TYPES else get_args(kind)
-        return {leaf for part in parts for leaf in leaves(part)} or {kind}
+def held_types(kind):
+    """This annotation's own types, and all that their fields can hold."""
+    found, waiting = set(), [kind]
+    while waiting:
+        kind = waiting.pop()
+        if parts := () if kind in ARRAY_TYPES else get_args(kind):
+            waiting += parts
+        elif kind not in found:
+            found.add(kind)
+            waiting += field_types(kind).values() if is_dataclass(kind) else ()
+    return found
 
-    held = {leaf for each in SAVED_TYPES for kind in field_types(each).values() for leaf in leaves(kind)}
+
+SAVED_TYPES = [kind for kind in held_types(Project) if is_dataclass(kind)]
+
+
+def test_every_type_that_a_project_can_hold_is_saved():
+    held = held_types(Project)
     assert held - {*SAVED_TYPES, *ARRAY_TYPES, str, int, float, bool, type(None), ..., Any} == set()
 
 

@@ -37,6 +37,12 @@ class Rendered(NamedTuple):
         boxes = "it shows as a box" if len(self.missing) == 1 else "they show as boxes"
         return [f"No installed font can print {all_quoted(self.missing)}, so {boxes}."]
 
+    def save(self, path: str | os.PathLike[str]) -> list[str]:
+        """Writes the file, and returns the notes."""
+        with atomic_write(path) as file:
+            file.write(self.content)
+        return self.notes
+
 
 def export_figure(
     picture: object,
@@ -49,10 +55,7 @@ def export_figure(
 
     `source` is what the caption calls the data. Returns notes for the user.
     """
-    figure = render_figure(picture, format_of(path), options or FigureOptions(), progress, source)
-    with atomic_write(path) as file:
-        file.write(figure.content)
-    return figure.notes
+    return render_figure(picture, format_of(path), options or FigureOptions(), progress, source).save(path)
 
 
 def render_figure(

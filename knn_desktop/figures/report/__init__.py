@@ -6,7 +6,6 @@ from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.figures.export import format_of
 from knn_desktop.figures.report.origin import Origin
-from knn_desktop.files.atomic import atomic_write
 from knn_desktop.project import Project
 
 FORMATS = ("html", "pdf")
@@ -31,7 +30,5 @@ def write_report(
         from knn_desktop.figures.report.web_page import render
     else:
         from knn_desktop.figures.report.paper import render
-    report = render(report_of(project, origin, kind, stage(progress, 0, 2), honest), stage(progress, 1, 2))
-    with atomic_write(path) as file:
-        file.write(report.content)
-    return report.notes
+    report = report_of(project, origin, kind, stage(progress, 0, 2), honest)
+    return render(report, stage(progress, 1, 2)).save(path)
