@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent import futures
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -24,14 +25,15 @@ class Job:
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     refused: Callable[[str], None]
+    canceled: Callable[[], None] | None
     title: str | None
     yields: bool
     fraction: float = 0.0
-    canceled: bool = False
+    is_canceled: bool = False
     future: Future = field(default_factory=Future)
 
     def report(self, fraction: float) -> None:
-        if self.canceled:
+        if self.is_canceled:
             raise Canceled
         self.fraction = fraction
 
@@ -64,6 +66,7 @@ class Jobs(QObject):
         done: Callable[[Result], None],
         *,
         refused: Callable[[str], None] | None = None,
+        canceled: Callable[[], None] | None = None,
         title: str | None = None,
         patience: float = 0.0,
         yields: bool = True,
@@ -76,9 +79,9 @@ class Jobs(QObject):
         """
         if self._closed:
             return
-        job = Job(lane, work, done, refused or self.refused.emit, title, yields)
+        job = Job(lane, work, done, refused or self.refused.emit, canceled, title, yields)
         if running := self._running.get(lane):
-            running.canceled |= running.yields
+            running.is_canceled |= running.yields
             self._waiting[lane] = job
             return
         if patience and self.last_seconds(lane) > HEADROOM * patience:
@@ -87,22 +90,25 @@ class Jobs(QObject):
             self._put_off.emit(job)
             return
         self._run(job)
-        if patience and wait([job.future], patience).done:
+        if patience and futures.wait([job.future], patience).done:
             self._deliver(job)
 
-    def cancel(self, lane: str) -> None:
-        was_wanted = self.progress_of(lane) is not None
-        self._waiting.pop(lane, None)
-        if job := self._running.get(lane):
-            job.canceled = True
-            self.changed.emit()
-        if was_wanted:
+    def cancel(self, lane: str, quietly: bool = False) -> None:
+        """Stops the jobs of this lane. Unless `quietly`, the newest one's `canceled` is called."""
+        if (running := self._running.get(lane)) is None:
+            return
+        newest = self._waiting.pop(lane, running)
+        was_wanted, running.is_canceled = not newest.is_canceled, True
+        self.changed.emit()
+        if was_wanted and not quietly:
             self.canceled.emit(lane)
+            if newest.canceled:
+                newest.canceled()
 
     def finish(self, lane: str) -> None:
         """Blocks until the lane's jobs have ended and been delivered. Not for a lane that uses `patience`."""
         while job := self._running.get(lane):
-            wait([job.future])
+            futures.wait([job.future])
             self._deliver(job)
 
     def is_busy(self, lane: str | None = None) -> bool:
@@ -115,12 +121,14 @@ class Jobs(QObject):
     def progress_of(self, lane: str) -> float | None:
         """None if the lane has no job that is still wanted."""
         job = self._waiting.get(lane) or self._running.get(lane)
-        return None if job is None or job.canceled else job.fraction
+        return None if job is None or job.is_canceled else job.fraction
 
     @property
     def shown(self) -> Job | None:
         """The newest job that has a title."""
-        return next((job for job in reversed(self._running.values()) if job.title and not job.canceled), None)
+        return next(
+            (job for job in reversed(self._running.values()) if job.title and not job.is_canceled), None
+        )
 
     def close(self) -> None:
         self._closed = True
@@ -154,7 +162,7 @@ class Jobs(QObject):
             self._run(following)
         if job.title:
             self.changed.emit()
-        if job.canceled:
+        if job.is_canceled:
             return
         try:
             result = future.result()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayou
 from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import MM_PER_INCH, FigureOptions
-from knn_desktop.figures.export import FORMATS, figure_bytes
+from knn_desktop.figures.export import FORMATS, render_figure
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.export_choices import ExportChoices
@@ -135,7 +135,7 @@ class ExportDialog(QDialog):
         width = max(round(self.preview.fitted(*options.inches).width() * self.devicePixelRatio()), 1)
 
         def work(progress: Progress) -> QImage:
-            return QImage.fromData(figure_bytes(picture, "png", options, progress, name, width))
+            return QImage.fromData(render_figure(picture, "png", options, progress, name, width).content)
 
         self._document.jobs.start(LANE, work, self._show, refused=lambda problem: self._show(None, problem))
 

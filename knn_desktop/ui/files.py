@@ -13,14 +13,12 @@ from knn_desktop.document.origin import Origin
 from knn_desktop.engine.errors import Progress
 from knn_desktop.files.atomic import stamp_of
 from knn_desktop.files.options import ReadOptions, Source
-from knn_desktop.files.reading import SUFFIXES, Reading, read
+from knn_desktop.files.reading import Reading, read
 from knn_desktop.project import Project
-from knn_desktop.ui.questions import ask_for_path
+from knn_desktop.ui.questions import TABLES, ask_for_path
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.recovering import Recovering
 from knn_desktop.ui.saving import Saving
-
-TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
 
 
 def dropped_paths(mime: QMimeData) -> list[Path]:

@@ -7,9 +7,11 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
 
 from knn_desktop.files.atomic import legal_name
+from knn_desktop.files.reading import SUFFIXES
 from knn_desktop.ui import theme
 from knn_desktop.ui.controls import drop_icons
 
+TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
 Button = QMessageBox.StandardButton
 USUAL_ANSWERS = {
     Button.Save: "Save, and then go on",

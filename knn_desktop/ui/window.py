@@ -20,7 +20,7 @@ from knn_desktop.ui.panels.evaluation.learn_tab import LearnTab
 from knn_desktop.ui.panels.hint import Hint
 from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
-from knn_desktop.ui.panels.tables.wiring import Tables
+from knn_desktop.ui.panels.tables.wiring import TableActions
 from knn_desktop.ui.status_bar import StatusBar
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.teaching import Teaching, experiments_tab
@@ -51,7 +51,8 @@ class Window(QMainWindow):
         self.center_column.addWidget(self.hint)
         self.center_column.addWidget(self.panels, 1)
         self.drawer = Drawer(center)
-        self.tables = Tables(self)
+        self.tables = TableActions(document, self.files, self.message, self.drawer, self)
+        self.center_column.insertWidget(0, self.tables.bar)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
         self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: experiments_tab(document))

@@ -2,16 +2,7 @@ import numpy as np
 import pytest
 
 from knn_desktop.document import classes, rows
-from knn_desktop.document.document import Document
 from knn_desktop.document.edits import SetCells
-from knn_desktop.document.first_projects import fish_project
-
-
-@pytest.fixture
-def document(qapp):
-    made = Document(fish_project(), "Fish")
-    yield made
-    made.jobs.close()
 
 
 def state(document):

@@ -3,14 +3,6 @@ import threading
 import pytest
 
 from knn_desktop import InputError
-from knn_desktop.document.jobs import Jobs
-
-
-@pytest.fixture
-def jobs(qapp):
-    made = Jobs()
-    yield made
-    made.close()
 
 
 def until(gate, result):

@@ -1,0 +1,1 @@
+"""What is worked out from a Project in background jobs. Nothing here changes the Document."""
