@@ -5,26 +5,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from knn_desktop.files.delimited import unclosed_quote
-from knn_desktop.files.grid import Block
-from knn_desktop.files.text import Text, lines_of
+from knn_desktop.files.delimited import QUOTED, unclosed_quote
+from knn_desktop.files.grid import Block, Row
+from knn_desktop.files.text import Text, split_lines
 
 Cutter = Callable[[str], list[str]]
 
-QUOTED = r'"(?:[^"]|"")*+"'
 WORD = re.compile(rf"{QUOTED}|\S+")
 PHRASE = re.compile(rf"{QUOTED}(?! \S)|\S+(?: \S+)*")
 
 
 def aligned_blocks(text: Text, cut: Cutter) -> Iterator[Block]:
-    first = 1
+    first_line = 1
     with text.lines() as lines:
-        for batch in map(lines_of, lines.pieces()):
-            for number, line in enumerate(batch, first):
-                if '"' in line and line.count('"') % 2 and re.search(r'(^|\s)"[^"]*$', line):
+        for piece in lines.pieces():
+            rows = []
+            for number, line in enumerate(split_lines(piece), first_line):
+                if line.count('"') % 2 and re.search(r'(^|\s)"[^"]*$', line):
                     raise unclosed_quote(number)
-            yield Block.of_cells([*map(cut, batch)], range(first, first + len(batch)), lines.done)
-            first += len(batch)
+                rows.append(Row(number, cut(line)))
+            yield Block.of_rows(rows, lines.done)
+            first_line += len(rows)
 
 
 def words(line: str) -> list[str]:

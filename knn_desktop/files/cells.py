@@ -1,11 +1,9 @@
 """A column's cells, without a string for each."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count, islice
+from itertools import compress, islice
 from typing import TypeVar
 
 import numpy as np
@@ -20,31 +18,11 @@ from knn_desktop.files.numbers import CODE, parse_number
 Item = TypeVar("Item")
 
 
-class Coder:
-    """Keeps each distinct text once, and a code for every text that is added."""
-
-    def __init__(self) -> None:
-        self._code_of: dict[str, int] = defaultdict(count().__next__)
-        self._codes = array("i")
-
-    def add(self, texts: Iterable[str]) -> None:
-        self._codes.fromlist([*map(self._code_of.__getitem__, texts)])
-
-    @property
-    def texts(self) -> list[str]:
-        return list(self._code_of)
-
-    @property
-    def codes(self) -> Ints:
-        return np.frombuffer(self._codes, np.intc)
-
-
 @dataclass(frozen=True)
 class PlainNumbers:
     """The cells of a column that were read as floats at once, with their spellings forgotten."""
 
     mark: str
-    has_relied_on_mark: bool
     values: Floats
     text_rows: Ints
     """The rows that have a text instead."""
@@ -93,7 +71,7 @@ class Cells:
     @cached_property
     def doubtful_words(self) -> set[str]:
         """Which of NA and None it holds."""
-        return {*filter(None, map(doubtful_word, self.each_text()))}
+        return {*filter(None, (doubtful_word(text) for text in self.each_text() if len(text.strip()) <= 4))}
 
     @property
     def is_blank(self) -> bool:

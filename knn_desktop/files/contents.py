@@ -77,7 +77,7 @@ class Contents:
     def _has_misled(self, cells: Cells) -> bool:
         if cells.plain is None:
             return False
-        if cells.plain.has_relied_on_mark and cells.plain.mark != self.customs.mark(cells.place):
+        if cells.plain.mark != self.customs.mark(cells.place):
             return True
         return not self.numbers(cells.place).are_convincing
 

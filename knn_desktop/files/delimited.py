@@ -1,74 +1,129 @@
-"""Lines to cells, at a separator."""
+"""Splits delimited text into cells, with pyarrow's CSV parser."""
 
-import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from knn_desktop.engine.errors import InputError
+from knn_desktop.files import arrow
 from knn_desktop.files.grid import Block
-from knn_desktop.files.simple_cells import cut_simple_cells
-from knn_desktop.files.text import LONGEST_LINE, Lines, Text, lines_of
+from knn_desktop.files.text import LONGEST_LINE, Text, split_lines
 
-
-def allow_long_cells() -> None:
-    """Raises the csv module's limit, which is 128 kB for the whole process, to that of a line."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+QUOTED = r'"(?:[^"]++|"")*+"'
+MOST_PARSER_COLUMNS = 500
+"""The parser pays a price for each column, so wider text is quicker to give it as one."""
+LINE_END_MARKERS = {b"\r\n": b"\xfd", b"\r": b"\xfe", b"\n": b"\xff"}
+"""Bytes from F8 up never occur in UTF-8."""
 
 
 def delimited_blocks(text: Text, separator: str) -> Iterator[Block]:
-    allow_long_cells()
-    first = 1
+    """The text's rows, a piece at a time. A row whose quoted cell runs past a piece joins the next."""
+    first_line, open_row = 1, ""
     with text.lines() as lines:
         for piece in lines.pieces():
-            if found := cut_simple_cells(piece, separator):
-                cells, widths = found
-                block = Block(cells, widths, first + np.arange(len(widths)), lines.done)
-                first += len(block)
-            else:
-                block, first = _by_csv_module(piece, first, lines, separator)
-            yield block
+            if open_row:
+                piece = open_row + piece + lines.take(len(open_row))
+            block, is_open = split_cells(piece, separator)
+            line_count, open_row = len(block), ""
+            if '"' in piece and any(sign in arrow.joined(block.texts) for sign in b'"\r\n'):
+                written = split_lines(piece)
+                line_count = int(block.lines[-1]) if is_open else len(written)
+                block, open_row = block.first(len(block) - is_open), "".join(written[line_count:])
+                _check_quotes(block, written[:line_count], separator, first_line)
+            if len(block):
+                yield replace(block, lines=block.lines + first_line, done=lines.done)
+            first_line += line_count
+            if len(open_row) > LONGEST_LINE:
+                break
+    if open_row:
+        raise unclosed_quote(first_line)
 
 
-def _by_csv_module(piece: str, first: int, lines: Lines, separator: str) -> tuple[Block, int]:
-    """The rows that begin in the piece, and the number of the line after them."""
-    batch = lines_of(piece)
-    with suppress(csv.Error):
-        rows = list(csv.reader(batch, delimiter=separator, strict=True, skipinitialspace=True))
-        if len(rows) == len(batch):
-            return Block.of_cells(rows, range(first, first + len(rows)), lines.done), first + len(rows)
-    # Some row is odd, or has several lines. A quoted cell can run on past the batch.
-    reader = csv.reader(chain(batch, lines), delimiter=separator, strict=True, skipinitialspace=True)
-    rows, numbers = [], []
-    while (at := reader.line_num) < len(batch):
-        try:
-            row = next(reader)
-        except csv.Error as error:
-            if reader.line_num > at + 1 or batch[at].count('"') % 2:
-                raise unclosed_quote(first + at) from error
-            row = _loosely(batch[at], first + at, separator)
-        if reader.line_num > at + 1 and _swallows_rows(row, separator):
-            raise unclosed_quote(first + at)
-        rows.append(row)
-        numbers.append(first + at)
-    return Block.of_cells(rows, numbers, lines.done), first + reader.line_num
+def split_cells(text: str, separator: str) -> tuple[Block, bool]:
+    """The rows, with their lines counted from 0, and whether the last one ends inside quotes."""
+    if '"' in text and ' "' in text:
+        # The parser takes a quote only as a cell's first character.
+        text = re.sub(rf"(?<![^{re.escape(separator)}\r\n]) *({QUOTED}?)", lambda cell: cell[1], text)
+    data = (text if text.endswith(("\n", "\r")) else text + "\n").encode("utf-8", "replace")
+    block, is_open = _split_rectangle(data, separator), False
+    if block is None:
+        block, is_open = _split_ragged(data, separator)
+    if " " in text:
+        block = replace(block, texts=arrow.compute("ascii_ltrim", block.texts, " "))
+    return block, is_open
 
 
-def _loosely(line: str, number: int, separator: str) -> list[str]:
-    """For padding or words after a closing quote. Within one line, that can lose no row."""
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        limit = f"{csv.field_size_limit():,} characters"
-        raise InputError(f"Line {number} has a cell past the limit of {limit}. Shorten it.") from error
+def _split_rectangle(data: bytes, separator: str) -> Block | None:
+    """The rows, if each is one line and all have one width, as the parser expects."""
+    width = re.split(rb"[\r\n]", data, maxsplit=1)[0].count(separator.encode("utf-8", "replace")) + 1
+    if width <= MOST_PARSER_COLUMNS and not data.startswith("\ufeff".encode()):
+        with suppress(ValueError):  # for a ragged row, or a separator outside ASCII
+            columns = _parse(data, separator, width)
+            texts, rows = arrow.concatenate(columns).view("string"), np.arange(len(columns[0]))
+            if b'"' not in data or not any(sign in arrow.joined(texts) for sign in b"\r\n"):
+                return Block(texts, rows, len(rows), np.full(len(rows), len(columns)), rows, 0)
+    return None
 
 
-def _swallows_rows(row: list[str], separator: str) -> bool:
+def _split_ragged(data: bytes, separator: str) -> tuple[Block, bool]:
+    """Any rows. The parser gets them as one column: a line for each cell, and a marker for each line end."""
+    replacements = [
+        *LINE_END_MARKERS.items(),
+        (separator.encode("utf-8", "replace"), b"\n"),
+        *((marker, b"\n" + marker + b"\n") for marker in LINE_END_MARKERS.values()),
+        (b"\x1f", b"\xfc"),  # the parser must have a delimiter, and must never meet it
+    ]
+    for old, new in replacements:
+        data = data.replace(old, new)
+    [texts] = _parse(b"\xff\n" + data, "\x1f", 1)
+    is_marker = arrow.matches(texts, r"^[\xfd-\xff]")
+    is_open = not is_marker[-1]
+    widths = np.diff(np.flatnonzero(np.append(is_marker, is_open))) - 1
+    texts = arrow.take(texts, np.flatnonzero(~is_marker))
+    starts, lines = np.cumsum(widths) - widths, np.arange(len(widths))
+    if b"\n" in arrow.joined(texts):
+        breaks = arrow.to_numpy(arrow.compute("count_substring_regex", texts, r"[\xfd-\xff]"), np.int32)
+        lines += (np.cumsum(breaks) - breaks)[starts]
+    for old, new in reversed(replacements):  # within quotes
+        if new in arrow.joined(texts):
+            texts = arrow.compute("replace_substring", texts, new, old)
+    return Block(texts.view("string"), starts, 1, widths, lines, 0), is_open
+
+
+def _parse(data: bytes, delimiter: str, most_columns: int) -> list[Any]:
+    """An array of bytes for each column."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(autogenerate_column_names=True, use_threads=False, block_size=len(data) + 1),
+        csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types={f"f{index}": pa.binary() for index in range(most_columns)}),
+    )
+    return [column.chunk(0) for column in table.combine_chunks().columns]
+
+
+def _check_quotes(block: Block, lines: list[str], separator: str, first_line: int) -> None:
+    """Refuses a stray quote, which the parser forgives though it can swallow cells or whole rows."""
+    cell = rf' *+(?:{QUOTED}|(?!")[^{re.escape(separator)}\r\n]*+)'
+    well_formed = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*+[\r\n]*")
+    ends = [*block.lines[1:].tolist(), len(lines)]
+    for (start, cells), end in zip(block.rows(), ends, strict=False):
+        written, is_multiline = "".join(lines[start:end]), end > start + 1
+        is_malformed = (is_multiline or written.count('"') % 2) and not well_formed.fullmatch(written)
+        if is_malformed or (is_multiline and _swallows_rows(cells, separator)):
+            raise unclosed_quote(first_line + start)
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether two stray quotes have made one cell of several whole rows."""
-    counts = [line.count(separator) for line in separator.join(row).splitlines()]
-    return set(counts) == {len(row) - 1} and sum(counts) >= 4
+    counts = [line.count(separator) for line in separator.join(cells).splitlines()]
+    return set(counts) == {len(cells) - 1} and sum(counts) >= 4
 
 
 def unclosed_quote(line: int) -> InputError:

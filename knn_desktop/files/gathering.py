@@ -1,21 +1,20 @@
-"""Blocks of rows to the cells of each column. A block's columns are worked on together."""
+"""Collects blocks of rows into the cells of each column. A block's columns are converted together."""
 
 import math
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress, islice
+from itertools import count, islice
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.labels import as_number, narrow
-from knn_desktop.files.cells import Cells, Coder, PlainNumbers
-from knn_desktop.files.decimals import parse_decimals
+from knn_desktop.files import arrow
+from knn_desktop.files.cells import Cells, PlainNumbers
 from knn_desktop.files.grid import Block
 from knn_desktop.files.numbers import CODE
 from knn_desktop.files.table import Table
-
-SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 
 def is_mostly_distinct_numbers(sample: Sequence[str]) -> bool:
@@ -37,82 +36,46 @@ def gather(
     places: dict[str | None, list[int]] = defaultdict(list)
     for place, mark in marks.items():
         places[mark].append(place)
-    groups = [_NumberColumns(some, mark) if mark else _TextColumns(some) for mark, some in places.items()]
+    buffers = [_ColumnBuffers(some, mark) for mark, some in places.items()]
     lines = [np.empty(0, np.intp)]
     for block in blocks:
         lines.append(block.lines)
-        for group in groups:
-            group.add(block)
-    found = {}
-    for group in groups:
-        for place, (coder, plain) in zip(group.places.tolist(), group.gathered(), strict=True):
-            table.tick()
-            found[place] = Cells(place, table.sample[place], coder.texts, coder.codes, plain, table.tick)
+        for buffer in buffers:
+            buffer.add(block)
+    found = {cells.place: cells for buffer in buffers for cells in buffer.finish(table)}
     return {place: found[place] for place in marks}, np.concatenate(lines)
 
 
-class _TextColumns:
-    def __init__(self, places: list[int]) -> None:
-        self.places = np.array(places)
-        self._coders = [Coder() for _ in places]
+class _ColumnBuffers:
+    """Some columns so far: floats for the plain numbers, given a decimal mark, and a code for each text."""
 
-    def add(self, block: Block) -> None:
-        texts, height = block.columns(self.places).texts(), len(block)
-        for start, coder in zip(range(0, len(texts), height), self._coders, strict=True):
-            coder.add(texts[start : start + height])
-
-    def gathered(self) -> Iterator[tuple[Coder, None]]:
-        return ((coder, None) for coder in self._coders)
-
-
-class _NumberColumns:
-    """Plain decimals are read at once, then whatever else Python reads; the rest are kept as texts."""
-
-    def __init__(self, places: list[int], mark: str) -> None:
-        self.places, self._mark = np.array(places), mark
-        self._coders = [Coder() for _ in places]
-        self._has_relied_on_mark = np.zeros(len(places), bool)
+    def __init__(self, places: list[int], mark: str | None) -> None:
+        self._places, self._mark = places, mark
+        self._code_of: dict[str, int] = defaultdict(count().__next__)
+        self._codes = [array("i") for _ in places]
         self._numbers = [np.empty((len(places), 0))]
-        self._is_text = [np.empty((len(places), 0), bool)]
 
     def add(self, block: Block) -> None:
-        cells, shape = block.columns(self.places), (len(self.places), len(block))
-        numbers, has_mark = parse_decimals(cells, self._mark)
-        is_text = np.isnan(numbers)
-        if len(others := np.flatnonzero(is_text)):
-            texts = cells[others].texts()
-            if "\n" in "".join(texts):
-                texts = [text.replace("\n", " ") for text in texts]
-            numbers[others], is_text[others], has_mark[others] = self._one_by_one(texts)
-            words, counts = compress(texts, is_text[others].tolist()), is_text.reshape(shape).sum(1)
-            for column in np.flatnonzero(counts).tolist():
-                self._coders[column].add(islice(words, counts[column]))
-        self._has_relied_on_mark |= has_mark.reshape(shape).any(1)
-        self._numbers.append(numbers.reshape(shape))
-        self._is_text.append(is_text.reshape(shape))
+        cells, counts = block.columns(self._places), np.full(len(self._places), len(block))
+        if self._mark:
+            self._numbers.append(arrow.parse_floats(cells, self._mark).reshape(len(self._places), -1))
+            is_text = np.isnan(self._numbers[-1])
+            cells, counts = arrow.take(cells, np.flatnonzero(is_text)), is_text.sum(1)
+        distinct, indices = arrow.factorize(cells)
+        codes, ends = np.fromiter(map(self._code_of.__getitem__, distinct), np.intc)[indices], counts.cumsum()
+        for column in np.flatnonzero(counts).tolist():
+            self._codes[column].frombytes(codes[ends[column] - counts[column] : ends[column]].tobytes())
 
-    def _one_by_one(self, texts: list[str]) -> tuple[Floats, Mask, Mask]:
-        """Their numbers, which of them are none, and which have the mark."""
-        coder = Coder()
-        coder.add(texts)
-        distinct, codes = coder.texts, coder.codes
-        # Python would read 1_000 as a number.
-        lines = "\n".join(distinct).replace("_", "?")
-        floats = map(float, (lines if self._mark == "." else lines.translate(SWAPPED_MARKS)).split("\n"))
-        numbers: list[float] = []
-        is_text = np.zeros(len(distinct), bool)
-        while len(numbers) < len(distinct):  # goes on after each text that is no number
-            try:
-                numbers.extend(floats)
-            except ValueError:
-                is_text[len(numbers)] = True
-                numbers.append(math.nan)
-        has_mark = np.array([self._mark in text for text in distinct])
-        return np.array(numbers)[codes], is_text[codes], has_mark[codes]
-
-    def gathered(self) -> Iterator[tuple[Coder, PlainNumbers]]:
-        is_text = np.hstack(self._is_text)
-        for column, coder in enumerate(self._coders):
-            values = np.concatenate([part[column] for part in self._numbers])
-            has_relied = bool(self._has_relied_on_mark[column])
-            yield coder, PlainNumbers(self._mark, has_relied, values, np.flatnonzero(is_text[column]))
+    def finish(self, table: Table) -> Iterator[Cells]:
+        all_texts, self._code_of = [*self._code_of], {}
+        for column, place in enumerate(self._places):
+            table.tick()
+            plain, codes, used = None, np.frombuffer(self._codes.pop(0), np.intc), list[int]()
+            if self._mark:
+                values = np.concatenate([part[column] for part in self._numbers])
+                plain = PlainNumbers(self._mark, values, np.flatnonzero(np.isnan(values)))
+            if len(codes):
+                used, codes = arrow.factorize(arrow.from_numpy(codes))
+            yield Cells(
+                place, table.sample[place], [all_texts[code] for code in used], codes, plain, table.tick
+            )

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate, chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.files import arrow
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.spans import Spans
 from knn_desktop.files.wording import Mentions
 
-MAY_BE_BLANK = np.isin(np.arange(256), [*range(ord(" ") + 1), 0xC2, 0xE1, 0xE2, 0xE3])
-"""By a cell's first byte: every space in Unicode starts with one of these, and an empty cell has 0."""
 NEW_COLUMNS = {"target": ..., "ignore": (), "kinds": {}}
 """Part of a change of options that renames the columns."""
 
@@ -37,82 +34,72 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows, with their cells in one sequence. Each row has at least one."""
+    """Some rows, each with at least one cell."""
 
-    cells: Spans
+    texts: arrow.Strings
+    starts: Ints
+    """The index among the texts of each row's first cell."""
+    stride: int
+    """From the index of a cell to that of the next in its row."""
     widths: Ints
     lines: Ints
     done: float
     """The fraction of the source that has been read."""
 
     @classmethod
-    def of_cells(cls, rows: Sequence[list[str]], lines: Sequence[int], done: float) -> Block:
-        rows = rows if all(rows) else [row or [""] for row in rows]
-        cells = Spans.of([*chain.from_iterable(rows)])
-        return cls(cells, np.array([*map(len, rows)], np.intp), np.array(lines, np.intp), done)
-
-    @classmethod
     def of_rows(cls, rows: Sequence[Row], done: float) -> Block:
-        return cls.of_cells([row.cells for row in rows], [row.line for row in rows], done)
+        cells = [row.cells or [""] for row in rows]
+        widths, lines = np.array([*map(len, cells)], np.intp), np.array([row.line for row in rows], np.intp)
+        return cls(arrow.to_strings(chain(*cells)), np.cumsum(widths) - widths, 1, widths, lines, done)
 
     def __len__(self) -> int:
         return len(self.widths)
 
-    def where(self, chosen: Mask) -> Block:
-        if chosen.all():
-            return self
-        cells = self.cells[np.repeat(chosen, self.widths)]
-        return Block(cells, self.widths[chosen], self.lines[chosen], self.done)
+    def where(self, chosen: Mask | slice) -> Block:
+        return replace(self, starts=self.starts[chosen], widths=self.widths[chosen], lines=self.lines[chosen])
 
     def first(self, count: int) -> Block:
-        return self.where(np.arange(len(self)) < count)
+        return self.where(slice(count))
 
     def between(self, start: int, stop: int) -> Block:
-        """Only these columns. For a block whose rows have one width."""
-        places = np.arange(len(self.cells)).reshape(len(self), -1)[:, start:stop]
-        return Block(self.cells[places.ravel()], np.full(len(self), stop - start), self.lines, self.done)
+        """Only these columns, which every row must have."""
+        return replace(
+            self, starts=self.starts + start * self.stride, widths=np.full(len(self), stop - start)
+        )
+
+    def columns(self, places: Sequence[int] | Ints) -> arrow.Strings:
+        """The cells of these columns, which every row must have, one column after another."""
+        offsets = np.multiply(places, self.stride)
+        if len(self) > 1000 and self.starts[-1] - self.starts[0] == len(self) - 1:
+            # Each column is one run of the texts, and runs are several times quicker to copy.
+            return arrow.concatenate([self.texts.slice(at, len(self)) for at in offsets + self.starts[0]])
+        return arrow.take(self.texts, np.add.outer(offsets, self.starts))
+
+    def rows(self) -> list[Row]:
+        cells = iter(self._cells()[0].to_pylist())
+        return [
+            Row(line, [*islice(cells, width)])
+            for line, width in zip(self.lines.tolist(), self.widths.tolist(), strict=True)
+        ]
 
     def without_blank_rows(self) -> Block:
-        if not MAY_BE_BLANK[self.first_cells.leading(1)[0]].any():
-            return self
-        return self.where(self.row_counts() > 0)
+        return self if arrow.is_filled(self.columns([0])).all() else self.where(self.row_counts() > 0)
 
     def row_counts(self) -> Ints:
         """How many cells of each row are filled."""
-        return np.add.reduceat(self._is_filled(), np.cumsum(self.widths) - self.widths, dtype=np.intp)
+        texts, rows, _ = self._cells()
+        return np.bincount(rows[arrow.is_filled(texts)], minlength=len(self))
 
     def filled_counts(self) -> Ints:
         """How many cells of each column are filled."""
-        starts, filled = np.cumsum(self.widths) - self.widths, np.flatnonzero(self._is_filled())
-        places = filled - starts[np.searchsorted(starts, filled, "right") - 1]
-        return np.bincount(places, minlength=self.widths.max())
+        texts, _, columns = self._cells()
+        return np.bincount(columns[arrow.is_filled(texts)], minlength=self.widths.max())
 
-    def _is_filled(self) -> Mask:
-        is_filled = ~MAY_BE_BLANK[self.cells.leading(1)[0]]
-        doubtful = ~is_filled & (self.cells.lengths > 0)
-        is_filled[doubtful] = [not text.isspace() for text in self.cells[doubtful].texts()]
-        return is_filled
-
-    @cached_property
-    def first_cells(self) -> Spans:
-        return self.cells[np.cumsum(self.widths) - self.widths]
-
-    def column(self, place: int) -> list[str]:
-        """For a block whose rows have one width."""
-        return self.cells[place :: self.widths[0]].texts()
-
-    def columns(self, places: Ints) -> Spans:
-        """Their cells, one column after another. For a block whose rows have one width."""
-        cells = self.cells
-        starts, ends = (
-            edges.reshape(len(self), -1).T[places].ravel() for edges in (cells.starts, cells.ends)
-        )
-        return Spans(cells.buffer, starts, ends)
-
-    def rows(self) -> list[Row]:
-        cells, widths = self.cells.texts(), self.widths.tolist()
-        spans = zip(self.lines.tolist(), accumulate(widths), widths, strict=True)
-        return [Row(line, cells[end - width : end]) for line, end, width in spans]
+    def _cells(self) -> tuple[arrow.Strings, Ints, Ints]:
+        """Every cell, row after row, with the row and the column of each."""
+        rows = np.repeat(np.arange(len(self)), self.widths)
+        columns = np.arange(len(rows)) - (np.cumsum(self.widths) - self.widths)[rows]
+        return arrow.take(self.texts, self.starts[rows] + columns * self.stride), rows, columns
 
 
 def block_height(width: int) -> int:

@@ -14,7 +14,6 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.files.csv_text import spell_numbers, write_columns, write_rows
-from knn_desktop.files.decimals import POWERS_OF_TEN
 from knn_desktop.files.escape import escape_labels, escape_written
 from knn_desktop.files.grid import Block, block_height
 from knn_desktop.files.names import distinct_names
@@ -27,6 +26,8 @@ if TYPE_CHECKING:
 
 MOST_WARNINGS = 20
 SAVED_DIGITS = 14
+POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+"""Those that a float holds exactly."""
 Texts = list[list[str]]
 """Some rows' cells, by column."""
 
@@ -109,7 +110,7 @@ def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[T
 
 
 def _as_written(blocks: Iterable[Block], matching: Matching) -> Iterator[Texts]:
-    return ([block.column(place) for place in matching.names] for block in blocks)
+    return ([block.columns([place]).to_pylist() for place in matching.names] for block in blocks)
 
 
 def _as_read(queries: Dataset) -> Iterator[Texts]:

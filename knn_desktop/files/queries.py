@@ -150,7 +150,8 @@ def _clues(table: Table) -> Mapping[int, Clues]:
     clues, marks = dict.fromkeys(range(table.width), Clues()), early_marks(table, {})
     for blocks in _grouped(table.blocks()):
         unsettled = {place: marks[place] for place, clue in clues.items() if clue == Clues()}
-        found = Contents(table, partial(iter, blocks), unsettled).customs.clues
+        settled = {place: clue for place, clue in clues.items() if place not in unsettled}
+        found = Contents(table, partial(iter, blocks), unsettled, settled).customs.clues
         clues |= {place: found[place] for place in unsettled}
     return clues
 
@@ -159,7 +160,7 @@ def _grouped(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     group: list[Block] = []
     for block in blocks:
         group.append(block)
-        cells = sum(len(member.cells) for member in group)
+        cells = sum(int(member.widths.sum()) for member in group)
         if cells >= MOST_CELLS or (cells >= CELLS_AT_ONCE and sum(map(len, group)) >= ROWS_AT_ONCE):
             yield group
             group = []

@@ -14,17 +14,20 @@ from itertools import chain
 from numbers import Real
 from pathlib import Path
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.files.assembly import Assembly
+from knn_desktop.files.contents import Contents, early_marks
 from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted, ReadOptions, Source, Switch
 from knn_desktop.files.project_signs import SUFFIX, is_project
+from knn_desktop.files.queries import Matching
+from knn_desktop.files.sources import open_grid
+from knn_desktop.files.table import Table
+from knn_desktop.files.text import encoding_note
 from knn_desktop.files.wording import counted, listed, quoted, shown
-
-if TYPE_CHECKING:
-    from knn_desktop.files.contents import Contents
-    from knn_desktop.project import Project
+from knn_desktop.project import Project
 
 __all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table", "stem_of"]
 
@@ -112,13 +115,6 @@ def read_table(
 
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = unwatched) -> Reading:
-    # Imported here so that the window need not wait for them.
-    from knn_desktop.files.assembly import Assembly
-    from knn_desktop.files.contents import Contents, early_marks
-    from knn_desktop.files.queries import Matching
-    from knn_desktop.files.sources import open_grid
-    from knn_desktop.files.table import Table
-
     with naming(source):
         if options.like is None and not isinstance(source, Pasted) and is_project(Path(source)):
             return _project_reading(Path(source), options, progress)
@@ -164,8 +160,6 @@ def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Re
 def _reading(
     data: Dataset, contents: Contents, asked: ReadOptions, more_warnings: Iterable[str] = ()
 ) -> Reading:
-    from knn_desktop.files.text import encoding_note
-
     grid = contents.table.grid
     texts = chain(
         (column.name for column in contents.table.top.columns), *(c.texts for c in contents.cells.values())

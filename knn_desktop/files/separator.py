@@ -1,18 +1,17 @@
 """Which character separates the cells."""
 
-import csv
 import re
 from collections.abc import Sequence
 
-from knn_desktop.files.aligned import QUOTED, evenness, evenness_of, phrases, usual_width, words
-from knn_desktop.files.delimited import allow_long_cells
+from knn_desktop.files.aligned import evenness, evenness_of, phrases, usual_width, words
+from knn_desktop.files.delimited import QUOTED, split_cells
+from knn_desktop.files.grid import Block
 from knn_desktop.files.numbers import is_number
 from knn_desktop.files.options import ALIGNED
-from knn_desktop.files.text import lines_of
+from knn_desktop.files.text import split_lines
 
 DELIMITERS = "\t;,|"
 QUOTED_CELL = re.compile(rf'(?<![^{DELIMITERS}\r\n])"(?:[^"]++|"")*+(?:"(?![^{DELIMITERS}\r\n])|\Z)')
-LINE_BREAK = re.compile(r"[\r\n]")
 EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]*', re.IGNORECASE)
 
 
@@ -20,46 +19,39 @@ def guess_separator(lines: Sequence[str]) -> str:
     """`lines` are the first ones that are not blank."""
     if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]
-    allow_long_cells()
     lines = _without_line_breaks_in_cells([line for line in lines if not line.startswith("#")] or lines)
-    rows = {delimiter: _split(lines, delimiter) for delimiter in DELIMITERS}
-    scores = {delimiter: evenness([*map(len, rows[delimiter])]) for delimiter in DELIMITERS}
+    blocks = {delimiter: _split(lines, delimiter) for delimiter in DELIMITERS}
+    scores = {delimiter: evenness(block.widths.tolist()) for delimiter, block in blocks.items()}
     best = max(scores.values())
-    delimiter = _likeliest(lines, [d for d in DELIMITERS if scores[d] == best]) if best else ","
-    if _is_aligned(lines, rows[delimiter], best):
+    tied = [delimiter for delimiter in DELIMITERS if scores[delimiter] == best] if best else [","]
+    delimiter = max(tied, key=lambda delimiter: _clean_share(blocks[delimiter])) if tied[1:] else tied[0]
+    rows = [row.cells for row in blocks[delimiter].rows()]
+    if _is_aligned(lines, rows, best):
         return ALIGNED
-    if best and _is_one_column(lines, rows[delimiter], best):
+    if best and _is_one_column(lines, rows, best):
         return min(";\t|,", key=scores.__getitem__)
     return delimiter
 
 
 def is_evenly_cut(lines: Sequence[str]) -> bool:
     """Whether some delimiter cuts all the lines into one number of cells."""
-    return any(evenness([*map(len, _split(lines, delimiter))]) == 1 for delimiter in DELIMITERS)
+    return any(evenness(_split(lines, delimiter).widths.tolist()) == 1 for delimiter in DELIMITERS)
 
 
 def _without_line_breaks_in_cells(lines: Sequence[str]) -> list[str]:
     """With a letter in place of each quoted cell of several lines, even one that runs on past the last."""
-    text = QUOTED_CELL.sub(lambda cell: "x" if LINE_BREAK.search(cell[0]) else cell[0], "".join(lines))
-    return lines_of(text)
+    text = QUOTED_CELL.sub(lambda cell: "x" if re.search("[\r\n]", cell[0]) else cell[0], "".join(lines))
+    return split_lines(text)
 
 
-def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
-    try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return [line.split(delimiter) for line in lines]
+def _split(lines: Sequence[str], delimiter: str) -> Block:
+    return split_cells("".join(lines), delimiter)[0]
 
 
-def _likeliest(lines: Sequence[str], delimiters: list[str]) -> str:
-    """Among those that cut the lines equally evenly."""
-    if len(delimiters) == 1:
-        return delimiters[0]
-    import clevercsv
-
-    top = "".join(lines)[:10_000].replace("\0", "")  # which the library refuses
-    dialect = clevercsv.Detector().detect(top, delimiters=delimiters)
-    return dialect.delimiter if dialect and dialect.delimiter in delimiters else delimiters[0]
+def _clean_share(block: Block) -> float:
+    """The share of the first cells in which no quote is left, nor a delimiter outside a number."""
+    cells = [cell for row in block.first(50).rows() for cell in row.cells[:50]]
+    return sum('"' not in cell and not _has_delimiter([cell]) for cell in cells) / len(cells)
 
 
 def _is_one_column(lines: Sequence[str], rows: list[list[str]], score: float) -> bool:

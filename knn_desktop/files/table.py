@@ -7,6 +7,7 @@ from functools import partial
 
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.files import arrow
 from knn_desktop.files.footer import MOST_NOTE_ROWS, end_of_data
 from knn_desktop.files.grid import Block, Grid, Row
 from knn_desktop.files.header import find_top
@@ -127,9 +128,12 @@ class Table:
         """A quick look at the first column, for rows that `_placed` might change or leave out."""
         if (block.widths != self.width).any():
             return False
-        firsts, header = "\n" + block.first_cells.joined(), self.top.header
-        is_marked = "#" in firsts or "---" in firsts or "===" in firsts or not firsts.strip("\n")
-        return not is_marked and (header is None or f"\n{header.cells[0]}\n" not in firsts)
+        firsts, header = block.columns([0]), self.top.header
+        joined = arrow.joined(firsts)
+        if b"#" in joined or b"---" in joined or b"===" in joined or not joined:
+            return False
+        name = header and header.cells[0]
+        return name is None or name.encode() not in joined or name not in firsts.to_pylist()
 
     def _placed(self, row: Row) -> Row | None:
         cells, header = row.cells, self.top.header

@@ -15,7 +15,7 @@ from knn_desktop.files.wording import quoted
 
 PIECE_BYTES = 2**20
 LONGEST_LINE = 16 * PIECE_BYTES
-LETTERS_AT_ONCE = 2**18
+LETTERS_AT_ONCE = 2**20
 WESTERN = "cp1252"
 
 Opener = Callable[[], BinaryIO]
@@ -38,16 +38,16 @@ class Lines:
     def pieces(self) -> Iterator[str]:
         """Many whole lines at a time: several, even of a very wide table."""
         letters = LETTERS_AT_ONCE
-        while piece := self._take(letters):
+        while piece := self.take(letters):
             yield piece
             letters = max(LETTERS_AT_ONCE, 16 * piece.find("\n", 0, LETTERS_AT_ONCE))
 
     def __iter__(self) -> Iterator[str]:
-        while line := self._take(0):
+        while line := self.take(0):
             self.count += 1
             yield line
 
-    def _take(self, letters: int) -> str:
+    def take(self, letters: int) -> str:
         """So many letters, and the rest of their last line."""
         try:
             text = self._file.read(letters) + self._file.readline()
@@ -99,8 +99,8 @@ class Text:
         return found
 
 
-def lines_of(piece: str) -> list[str]:
-    """`str.splitlines` would also cut at form feeds and the like."""
+def split_lines(piece: str) -> list[str]:
+    """The lines, with their ends. `str.splitlines` would also cut at form feeds and the like."""
     return io.StringIO(piece, newline="").readlines()
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -95,12 +96,12 @@ def transposed(grid: Grid, blocks: Iterator[Block]) -> Grid:
         step = max(block_height(height), 100_000 // height)
         for start in range(0, width, step):
             places = np.arange(start, min(start + step, width))
-            rows: list[list[str]] = [[] for _ in places]
+            rows = [Row(place + 1, []) for place in places.tolist()]
             for block in kept:
-                texts, count = block.columns(places).texts(), len(block)
-                for at, row in enumerate(rows):
-                    row += texts[at * count : (at + 1) * count]
-            yield Block.of_cells(rows, (places + 1).tolist(), (start + len(places)) / width)
+                texts = iter(block.columns(places).to_pylist())
+                for row in rows:
+                    row.cells.extend(islice(texts, len(block)))
+            yield Block.of_rows(rows, (start + len(places)) / width)
 
     return replace(grid, blocks=columns, line_count=width, notes=grid.notes | notes)
 
@@ -111,7 +112,7 @@ def _even_blocks(blocks: Sequence[Block], width: int, skipped: list[int]) -> Ite
     first, last = (table[0], table[-1]) if len(table) else (0, blocks[-1].lines[-1])
     for block in blocks:
         is_plain = (block.widths == width).all() and first <= block.lines[0] and block.lines[-1] <= last
-        if is_plain and not any(text.startswith(("#", "--")) for text in block.column(0)):
+        if is_plain and not any(text.startswith(("#", "--")) for text in block.columns([0]).to_pylist()):
             yield block
             continue
         rows = []

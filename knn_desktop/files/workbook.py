@@ -14,7 +14,7 @@ from knn_desktop.engine import limits
 from knn_desktop.engine.column import spell_duration
 from knn_desktop.engine.errors import Canceled, InputError, Progress
 from knn_desktop.engine.labels import positions
-from knn_desktop.files.grid import Block, Grid, block_height
+from knn_desktop.files.grid import Block, Grid, Row, block_height
 from knn_desktop.files.merged_cells import Range, SheetRow, filled_ranges, open_document_ranges
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.other_formats import refuse_archive
@@ -136,13 +136,12 @@ def _blocks(sheet: "CalamineSheet", used: set[int], ranges: list[Range]) -> Iter
     while True:
         with _refusing_damage():
             batch = [
-                (number + 1, [_spelled(cells[place]) for place in places])
+                Row(number + 1, [_spelled(cells[place]) for place in places])
                 for number, cells in islice(rows, block_height(sheet.width))
             ]
         if not batch:
             return
-        lines, texts = zip(*batch, strict=True)
-        yield Block.of_cells(texts, lines, lines[-1] / (sheet.total_height + 1))
+        yield Block.of_rows(batch, batch[-1].line / (sheet.total_height + 1))
 
 
 def _spelled(cell: object) -> str:

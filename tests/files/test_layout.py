@@ -206,8 +206,8 @@ def test_a_named_total_below_a_long_table_is_no_row(table):
 
 
 def test_too_many_columns_are_refused_from_the_first_lines(reading, monkeypatch):
-    cut, pieces = delimited.cut_simple_cells, []
-    monkeypatch.setattr(delimited, "cut_simple_cells", lambda *given: pieces.append(1) or cut(*given))
+    cut, pieces = delimited.split_cells, []
+    monkeypatch.setattr(delimited, "split_cells", lambda *given: pieces.append(1) or cut(*given))
     with pytest.raises(InputError, match="20,000 columns"):
         reading(("1," * 150_000 + "1\n") * 12)
     assert len(pieces) == 1
