@@ -161,11 +161,10 @@ def _distance(panel: FactContext, one: str, other: str) -> float:
 
 
 def _scale(panel: FactContext, name: str) -> str:
-    space, name = panel.model.space, panel.model.data[name].name
-    factor = dict(zip((column.name for column in space.columns), space.factors, strict=True)).get(name)
-    if not factor:
+    name = panel.model.data[name].name
+    if not (spread := panel.model.space.spread_of(name)):
         raise InputError(f"“{name}” takes no part in the distance.")
-    return spell_score(1 / factor, False)
+    return spell_score(spread, False)
 
 
 def _heaviest(panel: FactContext) -> str:

@@ -68,7 +68,7 @@ def vote_answer(vote: Explanation, data: Dataset) -> str:
 def term_heading(model: Model) -> str:
     """What the metric adds up."""
     power = model.search_space.p
-    if model.settings.metric == "cosine":
+    if METRICS[model.settings.metric].is_angular:
         return "δ²/2"
     return "w δ" if power in (1, math.inf) else "w δ²" if power == 2 else "w δᵖ"
 
@@ -76,9 +76,9 @@ def term_heading(model: Model) -> str:
 def formula(model: Model, working: Working) -> str:
     """The arithmetic of the first row's distance, such as "√(4 + 9) = 3.606"."""
     terms, distance, power = working.terms[:, 0], f"{working.distances[0]:.4g}", model.search_space.p
-    terms, is_cosine = terms[~np.isnan(terms)], model.settings.metric == "cosine"
+    terms, is_angular = terms[~np.isnan(terms)], METRICS[model.settings.metric].is_angular
     if not len(terms):
-        return f"{distance}, since {'a zero vector has no angle' if is_cosine else 'no attribute counts'}"
+        return f"{distance}, since {'a zero vector has no angle' if is_angular else 'no attribute counts'}"
     if not np.isfinite(terms).all():
         return distance
     spelled = [f"{term:.3g}" for term in terms[: MOST_TERMS + 1]]
@@ -89,7 +89,7 @@ def formula(model: Model, working: Working) -> str:
     grouped = f"({total})" if "+" in total else total
     if working.divisors is not None:
         return f"{grouped} / {working.divisors[0]:.4g} = {distance}"
-    if power == 1 or is_cosine:
+    if power == 1 or is_angular:
         return distance if total == distance else f"{total} = {distance}"
     return f"√{grouped} = {distance}" if power == 2 else f"{grouped}^(1/{power:g}) = {distance}"
 
@@ -114,16 +114,16 @@ def likeness(working: Working, row: int) -> str:
 
 def map_caution(plane: Plane) -> str:
     """One line on why the map is blank or flat, or nothing if the metric suits the axes."""
-    name, drawn = plane.model.settings.metric, plane.model.data.attributes
-    label = METRICS[name].label
+    metric, drawn = METRICS[plane.model.settings.metric], plane.model.data.attributes
+    label = metric.label
     if not plane.has_map:
         return f"Components cannot show {label} distance, so there is no map. Click a row for its vote."
     measured = [column for column in drawn if column.kind in NUMBER_KINDS]
-    if name == "cosine" and len(drawn) == 1 and measured:
-        return "Cosine sees only the sign of a single attribute, so most rows tie. Try Euclidean."
-    if not METRICS[name].only_counts or not measured:
+    if metric.is_angular and len(drawn) == 1 and measured:
+        return f"{label} sees only the sign of a single attribute, so most rows tie. Try Euclidean."
+    if not metric.only_counts or not measured:
         return ""
-    asks = "is 0" if name == "jaccard" else "is equal"
+    asks = "is 0" if metric.compares == "presence" else "is equal"
     if len(measured) < len(drawn):
         return f"{label} asks only if a number {asks}, so the map follows one axis. Try Gower."
     return f"{label} asks only if a number {asks}, so the map is flat. Try Gower or Euclidean."

@@ -14,15 +14,6 @@ from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.files.wording import counted
 from knn_desktop.options import SETTING_OPTIONS
 
-SPREADS = {"zscore": "standard deviation", "mad": "mean absolute deviation", "range": "range"}
-WEIGHTS = {
-    "uniform": "equal weight",
-    "inverse": "a weight of 1/d at distance d",
-    "inverse_square": "a weight of 1/d² at distance d",
-    "gaussian": "a weight of exp(−d²/2w²) at distance d",
-    "exponential": "a weight of exp(−d/w) at distance d",
-}
-
 
 def method_paragraph(model: Model) -> str:
     return " ".join(
@@ -46,15 +37,13 @@ def _distance(model: Model) -> Iterator[str]:
         return
     weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""
     yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
-    scaling = settings.scaling_in_use
     if any(column.kind in (*NUMBER_KINDS, "ordinal") for column in used):
-        if scaling != "none":
-            spread = SPREADS.get(scaling, SCALINGS[scaling].label)
+        if spread := SCALINGS[settings.scaling_in_use].divisor:
             yield f"Each number was divided by its attribute’s {spread}."
         elif metric.scaling is None:
             yield "Numbers were not scaled."
     if any(column.kind == "nominal" for column in used):
-        one_hot = settings.one_hot or settings.metric == "cosine"
+        one_hot = settings.one_hot or metric.is_angular
         yield (
             "Categories were coded one-hot."
             if one_hot
@@ -63,7 +52,7 @@ def _distance(model: Model) -> Iterator[str]:
 
 
 def _shrinkage(model: Model) -> Iterator[str]:
-    if model.settings.metric == "mahalanobis" and (factor := model.search_space.shrinkage()) < 1:
+    if METRICS[model.settings.metric].whitens and (factor := model.search_space.shrinkage()) < 1:
         yield f"For lack of rows, covariances between attributes were shrunk to {factor:.3g} of their size."
 
 
@@ -103,16 +92,9 @@ def _prediction(model: Model) -> Iterator[str]:
     rows = counted(len(model.voting_rows), noun)
     voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
     weighting = WEIGHTINGS[settings.weighting]
-    weight = WEIGHTS.get(settings.weighting, f"{weighting.label} weight")
-    weight += f", where w = {settings.width:.4g}" if weighting.has_width else ""
-    if data.has_classes:
-        how = "a vote"
-    else:
-        how = (
-            f"a polynomial of degree {settings.degree}, fitted to the values"
-            if settings.degree
-            else "the mean"
-        )
+    weight = weighting.formula + (f", where w = {settings.width:.4g}" if weighting.has_width else "")
+    fit = f"a polynomial of degree {settings.degree}, fitted to the values" if settings.degree else "the mean"
+    how = "a vote" if data.has_classes else fit
     yield f"“{data.target}” was predicted by {how} of {voters}, each with {weight}."
     if model.k is not None:
         yield "Rows tied at the last place shared it equally."

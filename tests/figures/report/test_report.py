@@ -11,7 +11,7 @@ from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.figures.report import write_report
-from knn_desktop.figures.report.method import WEIGHTS, method_paragraph
+from knn_desktop.figures.report.method import method_paragraph
 from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.reading import read
 from knn_desktop.project import Project
@@ -116,6 +116,8 @@ def test_work_that_no_file_holds_asks_for_a_project_and_learned_scores_are_marke
 
 
 def test_the_method_names_every_metric_and_weighting(table):
-    assert WEIGHTS.keys() == WEIGHTINGS.keys()
+    for name, weighting in WEIGHTINGS.items():
+        method = method_paragraph(Model(read_table(table), Settings(weighting=name)))
+        assert weighting.formula and weighting.formula in method
     for name, metric in METRICS.items():
         assert f"{metric.label} distance" in method_paragraph(Model(read_table(table), Settings(metric=name)))
