@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
+from knn_desktop.document.analysis import Analysis
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
@@ -37,10 +38,10 @@ class Canvas(SceneView):
     pointed = Signal(str)
     """Where the pointer is, in words; empty when it is elsewhere."""
 
-    def __init__(self, document: Document, lane: str = "map") -> None:
+    def __init__(self, document: Document, lane: str = "map", analysis: Analysis | None = None) -> None:
         super().__init__(document.jobs, lane)
         self._staging = Staging()
-        self._document = document
+        self._document, self._analysis = document, analysis or document.analysis
         self._gesture: tools.Gesture | None = None
         self._button = Button.NoButton
         self._pointer: Pointer | None = None
@@ -54,7 +55,7 @@ class Canvas(SceneView):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 200)
         document.opened.connect(self._abandon)
-        document.analysis.scene_changed.connect(self._follow)
+        self._analysis.scene_changed.connect(self._follow)
         document.selection_changed.connect(self._mark_selection)
         document.highlight_changed.connect(self._draw_overlay)
         document.brush_changed.connect(self._draw_overlay)
@@ -85,7 +86,7 @@ class Canvas(SceneView):
 
     def _source(self) -> tuple[Scene | None, str]:
         """Returns the scene to show, or why there is none."""
-        return self._document.analysis.scene, self._document.analysis.problem
+        return self._analysis.scene, self._analysis.problem
 
     def _follow(self) -> None:
         (scene, problem), before = self._source(), self.picture

@@ -11,6 +11,7 @@ from itertools import groupby
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage, QPainter
 
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.cloud import cloud_image
@@ -76,8 +77,7 @@ class LiveClouds(QObject):
         super().__init__(parent)
         self._jobs, self._lane = jobs, lane
         self._runs: list[tuple[str, Drawing]] = []
-        self._wanted: dict[str, CloudRequest] = {}
-        self._clouds: dict[str, Cloud] = {}
+        self._clouds: dict[str, Derived[Cloud]] = {}
         self._is_asking = False
 
     def forget(self) -> None:
@@ -95,7 +95,7 @@ class LiveClouds(QObject):
         for name, parts in self._runs:
             if not name:
                 paint_drawing(painter, parts, frame, theme)
-            elif (cloud := self._clouds.get(name)) is None:
+            elif (cloud := self._clouds[name].value) is None:
                 continue
             elif isinstance(cloud.content, Marks):
                 paint_drawing(painter, (cloud.content,), frame, theme)
@@ -103,17 +103,16 @@ class LiveClouds(QObject):
                 paint_image(painter, cloud.content, cloud.request.frame, frame)
 
     def _want(self, requests: dict[str, CloudRequest]) -> None:
-        before, self._wanted = self._wanted, requests
-        for name in before.keys() - requests.keys():
-            self._jobs.cancel(f"{self._lane} {name}")
-            self._clouds.pop(name, None)
+        for name in self._clouds.keys() - requests.keys():
+            self._clouds[name].clear()
         for name, request in requests.items():
-            if request != before.get(name):
-                work, done = partial(render_cloud, request), partial(self._take, name)
-                self._jobs.start(f"{self._lane} {name}", work, done, patience=PATIENCE, yields=False)
+            if name not in self._clouds:
+                self._clouds[name] = Derived(self._jobs, f"{self._lane} {name}", self._announce)
+            self._clouds[name].request(
+                request, partial(render_cloud, request), wait=PATIENCE, preemptible=False
+            )
 
-    def _take(self, name: str, cloud: Cloud) -> None:
-        self._clouds[name] = cloud
+    def _announce(self) -> None:
         if not self._is_asking:
             self.changed.emit()
 

@@ -5,16 +5,17 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from knn_desktop.document.columns import set_target
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.scalings import SCALINGS
 from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.files.roles import is_doubtful_target
+from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.controls import check_box, flat_button, small_button
 from knn_desktop.ui.labels import OneLine
 from knn_desktop.ui.panels.classes import ColorBar
@@ -29,7 +30,9 @@ MOST_AS_NUMBERS = 30
 class DistancesTab(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.heat: HeatMap | None = None
+        self._matrix = Derived[tuple[HeatMap, Model]](
+            document.jobs, "matrix", self._show_matrix, view=self, refused=document.refuse, if_canceled=""
+        )
         self.grid, self.view, self.bar = MatrixGrid(self.copy_matrix), HeatView(), ColorBar()
         self.cells, self.caption, self.working = self.grid.cells, OneLine(muted=True), PairWorking()
         self.as_heat = check_box(
@@ -44,9 +47,6 @@ class DistancesTab(Page):
         self.use_target = small_button("Use it too", "Set the target to none, and measure this column too")
         self._lay_out()
         self._wants_heat: bool | None = None
-        self._model: Model | None = None
-        """The one that the matrix on show came from."""
-        self._asked: tuple[object, ...] = ()
         self._picked: tuple[int, ...] = ()
         """Two row ids, in the order of the cell."""
 
@@ -54,10 +54,13 @@ class DistancesTab(Page):
         self.use_target.clicked.connect(lambda: set_target(document, None))
         self.view.picked.connect(self._pick)
         self.grid.selectionModel().currentChanged.connect(self._pick_cell)
-        document.jobs.canceled.connect(self._drop_stale)
         document.opened.connect(lambda: self._choose_form(None))
         document.analysis.subject_changed.connect(self.follow)
         document.selection_changed.connect(self.follow_at_rest)
+
+    @property
+    def heat(self) -> HeatMap | None:
+        return self._matrix.value[0] if self._matrix.value else None
 
     def _lay_out(self) -> None:
         self.bar.setFixedWidth(62)
@@ -81,12 +84,11 @@ class DistancesTab(Page):
             self.cells.hides_answer = document.hides_answer
             self.working.hide_answer(document.hides_answer)
             self.as_heat.setEnabled(not document.hides_answer)
-            self._show_matrix(self.heat, self._model)
+            self._show_matrix()
         self._name_target()
         if subject is None:
-            self._asked = ()
-            document.jobs.cancel("matrix")
-            self._show_matrix(None, None)
+            self._matrix.clear()
+            self._show_matrix()
             return
         model = subject.plane.whole
         as_heat = len(model.data) > MOST_AS_NUMBERS if self._wants_heat is None else self._wants_heat
@@ -94,16 +96,12 @@ class DistancesTab(Page):
         self.as_heat.setChecked(as_heat)
         options = subject.styles, self._shows_similarities(model), as_heat
         # The space outlives a change of k or of the weighting, which change no distance.
-        if (asked := (model.space, *options)) == self._asked:
-            self._work_out_pair()
-            return
-        self._asked = asked
-        document.jobs.start(
-            "matrix",
-            lambda progress: HeatMap.of(model, *options, progress),
-            lambda heat: self._show_matrix(heat, model),
+        if not self._matrix.request(
+            (model.space, *options),
+            lambda progress: (HeatMap.of(model, *options, progress), model),
             title="Measuring distances",
-        )
+        ):
+            self._work_out_pair()
 
     def _name_target(self) -> None:
         """Says that a guessed target is left out of the distances, since a textbook's table has none."""
@@ -113,19 +111,12 @@ class DistancesTab(Page):
         for part in (self.left_out, self.use_target):
             part.setVisible(may_be_guess)
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._document.jobs.cancel("matrix")
-
-    def _drop_stale(self, lane: str) -> None:
-        if lane == "matrix":
-            self._asked = ()
-            self._show_matrix(None, None)
-
     def pictures(self) -> dict[str, object]:
         """Returns the heat map by name, for export."""
-        if self.heat is None or self._model is None or self._document.hides_answer:
+        if self._matrix.value is None or self._document.hides_answer:
             return {}
-        return {"Distances": Captioned(self.heat, self._model.settings.describe_distance())}
+        heat, model = self._matrix.value
+        return {"Distances": Captioned(heat, model.settings.describe_distance())}
 
     def copy_matrix(self) -> None:
         self._output(copy_matrix)
@@ -143,8 +134,10 @@ class DistancesTab(Page):
         self._wants_heat = as_heat
         self.follow()
 
-    def _show_matrix(self, heat: HeatMap | None, model: Model | None) -> None:
-        self.heat, self._model = heat, model
+    def _show_matrix(self) -> None:
+        heat, model = self._matrix.value or (None, None)
+        if heat is None:
+            self._matrix.cancel()  # so that a canceled matrix is measured again with the next change
         as_heat = heat is not None and self.as_heat.isChecked() and not self.cells.hides_answer
         size = 0 if heat is None or as_heat else len(heat.rows)
         self.caption.setText(
@@ -169,8 +162,9 @@ class DistancesTab(Page):
             self._pick(index.row(), index.column())
 
     def _pick(self, line: int, col: int) -> None:
-        if self.heat is not None and self._model is not None:
-            ids = self._model.data.ids[self.heat.rows[[line, col]]]
+        if self._matrix.value is not None:
+            heat, model = self._matrix.value
+            ids = model.data.ids[heat.rows[[line, col]]]
             self._picked = tuple(ids.tolist())
             self._document.select(ids)
             self.view.pair = line, col
@@ -178,7 +172,7 @@ class DistancesTab(Page):
 
     def _work_out_pair(self) -> None:
         """Computes the working of the selection, if that is two rows."""
-        document, model, heat = self._document, self._model, self.heat
+        document, (heat, model) = self._document, self._matrix.value or (None, None)
         ids = tuple(document.selection[:3].tolist())
         is_picked = {*ids} == {*self._picked}
         pair = np.array(self._picked if is_picked else ids, np.intp)
@@ -208,6 +202,6 @@ class DistancesTab(Page):
 def _scaling_remark(model: Model) -> str:
     """Returns the caption's words on scaling, without which a cell checked by hand looks wrong."""
     settings = model.settings
-    if settings.scaling == "none" or settings.has_learned_space or model.space.metric.scaling is not None:
+    if settings.scaling == "none" or not SETTING_OPTIONS["scaling"].applies(settings, model.data):
         return ""
     return f", after {SCALINGS[settings.scaling].label.lower()} scaling"

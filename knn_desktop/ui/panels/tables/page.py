@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from knn_desktop.document.derived.value import REST_MS
 from knn_desktop.document.document import Document
-from knn_desktop.document.forecasting import REST_MS
 from knn_desktop.ui.panels.layouts import Entry, hbox, vbox
 
 

@@ -37,10 +37,9 @@ from knn_desktop.files.query_checks import Unseen
 from knn_desktop.files.reading import Reading, stem_of
 from knn_desktop.files.wording import quoted, shown
 from knn_desktop.ui.controls import dialog_buttons
-from knn_desktop.ui.files import TABLES
 from knn_desktop.ui.labels import describe, heading, plain_label
 from knn_desktop.ui.panels.layouts import vbox
-from knn_desktop.ui.questions import add_answer, ask_for_path, question
+from knn_desktop.ui.questions import TABLES, add_answer, ask_for_path, question
 
 MOST_LINES = 100
 MOST_COMPARED = 50

@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence
@@ -109,9 +108,3 @@ class TableActions(QObject):
         tab = self._drawer.open("Queries")
         assert isinstance(tab, QueriesTab)
         tab.show_source("file")
-
-
-def Tables(window: Any) -> TableActions:
-    tables = TableActions(window.document, window.files, window.message, window.drawer, window)
-    window.center_column.insertWidget(0, tables.bar)
-    return tables
