@@ -78,18 +78,6 @@ def render_figure(
         return Rendered(page.content(), page.missing)
 
 
-def figure_bytes(
-    picture: object,
-    kind: str,
-    options: FigureOptions,
-    progress: Progress = unwatched,
-    source: str = "",
-    preview_width: int | None = None,
-) -> bytes:
-    """The content of `render_figure` alone."""
-    return render_figure(picture, kind, options, progress, source, preview_width).content
-
-
 def format_of(path: str | os.PathLike[str], formats: Collection[str] = FORMATS) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in formats:
