@@ -95,3 +95,12 @@ def test_pyarrow_is_imported_with_the_first_file_and_pandas_never(saved):
         b"True",
         b"False",
     ]
+
+
+def test_reading_leaves_the_limit_of_the_csv_module_alone(table):
+    limit = csv.field_size_limit(1000)
+    try:
+        assert len(table(f'x,c / 1,"{"a, " * 1000}" / 2,b')) == 2
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(limit)
