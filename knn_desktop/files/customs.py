@@ -46,6 +46,10 @@ class Customs:
     """
 
     def __init__(self, table: Table, clues: Mapping[int, Clues]) -> None:
+        if table.grid.sheets and not table.grid.true_numbers:
+            # A workbook's numbers come with points, whatever its text cells have.
+            marks = {place: settled_mark(_cells_with(",", [table.sample[place]])) for place in clues}
+            clues = {place: replace(clue, mark=marks[place]) for place, clue in clues.items()}
         self.clues, self._options = clues, table.grid.options
         self._has_points = table.grid.true_numbers or table.top.strict
         like = self._options.like

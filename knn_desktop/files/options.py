@@ -113,6 +113,14 @@ class ReadOptions:
     def missing_codes(self) -> list[str]:
         return [code for code in self.missing if code != "none"]
 
+    @property
+    def expects_decimal_commas(self) -> bool:
+        """Whether the options say so, or else the conventions of any of the training table's columns."""
+        if self.decimal or self.like is None:
+            return self.decimal == ","
+        conventions = self.like.conventions
+        return any(own.decimal == "," for own in (conventions, *conventions.columns.values()))
+
     def column_like(self, name: str) -> Column | None:
         """The training table's column of this name, if it holds numbers."""
         place = None if self.like is None else self.like.find(name)

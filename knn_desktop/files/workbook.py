@@ -50,11 +50,12 @@ def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> G
             raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
         ranges = _open_document_ranges(file, sheet.name) if is_open_document else sheet.merged_cell_ranges
         used = _used_columns(sheet, progress)
-    blocks: Callable[[], Iterator[Block]] = partial(_blocks, sheet, used, ranges)
+    spell = _spelled_beside_commas if options.expects_decimal_commas else _spelled
+    blocks: Callable[[], Iterator[Block]] = partial(_blocks, sheet, used, ranges, spell)
     if 400 * len(used) < sheet.width:
         # A stray cell has made every pass slow, and the library's copy of the sheet huge.
         blocks = list(blocks()).__iter__
-    return Grid(blocks, replace(options, sheet=sheet.name), names, true_numbers=True)
+    return Grid(blocks, replace(options, sheet=sheet.name), names, true_numbers=spell is _spelled)
 
 
 @contextmanager
@@ -126,7 +127,9 @@ def _used_columns(sheet: "CalamineSheet", progress: Progress) -> set[int]:
     return used
 
 
-def _blocks(sheet: "CalamineSheet", used: set[int], ranges: list[Range]) -> Iterator[Block]:
+def _blocks(
+    sheet: "CalamineSheet", used: set[int], ranges: list[Range], spell: Callable[[object], str]
+) -> Iterator[Block]:
     # A few empty columns are enough to show that a cell stands apart.
     places = sorted({place + step for place in used for step in range(GAP + 2) if place + step < sheet.width})
     blank = [""] * sheet.width
@@ -136,7 +139,7 @@ def _blocks(sheet: "CalamineSheet", used: set[int], ranges: list[Range]) -> Iter
     while True:
         with _refusing_damage():
             batch = [
-                Row(number + 1, [_spelled(cells[place]) for place in places])
+                Row(number + 1, [spell(cells[place]) for place in places])
                 for number, cells in islice(rows, block_height(sheet.width))
             ]
         if not batch:
@@ -155,3 +158,11 @@ def _spelled(cell: object) -> str:
         seconds = 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
         return spell_duration(-seconds if found[1] else seconds)
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
+def _spelled_beside_commas(cell: object) -> str:
+    """The number 1.125 as 1.1250, which cannot be taken for a text with a thousands separator."""
+    text = _spelled(cell)
+    return (
+        re.sub(r"^-?[1-9]\d{0,2}\.\d{3}\b|\.\d{3}(?=e)", r"\g<0>0", text) if isinstance(cell, float) else text
+    )

@@ -90,6 +90,32 @@ def test_a_workbook_keeps_its_true_numbers_beside_a_table_with_decimal_commas(sa
     assert read_table(tmp_path / "second.xlsx", like=data)["w"].texts() == ["1.125"]
 
 
+@pytest.mark.parametrize(
+    ("table", "cells", "numbers"),
+    [
+        (COMMAS, ["1,250", "1.250"], [1.25, 1250]),
+        (COMMAS, ["1,250", 1.125, -12.375, 1.125e-7, 2.5, 3000], [1.25, 1.125, -12.375, 1.125e-7, 2.5, 3000]),
+        (COMMAS, [*(n + 0.125 for n in range(50)), "1,250"], [*(n + 0.125 for n in range(50)), 1.25]),
+        (COMMAS, ["1,250", "2,000.5", 1.125], [1250, 2000.5, 1.125]),
+        ("w,c / 1.2,light / 1300.5,heavy", ["1,250", 1.125], [1250, 1.125]),
+    ],
+)
+def test_the_text_cells_of_a_second_workbook_follow_the_tables_decimal_mark(saved, table, cells, numbers):
+    book, path = Workbook(), saved("", "second.xlsx")
+    for cell in ["w", *cells]:
+        book.active.append([cell, "x"])
+    book.save(path)
+    assert read_table(path, like=read_table(saved(table)))["w"].values.tolist() == numbers
+
+
+def test_a_chosen_decimal_comma_leaves_the_true_numbers_of_a_workbook(saved):
+    book, path = Workbook(), saved("", "table.xlsx")
+    for row in (["w", "c"], [1.125, "a"], ["1,250", "b"]):
+        book.active.append(row)
+    book.save(path)
+    assert read_table(path, decimal=",")["w"].values.tolist() == [1.125, 1.25]
+
+
 def in_format_1(project, path):
     """Reopened from a file without any of the keys that format 2 added."""
     write_project(project, path)
