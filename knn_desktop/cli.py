@@ -6,10 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
-from knn_desktop.commands.output import protect_inputs
 from knn_desktop.engine.errors import InputError
+from knn_desktop.files.atomic import is_same_file
+from knn_desktop.files.wording import quoted
 
 COMMANDS = {
     "inspect": "Show how a file is read.",
@@ -50,7 +52,7 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
-        protect_inputs(arguments)
+        _protect_inputs(arguments)
         arguments.run(arguments)
         sys.stdout.flush()
         for note in arguments.notes:
@@ -67,6 +69,20 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _protect_inputs(arguments: argparse.Namespace) -> None:
+    """Refuses an output that is one of the inputs, by any name or link. Only a project can be updated."""
+    path: Path | None = vars(arguments).get("output")
+    if path is None or not os.path.isfile(path):
+        return
+    for role in ("file", "queries"):
+        source: Path | None = vars(arguments).get(role)
+        is_update = role == "file" and source and source.suffix.lower() == path.suffix.lower() == ".knn"
+        if source and is_same_file(source, path) and not is_update:
+            raise InputError(
+                f"The output would overwrite the input {quoted(source.name)}. Choose another name."
+            )
 
 
 def _refuse(message: str) -> int:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +11,8 @@ from typing import Any, BinaryIO
 
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.score import Score
-from knn_desktop.files.atomic import atomic_write, is_same_file
-from knn_desktop.files.wording import quoted, shown
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.wording import shown
 
 NOT_CSV = {".knn", ".xlsx", ".xls", ".ods", ".tsv", ".arff", ".json", ".html", ".pdf", ".png", ".svg"}
 
@@ -24,20 +23,6 @@ def add_file(parser: ArgumentParser, purpose: str, required: bool = True) -> Non
 
 def add_csv(parser: ArgumentParser) -> None:
     add_file(parser, "a CSV file (default: standard output)", required=False)
-
-
-def protect_inputs(arguments: Namespace) -> None:
-    """Refuses an output that is one of the inputs, by any name or link. Only a project can be updated."""
-    path: Path | None = vars(arguments).get("output")
-    if path is None or not os.path.isfile(path):
-        return
-    for role in ("file", "queries"):
-        source: Path | None = vars(arguments).get(role)
-        is_update = role == "file" and source and source.suffix.lower() == path.suffix.lower() == ".knn"
-        if source and is_same_file(source, path) and not is_update:
-            raise InputError(
-                f"The output would overwrite the input {quoted(source.name)}. Choose another name."
-            )
 
 
 @contextmanager

@@ -1,12 +1,17 @@
 """A whole analysis as one HTML or PDF file. Importing this is cheap: its libraries load when used."""
 
+from __future__ import annotations
+
 import os
+from typing import TYPE_CHECKING
 
 from knn_desktop.engine.errors import Progress, stage, unwatched
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.figures.export import format_of
-from knn_desktop.figures.report.origin import Origin
 from knn_desktop.project import Project
+
+if TYPE_CHECKING:  # the commands that only print scores should not load the figures
+    from knn_desktop.figures.report.origin import Origin
 
 FORMATS = ("html", "pdf")
 
