@@ -42,7 +42,9 @@ class BruteForce:
         self.data, self.settings, self.narrower = data, settings, {}
         self.kinds = [column.kind for column in data.attributes]
         self.states = [len(column.levels or ()) for column in data.attributes]
-        self.weights = list(settings.weights or [1] * len(self.kinds))
+        weights = settings.weights or {}
+        is_named = isinstance(weights, dict)
+        self.weights = [weights.get(c.name, 1) for c in data.attributes] if is_named else list(weights)
         target = data.target_column
         targets = [text or None for text in target.texts()] if target.levels else target.values.tolist()
         self.labeled = {
