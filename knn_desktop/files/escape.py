@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from knn_desktop.files import arrow
 from knn_desktop.files.missing import DOUBTFUL, doubtful_word, is_missing_label
 
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
-SUSPECT_CELL = re.compile(r"\0\s*+(?!-\d[\d.,]*+\0)[-=+@＝＋－＠]")
+PLAIN_CELL = r"^(-\d[\d.,]*$|[^-=+@＝＋－＠\pZ\pC]|$)"
+"""Surely no formula. In the syntax of RE2, for pyarrow."""
 SIGNED_NUMBER = re.compile(r"[-+][$€£]?[.,]?\d[\d.,\u00a0 ]*+([eE][-+]?\d+)?[%€]?")
 END_QUOTED = re.compile(r"[-+][\w.]*'")
 """No formula, as its quote is never closed. So the apostrophe that starts '-1' is no escape."""
@@ -30,12 +32,11 @@ def escape_cell(text: str) -> str:
     return "'" + text if runs_as_formula(text) or is_escaped(text) else text
 
 
-def escape_written(cells: list[str]) -> list[str]:
+def escape_written(cells: arrow.Strings) -> arrow.Strings:
     """As `escape_cell`, for cells taken from a file, which may be escaped already."""
-    joined = "\0".join(["", *cells, ""])
-    if joined.count("\0") == len(cells) + 1 and not SUSPECT_CELL.search(joined):
+    if arrow.matches(cells, PLAIN_CELL).all():
         return cells
-    return ["'" + cell if runs_as_formula(cell) else cell for cell in cells]
+    return arrow.to_strings("'" + cell if runs_as_formula(cell) else cell for cell in cells.to_pylist())
 
 
 def _escape_label(text: str) -> str:

@@ -1,34 +1,33 @@
 """Queries, written again with their predictions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import TIME_KINDS
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
+from knn_desktop.files import arrow
 from knn_desktop.files.csv_text import spell_numbers, write_columns, write_rows
 from knn_desktop.files.escape import escape_labels, escape_written
 from knn_desktop.files.grid import Block, block_height
 from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions, Source
+from knn_desktop.files.queries import Matching, batches
+from knn_desktop.files.query_checks import QueryCheck
 from knn_desktop.files.reading import naming
-
-if TYPE_CHECKING:
-    from knn_desktop.files.queries import Matching
-    from knn_desktop.files.table import Table
+from knn_desktop.files.sources import open_grid
+from knn_desktop.files.table import Table
 
 MOST_WARNINGS = 20
 SAVED_DIGITS = 14
 POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 """Those that a float holds exactly."""
-Texts = list[list[str]]
+Texts = list[arrow.Strings]
 """Some rows' cells, by column."""
 
 
@@ -36,9 +35,6 @@ def write_predictions(
     model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
 ) -> list[str]:
     """Predicts a file in parts, so that it can be of any length. Returns the warnings about it."""
-    from knn_desktop.files.queries import batches
-    from knn_desktop.files.query_checks import QueryCheck
-
     model.require_target()
     with naming(source):
         table, matching = _opened(source, replace(options, like=model.data), progress)
@@ -80,7 +76,8 @@ class _Writer:
     def __init__(self, model: Model, headings: list[str], file: BinaryIO) -> None:
         self._model, self._file = model, file
         added = ["prediction", *(f"p({name})" for name in model.class_names)]
-        self._header = [[*escape_written(headings), *distinct_names([*headings, *added])[len(headings) :]]]
+        written = escape_written(arrow.to_strings(headings)).to_pylist()
+        self._header = [[*written, *distinct_names([*headings, *added])[len(headings) :]]]
 
     def write(self, queries: Dataset, cells: Iterable[Texts], progress: Progress) -> None:
         answers = _answers(self._model, queries, lambda done: progress(done / 2))
@@ -92,43 +89,46 @@ class _Writer:
             if start > len(queries):
                 break
             progress((1 + start / len(queries)) / 2)
-            new = [c[rows].tolist() if c.dtype == object else spell_numbers(c[rows]) for c in answers]
+            new = [arrow.take(texts, indices[rows]) for texts, indices in answers]
             write_columns(self._file, [*map(escape_written, own), *new])
         if start != len(queries):
             raise InputError("The file of the queries has changed. Predict it again.")
 
 
 def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[Table, Matching]:
-    # Imported here so that the window need not wait for them.
-    from knn_desktop.files.queries import Matching
-    from knn_desktop.files.sources import open_grid
-    from knn_desktop.files.table import Table
-
     assert options.like is not None
     table = Table(open_grid(source, options, progress), progress)
     return table, Matching(table, options.like)
 
 
 def _as_written(blocks: Iterable[Block], matching: Matching) -> Iterator[Texts]:
-    return ([block.columns([place]).to_pylist() for place in matching.names] for block in blocks)
+    return ([block.columns([place]) for place in matching.names] for block in blocks)
 
 
 def _as_read(queries: Dataset) -> Iterator[Texts]:
     height = block_height(len(queries.columns))
     for start in range(0, len(queries), height):
-        yield [[*map(c.spell, c.values[start : start + height].tolist())] for c in queries.columns]
+        yield [
+            arrow.to_strings(map(c.spell, c.values[start : start + height].tolist())) for c in queries.columns
+        ]
 
 
-def _answers(model: Model, queries: Dataset, progress: Progress) -> list[np.ndarray]:
-    """The columns to add."""
+def _answers(model: Model, queries: Dataset, progress: Progress) -> list[tuple[arrow.Strings, Ints]]:
+    """The columns to add, each as its distinct texts and every query's index among them."""
     if not model.data.has_classes:
         values, target = model.predict(queries, progress), model.data[model.data.target or ""]
         if target.kind in TIME_KINDS:
-            return [np.array([*map(target.spell, values.tolist())], object)]
-        return [without_noise(values)]
+            return [(arrow.to_strings(map(target.spell, values.tolist())), np.arange(len(values)))]
+        return [_spelled(values)]
     winners, probabilities = model.classify(queries, progress)
-    labels = np.array([*escape_labels(model.class_names), ""], object)
-    return [labels[winners], *without_noise(probabilities).T]
+    labels = arrow.to_strings([*escape_labels(model.class_names), ""])
+    return [(labels, winners % len(labels)), *map(_spelled, probabilities.T)]
+
+
+def _spelled(numbers: Floats) -> tuple[arrow.Strings, Ints]:
+    """The distinct numbers as texts, and each number's index among them. Probabilities mostly repeat."""
+    distinct, indices = arrow.factorize(arrow.from_numpy(numbers))
+    return arrow.to_strings(spell_numbers(without_noise(np.array(distinct)))), indices
 
 
 def without_noise(numbers: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -16,7 +16,7 @@ from knn_desktop.engine.labels import folded
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns, write_rows
+from knn_desktop.files.csv_text import as_text, spell_numbers, write_rows
 from knn_desktop.files.escape import escape_cell, escape_labels
 from knn_desktop.files.grid import block_height
 from knn_desktop.files.missing import far_codes
@@ -51,7 +51,7 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
         levels = [_spellings(column) for column in columns]
         for start in range(0, len(data), height):
             progress(start / len(data))
-            write_columns(file, _cells(columns, levels, slice(start, start + height)))
+            write_rows(file, _rows(columns, levels, slice(start, start + height)))
 
 
 def _escaped(column: Column) -> Column:
@@ -70,14 +70,12 @@ def _spellings(column: Column) -> np.ndarray | None:
     )
 
 
-def _cells(
+def _rows(
     columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
-) -> list[list[str]]:
-    """By column."""
+) -> Iterator[Sequence[str]]:
     cells = [_texts(column, rows, spellings) for column, spellings in zip(columns, levels, strict=True)]
     # A row of empty cells would be skipped.
-    cells[0] = [row[0] if any(row) else "?" for row in zip(*cells, strict=True)]
-    return cells
+    return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
 
 
 def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | None) -> list[str]:
@@ -97,7 +95,7 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str],
     ends = np.r_[: min(some, count), max(count - some, 0) : count]
     firsts = np.unique(target.values, return_index=True)[1][: limits.CLASSES.most]
     rows = np.union1d(ends, firsts)
-    text = as_text([header, *zip(*_cells(columns, [*map(_spellings, columns)], rows), strict=True)])
+    text = as_text([header, *_rows(columns, [*map(_spellings, columns)], rows)])
     try:
         found = read(Pasted(text, name)).data
     except InputError:
@@ -126,5 +124,4 @@ def write_distances(
     for rows, block in model.distance_blocks():
         for row, distances in enumerate(1 - block if similarities else block, rows.start):
             progress(row / len(data))
-            name = as_text([[names[row]]]).removesuffix("\n")
-            file.write(",".join([name, *spell_numbers(distances)]).encode("utf-8", "replace") + b"\n")
+            write_rows(file, [[names[row], *spell_numbers(distances)]])

@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pytest
 
+from knn_desktop.files.arrow import to_strings
 from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns
 
 
@@ -22,8 +23,8 @@ def test_numbers_that_repeat_are_spelled_as_they_are_alone():
 
 
 @pytest.mark.parametrize("cell", ["a", "", " é", "a,b", 'a"b', "a\nb", "a\rb"])
-@pytest.mark.parametrize("others", [[], [["x", ""]]])
+@pytest.mark.parametrize("others", [[["x", ""]], [["x", ""], ["", ""]]])
 def test_columns_are_written_as_their_rows_would_be(cell, others):
     columns, file = [["first", cell], *others], io.BytesIO()
-    write_columns(file, columns)
+    write_columns(file, [*map(to_strings, columns)])
     assert file.getvalue().decode() == as_text(zip(*columns, strict=True))
