@@ -2,7 +2,7 @@
 
     python installer/bootstrap.py [FILE]         the window
     python installer/bootstrap.py knn ...        the knn command
-    python installer/bootstrap.py test ...       the tests, with no display
+    python installer/bootstrap.py test ...       the tests, on every core and with no display
     python installer/bootstrap.py benchmark ...  the timings, beside the peers
     python installer/bootstrap.py bundle ...     the downloads for this system, smoke-tested, in dist/
 
@@ -33,9 +33,9 @@ QT_PACKAGES = (
 BUNDLE_PACKAGES = ("binutils", "dpkg-dev", "xz-utils")
 
 JOBS = {
-    # name: the extra that it needs, and the module that it runs
+    # name: the extra that it needs, and the module that it runs, with any first arguments
     "knn": ("", "knn_desktop.cli"),
-    "test": ("dev", "pytest"),
+    "test": ("dev", "pytest --numprocesses=logical"),
     "benchmark": ("benchmarks", "tests.benchmarks"),
     "bundle": ("bundle", "installer.bundle"),
 }
@@ -105,7 +105,7 @@ def main(arguments: list[str]) -> int:
     install_system_packages(job)
     install_python_packages(extra)
     return subprocess.run(
-        [PYTHON, "-m", module, *arguments], cwd=ROOT if extra else None, check=False
+        [PYTHON, "-m", *module.split(), *arguments], cwd=ROOT if extra else None, check=False
     ).returncode
 
 
