@@ -9,7 +9,7 @@ from installer import linux, macos, windows
 from installer.icons import write_icons
 from installer.layout import BUILD, DOWNLOADS, FOLDER, FROZEN, NOTICES, PROGRAMS, RECIPES, ROOT, RUNNER
 
-MOST_MEGABYTES = 120
+MOST_MEGABYTES = 140
 PACKERS = {"linux": linux.pack, "win32": windows.pack, "darwin": macos.pack}
 
 

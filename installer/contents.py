@@ -18,6 +18,12 @@ UNUSED_MODULES = (
     "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "OpenGL",
     "tkinter", "curses", "readline", "sqlite3", "distutils", "lib2to3", "pydoc_data",
     "PIL._avif", "PIL._webp", "PIL._imagingtk", "PIL._imagingft", "PIL._imagingcms",
+    # Of pyarrow, only arrays, compute, CSV, Parquet and Feather stay.
+    *(f"pyarrow.{part}" for part in (
+        "flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "orc", "_orc", "json", "_json",
+        "acero", "_acero", "substrait", "_substrait", "dataset", "_dataset", "_dataset_orc", "_dataset_parquet",
+        "_dataset_parquet_encryption", "_parquet_encryption", "parquet.encryption", "cuda", "jvm", "conftest",
+    )),
 )  # fmt: skip
 
 UNUSED_FILES = (
@@ -28,6 +34,9 @@ UNUSED_FILES = (
     "matplotlib/mpl-data/images/*",
     "sklearn/datasets/tests/*",
     "sklearn/datasets/images/*",
+    *(f"*arrow*_{part}.*" for part in ("flight", "s3", "gcs", "azure", "parquet_encryption")),
+    "*libarrow_python.so", "*libarrow_python.so.*.0.0",  # copies of the one that is linked
+    "pyarrow/include/*", "pyarrow/src/*", "pyarrow/tests/*",
     "*.dist-info/direct_url.json",  # names the folder that the build ran in
     "*.dist-info/RECORD",
     "*.pyi", "*.pyx", "*.pxd", "*.pxi", "*.tp", "*.lib", "*.h", "*.cpp",

@@ -30,6 +30,17 @@ def test_parts_of_windows_are_never_shipped(name):
     assert not contents.is_kept(name, name)
 
 
+def test_the_libraries_that_pyarrow_links_are_kept_but_not_those_for_networks():
+    kept = ["libarrow.so.2700", "libarrow_python.so.2700", "libparquet.so.2700", "arrow_compute.dll"]
+    unused = [
+        "libarrow_flight.so.2700",
+        "libarrow_s3.so.2700",
+        "arrow_python_flight.dll",
+        "include/arrow/api.h",
+    ]
+    assert [name for name in kept + unused if contents.is_kept(f"pyarrow/{name}", name)] == kept
+
+
 def test_only_the_qt_plugins_in_use_are_kept():
     plugins = ["platforms/libqxcb.so", "platforms/qwindows.dll", "platforms/libqcocoa.dylib"]
     assert all(contents.is_used_by_qt(f"PySide6/plugins/{name}") for name in plugins)
@@ -40,7 +51,12 @@ def test_notices_name_every_dependency_and_give_the_licenses():
     text = notices.notices(contents.dependencies().values(), [])
     for package in contents.dependencies().values():
         assert f"\n{package.name} {package.version}\n" in text
-    for words in ("NumPy Developers", "GNU LESSER GENERAL PUBLIC LICENSE", "Material Design Icons"):
+    for words in (
+        "NumPy Developers",
+        "GNU LESSER GENERAL PUBLIC LICENSE",
+        "Material Design Icons",
+        "Apache Arrow",
+    ):
         assert words in text
 
 
