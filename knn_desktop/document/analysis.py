@@ -1,36 +1,66 @@
-"""What follows from the open Project: the model, the probe's vote, the scene and the scores.
+"""The models, the probe's vote, the scene and the scores that follow from one panel's settings.
 
-Each is worked out in a job. On a small table that ends within the same event; on a large one the results
-trail the Project by a moment, so they carry their own table: `subject.plane.whole.data`.
+On a small table each arrives within the event that changed the Project. On a large one they trail it by
+a moment, so they carry their own table: `subject.plane.whole.data`.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
-from typing import TYPE_CHECKING
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
 from knn_desktop.document.cases import row_title
-from knn_desktop.document.forecasting import Forecasting
-from knn_desktop.document.layering import Layering
-from knn_desktop.document.scoring import Scoring
-from knn_desktop.document.viewing import with_view_for
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.forecasting import QueryAnalysis
+from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.parallel import on_one_core
 from knn_desktop.engine.plane import Plane
-from knn_desktop.figures.overlays import overlays_chosen
-from knn_desktop.figures.scene import Case, Scene, Subject
-from knn_desktop.figures.scores import PlaneScores
-from knn_desktop.project import Project
+from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.overlays import Overlays, overlays_chosen, slow_overlays
+from knn_desktop.figures.scene import Case, Scene, Subject, shares_coordinates
+from knn_desktop.figures.scores import PlaneScores, plane_scores
+from knn_desktop.project import PANEL_NAMES, Project, View
 
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
+WAIT, WAIT_IN_GESTURE = 0.02, 0.003
+"""Seconds that an event waits for a job, so that its result is in the same frame."""
+SCORE_DELAY_MS = 120
+SCORE_SAMPLE = 3000
+LIVE_SECONDS = 0.005
+"""A score this quick keeps up with a gesture."""
+IDLE_SECONDS = 0.3
+"""Scoring every row pauses until the Project has not changed for this long."""
+QUICK_CELLS = 5000
 
-PATIENCE, PATIENCE_IN_GESTURE = 0.02, 0.003
+
+class DocumentState(Protocol):
+    """All that derived values read of the Document, which tells them when it has changed."""
+
+    jobs: Jobs
+    project: Project
+    selection: Ints
+
+    @property
+    def in_gesture(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class _Votes:
+    subject: Subject
+    probe: tuple[float, float] | None
+    vote: Explanation | None
+    case: Case | None
+    own_view: View | None
+    """For a compared panel whose coordinates are not those of the document's view."""
 
 
 class Analysis(QObject):
@@ -39,159 +69,226 @@ class Analysis(QObject):
     vote_changed = Signal()
     scores_changed = Signal()
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._document = document
-        self.subject: Subject | None = None
-        self.problem = ""
-        """Why there is no subject, if the Project has none."""
-        self.scene: Scene | None = None
-        self.vote: Explanation | None = None
-        """At the probe, by the attributes that are drawn."""
-        self.case: Case | None = None
-        """The one selected row, by all its attributes."""
-        self._voted: tuple[Subject, tuple[float, float] | None] | None = None
-        self._layering, self._scoring = Layering(document.jobs, "layers"), Scoring(document.jobs)
-        self._layering.changed.connect(self._show_slow_layers)
-        self._scoring.changed.connect(self.scores_changed)
-        document.selection_changed.connect(self._ask)
-        self.queries = Forecasting(document)
+    def __init__(self, state: DocumentState, leader: Analysis | None = None, index: int = 0) -> None:
+        """Analyzes the Project's own settings; or, after each scene of that `leader`, `compared[index]`."""
+        super().__init__(state.jobs)
+        self.state, self._leader, self._index = state, leader, index
+        jobs, suffix = state.jobs, f" {PANEL_NAMES[index]}" if leader else ""
+        notify = jobs.refused.emit
+        self._fit = Derived[Subject](jobs, f"fit{suffix}", self._follow_fit)
+        self._votes = Derived[_Votes](jobs, f"vote{suffix}", self._follow_votes, refused=notify)
+        self._layers = Derived[Overlays](jobs, f"layers{suffix}", self._follow_layers, refused=notify)
+        self._scores = Derived[PlaneScores](jobs, f"score{suffix}", self._follow_scores, refused=notify)
+        self.queries = QueryAnalysis(jobs, f"queries{suffix} predicted")
         self.queries.marks_changed.connect(self._compose)
-        for signal in (self.subject_changed, document.changed):
-            signal.connect(lambda: self.queries.follow(self.subject))
+        self.scene: Scene | None = None
+        self._changed_at = 0.0
+        if leader:
+            leader.scene_changed.connect(self.update)
+
+    @property
+    def subject(self) -> Subject | None:
+        return self._fit.value
+
+    @property
+    def problem(self) -> str:
+        """Why there is no subject."""
+        return self._fit.problem
+
+    @property
+    def vote(self) -> Explanation | None:
+        """The vote at the probe, by the attributes that are drawn."""
+        return self._votes.value.vote if self._votes.value else None
+
+    @property
+    def case(self) -> Case | None:
+        """The one selected row, with its vote by all the attributes."""
+        return self._votes.value.case if self._votes.value else None
+
+    @property
+    def voted_subject(self) -> Subject | None:
+        """The subject whose rows `vote` and `case` name."""
+        return self._votes.value.subject if self._votes.value else None
 
     @property
     def scores(self) -> PlaneScores | None:
-        return self._scoring.scores
+        """On a large table an estimate first, and then the scores of every row."""
+        return self._scores.value
 
     @property
     def fitted_data(self) -> Dataset:
         """The table of the last fit. Counting its rows is free, where the newest would have to be walked."""
-        return self.subject.plane.whole.data if self.subject else self._document.data
+        return self.subject.plane.whole.data if self.subject else self.state.project.data
 
     @property
     def class_sizes(self) -> Ints:
         """As the last fit counted them, if the classes are still those."""
-        data, subject = self._document.data, self.subject
+        data, subject = self.state.project.data, self.subject
         if subject is not None and self.fitted_data.class_names == data.class_names:
             return subject.class_sizes
         return data.class_sizes
 
     @property
+    def is_linked(self) -> bool:
+        """Whether the document's view and probe apply to the scene."""
+        return self._votes.value is not None and self._votes.value.own_view is None
+
+    @property
     def is_current(self) -> bool:
-        """Whether nothing is left to work out."""
-        return self._scoring.is_current and not any(
-            map(self._document.jobs.is_busy, ("fit", "vote", "layers"))
-        )
+        """Whether nothing is left to compute."""
+        return not (self.scene_is_pending or self._layers.is_pending or self._scores.is_pending)
+
+    @property
+    def scene_is_pending(self) -> bool:
+        return self._fit.is_pending or self._votes.is_pending
 
     @property
     def is_behind(self) -> bool:
         """Whether the scene still shows an earlier table."""
-        return self.scene is not None and self.scene.plane.whole.data is not self._document.data
+        return self.scene is not None and self.scene.plane.whole.data is not self.state.project.data
 
     @property
-    def voted_subject(self) -> Subject | None:
-        """The subject whose rows `vote` and `case` name."""
-        return self._voted[0] if self._voted else None
+    def scores_are_stale(self) -> bool:
+        scores, subject = self.scores, self.subject
+        return scores is not None and subject is not None and self.is_stale(scores.plane is subject.plane)
 
-    @property
-    def _patience(self) -> float:
-        return PATIENCE_IN_GESTURE if self._document.in_gesture else PATIENCE
+    def is_stale(self, is_of_last_fit: bool) -> bool:
+        """Whether to dim a result because a newer one is due. One that keeps up with a drag is not."""
+        subject, project = self.subject, self._project()
+        if subject is None or project is None or (self.state.in_gesture and is_quick(subject.plane.whole)):
+            return False
+        return not is_of_last_fit or _fit_inputs(project) != self._fit.inputs
 
-    def restart(self) -> None:
-        self._document.jobs.cancel("fit")
-        self._lose_subject("")
-        self._fit()
+    def clear(self) -> None:
+        """Drops every result, so that none stands in for another document's."""
+        self._fit.clear()
 
-    def follow(self, before: Project) -> None:
-        now = self._document.project
-        self._scoring.give_way()
-        same_model = now.data is before.data and now.settings is before.settings
-        same_model &= overlays_chosen(now.layers) == overlays_chosen(before.layers)
-        if not (same_model and now.axes == before.axes and now.styles == before.styles):
-            self._fit()
-        elif now.probe != before.probe:
-            self._ask()
-        else:
-            self._compose()
-        if now.layers.mistakes != before.layers.mistakes:
-            self._find_slow_layers()
-
-    def _fit(self) -> None:
-        project, before, jobs = self._document.project, self.subject, self._document.jobs
-        self._scoring.cancel()
-        jobs.start(
-            "fit",
-            lambda _: Subject(project, before),
-            self._take_subject,
-            refused=self._lose_subject,
-            patience=self._patience,
-            yields=False,
-        )
-
-    def _take_subject(self, subject: Subject) -> None:
-        before, self.subject, self.problem = self.subject, subject, ""
-        document = self._document
-        # Not through `show`: that would start the work that is already under way here.
-        document.project = with_view_for(document.project, subject.plane, before.plane if before else None)
-        self.subject_changed.emit()
-        self._find_slow_layers()
-        self._ask()
-        self._scoring.follow(subject.plane)
-
-    def _lose_subject(self, problem: str) -> None:
-        if problem:
-            self._document.project = replace(self._document.project, view=None)
-        self.subject = self.scene = self.vote = self.case = self._voted = None
-        self.problem = problem
-        self._document.jobs.cancel("vote")
-        self._find_slow_layers()
-        self._scoring.follow(None)
-        for signal in (self.subject_changed, self.scene_changed, self.vote_changed, self.scores_changed):
-            signal.emit()
-
-    def _ask(self) -> None:
-        subject, probe, selection = self.subject, self._document.project.probe, self._document.selection
-        if subject is None:
+    def update(self) -> None:
+        """Starts the work that a change of the Project or the selection calls for."""
+        if (project := self._project()) is None:
+            self.clear()
             return
-        plane = subject.plane
-        row = _row_in_question(plane, selection)
+        self._changed_at = time.monotonic()
+        if (inputs := _fit_inputs(project)) != self._fit.requested:
+            self.state.jobs.cancel(self._scores.key)
+            before = self.subject
+            self._fit.request(inputs, lambda _: Subject(project, before), wait=self._wait, preemptible=False)
+        elif self.subject is not None:
+            self._update_scene(self.subject)
+        self._update_queries()
 
-        def work(_: Progress) -> tuple[Explanation | None, Case | None]:
-            vote = None if probe is None else plane.explain(*probe)
-            if row is None:
-                return vote, None
-            title = row_title(plane.whole.data, row)
-            at = (plane.x[row], plane.y[row]) if plane.is_drawn[row] else None
-            return vote, Case(title, at, plane.whole.explain_row(row))
+    @property
+    def _wait(self) -> float:
+        return WAIT_IN_GESTURE if self.state.in_gesture else WAIT
 
-        def done(result: tuple[Explanation | None, Case | None]) -> None:
-            (self.vote, self.case), self._voted = result, (subject, probe)
+    def _project(self) -> Project | None:
+        """Returns the Project with this panel's settings; None while there is no such panel."""
+        project = self.state.project
+        if self._leader is None:
+            return project
+        has_panel = self._index < len(project.compared)
+        return replace(project, settings=project.compared[self._index]) if has_panel else None
+
+    def _follow_fit(self) -> None:
+        self._update_queries()
+        if (subject := self.subject) is None:
+            for each in (self._scores, self._layers, self._votes):
+                each.clear()
+            self.subject_changed.emit()
             self._compose()
-            self.vote_changed.emit()
+            return
+        self.subject_changed.emit()
+        self._update_scene(subject)
+        # A slow score waits for a pause, since the next change would only cancel it.
+        is_slow = self.state.jobs.last_seconds(self._scores.key) > LIVE_SECONDS
+        work = partial(plane_scores, subject.plane, most_rows=SCORE_SAMPLE)
+        debounce = SCORE_DELAY_MS if is_slow else 0
+        self._scores.request(subject, work, debounce_ms=debounce, throttle_ms=SCORE_DELAY_MS)
 
-        self._document.jobs.start("vote", work, done, patience=self._patience, yields=False)
+    def _update_queries(self) -> None:
+        if self._leader is None:
+            self.queries.update(self.subject, self.state.project, self.state.in_gesture)
 
-    def _find_slow_layers(self) -> None:
-        subjects = [self.subject] if self.subject else []
-        self._layering.follow(subjects, self._document.project.layers, self._patience)
+    def _update_scene(self, subject: Subject) -> None:
+        project, leader = self.state.project, self._leader
+        if titles := slow_overlays(subject.plane, project.layers):
+            work = partial(subject.draw_slow_overlays, project.layers)
+            self._layers.request((subject, titles), work, title=next(iter(titles.values())), wait=self._wait)
+        else:
+            self._layers.clear()
+        row = None if leader else _row_in_question(subject.plane, self.state.selection)
+        reference = leader.subject if leader else None
+        inputs, vote = (
+            (subject, project.probe, row, reference),
+            partial(_vote, subject, project, row, reference),
+        )
+        if not self._votes.request(inputs, vote, wait=self._wait, preemptible=False):
+            self._compose()
 
-    def _show_slow_layers(self) -> None:
+    def _follow_votes(self) -> None:
+        self._compose()
+        self.vote_changed.emit()
+
+    def _follow_layers(self) -> None:
         if self.voted_subject is self.subject:
             self._compose()
 
     def _compose(self) -> None:
-        if self._voted is None:
-            return
-        subject, probe = self._voted
-        project, slow = replace(self._document.project, probe=probe), self._layering.found.get(subject)
-        scene = Scene.compose(project, subject, self.vote, self.case, slow)
-        self.scene = scene.with_queries((*self.queries.marks, *self.queries.case_marks))
+        votes, project, layers = self._votes.value, self.state.project, self._layers
+        if votes is None:
+            self.scene = None
+        else:
+            project = replace(project, probe=votes.probe, view=votes.own_view or project.view)
+            slow = layers.value if layers.value and layers.inputs[0] is votes.subject else None
+            scene = Scene.compose(project, votes.subject, votes.vote, votes.case, slow)
+            self.scene = scene.with_queries((*self.queries.marks, *self.queries.case_marks))
         self.scene_changed.emit()
+
+    def _follow_scores(self) -> None:
+        scores = self.scores
+        self.scores_changed.emit()
+        if scores and scores.whole.sampled and self._leader is None and not self._scores.is_stale:
+            work = partial(self._score_every_row, scores.plane)
+            self._scores.request(scores.plane, work, title="Scoring every row")
+
+    def _score_every_row(self, plane: Plane, progress: Progress) -> PlaneScores | None:
+        """It can take minutes, so it uses one core, and pauses while the user works."""
+
+        def report_or_pause(fraction: float) -> None:
+            progress(fraction)
+            while time.monotonic() - self._changed_at < IDLE_SECONDS:
+                time.sleep(IDLE_SECONDS / 10)
+                progress(fraction)
+
+        with on_one_core():
+            return plane_scores(plane, report_or_pause)
+
+
+def is_quick(model: Model) -> bool:
+    """Whether its table is so small that results keep coming during a drag."""
+    return len(model.data) * len(model.data.attributes) <= QUICK_CELLS
+
+
+def _fit_inputs(project: Project) -> object:
+    return project.data, project.settings, project.axes, project.styles, overlays_chosen(project.layers)
+
+
+def _vote(
+    subject: Subject, project: Project, row: int | None, reference: Subject | None, _: Progress
+) -> _Votes:
+    """Explains the probe and the row. The view and the probe are in the coordinates of `reference`."""
+    plane, case = subject.plane, None
+    if reference is not None and not shares_coordinates(plane, reference.plane):
+        return _Votes(subject, None, None, None, fitted_view(plane, project.queries))
+    if row is not None:
+        at = (plane.x[row], plane.y[row]) if plane.is_drawn[row] else None
+        case = Case(row_title(plane.whole.data, row), at, plane.whole.explain_row(row))
+    vote = None if project.probe is None else plane.explain(*project.probe)
+    return _Votes(subject, project.probe, vote, case, None)
 
 
 def _row_in_question(plane: Plane, selection: Ints) -> int | None:
-    """The one selected row, if it has no target or the map cannot show its vote."""
+    """Returns the one selected row, if it has no target or the map cannot show its vote."""
     data = plane.whole.data
     if len(selection) != 1 or not len(data.labeled) or not len(rows := data.rows_of(selection)):
         return None

@@ -1,9 +1,8 @@
 """What the user can do to columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -24,8 +23,6 @@ from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.project_roles import with_target
 from knn_desktop.files.wording import all_quoted, quoted
 from knn_desktop.project import ColumnKind, Project
-
-PATIENCE = 0.05
 
 
 def customs_of(document: Document, name: str = "") -> ReadOptions:
@@ -95,7 +92,7 @@ def set_kind(document: Document, name: str, kind: str) -> None:
         if remark:
             document.notify(remark.strip())
 
-    in_background(document, f"Changing {name}", work, done)
+    document.prepare(f"Changing {name}", work, done)
 
 
 def _converted_like(
@@ -151,7 +148,7 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
         document.do("Change target", SetFields(fields if axes == project.axes else {**fields, **NEW_PLANE}))
         document.set_brush(value=usual_value(document.data))
 
-    in_background(document, "Changing the target", work, done)
+    document.prepare("Changing the target", work, done)
 
 
 def _with_target(
@@ -189,21 +186,6 @@ def _restored(column: Column, former: ColumnKind) -> Column:
             )
             column = column if losses else replace(numbers, kind=former.kind)
     return replace(column, used=former.used)
-
-
-def in_background(
-    document: Document, title: str, work: Callable[[Progress], Any], done: Callable[[Any], None]
-) -> None:
-    """For an edit that takes work to prepare, and holds only for the table as it is now."""
-    data = document.data
-
-    def finish(result: object) -> None:
-        with document.refusals():
-            if document.data is not data:
-                raise InputError("The table changed in the meantime. Make that choice again.")
-            done(result)
-
-    document.jobs.start("columns", work, finish, title=title, patience=PATIENCE)
 
 
 def _replace(document: Document, step: str, column: Column, *more: Edit) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -16,18 +16,21 @@ from knn_desktop.document.analysis import Analysis
 from knn_desktop.document.edits import Edit, SetFields
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.learning import Learning
-from knn_desktop.document.origin import Origin
+from knn_desktop.document.sources import Origin, SecondFile, Sources
 from knn_desktop.document.step import Step
 from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
+from knn_desktop.document.viewing import with_view_for
 from knn_desktop.document.writes import Writes
 from knn_desktop.engine.arrays import Ints, ascending
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.project import Project
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.plane import Plane
+from knn_desktop.files.reading import Reading
+from knn_desktop.project import PANEL_NAMES, Project
 
-if TYPE_CHECKING:
-    from knn_desktop.files.reading import Reading
-
+Result = TypeVar("Result")
+PREPARE_WAIT = 0.05
+"""Seconds that an event waits for an edit to be prepared."""
 NO_ROWS: Ints = np.empty(0, np.intp)
 ANSWER_HIDDEN = "The answer is hidden. Press H to show it."
 
@@ -61,7 +64,13 @@ class Document(QObject):
         self.hides_answer = False
         """Whether views withhold predictions, neighbors and distances, for a class to work out."""
         self.analysis = Analysis(self)
+        self.analysis.subject_changed.connect(self._fit_view)  # before any view watches it
+        self._plane: Plane | None = None
+        self.compared = [Analysis(self, self.analysis, index) for index in range(len(PANEL_NAMES) - 1)]
+        """For the settings in `project.compared`; those past its end are idle."""
         self.learning = Learning(self)
+        for signal in (self.data_changed, self.settings_changed):
+            signal.connect(self.learning.cancel_outdated)
         self.open(project, name)
 
     def open(
@@ -73,8 +82,8 @@ class Document(QObject):
         origin: Origin | None = None,
     ) -> None:
         """Starts afresh. `path` and `reading` say where an imported table came from, and how it was read."""
-        self.project, self.name, self.path, self.reading = project, name, path, reading
-        self.origin = origin
+        self.project, self.name, self.path, self.sources = project, name, path, Sources(origin, reading)
+        self.analysis.queries.file = None  # SHIM
         self.selection = self.highlight = NO_ROWS
         """Row ids, ascending."""
         self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
@@ -90,7 +99,10 @@ class Document(QObject):
         """Whether it has a .knn file, which keeps every choice as well as the table."""
         self.writes.forget_files()
         self.history.clear()
-        self.analysis.restart()
+        for each in (*self.compared, self.analysis):
+            each.clear()
+        self.analysis.update()
+        self.learning.clear()
         for signal in (self.opened, self.data_changed, self.settings_changed, self.changed):
             signal.emit()
         for signal in (self.selection_changed, self.brush_changed, self.saved_changed):
@@ -100,18 +112,53 @@ class Document(QObject):
     def data(self) -> Dataset:
         return self.project.data
 
-    def do(self, name: str, *edits: Edit, joins: bool = False) -> None:
+    @property
+    def origin(self) -> Origin | None:
+        return self.sources.origin
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.sources.reading
+
+    @property
+    def second_file(self) -> SecondFile | None:
+        return self.sources.second_file
+
+    @property
+    def analyses(self) -> list[Analysis]:
+        """One for each panel, in order."""
+        chosen, count = self.project.panel, len(self.project.compared)
+        return [*self.compared[:chosen], self.analysis, *self.compared[chosen:count]]
+
+    def do(self, name: str, *edits: Edit, joins: bool = False, sources: Sources | None = None) -> None:
         """Applies the edits as one step, or as part of the gesture under way. A refusal applies none.
 
-        With `joins`, a quick run of steps of one name becomes one.
+        With `joins`, a quick run of steps of one name becomes one. `sources` are those of newly read rows.
         """
         step = self._gesture or Step(name, self._apply, joins)
         before = self.data
-        self._apply(edits, step)
+        self._apply(step, edits, sources)
         if self.data is not before:
             step.revision = object()
         if step is not self._gesture:
             self.history.push(step)
+
+    def prepare(
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        key: str = "edit",
+    ) -> None:
+        """Runs the slow part of an edit in a job, and then `done`, unless the table has changed meanwhile."""
+        data = self.data
+
+        def finish(result: Result) -> None:
+            if self.data is not data:
+                raise InputError("The table changed in the meantime. Make that choice again.")
+            done(result)
+
+        self.jobs.start(key, work, finish, title=title, patience=PREPARE_WAIT)
 
     def change_settings(self, name: str, **changes: Any) -> None:
         with self.refusals():
@@ -168,6 +215,7 @@ class Document(QObject):
         ids = self.data.present(ascending(np.asarray(ids, np.intp)))
         if not np.array_equal(ids, self.selection):
             self.selection = ids
+            self.analysis.update()
             self.selection_changed.emit()
 
     def light_up(self, ids: Ints) -> None:
@@ -218,9 +266,9 @@ class Document(QObject):
     def last_table_step(self) -> QUndoCommand | None:
         return next((step for step in self._steps() if step.changes_table), None)
 
-    def mark_saved(self, revision: object, project: Project, as_project: bool = True) -> None:
-        """A file gives back this `revision` of the table. Choices that differ from `project` are unsaved."""
-        self._saved_revision, self._was_saved = revision, True
+    def mark_saved(self, revision: object, project: Project, as_project: bool = True, name: str = "") -> None:
+        """Records that a file holds this `revision` of the table, with the choices of `project`."""
+        self.name, self._saved_revision, self._was_saved = name or self.name, revision, True
         self.saved, self.is_project = project, as_project
         self.saved_changed.emit()
 
@@ -244,7 +292,7 @@ class Document(QObject):
 
     def _steps(self) -> Iterator[Step]:
         """Those that are applied, the newest first."""
-        commands = (self.history.command(place) for place in reversed(range(self.history.index())))
+        commands = (self.history.command(index) for index in reversed(range(self.history.index())))
         return (command for command in commands if isinstance(command, Step))
 
     def _pass_ids_in_use(self) -> None:
@@ -252,12 +300,15 @@ class Document(QObject):
         if dropped := self.project.settings.dropped:  # a saved project may name rows deleted since
             self._next_id = max(self._next_id, int(dropped.ids.max(initial=-1)) + 1)
 
-    def _apply(self, edits: Iterable[Edit], step: Step) -> None:
+    def _apply(self, step: Step, edits: Iterable[Edit], sources: Sources | None) -> None:
         project, inverses = self.project, []
         for edit in edits:
             project, inverse = edit.apply(project)
             inverses.append(inverse)
         step.record(inverses)
+        if sources is not None:
+            step.sources, self.sources = step.sources or self.sources, sources
+            self.analysis.queries.file = sources.second_file  # SHIM
         self._become(project)
 
     def _become(self, project: Project) -> None:
@@ -268,7 +319,7 @@ class Document(QObject):
         selection = self.selection
         if data.ids is not before.data.ids:
             self.selection = data.present(selection)
-        self.analysis.follow(before)
+        self.analysis.update()
         if data is not before.data or project.styles != before.styles:
             self.data_changed.emit()
         if project.settings is not before.settings:
@@ -276,6 +327,15 @@ class Document(QObject):
         if len(selection) != len(self.selection):
             self.selection_changed.emit()
         self.changed.emit()
+
+    def _fit_view(self) -> None:
+        """Gives a new plane a view. It announces no change: the scene that shows it is about to be made."""
+        subject, before = self.analysis.subject, self._plane
+        self._plane = subject.plane if subject else None
+        if subject is not None:
+            self.project = with_view_for(self.project, subject.plane, before)
+        elif self.analysis.problem:
+            self.project = replace(self.project, view=None)
 
 
 def usual_value(data: Dataset) -> float:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from knn_desktop.document.document import Document
 from knn_desktop.document.edits import Edit, SetCells, SetQueries
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
@@ -15,9 +16,6 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.wording import all_quoted
 from knn_desktop.project import Project
-
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
 
 
 def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None = None) -> dict[str, Any]:

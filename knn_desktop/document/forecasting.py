@@ -1,116 +1,97 @@
-"""Keeps the predictions for the Project's queries up to date."""
+"""The predictions for the Project's queries, and their marks on the canvas."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING
+from PySide6.QtCore import QObject, Signal
 
-from PySide6.QtCore import QObject, QTimer, Signal
-
+from knn_desktop.document.derived.value import REST_MS, Derived
+from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.plane import Axes
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.forecast import Forecast
 from knn_desktop.figures.scene import Subject
 from knn_desktop.files.query_checks import QueryCheck
+from knn_desktop.project import Project
 
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
-    from knn_desktop.document.second_file import SecondFile
-
-LANE = "forecast"
-REST_MS = 80
-"""During a gesture, the work waits until the pointer has rested this long."""
+CANCELED = "Predicting was canceled. The next change starts it again."
 
 
-class Forecasting(QObject):
+class _Predicted(NamedTuple):
+    forecast: Forecast
+    check: QueryCheck
+    marks: Drawing
+    axes: Axes
+
+
+class QueryAnalysis(QObject):
     changed = Signal()
     marks_changed = Signal()
     outdated = Signal()
+    file: Any = None  # SHIM
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._document = document
-        self.forecast: Forecast | None = None
-        self.check: QueryCheck | None = None
-        """Of the forecast's queries against its table."""
-        self.file: SecondFile | None = None
-        self.is_stale = False
-        """Whether a newer forecast is on its way."""
-        self.problem = ""
-        """Why the queries have no predictions, if they have none."""
-        self.marks: Drawing = ()
+    def __init__(self, jobs: Jobs, key: str) -> None:
+        super().__init__(jobs)
+        self._predicted = Derived[_Predicted](jobs, key, self.marks_changed.emit, if_canceled=CANCELED)
+        self._predicted.changed.connect(self.changed)
+        self._predicted.outdated.connect(self.outdated)
+        self._axes: Axes | None = None
         self.case_marks: Drawing = ()
         """A typed or picked query, with lines to its neighbors."""
-        self._asked: tuple[Subject | None, Dataset | None] = (None, None)
-        self._rest = QTimer(self, singleShot=True, interval=REST_MS)
-        self._rest.timeout.connect(self._predict)
-        document.jobs.canceled.connect(self._drop_stale)
-        document.opened.connect(lambda: self.swap_file(None))
 
-    def swap_file(self, file: SecondFile | None) -> SecondFile | None:
-        """Returns the one that it replaces."""
-        before, self.file = self.file, file
-        return before
+    @property
+    def forecast(self) -> Forecast | None:
+        return self._predicted.value.forecast if self._predicted.value else None
 
-    def follow(self, subject: Subject | None) -> None:
-        queries, (before, earlier) = self._document.project.queries, self._asked
-        if (subject, queries) == self._asked:
-            return
-        if subject and queries and subject.plane.whole.data.conventions != self._document.data.conventions:
-            return  # the queries have followed a change that the model has yet to follow
-        self._asked = subject, queries
-        is_moved = subject is None or before is None or subject.plane.axes != before.plane.axes
-        if is_moved:
-            self.marks = self.case_marks = ()
+    @property
+    def check(self) -> QueryCheck | None:
+        """What is odd about the predicted queries, given their table."""
+        return self._predicted.value.check if self._predicted.value else None
+
+    @property
+    def marks(self) -> Drawing:
+        predicted = self._predicted.value
+        return predicted.marks if predicted and predicted.axes == self._axes else ()
+
+    @property
+    def problem(self) -> str:
+        """Why the queries have no predictions."""
+        return self._predicted.problem
+
+    @property
+    def is_stale(self) -> bool:
+        return self._predicted.is_stale
+
+    def update(self, subject: Subject | None, project: Project, in_gesture: bool) -> None:
+        queries, before = project.queries, self._predicted.value
+        if (axes := subject.plane.axes if subject else None) != self._axes:
+            self._axes, self.case_marks = axes, ()
         if subject is None or queries is None:
-            self._document.jobs.cancel(LANE)
-            if earlier is not None:
-                self._take(None, ())
-            return
-        self.is_stale = True
-        if self._document.in_gesture:
-            self._rest.start()
-        else:
-            self._predict()
-        if self.is_stale:
-            self.outdated.emit()
+            self._predicted.clear()
+        # With other conventions, the queries have followed a change that the model has yet to follow.
+        elif subject.plane.whole.data.conventions == project.data.conventions:
+            self._predicted.request(
+                (subject, queries),
+                lambda progress: _predict(subject, queries, before, progress),
+                title="Predicting the queries",
+                debounce_ms=REST_MS if in_gesture else 0,
+            )
 
     def show_case(self, marks: Drawing) -> None:
         if marks or self.case_marks:
             self.case_marks = marks
             self.marks_changed.emit()
 
-    def _predict(self) -> None:
-        (subject, queries), forecast, check = self._asked, self.forecast, self.check
-        if subject is None or queries is None:
-            return
 
-        def work(progress: Progress) -> tuple[Forecast, Drawing, QueryCheck]:
-            model = subject.plane.whole
-            is_same = forecast and (forecast.queries, forecast.model.data) == (queries, model.data)
-            if forecast and is_same and forecast.model.settings == model.settings:
-                fresh = forecast
-            else:
-                fresh = Forecast.of(model, queries, progress)
-            checked = check if check and is_same else QueryCheck(model.data).add(queries)
-            return fresh, fresh.marks(subject.plane, subject.palette), checked
-
-        self._document.jobs.start(
-            LANE,
-            work,
-            lambda result: self._take(*result),
-            refused=lambda problem: self._take(None, (), problem=problem),
-            title="Predicting the queries",
-        )
-
-    def _drop_stale(self, lane: str) -> None:
-        if lane == LANE:
-            self._take(None, (), problem="Predicting was canceled. The next change starts it again.")
-
-    def _take(
-        self, forecast: Forecast | None, marks: Drawing, check: QueryCheck | None = None, problem: str = ""
-    ) -> None:
-        self.check, self.is_stale = check, False
-        self.forecast, self.marks, self.problem = forecast, marks, problem
-        self.marks_changed.emit()
-        self.changed.emit()
+def _predict(subject: Subject, queries: Dataset, before: _Predicted | None, progress: Progress) -> _Predicted:
+    """Predicts, checks and draws the queries. What still holds is taken from `before`."""
+    model = subject.plane.whole
+    if before and (before.forecast.queries, before.forecast.model.data) != (queries, model.data):
+        before = None
+    if before and before.forecast.model.settings == model.settings:
+        forecast = before.forecast
+    else:
+        forecast = Forecast.of(model, queries, progress)
+    check = before.check if before else QueryCheck(model.data).add(queries)
+    return _Predicted(forecast, check, forecast.marks(subject.plane, subject.palette), subject.plane.axes)

@@ -43,8 +43,6 @@ class Jobs(QObject):
 
     changed = Signal()
     """A job with a title started or ended."""
-    canceled = Signal(str)
-    """A lane's result will not come after all."""
     refused = Signal(str)
     _put_off = Signal(object)
     _ended = Signal(object)
@@ -71,7 +69,7 @@ class Jobs(QObject):
         patience: float = 0.0,
         yields: bool = True,
     ) -> None:
-        """Runs `work` in a thread, then `done` in the window's thread, or `refused` on an InputError.
+        """Runs `work` in a thread, then `done` in the window's thread, or `refused` if either refuses.
 
         A job with a `title` shows its progress and can be canceled. One that ends within `patience` seconds
         is delivered before this returns, so that quick work lands in the same frame. A job is canceled by
@@ -100,10 +98,8 @@ class Jobs(QObject):
         newest = self._waiting.pop(lane, running)
         was_wanted, running.is_canceled = not newest.is_canceled, True
         self.changed.emit()
-        if was_wanted and not quietly:
-            self.canceled.emit(lane)
-            if newest.canceled:
-                newest.canceled()
+        if was_wanted and newest.canceled and not quietly:
+            newest.canceled()
 
     def finish(self, lane: str) -> None:
         """Blocks until the lane's jobs have ended and been delivered. Not for a lane that uses `patience`."""
@@ -165,8 +161,6 @@ class Jobs(QObject):
         if job.is_canceled:
             return
         try:
-            result = future.result()
+            job.done(future.result())
         except InputError as error:
             job.refused(str(error))
-        else:
-            job.done(result)

@@ -1,32 +1,32 @@
-"""Learning from the open table, in a process that Cancel can end, and applying what was learned."""
+"""Learning from the open table, in a process that Cancel can end."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from knn_desktop.document.edits import SetFields
+from knn_desktop.document.analysis import DocumentState
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.learning.nested import Outcome, honest_score, learn_and_score
 from knn_desktop.engine.learning.process import Worker, run_apart
-from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
-
-LEARN, HONEST, BEST = "learn", "honest", "best"
-"""The lanes of the jobs."""
+LEARN, BEST = "learn", "best"
+"""The keys of the jobs."""
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """What one method learned from a table, starting from some settings."""
+
     data: Dataset
     start: Settings
     outcome: Outcome
@@ -36,16 +36,26 @@ class Learning(QObject):
     changed = Signal()
     """There is a new finding or honest score."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._document = document
+    def __init__(self, state: DocumentState) -> None:
+        super().__init__(state.jobs)
+        self._state, self._jobs = state, state.jobs
         self.findings: dict[str, Finding] = {}
         """The latest of each method."""
-        self._honest: tuple[Dataset, Settings, Score] | None = None
+        self._honest = Derived[Score](
+            self._jobs, "honest", self.changed.emit, refused=self._jobs.refused.emit
+        )
         self._spare: SimpleQueue[Worker] = SimpleQueue()
-        document.opened.connect(self._start_afresh)
-        document.data_changed.connect(self._drop_stale_jobs)
-        document.settings_changed.connect(self._drop_stale_jobs)
+
+    def clear(self) -> None:
+        self._jobs.cancel(LEARN)
+        self._honest.clear()
+        self.findings = {}
+        self.changed.emit()
+
+    def cancel_outdated(self) -> None:
+        """Stops the jobs whose results would not hold after a change of the table or the settings."""
+        self._honest.cancel()
+        self._jobs.cancel(BEST)
 
     def stand_by(self, is_likely: bool) -> None:
         """Keeps a process ready while the user is likely to learn, since starting one takes seconds."""
@@ -61,8 +71,7 @@ class Learning(QObject):
             return None
 
     def run(self, name: str, seed: int = 0) -> None:
-        document = self._document
-        data, settings = document.data, document.project.settings
+        data, settings = self._state.project.data, self._state.project.settings
 
         def done(outcome: Outcome) -> None:
             self.findings[name] = Finding(data, settings, outcome)
@@ -74,90 +83,38 @@ class Learning(QObject):
                 learn_and_score, name, data, settings, seed, progress=progress, worker=self._take_spare()
             )
 
-        document.jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
+        self._jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
 
     def holds(self, finding: Finding) -> bool:
         """Whether applying it would overwrite nothing but other findings from the same start."""
         outcomes = [f.outcome for f in self.findings.values() if f.start == finding.start]
         results = [settings for o in outcomes for settings in (o.settings, *(t.settings for t in o.trials))]
-        return finding.data is self._document.data and self._document.project.settings in [
-            finding.start,
-            *results,
-        ]
-
-    def apply(self, finding: Finding, trial: int | None = None) -> None:
-        """As one step in the history. `trial` names one of Tune's runners-up."""
-        document, outcome = self._document, finding.outcome
-        settings = outcome.settings if trial is None else outcome.trials[trial].settings
-        if self.holds(finding) and settings != document.project.settings:
-            changes: dict[str, Any] = {"settings": settings}
-            if axes := self._axes_for(settings):
-                changes["axes"] = axes
-            document.do(f"Apply {methods.METHODS[outcome.method].label}", SetFields(changes))
-
-    def forget(self) -> None:
-        settings = self._document.project.settings
-        self._document.do("Forget what was learned", SetFields({"settings": settings.unlearned()}))
-
-    def choose_best(self, setting: str) -> None:
-        """Sets "k" or "width" to its best value."""
-        document = self._document
-        data, settings = document.data, document.project.settings
-
-        def done(best: Settings) -> None:
-            if getattr(best, setting) == getattr(settings, setting):
-                document.notify(f"{setting} = {getattr(best, setting):g} is already the best.")
-            else:
-                document.do(f"Choose the best {setting}", SetFields({"settings": best}))
-
-        document.jobs.start(
-            BEST,
-            lambda progress: methods.learn(f"best-{setting}", data, settings, progress=progress),
-            done,
-            title=f"Finding the best {setting}",
-        )
+        project = self._state.project
+        return finding.data is project.data and project.settings in [finding.start, *results]
 
     @property
     def honest(self) -> Score | None:
-        """The nested score of the table and settings as they are now, if it is known."""
-        known = [
-            (f.data, f.outcome.settings, f.outcome.after)
-            for f in self.findings.values()
-            if f.outcome.found_something
-        ]
-        for data, settings, score in known + ([self._honest] if self._honest else []):
-            if data is self._document.data and settings == self._document.project.settings:
-                return score
-        return None
+        """The nested cross-validation score of the table and settings as they are now, if it is known."""
+        now = self._state.project.data, self._state.project.settings
+        for finding in self.findings.values():
+            if finding.outcome.found_something and (finding.data, finding.outcome.settings) == now:
+                return finding.outcome.after
+        return self._honest.value if self._honest.inputs == now else None
 
     def score_honestly(self) -> None:
-        data, settings = self._document.data, self._document.project.settings
-
-        def done(score: Score) -> None:
-            self._honest = data, settings, score
-            self.changed.emit()
-
-        self._document.jobs.start(
-            HONEST,
-            lambda progress: run_apart(honest_score, data, settings, progress=progress),
-            done,
+        now = self._state.project.data, self._state.project.settings
+        self._honest.cancel()  # so that one that the user canceled starts again
+        self._honest.request(
+            now,
+            lambda progress: run_apart(honest_score, *now, progress=progress),
             title="Scoring on held-out rows",
         )
 
-    def _axes_for(self, settings: Settings) -> Axes | None:
-        """The two heaviest attributes, if one that is drawn has lost its weight."""
-        data = self._document.data
-        axes, weights = self._document.project.axes.fitting(data), settings.weights_by_name(data)
-        if axes.x is None or axes.y is None or len(weights) <= 2 or (weights[axes.x] and weights[axes.y]):
-            return None
-        x, y = sorted(weights, key=lambda name: -weights[name])[:2]
-        return Axes(x, y, by_score=True)
+    def apply(self, *given: Any) -> None:  # SHIM
+        import_module("knn_desktop.document.settings").apply_finding(self._state, *given)  # SHIM
 
-    def _drop_stale_jobs(self) -> None:
-        for lane in (HONEST, BEST):
-            self._document.jobs.cancel(lane)
+    def forget(self) -> None:  # SHIM
+        import_module("knn_desktop.document.settings").forget_learning(self._state)  # SHIM
 
-    def _start_afresh(self) -> None:
-        self._document.jobs.cancel(LEARN)
-        self.findings, self._honest = {}, None
-        self.changed.emit()
+    def choose_best(self, name: str) -> None:  # SHIM
+        import_module("knn_desktop.document.settings").choose_best(self._state, name)  # SHIM

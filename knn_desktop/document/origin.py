@@ -1,56 +1,23 @@
-"""Where the open table came from, and reading it again in another way."""
+"""Reading the open table again, in another way."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from PySide6.QtGui import QUndoCommand
-
-from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits import SetFields
 from knn_desktop.document.following import fields_for, settings_for
-from knn_desktop.document.second_file import name_of, queries_read_again, require_lasting, setting_queries
+from knn_desktop.document.second_file import queries_read_again
+from knn_desktop.document.sources import Origin, SecondFile, Sources, require_lasting
 from knn_desktop.document.viewing import NEW_PLANE
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
-from knn_desktop.files.options import ReadOptions, Source
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.reading import Reading, read
 from knn_desktop.project import Project
-
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
-
-
-@dataclass(frozen=True, eq=False)
-class Origin:
-    source: Source
-    options: ReadOptions
-    """What the user chose; the rest was guessed."""
-    table_step: QUndoCommand | None = None
-    """The document's `last_table_step` when it was read."""
-
-    @property
-    def name(self) -> str:
-        return name_of(self.source)
-
-
-@dataclass(frozen=True, eq=False)
-class SetOrigin(Edit):
-    """Lets the notes on a table follow it through undo."""
-
-    changes_table = False
-    document: Document
-    origin: Origin | None
-    reading: Reading | None
-
-    def apply(self, project: Project) -> tuple[Project, Edit]:
-        document = self.document
-        inverse = SetOrigin(document, document.origin, document.reading)
-        document.origin, document.reading = self.origin, self.reading
-        return project, inverse
 
 
 def is_edited(document: Document) -> bool:
@@ -77,9 +44,9 @@ def options_in_force(document: Document) -> ReadOptions:
 def read_again(document: Document, options: ReadOptions) -> None:
     """As one step, with the queries. The settings, the colors and, where they fit, the axes stay."""
     assert document.origin is not None
-    origin, before, file = document.origin, document.project, document.analysis.queries.file
+    origin, before, file = document.origin, document.project, document.second_file
 
-    def work(progress: Progress) -> tuple[Reading, Axes, list[Edit], str]:
+    def work(progress: Progress) -> tuple[Reading, Axes, SecondFile | None, Dataset | None, str]:
         require_lasting(origin.source)
         reading = read(origin.source, options, lambda done: progress(0.7 * done))
         data = _with_aliases_of(before.data, reading.data)
@@ -88,24 +55,29 @@ def read_again(document: Document, options: ReadOptions) -> None:
         )
         settings = settings_for(before.settings, before.data, data, _names_in(data, before.data))
         axes = axes_for(before, data, settings, lambda done: progress(0.85 + 0.15 * done))
-        return replace(reading, data=data), axes, setting_queries(document, second, queries), remark
+        return replace(reading, data=data), axes, second, queries, remark
 
-    def done(result: tuple[Reading, Axes, list[Edit], str]) -> None:
-        (reading, axes, for_queries, remark), project = result, document.project
+    def done(result: tuple[Reading, Axes, SecondFile | None, Dataset | None, str]) -> None:
+        (reading, axes, second, queries, remark), project = result, document.project
         if document.origin is not origin:
             return
         if project.data is not before.data or project.queries is not before.queries:
             document.refuse("The table was edited while it was being read again, so it stays as it is.")
             return
         old, data = project.data, reading.data
-        fields = {**fields_for(project, data, _names_in(data, old)), "axes": axes, **NEW_PLANE}
+        fields = {
+            **fields_for(project, data, _names_in(data, old)),
+            "axes": axes,
+            "queries": queries,
+            **NEW_PLANE,
+        }
         if len(data) != len(old) or (data.ids != old.ids).any():
             # Dropped rows go by their ids, which now name other rows.
             fields["settings"] = replace(fields["settings"], dropped=None)
             fields["compared"] = tuple(replace(each, dropped=None) for each in fields["compared"])
         fresh = Origin(origin.source, options, document.last_table_step)
         document.select(data.ids[:0])
-        document.do("Read again", SetOrigin(document, fresh, reading), SetFields(fields), *for_queries)
+        document.do("Read again", SetFields(fields), sources=Sources(fresh, reading, second))
         if remark:
             document.refuse(remark)
 
@@ -125,10 +97,10 @@ def axes_for(before: Project, data: Dataset, settings: Settings, progress: Progr
 def _names_in(data: Dataset, old: Dataset) -> dict[str, str]:
     """What each column of the old table is called now that it has been read again."""
     names = {}
-    for place, name in enumerate(old.names):
+    for index, name in enumerate(old.names):
         written = (*old.conventions.of(name).former_names, name)[0]
         is_gone = data.find(written) is None and len(data.columns) == len(old.columns)
-        names[name] = data.columns[place].name if is_gone else written
+        names[name] = data.columns[index].name if is_gone else written
     return names
 
 

@@ -6,7 +6,7 @@ import io
 import numpy as np
 
 from knn_desktop.document.cells import Typed, fill_cells, typed_into
-from knn_desktop.document.columns import customs_of, in_background
+from knn_desktop.document.columns import customs_of
 from knn_desktop.document.document import Document
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.engine.errors import InputError, Progress, stage
@@ -40,7 +40,7 @@ def paste_block(document: Document, ids: Ints, place: int, text: str) -> None:
         fill_cells(document, "Paste", filled, typed)
         document.select(filled)
 
-    in_background(document, "Pasting", work, done)
+    document.prepare("Pasting", work, done)
 
 
 def _columns_of(text: str, names: list[str], progress: Progress) -> list[list[str]]:

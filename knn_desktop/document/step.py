@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtGui import QUndoCommand
 
 from knn_desktop.document.edits import Edit
+from knn_desktop.document.sources import Sources
 
 RUN_OF_CHANGES = 0.6
 """Seconds within which changes to one setting, as from a held key, are one step."""
@@ -16,10 +17,14 @@ RUN_OF_CHANGES = 0.6
 class Step(QUndoCommand):
     """It holds only the edits that lead to its other side, which are applied from the last."""
 
-    def __init__(self, name: str, apply: Callable[[Iterable[Edit], Step], None], joins: bool = False) -> None:
+    def __init__(
+        self, name: str, apply: Callable[[Step, Iterable[Edit], Sources | None], None], joins: bool = False
+    ) -> None:
         """`apply` changes the document, and has the step record the inverse of each edit."""
         super().__init__(name)
         self.edits: list[Edit] = []
+        self.sources: Sources | None = None
+        """Those of its other side, if it changes them."""
         self.revision: object = None
         """Stands for the table after this step, if the step replaces it in any way."""
         self._apply, self._joins, self._is_applied, self._time = apply, joins, True, time.monotonic()
@@ -55,5 +60,5 @@ class Step(QUndoCommand):
         return True
 
     def _cross(self) -> None:
-        edits, self.edits = self.edits, []
-        self._apply(reversed(edits), self)
+        edits, sources, self.edits, self.sources = self.edits, self.sources, [], None
+        self._apply(self, reversed(edits), sources)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from knn_desktop.document.origin import require_lasting
+from knn_desktop.document.sources import require_lasting
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.options import Pasted, ReadOptions, Source
 from knn_desktop.files.reading import Reading, naming, read

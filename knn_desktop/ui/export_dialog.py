@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import MM_PER_INCH, FigureOptions
@@ -14,9 +15,9 @@ from knn_desktop.ui import theme
 from knn_desktop.ui.controls import Choice, dialog_buttons
 from knn_desktop.ui.export_choices import ExportChoices
 from knn_desktop.ui.labels import plain_label
+from knn_desktop.ui.panels.layouts import hbox, vbox
 
 PREVIEW_DELAY_MS = 120
-LANE = "preview"
 FORMAT_TIPS = {
     "png": "Pixels, for any program",
     "svg": "Shapes and text, to edit",
@@ -24,7 +25,7 @@ FORMAT_TIPS = {
 }
 
 
-class Preview(QWidget):
+class FigurePreview(QWidget):
     resized = Signal()
 
     def __init__(self) -> None:
@@ -79,7 +80,11 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export Figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._pictures = document, pictures
-        self.choices, self.preview, self.facts = ExportChoices(options), Preview(), plain_label(muted=True)
+        self.choices, self.preview, self.facts = (
+            ExportChoices(options),
+            FigurePreview(),
+            plain_label(muted=True),
+        )
         self.plot = Choice("Figure", "Which of the plots on screen", [(name, name, "") for name in pictures])
         self.kind = Choice(
             "Format", "The kind of file", [(each, each.upper(), FORMAT_TIPS[each]) for each in FORMATS]
@@ -99,22 +104,14 @@ class ExportDialog(QDialog):
         self.export_button = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.export_button.setToolTip("Choose a file, and write the figure to it")
 
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        top.setSpacing(16)
-        top.addWidget(self.preview, 1)
-        top.addWidget(self.choices)
-        bottom.addWidget(self.facts, 1)
-        bottom.addWidget(buttons)
-        column.addLayout(top, 1)
-        column.addLayout(bottom)
+        top = hbox((self.preview, 1), self.choices, spacing=16)
+        vbox((top, 1), hbox((self.facts, 1), buttons), parent=self, margins=None)
         self.export_button.setDefault(True)
         self.resize(960, 560)
 
-        self._timer = QTimer(self, singleShot=True, interval=PREVIEW_DELAY_MS)
-        self._timer.timeout.connect(self._draw)
+        self._image = Derived[QImage](document.jobs, "figure preview", self._show, view=self)
         for signal in (self.choices.changed, self.plot.chosen, self.preview.resized):
             signal.connect(lambda *_: self._follow())
-        self.finished.connect(self._stop)
 
     @property
     def picture(self) -> object:
@@ -122,28 +119,21 @@ class ExportDialog(QDialog):
 
     @property
     def is_current(self) -> bool:
-        return not (self._timer.isActive() or self._document.jobs.is_busy(LANE))
+        return not self._image.is_pending
 
     def _follow(self) -> None:
         options = self.choices.options
         millimeters = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in options.inches)
         self.facts.setText(f"{millimeters} mm, {options.pixels[0]:,} × {options.pixels[1]:,} pixels")
-        self._timer.start()
-
-    def _draw(self) -> None:
-        picture, options, name = self.picture, self.choices.options, self._document.name
+        picture, name = self.picture, self._document.name
         width = max(round(self.preview.fitted(*options.inches).width() * self.devicePixelRatio()), 1)
 
         def work(progress: Progress) -> QImage:
             return QImage.fromData(render_figure(picture, "png", options, progress, name, width).content)
 
-        self._document.jobs.start(LANE, work, self._show, refused=lambda problem: self._show(None, problem))
+        self._image.request((self.plot.key, options, width), work, debounce_ms=PREVIEW_DELAY_MS)
 
-    def _show(self, image: QImage | None, problem: str = "") -> None:
-        self.preview.display(image, problem)
+    def _show(self) -> None:
+        self.preview.display(self._image.value, self._image.problem)
         for button in (self.export_button, self.copy_button):
-            button.setEnabled(image is not None)
-
-    def _stop(self) -> None:
-        self._timer.stop()
-        self._document.jobs.cancel(LANE)
+            button.setEnabled(self._image.value is not None)

@@ -25,7 +25,6 @@ from knn_desktop.ui.export_dialog import ExportDialog
 from knn_desktop.ui.questions import ask_for_path
 
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
-SCENE_LANES = ("vote", "compare")
 RETRY_MS = 20
 
 
@@ -60,7 +59,7 @@ class Exporting(QObject):
         document = self._document
         if not document.project.pinned:
             document.show(probe=None)
-        if any(map(document.jobs.is_busy, SCENE_LANES)):
+        if any(analysis.scene_is_pending for analysis in document.analyses):
             QTimer.singleShot(RETRY_MS, self, lambda: self._with_pictures(then))
         elif pictures := self._pictures():
             then(pictures)

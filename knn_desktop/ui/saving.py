@@ -170,8 +170,7 @@ class Saving(QObject):
         return replace(saved, data=data) if saved else Project(data)
 
     def _move_to(self, path: Path, revision: object, project: Project, as_project: bool) -> None:
-        self._document.name = path.name
-        self._document.mark_saved(revision, project, as_project)
+        self._document.mark_saved(revision, project, as_project, path.name)
         self.belong_to(path, stamp_of(path))
 
     def _follow_replacing(self, path: Path) -> None:

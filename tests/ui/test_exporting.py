@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from knn_desktop.document import comparing
+from knn_desktop.document.settings import add_panel
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.reading import read
 from knn_desktop.ui import exporting, theme
@@ -148,7 +148,7 @@ def test_the_distances_tab_offers_its_heat_map(user):
 
 
 def test_a_comparison_is_offered_before_its_own_map(user, tmp_path):
-    comparing.add_panel(user.document)
+    add_panel(user.document)
     user.wait()
     dialog = open_dialog(user)
     user.choose(dialog.kind, "SVG")

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.document import analysis, comparing, evaluation, scoring
+from knn_desktop.document import analysis, evaluation
+from knn_desktop.document.settings import add_panel
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.project import Project
 from knn_desktop.ui.labels import Veil
@@ -61,7 +62,7 @@ def test_with_balance_the_status_bar_evaluation_and_best_go_by_balanced_accuracy
 def test_compared_panels_share_one_score_when_one_balances_the_classes(user):
     user.open(Project.of(lopsided()))
     plain = score_of(user).as_balanced(True)
-    comparing.add_panel(user.document)
+    add_panel(user.document)
     user.click_on(user.window.right.settings.balance)
     user.wait()
     expected = [f"balanced accuracy {score.value:.0%}" for score in (plain, score_of(user))]
@@ -95,19 +96,19 @@ def test_the_status_bar_counts_rows_that_are_neither_drawn_nor_scored(user):
 @pytest.mark.parametrize("slow", ["fit", "scores"])
 @pytest.mark.parametrize("change", ["settings", "table"])
 def test_an_old_score_is_dimmed_until_the_new_one_comes(user, monkeypatch, change, slow):
-    comparing.add_panel(user.document)
+    add_panel(user.document)
     tab = open_tab(user, "Evaluation")
     other, own = headers(user)
     following = [user.window.statusBar().summary, tab.summary, tab.details, tab.curve, own]
     assert not any(map(is_dimmed, following))
-    scores = [(scoring, "plane_scores"), (comparing, "plane_scores")]
+    scores = [(analysis, "plane_scores")]
     scores += [(evaluation, "k_curve"), (evaluation, "left_out_predictions")]
     with slowed(monkeypatch, *([(analysis, "Subject")] if slow == "fit" else scores)):
         if change == "settings":
             user.choose(user.window.right.settings.metric_choice, "Manhattan")
         else:
             user.click((30, 80))
-        user.qtbot.wait(2 * scoring.SCORE_DELAY_MS)
+        user.qtbot.wait(2 * analysis.SCORE_DELAY_MS)
         assert all(map(is_dimmed, following))
         assert is_dimmed(other) == (change == "table")
         assert not tab.pictures()
@@ -120,7 +121,7 @@ def test_a_new_k_leaves_the_curve_bright_and_a_drag_on_a_small_table_does_not_fl
     tab = open_tab(user, "Evaluation")
     spots = [tab.curve.mapTo(user.window, tab.curve.place(k, 95).toPoint()) for k in (12, 17)]
     status = user.window.statusBar().summary
-    with slowed(monkeypatch, (scoring, "plane_scores")):
+    with slowed(monkeypatch, (analysis, "plane_scores")):
         user.drag(*spots, release=False)
         user.look()
         assert not (is_dimmed(status) or is_dimmed(tab.curve))

@@ -176,7 +176,7 @@ class TestCompare:
         assert user.document.project.probe == pytest.approx((40, 50), abs=1)
         assert other.canvas.picture.view == user.canvas.picture.view == user.document.project.view
         assert len(other.canvas.picture.plane.x) == len(user.canvas.picture.plane.x) == 61
-        assert (len(panels.others.panels[0].vote), len(user.document.analysis.vote)) == (5, 15)
+        assert (len(user.document.compared[0].vote), len(user.document.analysis.vote)) == (5, 15)
         assert all(header.result.text().startswith("probe ⇒ salmon") for header in panels.headers)
 
     def test_three_panels_stand_in_one_line_above_an_open_tab(self, user):

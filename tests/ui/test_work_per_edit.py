@@ -5,10 +5,10 @@ import threading
 import numpy as np
 
 from knn_desktop import Dataset
-from knn_desktop.document import comparing
+from knn_desktop.document.settings import add_panel
 from knn_desktop.engine.plane import Axes
 from knn_desktop.figures import overlays
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Scene, panel_project
 from knn_desktop.project import Project
 from knn_desktop.ui.panels.layers import show_layer
 
@@ -48,12 +48,12 @@ def test_resampling_a_large_table_is_a_job_that_can_be_canceled(user, monkeypatc
 def test_slow_layers_reach_the_canvas_and_every_panel(user, monkeypatch):
     monkeypatch.setattr(overlays, "QUICK_ROWS", 0)
     user.open(project(60))
-    comparing.add_panel(user.document)
+    add_panel(user.document)
     for name in ("resamples", "mistakes"):
         show_layer(user.document, name, True)
     user.wait()
-    (other,) = user.window.findChild(comparing.OtherPanels).panels
-    for scene, own in ((user.canvas.picture, user.document.project), (other.scene, other.project)):
+    chosen, other = user.document.project, user.document.compared[0]
+    for scene, own in ((user.canvas.picture, chosen), (other.scene, panel_project(chosen, 0))):
         fresh = Scene.of(own)
         assert len(scene.under) == len(fresh.under) >= 15
         assert scene.legend == fresh.legend

@@ -7,13 +7,12 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
-from knn_desktop.document import comparing
 from knn_desktop.document.document import Document
+from knn_desktop.document.settings import choose_panel, remove_panel
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.comparison import Comparison, contrasted
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Comparison, contrasted
 from knn_desktop.figures.scores import PlaneScores
 from knn_desktop.figures.staging import Staging
 from knn_desktop.figures.vote_words import vote_answer
@@ -31,33 +30,15 @@ PANEL_MARKS = 0.7
 """Marks are smaller in a panel than on the whole canvas."""
 
 
-class OtherCanvas(Canvas):
-    """Every tool works here too, since the table, the view and the probe are the document's."""
-
-    def __init__(self, document: Document, others: comparing.OtherPanels, place: int) -> None:
-        self._others, self._place = others, place
-        super().__init__(document, f"map {place}")
-        self.setMinimumSize(SMALLEST_PANEL)
-        others.changed.connect(self._follow)
-
-    def _source(self) -> tuple[Scene | None, str]:
-        if self._place >= len(self._others.panels):
-            return None, ""
-        panel = self._others.panels[self._place]
-        self.setEnabled(panel.is_linked)
-        return panel.scene, panel.problem
-
-
-class Header(QWidget):
-    def __init__(self, document: Document, place: int) -> None:
+class PanelHeader(QWidget):
+    def __init__(self, document: Document, index: int) -> None:
         super().__init__()
-        name = PANEL_NAMES[place]
+        name = PANEL_NAMES[index]
         self.chosen, self.title = QRadioButton(), OneLine(bold=True)
         self.result = OneLine(muted=True, cut=Qt.TextElideMode.ElideMiddle)
         describe(self.chosen, f"Panel {name}", f"Let the settings on the right change panel {name}")
-        self.close_button = flat_button("✕", f"Close panel {name}")
-        self.chosen.clicked.connect(lambda: comparing.choose_panel(document, place))
-        self.close_button.clicked.connect(lambda: comparing.remove_panel(document, place))
+        self.close_button = flat_button("✕", f"Close panel {name}", lambda: remove_panel(document, index))
+        self.chosen.clicked.connect(lambda: choose_panel(document, index))
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(2, 0, 0, 0)
         self._grid.setVerticalSpacing(0)
@@ -80,9 +61,8 @@ class ComparePanels(QWidget):
     def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._canvas, self._least_size = document, canvas, canvas.minimumSize()
-        self.others = comparing.OtherPanels(document)
-        self.headers: list[Header] = []
-        self._spare: list[OtherCanvas] = []
+        self.headers: list[PanelHeader] = []
+        self._others: list[Canvas] = []
         self._radios = QButtonGroup(self)
         self._staging, self._arrangement = Staging(), (1, 0, 1)
         self._decided_for, self._is_stacked = 1, False
@@ -90,25 +70,24 @@ class ComparePanels(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
         self._grid.addWidget(canvas, 1, 0)
-        analysis = document.analysis
         document.changed.connect(self._arrange)
-        analysis.subject_changed.connect(self._follow_subject)
-        for signal in (document.changed, analysis.subject_changed, analysis.scores_changed):
-            signal.connect(self._label)
-        for signal in (self.others.changed, self.others.scores_changed):
-            signal.connect(self._label)
+        document.changed.connect(self._label)
+        document.analysis.subject_changed.connect(self._follow_subject)
+        for each in (document.analysis, *document.compared):
+            for signal in (each.subject_changed, each.vote_changed, each.scores_changed):
+                signal.connect(self._label)
 
     @property
     def canvases(self) -> list[Canvas]:
         """One for each panel, in order."""
         count, own, _ = self._arrangement
-        return [*self._spare[:own], self._canvas, *self._spare[own : count - 1]]
+        return [*self._others[:own], self._canvas, *self._others[own : count - 1]]
 
     def stage(self, staging: Staging) -> None:
         self._staging = staging
         if len(self.canvases) > 1:
             staging = replace(staging, magnification=staging.magnification * PANEL_MARKS)
-        for canvas in (self._canvas, *self._spare):
+        for canvas in (self._canvas, *self._others):
             canvas.stage(staging)
         self._label()
 
@@ -138,43 +117,52 @@ class ComparePanels(QWidget):
         while grid.count():
             grid.takeAt(0)
         self._canvas.setMinimumSize(SMALLEST_PANEL if count > 1 else self._least_size)
-        for place, canvas in enumerate(self.canvases):
-            row, column = divmod(place, columns)
+        for index, canvas in enumerate(self.canvases):
+            row, column = divmod(index, columns)
             grid.addWidget(canvas, 2 * row + 1, column)
             if count > 1:
-                grid.addWidget(self.headers[place], 2 * row, column)
+                grid.addWidget(self.headers[index], 2 * row, column)
         for line in range(len(PANEL_NAMES)):
             grid.setColumnStretch(line, line < columns)
             grid.setRowStretch(2 * line + 1, line * columns < count)
-        for place, header in enumerate(self.headers):
-            header.setVisible(count > max(place, 1))
+        for index, header in enumerate(self.headers):
+            header.setVisible(count > max(index, 1))
             header.lay_out(is_wide=columns == 1)
-        for place, spare in enumerate(self._spare):
-            spare.setVisible(place < count - 1)
+        for index, other in enumerate(self._others):
+            other.setVisible(index < count - 1)
         self.headers[project.panel].chosen.setChecked(True)
         self.stage(self._staging)
 
     def _build(self, count: int) -> None:
         while len(self.headers) < count:
-            self.headers.append(Header(self._document, len(self.headers)))
+            self.headers.append(PanelHeader(self._document, len(self.headers)))
             self._radios.addButton(self.headers[-1].chosen)
-        while len(self._spare) < count - 1:
-            spare = OtherCanvas(self._document, self.others, len(self._spare))
-            spare.pointed.connect(self._canvas.pointed)
-            self._spare.append(spare)
+        while len(self._others) < count - 1:
+            self._others.append(self._other_canvas(len(self._others)))
+
+    def _other_canvas(self, index: int) -> Canvas:
+        """Every tool works on it too, as long as it shares the document's view and probe."""
+        analysis = self._document.compared[index]
+        canvas = Canvas(self._document, f"map {index}", analysis)
+        canvas.setMinimumSize(SMALLEST_PANEL)
+        canvas.setEnabled(analysis.is_linked)
+        analysis.vote_changed.connect(lambda: canvas.setEnabled(analysis.is_linked))
+        canvas.pointed.connect(self._canvas.pointed)
+        return canvas
 
     def _label(self) -> None:
-        project, analysis, others = self._document.project, self._document.analysis, self.others
-        if not project.compared:
+        panels = self._document.project.panels
+        if len(panels) == 1:
             return
-        # Some may not be worked out yet.
-        votes = [panel.vote for panel in others.panels] + [None] * len(project.panels)
-        votes.insert(project.panel, analysis.vote)
-        parts = zip(self.headers, contrasted(project.panels)[1], votes, others.all_scores(), strict=False)
-        for header, title, vote, (scores, is_stale) in parts:
+        # If any panel balances the classes, all go by balanced accuracy, so that they can be compared.
+        is_balanced = any(settings.balance for settings in panels)
+        for header, title, each in zip(
+            self.headers, contrasted(panels)[1], self._document.analyses, strict=False
+        ):
+            scores = each.scores.as_balanced() if each.scores and is_balanced else each.scores
             header.title.setText(title)
-            header.result.setText(self._result(vote, scores))
-            dim(header.result, is_stale)
+            header.result.setText(self._result(each.vote, scores))
+            dim(header.result, each.scores_are_stale)
 
     def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
         parts = [scores.brief] if scores else []

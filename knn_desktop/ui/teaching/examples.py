@@ -27,7 +27,6 @@ class Examples(QObject):
         self._window, self._document = window, window.document
         self._autosave = window.files.recovering.autosave
         self.guide: Guide | None = None
-        self._hides_answer = False
         self._widths: list[int] = []
         self._edited: dict[int, tuple[Example, Project]] = {}
         """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
@@ -37,11 +36,6 @@ class Examples(QObject):
 
     def open(self, path: Path) -> None:
         self._read(path, 0, self._start)
-
-    def hide_answer(self, hides: bool) -> None:
-        self._hides_answer = hides
-        if self.guide:
-            self.guide.hide_answer(hides)
 
     def leave(self) -> None:
         if self.guide is not None and self.guide.example is not None:
@@ -61,8 +55,7 @@ class Examples(QObject):
         """The file is read again for every page, so that its author sees each change."""
 
         def work(progress: Progress) -> tuple[Example, Project]:
-            from knn_desktop.examples.example_file import read_example
-            from knn_desktop.examples.pages import page_project
+            from knn_desktop.examples.example_file import page_project, read_example
 
             example = read_example(path)
             if number >= len(example.pages):
@@ -140,7 +133,6 @@ class Examples(QObject):
         from knn_desktop.ui.teaching.guide import Guide
 
         guide = self.guide = Guide(self._document)
-        guide.hide_answer(self._hides_answer)
         guide.close_button.clicked.connect(self.leave)
         guide.turned.connect(self._turn)
         return guide

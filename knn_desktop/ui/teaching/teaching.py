@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.document import comparing
+from knn_desktop.document.settings import add_panel, choose_panel, stop_comparing
 from knn_desktop.figures.staging import Staging
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.controls import action
@@ -36,9 +36,9 @@ class Teaching(QObject):
         self.presentation = Presentation(window.sides)
         self.presentation.changed.connect(self._stage)
 
-        self.compare = action(self, "", partial(comparing.add_panel, document), "C")
+        self.compare = action(self, "", partial(add_panel, document), "C")
         self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
-        self.stop = action(self, "&Stop Comparing", partial(comparing.stop_comparing, document), "Shift+C")
+        self.stop = action(self, "&Stop Comparing", partial(stop_comparing, document), "Shift+C")
         generate = action(self, "&Generate…", self._generate, "Ctrl+G")
         for title, actions in (
             ("View", [self.compare, self.next_panel, self.stop]),
@@ -59,7 +59,6 @@ class Teaching(QObject):
         self._window.document.hide_answer(staging.hides_answer)
         self._window.panels.stage(staging)
         self._window.right.hide_answer(staging.hides_answer)
-        self.examples.hide_answer(staging.hides_answer)
 
     def _refresh(self) -> None:
         count = len(self._window.document.project.panels)
@@ -70,7 +69,7 @@ class Teaching(QObject):
 
     def _choose_next_panel(self) -> None:
         document = self._window.document
-        comparing.choose_panel(document, (document.project.panel + 1) % len(document.project.panels))
+        choose_panel(document, (document.project.panel + 1) % len(document.project.panels))
 
     def _generate(self) -> None:
         from knn_desktop.ui.teaching.dialogs import GenerateDialog
