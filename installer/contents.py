@@ -21,8 +21,9 @@ UNUSED_MODULES = (
     # Of pyarrow, only arrays, compute, CSV, Parquet and Feather stay.
     *(f"pyarrow.{part}" for part in (
         "flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "orc", "_orc", "json", "_json",
-        "acero", "_acero", "substrait", "_substrait", "dataset", "_dataset", "_dataset_orc", "_dataset_parquet",
-        "_dataset_parquet_encryption", "_parquet_encryption", "parquet.encryption", "cuda", "jvm", "conftest",
+        "acero", "_acero", "substrait", "_substrait", "dataset", "_dataset", "_dataset_orc", "cuda", "jvm",
+        "_dataset_parquet", "_dataset_parquet_encryption", "_parquet_encryption", "parquet.encryption",
+        "conftest",
     )),
 )  # fmt: skip
 
