@@ -55,10 +55,8 @@ class Assembly:
         columns |= {profile.name: self._as(profile.name, "id") for profile in ids}
         empty = [name for name, p in profiles.items() if not p.known and p is not target and live]
         columns |= {name: replace(columns[name], used=False) for name in (*self.ignored, *empty)}
-        notes = [
-            f"Not used, as row numbers, names or free text: {all_quoted([p.name for p in ids])}."
-        ] * bool(ids)
-        notes += [f"Not used, as empty: {all_quoted(empty)}."] * bool(empty)
+        unused = {"row numbers, names or free text": [profile.name for profile in ids], "empty": empty}
+        notes = [f"Not used, as {reason}: {all_quoted(names)}." for reason, names in unused.items() if names]
         if target is not None:
             columns[target.name] = self._as_target(target)
         return Dataset(tuple(columns.values()), target.name if target else None, tuple(notes))

@@ -14,6 +14,8 @@ from knn_desktop.files import arrow
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.wording import Mentions
 
+GAP = 2
+"""This many empty columns set any sparse column apart, even a named one."""
 NEW_COLUMNS = {"target": ..., "ignore": (), "kinds": {}}
 """Part of a change of options that renames the columns."""
 

@@ -12,7 +12,6 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.files import arrow
-from knn_desktop.files.csv_text import spell_numbers, write_columns, write_rows
 from knn_desktop.files.escape import escape_labels, escape_written
 from knn_desktop.files.grid import Block, block_height
 from knn_desktop.files.names import distinct_names
@@ -22,6 +21,7 @@ from knn_desktop.files.query_checks import QueryCheck
 from knn_desktop.files.reading import naming
 from knn_desktop.files.sources import open_grid
 from knn_desktop.files.table import Table
+from knn_desktop.files.writing import spell_numbers, write_columns, write_rows
 
 MOST_WARNINGS = 20
 SAVED_DIGITS = 14

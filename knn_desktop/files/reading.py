@@ -3,8 +3,6 @@
 source ─▶ Grid (rows of text) ─▶ Table (header and data rows) ─▶ Contents (cells by column) ─▶ Dataset
 """
 
-from __future__ import annotations
-
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +19,8 @@ from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.files.assembly import Assembly
 from knn_desktop.files.contents import Contents, early_marks
 from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted, ReadOptions, Source, Switch
+from knn_desktop.files.project_file import read_project
+from knn_desktop.files.project_roles import with_roles
 from knn_desktop.files.project_signs import SUFFIX, is_project
 from knn_desktop.files.queries import Matching
 from knn_desktop.files.sources import open_grid
@@ -149,9 +149,6 @@ def naming(source: Source) -> Iterator[None]:
 
 
 def _project_reading(path: Path, options: ReadOptions, progress: Progress) -> Reading:
-    from knn_desktop.files.project_file import read_project
-    from knn_desktop.files.project_roles import with_roles
-
     project, remarks = with_roles(read_project(path, progress), options)
     options = replace(options, target=project.data.target)
     return Reading(project.data, options, warnings=tuple(remarks), project=project)

@@ -8,13 +8,11 @@ from itertools import chain
 import numpy as np
 
 from knn_desktop.engine.arrays import Ints
-from knn_desktop.files.grid import Block, Grid, Row
+from knn_desktop.files.grid import GAP, Block, Grid, Row
 from knn_desktop.files.shape import is_comment, is_word
 from knn_desktop.files.wording import Mentions
 
 NOTE = "Skipped the stray cells beside the table on {}."
-GAP = 2
-"""This many empty columns set any sparse column apart, even a named one."""
 TOP_ROWS = 60
 MOST_KEPT_CELLS = 1_000_000
 

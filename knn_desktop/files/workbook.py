@@ -2,30 +2,40 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
+from xml.parsers import expat
 
 from knn_desktop.engine import limits
 from knn_desktop.engine.column import spell_duration
 from knn_desktop.engine.errors import Canceled, InputError, Progress
 from knn_desktop.engine.labels import positions
-from knn_desktop.files.grid import Block, Grid, Row, block_height
-from knn_desktop.files.merged_cells import Range, SheetRow, filled_ranges, open_document_ranges
+from knn_desktop.files.grid import GAP, Block, Grid, Row, block_height
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.other_formats import refuse_archive
-from knn_desktop.files.strays import GAP
 from knn_desktop.files.wording import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+
+Range = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell, each as a row and a column from 0."""
+SheetRow = tuple[int, list[object]]
+"""A row's number from 0, and its cells."""
+OPEN_DOCUMENT = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
 ZIP = b"PK\x03\x04"
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
+PACKAGES = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint presentation",
+    "Index/Document.iwa": "a Numbers, Pages or Keynote document",
+}
 ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 """As the library gives an ODS time that is not within a day."""
 
@@ -80,20 +90,36 @@ def _checked_members(file: BinaryIO) -> list[str]:
         limits.FILE_BYTES.check(
             sum(member.file_size for member in archive.infolist()), "The unpacked workbook"
         )
-        refuse_archive(archive)
+        _refuse_other_archives(archive)
         return archive.namelist()
 
 
+def _refuse_other_archives(archive: zipfile.ZipFile) -> None:
+    """Raises unless the zip file is a workbook."""
+    names = archive.namelist()
+    name = next((name for member, name in PACKAGES.items() if member in names), None)
+    if "mimetype" in names and "content.xml" in names:
+        with archive.open("mimetype") as member:
+            name = None if b"spreadsheet" in member.read(100) else "an OpenDocument text, slide or drawing"
+    if name:
+        raise InputError(f"This is {name}, not a workbook. Copy its table, and paste it or save it as CSV.")
+    if not any(name.startswith(("xl/", "xl\\", "content.xml")) for name in names):
+        raise InputError("This is a zip archive, not a workbook. Unpack it, and open the table inside.")
+
+
 def _open_document_ranges(file: BinaryIO, sheet: str) -> list[Range]:
+    """The merged ranges in an ODS file, which the library does not give."""
+    walk, parser = _SheetWalk(sheet), expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler = walk.enter
     with zipfile.ZipFile(file) as archive, archive.open("content.xml") as content:
         # Most files have no merged cell, and a search for one is far quicker than a parse.
         ending = b""
         while piece := content.read(2**20):
             if b"covered-table-cell" in ending + piece:
                 content.seek(0)
-                return open_document_ranges(content, sheet)
+                parser.ParseFile(content)
             ending = piece[-20:]
-    return []
+    return walk.ranges
 
 
 def _first_table(
@@ -135,7 +161,7 @@ def _blocks(
     blank = [""] * sheet.width
     rows: Iterator[SheetRow] = (row for row in enumerate(sheet.iter_rows()) if row[1] != blank)  # type: ignore[misc]
     if ranges and sheet.start:
-        rows = filled_ranges(rows, ranges, used, sheet.start[1])
+        rows = _filled_ranges(rows, ranges, used, sheet.start[1])
     while True:
         with _refusing_damage():
             batch = [
@@ -166,3 +192,54 @@ def _spelled_beside_commas(cell: object) -> str:
     return (
         re.sub(r"^-?[1-9]\d{0,2}\.\d{3}\b|\.\d{3}(?=e)", r"\g<0>0", text) if isinstance(cell, float) else text
     )
+
+
+def _filled_ranges(
+    rows: Iterable[SheetRow], ranges: Iterable[Range], columns: Collection[int], first_column: int
+) -> Iterator[SheetRow]:
+    """The rows, with each merged value in all of its range that lies in these rows and `columns`.
+
+    A wide text that is alone in its row is a title or a note, and stays one cell. `first_column` is the
+    sheet's column at which the rows start.
+    """
+    starting = defaultdict(list)
+    for (top, left), (bottom, right) in ranges:
+        if left - first_column in columns:
+            starting[top].append((left - first_column, right - first_column, bottom))
+    ongoing: list[tuple[object, list[int], int]] = []
+    for number, cells in rows:
+        ongoing = [merge for merge in ongoing if merge[2] >= number]
+        is_alone = number in starting and not ongoing and cells.count("") == len(cells) - 1
+        for left, right, bottom in starting.get(number, ()):
+            places = [place for place in range(left, min(right + 1, len(cells))) if place in columns]
+            if not (is_alone and len(places) > 1 and isinstance(cells[left], str)):
+                ongoing.append((cells[left], places, bottom))
+        for value, places, _ in ongoing:
+            for place in places if value != "" else ():
+                cells[place] = value
+        yield number, cells
+
+
+@dataclass
+class _SheetWalk:
+    sheet: str
+    ranges: list[Range] = field(default_factory=list)
+    is_inside: bool = False
+    row: int = 0
+    next_row: int = 0
+    column: int = 0
+
+    def enter(self, tag: str, attributes: dict[str, str]) -> None:
+        def count(name: str) -> int:
+            return int(attributes.get(f"{OPEN_DOCUMENT}number-{name}", 1))
+
+        tag = tag.removeprefix(OPEN_DOCUMENT)
+        if tag == "table":
+            self.is_inside, self.next_row = attributes.get(OPEN_DOCUMENT + "name") == self.sheet, 0
+        elif tag == "table-row":
+            self.row, self.next_row, self.column = self.next_row, self.next_row + count("rows-repeated"), 0
+        elif self.is_inside and tag in ("table-cell", "covered-table-cell"):
+            last = self.row + count("rows-spanned") - 1, self.column + count("columns-spanned") - 1
+            if last != (self.row, self.column):
+                self.ranges.append(((self.row, self.column), last))
+            self.column += count("columns-repeated")

@@ -1,31 +1,32 @@
 """Tables out: UTF-8 CSV in which no cell runs as a formula."""
 
+import csv
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import BinaryIO
 
 import numpy as np
 
 from knn_desktop.engine import limits
+from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.column import FLAG_KINDS, Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.labels import folded
 from knn_desktop.engine.metrics import METRICS
 from knn_desktop.engine.model import Model
+from knn_desktop.files import arrow
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.csv_text import as_text, spell_numbers, write_rows
 from knn_desktop.files.escape import escape_cell, escape_labels
 from knn_desktop.files.grid import block_height
 from knn_desktop.files.missing import far_codes
 from knn_desktop.files.options import Pasted
 from knn_desktop.files.orange import TARGET_FLAGS
-from knn_desktop.files.predictions import write_predictions
 from knn_desktop.files.reading import read
-
-__all__ = ["as_tab_separated", "escape_cell", "write_distances", "write_predictions", "write_table"]
 
 TRIAL_CELLS = 20_000
 
@@ -125,3 +126,38 @@ def write_distances(
         for row, distances in enumerate(1 - block if similarities else block, rows.start):
             progress(row / len(data))
             write_rows(file, [[names[row], *spell_numbers(distances)]])
+
+
+def as_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+    """The rows as CSV, with Unix line ends."""
+    lines: list[str] = []
+    # With "\n" as its line end, the csv module would leave a lone "\r" unquoted.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
+    return "\n".join([*(line[:-2] for line in lines), ""])
+
+
+def write_rows(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
+    file.write(as_text(rows).encode("utf-8", "replace"))
+
+
+def write_columns(file: BinaryIO, columns: Sequence[arrow.Strings]) -> None:
+    """As `write_rows`, but several times quicker where no cell needs quotes."""
+    import pyarrow as pa
+    import pyarrow.csv
+
+    table, text = pa.Table.from_arrays(columns, [""] * len(columns)), io.BytesIO()
+    try:
+        pyarrow.csv.write_csv(
+            table, text, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+        )
+    except ValueError:
+        # Some cell needs quotes, and pyarrow can only put them on all.
+        write_rows(file, zip(*(column.to_pylist() for column in columns), strict=True))
+    else:
+        file.write(text.getvalue())
+
+
+def spell_numbers(numbers: Floats) -> list[str]:
+    """The shortest texts that give the same floats back; empty for NaN."""
+    joined = ",".join(map(repr, numbers.tolist())) + ","
+    return joined.replace(".0,", ",").replace("nan", "").split(",")[: len(numbers)]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from knn_desktop.files.arrow import to_strings
-from knn_desktop.files.csv_text import as_text, spell_numbers, write_columns
+from knn_desktop.files.writing import as_text, spell_numbers, write_columns
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])

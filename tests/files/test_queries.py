@@ -9,9 +9,8 @@ import pytest
 from knn_desktop import InputError, Model, Settings
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.files import queries
-from knn_desktop.files.predictions import save_predictions, without_noise
+from knn_desktop.files.predictions import save_predictions, without_noise, write_predictions
 from knn_desktop.files.reading import ReadOptions, read
-from knn_desktop.files.writing import write_predictions
 
 TRAINING = "\ufeffid,len,color,wet,kind / 1,1.5,red,yes,eel / 2,9.5,blue,no,=cod / 3,2.5,NA,yes,eel"
 

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from knn_desktop import Model, read_table
+from knn_desktop.files.predictions import write_predictions
 from knn_desktop.files.reading import ReadOptions, read
-from knn_desktop.files.writing import write_predictions, write_table
+from knn_desktop.files.writing import write_table
 
 # Rows, attributes, the target and its number of classes.
 TABLES = {
