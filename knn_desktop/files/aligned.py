@@ -1,4 +1,4 @@
-"""Lines to cells, at runs of spaces."""
+"""Splits text whose cells are separated by runs of spaces."""
 
 import re
 from collections import Counter
@@ -9,13 +9,13 @@ from knn_desktop.files.delimited import QUOTED, unclosed_quote
 from knn_desktop.files.grid import Block, Row
 from knn_desktop.files.text import Text, split_lines
 
-Cutter = Callable[[str], list[str]]
+Splitter = Callable[[str], list[str]]
 
 WORD = re.compile(rf"{QUOTED}|\S+")
 PHRASE = re.compile(rf"{QUOTED}(?! \S)|\S+(?: \S+)*")
 
 
-def aligned_blocks(text: Text, cut: Cutter) -> Iterator[Block]:
+def aligned_blocks(text: Text, cut: Splitter) -> Iterator[Block]:
     first_line = 1
     with text.lines() as lines:
         for piece in lines.pieces():
@@ -33,7 +33,7 @@ def words(line: str) -> list[str]:
 
 
 def phrases(line: str) -> list[str]:
-    """Cut only at tabs and at two or more spaces, so that `sea bass` stays whole."""
+    """The cells between tabs or runs of two or more spaces, so that `sea bass` stays whole."""
     return [*map(_unquoted, PHRASE.findall(line))]
 
 
@@ -53,27 +53,27 @@ def evenness(widths: Sequence[int]) -> float:
     return widths.count(width) / len(widths) if width > 1 else 0
 
 
-def evenness_of(cut: Cutter, lines: Sequence[str]) -> float:
+def evenness_of(cut: Splitter, lines: Sequence[str]) -> float:
     return evenness([len(cut(line)) for line in lines])
 
 
-def choose_cutter(lines: Sequence[str]) -> Cutter:
+def choose_splitter(lines: Sequence[str]) -> Splitter:
     cut = max((words, phrases), key=lambda cut: evenness_of(cut, lines))
     if evenness_of(cut, lines) < 1 and (by_position := _by_position(lines)):
         return by_position
     return cut
 
 
-def _by_position(lines: Sequence[str]) -> Cutter | None:
-    """For padded columns with empty cells: cut where every line has a space."""
+def _by_position(lines: Sequence[str]) -> Splitter | None:
+    """A splitter for padded columns with empty cells, which cuts where every line has a space."""
     padded = [line.rstrip() for line in lines if "  " in line.rstrip()]
     if 2 * len(padded) <= len(lines) or any("\t" in line or '"' in line for line in padded):
         return None
-    inked = {place for line in padded for place, letter in enumerate(line) if letter != " "}
-    cuts = sorted(place for place in inked if place - 1 not in inked)
+    occupied = {index for line in padded for index, letter in enumerate(line) if letter != " "}
+    cuts = sorted(index for index in occupied if index - 1 not in occupied)
     # A column that is mostly empty is the second word of its neighbor.
     spans = zip(cuts[1:], [*cuts[2:], None], strict=True)
-    cuts = [a for a, b in spans if padded[0][a:b].strip() or a - 2 not in inked]
+    cuts = [a for a, b in spans if padded[0][a:b].strip() or a - 2 not in occupied]
     if len(cuts) + 1 < usual_width([len(phrases(line)) for line in padded]):
         return None
     return partial(_cut_at, cuts) if cuts else None

@@ -1,4 +1,4 @@
-"""Gathered cells to a Dataset: each column's kind and role, as chosen, declared or guessed."""
+"""Builds a Dataset from a table's columns: each one's kind and role, as chosen, declared or guessed."""
 
 from dataclasses import replace
 
@@ -23,19 +23,19 @@ class Assembly:
         self.warnings: list[str] = []
         declared = contents.table.top.columns
         kept = [p for p, cells in contents.cells.items() if declared[p].name.strip() or not cells.is_blank]
-        names = distinct_names([declared[place].name for place in kept])
-        self.places = dict(zip(names, kept, strict=True))
-        self.declared = {name: declared[place] for name, place in self.places.items()}
+        names = distinct_names([declared[index].name for index in kept])
+        self.indices = dict(zip(names, kept, strict=True))
+        self.declared = {name: declared[index] for name, index in self.indices.items()}
         self.guesses = Dataset(tuple(map(self._as_declared, names)))
         self.kinds = {self.guesses[name].name: kind for name, kind in options.kinds.items()}
         self.ignored = {self.guesses[name].name for name in options.ignore}
         self.ignored |= {name for name, column in self.declared.items() if column.role == "ignored"}
 
     def _as_declared(self, name: str) -> Column:
-        place, kind = self.places[name], self.declared[name].kind
+        index, kind = self.indices[name], self.declared[name].kind
         if kind is None or kind == "date":
-            return self.contents.guessed(place, name)
-        column = self.contents.as_kind(place, name, kind, strict=False)
+            return self.contents.guessed(index, name)
+        column = self.contents.as_kind(index, name, kind, strict=False)
         if kind == "numeric":
             return Column.of_numbers(name, column.values)
         return (
@@ -71,10 +71,10 @@ class Assembly:
         guess = self.guesses[name]
         if guess.kind == kind:
             return guess
-        place = self.places[name]
-        if guess.kind == "nominal" and kind in ("id", "text") and not self.contents.has_merged_labels(place):
+        index = self.indices[name]
+        if guess.kind == "nominal" and kind in ("id", "text") and not self.contents.has_merged_labels(index):
             return converted(guess, kind)[0]
-        return self.contents.as_kind(place, name, kind)
+        return self.contents.as_kind(index, name, kind)
 
     def _may_be_id(self, name: str) -> bool:
         return name not in self.kinds and self.declared[name].kind != "nominal"
@@ -134,7 +134,7 @@ class Assembly:
             return self._as(name, "nominal")
         if column.kind == "binary" and target.distinct < 2 and name not in self.kinds:
             # No class is made up for the state that no row has.
-            return self.contents.as_kind(self.places[name], name, "nominal")
+            return self.contents.as_kind(self.indices[name], name, "nominal")
         return column
 
 

@@ -31,14 +31,14 @@ def legal_name(name: str) -> str:
 
 
 def is_same_file(path: Path, other: Path) -> bool:
-    """By any name or link."""
+    """Whether the paths lead to one file, by any name or link."""
     with suppress(OSError):
         return path == other or path.samefile(other)
     return False
 
 
 def stamp_of(path: Path) -> Stamp:
-    """Changes whenever the file does; None if there is no file."""
+    """A value that changes whenever the file does; None if there is no file."""
     with suppress(OSError):
         facts = path.stat()
         return facts.st_mtime_ns, facts.st_size

@@ -43,9 +43,9 @@ def as_labels(
     ]
     caseless = _has_caseless_codes(cells.texts, labels)
     merged: list[tuple[str, str]] = []
-    for key, codes in cells.watched(_twins(cells, labels).items()):
+    for key, codes in cells.watched(_spelling_variants(cells, labels).items()):
         keep_case = bool(declared) or (not caseless and CASED_CODE.fullmatch(key) is not None)
-        merged += _label_twins(codes, cells, labels, keep_case)
+        merged += _merge_variants(codes, cells, labels, keep_case)
     return _in_order(_as_column(name, cells, labels), declared), _merger_note(name, merged)
 
 
@@ -56,12 +56,12 @@ def as_ids(name: str, cells: Cells, gaps: Collection[str]) -> Column:
 
 
 def _as_column(name: str, cells: Cells, labels: list[str]) -> Column:
-    """`labels` has one for each text, and an empty one is missing."""
-    places: dict[str, int] = {}
+    """A nominal column. `labels` has one for each text, and an empty one is missing."""
+    indices: dict[str, int] = {}
     by_text = [
-        places.setdefault(label, len(places)) if label else math.nan for label in cells.watched(labels)
+        indices.setdefault(label, len(indices)) if label else math.nan for label in cells.watched(labels)
     ]
-    return Column(name, "nominal", cells.spread(by_text), tuple(places))
+    return Column(name, "nominal", cells.spread(by_text), tuple(indices))
 
 
 def _has_caseless_codes(texts: list[str], labels: list[str]) -> bool:
@@ -73,7 +73,7 @@ def _has_caseless_codes(texts: list[str], labels: list[str]) -> bool:
     return keys in CASELESS_CODES
 
 
-def _twins(cells: Cells, labels: list[str]) -> dict[str, list[int]]:
+def _spelling_variants(cells: Cells, labels: list[str]) -> dict[str, list[int]]:
     """The codes of texts that differ only in case, width or spacing. Hashes show that most have none."""
     hashes = np.fromiter(map(hash, map(folded, cells.each_text())), np.int64)
     ordered = np.sort(hashes)
@@ -85,21 +85,23 @@ def _twins(cells: Cells, labels: list[str]) -> dict[str, list[int]]:
 
 
 def _in_order(column: Column, declared: Collection[str]) -> Column:
-    """As declared, else by name."""
+    """The column with its levels as declared, else sorted by name."""
     levels = list(column.levels or ())
     if len(levels) <= MOST_SORTED:
-        levels = [levels[place] for place in name_order(levels)]
+        levels = [levels[index] for index in name_order(levels)]
     elif not declared:
         return column
     ranks = {level: rank for rank, level in enumerate(declared)}
     return column.reordered(sorted(levels, key=lambda level: ranks.get(level, len(ranks))))
 
 
-def _label_twins(codes: list[int], cells: Cells, labels: list[str], keep_case: bool) -> list[tuple[str, str]]:
+def _merge_variants(
+    codes: list[int], cells: Cells, labels: list[str], keep_case: bool
+) -> list[tuple[str, str]]:
     """Changes their labels, and gives the (text, label) pairs merged."""
     texts = [cells.texts[code] for code in codes]
     if all(text.startswith("'") for text in texts):
-        # This is how Save keeps such twins apart.
+        # This is how Save keeps such variants apart.
         chosen = [text[1:] for text in texts]
     else:
         counts: Counter[str] = Counter()
@@ -141,7 +143,7 @@ def is_flag(levels: Iterable[str]) -> bool:
 
 
 def in_natural_order(column: Column) -> Column:
-    """Low, medium, high rather than high, low, medium; and <5, 5-10, 10-20 by their numbers."""
+    """The column with its levels as low, medium, high, or as <5, 5-10, 10-20, if they are such."""
     levels = column.levels or ()
     for ranking in RANKINGS:
         ranks = {word: rank for rank, word in enumerate(ranking.split("|"))}

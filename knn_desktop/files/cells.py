@@ -1,4 +1,4 @@
-"""A column's cells, without a string for each."""
+"""A column's cells, as a dictionary of distinct texts with codes, and as floats for plain numbers."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class PlainNumbers:
 
 @dataclass(frozen=True)
 class Cells:
-    place: int
+    index: int
     sample: Sequence[str]
     texts: list[str]
     """Each distinct one, in the order of the rows."""
@@ -88,12 +88,12 @@ class Cells:
 
     @property
     def has_codes(self) -> bool:
-        """Such as 007, whose spelling matters."""
+        """Whether it has digits such as 007, whose spelling matters."""
         return any(map(CODE.fullmatch, self.typical))
 
     @property
     def are_postal_codes(self) -> bool:
-        """Digits of one length with leading zeros. Times such as 0930 are shorter."""
+        """Whether the texts are digits of one length with leading zeros. Times such as 0930 are shorter."""
         texts = [text.strip() for text in self.typical if not is_missing_number(text)]
         has_zero = any(text[0] == "0" and text.isdecimal() and len(text) > 4 for text in texts)
         return has_zero and len(set(map(len, texts))) == 1

@@ -1,4 +1,4 @@
-"""A table's cells, gathered by column and ready to be read as any kind."""
+"""Reads each of a table's columns as its guessed kind, or as a chosen one."""
 
 import math
 from collections import defaultdict
@@ -14,9 +14,9 @@ from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.labels import as_number, narrow
 from knn_desktop.files.categories import as_ids, as_labels, is_flag
 from knn_desktop.files.cells import Cells
-from knn_desktop.files.customs import Clues, Customs, na_switch
+from knn_desktop.files.customs import Customs, LocaleHints, na_switch
 from knn_desktop.files.dates import has_order, is_date, is_duration
-from knn_desktop.files.gathering import gather, is_mostly_distinct_numbers
+from knn_desktop.files.gathering import collect_columns, is_mostly_distinct_numbers
 from knn_desktop.files.grid import Block
 from knn_desktop.files.kinds import converted
 from knn_desktop.files.measures import Measures, as_dates, as_durations, as_numbers, has_ratios, may_be
@@ -27,194 +27,192 @@ from knn_desktop.files.table import Table
 from knn_desktop.files.wording import all_quoted
 
 
-def early_marks(table: Table, known: Mapping[int, Clues]) -> dict[int, str | None]:
-    """By the first rows: the decimal mark of each column that is best gathered as floats, else None."""
-    places = range(table.width)
-    early = Customs(table, {p: known.get(p) or Clues(settled_mark(table.sample[p])) for p in places})
-    marks = dict.fromkeys(places)
-    for place, column in enumerate(table.top.columns):
+def early_marks(table: Table, known: Mapping[int, LocaleHints]) -> dict[int, str | None]:
+    """The decimal mark of each column whose first rows show it is best kept as floats, else None."""
+    indices = range(table.width)
+    early = Customs(table, {p: known.get(p) or LocaleHints(settled_mark(table.sample[p])) for p in indices})
+    marks = dict.fromkeys(indices)
+    for index, column in enumerate(table.top.columns):
         table.tick()
-        if column.kind in (None, "numeric") and is_mostly_distinct_numbers(table.sample[place]):
-            marks[place] = early.mark(place)
+        if column.kind in (None, "numeric") and is_mostly_distinct_numbers(table.sample[index]):
+            marks[index] = early.mark(index)
     return marks
 
 
 class Contents:
-    """Columns go by their places in the table. The notes describe the last way that each was read."""
+    """Columns go by their indices in the table. The notes describe the last way that each was read."""
 
     def __init__(
         self,
         table: Table,
         blocks: Callable[[], Iterable[Block]],
         marks: Mapping[int, str | None],
-        clues: Mapping[int, Clues] | None = None,
+        hints: Mapping[int, LocaleHints] | None = None,
     ) -> None:
-        """Of the columns in `marks`. `clues` come from the whole table, if `blocks` are only a part of it."""
+        """Collects the columns in `marks`. `hints` are the whole table's, if `blocks` are a part of it."""
         self.table, self._options = table, table.grid.options
-        self.cells, self.lines = gather(table, blocks(), marks)
-        self._settle(clues or {})
-        # The first rows can mislead. Then those columns are gathered again, with every spelling kept.
-        if misled := [place for place, cells in self.cells.items() if self._has_misled(cells)]:
-            self.cells |= gather(table, blocks(), dict.fromkeys(misled))[0]
-            self._settle(clues or {})
+        self.cells, self.lines = collect_columns(table, blocks(), marks)
+        self._settle(hints or {})
+        # The first rows can mislead. Then those columns are collected again, with every spelling kept.
+        if misled := [index for index, cells in self.cells.items() if self._has_misled(cells)]:
+            self.cells |= collect_columns(table, blocks(), dict.fromkeys(misled))[0]
+            self._settle(hints or {})
         self._notes: dict[int, str] = {}
         self._read_as: dict[int, tuple[str, str]] = {}
         self._codes: dict[int, list[float]] = {}
         """The numbers that were guessed to mean missing."""
 
-    def _settle(self, known: Mapping[int, Clues]) -> None:
-        clues = {place: known.get(place) or Clues.of(cells) for place, cells in self._each_column()}
-        self.customs = Customs(self.table, {**known, **clues})
+    def _settle(self, known: Mapping[int, LocaleHints]) -> None:
+        hints = {index: known.get(index) or LocaleHints.of(cells) for index, cells in self._each_column()}
+        self.locale = Customs(self.table, {**known, **hints})
         if codes := self._options.missing_codes:
-            self.cells = {p: cells.without(codes, self.customs.mark(p)) for p, cells in self._each_column()}
+            self.cells = {p: cells.without(codes, self.locale.mark(p)) for p, cells in self._each_column()}
         self._numbers: dict[int, Measures] = {}
 
     def _each_column(self) -> Iterator[tuple[int, Cells]]:
-        for place, cells in self.cells.items():
+        for index, cells in self.cells.items():
             self.table.tick()
-            yield place, cells
+            yield index, cells
 
     def _has_misled(self, cells: Cells) -> bool:
         if cells.plain is None:
             return False
-        if cells.plain.mark != self.customs.mark(cells.place):
+        if cells.plain.mark != self.locale.mark(cells.index):
             return True
-        return not self.numbers(cells.place).are_convincing
+        return not self.numbers(cells.index).are_convincing
 
-    def numbers(self, place: int) -> Measures:
-        if place not in self._numbers:
+    def numbers(self, index: int) -> Measures:
+        if index not in self._numbers:
             self.table.tick()
-            self._numbers[place] = as_numbers(self.cells[place], self.customs.mark(place))
-        return self._numbers[place]
+            self._numbers[index] = as_numbers(self.cells[index], self.locale.mark(index))
+        return self._numbers[index]
 
-    def _holds_numbers(self, place: int) -> bool:
-        cells = self.cells[place]
+    def _holds_numbers(self, index: int) -> bool:
+        cells = self.cells[index]
         if cells.plain is None and not may_be(cells, is_number) and not shared_affix(cells.typical):
             return False
-        return self.numbers(place).are_convincing
+        return self.numbers(index).are_convincing
 
     @cached_property
     def gaps(self) -> frozenset[str]:
         """The doubtful words that mean missing among categories: those that do so among the numbers."""
         if (chosen := self._options.na_is_missing) is not None:
             return DOUBTFUL if chosen else frozenset()
-        numbers = [cells for place, cells in self.cells.items() if self._holds_numbers(place)]
+        numbers = [cells for index, cells in self.cells.items() if self._holds_numbers(index)]
         return frozenset(word for cells in numbers for word in cells.doubtful_words)
 
-    def guessed(self, place: int, name: str) -> Column:
+    def guessed(self, index: int, name: str) -> Column:
         """The column as the kind that its cells suggest."""
-        cells = self.cells[place]
-        if (durations := self._durations(place, name)) is not None:
-            return self._measured(place, name, "duration", durations)
-        if self._holds_numbers(place) and not cells.are_postal_codes:
-            return Column.of_numbers(name, self._as_numbers(place, name).values)
+        cells = self.cells[index]
+        if (durations := self._durations(index, name)) is not None:
+            return self._parsed_column(index, name, "duration", durations)
+        if self._holds_numbers(index) and not cells.are_postal_codes:
+            return Column.of_numbers(name, self._as_numbers(index, name).values)
         may_be_dates = may_be(cells, is_date) and not has_ratios(cells)
-        if may_be_dates and (dates := as_dates(cells, self.customs.order(place))).are_convincing:
-            return self._measured(place, name, "date", dates)
+        if may_be_dates and (dates := as_dates(cells, self.locale.order(index))).are_convincing:
+            return self._parsed_column(index, name, "date", dates)
         if all(is_missing_label(text, self.gaps) for text in cells.texts):
             return Column(name, "numeric", np.full(len(self.lines), math.nan))
-        column = self.labels(place, name)
+        column = self.labels(index, name)
         levels = column.levels or ()
         return converted(column, "binary")[0] if len(levels) <= 2 and is_flag(levels) else column
 
-    def _durations(self, place: int, name: str) -> Measures | None:
+    def _durations(self, index: int, name: str) -> Measures | None:
         """The cells as durations, unless as many are numbers in one unit, such as 45 min."""
-        cells = self.cells[place]
+        cells = self.cells[index]
         if cells.plain is not None or not may_be(cells, is_duration) or has_ratios(cells):
             return None
         like = self._options.column_like(name)
         durations = as_durations(cells, like)
         is_wanted = like is not None and like.kind == "duration"
-        are_numbers = self._holds_numbers(place) and self.numbers(place).known_count >= durations.known_count
+        are_numbers = self._holds_numbers(index) and self.numbers(index).known_count >= durations.known_count
         return durations if durations.are_convincing and (is_wanted or not are_numbers) else None
 
-    def as_kind(self, place: int, name: str, kind: str, strict: bool = True) -> Column:
+    def as_kind(self, index: int, name: str, kind: str, strict: bool = True) -> Column:
         """The column as a chosen kind. If `strict`, a kind that no cell can have is refused."""
         if kind not in NUMBER_KINDS:
-            return converted(self.as_categories(place, name, kind), kind)[0]
-        column = self._source_of_numbers(place, name, kind)
+            return converted(self.as_categories(index, name, kind), kind)[0]
+        column = self._source_of_numbers(index, name, kind)
         if column.kind == kind:
             return column
-        customs = replace(
-            self._options, decimal=self.customs.mark(place), date_order=self.customs.order(place)
-        )
+        locale = replace(self._options, decimal=self.locale.mark(index), date_order=self.locale.order(index))
         like = self._options.column_like(name)
         if like is not None and (column.kind, kind) == ("duration", "numeric") and _are_days(like, column):
             column = replace(column, values=column.values / 86400)
-        earlier = self._notes.get(place, "") if column.levels is None else ""
+        earlier = self._notes.get(index, "") if column.levels is None else ""
         if column.kind not in TIME_KINDS:
-            self._read_as[place] = (name, kind)
-        column, remark = converted(column, kind, customs, self.lines, strict)
-        self._notes[place] = f"{earlier} {remark}".strip()
-        return self._without_codes(place, column) if kind == "numeric" else column
+            self._read_as[index] = (name, kind)
+        column, remark = converted(column, kind, locale, self.lines, strict)
+        self._notes[index] = f"{earlier} {remark}".strip()
+        return self._without_codes(index, column) if kind == "numeric" else column
 
-    def _source_of_numbers(self, place: int, name: str, kind: str) -> Column:
+    def _source_of_numbers(self, index: int, name: str, kind: str) -> Column:
         """The column as guessed, or as labels where the guess would drop cells that this kind can read."""
-        if self.cells[place].plain is not None:
-            return self._as_numbers(place, name)
-        guess = self.guessed(place, name)
+        if self.cells[index].plain is not None:
+            return self._as_numbers(index, name)
+        guess = self.guessed(index, name)
         if guess.kind in (kind, *FLAG_KINDS) or (guess.kind in TIME_KINDS and kind == "numeric"):
             return guess
-        if (guess.kind, kind) == ("numeric", "duration") and not self._notes.get(place):
+        if (guess.kind, kind) == ("numeric", "duration") and not self._notes.get(index):
             return guess
-        self._codes.pop(place, None)
-        return as_ids(name, self.cells[place], self.gaps)
+        self._codes.pop(index, None)
+        return as_ids(name, self.cells[index], self.gaps)
 
-    def as_categories(self, place: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
-        """Numbers take one spelling each, unless something in the cells shows that they are labels."""
-        cells, is_declared = self.cells[place], self.table.top.columns[place].kind == "nominal"
-        if kind == "ordinal" and not is_declared and (times := self.guessed(place, name)).kind in TIME_KINDS:
+    def as_categories(self, index: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
+        """The column with levels. Numbers take one spelling each, unless the cells show they are labels."""
+        cells, is_declared = self.cells[index], self.table.top.columns[index].kind == "nominal"
+        if kind == "ordinal" and not is_declared and (times := self.guessed(index, name)).kind in TIME_KINDS:
             return times.with_levels()
-        if cells.plain is None and (is_declared or self._are_labels(place, kind)):
+        if cells.plain is None and (is_declared or self._are_labels(index, kind)):
             if kind != "id":
-                return self.labels(place, name, gaps)
-            self._notes[place], self._read_as[place] = "", (name, "labels")
+                return self.labels(index, name, gaps)
+            self._notes[index], self._read_as[index] = "", (name, "labels")
             return as_ids(name, cells, self.gaps)
         if kind == "id":
-            self._codes.pop(place, None)
-            return self._measured(place, name, "numeric", self.numbers(place))
-        return self._as_numbers(place, name).with_levels()
+            self._codes.pop(index, None)
+            return self._parsed_column(index, name, "numeric", self.numbers(index))
+        return self._as_numbers(index, name).with_levels()
 
-    def _are_labels(self, place: int, kind: str) -> bool:
-        cells = self.cells[place]
-        if kind == "text" or not self._holds_numbers(place) or cells.has_codes:
+    def _are_labels(self, index: int, kind: str) -> bool:
+        cells = self.cells[index]
+        if kind == "text" or not self._holds_numbers(index) or cells.has_codes:
             return True
-        numbers = self.numbers(place)
+        numbers = self.numbers(index)
         if numbers.limits or (numbers.unit and not is_sign(numbers.unit)):
             return True
-        strays = cells.counts[numbers.strays]
+        unparsed = cells.counts[numbers.unparsed]
         if kind == "id":
-            return len(strays) > 0 or any(narrow(text) != text for text in cells.typical)
-        has_words = strays.max(initial=0) > 1 or 10 * strays.sum() >= len(self.lines)
-        return bool(len(strays) and has_words and kind not in FLAG_KINDS)
+            return len(unparsed) > 0 or any(narrow(text) != text for text in cells.typical)
+        has_words = unparsed.max(initial=0) > 1 or 10 * unparsed.sum() >= len(self.lines)
+        return bool(len(unparsed) and has_words and kind not in FLAG_KINDS)
 
-    def labels(self, place: int, name: str, gaps: frozenset[str] | None = None) -> Column:
-        declared = dict.fromkeys(self.table.top.columns[place].levels)
+    def labels(self, index: int, name: str, gaps: frozenset[str] | None = None) -> Column:
+        declared = dict.fromkeys(self.table.top.columns[index].levels)
         chosen = self.gaps if gaps is None else gaps
-        column, self._notes[place] = as_labels(name, self.cells[place], chosen, declared)
-        self._read_as[place] = (name, "declared" if declared or gaps is not None else "labels")
-        self._codes.pop(place, None)
+        column, self._notes[index] = as_labels(name, self.cells[index], chosen, declared)
+        self._read_as[index] = (name, "declared" if declared or gaps is not None else "labels")
+        self._codes.pop(index, None)
         return column
 
-    def has_merged_labels(self, place: int) -> bool:
-        """For a column that was last read as labels."""
-        return bool(self._notes.get(place))
+    def has_merged_labels(self, index: int) -> bool:
+        """Whether spellings were merged, in a column that was last read as labels."""
+        return bool(self._notes.get(index))
 
-    def _as_numbers(self, place: int, name: str) -> Column:
-        numbers, like = self.numbers(place), self._options.column_like(name)
+    def _as_numbers(self, index: int, name: str) -> Column:
+        numbers, like = self.numbers(index), self._options.column_like(name)
         if like is not None and numbers.limits:
-            numbers = as_numbers(self.cells[place], self.customs.mark(place), like)
-        return self._without_codes(place, self._measured(place, name, "numeric", numbers))
+            numbers = as_numbers(self.cells[index], self.locale.mark(index), like)
+        return self._without_codes(index, self._parsed_column(index, name, "numeric", numbers))
 
-    def _measured(self, place: int, name: str, kind: str, measures: Measures) -> Column:
-        self._read_as[place] = (name, kind)
-        self._notes[place] = measures.note(name, kind, self.lines)
-        values = measures.values
+    def _parsed_column(self, index: int, name: str, kind: str, parsed: Measures) -> Column:
+        self._read_as[index] = (name, kind)
+        self._notes[index] = parsed.note(name, kind, self.lines)
+        values = parsed.values
         return Column(
             name, kind, np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
         )
 
-    def _without_codes(self, place: int, column: Column) -> Column:
+    def _without_codes(self, index: int, column: Column) -> Column:
         """The column with gaps in place of a usual code, such as -999, that lies far from its values."""
         like = self._options.like
         # Saving flags the header of a table whose numbers would otherwise be read as codes.
@@ -224,25 +222,25 @@ class Contents:
         if like is None:
             codes = far_codes(column.values, self._file_codes) if outer_codes(column.values) else []
         else:
-            at = like.find(column.name)
-            codes = [] if at is None else codes_like(column.values, _numbers_of(like.columns[at]))
+            position = like.find(column.name)
+            codes = [] if position is None else codes_like(column.values, _numbers_of(like.columns[position]))
         if not codes:
             return column
-        self._codes[place] = codes
+        self._codes[index] = codes
         return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
 
     @cached_property
     def _file_codes(self) -> set[float]:
         """The codes that some column shows by itself."""
         numeric = filter(self._holds_numbers, self.cells)
-        return {code for place in numeric for code in far_codes(self.numbers(place).values)}
+        return {code for index in numeric for code in far_codes(self.numbers(index).values)}
 
     def _code_switch(self) -> Switch | None:
         if not self._codes:
             return None
         codes = sorted({code for codes in self._codes.values() for code in codes})
         spelled = " and ".join(f"{code:.15g}" for code in codes)
-        names = all_quoted([self._read_as[place][0] for place in sorted(self._codes)])
+        names = all_quoted([self._read_as[index][0] for index in sorted(self._codes)])
         counts, noun = ("counts", "a number") if len(codes) == 1 else ("count", "numbers")
         note = f"In {names}, {spelled} {counts} as missing, being far from all the other values."
         return Switch(note, f"Read {spelled} as {noun}", {"missing": (*self._options.missing, "none")})
@@ -252,11 +250,11 @@ class Contents:
         return [*(note for _, note in sorted(self._notes.items()) if note), *doubts]
 
     def _columns_read_as(self, way: str) -> dict[str, Cells]:
-        return {name: self.cells[place] for place, (name, how) in sorted(self._read_as.items()) if how == way}
+        return {name: self.cells[index] for index, (name, how) in sorted(self._read_as.items()) if how == way}
 
     @property
     def conventions(self) -> Conventions:
-        return self.customs.conventions({name: place for place, (name, _) in self._read_as.items()})
+        return self.locale.conventions({name: index for index, (name, _) in self._read_as.items()})
 
     @property
     def has_dates_with_order(self) -> bool:
@@ -267,8 +265,8 @@ class Contents:
         for name, cells in self._columns_read_as("labels").items():
             for word in sorted(cells.doubtful_words):
                 uses[word].append(name)
-        decimal = self.customs.decimal_switch(self._columns_read_as("numeric"))
-        dates = self.customs.date_switch(self._columns_read_as("date"))
+        decimal = self.locale.decimal_switch(self._columns_read_as("numeric"))
+        dates = self.locale.date_switch(self._columns_read_as("date"))
         return [*filter(None, [self._code_switch(), *na_switch(uses, self.gaps), decimal, dates])]
 
 

@@ -1,4 +1,4 @@
-"""The habits of whoever wrote the file: the decimal mark, the order of dates, and what NA means."""
+"""A file's locale: its decimal mark and its order of day and month."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ NO_EXCEPTIONS = ColumnConventions()
 
 
 @dataclass(frozen=True)
-class Clues:
+class LocaleHints:
     """What one column's own cells settle."""
 
     mark: str | None = None
@@ -28,7 +28,7 @@ class Clues:
     """Whether it has dates such as 03/04/2031, settled or not."""
 
     @classmethod
-    def of(cls, cells: Cells) -> "Clues":
+    def of(cls, cells: Cells) -> "LocaleHints":
         has_numbers = cells.plain is not None or may_be(cells, is_number)
         mark = (
             settled_mark(chain(cells.sample if cells.plain else (), cells.each_text()))
@@ -40,27 +40,27 @@ class Clues:
 
 
 class Customs:
-    """A column follows its own clues; else the options; else the other columns; else the likelier custom.
+    """A column follows its own cells; else the options; else the other columns; else the likelier locale.
 
-    In a second file, the conventions of the table that predicts it come before the likelier custom.
+    In a second file, the conventions of the table that predicts it come before the likelier locale.
     """
 
-    def __init__(self, table: Table, clues: Mapping[int, Clues]) -> None:
+    def __init__(self, table: Table, hints: Mapping[int, LocaleHints]) -> None:
         if table.grid.sheets and not table.grid.true_numbers:
             # A workbook's numbers come with points, whatever its text cells have.
-            marks = {place: settled_mark(_cells_with(",", [table.sample[place]])) for place in clues}
-            clues = {place: replace(clue, mark=marks[place]) for place, clue in clues.items()}
-        self.clues, self._options = clues, table.grid.options
+            marks = {index: settled_mark(_cells_with(",", [table.sample[index]])) for index in hints}
+            hints = {index: replace(hint, mark=marks[index]) for index, hint in hints.items()}
+        self.hints, self._options = hints, table.grid.options
         self._has_points = table.grid.true_numbers or table.top.strict
         like = self._options.like
         self._inherited = inherited = like.conventions if like is not None else Conventions()
         named = {folded(n): own for name, own in inherited.columns.items() for n in (*own.former_names, name)}
-        headings = {place: folded(table.top.columns[place].name) for place in clues}
-        self._exceptions = {place: named.get(name, NO_EXCEPTIONS) for place, name in headings.items()}
+        headings = {index: folded(table.top.columns[index].name) for index in hints}
+        self._exceptions = {index: named.get(name, NO_EXCEPTIONS) for index, name in headings.items()}
         # A column that differed from the rest of the table tells nothing about the rest of a second file.
-        own = [(clue, self._exceptions[place]) for place, clue in clues.items()]
-        self._shown_mark = _commonest(clue.mark for clue, odd in own if clue.mark != odd.decimal)
-        self._shown_order = _commonest(clue.order for clue, odd in own if clue.order != odd.date_order)
+        own = [(hint, self._exceptions[index]) for index, hint in hints.items()]
+        self._shown_mark = _commonest(hint.mark for hint, odd in own if hint.mark != odd.decimal)
+        self._shown_order = _commonest(hint.order for hint, odd in own if hint.order != odd.date_order)
         semicolons = self._options.separator == ";"
         self._comma_is_open = _has_ambiguous_comma(table.sample)
         usual = inherited.decimal or ("," if semicolons and self._comma_is_open else ".")
@@ -69,20 +69,20 @@ class Customs:
         usual = inherited.date_order or ("dmy" if day_first else "mdy")
         self.date_order = self._options.date_order or self._shown_order or usual
 
-    def mark(self, place: int) -> str:
+    def mark(self, index: int) -> str:
         if self._has_points:
             return self.decimal
         return (
-            self.clues[place].mark or self._options.decimal or self._exceptions[place].decimal or self.decimal
+            self.hints[index].mark or self._options.decimal or self._exceptions[index].decimal or self.decimal
         )
 
-    def order(self, place: int) -> str:
-        chosen = self._options.date_order or self._exceptions[place].date_order
-        return self.clues[place].order or chosen or self.date_order
+    def order(self, index: int) -> str:
+        chosen = self._options.date_order or self._exceptions[index].date_order
+        return self.hints[index].order or chosen or self.date_order
 
-    def conventions(self, places: Mapping[str, int]) -> Conventions:
-        """What this table hands on to a second file. `places` has the place of each column, by name."""
-        options, has_dates = self._options, any(clue.has_order for clue in self.clues.values())
+    def conventions(self, indices: Mapping[str, int]) -> Conventions:
+        """What this table hands on to a second file. `indices` has the index of each column, by name."""
+        options, has_dates = self._options, any(hint.has_order for hint in self.hints.values())
         # Points, with never a comma in a number, leave open what 1,250 is in a file with semicolons.
         tells_of_commas = options.decimal or self.decimal == "," or self._comma_is_open
         found = Conventions(
@@ -92,8 +92,8 @@ class Customs:
             tuple(options.missing),
         )
         columns = {}
-        for name, place in places.items():
-            mark, order = self.mark(place), self.order(place)
+        for name, index in indices.items():
+            mark, order = self.mark(index), self.order(index)
             if (mark, order) != (self.decimal, self.date_order):
                 columns[name] = ColumnConventions(
                     None if mark == self.decimal else mark, None if order == self.date_order else order
@@ -102,7 +102,7 @@ class Customs:
 
     def decimal_switch(self, numbers: Mapping[str, Cells]) -> Switch | None:
         for name, cells in numbers.items():
-            if self.clues[cells.place].mark or self._has_points or self.mark(cells.place) != self.decimal:
+            if self.hints[cells.index].mark or self._has_points or self.mark(cells.index) != self.decimal:
                 continue
             example = next(filter(AMBIGUOUS.fullmatch, chain(cells.sample, cells.typical)), "").strip()
             is_grouped = self.decimal not in example
@@ -119,7 +119,7 @@ class Customs:
         unsettled = {
             name: cells
             for name, cells in dates.items()
-            if may_be(cells, has_order) and self.order(cells.place) == self.date_order
+            if may_be(cells, has_order) and self.order(cells.index) == self.date_order
         }
         if not unsettled or self._shown_order:
             return None
@@ -134,7 +134,7 @@ class Customs:
 
 
 def na_switch(uses: Mapping[str, Sequence[str]], gaps: frozenset[str]) -> list[Switch]:
-    """`uses` has the category columns for each doubtful word."""
+    """An offer to reverse the meaning of each doubtful word. `uses` has the columns that hold it."""
     switches = []
     for word, names in uses.items():
         spelled, is_gap = "NA" if word == "na" else word.title(), word in gaps

@@ -46,7 +46,7 @@ SERIAL = re.compile(r"1900-01-(\d\d)(?: (\d\d:\d\d:[\d.]+))?")
 
 
 def parse_moment(text: str, order: str = "dmy") -> float:
-    """NaN if the text is no date. `order` says whether 03/04/2031 has the day or the month first."""
+    """The days since 1970, or NaN. `order` says whether 03/04/2031 has the day or the month first."""
     text = narrow(text).strip()
     if len(text) > LONGEST:
         return math.nan
@@ -109,7 +109,7 @@ def is_duration(text: str) -> bool:
 
 
 def _full_year(year: int) -> int:
-    """Short years turn at 69, as POSIX has it, so that a file reads the same in any year."""
+    """The year for two digits. They turn at 69, as in POSIX, so that a file reads the same in any year."""
     return year + (1900 if year >= 69 else 2000)
 
 

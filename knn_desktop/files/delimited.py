@@ -70,7 +70,7 @@ def _split_rectangle(data: bytes, separator: str) -> Block | None:
 
 
 def _split_ragged(data: bytes, separator: str) -> tuple[Block, bool]:
-    """Any rows. The parser gets them as one column: a line for each cell, and a marker for each line end."""
+    """Rows of any widths. The parser gets one column: a line for each cell, and markers for line ends."""
     replacements = [
         *LINE_END_MARKERS.items(),
         (separator.encode("utf-8", "replace"), b"\n"),

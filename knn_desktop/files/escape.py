@@ -22,7 +22,7 @@ def runs_as_formula(text: str) -> bool:
 
 
 def is_escaped(text: str) -> bool:
-    """An apostrophe before anything else, as in 't Hooft, is part of the text."""
+    """Whether an escape starts the text. Another apostrophe, as in 't Hooft, is part of it."""
     bare = text.lstrip("'")
     return bare != text and (runs_as_formula(bare) or _looks_missing(bare))
 

@@ -24,7 +24,7 @@ def end_of_data(rows: Sequence[Row], shape: Shape, width: int) -> int:
 def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     """Whether the last of the rows is a note or a total."""
     row = rows[-1]
-    place, opening = next((place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip())
+    index, opening = next((index, cell.strip()) for index, cell in enumerate(row.cells) if cell.strip())
     words = [*dict.fromkeys(cell for cell in row.filled if is_word(cell))]
     # Below a few blank lines, half a row can still be a query.
     gap = 3 if 2 * len(row.filled) < shape.used else 20
@@ -33,26 +33,30 @@ def _is_note(rows: Sequence[Row], shape: Shape, width: int) -> bool:
     if not words or any(words[0] in map(str.strip, other.cells) for other in rows[:-1]):
         return False
     if len(words) == 1 and len(row.filled) > 1 and TOTAL.fullmatch(words[0]):
-        return opening == words[0] or any(_is_sum(rows, place) for place in shape.measured)
+        return opening == words[0] or any(_is_sum(rows, index) for index in shape.value_columns)
     set_apart = _is_set_apart(rows[-MOST_NOTE_ROWS:])
     if STATISTIC.fullmatch(opening):
-        return set_apart or place in shape.measured
-    if opening != words[0] or any(shape.seen[:place]):
+        return set_apart or index in shape.value_columns
+    if opening != words[0] or any(shape.seen[:index]):
         return set_apart and len(row.filled) == 1
     is_prose = ":" in opening or opening[0] in "#*`(©" or len(opening.split()) > 3
     if len(row.filled) == 1:
-        misplaced = shape.used > 1 and (place in shape.measured or len(row.cells) < width)
-        return misplaced or (is_prose and (shape.used > 1 or place in shape.measured)) or set_apart
+        misplaced = shape.used > 1 and (index in shape.value_columns or len(row.cells) < width)
+        return misplaced or (is_prose and (shape.used > 1 or index in shape.value_columns)) or set_apart
     is_short = len(row.cells) != width or 2 * len(row.filled) <= shape.used
     return (is_short and (set_apart or is_prose)) or (set_apart and is_prose and not shape.is_data(row))
 
 
 def _is_set_apart(rows: Sequence[Row], blank_lines: int = 1) -> bool:
     """Whether a gap of so many blank lines comes shortly before the last row, in a table that has few."""
-    gaps = [at for at in range(1, len(rows)) if rows[at].line > rows[at - 1].line + blank_lines]
+    gaps = [
+        position
+        for position in range(1, len(rows))
+        if rows[position].line > rows[position - 1].line + blank_lines
+    ]
     return bool(gaps) and len(gaps) < len(rows) / 2 and len(rows) - gaps[-1] <= 10
 
 
-def _is_sum(rows: Sequence[Row], place: int) -> bool:
-    *terms, total = (parse_number("".join(row.cells[place : place + 1]))[0] for row in rows)
+def _is_sum(rows: Sequence[Row], index: int) -> bool:
+    *terms, total = (parse_number("".join(row.cells[index : index + 1]))[0] for row in rows)
     return len(terms) > 1 and math.isclose(sum(term for term in terms if term == term), total, rel_tol=1e-3)

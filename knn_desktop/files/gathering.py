@@ -29,31 +29,31 @@ def is_mostly_distinct_numbers(sample: Sequence[str]) -> bool:
     return next(islice(numbers, len(some) // 2, None), None) is not None
 
 
-def gather(
+def collect_columns(
     table: Table, blocks: Iterable[Block], marks: Mapping[int, str | None]
 ) -> tuple[dict[int, Cells], Ints]:
-    """The columns at the places in `marks`, and each row's line. Those with a decimal mark become floats."""
-    places: dict[str | None, list[int]] = defaultdict(list)
-    for place, mark in marks.items():
-        places[mark].append(place)
-    buffers = [_ColumnBuffers(some, mark) for mark, some in places.items()]
+    """The columns that `marks` lists, and each row's line. Those with a decimal mark become floats."""
+    indices: dict[str | None, list[int]] = defaultdict(list)
+    for index, mark in marks.items():
+        indices[mark].append(index)
+    buffers = [_ColumnBuffers(some, mark) for mark, some in indices.items()]
     lines = [np.empty(0, np.intp)]
     for block in blocks:
         lines.append(block.lines)
         for buffer in buffers:
             buffer.add(block)
-    found = {cells.place: cells for buffer in buffers for cells in buffer.finish(table)}
-    return {place: found[place] for place in marks}, np.concatenate(lines)
+    found = {cells.index: cells for buffer in buffers for cells in buffer.finish(table)}
+    return {index: found[index] for index in marks}, np.concatenate(lines)
 
 
 class _ColumnBuffers:
     """Some columns so far: floats for the plain numbers, given a decimal mark, and a code for each text."""
 
-    def __init__(self, places: list[int], mark: str | None) -> None:
-        self._places, self._mark = places, mark
+    def __init__(self, indices: list[int], mark: str | None) -> None:
+        self._places, self._mark = indices, mark
         self._code_of: dict[str, int] = defaultdict(count().__next__)
-        self._codes = [array("i") for _ in places]
-        self._numbers = [np.empty((len(places), 0))]
+        self._codes = [array("i") for _ in indices]
+        self._numbers = [np.empty((len(indices), 0))]
 
     def add(self, block: Block) -> None:
         cells, counts = block.columns(self._places), np.full(len(self._places), len(block))
@@ -68,14 +68,15 @@ class _ColumnBuffers:
 
     def finish(self, table: Table) -> Iterator[Cells]:
         all_texts, self._code_of = [*self._code_of], {}
-        for column, place in enumerate(self._places):
+        for column, index in enumerate(self._places):
             table.tick()
-            plain, codes, used = None, np.frombuffer(self._codes.pop(0), np.intc), list[int]()
+            codes: Ints = np.frombuffer(self._codes.pop(0), np.intc)
+            plain, used = None, list[int]()
             if self._mark:
                 values = np.concatenate([part[column] for part in self._numbers])
                 plain = PlainNumbers(self._mark, values, np.flatnonzero(np.isnan(values)))
             if len(codes):
                 used, codes = arrow.factorize(arrow.from_numpy(codes))
             yield Cells(
-                place, table.sample[place], [all_texts[code] for code in used], codes, plain, table.tick
+                index, table.sample[index], [all_texts[code] for code in used], codes, plain, table.tick
             )

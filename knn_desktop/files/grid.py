@@ -69,12 +69,14 @@ class Block:
             self, starts=self.starts + start * self.stride, widths=np.full(len(self), stop - start)
         )
 
-    def columns(self, places: Sequence[int] | Ints) -> arrow.Strings:
+    def columns(self, indices: Sequence[int] | Ints) -> arrow.Strings:
         """The cells of these columns, which every row must have, one column after another."""
-        offsets = np.multiply(places, self.stride)
+        offsets = np.multiply(indices, self.stride)
         if len(self) > 1000 and self.starts[-1] - self.starts[0] == len(self) - 1:
             # Each column is one run of the texts, and runs are several times quicker to copy.
-            return arrow.concatenate([self.texts.slice(at, len(self)) for at in offsets + self.starts[0]])
+            return arrow.concatenate(
+                [self.texts.slice(position, len(self)) for position in offsets + self.starts[0]]
+            )
         return arrow.take(self.texts, np.add.outer(offsets, self.starts))
 
     def rows(self) -> list[Row]:
@@ -105,7 +107,7 @@ class Block:
 
 
 def block_height(width: int) -> int:
-    """Few enough rows that the window's thread never waits long for its turn."""
+    """The rows for one block: few enough that the window's thread never waits long for its turn."""
     return max(16, 6000 // max(width, 6))
 
 

@@ -39,7 +39,7 @@ class Top:
 
 
 def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
-    """`rows` are the first ones that are not blank."""
+    """The table's columns, and the line where its data start. `rows` are the first that are not blank."""
     if not rows:
         raise InputError("It has no rows of data." if grid.declared else "It is empty.")
     shape, wanted = Shape(rows), grid.options.header
@@ -84,8 +84,8 @@ def find_top(grid: Grid, rows: Sequence[Row], tick: Callable[[], None]) -> Top:
 
 
 def _with_header_uncommented(rows: list[Row], shape: Shape) -> list[Row]:
-    """numpy writes its header as a comment right above the data: # x y class."""
-    below = next((place for place, row in enumerate(rows) if not is_comment(row)), 0)
+    """The rows with # x y class, as numpy writes a header right above the data, as plain names."""
+    below = next((index for index, row in enumerate(rows) if not is_comment(row)), 0)
     if not below or not shape.is_data(rows[below]) or shape.width == 1:
         return rows
     line, (first, *rest) = rows[below - 1]
@@ -98,20 +98,20 @@ def _past_titles(rows: Sequence[Row], shape: Shape) -> int:
     while start < len(rows) - 1 and shape.is_title(rows[start]):
         start += 1
     # Details of an export, and names of groups of columns, can be as wide as the table.
-    for place in range(start + 1, min(len(rows) - 1, MOST_TITLE_ROWS)):
-        above, row = rows[place - 1], rows[place]
+    for index in range(start + 1, min(len(rows) - 1, MOST_TITLE_ROWS)):
+        above, row = rows[index - 1], rows[index]
         if shape.is_data(above) and len(above.filled) >= shape.used and not is_word(above.filled[0]):
             break
-        is_past_details = all(2 * len(other.filled) <= len(row.filled) for other in rows[start:place])
-        if _outranks(row, rows[start:place], shape) or (
-            is_past_details and len(_signs_of_names(row, rows[place + 1 :], shape)) > 1
+        is_past_details = all(2 * len(other.filled) <= len(row.filled) for other in rows[start:index])
+        if _outranks(row, rows[start:index], shape) or (
+            is_past_details and len(_signs_of_names(row, rows[index + 1 :], shape)) > 1
         ):
-            start = place
+            start = index
     return start - 1 if start and _is_short_header(rows[start - 1], rows[start], shape) else start
 
 
 def _is_short_header(row: Row, below: Row, shape: Shape) -> bool:
-    """Several names right above the data are its header, even if they are too few."""
+    """Whether the row is several names right above the data, and so a header even if too few."""
     is_names = len(row.filled) > 1 and all(map(is_word, row.filled)) and not is_comment(row)
     return is_names and row.line + 1 == below.line and shape.is_data(below) and not shape.is_names(below)
 
@@ -126,7 +126,7 @@ def _outranks(row: Row, above: Sequence[Row], shape: Shape) -> bool:
         or not shape.is_names(row)
     ):
         return False
-    if not shape.measured:
+    if not shape.value_columns:
         return all(len(set(other.filled)) < names - 1 for other in above)
     if all(is_comment(other) or other.filled[0].endswith(":") for other in above):
         return True
@@ -144,7 +144,7 @@ def _guess_header(
 ) -> tuple[bool, list[Switch]]:
     """Whether the table's first row is its header and, if it is numbers that may be names, the way back."""
     if like is not None:
-        names = sum(place is not None for place in positions(row.filled, like.names))
+        names = sum(index is not None for index in positions(row.filled, like.names))
         if 2 * names > min(len(row.filled), len(like.attributes)):
             return True, []
         levels = {folded(level) for column in like.attributes for level in column.levels or ()}
@@ -163,7 +163,7 @@ def _guess_header(
 
 
 def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
-    """R and pandas print no name above the row names."""
+    """Whether the rows start with their names, above which R and pandas print nothing."""
     rows = [row for row in below if len(row.cells) > 1]
     if not rows or any(len(row.cells) != len(header.cells) + 1 for row in rows):
         return False
@@ -177,15 +177,15 @@ def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
 def _signs_of_names(row: Row, below: Sequence[Row], shape: Shape) -> set[str]:
     """The ways in which the row's numbers are unlike the rows below it. Two make it a header."""
     below = [other for other in below[:SAMPLE_ROWS] if len(other.cells) == len(row.cells)]
-    places = [place for place in sorted(shape.measured) if place < len(row.cells)][:SAMPLE_COLUMNS]
+    indices = [index for index in sorted(shape.value_columns) if index < len(row.cells)][:SAMPLE_COLUMNS]
     if len(below) < 2 or shape.repeats(row):
         return set()
-    dates = [place for place in places if is_date(row.cells[place]) and not is_number(row.cells[place])]
-    if len(dates) > 1 and all(is_number(below[0].cells[place]) for place in dates):
+    dates = [index for index in indices if is_date(row.cells[index]) and not is_number(row.cells[index])]
+    if len(dates) > 1 and all(is_number(below[0].cells[index]) for index in dates):
         return {"dates", "form"}
-    columns = {place: [parse_number(other.cells[place]) for other in below] for place in places}
-    columns = {place: column for place, column in columns.items() if is_number(row.cells[place])}
-    names = [parse_number(row.cells[place]) for place in columns]
+    columns = {index: [parse_number(other.cells[index]) for other in below] for index in indices}
+    columns = {index: column for index, column in columns.items() if is_number(row.cells[index])}
+    names = [parse_number(row.cells[index]) for index in columns]
     if len(names) < 2 or len(set(names)) < len(names):
         return set()
     others = [[value for value, _ in numbers] for numbers in zip(*columns.values(), strict=True)]
@@ -193,7 +193,7 @@ def _signs_of_names(row: Row, below: Sequence[Row], shape: Shape) -> set[str]:
     is_even = _is_even(values) and not _is_usual(list(map(_is_even, others)))
     is_sorted = len(values) > 5 and _is_sorted(values) and not _is_usual(list(map(_is_sorted, others)))
     known = [[number for number in column if not math.isnan(number[0])] for column in columns.values()]
-    labels = [place for place, cell in enumerate(row.cells) if is_word(cell)]
+    labels = [index for index, cell in enumerate(row.cells) if is_word(cell)]
     if _is_years(values) and not _is_usual(list(map(_is_years, others))):
         return {"order", "years"}
     signs = {
@@ -201,7 +201,7 @@ def _signs_of_names(row: Row, below: Sequence[Row], shape: Shape) -> set[str]:
         "length": is_even and len(values) >= LONG_SCALE,
         "size": len(below) > 2 and _is_nearly_all(list(map(_is_far, values, known))),
         "form": _is_nearly_all(list(map(_has_other_form, names, known))),
-        "label": any(_is_unlike_labels(place, row, below, shape) for place in labels),
+        "label": any(_is_unlike_labels(index, row, below, shape) for index in labels),
     }
     found = {sign for sign, holds in signs.items() if holds}
     # The first row of a sorted table is often a rare giant.
@@ -209,10 +209,10 @@ def _signs_of_names(row: Row, below: Sequence[Row], shape: Shape) -> set[str]:
     return set() if is_weak and len(found) < 3 else found
 
 
-def _is_unlike_labels(place: int, row: Row, below: Sequence[Row], shape: Shape) -> bool:
+def _is_unlike_labels(index: int, row: Row, below: Sequence[Row], shape: Shape) -> bool:
     """Whether the row's word stands above numbers, above categories, or above codes such as S12."""
-    own, *others = (any(map(str.isdigit, other.cells[place])) for other in (row, *below))
-    return place in shape.measured or shape.has_categories(place) or (all(others) and not own)
+    own, *others = (any(map(str.isdigit, other.cells[index])) for other in (row, *below))
+    return index in shape.value_columns or shape.has_categories(index) or (all(others) and not own)
 
 
 def _is_years(values: Sequence[float]) -> bool:

@@ -22,17 +22,17 @@ def with_groups_joined(rows: Sequence[Row], shape: Shape) -> tuple[list[Row], li
     Groups are left as a title where the names below them are complete and distinct.
     """
     found: tuple[list[Row], list[int]] = list(rows), []
-    for place in range(1, len(rows) - 1):
-        if place > 3 and _is_in_table(rows[place - 4], shape):
+    for index in range(1, len(rows) - 1):
+        if index > 3 and _is_in_table(rows[index - 4], shape):
             break
-        if not _is_names(rows[place], shape):
+        if not _is_names(rows[index], shape):
             continue
-        names, top = rows[place], place
+        names, top = rows[index], index
         while top and (joined := _joined(rows[top - 1], names, shape)):
             names, top = joined, top - 1
-        if top < place and not any(_is_in_table(row, shape) for row in rows[:top]):
-            header = Row(rows[place].line, names.cells)
-            found = [*rows[:top], header, *rows[place + 1 :]], [row.line for row in rows[top : place + 1]]
+        if top < index and not any(_is_in_table(row, shape) for row in rows[:top]):
+            header = Row(rows[index].line, names.cells)
+            found = [*rows[:top], header, *rows[index + 1 :]], [row.line for row in rows[top : index + 1]]
             if len(set(header.filled)) == len(header.filled):
                 break
     return found
@@ -40,25 +40,25 @@ def with_groups_joined(rows: Sequence[Row], shape: Shape) -> tuple[list[Row], li
 
 def _is_in_table(row: Row, shape: Shape) -> bool:
     """Whether a row is data or a whole header, so that no header starts below it."""
-    if not shape.measured or len(set(row.filled)) >= shape.used:
+    if not shape.value_columns or len(set(row.filled)) >= shape.used:
         return len(row.filled) >= shape.used
     return len(row.filled) > 2 and shape.is_data(row)
 
 
 def _is_names(row: Row, shape: Shape) -> bool:
     """Whether a row can be the lowest of a header's."""
-    cells = [(place, cell.strip()) for place, cell in enumerate(row.cells) if cell.strip()]
+    cells = [(index, cell.strip()) for index, cell in enumerate(row.cells) if cell.strip()]
     others = [cell for _, cell in cells if not is_word(cell)]
     if len(cells) < 2 or not all(map(str.isdecimal, others)):
         return False
-    if any(map(is_word, shape.measures(row))) and all(map(YEAR.fullmatch, others)):
+    if any(map(is_word, shape.value_cells(row))) and all(map(YEAR.fullmatch, others)):
         return True
-    if len(set(row.filled)) == len(cells) or any(shape.seen[place][cell] > 2 for place, cell in cells):
+    if len(set(row.filled)) == len(cells) or any(shape.seen[index][cell] > 2 for index, cell in cells):
         return False
     if others:  # years or repeats, the same under each group
         cycle = sorted(set(others), key=lambda cell: (len(cell), cell))
         return 1 < len(cycle) < len(others) and others == cycle * (len(others) // len(cycle))
-    return not shape.measured and all(shape.has_categories(place) for place, _ in cells[1:])
+    return not shape.value_columns and all(shape.has_categories(index) for index, _ in cells[1:])
 
 
 def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
@@ -66,8 +66,12 @@ def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
     names = [cell.strip() for cell in lower.cells]
     groups = [cell.strip() for cell in upper.cells] + [""] * (len(names) - len(upper.cells))
     is_groups = len(set(upper.filled)) > 1 and len(groups) == len(names) and not is_comment(upper)
-    has_twins = len(set(lower.filled)) < len(lower.filled)
-    if not is_groups or (lower.line > upper.next_line and not has_twins) or upper.filled[0].endswith(":"):
+    has_duplicates = len(set(lower.filled)) < len(lower.filled)
+    if (
+        not is_groups
+        or (lower.line > upper.next_line and not has_duplicates)
+        or upper.filled[0].endswith(":")
+    ):
         return None
     if not all(is_word(cell) or YEAR.fullmatch(cell) for cell in upper.filled):
         return None
@@ -76,7 +80,7 @@ def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
     spans = Counter(group for group, name in zip(groups, names, strict=True) if group and name)
     joined = [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, names, strict=True)]
     has_own_name = any(group and name in ("", group) for group, name in zip(groups, names, strict=True))
-    if max(spans.values(), default=0) < 2 or not (has_own_name or has_twins):
+    if max(spans.values(), default=0) < 2 or not (has_own_name or has_duplicates):
         return None
     distinct = len(set(joined) - {""})
     return Row(upper.line, joined) if distinct > max(len(set(row.filled)) for row in (upper, lower)) else None
@@ -85,15 +89,15 @@ def _joined(upper: Row, lower: Row, shape: Shape) -> Row | None:
 def _spread(groups: Sequence[str], names: Sequence[str], shape: Shape) -> list[str]:
     """Each group over the empty cells to its right, as merged cells are saved in a CSV file."""
     spread, counts = list(groups), Counter(filter(None, names))
-    last = max(place for place, group in enumerate(groups) if group)
-    for place in range(1, len(groups)):
-        before, name = names[place - 1], names[place]
-        is_alike = (place in shape.measured) == (place - 1 in shape.measured)
+    last = max(index for index, group in enumerate(groups) if group)
+    for index in range(1, len(groups)):
+        before, name = names[index - 1], names[index]
+        is_alike = (index in shape.value_columns) == (index - 1 in shape.value_columns)
         # Nothing marks where the last group ends, but its names recur under the others.
-        is_past_last = place > last and counts[before] > 1
+        is_past_last = index > last and counts[before] > 1
         is_member = counts[name] > 1 or (is_alike and not is_past_last and folded(name) not in TARGET_NAMES)
-        if not groups[place] and before and name and is_member:
-            spread[place] = spread[place - 1]
+        if not groups[index] and before and name and is_member:
+            spread[index] = spread[index - 1]
     return spread
 
 
@@ -113,7 +117,7 @@ def rows_about_columns(header: Row, below: Sequence[Row], shape: Shape) -> list[
 
 
 def _is_tags(row: Row, kinds: Sequence[re.Pattern[str]] = (IMPORT_ID, HASHTAG)) -> bool:
-    """Qualtrics' import ids, or the hashtags of the Humanitarian Exchange Language."""
+    """Whether the row is Qualtrics' import ids, or hashtags of the Humanitarian Exchange Language."""
     return len(row.filled) > 1 and any(all(map(tag.fullmatch, row.filled)) for tag in kinds)
 
 
@@ -122,12 +126,12 @@ def _is_questions(row: Row, header: Row, shape: Shape) -> bool:
     if len(row.cells) != len(header.cells) or any(map(is_value, row.cells)):
         return False
     misfits = []
-    for place, (name, cell) in enumerate(zip(header.cells, map(str.strip, row.cells), strict=True)):
-        if is_word(cell) and shape.seen[place][cell] > 1 + (cell == name.strip()):
+    for index, (name, cell) in enumerate(zip(header.cells, map(str.strip, row.cells), strict=True)):
+        if is_word(cell) and shape.seen[index][cell] > 1 + (cell == name.strip()):
             return False
-        if is_word(cell) and (place in shape.measured or shape.has_categories(place)):
+        if is_word(cell) and (index in shape.value_columns or shape.has_categories(index)):
             misfits.append(cell)
     if any(cell.endswith("?") for cell in misfits):
         return len(misfits) > 1
     phrases = sum(len(cell.split()) > 1 for cell in misfits)
-    return 2 * phrases > len(misfits) > 2 or (phrases > 1 and any(map(is_word, shape.measures(row))))
+    return 2 * phrases > len(misfits) > 2 or (phrases > 1 and any(map(is_word, shape.value_cells(row))))

@@ -20,13 +20,13 @@ from knn_desktop.files.wording import quoted
 def converted(
     column: Column,
     kind: str,
-    customs: ReadOptions = GUESS_ALL,
+    locale: ReadOptions = GUESS_ALL,
     lines: Ints | None = None,
     strict: bool = True,
 ) -> tuple[Column, str]:
     """The column as this kind, and a remark if cells became missing or a guess was made.
 
-    `customs` has the decimal mark and date order for labels that do not show them, and `lines` has each
+    `locale` has the decimal mark and date order for labels that do not show them, and `lines` has each
     row's line in a file. If `strict`, a kind that no cell can have is refused.
     """
     if kind == column.kind or kind not in KINDS or (kind == "id" and column.kind not in TIME_KINDS):
@@ -38,29 +38,29 @@ def converted(
     if column.levels is None and kind == "duration" and column.kind != "date":
         remark = f"In {quoted(column.name)}, the numbers are read as seconds." if column.known.any() else ""
         return replace(column, kind=kind), remark
-    measures, guess = _parsed(column, kind, customs)
-    if measures.stray_count and not measures.known_count:
+    parsed, guess = _parsed(column, kind, locale)
+    if parsed.unparsed_count and not parsed.known_count:
         if column.kind in FLAG_KINDS and kind == "numeric":
             return replace(column, kind=kind, levels=None), ""
         if strict:
-            example = quoted(column.spell(column.values[measures.cells.rows_with(measures.strays)[0]]))
+            example = quoted(column.spell(column.values[parsed.cells.rows_with(parsed.unparsed)[0]]))
             raise InputError(f"{quoted(column.name)} cannot be {kind}: {example} is not {NOUNS[kind]}.")
-    remark = f"{measures.note(column.name, kind, lines)} {guess}".strip()
-    return replace(column, kind=kind, values=measures.values, levels=None), remark
+    remark = f"{parsed.note(column.name, kind, lines)} {guess}".strip()
+    return replace(column, kind=kind, values=parsed.values, levels=None), remark
 
 
-def _parsed(column: Column, kind: str, customs: ReadOptions) -> tuple[Measures, str]:
+def _parsed(column: Column, kind: str, locale: ReadOptions) -> tuple[Measures, str]:
     """The labels as values of this kind, and a sentence if the order of dates was a guess."""
-    cells, like = Cells.of_labels(column.with_levels()), customs.column_like(column.name)
+    cells, like = Cells.of_labels(column.with_levels()), locale.column_like(column.name)
     shown_order = settled_order(cells.texts)
-    order = shown_order or customs.date_order or "mdy"
+    order = shown_order or locale.date_order or "mdy"
     if kind == "duration":
         return as_durations(cells, like), ""
     if kind == "date":
         example = None if shown_order or like else next(filter(has_order, cells.texts), None)
         guess = f"{quoted(example)} is read {DATE_ORDERS[order]}." if example else ""
         return as_dates(cells, order, is_chosen=True), guess
-    numbers = as_numbers(cells, settled_mark(cells.texts) or customs.decimal or ".", like, is_chosen=True)
+    numbers = as_numbers(cells, settled_mark(cells.texts) or locale.decimal or ".", like, is_chosen=True)
     if not numbers.known_count:
         # Times that were kept as labels become seconds or days, as other times do.
         for times in (as_durations(cells, like), as_dates(cells, order)):

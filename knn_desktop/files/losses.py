@@ -71,14 +71,14 @@ def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = unw
         progress(block.done)
         for row in block.rows():
             is_text = len(row.cells) < len(reading.data.columns)
-            for place, text in enumerate(map(str.strip, row.cells)):
+            for index, text in enumerate(map(str.strip, row.cells)):
                 if text in kept or SAME_IN_CSV.fullmatch(text) or text.removeprefix("'") in kept:
                     continue
                 if is_text:
                     lines.append(", ".join(row.filled))
                     break
-                if place not in cells and quoted(text) not in warnings:
-                    cells[place] = text
+                if index not in cells and quoted(text) not in warnings:
+                    cells[index] = text
     losses = ["Its declarations of the columns, and its comments."] if reading.is_declared else []
     if lines:
         losses.append(f"Text outside the table, such as {quoted(lines[0])}.")

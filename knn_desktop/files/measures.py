@@ -1,4 +1,4 @@
-"""A column's cells as numbers, dates or durations, and whether that is what they are."""
+"""Parses a column's cells as numbers, dates or durations, and judges whether that is what they are."""
 
 import math
 import re
@@ -27,7 +27,7 @@ from knn_desktop.files.numbers import (
 )
 from knn_desktop.files.wording import Mentions, all_quoted, counted, quoted
 
-FEW_STRAYS = 3
+FEW_UNPARSED = 3
 FEW_VALUES = 10
 RANGE = re.compile(r"\d\s*(?:[-–—~…]|\.\.+|to)\s*\d")
 RATIO = re.compile(r"\s*\d+:(\d|\d{3,})\s*")
@@ -38,7 +38,7 @@ NOUNS = {"numeric": "number", "date": "date", "duration": "time"}
 class Measures:
     cells: Cells
     values: Floats
-    strays: Mask
+    unparsed: Mask
     """Which of the cells' texts are neither a value nor a spelling of missing."""
     unit: str = ""
     limits: tuple[int, ...] = ()
@@ -47,8 +47,8 @@ class Measures:
     """What was decided about some of the cells, as the end of a sentence."""
 
     @cached_property
-    def stray_count(self) -> int:
-        return int(self.cells.counts @ self.strays)
+    def unparsed_count(self) -> int:
+        return int(self.cells.counts @ self.unparsed)
 
     @cached_property
     def known_count(self) -> int:
@@ -60,15 +60,17 @@ class Measures:
 
     @cached_property
     def are_convincing(self) -> bool:
-        """False if the words are too many to be slips, as in 2, 3, 4, 5more."""
+        """Whether the words are few enough to be slips, unlike in 2, 3, 4, 5more."""
         if self.limits and self._are_bins:
             return False
-        if not self.stray_count:
+        if not self.unparsed_count:
             return True
-        known, strays = self.known_count, self.stray_count
-        if strays < known and strays <= max(FEW_STRAYS, known / 50):
+        known, unparsed = self.known_count, self.unparsed_count
+        if unparsed < known and unparsed <= max(FEW_UNPARSED, known / 50):
             return True
-        return len(self._distinct) > FEW_VALUES and (strays <= known / 5 or self.strays.sum() <= FEW_STRAYS)
+        return len(self._distinct) > FEW_VALUES and (
+            unparsed <= known / 5 or self.unparsed.sum() <= FEW_UNPARSED
+        )
 
     @property
     def _are_bins(self) -> bool:
@@ -76,34 +78,36 @@ class Measures:
         if len(self._distinct) > FEW_VALUES:
             return False
         is_bound = np.zeros(len(self.values), bool)
-        is_bound[self.cells.rows_with(np.isin(np.arange(len(self.strays)), self.limits))] = True
+        is_bound[self.cells.rows_with(np.isin(np.arange(len(self.unparsed)), self.limits))] = True
         exact = self.values[~is_bound & np.isfinite(self.values)]
-        if not len(exact) or any(RANGE.search(self.cells.texts[at]) for at in np.flatnonzero(self.strays)):
+        if not len(exact) or any(
+            RANGE.search(self.cells.texts[position]) for position in np.flatnonzero(self.unparsed)
+        ):
             return True
         is_count = len(self._distinct) <= 5 and (np.diff(self._distinct) == 1).all()
         return bool(is_count and self._distinct[0] % 1 == 0 and np.isin(self.values[is_bound], exact).any())
 
     def note(self, name: str, kind: str, lines: Ints | None = None) -> str:
-        """Names the strays and gives the remark, if there are any. `lines` has each row's."""
+        """The remark, and a sentence on the cells that were not parsed. `lines` has each row's."""
         notes = [f"In {quoted(name)}, {self.remark}."] if self.remark else []
-        if self.stray_count:
-            words = all_quoted([self.cells.texts[code].strip() for code in np.flatnonzero(self.strays)])
+        if self.unparsed_count:
+            words = all_quoted([self.cells.texts[code].strip() for code in np.flatnonzero(self.unparsed)])
             if lines is not None:
-                words += f" on {Mentions(lines[self.cells.rows_with(self.strays)].tolist())}"
+                words += f" on {Mentions(lines[self.cells.rows_with(self.unparsed)].tolist())}"
             noun = NOUNS[kind]
-            what = f"is no {noun} counts" if self.stray_count == 1 else f"are no {noun}s count"
-            cells = counted(self.stray_count, "cell")
+            what = f"is no {noun} counts" if self.unparsed_count == 1 else f"are no {noun}s count"
+            cells = counted(self.unparsed_count, "cell")
             notes.append(f"In {quoted(name)}, {cells} that {what} as missing: {words}.")
         return " ".join(notes)
 
 
 def may_be(cells: Cells, is_value: Callable[[str], bool]) -> bool:
-    """A quick look that spares a column of names the full parse."""
+    """Whether any typical text passes the test, which spares a column of names the full parse."""
     return any(map(is_value, cells.typical))
 
 
 def as_numbers(cells: Cells, mark: str, like: Column | None = None, is_chosen: bool = False) -> Measures:
-    """`like` is the table's column, if the cells are queries. `is_chosen` says that they must be numbers."""
+    """The cells as numbers. `like` is the table's column for queries; `is_chosen` rules out codes."""
     if not cells.texts:
         return Measures(cells, cells.spread(()), np.zeros(0, bool))
     if cells.plain is None and (affix := shared_affix(cells.typical, is_chosen)):
@@ -112,22 +116,22 @@ def as_numbers(cells: Cells, mark: str, like: Column | None = None, is_chosen: b
         numbers = [_without_other_unit(*parse_number(text, mark), "") for text in cells.watched(bare)]
         usual = "".join(affix)
     else:
-        parsed = [parse_number(text, mark) for text in cells.each_text()]
-        usual = _usual_unit(cells, parsed)
-        numbers = [_without_other_unit(number, unit, usual) for number, unit in parsed]
+        pairs = [parse_number(text, mark) for text in cells.each_text()]
+        usual = _usual_unit(cells, pairs)
+        numbers = [_without_other_unit(number, unit, usual) for number, unit in pairs]
     return replace(_with_limits(cells, numbers, like), unit=usual)
 
 
-def _usual_unit(cells: Cells, parsed: list[tuple[float, str]]) -> str:
+def _usual_unit(cells: Cells, pairs: list[tuple[float, str]]) -> str:
     units: Counter[str] = Counter()
-    for (_, unit), count in zip(parsed, cells.counts.tolist(), strict=True):
+    for (_, unit), count in zip(pairs, cells.counts.tolist(), strict=True):
         if unit:
             units[unit_key(unit)] += count
     usual = max(sorted(units), key=units.__getitem__, default="")
     if not usual or is_sign(usual):
         return usual
     # Among plain numbers, a lone 5k or 3rd is not 5 or 3.
-    is_rare = 2 * units[usual] <= np.isfinite(cells.spread([number for number, _ in parsed])).sum()
+    is_rare = 2 * units[usual] <= np.isfinite(cells.spread([number for number, _ in pairs])).sum()
     return "" if is_rare else usual
 
 
@@ -139,44 +143,50 @@ def _with_limits(cells: Cells, numbers: list[float], like: Column | None) -> Mea
     """A bound such as <0.05 is its number, and one with no number, such as <LOD, is the lowest value."""
     texts = cells.texts
     limits = [
-        at for at, text in enumerate(cells.each_text()) if is_limit(text) and numbers[at] == numbers[at]
+        position
+        for position, text in enumerate(cells.each_text())
+        if is_limit(text) and numbers[position] == numbers[position]
     ]
-    words = [at for at, n in enumerate(numbers) if n != n and BELOW_DETECTION.fullmatch(folded(texts[at]))]
+    words = [
+        position
+        for position, n in enumerate(numbers)
+        if n != n and BELOW_DETECTION.fullmatch(folded(texts[position]))
+    ]
     if words:
         lowest = np.fmin.reduce(cells.spread(numbers) if like is None else like.values, initial=math.nan)
-        for at in words:
-            numbers[at] = lowest
+        for position in words:
+            numbers[position] = lowest
         limits += [] if math.isnan(lowest) else words
-    measures = _measures(cells, numbers)
+    parsed = _parsed_column(cells, numbers)
     if not limits:
-        return measures
+        return parsed
     count = int(cells.counts[limits].sum())
     remark = f"{quoted(texts[limits[0]].strip())} is read as {numbers[limits[0]]:.15g}"
     if count > 1:
         remark += f", and likewise {counted(count - 1, 'other cell')} beyond a limit"
-    return replace(measures, limits=tuple(limits), remark=remark)
+    return replace(parsed, limits=tuple(limits), remark=remark)
 
 
 def as_dates(cells: Cells, order: str, is_chosen: bool = False) -> Measures:
-    """If they are chosen to be dates, 1999 and 20310504 are dates too."""
+    """The cells as dates. If they are chosen to be, 1999 and 20310504 are dates too."""
     parse = parse_digits if is_chosen else parse_moment
-    return _measures(cells, [parse(text, order) for text in cells.each_text()])
+    return _parsed_column(cells, [parse(text, order) for text in cells.each_text()])
 
 
 def as_durations(cells: Cells, like: Column | None = None) -> Measures:
-    """In seconds. `like` is the table's column, if the cells are queries or were typed."""
+    """The cells in seconds. `like` is the table's column, if the cells are queries or were typed."""
     seconds = np.array([parse_seconds(text) for text in cells.each_text()], float)
-    for at in np.flatnonzero(np.isnan(seconds)).tolist():
-        seconds[at] = parse_serial(cells.texts[at])
+    for position in np.flatnonzero(np.isnan(seconds)).tolist():
+        seconds[position] = parse_serial(cells.texts[position])
     is_short = np.array([lacks_seconds(text) for text in cells.each_text()], bool)
-    short = [cells.texts[at].strip() for at in np.flatnonzero(is_short).tolist()]
+    short = [cells.texts[position].strip() for position in np.flatnonzero(is_short).tolist()]
     others = seconds[~is_short] if like is None else like.values
     remark = ""
     can_be_hours = like is not None or seconds[is_short].max(initial=0) <= 24 * 60
     if short and can_be_hours and _are_hours(short, seconds[is_short], others[np.isfinite(others)]):
         seconds[is_short] *= 60
         remark = f"{quoted(short[0])} is read as hours and minutes"
-    return replace(_measures(cells, seconds.tolist()), remark=remark)
+    return replace(_parsed_column(cells, seconds.tolist()), remark=remark)
 
 
 def _are_hours(texts: list[str], seconds: Floats, others: Floats) -> bool:
@@ -190,11 +200,11 @@ def _are_hours(texts: list[str], seconds: Floats, others: Floats) -> bool:
 
 
 def has_ratios(cells: Cells) -> bool:
-    """Such as 1:100 or 3:1, beside which 1:10 is no time."""
+    """Whether there are cells such as 1:100 or 3:1, beside which 1:10 is no time."""
     return any(map(RATIO.fullmatch, cells.typical))
 
 
-def _measures(cells: Cells, by_text: list[float]) -> Measures:
+def _parsed_column(cells: Cells, by_text: list[float]) -> Measures:
     pairs = zip(by_text, cells.each_text(), strict=True)
-    strays = np.array([math.isnan(value) and not is_missing_number(text) for value, text in pairs], bool)
-    return Measures(cells, cells.spread(by_text), strays)
+    unparsed = np.array([math.isnan(value) and not is_missing_number(text) for value, text in pairs], bool)
+    return Measures(cells, cells.spread(by_text), unparsed)

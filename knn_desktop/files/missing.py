@@ -26,7 +26,7 @@ def is_missing_number(text: str) -> bool:
 
 
 def is_missing_label(text: str, gaps: Collection[str] = ()) -> bool:
-    """`gaps` are the doubtful words that count as missing too."""
+    """Whether the text means missing among labels. `gaps` are the doubtful words that do so too."""
     text = narrow(text).strip()
     return (text.lower() in EVERYWHERE and text != "Nan") or (bool(gaps) and doubtful_word(text) in gaps)
 

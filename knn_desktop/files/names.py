@@ -54,7 +54,7 @@ UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.1")
 
 
 def words_of(name: str) -> list[str]:
-    """PassengerId, passenger_id and “Passenger ID” all give passenger and id."""
+    """The name's words: PassengerId, passenger_id and “Passenger ID” all give passenger and id."""
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", narrow(name)).casefold())
 
 
@@ -77,9 +77,9 @@ def distinct_names(written: Sequence[str]) -> list[str]:
     taken = set(given)
     counts: dict[str, int] = {}
     names = []
-    for place, name in enumerate(given):
+    for index, name in enumerate(given):
         if not name or name in counts:
-            name = stem = name or f"column {place + 1}"
+            name = stem = name or f"column {index + 1}"
             while name in taken:
                 counts[stem] = counts.get(stem, 1) + 1
                 name = f"{stem} ({counts[stem]})"

@@ -119,12 +119,12 @@ class ReadOptions:
         if self.decimal or self.like is None:
             return self.decimal == ","
         conventions = self.like.conventions
-        return any(own.decimal == "," for own in (conventions, *conventions.columns.values()))
+        return "," in (conventions.decimal, *(own.decimal for own in conventions.columns.values()))
 
     def column_like(self, name: str) -> Column | None:
         """The training table's column of this name, if it holds numbers."""
-        place = None if self.like is None else self.like.find(name)
-        column = None if self.like is None or place is None else self.like.columns[place]
+        index = None if self.like is None else self.like.find(name)
+        column = None if self.like is None or index is None else self.like.columns[index]
         return column if column is not None and column.levels is None else None
 
     def wants_no_target(self, names: Collection[str]) -> bool:

@@ -33,13 +33,13 @@ def three_row_header(rows: Sequence[Row], shape: Shape, tab_separated: bool) -> 
     if 1 not in top or max(len(types), len(flags)) > len(names):
         return ()
     # Letters such as c and d, or phrases, could as well be data.
-    typed = [place for place, kind in enumerate(types) if kind in TYPES]
+    typed = [index for index, kind in enumerate(types) if kind in TYPES]
     is_sparse = sum(map(bool, flags)) < len(names) > 1
     is_plain = (
         (types and words & {"class", "meta"})
         or (tab_separated and typed and not words)
-        or any(TYPES[types[place]] == "numeric" and place in shape.measured for place in typed)
-        or (is_sparse and any(shape.seen[place][types[place]] == 1 for place in typed))
+        or any(TYPES[types[index]] == "numeric" and index in shape.value_columns for index in typed)
+        or (is_sparse and any(shape.seen[index][types[index]] == 1 for index in typed))
         or (is_sparse and words and not types and (len(words) > 1 or "class" in words or tab_separated))
     )
     if not is_plain:
@@ -54,9 +54,9 @@ def flagged_header(row: Row) -> tuple[Declared, ...]:
     if not longest or (longest == 1 and any(map(is_value, row.cells))):
         return ()
     columns = [Declared(cell) for cell in row.cells]
-    for place, match in enumerate(found):
+    for index, match in enumerate(found):
         if match:
-            columns[place] = _declared(match[2], match[1].strip("cimw").lower(), match[1].strip("CDST"))
+            columns[index] = _declared(match[2], match[1].strip("cimw").lower(), match[1].strip("CDST"))
     return _with_one_target(columns)
 
 
@@ -70,8 +70,8 @@ def _declared(name: str, kind: str, flags: str) -> Declared:
 
 def _with_one_target(columns: list[Declared]) -> tuple[Declared, ...]:
     """The first target stays one. The others are not attributes in Orange, so they are ignored."""
-    others = [place for place, column in enumerate(columns) if column.role == "target"][1:]
-    return tuple(replace(c, role="ignored") if place in others else c for place, c in enumerate(columns))
+    others = [index for index, column in enumerate(columns) if column.role == "target"][1:]
+    return tuple(replace(c, role="ignored") if index in others else c for index, c in enumerate(columns))
 
 
 def _words(cell: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Queries, written again with their predictions."""
+"""Writes queries again, with their predictions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -102,7 +102,7 @@ def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[T
 
 
 def _as_written(blocks: Iterable[Block], matching: Matching) -> Iterator[Texts]:
-    return ([block.columns([place]) for place in matching.names] for block in blocks)
+    return ([block.columns([index]) for index in matching.names] for block in blocks)
 
 
 def _as_read(queries: Dataset) -> Iterator[Texts]:
@@ -132,9 +132,9 @@ def _spelled(numbers: Floats) -> tuple[arrow.Strings, Ints]:
 
 
 def without_noise(numbers: Floats) -> Floats:
-    """0.6 for the 0.6000000000000001 that summing votes leaves. The very large and small stay as they are."""
+    """The numbers rounded to 14 digits, so that 0.6000000000000001 is 0.6. Extreme ones stay."""
     with np.errstate(all="ignore"):
-        places = SAVED_DIGITS - 1 - np.floor(np.log10(np.abs(numbers)))
-        scales = POWERS_OF_TEN.take(places.astype(np.intp), mode="clip")
-        is_exact = (places >= 0) & (places < len(POWERS_OF_TEN))
+        decimals = SAVED_DIGITS - 1 - np.floor(np.log10(np.abs(numbers)))
+        scales = POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
+        is_exact = (decimals >= 0) & (decimals < len(POWERS_OF_TEN))
         return np.where(is_exact, np.round(numbers * scales) / scales, numbers)

@@ -11,7 +11,7 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.labels import positions
 from knn_desktop.files.contents import Contents, early_marks
-from knn_desktop.files.customs import Clues
+from knn_desktop.files.customs import LocaleHints
 from knn_desktop.files.grid import Block
 from knn_desktop.files.missing import DOUBTFUL, doubtful_word
 from knn_desktop.files.names import distinct_names
@@ -31,19 +31,21 @@ class Matching:
     def __init__(self, table: Table, like: Dataset) -> None:
         self.like = like
         declared, sample = table.top.columns, table.sample
-        places = [p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample[p]))]
-        names = distinct_names([declared[place].name for place in places])
+        indices = [p for p, c in enumerate(declared) if c.name.strip() or any(map(str.strip, sample[p]))]
+        names = distinct_names([declared[index].name for index in indices])
         found = self._by_name(names)
         is_headerless = not any(column.name.strip() for column in declared)
         was_headerless = like.names == distinct_names([""] * len(like.columns))
-        if is_headerless or (was_headerless and not any(at is not None for at in found)):
-            places, names = self._by_position(places, table.width)
+        if is_headerless or (was_headerless and not any(position is not None for position in found)):
+            indices, names = self._by_position(indices, table.width)
             found = positions(like.names, names)
-        self.names = dict(zip(places, names, strict=True))
+        self.names = dict(zip(indices, names, strict=True))
         self.headings = [declared[p].name if table.top.header else name for p, name in self.names.items()]
         """As the file spells them."""
         self.models = {
-            places[at]: column for at, column in zip(found, like.columns, strict=True) if at is not None
+            indices[position]: column
+            for position, column in zip(found, like.columns, strict=True)
+            if position is not None
         }
         matched = {column.name for column in self.models.values()}
         if lacking := [column.name for column in like.attributes if column.name not in matched]:
@@ -55,20 +57,20 @@ class Matching:
     def _by_name(self, names: list[str]) -> list[int | None]:
         """Where each of the table's columns is among the names: by its own, else by a former one."""
         found = positions(self.like.names, names)
-        for place, name in enumerate(self.like.names):
+        for index, name in enumerate(self.like.names):
             for former in self.like.conventions.of(name).former_names:
-                if found[place] is None and (at := positions([former], names)[0]) not in found:
-                    found[place] = at
+                if found[index] is None and (position := positions([former], names)[0]) not in found:
+                    found[index] = position
         return found
 
     def _by_position(self, filled: list[int], width: int) -> tuple[list[int], list[str]]:
         like = self.like
         attributes = [column.name for column in like.attributes]
         layouts = [like.names, [name for name in like.names if name != like.target], attributes]
-        for places in (list(range(width)), filled):
+        for indices in (list(range(width)), filled):
             for names in layouts:
-                if len(names) == len(places):
-                    return places, names
+                if len(names) == len(indices):
+                    return indices, names
         raise InputError(
             f"The queries have no header and {counted(len(filled), 'column')}, but the table has "
             f"{counted(len(attributes), 'attribute')}: {all_quoted(attributes)}. Add a header."
@@ -77,7 +79,7 @@ class Matching:
     @property
     def attributes(self) -> list[int]:
         wanted = {column.name for column in self.like.attributes}
-        return [place for place, column in self.models.items() if column.name in wanted]
+        return [index for index, column in self.models.items() if column.name in wanted]
 
     def dataset(self, contents: Contents) -> Dataset:
         """All the queries, with notes on their unseen values and on rows that the table has too."""
@@ -85,32 +87,32 @@ class Matching:
         return replace(queries, notes=tuple(QueryCheck(self.like).add(queries).notes))
 
     def part(self, contents: Contents) -> Dataset:
-        """With the training table's names, and its target if the queries have that."""
-        columns = [self._column(contents, place) for place in contents.cells if place in self.names]
+        """Some of the queries, with the training table's names, and its target if they have that."""
+        columns = [self._column(contents, index) for index in contents.cells if index in self.names]
         has_target = any(column.name == self.like.target for column in columns)
         return Dataset(tuple(columns), self.like.target if has_target else None)
 
-    def _column(self, contents: Contents, place: int) -> Column:
-        model = self.models.get(place)
+    def _column(self, contents: Contents, index: int) -> Column:
+        model = self.models.get(index)
         if model is None:
-            return replace(contents.guessed(place, self.names[place]), used=False)
+            return replace(contents.guessed(index, self.names[index]), used=False)
         if model.kind in NUMBER_KINDS:
-            column = contents.as_kind(place, model.name, model.kind, strict=False)
+            column = contents.as_kind(index, model.name, model.kind, strict=False)
         elif model.kind == "id":
-            column = contents.as_kind(place, model.name, "id")
+            column = contents.as_kind(index, model.name, "id")
         else:
-            column = self._categories(contents, place, model)
+            column = self._categories(contents, index, model)
         return replace(column, used=model.used)
 
-    def _categories(self, contents: Contents, place: int, model: Column) -> Column:
+    def _categories(self, contents: Contents, index: int, model: Column) -> Column:
         conventions, levels = self.like.conventions, model.levels or ()
         if model.kind in FLAG_KINDS and levels == ("0", "1") and model.name != self.like.target:
             # The table may have only 0 and 1 by chance, so another number stays a number.
-            column = contents.guessed(place, model.name)
+            column = contents.guessed(index, model.name)
             if column.kind == "numeric" and column.known.any():
                 return column
         gaps = contents.gaps if conventions.na_is_missing is False else DOUBTFUL
-        column = contents.as_categories(place, model.name, model.kind, gaps - {*map(doubtful_word, levels)})
+        column = contents.as_categories(index, model.name, model.kind, gaps - {*map(doubtful_word, levels)})
         if model.kind == "text":
             return replace(column, kind="text")
         if aliases := conventions.of(model.name).aliases:
@@ -118,42 +120,45 @@ class Matching:
             labels = [label for label, level in aliases.items() if label not in in_use and level in levels]
             own = column.levels or ()
             found = zip(own, positions(own, labels), strict=True)
-            renamed = (label if at is None or label in in_use else aliases[labels[at]] for label, at in found)
+            renamed = (
+                label if position is None or label in in_use else aliases[labels[position]]
+                for label, position in found
+            )
             column = replace(column, levels=tuple(renamed))
         return with_levels_like(column, model)
 
 
 def with_levels_like(column: Column, model: Column) -> Column:
-    """The same cells, where the model's labels have their places and spellings, and unseen ones follow."""
+    """The same cells, where the model's labels have their codes and spellings, and unseen ones follow."""
     column, levels = column.with_levels(), model.levels or ()
     own = column.levels or ()
     codes = model.parse_all(own)
     is_unseen = np.isnan(codes) & np.isin(np.arange(len(own)), levels_in_use(column))
-    unseen = [own[at] for at in np.flatnonzero(is_unseen).tolist()]
-    places = {label: place for place, label in enumerate(dict.fromkeys(unseen), len(levels))}
-    codes[is_unseen] = [places[label] for label in unseen]
+    unseen = [own[position] for position in np.flatnonzero(is_unseen).tolist()]
+    indices = {label: index for index, label in enumerate(dict.fromkeys(unseen), len(levels))}
+    codes[is_unseen] = [indices[label] for label in unseen]
     kind = "nominal" if unseen and model.kind in FLAG_KINDS else model.kind
-    return Column(model.name, kind, column.recoded(codes), (*levels, *places), column.used)
+    return Column(model.name, kind, column.recoded(codes), (*levels, *indices), column.used)
 
 
 def batches(table: Table, matching: Matching) -> Iterator[tuple[list[Block], Contents]]:
     """The queries, in parts of a bounded size. The whole table is checked before this returns."""
-    clues = _clues(table)
-    every = early_marks(table, clues)
-    marks = {place: every[place] for place in matching.attributes}
+    hints = _locale_hints(table)
+    every = early_marks(table, hints)
+    marks = {index: every[index] for index in matching.attributes}
     table.restart_progress()
-    return ((part, Contents(table, partial(iter, part), marks, clues)) for part in _grouped(table.blocks()))
+    return ((part, Contents(table, partial(iter, part), marks, hints)) for part in _grouped(table.blocks()))
 
 
-def _clues(table: Table) -> Mapping[int, Clues]:
+def _locale_hints(table: Table) -> Mapping[int, LocaleHints]:
     """A row near the end can settle how to read one at the top."""
-    clues, marks = dict.fromkeys(range(table.width), Clues()), early_marks(table, {})
+    hints, marks = dict.fromkeys(range(table.width), LocaleHints()), early_marks(table, {})
     for blocks in _grouped(table.blocks()):
-        unsettled = {place: marks[place] for place, clue in clues.items() if clue == Clues()}
-        settled = {place: clue for place, clue in clues.items() if place not in unsettled}
-        found = Contents(table, partial(iter, blocks), unsettled, settled).customs.clues
-        clues |= {place: found[place] for place in unsettled}
-    return clues
+        unsettled = {index: marks[index] for index, hint in hints.items() if hint == LocaleHints()}
+        settled = {index: hint for index, hint in hints.items() if index not in unsettled}
+        found = Contents(table, partial(iter, blocks), unsettled, settled).locale.hints
+        hints |= {index: found[index] for index in unsettled}
+    return hints
 
 
 def _grouped(blocks: Iterable[Block]) -> Iterator[list[Block]]:

@@ -101,7 +101,7 @@ class QueryCheck:
 
 
 def unseen_values(queries: Dataset, data: Dataset) -> list[Unseen]:
-    """For each attribute of categories that has any, and then for a target of classes."""
+    """The labels that the table lacks, for each attribute that has any and then for the target."""
     found = []
     for like in (*data.attributes, *filter(None, [data.target_column])):
         if like.levels is None or like.kind == "text" or queries.find(like.name) is None:
@@ -115,7 +115,7 @@ def unseen_values(queries: Dataset, data: Dataset) -> list[Unseen]:
         values, counts = np.unique(column.values[is_unseen & column.known], return_counts=True)
         if len(values):
             commonest = np.argsort(-counts, kind="stable")[:MOST_LABELS]
-            labels = {column.spell(values[at]): int(counts[at]) for at in commonest}
+            labels = {column.spell(values[position]): int(counts[position]) for position in commonest}
             known = tuple(like.levels[code] for code in levels_in_use(like).tolist())
             found.append(Unseen(like.name, like.name == data.target, labels, int(counts.sum()), known))
     return found

@@ -66,14 +66,14 @@ class Reading:
 
     @property
     def summary(self) -> str:
-        """Such as "344 rows; 19 missing values"."""
+        """The table's size, such as "344 rows; 19 missing values"."""
         missing = sum(column.missing for column in self.data.columns)
         rows = counted(len(self.data), "row")
         return f"{rows}; {counted(missing, 'missing value')}" if missing else rows
 
     @property
     def dialect(self) -> str:
-        """Such as "utf-8, separator comma, header, decimal point"."""
+        """How it was read, such as "utf-8, separator comma, header, decimal point"."""
         chosen = self.options
         separators = {separator: name for name, separator in SEPARATORS.items()}
         facts = [
@@ -86,11 +86,6 @@ class Reading:
             chosen.date_order and DATE_ORDERS[chosen.date_order],
         ]
         return ", ".join(filter(None, facts))
-
-    @property
-    def query_options(self) -> ReadOptions:
-        """For reading a second file that this table will predict."""
-        return ReadOptions(like=self.data)
 
 
 def read_table(
@@ -171,8 +166,8 @@ def _reading(
     options = replace(
         grid.options,
         header=None if grid.declared else contents.table.top.header is not None,
-        decimal=contents.customs.decimal,
-        date_order=contents.customs.date_order if contents.has_dates_with_order else grid.options.date_order,
+        decimal=contents.locale.decimal,
+        date_order=contents.locale.date_order if contents.has_dates_with_order else grid.options.date_order,
         na_is_missing=meanings.pop() if len(meanings) == 1 else grid.options.na_is_missing,
         target=data.target,
     )

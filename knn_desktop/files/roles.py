@@ -225,7 +225,7 @@ def _is_numbers(column: Column) -> bool:
 
 
 def _named_target(table: Sequence[Profile]) -> Profile | None:
-    """It may have too many labels, so that the limit is named and no other column takes its place."""
+    """The column with a target's name, even past the limit of labels, so that the limit is named."""
     named = [p for p in table if p.is_named_as_target and (p.can_be_target or p.has_too_many_labels)]
     if named and named[-1] is table[-1]:
         return named[-1]

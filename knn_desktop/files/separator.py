@@ -1,4 +1,4 @@
-"""Which character separates the cells."""
+"""Guesses which character separates the cells."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]*', re.IGNORECASE)
 
 
 def guess_separator(lines: Sequence[str]) -> str:
-    """`lines` are the first ones that are not blank."""
+    """The separator, or ALIGNED. `lines` are the first ones that are not blank."""
     if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]
     lines = _without_line_breaks_in_cells([line for line in lines if not line.startswith("#")] or lines)
@@ -39,7 +39,7 @@ def is_evenly_cut(lines: Sequence[str]) -> bool:
 
 
 def _without_line_breaks_in_cells(lines: Sequence[str]) -> list[str]:
-    """With a letter in place of each quoted cell of several lines, even one that runs on past the last."""
+    """The lines with a letter for each quoted cell of several lines, even one that is cut off."""
     text = QUOTED_CELL.sub(lambda cell: "x" if re.search("[\r\n]", cell[0]) else cell[0], "".join(lines))
     return split_lines(text)
 
@@ -55,7 +55,7 @@ def _clean_share(block: Block) -> float:
 
 
 def _is_one_column(lines: Sequence[str], rows: list[list[str]], score: float) -> bool:
-    """One name above numbers such as 1,5, or above texts of which only a few have a comma."""
+    """Whether one name stands above numbers such as 1,5, or above texts of which few have a comma."""
     if len(rows[0]) > 1 or is_number(lines[0]):
         return False
     return all(map(is_number, lines[1:])) or (score < 0.2 and len(rows[-1]) == 1)
@@ -88,7 +88,7 @@ def _is_aligned(lines: Sequence[str], rows: list[list[str]], rival: float) -> bo
 
 
 def _has_delimiter(cells: Sequence[str]) -> bool:
-    """Outside numbers."""
+    """Whether any cell holds a delimiter outside a number."""
     return any(set(cell) & set(DELIMITERS) and (cell[-1] == "," or not is_number(cell)) for cell in cells)
 
 

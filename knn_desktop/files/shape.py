@@ -1,4 +1,4 @@
-"""What the first rows show of each column, and by that, what any row looks like."""
+"""The kinds of cells in a table's first rows, which tell a row of data from a title, names or units."""
 
 import re
 from collections import Counter
@@ -37,7 +37,7 @@ def is_rule(row: Row) -> bool:
 
 class Shape:
     def __init__(self, rows: Sequence[Row]) -> None:
-        places = max(len(row.cells) for row in rows)
+        indices = max(len(row.cells) for row in rows)
         rows = [row for row in rows if not is_comment(row)] or rows
         self.width = usual_width([len(row.cells) for row in rows])
         if 5 * sum(len(row.cells) > 1 for row in rows) < len(rows) and len(rows[-1].cells) == 1:
@@ -46,8 +46,8 @@ class Shape:
         columns = zip_longest(*(row.cells for row in rows if len(row.cells) > 1 or widest == 1), fillvalue="")
         self.seen = [Counter(filter(None, map(str.strip, column))) for column in columns]
         """How often each column has each text."""
-        self.seen += [Counter() for _ in range(places - len(self.seen))]
-        self.measured = {place for place, seen in enumerate(self.seen) if self._holds_values(seen)}
+        self.seen += [Counter() for _ in range(indices - len(self.seen))]
+        self.value_columns = {index for index, seen in enumerate(self.seen) if self._holds_values(seen)}
         """The columns of numbers or dates."""
         self.used = sum(map(bool, self.seen[: self.width]))
 
@@ -63,29 +63,31 @@ class Shape:
         # Two of the words may be the name and the unit.
         return counts[True] >= max(1, counts[False] - 2)
 
-    def has_categories(self, place: int) -> bool:
+    def has_categories(self, index: int) -> bool:
         """Whether a column holds a few labels that recur."""
-        seen = self.seen[place]
+        seen = self.seen[index]
         recurring = sum(count for count in seen.values() if count > 1)
-        return place not in self.measured and recurring >= max(4, 0.8 * (seen.total() - 3))
+        return index not in self.value_columns and recurring >= max(4, 0.8 * (seen.total() - 3))
 
-    def measures(self, row: Row) -> list[str]:
-        return [cell for place, cell in enumerate(row.cells) if place in self.measured]
+    def value_cells(self, row: Row) -> list[str]:
+        return [cell for index, cell in enumerate(row.cells) if index in self.value_columns]
 
     def labels(self, row: Row) -> list[str]:
-        return [cell for place, cell in enumerate(row.cells) if place not in self.measured and cell.strip()]
+        return [
+            cell for index, cell in enumerate(row.cells) if index not in self.value_columns and cell.strip()
+        ]
 
     def repeats(self, row: Row) -> int:
         """How many of the row's labels other rows have too."""
         cells = enumerate(zip(self.seen, row.cells, strict=False))
-        return sum(seen[cell.strip()] > 1 for place, (seen, cell) in cells if place not in self.measured)
+        return sum(seen[cell.strip()] > 1 for index, (seen, cell) in cells if index not in self.value_columns)
 
     def is_data(self, row: Row) -> bool:
-        measures = self.measures(row)
-        return not any(map(is_word, measures)) and any(map(is_value, measures))
+        value_cells = self.value_cells(row)
+        return not any(map(is_word, value_cells)) and any(map(is_value, value_cells))
 
     def is_title(self, row: Row) -> bool:
-        """Too short to be the header, and unlike a row of data."""
+        """Whether the row is too short to be the header, and unlike a row of data."""
         filled = row.filled
         if is_comment(row) and len(row.cells) != self.width:
             return True
@@ -100,44 +102,44 @@ class Shape:
         return len(row.cells) == self.width and self.is_data(row) and not row.filled[0].endswith(":")
 
     def is_names(self, row: Row) -> bool:
-        if not self.measured:
+        if not self.value_columns:
             return 3 * self.repeats(row) < len(row.filled)
-        measures = self.measures(row)
-        words = sum(map(is_word, measures))
-        values = len(measures) - words - sum(map(is_missing_number, measures))
+        value_cells = self.value_cells(row)
+        words = sum(map(is_word, value_cells))
+        values = len(value_cells) - words - sum(map(is_missing_number, value_cells))
         if words and not values:
             return True
         if self.repeats(row):
             return False
-        if words + values > 1 and sum(map(is_limit, measures)) == values == len(
-            set(filter(is_limit, measures))
+        if words + values > 1 and sum(map(is_limit, value_cells)) == values == len(
+            set(filter(is_limit, value_cells))
         ):
             return (
-                words > 0 or len({cell.strip()[0] for cell in filter(is_limit, measures)}) > 1
+                words > 0 or len({cell.strip()[0] for cell in filter(is_limit, value_cells)}) > 1
             )  # <18, 18-65, >65
         if any(folded(label) in TARGET_NAMES for label in self.labels(row)):
             return True
         return words >= max(values, 1) or self._is_numbered_names(row, words > 0)
 
     def _is_numbered_names(self, row: Row, has_words: bool) -> bool:
-        """Columns named 0, 1, 2 or 2019, 2020, 2021."""
-        places = [place for place, cell in enumerate(row.cells) if cell.strip().isdecimal()]
-        numbers = [as_number(row.cells[place]) for place in places]
+        """Whether the row names its columns 0, 1, 2 or 2019, 2020, 2021."""
+        indices = [index for index, cell in enumerate(row.cells) if cell.strip().isdecimal()]
+        numbers = [as_number(row.cells[index]) for index in indices]
         steps = {after - before for before, after in pairwise(numbers)}
-        if len(steps) != 1 or min(steps) <= 0 or len(places) < sum(map(is_value, row.cells)):
+        if len(steps) != 1 or min(steps) <= 0 or len(indices) < sum(map(is_value, row.cells)):
             return False
-        below = [cell for place in places for cell in self.seen[place] if cell != row.cells[place].strip()]
+        below = [cell for index in indices for cell in self.seen[index] if cell != row.cells[index].strip()]
         if all(1900 <= number <= 2100 for number in numbers):
             return bool(below) and not any(1800 <= as_number(cell) <= 2200 for cell in below)
         fractions = len(below) >= 3 and sum("." in cell for cell in below) > 0.8 * len(below)
         return has_words or (steps == {1} and numbers[0] <= 1 and len(numbers) > 2 and fractions)
 
     def is_units(self, row: Row) -> bool:
-        measures = self.measures(row)
-        words = sum(map(is_word, measures))
+        value_cells = self.value_cells(row)
+        words = sum(map(is_word, value_cells))
         if set(row.filled) == {"-"}:
             return True
-        if not words or any(map(is_value, measures)) or self.repeats(row):
+        if not words or any(map(is_value, value_cells)) or self.repeats(row):
             return False
-        bracketed = any(cell.strip().startswith(("(", "[")) for cell in measures)
+        bracketed = any(cell.strip().startswith(("(", "[")) for cell in value_cells)
         return words > 1 or bracketed or all(map(is_missing_number, self.labels(row)))

@@ -1,4 +1,4 @@
-"""A file or pasted text to a Grid, by what it holds rather than by its name."""
+"""Opens a file or pasted text by its content, and names the well-known formats that are not tables."""
 
 import io
 import re
@@ -12,7 +12,7 @@ from pathlib import Path
 from knn_desktop.engine import limits
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files import weka, workbook
-from knn_desktop.files.aligned import aligned_blocks, choose_cutter
+from knn_desktop.files.aligned import aligned_blocks, choose_splitter
 from knn_desktop.files.delimited import delimited_blocks
 from knn_desktop.files.grid import Grid
 from knn_desktop.files.options import ALIGNED, Pasted, ReadOptions, Source
@@ -99,7 +99,7 @@ def _text_grid(text: Text, options: ReadOptions, suffix: str = "") -> Grid:
     separator = options.separator or guess_separator(lines)
     options = replace(options, separator=separator)
     if separator == ALIGNED:
-        cut = choose_cutter(lines)
+        cut = choose_splitter(lines)
         return Grid(lambda: aligned_blocks(text, cut), options, line_count=text.line_count)
     return Grid(lambda: delimited_blocks(text, separator), options, line_count=text.line_count)
 

@@ -97,32 +97,32 @@ def _filled_counts(blocks: Iterable[Block], most_rows: int | None = None) -> Int
 def _top(rows: Sequence[Row], counts: Ints) -> tuple[set[int], bool, int]:
     """The columns that a header may name, whether any row is all names, and the usual count of cells."""
     dense = np.flatnonzero(2 * counts > counts.max()).tolist()
-    places = {row.line: {place for place, cell in enumerate(row.cells) if cell.strip()} for row in rows}
-    full = [row for row in rows if 2 * len(places[row.line].intersection(dense)) >= len(dense)]
+    indices = {row.line: {index for index, cell in enumerate(row.cells) if cell.strip()} for row in rows}
+    full = [row for row in rows if 2 * len(indices[row.line].intersection(dense)) >= len(dense)]
     wordy = [row for row in full if all(map(is_word, row.filled))]
     headers = [*full[:1], *wordy]
     widths = Counter(len(row.cells) for row in full or rows)
     width = max(widths.most_common(1)[0][0], dense[-1] + 1, *(len(row.cells) for row in headers))
-    return set(chain.from_iterable(places[row.line] for row in headers)), bool(wordy), width
+    return set(chain.from_iterable(indices[row.line] for row in headers)), bool(wordy), width
 
 
 def _span(counts: Ints, named: set[int], has_names: bool) -> tuple[int, int]:
-    """From the well-filled columns outward, as far as columns belong to them."""
+    """The table's range of columns: the well-filled ones, and those beside them that belong."""
     rows = counts.max()
     dense, used = np.flatnonzero(2 * counts > rows).tolist(), np.flatnonzero(counts).tolist()
 
-    def belongs(place: int, gap: int) -> bool:
-        is_rare = 10 * counts[place] <= rows or (gap > 0 and counts[place] <= 2)
-        if place in named or not has_names:
+    def belongs(index: int, gap: int) -> bool:
+        is_rare = 10 * counts[index] <= rows or (gap > 0 and counts[index] <= 2)
+        if index in named or not has_names:
             return gap < GAP or not is_rare
         # An unnamed first column can label each group's first row.
-        return gap == 0 and (not is_rare or place < dense[0])
+        return gap == 0 and (not is_rare or index < dense[0])
 
     start, stop = dense[0], dense[-1] + 1
-    for place in used:
-        stop = place + 1 if place >= stop and belongs(place, place - stop) else stop
-    for place in reversed(used):
-        start = place if place < start and belongs(place, start - place - 1) else start
+    for index in used:
+        stop = index + 1 if index >= stop and belongs(index, index - stop) else stop
+    for index in reversed(used):
+        start = index if index < start and belongs(index, start - index - 1) else start
     return start, stop
 
 

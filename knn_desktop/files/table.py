@@ -1,4 +1,4 @@
-"""The rows of the table proper, each with one cell for every column. Whatever is left out gets a note."""
+"""A table's rows of data, each with one cell for every column. Whatever is left out gets a note."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,7 +43,7 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        """About the rows that the last pass has met."""
+        """The notes on the header, and on the rows that the last pass has met."""
         remarks = self.grid.notes | self._remarks
         return [*self.top.notes, *(note.format(lines) for note, lines in remarks.items())]
 
@@ -57,7 +57,7 @@ class Table:
         return [offer] if offer else self.top.switches
 
     def _oriented(self, grid: Grid) -> Grid:
-        """Transposed if the options ask for it. Queries go by where their names are, if they have any."""
+        """The grid, transposed if the options ask for it. Queries go by where their names are."""
         wanted, like = grid.options.transpose, grid.options.like
         if like is not None:
             first = next(self._filled_blocks(grid), None)
@@ -70,7 +70,7 @@ class Table:
         self._done, self._has_begun = 0.0, True
 
     def tick(self) -> None:
-        """Gives the watcher its turn to cancel."""
+        """Reports progress, which lets the caller cancel."""
         self._progress(min(self._done, 1) if self._has_begun else 0)
 
     def blocks(self) -> Iterator[Block]:
@@ -80,7 +80,7 @@ class Table:
             if most is not None:
                 block = block.first(most - count)
             if not self._is_regular(block):
-                block = Block.of_rows([*filter(None, map(self._placed, block.rows()))], block.done)
+                block = Block.of_rows([*filter(None, map(self._fitted, block.rows()))], block.done)
             count += len(block)
             self._check_rows(count)
             if len(block):
@@ -110,7 +110,7 @@ class Table:
                 yield block
 
     def _above_notes(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Holds back the last rows until it is known that they are the last."""
+        """The blocks without the footer. The last rows are held back until they are known to be the last."""
         held: deque[Block] = deque()
         for block in blocks:
             held.append(block)
@@ -125,7 +125,7 @@ class Table:
             self._remarks["Skipped {} below the table, as notes or totals."].add(row.line)
 
     def _is_regular(self, block: Block) -> bool:
-        """A quick look at the first column, for rows that `_placed` might change or leave out."""
+        """Whether the first column shows that `_fitted` would neither change nor leave out any row."""
         if (block.widths != self.width).any():
             return False
         firsts, header = block.columns([0]), self.top.header
@@ -135,7 +135,7 @@ class Table:
         name = header and header.cells[0]
         return name is None or name.encode() not in joined or name not in firsts.to_pylist()
 
-    def _placed(self, row: Row) -> Row | None:
+    def _fitted(self, row: Row) -> Row | None:
         cells, header = row.cells, self.top.header
         if not self.top.strict and self._is_no_data(row):
             return None
@@ -145,12 +145,12 @@ class Table:
             return Row(row.line, cells + [""] * (self.width - len(cells)))
         if len(cells) != self.width:
             others = f"the header has {self.width}" if header else f"the other rows have {self.width}"
-            cure = (
+            advice = (
                 "Add the empty cells."
                 if len(cells) < self.width
                 else "Put quotes around a cell that holds the separator."
             )
-            raise InputError(f"Line {row.line} has {counted(len(cells), 'cell')}, but {others}. {cure}")
+            raise InputError(f"Line {row.line} has {counted(len(cells), 'cell')}, but {others}. {advice}")
         return row
 
     def _is_no_data(self, row: Row) -> bool:
@@ -166,7 +166,7 @@ class Table:
         return True
 
     def _is_commented_out(self, row: Row) -> bool:
-        return 0 in self.top.shape.measured and row.cells[0].startswith("# ")
+        return 0 in self.top.shape.value_columns and row.cells[0].startswith("# ")
 
     def _can_pad(self, row: Row) -> bool:
         """Whether the cells that a short row lacks can only be its last ones."""
@@ -175,15 +175,15 @@ class Table:
         if not any(shape.seen[count : self.width]):
             return True
         # Had an earlier cell been lost, a word would have moved into this column of numbers.
-        ends_in_value = count - 1 in shape.measured and is_value(row.cells[-1])
-        if ends_in_value and shape.is_data(row) and shape.measured.isdisjoint(lacking):
+        ends_in_value = count - 1 in shape.value_columns and is_value(row.cells[-1])
+        if ends_in_value and shape.is_data(row) and shape.value_columns.isdisjoint(lacking):
             self._remarks["The last cells are absent on {}, and count as missing."].add(row.line)
             return True
         return False
 
 
 def _first_rows(blocks: Iterator[Block], most: int) -> list[Row]:
-    """Fewer, if they are very wide. One past the limit is refused before the next is read."""
+    """The first rows; fewer if very wide. One past the limit is refused before the next is read."""
     rows: list[Row] = []
     cells = 0
     for block in blocks:

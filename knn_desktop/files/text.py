@@ -1,4 +1,4 @@
-"""Bytes to lines."""
+"""Decodes a file, and reads it in whole lines."""
 
 import codecs
 import io
@@ -15,7 +15,7 @@ from knn_desktop.files.wording import quoted
 
 PIECE_BYTES = 2**20
 LONGEST_LINE = 16 * PIECE_BYTES
-LETTERS_AT_ONCE = 2**20
+PIECE_CHARACTERS = 2**20
 WESTERN = "cp1252"
 
 Opener = Callable[[], BinaryIO]
@@ -36,24 +36,26 @@ class Lines:
         return self._bytes.tell() / max(self._size, 1)
 
     def pieces(self) -> Iterator[str]:
-        """Many whole lines at a time: several, even of a very wide table."""
-        letters = LETTERS_AT_ONCE
-        while piece := self.take(letters):
+        """The text in pieces of whole lines: several, even of a very wide table."""
+        characters = PIECE_CHARACTERS
+        while piece := self.take(characters):
             yield piece
-            letters = max(LETTERS_AT_ONCE, 16 * piece.find("\n", 0, LETTERS_AT_ONCE))
+            characters = max(PIECE_CHARACTERS, 16 * piece.find("\n", 0, PIECE_CHARACTERS))
 
     def __iter__(self) -> Iterator[str]:
         while line := self.take(0):
             self.count += 1
             yield line
 
-    def take(self, letters: int) -> str:
-        """So many letters, and the rest of their last line."""
+    def take(self, characters: int) -> str:
+        """The next characters, and the rest of their last line."""
         try:
-            text = self._file.read(letters) + self._file.readline()
+            text = self._file.read(characters) + self._file.readline()
         except UnicodeError as error:
-            cure = "Choose another encoding, or save the file as UTF-8."
-            raise InputError(f"Line {self._bad_line()} is not {self._file.encoding} text. {cure}") from error
+            advice = "Choose another encoding, or save the file as UTF-8."
+            raise InputError(
+                f"Line {self._bad_line()} is not {self._file.encoding} text. {advice}"
+            ) from error
         text, self._mark = text.removeprefix(self._mark), ""
         return text
 
@@ -86,15 +88,15 @@ class Text:
         return Lines(self.opener(), self.size, self.encoding)
 
     def first_lines(self) -> list[str]:
-        """Enough of the top to tell how the text is laid out."""
+        """The first lines that are not blank: enough to tell how the text is laid out."""
         found: list[str] = []
-        letters = 0
+        characters = 0
         with self.lines() as lines:
             for line in lines:
                 if line.strip():
                     found.append(line)
-                    letters += len(line)
-                if len(found) >= (3 if letters > 4 * PIECE_BYTES else 20 if letters > 30_000 else 300):
+                    characters += len(line)
+                if len(found) >= (3 if characters > 4 * PIECE_BYTES else 20 if characters > 30_000 else 300):
                     break
         return found
 
@@ -107,24 +109,24 @@ def split_lines(piece: str) -> list[str]:
 def open_text(opener: Opener, size: int, encoding: str | None, progress: Progress) -> Text:
     if not size:
         raise InputError("It is empty.")
-    telling, line_count = _survey(opener, progress)
-    return Text(opener, size, _checked(encoding) if encoding else _detect(telling), line_count)
+    sample, line_count = _scan(opener, progress)
+    return Text(opener, size, _checked(encoding) if encoding else _detect(sample), line_count)
 
 
-def _survey(opener: Opener, progress: Progress) -> tuple[bytes, int]:
+def _scan(opener: Opener, progress: Progress) -> tuple[bytes, int]:
     """The first piece with anything but ASCII in it, so that no file is held whole; and the line count."""
-    telling, count, unbroken = b"", 0, 0
+    sample, count, unbroken = b"", 0, 0
     with opener() as file:
         while piece := file.read(PIECE_BYTES) + file.readline(PIECE_BYTES):
             progress(0)
-            if not telling or (not piece.isascii() and telling.isascii()):
-                telling = piece
+            if not sample or (not piece.isascii() and sample.isascii()):
+                sample = piece
             breaks = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) or piece.count(b"\r")
             count += breaks
             unbroken = 0 if breaks else unbroken + len(piece)
             if unbroken > LONGEST_LINE:
                 raise InputError(f"Line {count + 1} is past the limit of 16 MiB. This is not a table.")
-    return telling, count
+    return sample, count
 
 
 def _detect(data: bytes) -> str:

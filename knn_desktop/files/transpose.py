@@ -95,19 +95,19 @@ def transposed(grid: Grid, blocks: Iterator[Block]) -> Grid:
     def columns() -> Iterator[Block]:
         step = max(block_height(height), 100_000 // height)
         for start in range(0, width, step):
-            places = np.arange(start, min(start + step, width))
-            rows = [Row(place + 1, []) for place in places.tolist()]
+            indices = np.arange(start, min(start + step, width))
+            rows = [Row(index + 1, []) for index in indices.tolist()]
             for block in kept:
-                texts = iter(block.columns(places).to_pylist())
+                texts = iter(block.columns(indices).to_pylist())
                 for row in rows:
                     row.cells.extend(islice(texts, len(block)))
-            yield Block.of_rows(rows, (start + len(places)) / width)
+            yield Block.of_rows(rows, (start + len(indices)) / width)
 
     return replace(grid, blocks=columns, line_count=width, notes=grid.notes | notes)
 
 
 def _even_blocks(blocks: Sequence[Block], width: int, skipped: list[int]) -> Iterator[Block]:
-    """With `width` cells in each row. A lone cell above or below the table is a title or a note."""
+    """The blocks with `width` cells in each row. A lone cell above or below is a title or a note."""
     table = np.concatenate([block.lines[block.row_counts() > min(2, width // 2)] for block in blocks])
     first, last = (table[0], table[-1]) if len(table) else (0, blocks[-1].lines[-1])
     for block in blocks:

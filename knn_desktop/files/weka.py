@@ -1,4 +1,4 @@
-"""Weka's ARFF files to cells."""
+"""Reads Weka's ARFF files into rows of text."""
 
 import re
 from collections.abc import Iterator
@@ -163,11 +163,11 @@ def _blocks(text: Text, notes: dict[str, Mentions]) -> Iterator[Block]:
 
 def _row(line: int, values: list[str | float | None], dates: dict[int, _DateFormat]) -> Row:
     cells = [*map(_spelled, values)]
-    for place, date_format in dates.items():
+    for index, date_format in dates.items():
         try:
-            cells[place] = "?" if cells[place] == "?" else date_format.iso(cells[place])
+            cells[index] = "?" if cells[index] == "?" else date_format.iso(cells[index])
         except (ValueError, OverflowError) as error:
-            cell, pattern = quoted(cells[place]), quoted(date_format.pattern)
+            cell, pattern = quoted(cells[index]), quoted(date_format.pattern)
             raise InputError(f"Line {line} has {cell}, which is not a date of the form {pattern}.") from error
     return Row(line, cells)
 

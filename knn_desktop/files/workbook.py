@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks to cells."""
+"""Reads Excel and OpenDocument workbooks into rows of text."""
 
 import re
 import zipfile
@@ -50,8 +50,8 @@ def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> G
         names = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         if options.sheet is None:
             sheet = _first_table(book, names, not is_open_document, progress)
-        elif (place := positions([options.sheet], names)[0]) is not None:
-            sheet = book.get_sheet_by_name(names[place], load_merged_cells=not is_open_document)
+        elif (index := positions([options.sheet], names)[0]) is not None:
+            sheet = book.get_sheet_by_name(names[index], load_merged_cells=not is_open_document)
         else:
             raise InputError(
                 f"There is no sheet {quoted(options.sheet)}. The sheets are: {listed(names, 20)}."
@@ -80,8 +80,8 @@ def _refusing_damage() -> Iterator[None]:
         raise InputError("The workbook has a password. Save a copy without one.") from error
     except BaseException as error:  # A panic in the library is not an Exception.
         if "Cell limit" in str(error):
-            cure = "Delete the stray cells far from the table, or save it as CSV."
-            raise InputError(f"The sheet is past the limit of 100 million cells. {cure}") from error
+            advice = "Delete the stray cells far from the table, or save it as CSV."
+            raise InputError(f"The sheet is past the limit of 100 million cells. {advice}") from error
         raise InputError("This file is damaged, or is not a workbook. Save it again, or as CSV.") from error
 
 
@@ -146,8 +146,8 @@ def _used_columns(sheet: "CalamineSheet", progress: Progress) -> set[int]:
         if number % 500 == 0:
             progress(0)
         filled = len(cells) - cells.count("")
-        if filled and filled > len(used) - [cells[place] for place in used].count(""):
-            used |= {place for place, cell in enumerate(cells) if cell != ""}
+        if filled and filled > len(used) - [cells[index] for index in used].count(""):
+            used |= {index for index, cell in enumerate(cells) if cell != ""}
             if len(used) == sheet.width:
                 break
     return used
@@ -157,7 +157,9 @@ def _blocks(
     sheet: "CalamineSheet", used: set[int], ranges: list[Range], spell: Callable[[object], str]
 ) -> Iterator[Block]:
     # A few empty columns are enough to show that a cell stands apart.
-    places = sorted({place + step for place in used for step in range(GAP + 2) if place + step < sheet.width})
+    indices = sorted(
+        {index + step for index in used for step in range(GAP + 2) if index + step < sheet.width}
+    )
     blank = [""] * sheet.width
     rows: Iterator[SheetRow] = (row for row in enumerate(sheet.iter_rows()) if row[1] != blank)  # type: ignore[misc]
     if ranges and sheet.start:
@@ -165,7 +167,7 @@ def _blocks(
     while True:
         with _refusing_damage():
             batch = [
-                Row(number + 1, [spell(cells[place]) for place in places])
+                Row(number + 1, [spell(cells[index]) for index in indices])
                 for number, cells in islice(rows, block_height(sheet.width))
             ]
         if not batch:
@@ -211,12 +213,12 @@ def _filled_ranges(
         ongoing = [merge for merge in ongoing if merge[2] >= number]
         is_alone = number in starting and not ongoing and cells.count("") == len(cells) - 1
         for left, right, bottom in starting.get(number, ()):
-            places = [place for place in range(left, min(right + 1, len(cells))) if place in columns]
-            if not (is_alone and len(places) > 1 and isinstance(cells[left], str)):
-                ongoing.append((cells[left], places, bottom))
-        for value, places, _ in ongoing:
-            for place in places if value != "" else ():
-                cells[place] = value
+            indices = [index for index in range(left, min(right + 1, len(cells))) if index in columns]
+            if not (is_alone and len(indices) > 1 and isinstance(cells[left], str)):
+                ongoing.append((cells[left], indices, bottom))
+        for value, indices, _ in ongoing:
+            for index in indices if value != "" else ():
+                cells[index] = value
         yield number, cells
 
 

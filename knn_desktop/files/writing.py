@@ -1,4 +1,4 @@
-"""Tables out: UTF-8 CSV in which no cell runs as a formula."""
+"""Writes tables as UTF-8 CSV in which no cell runs as a formula."""
 
 import csv
 import io
@@ -32,12 +32,12 @@ TRIAL_CELLS = 20_000
 
 
 def as_tab_separated(rows: Iterable[Iterable[str]]) -> str:
-    """For the clipboard."""
+    """The rows as text for the clipboard."""
     return as_text(([*map(escape_cell, row)] for row in rows), "\t")
 
 
 def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
-    """With the target last, such that reading it with no options gives the same rows and target."""
+    """Saves a CSV with the target last, which read with no options gives the same rows and target."""
     columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
     header = [escape_cell(column.name) for column in columns]
     if data.target is not None and not _reads_back(data, columns, header, os.path.basename(path)):
@@ -59,9 +59,9 @@ def _escaped(column: Column) -> Column:
     if column.levels is None:
         return column
     # Reading would merge Cat and cat, unless both are marked.
-    twins = Counter(map(folded, column.levels)) if column.kind != "id" else Counter()
+    variants = Counter(map(folded, column.levels)) if column.kind != "id" else Counter()
     pairs = zip(column.levels, escape_labels(column.levels), strict=True)
-    levels = ("'" + level if twins[folded(level)] > 1 else escaped for level, escaped in pairs)
+    levels = ("'" + level if variants[folded(level)] > 1 else escaped for level, escaped in pairs)
     return replace(column, levels=tuple(levels))
 
 
@@ -80,7 +80,7 @@ def _rows(
 
 
 def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | None) -> list[str]:
-    """The whole column decides the spelling, such as whether a duration shows hours."""
+    """These rows' cells. The whole column decides the spelling, such as whether a duration shows hours."""
     values = column.values[rows]
     if spellings is not None:
         return spellings[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
@@ -114,7 +114,7 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str],
 def write_distances(
     model: Model, file: BinaryIO, similarities: bool = False, progress: Progress = unwatched
 ) -> None:
-    """The square matrix, with a header row and a first column of row names."""
+    """Writes the square matrix, with a header row and a first column of row names."""
     data, metric = model.data, METRICS[model.settings.metric]
     limits.MATRIX_ROWS.check(len(data))
     if similarities and not metric.has_similarity:

@@ -110,7 +110,7 @@ def test_the_size_of_the_blocks_does_not_change_the_table(saved, described, monk
         path = saved(draw.choice(["\n", "\r\n", "\r"]).join(["x,y,c", *lines, "", "Source: the harbor"]))
         found = []
         for letters in (2**18, 100):
-            monkeypatch.setattr("knn_desktop.files.text.LETTERS_AT_ONCE", letters)
+            monkeypatch.setattr("knn_desktop.files.text.PIECE_CHARACTERS", letters)
             data = read(path).data
             found.append((len(data), described(data), data.notes))
         assert found[0] == found[1] and found[0][0] == 400, seed

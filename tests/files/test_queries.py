@@ -68,7 +68,9 @@ def test_a_missing_column_is_named(model, table, text, cause):
 
 def test_queries_follow_the_training_date_order(reading, saved):
     training = reading("when,c / 25/04/2031,a / 03/04/2031,b")
-    assert read(saved("when / 03/04/2031"), training.query_options).data["when"].texts() == ["2031-04-03"]
+    assert read(saved("when / 03/04/2031"), ReadOptions(like=training.data)).data["when"].texts() == [
+        "2031-04-03"
+    ]
 
 
 def test_cells_are_written_as_they_were_but_for_the_escape(predict):
