@@ -4,7 +4,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.scoring import scores_are_stale
 from knn_desktop.files.wording import counted
 from knn_desktop.ui.controls import flat_button, small_button
 from knn_desktop.ui.labels import OneLine, dim, plain_label
@@ -61,7 +60,7 @@ class StatusBar(QStatusBar):
         self._dim()
 
     def _dim(self) -> None:
-        dim(self.summary, scores_are_stale(self._document))
+        dim(self.summary, self._document.analysis.scores_are_stale)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

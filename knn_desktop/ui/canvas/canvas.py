@@ -84,12 +84,8 @@ class Canvas(SceneView):
         self._staging = staging
         self._follow()
 
-    def _source(self) -> tuple[Scene | None, str]:
-        """Returns the scene to show, or why there is none."""
-        return self._analysis.scene, self._analysis.problem
-
     def _follow(self) -> None:
-        (scene, problem), before = self._source(), self.picture
+        scene, problem, before = self._analysis.scene, self._analysis.problem, self.picture
         is_empty = scene is not None and not len(self._document.data)
         self.notice = "Click anywhere to add a point, or drop a CSV file here." if is_empty else problem
         self.show_scene(self._staging.applied_to(scene))

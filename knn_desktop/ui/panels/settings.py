@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import SetFields
+from knn_desktop.document.settings import choose_best
 from knn_desktop.engine import limits, regression
 from knn_desktop.engine.learning.process import run_apart
 from knn_desktop.engine.settings import Settings
@@ -138,7 +139,7 @@ class SettingsPanel(QWidget):
 
     def _best_button(self, name: str, slider: NumberSlider) -> QToolButton:
         tip = f"Choose the {name} with the best leave-one-out score"
-        button = small_button("Best", tip, lambda: self._document.learning.choose_best(name))
+        button = small_button("Best", tip, lambda: choose_best(self._document, name))
         slider.row.addWidget(button)
         return button
 

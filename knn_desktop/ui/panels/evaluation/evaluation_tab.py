@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QHideEvent, QShowEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from knn_desktop.document.document import Document
@@ -116,7 +116,7 @@ class EvaluationTab(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.evaluation = evaluation = Evaluation(document, self)
+        self.evaluation = evaluation = Evaluation(document.analysis, self)
         schemes = ((key, scheme.label, scheme.about) for key, scheme in SCHEMES.items())
         self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", schemes, 11)
         self.seed = seed_box("Another seed splits the rows another way")
@@ -142,10 +142,7 @@ class EvaluationTab(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_curve()
-        self.evaluation.watch(True)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.evaluation.watch(False)
+        self._show_predictions()
 
     def pictures(self) -> dict[str, object]:
         """Returns the plots by name, for export. The details come first if they have the focus."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QProgressBar, QPushButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.learning import LEARN, Finding
+from knn_desktop.document.settings import apply_finding, forget_learning
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.learning.nested import Outcome
 from knn_desktop.engine.model import Model
@@ -35,7 +36,7 @@ class InForce(QWidget):
         )
         self.forget = flat_button("Forget", "Go back to the settings from before any learning")
         hbox((self.words, 1), self.show_space, self.forget, parent=self)
-        self.forget.clicked.connect(document.learning.forget)
+        self.forget.clicked.connect(lambda: forget_learning(document))
         document.analysis.subject_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -145,7 +146,7 @@ class LearnTab(QWidget):
         if self.apply.hasFocus():  # it is about to be disabled
             self.methods.setFocus()
         if finding := self._learning.findings.get(self._method):
-            self._learning.apply(finding, trial)
+            apply_finding(self._document, finding, trial)
 
     def _apply_trial(self, row: int) -> None:
         if self._method == "tune":

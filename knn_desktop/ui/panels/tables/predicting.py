@@ -25,7 +25,6 @@ from knn_desktop.document.second_file import (
     load_queries,
     match_values,
     require_lasting,
-    setting_queries,
 )
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.labels import folded
@@ -151,7 +150,7 @@ class Predicting(QObject):
 
     def switch(self, switch: Switch) -> None:
         """Reads the second file again, with the other side of a guess."""
-        if (file := self._document.analysis.queries.file) is not None:
+        if (file := self._document.second_file) is not None:
             with self._document.refusals():
                 require_lasting(file.source)
                 self.load(Origin(file.source, replace(file.options, **switch.change)))
@@ -163,10 +162,6 @@ class Predicting(QObject):
             dialog.accepted.connect(lambda: match_values(document, dialog.matches))
             dialog.open()
 
-    def remove(self) -> None:
-        if self._document.project.queries is not None:
-            self._document.do("Remove queries", *setting_queries(self._document, None, None))
-
     def ask_where(self) -> None:
         if self._document.hides_answer:
             self._document.refuse(ANSWER_HIDDEN)
@@ -174,13 +169,13 @@ class Predicting(QObject):
         if self._document.project.queries is None:
             self._document.refuse("There are no predictions to save. Predict a file first.")
             return
-        file = self._document.analysis.queries.file
+        file = self._document.second_file
         name = f"{stem_of(file.name) if file else 'queries'} predicted.csv"
         ask_for_path(self._window, "Save Predictions", "CSV (*.csv)", self._save, name)
 
     def _save(self, path: Path) -> None:
         document, project = self._document, self._document.project
-        queries, file = project.queries, document.analysis.queries.file
+        queries, file = project.queries, document.second_file
         if queries is None:
             return
         read_from = file.as_read if file else None

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.cases import Cases, row_title, typed_query
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
+from knn_desktop.document.second_file import remove_queries
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.figures.scene import Subject
 from knn_desktop.figures.vote_words import vote_remark, vote_sentence
@@ -49,7 +50,9 @@ class QueriesTab(Page):
         self.save = flat_button(
             "Save…", "Save the queries with their predictions as CSV", predicting.ask_where
         )
-        self.remove = flat_button("Remove", "Take the second file off the canvas", predicting.remove)
+        self.remove = flat_button(
+            "Remove", "Take the second file off the canvas", lambda: remove_queries(document)
+        )
         self.notes = plain_label(wraps=True)
         self.match = small_button(
             "Match…", "Say which of the table's values the unseen ones stand for", predicting.match
@@ -166,9 +169,9 @@ class QueriesTab(Page):
         dim(self.summary, self.source.key == "file" and self._document.analysis.queries.is_stale)
 
     def _show_file_notes(self, is_shown: bool) -> None:
-        queries = self._document.analysis.queries
-        check = queries.check if is_shown else None
-        self._guesses = queries.file.switches[:MOST_SWITCHES] if check and queries.file else ()
+        file = self._document.second_file
+        check = self._document.analysis.queries.check if is_shown else None
+        self._guesses = file.switches[:MOST_SWITCHES] if check and file else ()
         self._show_notes([*(check.notes if check else ()), *(guess.note for guess in self._guesses)])
         self.match.setVisible(bool(check and check.unseen))
         for index, button in enumerate(self.switches):
