@@ -21,6 +21,7 @@ from knn_desktop.files.kinds import converted
 from knn_desktop.files.names import distinct_names
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.project_roles import with_target
+from knn_desktop.files.queries import with_levels_like
 from knn_desktop.files.wording import all_quoted, quoted
 from knn_desktop.project import ColumnKind, Project
 
@@ -42,7 +43,8 @@ def rename_column(document: Document, old: str, name: str) -> None:
         return
     if name.casefold() in (other.casefold() for other in data.names if other != old):
         raise InputError(f"There is already a column {quoted(name)}.")
-    edits: list[Edit] = [SetColumn(old, replace(data[old], name=name))]
+    column, axes = replace(data[old], name=name), document.project.axes
+    x, y = (name if axis == old else axis for axis in (axes.x, axes.y))
     if queries is not None:
         if queries.find(name) not in (None, queries.find(old)):
             # A column that only the queries have must not be taken for this one.
@@ -50,8 +52,10 @@ def rename_column(document: Document, old: str, name: str) -> None:
             queries = queries.with_column(name, replace(queries[name], name=spare))
         if queries.find(old) is not None:
             queries = queries.with_column(old, replace(queries[old], name=name))
-        edits.append(SetFields({"queries": queries}))
-    document.do("Rename attribute", *edits)
+    fields = fields_for(document.project, data.with_column(old, column), {old: name})
+    del fields["data"]
+    fields |= {"axes": replace(axes, x=x, y=y), "queries": queries}
+    document.do("Rename attribute", SetColumn(old, column), SetFields(fields))
 
 
 def use_column(document: Document, name: str, used: bool) -> None:
@@ -99,8 +103,6 @@ def _converted_like(
     column: Column, before: Column, after: Column, customs: ReadOptions
 ) -> tuple[Column, str]:
     """The queries' column as numbers or dates, as the table's went from `before` to `after`; and a remark."""
-    from knn_desktop.files.queries import with_levels_like
-
     if column.levels is None and after.kind == "numeric":
         return replace(after, values=column.values), ""
     # A label that the table has becomes what it became there, whatever the queries alone would suggest.
@@ -175,8 +177,6 @@ def _kind_of(column: Column) -> ColumnKind:
 
 def _restored(column: Column, former: ColumnKind) -> Column:
     """As far as its cells still allow."""
-    from knn_desktop.files.queries import with_levels_like
-
     if former.levels is not None:
         column = with_levels_like(column, Column(column.name, former.kind, np.empty(0), former.levels))
     else:

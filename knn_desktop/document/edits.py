@@ -66,7 +66,7 @@ class SetCells(Edit):
 
 @dataclass(frozen=True, eq=False)
 class SetColumn(Edit):
-    """Replaces the named column. Its weight and its axis follow a new name."""
+    """Replaces the named column. The new one may have another name."""
 
     name: str
     column: Column
@@ -75,8 +75,6 @@ class SetColumn(Edit):
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data = project.data.with_column(self.name, self.column)
         changed = replace(project, data=data, styles=project.styles if self.styles is None else self.styles)
-        if self.column.name != self.name:
-            changed = _following_name(changed, self.name, self.column.name)
         return changed, SetColumn(self.column.name, project.data[self.name], project.styles)
 
 
@@ -120,14 +118,3 @@ class SetQueries(Edit):
     def apply(self, project: Project) -> tuple[Project, Edit]:
         changed = replace(project, data=project.data.with_conventions(self.conventions), queries=self.queries)
         return changed, SetQueries(project.queries, project.data.conventions)
-
-
-def _following_name(project: Project, old: str, new: str) -> Project:
-    x, y = (new if name == old else name for name in (project.axes.x, project.axes.y))
-    settings, *compared = (
-        each.with_column_renamed(old, new) for each in (project.settings, *project.compared)
-    )
-    styles = {new if name == old else name: each for name, each in project.former_styles.items()}
-    kinds = {new if name == old else name: each for name, each in project.former_kinds.items()}
-    project = replace(project, former_styles=styles, former_kinds=kinds)
-    return replace(project, settings=settings, compared=tuple(compared), axes=replace(project.axes, x=x, y=y))

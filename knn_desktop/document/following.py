@@ -14,6 +14,7 @@ from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.settings import Settings
+from knn_desktop.files.queries import with_levels_like
 from knn_desktop.files.wording import all_quoted
 from knn_desktop.project import Project
 
@@ -41,18 +42,51 @@ def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None 
 
 
 def settings_for(
-    settings: Settings, old: Dataset, new: Dataset, names: Mapping[str, str] | None = None
+    settings: Settings,
+    old: Dataset,
+    new: Dataset,
+    names: Mapping[str, str] | None = None,
+    resets_zeros: bool = False,
 ) -> Settings:
-    """With the weights by name, for the columns that the new table has. By position, they would shift."""
-    if lesson := settings.lesson:
-        before, after = (settings_for(each, old, new, names) for each in (lesson.before, lesson.after))
-        if before is not lesson.before or after is not lesson.after:
-            settings = replace(settings, lesson=replace(lesson, before=before, after=after))
-    if settings.weights is None:
-        return settings
-    named = settings.weights if isinstance(settings.weights, Mapping) else settings.weights_by_name(old)
-    weights = _renamed(named, names or {}, new) or None
-    return settings if weights == settings.weights else replace(settings, weights=weights)
+    """Carries the weights, by name, and what was learned from the old table to the new one.
+
+    `names` has the columns' new names. With `resets_zeros`, weights that would all be 0 become equal.
+    """
+    names = names or {}
+    weights, space, dropped, lesson = (
+        settings.weights,
+        settings.learned_space,
+        settings.dropped,
+        settings.lesson,
+    )
+    if weights is not None:
+        weights = _renamed(
+            weights if isinstance(weights, Mapping) else settings.weights_by_name(old), names, new
+        )
+        if resets_zeros and not any(weights.get(column.name, 1) for column in new.attributes):
+            weights = None
+    # What was learned follows only a column that still has the same cells.
+    moved = {
+        was: now
+        for was, now in names.items()
+        if was != now and (space or dropped) and _has_same_cells(old[was], new, now)
+    }
+    if space and moved:
+        inputs = tuple(replace(each, name=moved.get(each.name, each.name)) for each in space.inputs)
+        space = replace(space, target=space.target and moved.get(space.target, space.target), inputs=inputs)
+    if dropped and dropped.target in moved:
+        dropped = replace(dropped, target=moved[dropped.target])
+    if lesson:
+        before, after = (
+            settings_for(each, old, new, names, resets_zeros) for each in (lesson.before, lesson.after)
+        )
+        lesson = replace(lesson, before=before, after=after)
+    carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped, lesson=lesson)
+    return settings if carried == settings else carried
+
+
+def _has_same_cells(column: Column, data: Dataset, name: str) -> bool:
+    return data.find(name) is not None and np.array_equal(column.values, data[name].values, equal_nan=True)
 
 
 def _renamed(by_column: Mapping[str, Any], names: Mapping[str, str], data: Dataset) -> dict[str, Any]:
@@ -65,8 +99,6 @@ def relabeling_queries(project: Project, column: Column, labels: Mapping[str, st
 
     `column` is the table's column as it is to be.
     """
-    from knn_desktop.files.queries import with_levels_like
-
     queries, name = project.queries, column.name
     if queries is not None and queries.find(name) is not None:
         own = with_levels_like(queries[name], project.data[name])

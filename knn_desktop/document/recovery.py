@@ -13,6 +13,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import choices_differ
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.project_file import write_project
 from knn_desktop.project import Project
 
 AUTOSAVE_MS = 2000
@@ -46,8 +47,6 @@ class Slot:
         return "Untitled"
 
     def write(self, project: Project, name: str, progress: Progress) -> None:
-        from knn_desktop.files.project_file import write_project
-
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             if not self.take():

@@ -1,30 +1,45 @@
-"""Adding noise to the open table."""
+"""Edits that add noise to the open table."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-
-from knn_desktop.document.document import Document
-from knn_desktop.document.edits import Edit, SetFields, SetTable
+from knn_desktop.document.document import PREPARE_WAIT, Document
+from knn_desktop.document.edits import SetFields, SetTable
 from knn_desktop.document.following import settings_for
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.synthetic import noise
+
+NOISE = "noise"
+"""The key of the jobs."""
 
 
-def spoil(document: Document, name: str, data: Dataset) -> None:
-    """Puts this table in place of the open one. Attributes that stay keep their weights."""
-    project, edits = document.project, list[Edit]([SetTable(data)])
-    own, *others = (_for_table(each, project.data, data) for each in (project.settings, *project.compared))
-    if (own, *others) != (project.settings, *project.compared):
-        edits.append(SetFields({"settings": own, "compared": tuple(others)}))
-    document.do(name, *edits, joins=True)
+def add_noise(document: Document, attributes: int, wrong_share: float, seed: int) -> None:
+    """Adds so many attributes of pure noise, and gives that share of the rows a wrong target."""
+    data = document.data
+    count = len(noise.noise_attributes(data)) + attributes
+
+    def work(_: Progress) -> Dataset:
+        return noise.with_noise_attributes(noise.with_wrong_labels(data, wrong_share, seed), count, seed)
+
+    document.prepare("Adding noise", work, lambda noisy: _set_table(document, "Add noise", noisy), NOISE)
 
 
-def _for_table(settings: Settings, old: Dataset, new: Dataset) -> Settings:
-    """Taking noise away may leave only attributes that weigh nothing. They then weigh the same."""
-    if lesson := settings.lesson:
-        before, after = (_for_table(each, old, new) for each in (lesson.before, lesson.after))
-        settings = replace(settings, lesson=replace(lesson, before=before, after=after))
-    settings = settings_for(settings, old, new)
-    weights = settings.weights
-    is_weightless = isinstance(weights, Mapping) and not any(weights.get(c.name, 1) for c in new.attributes)
-    return replace(settings, weights=None) if is_weightless else settings
+def set_noise_attributes(document: Document, count: int) -> None:
+    """Adds or removes attributes of pure noise, until there are so many."""
+    data = document.data
+
+    def done(noisy: Dataset) -> None:
+        if document.data is data:
+            _set_table(document, "Change noise attributes", noisy)
+
+    document.jobs.start(
+        NOISE, lambda _: noise.with_noise_attributes(data, count), done, patience=PREPARE_WAIT
+    )
+
+
+def _set_table(document: Document, step: str, data: Dataset) -> None:
+    # Taking noise away may leave only attributes that weigh nothing.
+    project = document.project
+    own, *others = (
+        settings_for(each, project.data, data, resets_zeros=True)
+        for each in (project.settings, *project.compared)
+    )
+    document.do(step, SetTable(data), SetFields({"settings": own, "compared": tuple(others)}), joins=True)

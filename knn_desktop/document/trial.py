@@ -9,6 +9,7 @@ from knn_desktop.document.sources import require_lasting
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.options import Pasted, ReadOptions, Source
 from knn_desktop.files.reading import Reading, naming, read
+from knn_desktop.files.sources import open_grid
 
 WHOLE_BYTES = 1_000_000
 """A file up to this size is read whole, so that the guesses are the final ones."""
@@ -68,8 +69,6 @@ class Trial:
 
 
 def _refused(source: Source, options: ReadOptions, problem: str, progress: Progress) -> Trial:
-    from knn_desktop.files.sources import open_grid
-
     in_effect, lines = options, ""
     sheets: tuple[str, ...] = ()
     with suppress(InputError, OSError, LookupError):

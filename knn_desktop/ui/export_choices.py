@@ -6,11 +6,12 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from knn_desktop.figure_options import DPI_RANGE, FONT_RANGE, LEGENDS, PRESETS, UNITS, FigureOptions
-from knn_desktop.ui.controls import Choice, NumberBox, check_box, number_box
+from knn_desktop.ui.controls import Choice, check_box, number_box
 from knn_desktop.ui.labels import describe, plain_label
+from knn_desktop.ui.panels.layouts import hbox
 
 PRESET_LABELS = {"column": "Journal column", "page": "Page", "slide": "Slide"}
 SIZE = ("width", "height", "unit")
@@ -83,9 +84,11 @@ class ExportChoices(QWidget):
         self.form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("&Size", self.preset)
-        form.addRow("", _row(self.numbers["width"], plain_label("×"), self.numbers["height"], self.unit))
+        form.addRow(
+            "", hbox((self.numbers["width"], 1), plain_label("×"), (self.numbers["height"], 1), self.unit)
+        )
         form.addRow("&Resolution", self.numbers["dpi"])
-        form.addRow("Font size", _row(self.numbers["font_size"], self.automatic_font))
+        form.addRow("Font size", hbox((self.numbers["font_size"], 1), self.automatic_font))
         form.addRow("&Title", self.title)
         form.addRow("&Legend", self.legend)
         for switch in self.switches.values():
@@ -118,10 +121,3 @@ class ExportChoices(QWidget):
                 # Setting it again would rewrite what the user is typing.
                 if box.value() != value:
                     box.setValue(value)
-
-
-def _row(*widgets: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in widgets:
-        row.addWidget(widget, isinstance(widget, NumberBox))
-    return row

@@ -92,7 +92,7 @@ class Exporting(QObject):
         return {name: plot for _, some in sorted(ranked, key=itemgetter(0)) for name, plot in some.items()}
 
     def _finish(self, dialog: ExportDialog, result: int) -> None:
-        picture, options, kind = dialog.picture, dialog.choices.options, dialog.kind.currentText().lower()
+        picture, options, kind = dialog.picture, dialog.choices.options, dialog.kind.key
         if options != self.options:
             remember_options(options)
             self._document.show(figure=options)

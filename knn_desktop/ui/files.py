@@ -12,6 +12,7 @@ from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_pro
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.errors import Progress
 from knn_desktop.files.atomic import stamp_of
+from knn_desktop.files.losses import lost_on_replacing
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.reading import Reading, read
 from knn_desktop.project import Project
@@ -75,8 +76,6 @@ class Files(QObject):
             return reading, Project.of(reading.data, progress=lambda done: progress(0.85 + 0.15 * done))
 
         def losses(progress: Progress) -> list[str]:
-            from knn_desktop.files.losses import lost_on_replacing
-
             assert path is not None
             return lost_on_replacing(path, (self._document.origin or origin).options, progress)
 

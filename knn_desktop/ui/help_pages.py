@@ -5,10 +5,11 @@ from importlib.metadata import version
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser
 
 from knn_desktop.ui.controls import dialog_buttons
 from knn_desktop.ui.manual import Manual
+from knn_desktop.ui.panels.layouts import vbox
 
 POINTER = {
     "Drag a point": "Move it, or the selection that it is in",
@@ -74,8 +75,6 @@ def _show_page(window: QMainWindow, title: str, markup: str, height: int) -> Non
     page.setAccessibleName(title)
     buttons = dialog_buttons(dialog, {QDialogButtonBox.StandardButton.Close: "Close this page (Esc)"})
     page.setHtml(markup)
-    column = QVBoxLayout(dialog)
-    column.addWidget(page)
-    column.addWidget(buttons)
+    vbox(page, buttons, parent=dialog, margins=None)
     dialog.resize(600, height)
     dialog.show()

@@ -35,7 +35,7 @@ SHADE, RULE = QColor(128, 128, 128, 36), QColor("#8f96a0")
 
 class PageView(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """Qt would shrink a picture by dropping pixels, which breaks up the lettering in it."""
+        """Qt would shrink a picture by dropping pixels, which breaks up the text in it."""
         content = super().loadResource(kind, name)
         if (
             not isinstance(content, QByteArray)
@@ -55,8 +55,8 @@ class Manual(QDialog):
         super().__init__(window)
         self.setWindowTitle("kNN Desktop Manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._paths = sorted(folder.glob("*.md"), key=_place)
-        self._trail: list[tuple[int, int]] = []
+        self._paths = sorted(folder.glob("*.md"), key=_rank)
+        self._history: list[tuple[int, int]] = []
         """The page and scroll position that each followed link left."""
 
         self.contents = QListWidget()
@@ -94,7 +94,7 @@ class Manual(QDialog):
             self.outside.setText(f"That is outside the manual: {link.toDisplayString()}")
             self.outside.show()
             return
-        self._trail.append((row, self.page.verticalScrollBar().value()))
+        self._history.append((row, self.page.verticalScrollBar().value()))
         self.contents.setCurrentRow(names.index(name))
         document = self.page.document()
         for block in _blocks(document):
@@ -103,8 +103,8 @@ class Manual(QDialog):
                 break
 
     def _go_back(self) -> None:
-        if self._trail:
-            row, position = self._trail.pop()
+        if self._history:
+            row, position = self._history.pop()
             self.contents.setCurrentRow(row)
             self._scroll_to(position)
 
@@ -113,7 +113,7 @@ class Manual(QDialog):
         self.page.verticalScrollBar().setValue(position)
 
 
-def _place(path: Path) -> tuple[int, str]:
+def _rank(path: Path) -> tuple[int, str]:
     return ORDER.index(path.stem) if path.stem in ORDER else len(ORDER), path.stem
 
 

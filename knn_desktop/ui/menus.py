@@ -1,27 +1,39 @@
 """The menu bar and the toolbar."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QSizePolicy
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
 
 from knn_desktop.ui import help_pages, theme
+from knn_desktop.ui.canvas_actions import CanvasActions
 from knn_desktop.ui.controls import Key, action
+from knn_desktop.ui.exporting import Exporting
+from knn_desktop.ui.files import Files
+from knn_desktop.ui.panels.tables.wiring import TableActions
 from knn_desktop.ui.recent_files import RecentMenu
+from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.teaching.teaching import Teaching
 
-if TYPE_CHECKING:
-    from knn_desktop.ui.window import Window
 
-
-def build_menus(window: Window) -> dict[str, QMenu]:
-    files, edits = window.files, window.canvas_actions
+def build_menus(
+    window: QMainWindow,
+    files: Files,
+    exporting: Exporting,
+    edits: CanvasActions,
+    tables: TableActions,
+    teaching: Teaching,
+    examples: Examples,
+    *,
+    tabs: Iterable[QAction],
+    classes: Iterable[QAction],
+    axes: QWidget,
+) -> dict[str, QMenu]:
+    """Fills the window's menu bar and toolbar. Returns the menus by title."""
     export = action(
-        window, "&Export Figure…", window.exporting.ask, "Ctrl+E", tip="Export the picture as PNG, SVG or PDF"
+        window, "&Export Figure…", exporting.ask, "Ctrl+E", tip="Export the picture as PNG, SVG or PDF"
     )
     export.setIcon(theme.icon("tray-arrow-up"))
     export.setIconText("Export")
@@ -40,25 +52,30 @@ def build_menus(window: Window) -> dict[str, QMenu]:
             ],
             [
                 export,
-                action(window, "Copy &Figure", window.exporting.copy, "Ctrl+Shift+C"),
-                action(window, "Export Repor&t…", window.exporting.ask_for_report, "Ctrl+Shift+E"),
+                action(window, "Copy &Figure", exporting.copy, "Ctrl+Shift+C"),
+                action(window, "Export Repor&t…", exporting.ask_for_report, "Ctrl+Shift+E"),
             ],
             [action(window, "&Quit", window.close, "Ctrl+Q")],
         ],
         "&Edit": [
             [edits.undo, edits.redo],
-            [window.tables.paste],
+            [tables.paste],
             [edits.select_all, edits.relabel, edits.delete, edits.clear],
             edits.tools.values(),
         ],
         "&View": [
             [edits.fit, edits.zoom_in, edits.zoom_out],
             [*edits.layers.values(), edits.pin],
-            window.drawer.tabs.values(),
+            tabs,
             [_theme_menu(window).menuAction()],
+            [teaching.compare, teaching.next_panel, teaching.stop],
+            [teaching.enlarge, teaching.hide_answer],
         ],
-        "&Data": [window.tables.data_actions, window.left.classes.class_actions],
-        "Ex&amples": [[action(window, "&Fish", files.open_fish)]],
+        "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise]],
+        "Ex&amples": [
+            [action(window, "&Fish", files.open_fish)],
+            [action(window, "&Open an Example File…", examples.choose)],
+        ],
         "&Help": [
             [
                 action(window, "&Manual", lambda: help_pages.show_manual(window), "Shift+F1"),
@@ -73,14 +90,14 @@ def build_menus(window: Window) -> dict[str, QMenu]:
         for part in parts:
             menu.addSeparator()
             menu.addActions(list(part))
-    for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
-        window.addAction(action(window, text, partial(window.go_to_pane, step), key))
-    _build_toolbar(window, export)
+    fill = partial(examples.fill_menu, menus["Examples"])
+    menus["Examples"].aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
+    _build_toolbar(window, edits, axes, export)
     return menus
 
 
-def _build_toolbar(window: Window, export: QAction) -> None:
-    edits, toolbar = window.canvas_actions, window.addToolBar("Tools")
+def _build_toolbar(window: QMainWindow, edits: CanvasActions, axes: QWidget, export: QAction) -> None:
+    toolbar = window.addToolBar("Tools")
     toolbar.setObjectName("tools")
     toolbar.setMovable(False)
     toolbar.toggleViewAction().setVisible(False)
@@ -89,12 +106,12 @@ def _build_toolbar(window: Window, export: QAction) -> None:
     for part in (list(edits.tools.values()), [edits.undo, edits.redo], [edits.fit]):
         toolbar.addActions(part)
         toolbar.addSeparator()
-    window.axes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    toolbar.addWidget(window.axes)
+    axes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    toolbar.addWidget(axes)
     toolbar.addAction(export)
 
 
-def _theme_menu(window: Window) -> QMenu:
+def _theme_menu(window: QWidget) -> QMenu:
     menu, group = QMenu("&Theme", window), QActionGroup(window)
     for choice, label in theme.CHOICES.items():
         each = group.addAction(action(window, label, partial(theme.choose, choice)))

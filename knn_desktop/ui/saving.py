@@ -15,7 +15,10 @@ from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
+from knn_desktop.files.losses import lost_on_reopening
+from knn_desktop.files.project_file import write_project
 from knn_desktop.files.reading import stem_of
+from knn_desktop.files.writing import write_table
 from knn_desktop.project import Project
 from knn_desktop.ui.focus import finish_typing
 from knn_desktop.ui.questions import add_answer, ask_for_path, question
@@ -108,8 +111,6 @@ class Saving(QObject):
         project, revision = document.project, document.revision
 
         def work(progress: Progress) -> None:
-            from knn_desktop.files.project_file import write_project
-
             write_project(project if project.pinned else replace(project, probe=None), path, progress)
 
         def done() -> None:
@@ -125,9 +126,6 @@ class Saving(QObject):
         lost: list[str] = []
 
         def work(progress: Progress) -> None:
-            from knn_desktop.files.losses import lost_on_reopening
-            from knn_desktop.files.writing import write_table
-
             write_table(project.data, path, lambda done: progress(done / 2))
             lost.extend(lost_on_reopening(project.data, path, lambda done: progress((1 + done) / 2)))
 
@@ -146,8 +144,6 @@ class Saving(QObject):
         self._start(path, "table", work, done, lambda: self.save_as(then))
 
     def _write_copy(self, path: Path, then: Then = lambda: None) -> None:
-        from knn_desktop.files.writing import write_table
-
         self._start(path, "table", partial(write_table, self._document.data, path), then, self.save_table)
 
     def _start(

@@ -1,14 +1,17 @@
 """The main window. It only assembles."""
 
-from PySide6.QtCore import QMargins, QSize
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import FISH_NAME, fish_project
 from knn_desktop.ui.axis_choices import AxisChoices
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.canvas_actions import CanvasActions
+from knn_desktop.ui.controls import action
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.focus import go_to_pane, go_to_stop
@@ -18,17 +21,21 @@ from knn_desktop.ui.panels.drawer import Drawer
 from knn_desktop.ui.panels.evaluation.evaluation_tab import EvaluationTab
 from knn_desktop.ui.panels.evaluation.learn_tab import LearnTab
 from knn_desktop.ui.panels.hint import Hint
+from knn_desktop.ui.panels.layouts import vbox
 from knn_desktop.ui.panels.left_side import LeftSide
 from knn_desktop.ui.panels.right_side import RightSide
 from knn_desktop.ui.panels.tables.wiring import TableActions
 from knn_desktop.ui.status_bar import StatusBar
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
-from knn_desktop.ui.teaching.teaching import Teaching, experiments_tab
-from knn_desktop.ui.window_layout import remember_layout, restore_layout
+from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
+from knn_desktop.ui.teaching.teaching import Teaching
 
 FIRST_SIZE = QSize(1280, 780)
 SCREEN_MARGINS = QMargins(2, 30, 2, 6)
 """Room for the frame and title bar."""
+GEOMETRY, SIDES = "layout/window", "layout/sides"
+"""Keys in QSettings."""
 
 
 class Window(QMainWindow):
@@ -45,17 +52,12 @@ class Window(QMainWindow):
         self._may_close = False
 
         center = QWidget()
-        self.center_column = QVBoxLayout(center)
-        self.center_column.setContentsMargins(0, 6, 0, 0)
-        self.center_column.setSpacing(4)
-        self.center_column.addWidget(self.hint)
-        self.center_column.addWidget(self.panels, 1)
         self.drawer = Drawer(center)
         self.tables = TableActions(document, self.files, self.message, self.drawer, self)
-        self.center_column.insertWidget(0, self.tables.bar)
+        vbox(self.tables.bar, self.hint, (self.panels, 1), parent=center, margins=(0, 6, 0, 0), spacing=4)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
-        self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: experiments_tab(document))
+        self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: ExperimentsTab(document))
 
         self.sides = QSplitter(childrenCollapsible=False)
         for widget in (self.left, self.drawer, self.right):
@@ -64,23 +66,36 @@ class Window(QMainWindow):
         self.sides.setSizes([175, 780, 295])
         self.setCentralWidget(self.sides)
         self.setStatusBar(self.status)
-        self.menus = build_menus(self)
-        self.teaching = Teaching(self)
+        self.teaching = Teaching(document, self.files, self.panels, self.sides)
+        self.examples = Examples(document, self.files, self.sides, self.left, self.drawer, self.canvas)
+        parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
+        self.menus = build_menus(
+            self,
+            *parts,
+            tabs=self.drawer.tabs.values(),
+            classes=self.left.classes.class_actions,
+            axes=self.axes,
+        )
+        for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
+            self.addAction(action(self, text, partial(self.go_to_pane, step), key))
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().shrunkBy(SCREEN_MARGINS).boundedTo(FIRST_SIZE))
-        restore_layout(self, self.sides)
+        for key, restore in ((GEOMETRY, self.restoreGeometry), (SIDES, self.sides.restoreState)):
+            if isinstance(state := QSettings().value(key), QByteArray):
+                restore(state)
         self.canvas.setFocus()
 
         self.canvas.pointed.connect(self.status.position.setText)
         # Or the key for a tool or a class would be typed into the new table's first cell.
         document.opened.connect(self.canvas.setFocus)
+        document.hiding_changed.connect(lambda: self.right.hide_answer(document.hides_answer))
         document.saved_changed.connect(self._show_title)
         self._show_title()
 
     def _show_title(self) -> None:
         # Qt shows the modified mark at [*], and a literal one is written twice.
         name, is_modified = self.document.name.replace("[*]", "[*][*]"), self.document.is_modified
-        self.setWindowTitle(f"{name}{'[*]' * is_modified} — kNN Desktop")
+        self.setWindowTitle(f"{name}{'[*]' if is_modified else ''} — kNN Desktop")
         self.setWindowModified(is_modified)
 
     def go_to_pane(self, step: int) -> None:
@@ -115,8 +130,11 @@ class Window(QMainWindow):
         else:
             self.document.jobs.close()
             self.files.recovering.autosave.close()
-            self.teaching.leave()
-            remember_layout(self, self.sides)
+            # The usual layout is the one to remember.
+            self.teaching.leave_presentation()
+            self.examples.leave()
+            QSettings().setValue(GEOMETRY, self.saveGeometry())
+            QSettings().setValue(SIDES, self.sides.saveState())
 
     def _close_anyway(self) -> None:
         self._may_close = True

@@ -1,5 +1,4 @@
 import multiprocessing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from knn_desktop import Dataset, Model
 from knn_desktop.document import learning
-from knn_desktop.document.edits import SetColumn
+from knn_desktop.document.columns import rename_column
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.folds import k_fold
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
@@ -268,7 +267,7 @@ def test_a_learned_space_can_be_viewed_and_follows_a_renamed_column(user, in_a_t
     user.wait()
     assert document.analysis.scene.x_axis.title.startswith("principal component")
     before = honest_score(document.data, document.project.settings)
-    document.do("Rename", SetColumn("length", replace(document.data["length"], name="size")))
+    rename_column(document, "length", "size")
     assert model_of(user).settings.has_learned_space
     assert honest_score(document.data, document.project.settings) == before
     document.change_settings("Change weight", weights={"size": 3})

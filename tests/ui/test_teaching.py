@@ -25,7 +25,7 @@ def pick(user, menu_name, start):
 
 
 def guide_of(user):
-    guide = user.window.teaching.examples.guide
+    guide = user.window.examples.guide
     user.wait()
     user.qtbot.waitUntil(lambda: guide.is_current and bool(guide.facts), timeout=30_000)
     return guide
@@ -232,7 +232,7 @@ class TestPresentation:
         user.qtbot.waitUntil(lambda: tab.evaluation.predictions is not None)
 
         def sizes():
-            return tab.details.confusion.columnWidth(2), tab.curve.lettering.pointSizeF()
+            return tab.details.confusion.columnWidth(2), tab.curve.small_font.pointSizeF()
 
         before = sizes()
         user.press("F5")
@@ -277,7 +277,7 @@ class TestExamples:
         assert guide_of(user).number == 1 and user.document.project.layers.centroids
         user.press("Ctrl+N")
         user.qtbot.wait(10)
-        assert not user.window.teaching.examples.guide.isVisible() and user.window.sides.sizes() == widths
+        assert not user.window.examples.guide.isVisible() and user.window.sides.sizes() == widths
 
     def test_a_digit_in_the_menu_opens_its_lesson(self, user):
         user.press("Alt+A")

@@ -8,16 +8,12 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.spoiling import spoil
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
+from knn_desktop.document.spoiling import add_noise
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.synthetic import noise
 from knn_desktop.engine.synthetic.recipe import MOST_NOISE, MOST_ROWS, Recipe
@@ -27,6 +23,7 @@ from knn_desktop.project import Project
 from knn_desktop.ui.canvas.scene_view import SceneView
 from knn_desktop.ui.controls import Choice, dialog_buttons, number_box, seed_box
 from knn_desktop.ui.labels import describe, plain_label
+from knn_desktop.ui.panels.layouts import hbox, vbox
 
 Button = QDialogButtonBox.StandardButton
 PREVIEW_ROWS = 1000
@@ -37,16 +34,14 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form, self.body = QFormLayout(), QHBoxLayout()
+        self.form = QFormLayout()
         self.seed = seed_box(prefix="")
         self.buttons = dialog_buttons(
             self, {Button.Ok: "Go ahead (Enter)", Button.Cancel: "Change nothing (Esc)"}
         )
         self.buttons.button(Button.Ok).setText(title)
-        self.body.addLayout(self.form)
-        column = QVBoxLayout(self)
-        column.addLayout(self.body, 1)
-        column.addWidget(self.buttons)
+        self.body = hbox(self.form)
+        vbox((self.body, 1), self.buttons, parent=self, margins=None)
 
     def add_count(self, label: str, tip: str, least: int, most: int, value: int) -> QSpinBox:
         box = QSpinBox(minimum=least, maximum=most, value=value)
@@ -93,8 +88,7 @@ class GenerateDialog(FormDialog):
 
     @property
     def recipe(self) -> Recipe:
-        shape = list(SHAPES)[self.shape.currentIndex()]
-        return Recipe(shape, self.rows.value(), self.noise.value(), int(self.seed.value()))
+        return Recipe(self.shape.key, self.rows.value(), self.noise.value(), int(self.seed.value()))
 
     def _choose_shape(self, key: str) -> None:
         with QSignalBlocker(self.noise):
@@ -103,8 +97,8 @@ class GenerateDialog(FormDialog):
 
     def _show_preview(self) -> None:
         recipe = self.recipe
-        partial = f" The preview has {PREVIEW_ROWS:,} rows." * (recipe.rows > PREVIEW_ROWS)
-        self.about.setText(f"{SHAPES[recipe.shape].about}.{partial}")
+        remark = f" The preview has {PREVIEW_ROWS:,} rows." if recipe.rows > PREVIEW_ROWS else ""
+        self.about.setText(f"{SHAPES[recipe.shape].about}.{remark}")
         self.preview.show_scene(Scene.of(_project(replace(recipe, rows=min(recipe.rows, PREVIEW_ROWS)))))
 
     def _generate(self) -> None:
@@ -137,20 +131,7 @@ class NoiseDialog(FormDialog):
         self.buttons.button(Button.Ok).setEnabled(bool(self.attributes.value() or self.labels.value()))
 
     def _add(self) -> None:
-        document, data = self._document, self._document.data
-        share, seed = self.labels.value() / 100, int(self.seed.value())
-        count = len(noise.noise_attributes(data)) + self.attributes.value()
-
-        def work(_: Progress) -> Dataset:
-            return noise.with_noise_attributes(noise.with_wrong_labels(data, share, seed), count, seed)
-
-        def done(spoiled: Dataset) -> None:
-            if document.data is data:
-                spoil(document, "Add noise", spoiled)
-            else:
-                document.refuse("The table changed meanwhile, so no noise was added.")
-
-        document.jobs.start("noise", work, done, title="Adding noise")
+        add_noise(self._document, self.attributes.value(), self.labels.value() / 100, int(self.seed.value()))
 
 
 def _project(recipe: Recipe) -> Project:

@@ -1,38 +1,73 @@
 """Opening an example, and turning its pages."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.examples.example_file import (
+    EXAMPLES,
+    SAMPLES,
+    Example,
+    Page,
+    page_project,
+    read_example,
+    shipped,
+)
+from knn_desktop.figures.experiments import EXPERIMENTS
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.tools import TOOLS
+from knn_desktop.ui.controls import action
+from knn_desktop.ui.files import Files
 from knn_desktop.ui.focus import finish_typing
-
-if TYPE_CHECKING:
-    from knn_desktop.examples.example_file import Example, Page
-    from knn_desktop.ui.teaching.guide import Guide
-    from knn_desktop.ui.window import Window
+from knn_desktop.ui.labels import plain_caption
+from knn_desktop.ui.panels.drawer import Drawer
+from knn_desktop.ui.panels.left_side import LeftSide
+from knn_desktop.ui.questions import ask_for_path
+from knn_desktop.ui.teaching.guide import Guide
 
 GUIDE_WIDTH = 330
 
 
 class Examples(QObject):
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.document
-        self._autosave = window.files.recovering.autosave
+    def __init__(
+        self,
+        document: Document,
+        files: Files,
+        sides: QSplitter,
+        left: LeftSide,
+        drawer: Drawer,
+        canvas: QWidget,
+    ) -> None:
+        super().__init__(sides)
+        self._document, self._files, self._autosave = document, files, files.recovering.autosave
+        self._sides, self._left, self._drawer, self._canvas = sides, left, drawer, canvas
         self.guide: Guide | None = None
         self._widths: list[int] = []
         self._edited: dict[int, tuple[Example, Project]] = {}
         """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
-        window.files.example_given.connect(self.open)
-        window.files.saving.leaving.connect(self._bring_back_edits)
+        files.example_given.connect(self.open)
+        files.saving.leaving.connect(self._bring_back_edits)
         self._document.opened.connect(self._end)
+
+    def choose(self) -> None:
+        ask_for_path(self._sides.window(), "Open an Example", "Examples (*.toml)", self.open)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        """Puts the shipped examples at the top of the menu. It reads all their files."""
+        first = next(each for each in menu.actions() if not each.isSeparator())
+        for folder in (EXAMPLES, SAMPLES):
+            menu.insertSeparator(first)
+            for path in shipped(folder):
+                with self._document.refusals():
+                    # A lesson's number is its key.
+                    caption = re.sub(r"^(\d*)(\d\.)", r"\1&\2", plain_caption(read_example(path).title))
+                    menu.insertAction(first, action(self, caption, partial(self.open, path)))
 
     def open(self, path: Path) -> None:
         self._read(path, 0, self._start)
@@ -40,8 +75,8 @@ class Examples(QObject):
     def leave(self) -> None:
         if self.guide is not None and self.guide.example is not None:
             self.guide.show_page(None)
-            self._window.left.show_above(self.guide, False)
-            self._window.sides.setSizes(self._widths)
+            self._left.show_above(self.guide, False)
+            self._sides.setSizes(self._widths)
 
     def _end(self) -> None:
         self._forget_edits()
@@ -55,8 +90,6 @@ class Examples(QObject):
         """The file is read again for every page, so that its author sees each change."""
 
         def work(progress: Progress) -> tuple[Example, Project]:
-            from knn_desktop.examples.example_file import page_project, read_example
-
             example = read_example(path)
             if number >= len(example.pages):
                 raise InputError(f"“{path.name}” no longer has a page {number + 1}.")
@@ -69,7 +102,7 @@ class Examples(QObject):
             self._forget_edits()
             self._show(example, project, 0)
 
-        self._window.files.after_saving(show)
+        self._files.after_saving(show)
 
     def _turn(self, number: int) -> None:
         guide, document = self.guide, self._document
@@ -79,7 +112,7 @@ class Examples(QObject):
         def show(example: Example, project: Project) -> None:
             if guide.example is None:  # it was closed meanwhile
                 return
-            finish_typing(self._window)
+            finish_typing(self._sides.window())
             left, has_edits = guide.number, document.is_modified
             if has_edits:
                 self._edited[left] = guide.example, document.project
@@ -96,7 +129,7 @@ class Examples(QObject):
             self._show(*self._edited[number], number)
 
     def _show(self, example: Example, project: Project, number: int) -> None:
-        window, document, guide = self._window, self._document, self.guide or self._build_guide()
+        document, guide = self._document, self.guide or self._build_guide()
         edited = self._edited.pop(number, None)
         document.opened.disconnect(self._end)
         document.open(edited[1] if edited else project, example.title)
@@ -105,18 +138,16 @@ class Examples(QObject):
             document.mark_unsaved()
             self._autosave.take_back(number)
         if guide.example is None:
-            self._widths = left, middle, right = window.sides.sizes()
-            window.left.show_above(guide, True)
-            window.sides.setSizes([GUIDE_WIDTH, left + middle - GUIDE_WIDTH, right])
+            self._widths = left, middle, right = self._sides.sizes()
+            self._left.show_above(guide, True)
+            self._sides.setSizes([GUIDE_WIDTH, left + middle - GUIDE_WIDTH, right])
         guide.show_page(example, number)
         with document.refusals():
             self._set_up(example.pages[number])
-        window.canvas.setFocus()
+        self._canvas.setFocus()
 
     def _set_up(self, page: Page) -> None:
-        from knn_desktop.figures.experiments import EXPERIMENTS
-
-        drawer = self._window.drawer
+        drawer = self._drawer
         steps: list[tuple[str, list[str], Callable[[str], object]]] = [
             ("tool", list(TOOLS), lambda tool: self._document.set_brush(tool=tool)),
             ("tab", list(drawer.tabs), drawer.open),
@@ -130,8 +161,6 @@ class Examples(QObject):
                 take(page[key])
 
     def _build_guide(self) -> Guide:
-        from knn_desktop.ui.teaching.guide import Guide
-
         guide = self.guide = Guide(self._document)
         guide.close_button.clicked.connect(self.leave)
         guide.turned.connect(self._turn)

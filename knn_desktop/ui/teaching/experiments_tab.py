@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
-from knn_desktop.document.spoiling import spoil
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.document.spoiling import set_noise_attributes
 from knn_desktop.engine.synthetic import noise
 from knn_desktop.figures.charts import Chart
 from knn_desktop.figures.experiments import EXPERIMENTS, Result
@@ -42,7 +41,7 @@ class ExperimentsTab(QWidget):
 
         self._result = Derived[Result](document.jobs, "experiment", self._show, view=self)
         self.choice.chosen.connect(self.choose)
-        self.noise.changed.connect(lambda count: self._set_noise(int(count)))
+        self.noise.changed.connect(lambda count: set_noise_attributes(document, int(count)))
         document.analysis.subject_changed.connect(self._follow)
         document.hiding_changed.connect(self._follow_hiding)
         self.choose(self.choice.key)
@@ -90,14 +89,3 @@ class ExperimentsTab(QWidget):
         else:
             self.table.show_rows(content, names=len(content[0]), widest=60)
             self._results.setCurrentWidget(self.table)
-
-    def _set_noise(self, count: int) -> None:
-        document, data = self._document, self._document.data
-
-        def done(spoiled: Dataset) -> None:
-            if document.data is data:
-                spoil(document, "Change noise attributes", spoiled)
-
-        document.jobs.start(
-            "noise slider", lambda _: noise.with_noise_attributes(data, count), done, patience=0.05
-        )

@@ -1,82 +1,77 @@
-"""Puts this folder's parts into the window. The larger ones are imported on first use."""
-
-from __future__ import annotations
+"""The actions for a class: comparing settings, presenting, generating points and adding noise."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication, QSplitter
 
+from knn_desktop.document.document import Document
 from knn_desktop.document.settings import add_panel, choose_panel, stop_comparing
 from knn_desktop.figures.staging import Staging
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.controls import action
-from knn_desktop.ui.teaching.examples import Examples
-from knn_desktop.ui.teaching.examples_menu import ExamplesMenu
-from knn_desktop.ui.teaching.presentation import Presentation
+from knn_desktop.ui.files import Files
+from knn_desktop.ui.teaching.compare_panels import ComparePanels
+from knn_desktop.ui.teaching.dialogs import GenerateDialog, NoiseDialog
 
-if TYPE_CHECKING:
-    from knn_desktop.document.document import Document
-    from knn_desktop.ui.window import Window
-
-
-def experiments_tab(document: Document) -> QWidget:
-    from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
-
-    return ExperimentsTab(document)
+TYPE_SCALE, MARK_SCALE = 1.3, 1.5
+"""In presentation mode."""
 
 
 class Teaching(QObject):
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self._window, document = window, window.document
-        self.examples = Examples(window)
-        ExamplesMenu(document, window.menus["Examples"], self.examples.open)
-        self.presentation = Presentation(window.sides)
-        self.presentation.changed.connect(self._stage)
-
+    def __init__(self, document: Document, files: Files, panels: ComparePanels, sides: QSplitter) -> None:
+        super().__init__(sides)
+        self._document, self._panels, self._sides = document, panels, sides
+        self._usual_font, self._usual_width = QApplication.font(), 0
         self.compare = action(self, "", partial(add_panel, document), "C")
         self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
         self.stop = action(self, "&Stop Comparing", partial(stop_comparing, document), "Shift+C")
-        generate = action(self, "&Generate…", self._generate, "Ctrl+G")
-        for title, actions in (
-            ("View", [self.compare, self.next_panel, self.stop]),
-            ("View", [self.presentation.enlarge, self.presentation.hide_answer]),
-            ("Data", [generate, action(self, "Add N&oise…", self._add_noise)]),
-        ):
-            window.menus[title].addSeparator()
-            window.menus[title].addActions(actions)
-        document.changed.connect(self._refresh)
-        self._refresh()
+        self.enlarge = action(self, "Prese&ntation Mode", self._resize, "F5", tip="Enlarge type and marks")
+        self.hide_answer = action(
+            self, "&Hide the Answer", self._present, "H", tip="Hide votes, neighbors and distances"
+        )
+        for each in (self.enlarge, self.hide_answer):
+            each.setCheckable(True)
+        window = sides.window()
+        self.generate = action(
+            self, "&Generate…", lambda: GenerateDialog(document, window, files.after_saving).open(), "Ctrl+G"
+        )
+        self.add_noise = action(self, "Add N&oise…", lambda: NoiseDialog(document, window).open())
+        document.changed.connect(self._enable)
+        self._enable()
 
-    def leave(self) -> None:
-        """Back to the usual layout, which is the one to remember."""
-        self.presentation.leave()
-        self.examples.leave()
+    def leave_presentation(self) -> None:
+        if self.enlarge.isChecked():
+            self.enlarge.trigger()
+            self._widen_settings(self._usual_width)
 
-    def _stage(self, staging: Staging) -> None:
-        self._window.document.hide_answer(staging.hides_answer)
-        self._window.panels.stage(staging)
-        self._window.right.hide_answer(staging.hides_answer)
-
-    def _refresh(self) -> None:
-        count = len(self._window.document.project.panels)
+    def _enable(self) -> None:
+        count = len(self._document.project.panels)
         self.compare.setText("&Compare Settings" if count == 1 else "&Compare One More")
         self.compare.setEnabled(count < len(PANEL_NAMES))
         for each in (self.next_panel, self.stop):
             each.setEnabled(count > 1)
 
     def _choose_next_panel(self) -> None:
-        document = self._window.document
-        choose_panel(document, (document.project.panel + 1) % len(document.project.panels))
+        project = self._document.project
+        choose_panel(self._document, (project.panel + 1) % len(project.panels))
 
-    def _generate(self) -> None:
-        from knn_desktop.ui.teaching.dialogs import GenerateDialog
+    def _resize(self) -> None:
+        scale, font = TYPE_SCALE if self.enlarge.isChecked() else 1, QFont(self._usual_font)
+        if self.enlarge.isChecked():
+            self._usual_width = self._sides.sizes()[-1]
+        font.setPointSizeF(font.pointSizeF() * scale)
+        QApplication.setFont(font)
+        self._present()
+        # Once the panels have told the splitter their new minimum widths.
+        QTimer.singleShot(0, self, lambda: self._widen_settings(round(self._usual_width * scale)))
 
-        GenerateDialog(self._window.document, self._window, self._window.files.after_saving).open()
+    def _widen_settings(self, width: int) -> None:
+        left, middle, right = self._sides.sizes()
+        self._sides.setSizes([left, middle + right - width, width])
 
-    def _add_noise(self) -> None:
-        from knn_desktop.ui.teaching.dialogs import NoiseDialog
-
-        NoiseDialog(self._window.document, self._window).open()
+    def _present(self) -> None:
+        hides = self.hide_answer.isChecked()
+        self._document.hide_answer(hides)
+        self._panels.stage(Staging(MARK_SCALE if self.enlarge.isChecked() else 1, hides))
