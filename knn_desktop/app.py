@@ -2,21 +2,25 @@
 
 import argparse
 import gc
+import logging
 import multiprocessing
 import signal
 import socket
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import QEvent, QSocketNotifier, QTimer, Signal
+from PySide6.QtCore import QEvent, QSocketNotifier, QStandardPaths, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui import theme
-from knn_desktop.ui.faults import catch_faults
 from knn_desktop.ui.window import Window
 
 SWITCH_INTERVAL = 0.0002
@@ -52,11 +56,44 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     _autosave_on_signals(window)
     window.show()
     gc.freeze()  # or each full collection would stall the window to look through the libraries again
-    QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its place
+    QTimer.singleShot(100, window, window.files.recovering.offer)  # once the window has its position
     QTimer.singleShot(100, window, lambda: window.document.jobs.start("preload", _preload, lambda _: None))
     if file is not None:
         window.files.open(file)
     return application, window
+
+
+def log_path() -> Path:
+    return (
+        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+        / "errors.log"
+    )
+
+
+def catch_faults(document: Document) -> None:
+    """Has an unexpected error logged and shown. It never closes the window."""
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        where = ""
+        with suppress(OSError):
+            _write_log(error)
+            where = f" The details are in {log_path()}."
+        document.refuse(f"Something went wrong ({kind.__name__}: {error}). Your work is still open.{where}")
+
+    sys.excepthook = report
+
+
+def _write_log(error: BaseException) -> None:
+    log_path().parent.mkdir(parents=True, exist_ok=True)
+    handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log = logging.getLogger("knn_desktop")
+    log.addHandler(handler)
+    try:
+        log.error("Unexpected error", exc_info=error)
+    finally:
+        log.removeHandler(handler)
+        handler.close()
 
 
 def _autosave_on_signals(window: Window) -> None:

@@ -27,13 +27,13 @@ MARK_SCALE = 1.6
 
 
 def row_title(data: Dataset, row: int, noun: str = "Row") -> str:
-    """Its name, if it has one that is more than a number."""
+    """Returns the row's name or, if that is only a number, its position."""
     name = data.row_name(row)
     return f"{noun} {row + 1}" if name.isdecimal() else shown(name)
 
 
 def typed_query(attributes: Sequence[Column], texts: Mapping[str, str]) -> Dataset:
-    """A table of one row, from the texts by attribute. Those not given are missing."""
+    """Returns a table of one row, from the texts by attribute. Those not given are missing."""
     cells = ((like, [texts.get(like.name, "")]) for like in attributes)
     return Dataset(
         tuple(
@@ -64,7 +64,7 @@ class Cases:
 
     @classmethod
     def of(cls, subject: Subject, query: Dataset, own_row: int | None, progress: Progress) -> Cases:
-        """`own_row` is the row that the query is, which is left out of the vote."""
+        """Finds the query's neighbors. If it is the table's row `own_row`, that row does not vote."""
         plane, palette = subject.plane, subject.palette
         model, data = plane.whole, plane.whole.data
         point, known = place_queries(query, data, model.space)
@@ -88,9 +88,9 @@ class Cases:
                 which = palette.of_targets(np.array([answer], float))
                 lines = links(plane, palette, (x[0], y[0]), vote, dashed=True)
                 marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
-        attributes = [data.attributes[place] for place in np.sort(model.space.order)]
+        attributes = [data.attributes[index] for index in np.sort(model.space.order)]
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
-        attributes = [attributes[place] for place in np.argsort(lacks, kind="stable")]
+        attributes = [attributes[index] for index in np.argsort(lacks, kind="stable")]
         working = working_of(model, point, rows)
         if not model.settings.has_learned_space:
             working = _part_of(working, np.flatnonzero(~lacks))
@@ -101,7 +101,7 @@ class Cases:
 def _part_of(working: Working, attributes: Ints) -> Working:
     return replace(
         working,
-        columns=[working.columns[place] for place in attributes],
+        columns=[working.columns[index] for index in attributes],
         differences=working.differences[attributes],
         terms=working.terms[attributes],
         shares=working.shares[attributes],

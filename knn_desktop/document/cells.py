@@ -1,4 +1,4 @@
-"""What the user can type into cells."""
+"""Edits to cells, from typed text."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -37,26 +37,26 @@ NEW_LEVELS = {
 
 class Typed(NamedTuple):
     column: Column
-    """Widened, if a text was new to it."""
+    """With more levels, if a text was new to it."""
     cells: Floats
 
 
 def typed_cells(
-    column: Column, texts: Sequence[str], customs: ReadOptions, progress: Progress = unwatched
+    column: Column, texts: Sequence[str], options: ReadOptions, progress: Progress = unwatched
 ) -> Typed:
-    """The cells that the texts stand for. A word among numbers is refused, unless they are ids."""
+    """Parses texts as cells of the column. A word among numbers is refused, unless they are ids."""
     texts = [*map(tidy, texts)]
-    if customs.missing_codes:
-        typed = _cells_of(texts).without(customs.missing_codes, customs.decimal or ".")
+    if options.missing_codes:
+        typed = _cells_of(texts).without(options.missing_codes, options.decimal or ".")
         texts = [typed.texts[code] for code in typed.codes.tolist()]
     distinct = [*dict.fromkeys(texts)]
     if column.levels is None:
         kind = column.kind if column.kind in TIME_KINDS else "numeric"
-        cells = _measures(distinct, column, customs, progress)
+        cells = _parse_quantities(distinct, column, options, progress)
         stray = next((t for t in distinct if math.isnan(cells[t]) and not is_missing_number(t)), None)
         if stray is None:
             check_size(column.name, np.fmax.reduce(np.abs([*cells.values()]), initial=0))
-            return Typed(column, _without_codes(np.array([cells[text] for text in texts]), column, customs))
+            return Typed(column, _without_codes(np.array([cells[text] for text in texts]), column, options))
         if column.kind != "id":
             raise InputError(f"{quoted(stray)} is not {NOUNS[kind]}, which {quoted(column.name)} needs.")
         column = replace(column.with_levels(), kind="id")
@@ -65,15 +65,15 @@ def typed_cells(
 
 
 def typed_into(
-    data: Dataset, name: str, texts: Sequence[str], customs: ReadOptions, progress: Progress = unwatched
+    data: Dataset, name: str, texts: Sequence[str], options: ReadOptions, progress: Progress = unwatched
 ) -> Typed:
-    """A column of 0 and 1 was only taken for binary; a third number shows that it is not."""
+    """As `typed_cells`, but a third number makes a column of 0 and 1 numeric: binary was a guess."""
     column = data[name]
     if column.kind in FLAG_KINDS and {*(column.levels or ())} == {"0", "1"} and name != data.target:
-        numbers = _measures([*{*texts} - {*customs.missing}], column, customs, progress).values()
+        numbers = _parse_quantities([*{*texts} - {*options.missing}], column, options, progress).values()
         if any(not math.isnan(number) and number not in (0, 1) for number in numbers):
             column = converted(column, "numeric")[0]
-    return typed_cells(column, texts, customs, progress)
+    return typed_cells(column, texts, options, progress)
 
 
 def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
@@ -87,7 +87,7 @@ def type_into(document: Document, ids: Ints, name: str, text: str) -> None:
 
 
 def fill_cells(document: Document, step: str, ids: Ints, typed: Mapping[str, Typed]) -> None:
-    """Ids past the table's last become new rows."""
+    """Sets the cells of these rows, as one step. Ids past the table's last become new rows."""
     data = document.data
     widened = [column for name, (column, _) in typed.items() if column is not data[name]]
     edits: list[Edit] = [SetColumn(column.name, column) for column in widened]
@@ -103,24 +103,24 @@ def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
     document.do("Clear cells", SetCells(ids, dict.fromkeys(names, np.full(len(ids), np.nan))))
 
 
-def measure_of(text: str, kind: str, customs: ReadOptions) -> float:
-    """The date that a text spells if that is the kind, else the number; or NaN."""
+def measure_of(text: str, kind: str, options: ReadOptions) -> float:
+    """Parses a date if that is the kind, else a number. Returns NaN if the text is none."""
     if kind == "date":
-        return parse_digits(text, settled_order([text]) or customs.date_order or "mdy")
+        return parse_digits(text, settled_order([text]) or options.date_order or "mdy")
     # A point is how the table itself shows decimals.
-    number, unit = parse_number(text, "." if "," not in text else customs.decimal or ".")
+    number, unit = parse_number(text, "." if "," not in text else options.decimal or ".")
     return number if not unit or is_sign(unit) else math.nan
 
 
-def _measures(
-    texts: Sequence[str], column: Column, customs: ReadOptions, progress: Progress
+def _parse_quantities(
+    texts: Sequence[str], column: Column, options: ReadOptions, progress: Progress
 ) -> dict[str, float]:
     if column.kind == "duration":
         return dict(zip(texts, as_durations(_cells_of(texts), column).values.tolist(), strict=True))
     found = {}
-    for place, text in enumerate(texts):
-        progress(place / len(texts))
-        found[text] = math.nan if is_missing_number(text) else measure_of(text, column.kind, customs)
+    for index, text in enumerate(texts):
+        progress(index / len(texts))
+        found[text] = math.nan if is_missing_number(text) else measure_of(text, column.kind, options)
     return found
 
 
@@ -128,17 +128,17 @@ def _cells_of(texts: Sequence[str]) -> Cells:
     return Cells.of_labels(Column.of_labels("", texts))
 
 
-def _without_codes(numbers: Floats, column: Column, customs: ReadOptions) -> Floats:
-    """A typed -999 is missing where a file's would be, if the column has gaps already."""
+def _without_codes(numbers: Floats, column: Column, options: ReadOptions) -> Floats:
+    """Makes a typed -999 missing where a file's would be, if the column has gaps already."""
     may_be_code = column.kind == "numeric" and (numbers <= PLAINEST_CODE).any()
-    if not may_be_code or "none" in customs.missing or not column.missing:
+    if not may_be_code or "none" in options.missing or not column.missing:
         return numbers
     codes = codes_like(numbers[numbers <= PLAINEST_CODE], column.values)
     return np.where(np.isin(numbers, codes), np.nan, numbers)
 
 
 def _codes(column: Column, texts: Sequence[str]) -> tuple[Column, dict[str, float]]:
-    """Each text's position among the levels, to which those that match none are added."""
+    """Returns the column with any new levels added, and each text's index among its levels."""
     levels, wanted, is_verbatim = column.levels or (), {*texts}, column.kind in ("id", "text")
     codes: dict[str, float] = {level: code for code, level in enumerate(levels) if level in wanted}
     codes |= {text: math.nan for text in texts if text not in codes and is_missing_label(text)}
@@ -157,7 +157,7 @@ def _codes(column: Column, texts: Sequence[str]) -> tuple[Column, dict[str, floa
 
 
 def _remark_on(column: Column, data: Dataset) -> str:
-    """What typing has made of the table's column."""
+    """Returns a note on how typing has changed the table's column."""
     before, name = data[column.name], quoted(column.name)
     if column.kind != before.kind:
         return f"{name} has a third value, so it is {column.kind} now."

@@ -1,4 +1,4 @@
-"""What the user can do to classes. A `level` is a position among the table's class names."""
+"""Edits to the classes. A `level` is an index into the table's class names."""
 
 from dataclasses import replace
 from itertools import count
@@ -46,7 +46,7 @@ def recolor_class(document: Document, level: int, color: str) -> None:
 
 
 def remove_class(document: Document, level: int) -> None:
-    """With its rows."""
+    """Removes the class and its rows."""
     target, names = _target(document), list(document.data.class_names)
     name, members = names.pop(level), target.values == level
     rest = _any_number_of_levels(target).take(~members).reordered(names)

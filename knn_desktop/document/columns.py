@@ -1,4 +1,4 @@
-"""What the user can do to columns."""
+"""Edits to the columns: names, kinds, weights and the target."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,7 +27,7 @@ from knn_desktop.project import ColumnKind, Project
 
 
 def customs_of(document: Document, name: str = "") -> ReadOptions:
-    """How text typed into the table, or into this column of it, is read."""
+    """Returns the options by which text typed into the table, or into this column, is read."""
     table = document.data.conventions
     own = table.of(name)
     return ReadOptions(
@@ -59,7 +59,7 @@ def rename_column(document: Document, old: str, name: str) -> None:
 
 
 def use_column(document: Document, name: str, used: bool) -> None:
-    """Using an id makes it an attribute."""
+    """Uses or ignores a column. Using an id makes it an attribute."""
     column = document.data[name]
     if used and column.kind == "id":
         set_kind(document, name, "numeric" if column.levels is None else "nominal")
@@ -68,7 +68,7 @@ def use_column(document: Document, name: str, used: bool) -> None:
 
 
 def set_kind(document: Document, name: str, kind: str) -> None:
-    column, customs = document.data[name], customs_of(document, name)
+    column, options = document.data[name], customs_of(document, name)
     if kind == column.kind:
         return
     if name == document.data.target and kind in ("id", "text", "date"):
@@ -77,11 +77,11 @@ def set_kind(document: Document, name: str, kind: str) -> None:
     queries = document.project.queries
 
     def work(_: Progress) -> tuple[Column, Dataset | None, str]:
-        changed, remark = converted(column, kind, customs)
+        changed, remark = converted(column, kind, options)
         changed = replace(changed, used=column.used or column.kind == "id")
         if queries is None or queries.find(name) is None or kind not in NUMBER_KINDS:
             return changed, queries, remark
-        own, other = _converted_like(queries[name], column, changed, customs)
+        own, other = _converted_like(queries[name], column, changed, options)
         return (
             changed,
             queries.with_column(name, own),
@@ -100,9 +100,9 @@ def set_kind(document: Document, name: str, kind: str) -> None:
 
 
 def _converted_like(
-    column: Column, before: Column, after: Column, customs: ReadOptions
+    column: Column, before: Column, after: Column, options: ReadOptions
 ) -> tuple[Column, str]:
-    """The queries' column as numbers or dates, as the table's went from `before` to `after`; and a remark."""
+    """Converts the queries' column as the table's went from `before` to `after`. Also returns a remark."""
     if column.levels is None and after.kind == "numeric":
         return replace(after, values=column.values), ""
     # A label that the table has becomes what it became there, whatever the queries alone would suggest.
@@ -115,7 +115,7 @@ def _converted_like(
     if is_new.any():
         rest = Column.of_labels(column.name, column.take(is_new).texts())
         try:
-            rest, remark = converted(rest, after.kind, customs)
+            rest, remark = converted(rest, after.kind, options)
             values[is_new] = rest.values
         except InputError:
             remark = f"{all_quoted(rest.levels or ())} became missing."
@@ -123,7 +123,7 @@ def _converted_like(
 
 
 def reorder_levels(document: Document, name: str, levels: Sequence[str]) -> None:
-    """For a binary column, the second level is the one that is present."""
+    """Reorders the levels. Of a binary column, the second is the one that is present."""
     _replace(document, "Reorder levels", document.data[name].reordered(levels))
 
 
@@ -156,7 +156,7 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
 def _with_target(
     project: Project, name: str | None, as_classes: bool | None
 ) -> tuple[Dataset, dict[str, ColumnKind]]:
-    """The table and its `former_kinds`. A column that returns to a role is what it last was in that role."""
+    """Returns the table and its `former_kinds`. A column that returns to a role gets its kind back."""
     old, former = project.data, dict(project.former_kinds)
     data = with_target(old, name, as_classes)
     if data.target == old.target:
@@ -176,7 +176,7 @@ def _kind_of(column: Column) -> ColumnKind:
 
 
 def _restored(column: Column, former: ColumnKind) -> Column:
-    """As far as its cells still allow."""
+    """Returns the column with its former kind, as far as its cells still allow."""
     if former.levels is not None:
         column = with_levels_like(column, Column(column.name, former.kind, np.empty(0), former.levels))
     else:

@@ -1,4 +1,4 @@
-"""The open Project, and the one door through which it changes."""
+"""The open Project, and the calls through which it changes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.learning import Learning
 from knn_desktop.document.sources import Origin, SecondFile, Sources
 from knn_desktop.document.step import Step
-from knn_desktop.document.unsaved import PASSING, choices_differ, has_work_beyond_trying
+from knn_desktop.document.unsaved import TRANSIENT, choices_differ, has_work_beyond_trying
 from knn_desktop.document.viewing import with_view_for
 from knn_desktop.document.writes import Writes
 from knn_desktop.engine.arrays import Ints, ascending
@@ -81,7 +81,7 @@ class Document(QObject):
         reading: Reading | None = None,
         origin: Origin | None = None,
     ) -> None:
-        """Starts afresh. `path` and `reading` say where an imported table came from, and how it was read."""
+        """Starts afresh. The last three say where an imported table came from, and how it was read."""
         self.project, self.name, self.path, self.sources = project, name, path, Sources(origin, reading)
         self.analysis.queries.file = None  # SHIM
         self.selection = self.highlight = NO_ROWS
@@ -169,8 +169,8 @@ class Document(QObject):
     def show(self, **changes: Any) -> None:
         """Changes what is not a step in the history: axes, layers, view, probe and pinned."""
         if any(getattr(self.project, name) != value for name, value in changes.items()):
-            self._become(replace(self.project, **changes))
-            if changes.keys() - PASSING:
+            self._set_project(replace(self.project, **changes))
+            if changes.keys() - TRANSIENT:
                 self.saved_changed.emit()
 
     def begin_gesture(self, name: str) -> None:
@@ -184,7 +184,7 @@ class Document(QObject):
 
     @contextmanager
     def gesture(self, name: str) -> Iterator[None]:
-        """All edits inside are one step. If it is cut short, they are taken back."""
+        """Makes one step of all the edits inside. If it is cut short, they are taken back."""
         self.begin_gesture(name)
         try:
             yield
@@ -205,13 +205,13 @@ class Document(QObject):
             self.history.redo()
 
     def new_ids(self, count: int) -> Ints:
-        """Never those of deleted rows, which an undo may bring back."""
-        self._pass_ids_in_use()
+        """Returns ids for new rows: never those of deleted rows, which an undo may bring back."""
+        self._reserve_ids_in_use()
         self._next_id += count
         return np.arange(self._next_id - count, self._next_id)
 
     def select(self, ids: Ints) -> None:
-        """Those that the table has: a view that trails it may still show deleted rows."""
+        """Selects those of the rows that the table has: a view that trails it may show deleted ones."""
         ids = self.data.present(ascending(np.asarray(ids, np.intp)))
         if not np.array_equal(ids, self.selection):
             self.selection = ids
@@ -219,7 +219,7 @@ class Document(QObject):
             self.selection_changed.emit()
 
     def light_up(self, ids: Ints) -> None:
-        """Rows that the user points at elsewhere."""
+        """Highlights rows that the user points at elsewhere."""
         if not np.array_equal(ids, self.highlight):
             self.highlight = ids
             self.highlight_changed.emit()
@@ -232,7 +232,7 @@ class Document(QObject):
     def set_brush(
         self, tool: str | None = None, level: int | None = None, value: float | None = None
     ) -> None:
-        """`level` is a position among the table's class names."""
+        """Sets the tool, or what it paints. `level` is an index into the table's class names."""
         self.tool = tool or self.tool
         self.current_class = self.current_class if level is None else level
         self.current_value = self.current_value if value is None else value
@@ -259,7 +259,7 @@ class Document(QObject):
 
     @property
     def revision(self) -> object:
-        """Differs after any step that replaces the table, and comes back with its undo. None as opened."""
+        """A token that differs after any step that replaces the table, and returns with its undo."""
         return next((step.revision for step in self._steps() if step.revision), None)
 
     @property
@@ -291,11 +291,11 @@ class Document(QObject):
             self.refuse(str(error))
 
     def _steps(self) -> Iterator[Step]:
-        """Those that are applied, the newest first."""
+        """Yields the steps that are applied, the newest first."""
         commands = (self.history.command(index) for index in reversed(range(self.history.index())))
         return (command for command in commands if isinstance(command, Step))
 
-    def _pass_ids_in_use(self) -> None:
+    def _reserve_ids_in_use(self) -> None:
         self._next_id = max(self._next_id, self.data.next_id)
         if dropped := self.project.settings.dropped:  # a saved project may name rows deleted since
             self._next_id = max(self._next_id, int(dropped.ids.max(initial=-1)) + 1)
@@ -309,10 +309,10 @@ class Document(QObject):
         if sources is not None:
             step.sources, self.sources = step.sources or self.sources, sources
             self.analysis.queries.file = sources.second_file  # SHIM
-        self._become(project)
+        self._set_project(project)
 
-    def _become(self, project: Project) -> None:
-        self._pass_ids_in_use()
+    def _set_project(self, project: Project) -> None:
+        self._reserve_ids_in_use()
         before, self.project = self.project, project
         data = project.data
         self.current_class = max(min(self.current_class, len(data.class_names) - 1), 0)
@@ -339,7 +339,7 @@ class Document(QObject):
 
 
 def usual_value(data: Dataset) -> float:
-    """What new points get at first: about the target's mean."""
+    """Returns the value that new points get at first: about the target's mean."""
     if data.target_column is None or not data.has_values or not len(data.labeled):
         return 0.0
     return float(f"{np.nanmean(data.target_column.values):.3g}")

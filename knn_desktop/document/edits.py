@@ -14,9 +14,12 @@ from knn_desktop.project import ClassStyle, Project
 
 
 class Edit:
+    """A primitive change of a Project."""
+
     changes_table: ClassVar[bool] = True
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
+        """Returns the changed Project, and the edit that takes the change back."""
         raise NotImplementedError
 
     def covers(self, other: Edit) -> bool:
@@ -51,7 +54,7 @@ class DeleteRows(Edit):
 class SetCells(Edit):
     ids: Ints
     cells: Mapping[str, Floats]
-    """By column."""
+    """By column name."""
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         data, rows = project.data, project.data.rows_of(self.ids)

@@ -14,7 +14,7 @@ BLANK_NAME = "Untitled"
 
 
 def fish_project() -> Project:
-    """The probe stands where the vote is 3 sea bass, 1 eel, 1 salmon."""
+    """Returns the opening scene. Its probe stands where the vote is 3 sea bass, 1 eel, 1 salmon."""
     return Project(
         fish_catch(), Settings(scaling="none"), Axes("lightness", "length"), probe=(54, 60), pinned=True
     )

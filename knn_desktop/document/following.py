@@ -20,7 +20,7 @@ from knn_desktop.project import Project
 
 
 def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None = None) -> dict[str, Any]:
-    """The Project's fields with this table in place of its own. `names` has the columns' new names."""
+    """Returns the Project's fields for this table instead of its own. `names` has new column names."""
     old, names = project.data, names or {}
     settings, *compared = (
         settings_for(each, old, data, names) for each in (project.settings, *project.compared)
@@ -95,7 +95,7 @@ def _renamed(by_column: Mapping[str, Any], names: Mapping[str, str], data: Datas
 
 
 def relabeling_queries(project: Project, column: Column, labels: Mapping[str, str]) -> SetQueries:
-    """The edit by which each key of `labels` stands for its value, in the queries and in later files.
+    """Returns the edit by which each key of `labels` stands for its value, in queries now and later.
 
     `column` is the table's column as it is to be.
     """
@@ -110,7 +110,7 @@ def relabeling_queries(project: Project, column: Column, labels: Mapping[str, st
 def setting_cells(
     document: Document, ids: Ints, cells: Mapping[str, Floats], widened: Iterable[Column] = ()
 ) -> list[Edit]:
-    """The edits that set these cells. `widened` are the columns that get new levels in the same step.
+    """Returns the edits that set these cells. `widened` are columns that get new levels in the same step.
 
     Giving all the rows of a level one other level renames or merges it, so the queries follow.
     """
@@ -130,7 +130,7 @@ def setting_cells(
 
 
 def _replaced_levels(before: Column, rows: Ints, values: Floats, after: Column) -> dict[str, str]:
-    """The new label of each level whose every row gets that one. A single cell is only a correction."""
+    """Returns the new label of each level whose rows all get that one. A single cell is only a correction."""
     if len(rows) < 2 or before.levels is None or after.levels is None or before.kind in ("id", "text"):
         return {}
     pairs = np.nan_to_num(np.array([before.values[rows], values]), nan=-1).astype(np.intp) + 1

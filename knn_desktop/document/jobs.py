@@ -1,4 +1,4 @@
-"""Work that must not stall the window."""
+"""Background jobs, for work that must not stall the window."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from knn_desktop.engine.errors import Canceled, InputError, Progress
 Result = TypeVar("Result")
 MOST_THREADS = 16
 HEADROOM = 0.85
-"""A lane is waited for only if its last job took under this share of the patience."""
+"""A job is waited for only if the last one with its key took under this share of the wait."""
 
 
 @dataclass(eq=False)
@@ -39,12 +39,12 @@ class Job:
 
 
 class Jobs(QObject):
-    """Each lane runs one job at a time, and keeps only the newest of those that wait."""
+    """Jobs with the same key run one at a time, and only the newest of those that wait is kept."""
 
     changed = Signal()
     """A job with a title started or ended."""
     refused = Signal(str)
-    _put_off = Signal(object)
+    _deferred = Signal(object)
     _ended = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -54,7 +54,7 @@ class Jobs(QObject):
         self._waiting: dict[str, Job] = {}
         self._seconds: dict[str, float] = {}
         self._closed = False
-        self._put_off.connect(self._run, Qt.ConnectionType.QueuedConnection)
+        self._deferred.connect(self._run, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -71,9 +71,10 @@ class Jobs(QObject):
     ) -> None:
         """Runs `work` in a thread, then `done` in the window's thread, or `refused` if either refuses.
 
-        A job with a `title` shows its progress and can be canceled. One that ends within `patience` seconds
-        is delivered before this returns, so that quick work lands in the same frame. A job is canceled by
-        the next in its lane unless `yields` is off, which keeps results coming during a long drag.
+        A job with a `title` shows its progress, and the user can cancel it, which calls `canceled`.
+        One that ends within `patience` seconds is delivered before this returns, so that quick work lands
+        in the same frame. The next job with its key cancels it, unless `yields` is off, which keeps
+        results coming during a long drag.
         """
         if self._closed:
             return
@@ -83,16 +84,16 @@ class Jobs(QObject):
             self._waiting[lane] = job
             return
         if patience and self.last_seconds(lane) > HEADROOM * patience:
-            # It was slow last time. Waiting would cost the frame, and so would vying with the painting.
+            # It was slow last time. Waiting would cost the frame, and so would competing with the painting.
             self._running[lane] = job
-            self._put_off.emit(job)
+            self._deferred.emit(job)
             return
         self._run(job)
         if patience and futures.wait([job.future], patience).done:
             self._deliver(job)
 
     def cancel(self, lane: str, quietly: bool = False) -> None:
-        """Stops the jobs of this lane. Unless `quietly`, the newest one's `canceled` is called."""
+        """Stops the jobs with this key. Unless `quietly`, the newest one's `canceled` is called."""
         if (running := self._running.get(lane)) is None:
             return
         newest = self._waiting.pop(lane, running)
@@ -102,7 +103,7 @@ class Jobs(QObject):
             newest.canceled()
 
     def finish(self, lane: str) -> None:
-        """Blocks until the lane's jobs have ended and been delivered. Not for a lane that uses `patience`."""
+        """Blocks until the key's jobs have ended and been delivered. Not for jobs that use `patience`."""
         while job := self._running.get(lane):
             futures.wait([job.future])
             self._deliver(job)
@@ -111,11 +112,11 @@ class Jobs(QObject):
         return bool(self._running) if lane is None else lane in self._running
 
     def last_seconds(self, lane: str) -> float:
-        """How long the lane's last finished job took."""
+        """Returns how long the last finished job with this key took."""
         return self._seconds.get(lane, 0)
 
     def progress_of(self, lane: str) -> float | None:
-        """None if the lane has no job that is still wanted."""
+        """Returns the fraction done; None if no job with this key is still wanted."""
         job = self._waiting.get(lane) or self._running.get(lane)
         return None if job is None or job.is_canceled else job.fraction
 

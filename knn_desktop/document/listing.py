@@ -15,25 +15,26 @@ MOST_FOLDED = 50_000
 
 @dataclass(frozen=True, eq=False)
 class RowOrder:
-    """As in a spreadsheet, a sort is made once: an edited row stays where it is."""
+    """A sort of the rows. As in a spreadsheet, it is made once: an edited row stays where it is."""
 
     ids: Ints
     order: Ints
     place: int
+    """The index of the column that is sorted by."""
     descending: bool
 
     @classmethod
-    def by_column(cls, data: Dataset, place: int, descending: bool) -> RowOrder:
-        """Missing cells come last either way."""
-        column = data.columns[place]
+    def by_column(cls, data: Dataset, index: int, descending: bool) -> RowOrder:
+        """Sorts by the column at this index. Missing cells come last either way."""
+        column = data.columns[index]
         keys = column.values
         if column.levels is not None and column.kind in ("nominal", "text", "id"):
             names = [*map(folded, column.levels)] if len(column.levels) <= MOST_FOLDED else column.levels
             keys = column.recoded(np.argsort(name_order(names)).astype(float))
-        return cls(data.ids, np.argsort(-keys if descending else keys, kind="stable"), place, descending)
+        return cls(data.ids, np.argsort(-keys if descending else keys, kind="stable"), index, descending)
 
     def rows_in(self, data: Dataset) -> Ints:
-        """Every row of the table as it is now, with those added since at the end."""
+        """Returns every row of the table as it is now, with those added since at the end."""
         if data.ids is self.ids:
             return self.order
         now = np.full(int(max(self.ids.max(initial=0), data.ids.max(initial=0))) + 1, -1)
@@ -45,7 +46,7 @@ class RowOrder:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """It holds for every table that has the same rows, whatever their cells."""
+    """The rows on a list's lines. It holds for every table with the same rows, whatever their cells."""
 
     rows: Ints
     """The table's row on each line."""
@@ -56,7 +57,7 @@ class Listing:
 
     @classmethod
     def of(cls, data: Dataset, order: RowOrder | None = None, only: Ints | None = None) -> Listing:
-        """`only` is the ids to list, if not all."""
+        """Lists the rows in this order; all of them, or those whose ids are in `only`."""
         rows = np.arange(len(data)) if order is None else order.rows_in(data)
         if only is not None:
             is_listed = np.zeros(len(data), bool)
@@ -67,6 +68,6 @@ class Listing:
         return cls(rows, data.ids[rows], lines)
 
     def lines_of(self, rows: Ints) -> Ints:
-        """Of those that are listed."""
+        """Returns the lines of those of the rows that are listed."""
         lines = self.lines[rows]
         return lines[lines >= 0]

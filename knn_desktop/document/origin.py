@@ -26,7 +26,7 @@ def is_edited(document: Document) -> bool:
 
 
 def options_in_force(document: Document) -> ReadOptions:
-    """As chosen for the last reading, with the target, kinds and ignored columns chosen since."""
+    """Returns the options of the last reading, with the target, kinds and ignored columns chosen since."""
     assert document.origin is not None and document.reading is not None
     options, original, data = document.origin.options, document.reading.data, document.data
     pairs = list(zip(original.columns, data.columns, strict=False))  # added noise comes last
@@ -42,7 +42,7 @@ def options_in_force(document: Document) -> ReadOptions:
 
 
 def read_again(document: Document, options: ReadOptions) -> None:
-    """As one step, with the queries. The settings, the colors and, where they fit, the axes stay."""
+    """Reads the table and the queries again, as one step. Settings, colors and, if they fit, axes stay."""
     assert document.origin is not None
     origin, before, file = document.origin, document.project, document.second_file
 
@@ -85,7 +85,7 @@ def read_again(document: Document, options: ReadOptions) -> None:
 
 
 def axes_for(before: Project, data: Dataset, settings: Settings, progress: Progress) -> Axes:
-    """The same axes, unless they are gone or were chosen to suit another target."""
+    """Returns the same axes, unless they are gone or were chosen to suit another target."""
     axes = before.axes
     if axes.fitting(data) == axes and (data.target == before.data.target or not axes.by_score):
         is_same_table = data.names == before.data.names
@@ -95,7 +95,7 @@ def axes_for(before: Project, data: Dataset, settings: Settings, progress: Progr
 
 
 def _names_in(data: Dataset, old: Dataset) -> dict[str, str]:
-    """What each column of the old table is called now that it has been read again."""
+    """Returns what each column of the old table is called now that it has been read again."""
     names = {}
     for index, name in enumerate(old.names):
         written = (*old.conventions.of(name).former_names, name)[0]
@@ -105,7 +105,7 @@ def _names_in(data: Dataset, old: Dataset) -> dict[str, str]:
 
 
 def _with_aliases_of(old: Dataset, data: Dataset) -> Dataset:
-    """Values that were matched stay so. Renamed and merged levels are as in the file again."""
+    """Returns the table with the old one's matched values. Renamed and merged levels are not kept."""
     conventions = data.conventions
     for was, name in _names_in(data, old).items():
         if (aliases := old.conventions.of(was).aliases) and data.find(name) is not None:

@@ -21,15 +21,15 @@ def is_block(text: str) -> bool:
     return any(mark in text.strip("\r\n") for mark in "\t\r\n")
 
 
-def paste_block(document: Document, ids: Ints, place: int, text: str) -> None:
-    """As one step, into these rows in turn, from the column at `place`. Lines left over become new rows."""
-    data, customs = document.data, customs_of(document)
-    names = data.names[place:]
+def paste_block(document: Document, ids: Ints, first: int, text: str) -> None:
+    """Pastes into these rows in turn, from the column at index `first`. Lines left over become new rows."""
+    data, options = document.data, customs_of(document)
+    names = data.names[first:]
 
     def work(progress: Progress) -> dict[str, Typed]:
         columns = _columns_of(text, names, progress)
         return {
-            name: typed_into(data, name, texts, customs, stage(progress, number, len(columns)))
+            name: typed_into(data, name, texts, options, stage(progress, number, len(columns)))
             for number, (name, texts) in enumerate(zip(names, columns, strict=False))
         }
 
@@ -44,7 +44,7 @@ def paste_block(document: Document, ids: Ints, place: int, text: str) -> None:
 
 
 def _columns_of(text: str, names: list[str], progress: Progress) -> list[list[str]]:
-    """Without a first line that repeats the names, as copied rows have. Short lines end in empty cells."""
+    """Splits the text into columns, without a header that repeats the names. Short lines are padded."""
     PASTED_CELLS.check(text.count("\t") + text.count("\n"), "The clipboard")
     lines = []
     try:
@@ -62,4 +62,4 @@ def _columns_of(text: str, names: list[str], progress: Progress) -> list[list[st
         )
     if len(lines) > 1 and lines[0] == names[:width]:
         del lines[0]
-    return [[line[place] if place < len(line) else "" for line in lines] for place in range(width)]
+    return [[line[index] if index < len(line) else "" for line in lines] for index in range(width)]

@@ -27,7 +27,7 @@ def recovery_folder() -> Path:
 
 
 class Slot:
-    """One document's folder. A lock says that its window is alive; the lock of a dead one can be taken."""
+    """One document's recovery folder. Its window holds a lock, which can be taken once that has died."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.file = folder, folder / "project.knn"
@@ -67,7 +67,7 @@ class Slot:
 
 
 def abandoned_slots() -> Iterator[Slot]:
-    """Those of windows that died, the newest first. Each is locked as it is given."""
+    """Yields the slots of windows that died, the newest first. Each is locked as it is yielded."""
     changed = {}
     for folder in recovery_folder().glob("*/"):
         with suppress(OSError):
@@ -81,13 +81,15 @@ def abandoned_slots() -> Iterator[Slot]:
 
 
 class Autosave(QObject):
+    """Writes the document to a slot while it has changes, and removes the slot when it has none."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
         self._slot: Slot | None = None
         self._retired: list[Slot] = []
         self._aside: dict[int, Slot] = {}
-        """Those of the pages that were turned away from, by number."""
+        """The slots of an example's edited pages that are not open, by number."""
         self._written: Project | None = None
         self._has_warned = False
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
@@ -97,7 +99,7 @@ class Autosave(QObject):
         document.opened.connect(self._retire)
 
     def adopt(self, slot: Slot) -> None:
-        """The document was recovered from this slot, which stays on disk until it is saved or discarded."""
+        """Takes over the slot that the document was recovered from. It stays until a save or a discard."""
         self._retire()
         self._slot, self._written = slot, self._document.project
 
@@ -122,7 +124,7 @@ class Autosave(QObject):
             self._document.jobs.finish(slot.folder.name)
 
     def close(self) -> None:
-        """After the document's jobs have ended, and the user has saved or discarded it."""
+        """Removes every slot. Call it once the jobs have ended and the user has saved or discarded."""
         self._timer.stop()
         for slot in self._slots():
             slot.remove()
@@ -167,7 +169,7 @@ class Autosave(QObject):
 
     def _remove(self, slot: Slot) -> None:
         self._retired.append(slot)
-        # In the slot's own lane, so that it comes after a write that is under way.
+        # With the slot's own key, so that it comes after a write that is under way.
         self._document.jobs.start(
             slot.folder.name, lambda _: slot.remove(), lambda _: self._retired.remove(slot)
         )

@@ -1,4 +1,4 @@
-"""What the user can do to rows."""
+"""Edits that add, delete and relabel rows."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ from knn_desktop.engine.errors import InputError
 
 
 def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
-    """Rows with these cells, by column, and the current class or value. Gives their ids."""
+    """Adds rows with these cells, by column, and the current class or value. Returns their ids."""
     data, count = document.data, len(next(iter(cells.values())))
     table = empty_cells(data, count)
     if data.target is not None:
@@ -30,14 +30,14 @@ def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
 
 
 def add_empty_row(document: Document) -> Ints:
-    """It has no target yet, so it changes no prediction while it is being filled in."""
+    """Adds a row, and returns its id. With no target, it changes no prediction while it is filled in."""
     ids = document.new_ids(1)
     document.do("Add row", InsertRows(ids, empty_cells(document.data, 1)))
     return ids
 
 
 def empty_cells(data: Dataset, count: int) -> Floats:
-    """For this many more rows, if the table can take them."""
+    """Returns missing cells for this many more rows, if the table can take them."""
     limits.ROWS.check(len(data) + count)
     limits.CELLS.check((len(data) + count) * len(data.columns))
     return np.full((count, len(data.columns)), np.nan)

@@ -1,4 +1,4 @@
-"""A second file, predicted by the open table."""
+"""Edits to the queries: a second file, which the open table predicts."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _set_queries(document: Document, step: str, file: SecondFile | None, queries
 def queries_read_again(
     project: Project, file: SecondFile | None, data: Dataset, progress: Progress
 ) -> tuple[SecondFile | None, Dataset | None, str]:
-    """The Project's queries for its table as it has been read again, and a remark if they are lost."""
+    """Reads the queries for a table that has been read again. Also returns a remark if they are lost."""
     if project.queries is None or file is None:
         return file, project.queries, ""
     try:
@@ -69,7 +69,7 @@ def queries_read_again(
 
 
 def match_values(document: Document, matches: Mapping[str, Mapping[str, str]]) -> None:
-    """As one step. `matches` has, by column, the table's level for each of the queries' labels."""
+    """Relabels the queries, as one step. `matches` has, by column, the table's level for each label."""
     project, edit = document.project, None
     for name, labels in matches.items():
         if labels and project.data.find(name) is not None:

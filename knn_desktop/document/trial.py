@@ -65,7 +65,11 @@ class Trial:
     def summary(self) -> str:
         if self.reading is None:
             return "This cannot be read as a table yet"
-        return "The first " * (len(self.reading.data) == self.in_effect.most_rows) + self.reading.summary
+        return (
+            f"The first {self.reading.summary}"
+            if len(self.reading.data) == self.in_effect.most_rows
+            else self.reading.summary
+        )
 
 
 def _refused(source: Source, options: ReadOptions, problem: str, progress: Progress) -> Trial:

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from knn_desktop.project import Project
 
-PASSING = ("view", "probe", "pinned")
+TRANSIENT = ("view", "probe", "pinned")
 """Saved with the rest, but moving them is not a change."""
 
 
 def choices_differ(now: Project, saved: Project) -> bool:
-    others = (name for name in vars(now) if name not in ("data", *PASSING))
+    others = (name for name in vars(now) if name not in ("data", *TRANSIENT))
     return now.data.target != saved.data.target or any(
         vars(now)[name] != vars(saved)[name] for name in others
     )
 
 
 def has_work_beyond_trying(now: Project, saved: Project) -> bool:
-    """Trying another k or metric on a plain table is not worth a question. Weights and colors are."""
+    """Whether weights, colors or the like differ. Trying another k or metric is not worth a question."""
     new, old = ([(s.weights, s.learned_space, s.dropped) for s in each.panels] for each in (now, saved))
     return (
         any((work in new) != (work in old) for work in new + old)
@@ -27,12 +27,12 @@ def has_work_beyond_trying(now: Project, saved: Project) -> bool:
 
 
 def _aliases(project: Project) -> dict[str, object]:
-    """The queries' values that were matched with the table's, by column."""
+    """Returns the queries' values that were matched with the table's, by column."""
     return {name: each.aliases for name, each in project.data.conventions.columns.items() if each.aliases}
 
 
 def _has_chosen_styles(now: Project, saved: Project) -> bool:
-    """Those that a new class, or another target's classes, were given by default do not count."""
+    """Whether styles differ, apart from the defaults of a new class or of another target's classes."""
     if now.styles == saved.styles:
         return False
     defaults = replace(saved, data=now.data), Project(now.data)

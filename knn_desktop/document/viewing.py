@@ -12,6 +12,7 @@ NEW_PLANE: dict[str, Any] = {"view": None, "probe": None, "pinned": False}
 
 
 def with_view_for(project: Project, plane: Plane, before: Plane | None) -> Project:
+    """Returns the Project with a view fitted to the plane, if the one for `before` does not suit it."""
     if before is not None and _coordinates(before) != _coordinates(plane):
         project = replace(project, **NEW_PLANE)
     is_rescaled = before is not None and _scales(before) != _scales(plane)
@@ -22,7 +23,7 @@ def with_view_for(project: Project, plane: Plane, before: Plane | None) -> Proje
 
 
 def _coordinates(plane: Plane) -> object:
-    """What the axes show. Columns go by position, so that renaming one changes nothing."""
+    """Returns what the axes show. Columns go by position, so that renaming one changes nothing."""
     if plane.axes.are_components:
         return None
     return [
@@ -32,7 +33,7 @@ def _coordinates(plane: Plane) -> object:
 
 
 def _scales(plane: Plane) -> object:
-    """What, short of an edit to the rows, changes the right view of them."""
+    """Returns what, short of an edit to the rows, changes the right view of them."""
     settings, data = plane.whole.settings, plane.whole.data
     if not plane.axes.are_components:
         return settings.scaling_in_use

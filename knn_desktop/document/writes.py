@@ -27,7 +27,7 @@ class ProtectedFile:
     """Lists what it holds that saving the same content again would not keep."""
 
     def objection(self, content: str | None, progress: Progress) -> str:
-        """The question to ask before replacing it with this content; empty if nothing would be lost."""
+        """Returns the question to ask before replacing it with this content; empty if nothing is lost."""
         name, stamp = f"“{self.path.name}”", stamp_of(self.path)
         if stamp is None or self.content is None:
             return ""
@@ -58,7 +58,7 @@ class Writes(QObject):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self._jobs = jobs
-        self._lanes: set[str] = set()
+        self._keys: set[str] = set()
         self._protected: list[ProtectedFile] = []
         self._waiting: Callable[[], object] | None = None
         # Later, so that a job's own result is delivered first.
@@ -66,7 +66,7 @@ class Writes(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return any(map(self._jobs.is_busy, self._lanes))
+        return any(map(self._jobs.is_busy, self._keys))
 
     def protect(self, path: Path, content: str, stamp: Stamp, losses: Losses | None = None) -> None:
         """Has a write to this file ask first, if it would lose anything."""
@@ -87,12 +87,15 @@ class Writes(QObject):
         content: str | None = None,
         save_as: Callable[[], object] | None = None,
     ) -> None:
-        """`content` is "table" or "project" for a save, and `save_as` is a conflict's other way out."""
+        """Runs `work`, which writes the file, unless that would destroy something and so needs a question.
+
+        `content` is "table" or "project" for a save, and `save_as` is the question's other way out.
+        """
         lane, title, known = f"write {path}", f"{verb} {path.name}", self._find(path)
-        self._lanes.add(lane)
+        self._keys.add(lane)
 
         def write(progress: Progress, asks: bool) -> str:
-            # Checked and stamped in the lane, so that an earlier save is never taken for another program's.
+            # Checked and stamped in the job, so that an earlier save is never taken for another program's.
             if known and asks and (objection := known.objection(content, progress)):
                 return objection
             work(progress)
@@ -117,7 +120,7 @@ class Writes(QObject):
         begin(asks=True)
 
     def when_done(self, then: Callable[[], object]) -> None:
-        """Never, if a write fails: the user must get to read why."""
+        """Calls `then` once no write is under way. Never, if one fails: the user must read why."""
         self._waiting = then
         self._go_on()
 

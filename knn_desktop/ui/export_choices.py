@@ -30,7 +30,7 @@ def remembered_options() -> FigureOptions:
 
 
 def remember_options(options: FigureOptions) -> None:
-    """A title belongs to its own document."""
+    """Keeps the options for other documents, without the title."""
     QSettings().setValue("figure", json.dumps(asdict(replace(options, title=""))))
 
 

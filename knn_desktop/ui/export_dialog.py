@@ -66,7 +66,7 @@ class FigurePreview(QWidget):
 
 
 class ExportDialog(QDialog):
-    """It only gathers the choices; whoever opens it exports or copies."""
+    """Gathers the choices; whoever opens it exports or copies."""
 
     def __init__(
         self,

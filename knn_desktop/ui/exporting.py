@@ -55,7 +55,7 @@ class Exporting(QObject):
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
 
     def _with_pictures(self, then: Callable[[dict[str, object]], None]) -> None:
-        """A probe that is not pinned is only where the pointer happens to rest, so it is taken off first."""
+        """Calls `then` with the plots on screen, without a probe that only follows the pointer."""
         document = self._document
         if not document.project.pinned:
             document.show(probe=None)
@@ -74,7 +74,7 @@ class Exporting(QObject):
         dialog.open()
 
     def _pictures(self) -> dict[str, object]:
-        """The plots on screen: those that have the focus, then the canvas's, then the others."""
+        """Returns the plots on screen: those that have the focus, then the canvas's, then the others."""
         focus, canvas, scene = self._window.focusWidget(), self._canvas, self._canvas.shown_scene()
         offering: list[Any] = [
             widget
@@ -107,7 +107,7 @@ class Exporting(QObject):
         self._export("Exporting", path, work)
 
     def _export(self, verb: str, path: Path, work: Callable[[Progress], list[str]]) -> None:
-        """`work` writes the file, and returns notes for the user."""
+        """Starts a write. `work` makes the file, and returns notes for the user."""
         document, words = self._document, [f"Exported {path.name}."]
         document.writes.start(
             verb,

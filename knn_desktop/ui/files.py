@@ -60,7 +60,7 @@ class Files(QObject):
             self.open(paths[0])
 
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
-        """The open document stays as it is until the new one has been read."""
+        """Opens a file or pasted text. The open document stays until the new one has been read."""
         path = source if isinstance(source, Path) else None
         if path and path.suffix.lower() == ".toml":
             self.example_given.emit(path)

@@ -35,7 +35,7 @@ def show_manual(window: QMainWindow) -> None:
 
 
 def show_keys(window: QMainWindow) -> None:
-    """The menus' own shortcuts, so that the page cannot go out of date."""
+    """Lists the keys. They are read from the menus, so that the page cannot go out of date."""
     sections = {"On the canvas": POINTER, "In the window": ELSEWHERE}
     for menu in window.menuBar().findChildren(QMenu):
         keys = {

@@ -35,7 +35,7 @@ SHADE, RULE = QColor(128, 128, 128, 36), QColor("#8f96a0")
 
 class PageView(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """Qt would shrink a picture by dropping pixels, which breaks up the text in it."""
+        """Shrinks a wide picture smoothly. Qt would drop pixels, which breaks up the text in it."""
         content = super().loadResource(kind, name)
         if (
             not isinstance(content, QByteArray)
@@ -87,7 +87,7 @@ class Manual(QDialog):
         _style(self.page.document())
 
     def _follow(self, link: QUrl) -> None:
-        """A link that leaves the manual is only spelled out, since the app never uses the network."""
+        """Follows a link. One that leaves the manual is only shown, since the app never uses the network."""
         names, row = [path.name for path in self._paths], self.contents.currentRow()
         name = link.path() or names[row]
         if not link.isRelative() or link.host() or name not in names:
@@ -122,7 +122,7 @@ def _title(path: Path) -> str:
 
 
 def _anchor(heading: str) -> str:
-    """As code hosts name it, so that one link serves both."""
+    """Returns a heading's anchor as code hosts name it, so that one link serves both."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
@@ -131,7 +131,7 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 
 def _style(document: QTextDocument) -> None:
-    """Qt applies no style sheet to Markdown, and by itself sets it cramped."""
+    """Spaces and rules the page. Qt applies no style sheet to Markdown, and sets it cramped."""
     cursor = QTextCursor(document)
     cursor.beginEditBlock()
     document.setDocumentMargin(18)

@@ -32,7 +32,7 @@ FILE_DIALOG_ICONS = {
 def ask_for_path(
     parent: QWidget, title: str, filters: str, then: Callable[[Path], None], save_as: str | None = None
 ) -> None:
-    """To open, or to save under a suggested name. A name typed without an ending gets the suggested one."""
+    """Asks for a file to open or, with the suggested name `save_as`, to save; its suffix is the default."""
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))), filters)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if save_as is None:
@@ -60,7 +60,7 @@ def _follow_filter(dialog: QFileDialog, chosen: str) -> None:
 
 
 def question(parent: QWidget, title: str, text: str, *buttons: Button) -> QMessageBox:
-    """Not yet open. The first button is the default."""
+    """Returns a message box that is not yet open. The first button is the default."""
     box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle(title)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -26,7 +26,7 @@ class Recovering:
         self.autosave.flush()
 
     def offer(self) -> bool:
-        """Whether there was anything to offer."""
+        """Asks about each abandoned autosave in turn. Returns whether there was any."""
         return self._ask(abandoned_slots())
 
     def offer_on_request(self) -> None:

@@ -43,12 +43,12 @@ class Saving(QObject):
         document.writes.replaced.connect(self._follow_replacing)
 
     def belong_to(self, path: Path, stamp: Stamp) -> None:
-        """Save then writes there without asking, while the file is as it was."""
+        """Makes this the file that Save writes without asking, as long as it is unchanged."""
         self._destination = path
         self._document.writes.protect(path, "project" if self._document.is_project else "table", stamp)
 
     def save(self, then: Then = lambda: None) -> None:
-        """Never over an imported table, unless the user picks it. Asks for a project if a CSV won't do."""
+        """Saves, but never over an imported table unasked. Asks for a project if a CSV won't do."""
         finish_typing(self._window)
         document, path = self._document, self._destination
         if path is None or (
@@ -68,7 +68,7 @@ class Saving(QObject):
         )
 
     def save_table(self) -> None:
-        """A copy of the rows. Save keeps its own destination, and the modified mark stays."""
+        """Saves a copy of the rows. Save keeps its own destination, and the modified mark stays."""
         finish_typing(self._window)
         document = self._document
         name = stem_of(document.name) + (" edited" if document.path else "") + ".csv"
@@ -81,7 +81,7 @@ class Saving(QObject):
         return self._document.is_modified
 
     def after_saving(self, then: Then) -> None:
-        """Goes on at once if nothing would be lost; else asks."""
+        """Calls `then` at once if nothing would be lost; else after a question."""
         if not self.is_needed():
             then()
             return
@@ -120,7 +120,7 @@ class Saving(QObject):
         self._start(path, "project", work, done, lambda: self.save_as(then))
 
     def _write_table(self, path: Path, then: Then, otherwise: Then) -> None:
-        """The CSV becomes the document's file only if opening it gives the work back; else it is a copy."""
+        """Writes a CSV. It becomes the document's file only if opening it gives the work back."""
         document = self._document
         project, revision, plain = document.project, document.revision, self._without_choices()
         lost: list[str] = []
@@ -149,7 +149,7 @@ class Saving(QObject):
     def _start(
         self, path: Path, content: str, work: Callable[[Progress], None], then: Then, save_as: Then
     ) -> None:
-        """`then` is left out if another document has been opened meanwhile."""
+        """Starts a write. `then` is not called if another document has been opened meanwhile."""
         opening = self._openings
 
         def done() -> None:
@@ -161,7 +161,7 @@ class Saving(QObject):
         self._document.writes.start("Saving", path, work, done, content, save_as)
 
     def _without_choices(self) -> Project:
-        """The table as it is now, with the choices that it was opened with."""
+        """Returns the table as it is now, with the choices that it was opened with."""
         saved, data = self._document.saved, self._document.data.with_conventions(Conventions())
         return replace(saved, data=data) if saved else Project(data)
 
@@ -170,7 +170,7 @@ class Saving(QObject):
         self.belong_to(path, stamp_of(path))
 
     def _follow_replacing(self, path: Path) -> None:
-        """Once the document's own file is written over, only a save says that it still holds the work."""
+        """Marks the document as unsaved when its own file is written over, until a save says otherwise."""
         if (own := self._destination or self._document.path) and is_same_file(path, own):
             self._document.mark_unsaved()
 

@@ -3,8 +3,8 @@ import sys
 import pytest
 from PySide6.QtCore import QTimer
 
+from knn_desktop.app import catch_faults, log_path
 from knn_desktop.document import rows
-from knn_desktop.ui.faults import catch_faults, log_path
 
 
 @pytest.mark.qt_no_exception_capture

@@ -48,7 +48,7 @@ class PanelHeader(QWidget):
         self._grid.setColumnStretch(1, 1)
 
     def lay_out(self, is_wide: bool) -> None:
-        """The result goes beside the title, or else under it."""
+        """Puts the result beside the title, or else under it."""
         self._grid.removeWidget(self.result)
         self._grid.addWidget(self.result, *((0, 2, 1, 1) if is_wide else (1, 0, 1, 4)))
         self._grid.setColumnStretch(2, is_wide)
@@ -141,7 +141,7 @@ class ComparePanels(QWidget):
             self._others.append(self._other_canvas(len(self._others)))
 
     def _other_canvas(self, index: int) -> Canvas:
-        """Every tool works on it too, as long as it shares the document's view and probe."""
+        """Builds a compared panel's canvas. Every tool works on it while it shares the document's view."""
         analysis = self._document.compared[index]
         canvas = Canvas(self._document, f"map {index}", analysis)
         canvas.setMinimumSize(SMALLEST_PANEL)
@@ -173,7 +173,7 @@ class ComparePanels(QWidget):
 
 
 def _roomiest_columns(count: int, room: QSize) -> int:
-    """Two, or all in one line if that gives larger plots, as above an open tab."""
+    """Returns two, or all in one line if that gives larger plots, as above an open tab."""
 
     def shorter_side(columns: int) -> float:
         width, height = room.width() / columns, room.height() / math.ceil(count / columns)

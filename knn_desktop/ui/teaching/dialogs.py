@@ -51,7 +51,7 @@ class FormDialog(QDialog):
 
 
 class GenerateDialog(FormDialog):
-    """`after_saving` guards the document that the new one replaces."""
+    """Opens a synthetic table. `after_saving` guards the document that it replaces."""
 
     def __init__(
         self, document: Document, parent: QWidget, after_saving: Callable[[Callable[[], object]], None]

@@ -87,7 +87,7 @@ class Examples(QObject):
         self._autosave.drop_pages()
 
     def _read(self, path: Path, number: int, then: Callable[[Example, Project], None]) -> None:
-        """The file is read again for every page, so that its author sees each change."""
+        """Reads a page in a job. The file is read anew each time, so that its author sees each change."""
 
         def work(progress: Progress) -> tuple[Example, Project]:
             example = read_example(path)
