@@ -83,7 +83,6 @@ class Document(QObject):
     ) -> None:
         """Starts afresh. The last three say where an imported table came from, and how it was read."""
         self.project, self.name, self.path, self.sources = project, name, path, Sources(origin, reading)
-        self.analysis.queries.file = None  # SHIM
         self.selection = self.highlight = NO_ROWS
         """Row ids, ascending."""
         self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
@@ -308,7 +307,6 @@ class Document(QObject):
         step.record(inverses)
         if sources is not None:
             step.sources, self.sources = step.sources or self.sources, sources
-            self.analysis.queries.file = sources.second_file  # SHIM
         self._set_project(project)
 
     def _set_project(self, project: Project) -> None:

@@ -31,7 +31,6 @@ class Evaluation(QObject):
     def __init__(self, analysis: Analysis, view: QObject) -> None:
         """It keeps up with the analysis while the widget `view` is visible."""
         super().__init__(view)
-        analysis = getattr(analysis, "analysis", analysis)  # SHIM
         self._analysis, jobs = analysis, analysis.state.jobs
         self.scheme, self.seed, self.against = "leave-one-out", 0, "width"
         """The curve is against the width only where there is one."""
@@ -41,9 +40,6 @@ class Evaluation(QObject):
         )
         analysis.subject_changed.connect(self._update)
         self._update()
-
-    def watch(self, _: bool) -> None:  # SHIM
-        self.predictions_changed.emit()  # SHIM
 
     @property
     def curve(self) -> Curve | None:

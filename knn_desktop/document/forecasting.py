@@ -1,6 +1,6 @@
 """The predictions for the Project's queries, and their marks on the canvas."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -29,7 +29,6 @@ class QueryAnalysis(QObject):
     changed = Signal()
     marks_changed = Signal()
     outdated = Signal()
-    file: Any = None  # SHIM
 
     def __init__(self, jobs: Jobs, key: str) -> None:
         super().__init__(jobs)

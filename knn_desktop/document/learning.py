@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -109,12 +107,3 @@ class Learning(QObject):
             lambda progress: run_apart(honest_score, *now, progress=progress),
             title="Scoring on held-out rows",
         )
-
-    def apply(self, *given: Any) -> None:  # SHIM
-        import_module("knn_desktop.document.settings").apply_finding(self._state, *given)  # SHIM
-
-    def forget(self) -> None:  # SHIM
-        import_module("knn_desktop.document.settings").forget_learning(self._state)  # SHIM
-
-    def choose_best(self, name: str) -> None:  # SHIM
-        import_module("knn_desktop.document.settings").choose_best(self._state, name)  # SHIM

@@ -45,10 +45,6 @@ def remove_queries(document: Document) -> None:
     _set_queries(document, "Remove queries", None, None)
 
 
-def setting_queries(*_: object) -> list[SetFields]:  # SHIM
-    return [SetFields({"queries": None})]  # SHIM
-
-
 def _set_queries(document: Document, step: str, file: SecondFile | None, queries: Dataset | None) -> None:
     document.do(step, SetFields({"queries": queries}), sources=replace(document.sources, second_file=file))
 
