@@ -24,6 +24,6 @@ def settle(qtbot, document):
     """Waits until the document has nothing left to compute."""
 
     def is_idle():
-        return document.analysis.is_current and not document.jobs.is_busy()
+        return all(each.is_current for each in document.analyses) and not document.jobs.is_busy()
 
     return lambda: qtbot.waitUntil(is_idle, timeout=60_000)
