@@ -92,7 +92,7 @@ class Analysis(QObject):
 
     @property
     def problem(self) -> str:
-        """Why there is no subject."""
+        """Why the Project cannot be fitted."""
         return self._fit.problem
 
     @property
@@ -107,7 +107,7 @@ class Analysis(QObject):
 
     @property
     def voted_subject(self) -> Subject | None:
-        """The subject whose rows `vote` and `case` name."""
+        """The fit whose rows `vote` and `case` name."""
         return self._votes.value.subject if self._votes.value else None
 
     @property

@@ -32,7 +32,7 @@ class Finding:
 
 class Learning(QObject):
     changed = Signal()
-    """There is a new finding or honest score."""
+    """There is a new result or honest score."""
 
     def __init__(self, state: DocumentState) -> None:
         super().__init__(state.jobs)
@@ -84,7 +84,7 @@ class Learning(QObject):
         self._jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
 
     def holds(self, finding: Finding) -> bool:
-        """Whether applying it would overwrite nothing but other findings from the same start."""
+        """Whether applying it would overwrite nothing but other results from the same start."""
         outcomes = [f.outcome for f in self.findings.values() if f.start == finding.start]
         results = [settings for o in outcomes for settings in (o.settings, *(t.settings for t in o.trials))]
         project = self._state.project
