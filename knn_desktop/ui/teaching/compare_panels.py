@@ -74,7 +74,7 @@ class ComparePanels(QWidget):
         document.changed.connect(self._label)
         document.analysis.subject_changed.connect(self._follow_subject)
         for each in (document.analysis, *document.compared):
-            for signal in (each.subject_changed, each.vote_changed, each.scores_changed):
+            for signal in (each.vote_changed, each.scores_changed):
                 signal.connect(self._label)
 
     @property
