@@ -67,6 +67,14 @@ def joined(texts: Strings) -> bytes:
     return texts.buffers()[2].to_pybytes()
 
 
+def without_leading_spaces(texts: Strings) -> Strings:
+    """The texts, copied only if any starts with a space. Not for a slice."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts))
+    has_any = data.size and (np.frombuffer(data, np.uint8).take(starts, mode="clip") == ord(" ")).any()
+    return compute("ascii_ltrim", texts, " ") if has_any else texts
+
+
 def is_filled(texts: Strings) -> Mask:
     """Which texts have more than white space."""
     return _lengths(compute("utf8_ltrim_whitespace", texts)) > 0

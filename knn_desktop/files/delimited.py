@@ -52,9 +52,7 @@ def split_cells(text: str, separator: str) -> tuple[Block, bool]:
     block, is_open = _split_rectangle(data, separator), False
     if block is None:
         block, is_open = _split_ragged(data, separator)
-    if " " in text:
-        block = replace(block, texts=arrow.compute("ascii_ltrim", block.texts, " "))
-    return block, is_open
+    return replace(block, texts=arrow.without_leading_spaces(block.texts)), is_open
 
 
 def _split_rectangle(data: bytes, separator: str) -> Block | None:
