@@ -25,8 +25,12 @@ def delimited_blocks(text: Text, separator: str) -> Iterator[Block]:
     first_line, open_row = 1, ""
     with text.lines() as lines:
         for piece in lines.pieces():
-            if open_row:
-                piece = open_row + piece + lines.take(len(open_row))
+            if len(open_row) > LONGEST_LINE:
+                break
+            if open_row and '"' not in piece:
+                open_row += piece
+                continue
+            piece = open_row + piece
             block, is_open = split_cells(piece, separator)
             line_count, open_row = len(block), ""
             if '"' in piece and any(sign in arrow.joined(block.texts) for sign in b'"\r\n'):
@@ -37,8 +41,6 @@ def delimited_blocks(text: Text, separator: str) -> Iterator[Block]:
             if len(block):
                 yield replace(block, lines=block.lines + first_line, done=lines.done)
             first_line += line_count
-            if len(open_row) > LONGEST_LINE:
-                break
     if open_row:
         raise unclosed_quote(first_line)
 

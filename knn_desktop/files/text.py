@@ -38,16 +38,16 @@ class Lines:
     def pieces(self) -> Iterator[str]:
         """The text in pieces of whole lines: several, even of a very wide table."""
         characters = PIECE_CHARACTERS
-        while piece := self.take(characters):
+        while piece := self._take(characters):
             yield piece
             characters = max(PIECE_CHARACTERS, 16 * piece.find("\n", 0, PIECE_CHARACTERS))
 
     def __iter__(self) -> Iterator[str]:
-        while line := self.take(0):
+        while line := self._take(0):
             self.count += 1
             yield line
 
-    def take(self, characters: int) -> str:
+    def _take(self, characters: int) -> str:
         """The next characters, and the rest of their last line."""
         try:
             text = self._file.read(characters) + self._file.readline()
