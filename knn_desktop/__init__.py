@@ -8,7 +8,7 @@ from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 
 if TYPE_CHECKING:
-    from knn_desktop.files.reading import read_table
+    from knn_desktop.files.tables.read import read_table
 
 __all__ = ["Dataset", "InputError", "Model", "Settings", "read_table"]
 
@@ -17,6 +17,6 @@ def __getattr__(name: str) -> object:
     """Loads the table reader on first use: it would add a fifth to the start of `knn --help`."""
     if name != "read_table":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from knn_desktop.files.reading import read_table
+    from knn_desktop.files.tables.read import read_table
 
     return read_table

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 from knn_desktop.document.document import Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.resource_files import RESOURCES
-from knn_desktop.ui import theme
+from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window
 
 SWITCH_INTERVAL = 0.0002

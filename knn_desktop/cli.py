@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from knn_desktop.engine.errors import InputError
 from knn_desktop.files.atomic import is_same_file
-from knn_desktop.files.wording import quoted
+from knn_desktop.wording import quoted
 
 COMMANDS = {
     "inspect": "Show how a file is read.",

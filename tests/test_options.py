@@ -1,7 +1,7 @@
 from dataclasses import fields
 
 from knn_desktop import Settings
-from knn_desktop.figures.overlays import LAYERS
+from knn_desktop.figures.layers import LAYERS
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 from knn_desktop.project import Layers

@@ -6,9 +6,9 @@ from knn_desktop.commands import figure_arguments, output, table_arguments
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.export import format_of
-from knn_desktop.files.project_file import write_project
-from knn_desktop.files.reading import Reading
-from knn_desktop.files.writing import write_table
+from knn_desktop.files.projects.archive import write_project
+from knn_desktop.files.tables.read import Reading
+from knn_desktop.files.tables.write import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

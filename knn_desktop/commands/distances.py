@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.model import Model
-from knn_desktop.files.project_roles import with_target
-from knn_desktop.files.reading import Reading
-from knn_desktop.files.roles import is_doubtful_target
-from knn_desktop.files.wording import quoted
-from knn_desktop.files.writing import write_distances
+from knn_desktop.files.tables.change_roles import with_target
+from knn_desktop.files.tables.read import Reading
+from knn_desktop.files.tables.values.roles import is_doubtful_target
+from knn_desktop.files.tables.write import write_distances
+from knn_desktop.wording import quoted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,9 +14,9 @@ from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.weightings import WEIGHTINGS
-from knn_desktop.figures import score_tables
-from knn_desktop.figures.score_tables import scored_rows
-from knn_desktop.files.wording import quoted
+from knn_desktop.figures.captions import scored_rows
+from knn_desktop.reports import text_tables
+from knn_desktop.wording import quoted
 
 LARGEST_MAX_K = 1000
 MOST_CLASSES_SHOWN = 30
@@ -105,16 +105,16 @@ def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve])
     heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
     if score.optimistic:
         heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"
-    notes = score_tables.score_notes(score)
+    notes = text_tables.score_notes(score)
     if score.copies and score.copies_together:
         notes.append("--no-copies-together scores copies as separate rows.")
     name = "Balanced baseline" if score.is_balanced else "Baseline"
-    rows = [*score_tables.summary_rows(found)[1:], (name, score.spell(curves[0].baseline))]
+    rows = [*text_tables.summary_rows(found)[1:], (name, score.spell(curves[0].baseline))]
     parts = ["\n".join([heading, *notes]), aligned(rows)]
     if score.is_accuracy:
-        parts.append(aligned(score_tables.class_rows(found)))
+        parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
-            parts.append(aligned(score_tables.confusion_rows(found)))
+            parts.append(aligned(text_tables.confusion_rows(found)))
     if caveat_of(model) and not score.optimistic:
         parts.append(f"The scores below are {caveat_of(model)}: the settings were learned from their rows.")
     return "\n\n".join(parts + [_curve_text(curve) for curve in curves])
@@ -130,4 +130,4 @@ def _curve_text(curve: Curve) -> str:
         for value, *scores in zip(curve.values, *columns.values(), strict=True)
     ]
     table = aligned([(curve.setting, *(name + mark for name in columns)), *rows])
-    return "\n".join([score_tables.curve_note(curve), table, "", f"Best {curve.setting}: {curve.best:g}"])
+    return "\n".join([text_tables.curve_note(curve), table, "", f"Best {curve.setting}: {curve.best:g}"])

@@ -10,8 +10,8 @@ from knn_desktop.engine.limits import LARGEST_NUMBER
 from knn_desktop.engine.plane import Axes
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figure_options import LEGENDS, PRESETS
-from knn_desktop.figures.overlays import LAYERS
-from knn_desktop.files.reading import Reading
+from knn_desktop.figures.layers import LAYERS
+from knn_desktop.files.tables.read import Reading
 from knn_desktop.project import Layers, Project, View
 
 STYLE = ["dpi", "font_size", "title", "legend", "caption", "transparent", "grayscale"]

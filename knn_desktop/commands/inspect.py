@@ -6,8 +6,8 @@ from knn_desktop.commands import table_arguments
 from knn_desktop.commands.output import aligned, as_json
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.dataset import Dataset
-from knn_desktop.files.reading import Reading
-from knn_desktop.files.wording import counted, extent, shown
+from knn_desktop.files.tables.read import Reading
+from knn_desktop.wording import counted, extent, shown
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,10 +12,10 @@ from knn_desktop.engine.learning.nested import Outcome, learn_and_score
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.export import format_of
-from knn_desktop.figures.score_tables import held_out_notes, outcome_rows
-from knn_desktop.files.project_file import write_project
-from knn_desktop.files.wording import quoted
+from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
+from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
+from knn_desktop.wording import quoted
 
 CHOICES = ("k", "metric", "scaling", "weighting", "width")
 

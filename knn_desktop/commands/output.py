@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.evaluation.score import Score
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.wording import shown
+from knn_desktop.wording import shown
 
 NOT_CSV = {".knn", ".xlsx", ".xls", ".ods", ".tsv", ".arff", ".json", ".html", ".pdf", ".png", ".svg"}
 

@@ -7,9 +7,9 @@ from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.model import Model
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
-from knn_desktop.files.predictions import write_predictions
-from knn_desktop.files.project_signs import is_project
-from knn_desktop.files.reading import naming
+from knn_desktop.files.projects import is_project
+from knn_desktop.files.tables.predictions import write_predictions
+from knn_desktop.files.tables.read import naming
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from knn_desktop.commands import figure_arguments, output, table_arguments
 from knn_desktop.commands.output import progress_bar
 from knn_desktop.figures.export import format_of
-from knn_desktop.figures.report import FORMATS, write_report
-from knn_desktop.figures.report.origin import Origin
+from knn_desktop.reports import FORMATS, write_report
+from knn_desktop.reports.command_line import ReportSource
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,5 +21,5 @@ def run(arguments: Namespace) -> None:
     reading, settings = table_arguments.load(arguments)
     project = figure_arguments.project_of(arguments, reading, settings)
     with progress_bar("Writing the report") as progress:
-        notes = write_report(project, Origin(arguments.file.name, reading), arguments.output, progress)
+        notes = write_report(project, ReportSource(arguments.file.name, reading), arguments.output, progress)
     output.note(arguments, notes)

@@ -12,9 +12,9 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.regression import with_degree, with_local_net
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.options import GUESS_ALL, ReadOptions
-from knn_desktop.files.reading import Reading, read
-from knn_desktop.files.wording import quoted
+from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
+from knn_desktop.wording import quoted
 
 
 def add_table(parser: ArgumentParser) -> None:

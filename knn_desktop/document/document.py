@@ -12,20 +12,19 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from knn_desktop.document.analysis import Analysis
-from knn_desktop.document.edits import Edit, SetFields
+from knn_desktop.document.derived.analysis import Analysis
+from knn_desktop.document.derived.learning import Learning
+from knn_desktop.document.history import Edit, SetFields, Step
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.document.learning import Learning
 from knn_desktop.document.sources import Origin, SecondFile, Sources
-from knn_desktop.document.step import Step
 from knn_desktop.document.unsaved import TRANSIENT, choices_differ, has_work_beyond_trying
-from knn_desktop.document.viewing import with_view_for
+from knn_desktop.document.view_fitting import with_view_for
 from knn_desktop.document.writes import Writes
 from knn_desktop.engine.arrays import Ints, ascending
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.engine.plane import Plane
-from knn_desktop.files.reading import Reading
+from knn_desktop.files.tables.read import Reading
 from knn_desktop.project import PANEL_NAMES, Project
 
 Result = TypeVar("Result")
@@ -64,7 +63,7 @@ class Document(QObject):
         self.hides_answer = False
         """Whether views withhold predictions, neighbors and distances, for a class to work out."""
         self.analysis = Analysis(self)
-        self.analysis.subject_changed.connect(self._fit_view)  # before any view watches it
+        self.analysis.fit_changed.connect(self._fit_view)  # before any view watches it
         self._plane: Plane | None = None
         self.compared = [Analysis(self, self.analysis, index) for index in range(len(PANEL_NAMES) - 1)]
         """For the settings in `project.compared`; those past its end are idle."""
@@ -157,7 +156,7 @@ class Document(QObject):
                 raise InputError("The table changed in the meantime. Make that choice again.")
             done(result)
 
-        self.jobs.start(key, work, finish, title=title, patience=PREPARE_WAIT)
+        self.jobs.start(key, work, finish, title=title, wait=PREPARE_WAIT)
 
     def change_settings(self, name: str, **changes: Any) -> None:
         with self.refusals():
@@ -217,7 +216,7 @@ class Document(QObject):
             self.analysis.update()
             self.selection_changed.emit()
 
-    def light_up(self, ids: Ints) -> None:
+    def set_highlight(self, ids: Ints) -> None:
         """Highlights rows that the user points at elsewhere."""
         if not np.array_equal(ids, self.highlight):
             self.highlight = ids
@@ -328,10 +327,10 @@ class Document(QObject):
 
     def _fit_view(self) -> None:
         """Gives a new plane a view. It announces no change: the scene that shows it is about to be made."""
-        subject, before = self.analysis.subject, self._plane
-        self._plane = subject.plane if subject else None
-        if subject is not None:
-            self.project = with_view_for(self.project, subject.plane, before)
+        fitted, before = self.analysis.fitted, self._plane
+        self._plane = fitted.plane if fitted else None
+        if fitted is not None:
+            self.project = with_view_for(self.project, fitted.plane, before)
         elif self.analysis.problem:
             self.project = replace(self.project, view=None)
 

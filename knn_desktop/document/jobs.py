@@ -21,13 +21,13 @@ HEADROOM = 0.85
 
 @dataclass(eq=False)
 class Job:
-    lane: str
+    key: str
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     refused: Callable[[str], None]
     canceled: Callable[[], None] | None
     title: str | None
-    yields: bool
+    preemptible: bool
     fraction: float = 0.0
     is_canceled: bool = False
     future: Future = field(default_factory=Future)
@@ -59,65 +59,65 @@ class Jobs(QObject):
 
     def start(
         self,
-        lane: str,
+        key: str,
         work: Callable[[Progress], Result],
         done: Callable[[Result], None],
         *,
         refused: Callable[[str], None] | None = None,
         canceled: Callable[[], None] | None = None,
         title: str | None = None,
-        patience: float = 0.0,
-        yields: bool = True,
+        wait: float = 0.0,
+        preemptible: bool = True,
     ) -> None:
         """Runs `work` in a thread, then `done` in the window's thread, or `refused` if either refuses.
 
         A job with a `title` shows its progress, and the user can cancel it, which calls `canceled`.
-        One that ends within `patience` seconds is delivered before this returns, so that quick work lands
-        in the same frame. The next job with its key cancels it, unless `yields` is off, which keeps
+        One that ends within `wait` seconds is delivered before this returns, so that quick work lands
+        in the same frame. The next job with its key cancels it, unless `preemptible` is off, which keeps
         results coming during a long drag.
         """
         if self._closed:
             return
-        job = Job(lane, work, done, refused or self.refused.emit, canceled, title, yields)
-        if running := self._running.get(lane):
-            running.is_canceled |= running.yields
-            self._waiting[lane] = job
+        job = Job(key, work, done, refused or self.refused.emit, canceled, title, preemptible)
+        if running := self._running.get(key):
+            running.is_canceled |= running.preemptible
+            self._waiting[key] = job
             return
-        if patience and self.last_seconds(lane) > HEADROOM * patience:
+        if wait and self.last_seconds(key) > HEADROOM * wait:
             # It was slow last time. Waiting would cost the frame, and so would competing with the painting.
-            self._running[lane] = job
+            self._running[key] = job
             self._deferred.emit(job)
             return
         self._run(job)
-        if patience and futures.wait([job.future], patience).done:
+        if wait and futures.wait([job.future], wait).done:
             self._deliver(job)
 
-    def cancel(self, lane: str, quietly: bool = False) -> None:
+    def cancel(self, key: str, quietly: bool = False) -> None:
         """Stops the jobs with this key. Unless `quietly`, the newest one's `canceled` is called."""
-        if (running := self._running.get(lane)) is None:
+        if (running := self._running.get(key)) is None:
             return
-        newest = self._waiting.pop(lane, running)
+        newest = self._waiting.pop(key, running)
         was_wanted, running.is_canceled = not newest.is_canceled, True
         self.changed.emit()
         if was_wanted and newest.canceled and not quietly:
             newest.canceled()
 
-    def finish(self, lane: str) -> None:
-        """Blocks until the key's jobs have ended and been delivered. Not for jobs that use `patience`."""
-        while job := self._running.get(lane):
+    def finish(self, key: str) -> None:
+        """Blocks until the key's jobs have ended and been delivered. Not for jobs that use `wait`."""
+        while job := self._running.get(key):
             futures.wait([job.future])
             self._deliver(job)
 
-    def is_busy(self, lane: str | None = None) -> bool:
-        return bool(self._running) if lane is None else lane in self._running
+    def is_busy(self, key: str | None = None) -> bool:
+        return bool(self._running) if key is None else key in self._running
 
-    def last_seconds(self, lane: str) -> float:
+    def last_seconds(self, key: str) -> float:
         """Returns how long the last finished job with this key took."""
-        return self._seconds.get(lane, 0)
+        return self._seconds.get(key, 0)
 
-    def progress_of(self, lane: str) -> float | None:
+    def progress_of(self, key: str) -> float | None:
         """Returns the fraction done; None if no job with this key is still wanted."""
-        job = self._waiting.get(lane) or self._running.get(lane)
+        job = self._waiting.get(key) or self._running.get(key)
         return None if job is None or job.is_canceled else job.fraction
 
     @property
@@ -129,15 +129,15 @@ class Jobs(QObject):
 
     def close(self) -> None:
         self._closed = True
-        for lane in list(self._running):
-            self.cancel(lane)
+        for key in list(self._running):
+            self.cancel(key)
         self._pool.shutdown()
 
     def _run(self, job: Job) -> None:
         if self._closed:
-            self._running.pop(job.lane, None)
+            self._running.pop(job.key, None)
             return
-        self._running[job.lane] = job
+        self._running[job.key] = job
         job.future = self._pool.submit(self._work, job)
         job.future.add_done_callback(lambda _: self._ended.emit(job))
         if job.title:
@@ -146,16 +146,16 @@ class Jobs(QObject):
     def _work(self, job: Job) -> Any:
         start = time.perf_counter()
         result = job.work(job.report)
-        self._seconds[job.lane] = time.perf_counter() - start
+        self._seconds[job.key] = time.perf_counter() - start
         return result
 
     def _deliver(self, job: Job) -> None:
-        if self._running.get(job.lane) is not job:
+        if self._running.get(job.key) is not job:
             return
-        del self._running[job.lane]
+        del self._running[job.key]
         # The future and the job refer to each other; parting them frees a large result at once.
         future, job.future = job.future, Future()
-        if following := self._waiting.pop(job.lane, None):
+        if following := self._waiting.pop(job.key, None):
             self._run(following)
         if job.title:
             self.changed.emit()

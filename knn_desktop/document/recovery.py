@@ -13,7 +13,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import choices_differ
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.project_file import write_project
+from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
 
 AUTOSAVE_MS = 2000
@@ -26,7 +26,7 @@ def recovery_folder() -> Path:
     )
 
 
-class Slot:
+class RecoverySlot:
     """One document's recovery folder. Its window holds a lock, which can be taken once that has died."""
 
     def __init__(self, folder: Path) -> None:
@@ -66,13 +66,13 @@ class Slot:
         self.release()
 
 
-def abandoned_slots() -> Iterator[Slot]:
+def abandoned_slots() -> Iterator[RecoverySlot]:
     """Yields the slots of windows that died, the newest first. Each is locked as it is yielded."""
     changed = {}
     for folder in recovery_folder().glob("*/"):
         with suppress(OSError):
             changed[folder] = folder.stat().st_mtime
-    for slot in map(Slot, sorted(changed, key=changed.__getitem__, reverse=True)):
+    for slot in map(RecoverySlot, sorted(changed, key=changed.__getitem__, reverse=True)):
         if slot.take():
             if slot.file.exists():
                 yield slot
@@ -86,9 +86,9 @@ class Autosave(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self._slot: Slot | None = None
-        self._retired: list[Slot] = []
-        self._aside: dict[int, Slot] = {}
+        self._slot: RecoverySlot | None = None
+        self._retired: list[RecoverySlot] = []
+        self._aside: dict[int, RecoverySlot] = {}
         """The slots of an example's edited pages that are not open, by number."""
         self._written: Project | None = None
         self._has_warned = False
@@ -98,7 +98,7 @@ class Autosave(QObject):
         document.saved_changed.connect(self._follow_saving)
         document.opened.connect(self._retire)
 
-    def adopt(self, slot: Slot) -> None:
+    def adopt(self, slot: RecoverySlot) -> None:
         """Takes over the slot that the document was recovered from. It stays until a save or a discard."""
         self._retire()
         self._slot, self._written = slot, self._document.project
@@ -129,7 +129,7 @@ class Autosave(QObject):
         for slot in self._slots():
             slot.remove()
 
-    def _slots(self) -> list[Slot]:
+    def _slots(self) -> list[RecoverySlot]:
         return [*filter(None, [self._slot, *self._aside.values(), *self._retired])]
 
     def _schedule(self) -> None:
@@ -146,14 +146,14 @@ class Autosave(QObject):
         if not document.has_changes:
             self._retire()
         elif written is None or project.data is not written.data or choices_differ(project, written):
-            slot = self._slot = self._slot or Slot(recovery_folder() / secrets.token_hex(8))
+            slot = self._slot = self._slot or RecoverySlot(recovery_folder() / secrets.token_hex(8))
             self._written = project
             document.jobs.start(
                 slot.folder.name,
                 lambda progress: slot.write(project, name, progress),
                 lambda _: setattr(self, "_has_warned", False),
                 refused=self._warn,
-                yields=False,
+                preemptible=False,
             )
 
     def _warn(self, problem: str) -> None:
@@ -167,7 +167,7 @@ class Autosave(QObject):
         if slot is not None:
             self._remove(slot)
 
-    def _remove(self, slot: Slot) -> None:
+    def _remove(self, slot: RecoverySlot) -> None:
         self._retired.append(slot)
         # With the slot's own key, so that it comes after a write that is under way.
         self._document.jobs.start(

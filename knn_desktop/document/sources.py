@@ -12,8 +12,8 @@ from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError, Progress
 from knn_desktop.files.atomic import Stamp, stamp_of
 from knn_desktop.files.options import ReadOptions, Source, Switch
-from knn_desktop.files.reading import Reading, read
-from knn_desktop.files.wording import quoted
+from knn_desktop.files.tables.read import Reading, read
+from knn_desktop.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,8 +91,8 @@ class Writes(QObject):
 
         `content` is "table" or "project" for a save, and `save_as` is the question's other way out.
         """
-        lane, title, known = f"write {path}", f"{verb} {path.name}", self._find(path)
-        self._keys.add(lane)
+        key, title, known = f"write {path}", f"{verb} {path.name}", self._find(path)
+        self._keys.add(key)
 
         def write(progress: Progress, asks: bool) -> str:
             # Checked and stamped in the job, so that an earlier save is never taken for another program's.
@@ -114,7 +114,7 @@ class Writes(QObject):
 
         def begin(asks: bool) -> None:
             self._jobs.start(
-                lane, lambda p: write(p, asks), finish, refused=self._fail, title=title, yields=False
+                key, lambda p: write(p, asks), finish, refused=self._fail, title=title, preemptible=False
             )
 
         begin(asks=True)

@@ -21,7 +21,7 @@ from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong
 from knn_desktop.engine.synthetic.recipe import Recipe
 from knn_desktop.examples.text import check_text
 from knn_desktop.files.options import Pasted, ReadOptions
-from knn_desktop.files.reading import naming, read
+from knn_desktop.files.tables.read import naming, read
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 from knn_desktop.resource_files import RESOURCES
@@ -65,14 +65,14 @@ FILE = {"title": str, "page": [PAGE], **PAGE}
 SOURCES = ("table", "rows", "generate")
 TYPE_NAMES = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
 
-Page = Mapping[str, Any]
+ExamplePage = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Example:
     path: Path
     title: str
-    pages: tuple[Page, ...]
+    pages: tuple[ExamplePage, ...]
     """Each with the keys from the top of the file, unless it has its own."""
 
 
@@ -95,7 +95,7 @@ def shipped(folder: Path = EXAMPLES) -> list[Path]:
     return sorted(folder.glob("*.toml"))
 
 
-def _inheriting(page: dict[str, Any], top: dict[str, Any]) -> Page:
+def _inheriting(page: dict[str, Any], top: dict[str, Any]) -> ExamplePage:
     if any(key in page for key in SOURCES):
         top = {key: value for key, value in top.items() if key not in SOURCES}
     return top | page | {"settings": top.get("settings", {}) | page.get("settings", {})}
@@ -146,7 +146,7 @@ def page_project(example: Example, number: int, progress: Progress = unwatched) 
         )
 
 
-def _table(page: Page, folder: Path, progress: Progress) -> Dataset:
+def _table(page: ExamplePage, folder: Path, progress: Progress) -> Dataset:
     if sum(key in page for key in SOURCES) != 1:
         raise InputError(f"A page needs exactly one of {', '.join(SOURCES)}.")
     if (wanted := page.get("generate")) is not None:
@@ -168,7 +168,7 @@ def _table_path(name: str, folder: Path) -> Path:
     return folder / name
 
 
-def _changed(data: Dataset, page: Page) -> Dataset:
+def _changed(data: Dataset, page: ExamplePage) -> Dataset:
     if "attributes" in page:
         data = data.select(page["attributes"])
     for cell in page.get("cells", ()):
@@ -202,7 +202,7 @@ def _axes(data: Dataset, names: Sequence[str]) -> Axes:
     return Axes(x, y)
 
 
-def _layers(page: Page) -> Layers:
+def _layers(page: ExamplePage) -> Layers:
     chosen = dict.fromkeys(page.get("show", ()), True) | dict.fromkeys(page.get("hide", ()), False)
     known = [field.name for field in fields(Layers)]
     if unknown := sorted(chosen.keys() - known):
@@ -210,7 +210,7 @@ def _layers(page: Page) -> Layers:
     return Layers(**chosen)
 
 
-def _view(page: Page) -> View | None:
+def _view(page: ExamplePage) -> View | None:
     if not (edges := _numbers(page, "view", 4)):
         return None
     left, right, bottom, top = edges
@@ -219,7 +219,7 @@ def _view(page: Page) -> View | None:
     return View((left, right), (bottom, top), 1.0 if page.get("equal_units") else None)
 
 
-def _numbers(page: Page, key: str, count: int) -> list[float]:
+def _numbers(page: ExamplePage, key: str, count: int) -> list[float]:
     numbers = page.get(key, [])
     if len(numbers) not in (0, count) or not all(abs(number) < 1e100 for number in numbers):
         raise InputError(f"“{key}” must be a list of {count} finite numbers.")

@@ -22,10 +22,10 @@ from knn_desktop.engine.sampling import SCORED_ROWS, sample_of
 from knn_desktop.engine.synthetic.noise import noise_attributes
 from knn_desktop.engine.synthetic.recipe import Recipe, truth_of
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.experiments import spell_seconds, verdict
-from knn_desktop.figures.score_tables import copies_remark
-from knn_desktop.figures.vote_words import vote_answer, vote_sentence
-from knn_desktop.files.wording import listed
+from knn_desktop.figures.captions import copies_remark
+from knn_desktop.reports.experiments import spell_seconds, verdict
+from knn_desktop.reports.sentences import vote_answer, vote_sentence
+from knn_desktop.wording import listed
 
 T = TypeVar("T")
 MAP_SHAPE = (200, 200)

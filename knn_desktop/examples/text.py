@@ -9,8 +9,8 @@ from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.plane import Plane
 from knn_desktop.examples.facts import FACTS, FactContext
-from knn_desktop.files.wording import counted
 from knn_desktop.project import PANEL_NAMES, Project
+from knn_desktop.wording import counted
 
 BRACES = re.compile(r"\{([^{}]*)\}")
 BOLD = re.compile(r"\*\*(.+?)\*\*", re.DOTALL)

@@ -13,8 +13,8 @@ from knn_desktop.engine.column import Column, spell_date, spell_duration
 from knn_desktop.engine.dataset import Dataset
 from knn_desktop.engine.errors import InputError
 from knn_desktop.engine.plane import LANE_KINDS, Plane
-from knn_desktop.files.wording import truncated
 from knn_desktop.project import View
+from knn_desktop.wording import truncated
 
 MARGIN = 0.07
 LONGEST_LABEL = 24

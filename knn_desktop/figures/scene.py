@@ -18,17 +18,17 @@ from knn_desktop.engine.settings import Settings
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
-from knn_desktop.figures.forecast import RIM, Forecast
-from knn_desktop.figures.map_layer import MapLayer
-from knn_desktop.figures.overlays import Overlays, draw_overlays, overlays_on
-from knn_desktop.figures.probe_marks import RING, links, probe_marks, rings
-from knn_desktop.figures.row_marks import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
+from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
+from knn_desktop.figures.layers.map import MapLayer
+from knn_desktop.figures.layers.probe import RING, links, probe_marks, rings
+from knn_desktop.figures.layers.queries import RIM, QueryPredictions
+from knn_desktop.figures.layers.rows import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 
 FRAME_MARGIN = 0.04
 
 
-class Subject:
+class FittedProject:
     """A project's fitted models and the parts of its picture that only an edit changes.
 
     What is unchanged is taken over from `before`.
@@ -36,7 +36,7 @@ class Subject:
 
     plane: Plane
 
-    def __init__(self, project: Project, before: Subject | None = None) -> None:
+    def __init__(self, project: Project, before: FittedProject | None = None) -> None:
         if before is not None and before.plane.whole.data is project.data:
             whole = before.plane.whole.with_settings(project.settings)
         else:
@@ -87,7 +87,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Case:
+class ExplainedQuery:
     """A query with all its attributes, and its neighbors by all of them."""
 
     title: str
@@ -113,14 +113,14 @@ class Scene:
 
     @classmethod
     def of(cls, project: Project, progress: Progress = unwatched) -> Scene:
-        subject = Subject(project)
-        vote = None if project.probe is None else subject.plane.explain(*project.probe)
-        scene = cls.compose(project, subject, vote, slow=subject.draw_slow_overlays(project.layers, progress))
+        fitted = FittedProject(project)
+        vote = None if project.probe is None else fitted.plane.explain(*project.probe)
+        scene = cls.compose(project, fitted, vote, slow=fitted.draw_slow_overlays(project.layers, progress))
         if project.queries is not None:
             # As on the canvas, queries that the table can no longer predict are left out.
             with suppress(InputError):
-                forecast = Forecast.of(subject.plane.whole, project.queries, progress)
-                scene = scene.with_queries(forecast.marks(subject.plane, subject.palette))
+                forecast = QueryPredictions.of(fitted.plane.whole, project.queries, progress)
+                scene = scene.with_queries(forecast.marks(fitted.plane, fitted.palette))
         return scene
 
     def with_queries(self, marks: Drawing) -> Scene:
@@ -132,13 +132,13 @@ class Scene:
     def compose(
         cls,
         project: Project,
-        subject: Subject,
+        fitted: FittedProject,
         vote: Explanation | None = None,
-        case: Case | None = None,
+        case: ExplainedQuery | None = None,
         slow: Overlays | None = None,
     ) -> Scene:
         """The scene from parts that are already worked out: `vote` is the one at the project's probe."""
-        plane, palette = subject.plane, subject.palette
+        plane, palette = fitted.plane, fitted.palette
         view = project.view or fitted_view(plane, project.queries)
         under: Drawing = ()
         over: Drawing = ()
@@ -148,7 +148,7 @@ class Scene:
         if project.probe is not None and vote is not None and project.layers.probe and plane.has_map:
             lines, marks = probe_marks(plane, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
-        legend, drawn = subject.legend, subject.overlays | (slow or {})
+        legend, drawn = fitted.legend, fitted.overlays | (slow or {})
         behind: Drawing = ()
         in_front: Drawing = ()
         for name, overlay in overlays_on(project.layers).items():
@@ -160,14 +160,14 @@ class Scene:
                     behind += drawing
         layer = None
         if plane.has_map and len(plane.model.voting_rows):
-            layer = MapLayer(plane.model, project.layers, subject.map_colors, palette.scale, plane.is_curve)
+            layer = MapLayer(plane.model, project.layers, fitted.map_colors, palette.scale, plane.is_curve)
         return cls(
             view,
-            subject.x_axis,
-            subject.y_axis,
+            fitted.x_axis,
+            fitted.y_axis,
             layer,
             (*behind, *under),
-            subject.rows,
+            fitted.rows,
             (*in_front, *over),
             legend,
             palette.scale,
@@ -201,7 +201,7 @@ class Comparison:
 
     @classmethod
     def of(cls, project: Project) -> Comparison:
-        planes = [Subject(panel_project(project, panel)).plane for panel in range(len(project.panels))]
+        planes = [FittedProject(panel_project(project, panel)).plane for panel in range(len(project.panels))]
         return cls(
             tuple(
                 Scene.of(linked(panel_project(project, panel), plane, planes[project.panel]))

@@ -15,14 +15,13 @@ from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Rendered, export_figure, render_figure
-from knn_desktop.figures.report import write_report
-from knn_desktop.figures.report.origin import Origin
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.reading import Reading, stem_of
+from knn_desktop.files.tables.read import Reading, stem_of
+from knn_desktop.reports import write_report
+from knn_desktop.reports.command_line import ReportSource
 from knn_desktop.ui.canvas.canvas import Canvas
-from knn_desktop.ui.export_choices import remember_options, remembered_options
-from knn_desktop.ui.export_dialog import ExportDialog
-from knn_desktop.ui.questions import ask_for_path
+from knn_desktop.ui.dialogs.export import ExportDialog, remember_options, remembered_options
+from knn_desktop.ui.dialogs.questions import ask_for_path
 
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
 RETRY_MS = 20
@@ -142,5 +141,7 @@ class Exporting(QObject):
         if document.is_project and (saved := document.saved):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
         name = document.path.name if document.path and not document.is_project else document.name
-        work = partial(write_report, project, Origin(name, reading), path, honest=document.learning.honest)
+        work = partial(
+            write_report, project, ReportSource(name, reading), path, honest=document.learning.honest
+        )
         self._export("Writing", path, work)

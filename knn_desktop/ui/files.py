@@ -12,11 +12,11 @@ from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_pro
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.errors import Progress
 from knn_desktop.files.atomic import stamp_of
-from knn_desktop.files.losses import lost_on_replacing
 from knn_desktop.files.options import ReadOptions, Source
-from knn_desktop.files.reading import Reading, read
+from knn_desktop.files.tables.losses import lost_on_replacing
+from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.project import Project
-from knn_desktop.ui.questions import TABLES, ask_for_path
+from knn_desktop.ui.dialogs.questions import TABLES, ask_for_path
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.recovering import Recovering
 from knn_desktop.ui.saving import Saving

@@ -7,15 +7,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
 
-from knn_desktop.ui import help_pages, theme
-from knn_desktop.ui.canvas_actions import CanvasActions
-from knn_desktop.ui.controls import Key, action
+from knn_desktop.ui.dialogs import help_pages
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files
-from knn_desktop.ui.panels.tables.wiring import TableActions
+from knn_desktop.ui.panels.toolbar import CanvasActions
 from knn_desktop.ui.recent_files import RecentMenu
+from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.teaching import Teaching
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import Key, action
 
 
 def build_menus(

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
-from knn_desktop.ui.controls import action
-from knn_desktop.ui.labels import plain_caption, plain_tip
+from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.labels import plain_caption, plain_tip
 
 MOST = 10
 

@@ -6,11 +6,11 @@ from datetime import datetime
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.recovery import Autosave, Slot, abandoned_slots
-from knn_desktop.files.reading import Reading, read
-from knn_desktop.ui.focus import finish_typing
-from knn_desktop.ui.questions import add_answer, question
+from knn_desktop.document.recovery import Autosave, RecoverySlot, abandoned_slots
+from knn_desktop.files.tables.read import Reading, read
+from knn_desktop.ui.dialogs.questions import add_answer, question
 from knn_desktop.ui.saving import Saving
+from knn_desktop.ui.widgets.focus import finish_typing
 
 Role = QMessageBox.ButtonRole
 
@@ -33,7 +33,7 @@ class Recovering:
         if not self.offer():
             self._document.notify("There is no unsaved work to recover.")
 
-    def _ask(self, slots: Iterator[Slot]) -> bool:
+    def _ask(self, slots: Iterator[RecoverySlot]) -> bool:
         slot = next(slots, None)
         if slot is None:
             return False
@@ -61,7 +61,7 @@ class Recovering:
         box.open()
         return True
 
-    def _recover(self, slot: Slot) -> None:
+    def _recover(self, slot: RecoverySlot) -> None:
         document, name = self._document, slot.name
 
         def done(reading: Reading) -> None:

@@ -15,14 +15,14 @@ from knn_desktop.engine.conventions import Conventions
 from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.settings import Settings
 from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
-from knn_desktop.files.losses import lost_on_reopening
-from knn_desktop.files.project_file import write_project
-from knn_desktop.files.reading import stem_of
-from knn_desktop.files.writing import write_table
+from knn_desktop.files.projects.archive import write_project
+from knn_desktop.files.tables.losses import lost_on_reopening
+from knn_desktop.files.tables.read import stem_of
+from knn_desktop.files.tables.write import write_table
 from knn_desktop.project import Project
-from knn_desktop.ui.focus import finish_typing
-from knn_desktop.ui.questions import add_answer, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import add_answer, ask_for_path, question
 from knn_desktop.ui.recent_files import remember
+from knn_desktop.ui.widgets.focus import finish_typing
 
 PROJECTS, CSV = "kNN projects (*.knn)", "CSV, the table alone (*.csv)"
 Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole

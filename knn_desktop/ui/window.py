@@ -8,28 +8,25 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import FISH_NAME, fish_project
-from knn_desktop.ui.axis_choices import AxisChoices
 from knn_desktop.ui.canvas.canvas import Canvas
-from knn_desktop.ui.canvas_actions import CanvasActions
-from knn_desktop.ui.controls import action
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files, dropped_paths
-from knn_desktop.ui.focus import go_to_pane, go_to_stop
 from knn_desktop.ui.menus import build_menus
-from knn_desktop.ui.message_bar import MessageBar
-from knn_desktop.ui.panels.drawer import Drawer
-from knn_desktop.ui.panels.evaluation.evaluation_tab import EvaluationTab
-from knn_desktop.ui.panels.evaluation.learn_tab import LearnTab
-from knn_desktop.ui.panels.hint import Hint
-from knn_desktop.ui.panels.layouts import vbox
-from knn_desktop.ui.panels.left_side import LeftSide
-from knn_desktop.ui.panels.right_side import RightSide
-from knn_desktop.ui.panels.tables.wiring import TableActions
-from knn_desktop.ui.status_bar import StatusBar
+from knn_desktop.ui.panels.messages import Hint, MessageBar
+from knn_desktop.ui.panels.sidebars import LeftSide, RightSide
+from knn_desktop.ui.panels.status_bar import StatusBar
+from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
+from knn_desktop.ui.table_actions import TableActions
+from knn_desktop.ui.tabs.drawer import Drawer
+from knn_desktop.ui.tabs.evaluation import EvaluationTab
+from knn_desktop.ui.tabs.learn import LearnTab
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
 from knn_desktop.ui.teaching.teaching import Teaching
+from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop
+from knn_desktop.ui.widgets.layouts import vbox
 
 FIRST_SIZE = QSize(1280, 780)
 SCREEN_MARGINS = QMargins(2, 30, 2, 6)

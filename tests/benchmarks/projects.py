@@ -20,7 +20,7 @@ from knn_desktop.engine.column import Column
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import FORMATS, export_figure
 from knn_desktop.figures.scene import Scene
-from knn_desktop.files.project_file import read_project, write_project
+from knn_desktop.files.projects.archive import read_project, write_project
 from knn_desktop.project import Project
 
 ROWS = 1_000_000

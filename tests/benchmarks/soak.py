@@ -19,11 +19,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from knn_desktop.document import cells, columns, pasting
+from knn_desktop.document.edits import cells, columns, pasting
 from knn_desktop.engine.column import KINDS
 from knn_desktop.figures.scene import Scene
-from knn_desktop.ui import theme
-from knn_desktop.ui.canvas.live_map import Request, render
+from knn_desktop.ui.canvas.live_map import MapRequest, render
+from knn_desktop.ui.widgets import theme
 from tests.benchmarks.window import private_window
 
 CHECK_EVERY = 40
@@ -130,7 +130,9 @@ class Monkey:
     def setting(self):
         panel = self.window.right.settings
         if self.rng.random() < 0.5:
-            self.choose(self.pick([panel.metric_choice, panel.weighting_choice, panel.scaling_choice]))
+            self.choose(
+                self.pick([panel.fields["metric"], panel.fields["weighting"], panel.fields["scaling"]])
+            )
             return
         slider = self.pick([panel.k, panel.k, panel.p, panel.kernel_width]).slider
         slider.setValue(min(self.rng.integers(1 if slider is panel.k.slider else 0, 25), slider.maximum()))
@@ -186,7 +188,7 @@ class Monkey:
         scene, shown = Scene.of(replace(project, layers=layers)), self.canvas.live_map.picture
         if scene.map is None:
             return shown is None
-        fresh = render(Request(scene.map, self.canvas.frame, theme.current()), 1, lambda _: None).content
+        fresh = render(MapRequest(scene.map, self.canvas.frame, theme.current()), 1, lambda _: None).content
         return (
             np.array_equal(fresh.points, shown.content.points)
             if scene.map.is_curve

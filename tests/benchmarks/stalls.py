@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_desktop.document import rows
-from knn_desktop.document.edits import SetCells
-from knn_desktop.document.learning import LEARN
+from knn_desktop.document.derived.learning import LEARN
+from knn_desktop.document.edits import rows
+from knn_desktop.document.history import SetCells
 from knn_desktop.engine.plane import Axes
 from tests.benchmarks.soak import resident_megabytes
 from tests.benchmarks.window import private_window
@@ -62,14 +62,14 @@ def run(count=1_000_000):
         def is_fresh():
             return live_map.is_exact and live_map.picture.request.layer == window.canvas.picture.map
 
-        def report(name, act, is_done, lane=None):
-            """With a lane, it also starts the job again and cancels it."""
+        def report(name, act, is_done, key=None):
+            """With a job's key, it also starts the job again and cancels it."""
             seconds, longest = stopwatch.time(act, is_done)
             canceled = ""
-            if lane:
+            if key:
                 deadline = time.perf_counter() + min(CANCEL_AFTER, seconds / 2)
                 stopwatch.time(act, lambda: time.perf_counter() > deadline)
-                wait, _ = stopwatch.time(lambda: jobs.cancel(lane), lambda: not jobs.is_busy(lane))
+                wait, _ = stopwatch.time(lambda: jobs.cancel(key), lambda: not jobs.is_busy(key))
                 canceled = f"{1000 * wait:.0f} ms"
             print(f"| {name} | {seconds:.2f} s | {1000 * longest:.0f} ms | {canceled} |", flush=True)
 
@@ -96,7 +96,7 @@ def run(count=1_000_000):
         document.select(some[:0])
         figure, project = Path(folder, "figure.pdf"), Path(folder, "large.knn")
         exporting, saving = window.exporting, window.files.saving
-        for name, lane, act in (
+        for name, key, act in (
             (
                 "Export a PDF",
                 f"write {figure}",
@@ -111,7 +111,7 @@ def run(count=1_000_000):
             ("Learn weights by gradient descent", LEARN, lambda: document.learning.run("gradient")),
         ):
             jobs.cancel("score")
-            report(name, act, lambda lane=lane: not jobs.is_busy(lane), lane)
+            report(name, act, lambda key=key: not jobs.is_busy(key), key)
         print(f"\nMost memory, opening it and then starting to open it again: {opening_memory:,.0f} MB.")
 
 

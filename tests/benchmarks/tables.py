@@ -8,9 +8,9 @@ import time
 import numpy as np
 
 from knn_desktop import Dataset
-from knn_desktop.document.cells import type_into
-from knn_desktop.document.columns import rename_column, set_weight, use_column
-from knn_desktop.document.rows import add_rows, delete_rows, relabel_selection
+from knn_desktop.document.edits.cells import type_into
+from knn_desktop.document.edits.columns import rename_column, set_weight, use_column
+from knn_desktop.document.edits.rows import add_rows, delete_rows, relabel_selection
 from knn_desktop.engine.plane import Axes
 from knn_desktop.project import Project
 from tests.benchmarks.stalls import Stopwatch

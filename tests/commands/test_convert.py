@@ -3,7 +3,7 @@ import json
 import pytest
 
 from knn_desktop.cli import main
-from knn_desktop.files.reading import read
+from knn_desktop.files.tables.read import read
 from tests.figures.export.reading_back import texts
 
 SETTINGS = ["--k", "3", "--metric", "manhattan", "--weight", "mass=2", "--balance"]

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from knn_desktop.files.project_file import read_project
+from knn_desktop.files.projects.archive import read_project
 from tests.engine.evaluation.test_balanced import lopsided
 from tests.engine.evaluation.test_copies import oversampled, with_heaps
 

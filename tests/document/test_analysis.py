@@ -6,9 +6,10 @@ import pytest
 from PySide6.QtCore import QObject
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.document import analysis, rows
-from knn_desktop.document.evaluation import Evaluation
-from knn_desktop.document.settings import add_panel, choose_panel, remove_panel, stop_comparing
+from knn_desktop.document.derived import analysis
+from knn_desktop.document.derived.evaluation import Evaluation
+from knn_desktop.document.edits import rows
+from knn_desktop.document.edits.settings import add_panel, choose_panel, remove_panel, stop_comparing
 from knn_desktop.engine.plane import Axes
 from knn_desktop.project import Project
 
@@ -45,14 +46,14 @@ def test_one_edit_to_a_small_table_makes_one_scene_within_its_event(document, se
 def test_moving_the_probe_or_the_view_fits_and_scores_nothing_again(document, settle):
     settle()
     each = document.analysis
-    subject, scores = each.subject, each.scores
+    fitted, scores = each.fitted, each.scores
     document.show(probe=(20, 90))
     settle()
     vote = each.vote
-    assert vote.rows.tolist() == subject.plane.explain(20, 90).rows.tolist()
+    assert vote.rows.tolist() == fitted.plane.explain(20, 90).rows.tolist()
     document.show(view=replace(document.project.view, x=(0, 1)))
     settle()
-    assert each.subject is subject and each.scores is scores and each.vote is vote
+    assert each.fitted is fitted and each.scores is scores and each.vote is vote
     assert each.scene.view.x == (0, 1)
 
 
@@ -69,7 +70,7 @@ def test_results_trail_a_slow_fit_and_say_so(document, settle, slow_fit):
 def test_nothing_of_the_last_document_stands_in_for_a_new_one(document, settle, slow_fit):
     document.open(three_attributes(), "Other")
     each = document.analysis
-    assert (each.subject, each.scene, each.vote, each.scores) == (None, None, None, None)
+    assert (each.fitted, each.scene, each.vote, each.scores) == (None, None, None, None)
 
 
 def test_a_refused_fit_leaves_only_its_reason_until_undo(document, settle):
@@ -123,15 +124,15 @@ class TestComparedPanels:
         assert [len(each.vote) for each in document.analyses] == [15, 1]
         stop_comparing(document)
         settle()
-        assert [(each.subject, each.scene) for each in document.compared] == [(None, None)] * 3
+        assert [(each.fitted, each.scene) for each in document.compared] == [(None, None)] * 3
 
     def test_a_change_of_settings_fits_only_the_chosen_one_again(self, document, settle):
         add_panel(document)
         settle()
-        subject = document.compared[0].subject
+        fitted = document.compared[0].fitted
         document.change_settings("Change k", k=3)
         settle()
-        assert document.compared[0].subject is subject
+        assert document.compared[0].fitted is fitted
 
     def test_one_on_other_components_has_a_view_of_its_own_and_no_probe(self, document, settle):
         document.open(three_attributes(compared=(Settings(scaling="none"), Settings(k=1))), "Three")

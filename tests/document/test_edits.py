@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.document import cells, classes, columns, pasting, rows, second_file, spoiling
-from knn_desktop.document.edits import DeleteRows, InsertRows, SetCells, SetColumn, SetFields, SetTable
+from knn_desktop.document.edits import add_noise, cells, classes, columns, pasting, rows, second_file
+from knn_desktop.document.edits.dependents import settings_for
+from knn_desktop.document.edits.rereading import read_again
 from knn_desktop.document.first_projects import fish_project
-from knn_desktop.document.following import settings_for
-from knn_desktop.document.origin import read_again
+from knn_desktop.document.history import DeleteRows, InsertRows, SetCells, SetColumn, SetFields, SetTable
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.plane import Axes
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.reading import read
+from knn_desktop.files.tables.read import read
 from knn_desktop.project import Project
 
 TABLE = "wide,tall,kind\n1,2,cat\n2,1,cat\n2,2,cat\n8,9,dog\n9,8,dog\n9,9,dog\n"
@@ -76,7 +76,7 @@ def test_an_edit_gives_its_inverse_and_that_gives_the_edit(edit):
         lambda document: classes.rename_class(document, 0, "lion"),
         lambda document: cells.type_into(document, np.array([0]), "kind", "fox"),
         lambda document: pasting.paste_block(document, np.array([5]), 0, "3\t3\n4\t4\n"),
-        lambda document: spoiling.add_noise(document, 2, 0.5, 0),
+        lambda document: add_noise.add_noise(document, 2, 0.5, 0),
         lambda document: read_again(document, ReadOptions(ignore=("tall",))),
         second_file.remove_queries,
     ],
@@ -140,10 +140,10 @@ class TestWeights:
         assert settings_for(Settings(weights=[1, 2, 3]), old, new).weights == {"b": 2, "c": 3}
 
     def test_they_become_equal_when_only_removed_noise_had_any(self, pets, settle):
-        spoiling.set_noise_attributes(pets, 1)
+        add_noise.set_noise_attributes(pets, 1)
         settle()
         pets.change_settings("Change weights", weights={"wide": 0, "tall": 0})
-        spoiling.set_noise_attributes(pets, 0)
+        add_noise.set_noise_attributes(pets, 0)
         settle()
         assert pets.project.settings.weights is None and not pets.analysis.problem
 
@@ -159,26 +159,26 @@ class TestWeights:
 class TestQueries:
     def test_they_are_predicted_and_follow_the_table(self, pets, queries, settle):
         predicted = pets.analysis.queries
-        assert predicted.forecast.answers.tolist() == [1, 0] and predicted.marks
+        assert predicted.predictions.answers.tolist() == [1, 0] and predicted.marks
         rows.delete_rows(pets, np.arange(3))
         settle()
-        assert predicted.forecast.answers.tolist() == [1, 1] and not predicted.is_stale
+        assert predicted.predictions.answers.tolist() == [1, 1] and not predicted.is_stale
 
     def test_other_axes_draw_them_anew_without_predicting_again(self, pets, queries, settle):
         predicted = pets.analysis.queries
-        forecast, marks = predicted.forecast, predicted.marks
+        predictions, marks = predicted.predictions, predicted.marks
         pets.show(axes=Axes("tall", "wide"))
         settle()
-        assert predicted.forecast is forecast and predicted.marks and predicted.marks is not marks
+        assert predicted.predictions is predictions and predicted.marks and predicted.marks is not marks
 
     def test_a_renamed_class_keeps_their_score(self, pets, queries, settle):
         classes.rename_class(pets, 0, "lion")
         settle()
-        assert pets.analysis.queries.forecast.score.value == 1
+        assert pets.analysis.queries.predictions.score.value == 1
 
     def test_their_file_goes_and_comes_with_them(self, pets, queries, settle):
         pets.undo()
-        assert (pets.second_file, pets.analysis.queries.forecast) == (None, None)
+        assert (pets.second_file, pets.analysis.queries.predictions) == (None, None)
         pets.redo()
         assert pets.second_file.source == queries and pets.origin.name == "pets.csv"
         pets.open(Project(read_table(queries)), "Other")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from knn_desktop.document import classes, rows
-from knn_desktop.document.edits import SetCells
+from knn_desktop.document.edits import classes, rows
+from knn_desktop.document.history import SetCells
 
 
 def state(document):

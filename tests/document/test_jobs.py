@@ -16,18 +16,18 @@ def until(gate, result):
 
 def test_a_newer_job_cancels_the_older_and_only_the_newest_waits(jobs, qtbot):
     results, gate = [], threading.Event()
-    jobs.start("lane", until(threading.Event(), "first"), results.append)
-    jobs.start("lane", until(gate, "second"), results.append)
-    jobs.start("lane", until(gate, "third"), results.append)
+    jobs.start("key", until(threading.Event(), "first"), results.append)
+    jobs.start("key", until(gate, "second"), results.append)
+    jobs.start("key", until(gate, "third"), results.append)
     gate.set()
     qtbot.waitUntil(lambda: not jobs.is_busy())
     assert results == ["third"]
 
 
-def test_a_job_that_does_not_yield_finishes_first(jobs, qtbot):
+def test_a_job_that_is_not_preemptible_finishes_first(jobs, qtbot):
     results, gate = [], threading.Event()
-    jobs.start("lane", until(gate, "first"), results.append, yields=False)
-    jobs.start("lane", until(gate, "second"), results.append)
+    jobs.start("key", until(gate, "first"), results.append, preemptible=False)
+    jobs.start("key", until(gate, "second"), results.append)
     gate.set()
     qtbot.waitUntil(lambda: not jobs.is_busy())
     assert results == ["first", "second"]
@@ -35,7 +35,7 @@ def test_a_job_that_does_not_yield_finishes_first(jobs, qtbot):
 
 def test_a_quick_job_is_delivered_once_and_at_once(jobs, qtbot):
     results = []
-    jobs.start("lane", lambda progress: 7, results.append, patience=30)
+    jobs.start("key", lambda progress: 7, results.append, wait=30)
     assert results == [7]
     qtbot.wait(10)
     assert results == [7]
@@ -43,9 +43,9 @@ def test_a_quick_job_is_delivered_once_and_at_once(jobs, qtbot):
 
 def test_a_canceled_job_delivers_nothing(jobs, qtbot):
     results = []
-    jobs.start("lane", until(threading.Event(), "never"), results.append, title="Waiting")
+    jobs.start("key", until(threading.Event(), "never"), results.append, title="Waiting")
     assert jobs.shown.title == "Waiting"
-    jobs.cancel("lane")
+    jobs.cancel("key")
     qtbot.waitUntil(lambda: not jobs.is_busy())
     assert (results, jobs.shown) == ([], None)
 
@@ -55,15 +55,15 @@ def test_a_refusal_becomes_a_message(jobs, qtbot):
         raise InputError("No.")
 
     with qtbot.waitSignal(jobs.refused) as signal:
-        jobs.start("lane", refuse, pytest.fail)
+        jobs.start("key", refuse, pytest.fail)
     assert signal.args == ["No."]
 
 
-def test_a_lane_that_was_slow_is_not_waited_for_again(jobs, qtbot):
+def test_a_key_that_was_slow_is_not_waited_for_again(jobs, qtbot):
     results, started = [], threading.Event()
-    jobs.start("lane", lambda progress: threading.Event().wait(0.02), results.append)
+    jobs.start("key", lambda progress: threading.Event().wait(0.02), results.append)
     qtbot.waitUntil(lambda: not jobs.is_busy())
-    jobs.start("lane", lambda progress: started.set(), results.append, patience=0.01)
-    assert jobs.is_busy("lane")
+    jobs.start("key", lambda progress: started.set(), results.append, wait=0.01)
+    assert jobs.is_busy("key")
     assert not started.is_set()
     qtbot.waitUntil(lambda: len(results) == 2)

@@ -3,8 +3,8 @@ import pytest
 
 from knn_desktop import InputError
 from knn_desktop.engine.column import Column
-from knn_desktop.files.kinds import converted
 from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.tables.values.kinds import converted
 
 
 def convert(labels, kind, was="nominal"):

@@ -1,6 +1,6 @@
 import pytest
 
-from knn_desktop.files.reading import ReadOptions, read
+from knn_desktop.files.tables.read import ReadOptions, read
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def saved(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """So that a short file has many borders between blocks."""
-    monkeypatch.setattr("knn_desktop.files.text.PIECE_CHARACTERS", 4000)
+    monkeypatch.setattr("knn_desktop.files.tables.formats.text.PIECE_CHARACTERS", 4000)
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit
 
 from knn_desktop import app
 from knn_desktop.resource_files import MANUAL, RESOURCES
-from knn_desktop.ui.export_dialog import ExportDialog
-from knn_desktop.ui.manual import Manual
+from knn_desktop.ui.dialogs.export import ExportDialog
+from knn_desktop.ui.dialogs.manual import Manual
 
 PATIENCE = 300
 
@@ -126,8 +126,8 @@ class Session:
         learning = self.document.learning
         learning.run("gradient")
         self.wait()
-        assert "gradient" in learning.findings, self.window.message.label.text()
-        weights = learning.findings["gradient"].outcome.weights
+        assert "gradient" in learning.runs, self.window.message.label.text()
+        weights = learning.runs["gradient"].outcome.weights
         assert weights["x"] >= weights["y"]
         return "learning runs in its own process"
 

@@ -10,7 +10,7 @@ from installer.layout import RECIPES, ROOT
 
 def test_modules_that_are_imported_by_name_are_collected():
     modules = contents.own_modules()
-    assert {"knn_desktop", "knn_desktop.commands.plot", "knn_desktop.ui.manual"} <= set(modules)
+    assert {"knn_desktop", "knn_desktop.commands.plot", "knn_desktop.ui.dialogs.manual"} <= set(modules)
 
 
 def test_the_bundle_holds_resources_where_the_wheel_does():

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QMessageBox
 
-from knn_desktop.ui.panels.tables.page import Page
+from knn_desktop.ui.tabs.drawer import TabPage
 from tests.ui.user import LEFT, PLAIN, User
 
 TREES = """name,height,girth,bark,evergreen,planted,rings,kind
@@ -25,7 +25,9 @@ class Clerk(User):
         self.folder, self.bar = folder, window.tables.bar
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not any(page.rest.isActive() for page in self.window.findChildren(Page)))
+        self.qtbot.waitUntil(
+            lambda: not any(page.rest.isActive() for page in self.window.findChildren(TabPage))
+        )
         super().wait()
 
     def drop_text(self, text, name="table.csv"):
@@ -38,7 +40,7 @@ class Clerk(User):
         if not drawer.tabs[title].isChecked():
             self.press(drawer.tabs[title].shortcut().toString())
         self.wait()
-        return next(page for page in self.window.findChildren(Page) if page.isVisible())
+        return next(page for page in self.window.findChildren(TabPage) if page.isVisible())
 
     def click_cell(self, grid, line, place, held=PLAIN):
         index = grid.model().index(line, place)

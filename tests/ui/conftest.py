@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QDialog
 
-from knn_desktop.ui import theme
+from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window
 from tests.ui.clerk import TREES, Clerk
 from tests.ui.user import User

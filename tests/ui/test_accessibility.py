@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui.canvas.canvas import Canvas
-from knn_desktop.ui.focus import FocusRing
+from knn_desktop.ui.widgets.focus import FocusRing
 from tests.ui.clerk import TREES
 
 COMPOUND = (QComboBox, QAbstractSpinBox, QAbstractItemView, QLineEdit, QTabBar)
@@ -197,7 +197,7 @@ def test_f6_goes_round_the_panes_and_rings_what_shows_no_focus_itself(clerk):
         reached.append(window.focusWidget())
     assert reached == [
         tab.view,
-        window.right.settings.metric_choice,
+        window.right.settings.fields["metric"],
         window.left.classes.list,
         clerk.canvas,
     ]
@@ -220,7 +220,7 @@ def test_the_box_for_k_leaves_the_windows_shortcuts_alone(clerk):
 
 
 def test_a_letter_picks_from_a_list_only_if_the_keyboard_went_there(clerk):
-    metric = clerk.window.right.settings.metric_choice
+    metric = clerk.window.right.settings.fields["metric"]
     metric.setFocus(Qt.FocusReason.MouseFocusReason)
     clerk.press("E")
     assert clerk.document.tool == "erase"

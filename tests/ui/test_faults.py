@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from knn_desktop.app import catch_faults, log_path
-from knn_desktop.document import rows
+from knn_desktop.document.edits import rows
 
 
 @pytest.mark.qt_no_exception_capture

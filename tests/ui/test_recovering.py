@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QMessageBox
 from knn_desktop import read_table
 from knn_desktop.document import recovery
 from knn_desktop.document.first_projects import fish_project
-from knn_desktop.document.recovery import Slot, abandoned_slots, recovery_folder
+from knn_desktop.document.recovery import RecoverySlot, abandoned_slots, recovery_folder
 from knn_desktop.engine.column import Column
 from knn_desktop.engine.errors import unwatched
-from knn_desktop.files.project_file import write_project
-from tests.ui.test_teaching import guide_of, pick
+from knn_desktop.files.projects.archive import write_project
+from tests.ui.teaching.test_teaching import guide_of, pick
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def answer(user, label):
 
 
 def leave_behind(name):
-    slot = Slot(recovery_folder() / name)
+    slot = RecoverySlot(recovery_folder() / name)
     slot.write(fish_project(), name, unwatched)
     slot.release()
     return slot

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton
 
 from knn_desktop import Settings, read_table
-from knn_desktop.files import project_file
-from knn_desktop.files.reading import read
-from knn_desktop.ui import theme
+from knn_desktop.files.projects import archive
+from knn_desktop.files.tables.read import read
 from knn_desktop.ui.recent_files import RecentMenu
+from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window
 
 Button = QMessageBox.StandardButton
@@ -104,8 +104,8 @@ def test_a_full_disk_leaves_the_old_file_and_the_window_open(user, saved, monkey
 
 
 def test_an_edit_made_during_a_save_is_still_unsaved(user, saved, monkeypatch):
-    go_on, write = threading.Event(), project_file.write_project
-    monkeypatch.setattr(project_file, "write_project", lambda *words: go_on.wait(20) and write(*words))
+    go_on, write = threading.Event(), archive.write_project
+    monkeypatch.setattr(archive, "write_project", lambda *words: go_on.wait(20) and write(*words))
     user.click((30, 70))
     user.press("Ctrl+S")
     user.click((30, 75))
@@ -115,7 +115,7 @@ def test_an_edit_made_during_a_save_is_still_unsaved(user, saved, monkeypatch):
 
 
 def test_save_asks_before_replacing_what_another_window_saved(user, saved):
-    project_file.write_project(replace(user.document.project, settings=Settings(k=33)), saved)
+    archive.write_project(replace(user.document.project, settings=Settings(k=33)), saved)
     user.click((30, 70))
     user.press("Ctrl+S")
     user.answer(Button.Cancel)

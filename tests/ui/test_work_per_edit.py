@@ -5,12 +5,12 @@ import threading
 import numpy as np
 
 from knn_desktop import Dataset
-from knn_desktop.document.settings import add_panel
+from knn_desktop.document.edits.settings import add_panel
 from knn_desktop.engine.plane import Axes
-from knn_desktop.figures import overlays
+from knn_desktop.figures import layers
 from knn_desktop.figures.scene import Scene, panel_project
 from knn_desktop.project import Project
-from knn_desktop.ui.panels.layers import show_layer
+from knn_desktop.ui.panels.sidebars import show_layer
 
 
 def project(count, has_classes=True):
@@ -36,8 +36,8 @@ def test_resampling_a_large_table_is_a_job_that_can_be_canceled(user, monkeypatc
         while not threading.Event().wait(0.002):
             progress(0)
 
-    user.open(project(overlays.QUICK_ROWS + 1))
-    monkeypatch.setattr(overlays, "exact_map", endless)
+    user.open(project(layers.QUICK_ROWS + 1))
+    monkeypatch.setattr(layers, "exact_map", endless)
     show_layer(user.document, "resamples", True)
     user.qtbot.waitUntil(lambda: user.window.status.job_title.text() == "Resampling…")
     user.click_on(user.window.status.cancel)
@@ -46,7 +46,7 @@ def test_resampling_a_large_table_is_a_job_that_can_be_canceled(user, monkeypatc
 
 
 def test_slow_layers_reach_the_canvas_and_every_panel(user, monkeypatch):
-    monkeypatch.setattr(overlays, "QUICK_ROWS", 0)
+    monkeypatch.setattr(layers, "QUICK_ROWS", 0)
     user.open(project(60))
     add_panel(user.document)
     for name in ("resamples", "mistakes"):

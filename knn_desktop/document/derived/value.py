@@ -92,8 +92,8 @@ class Derived(QObject, Generic[Value]):
             refused=self._refused or partial(self._set, inputs, None),
             canceled=self._follow_cancel,
             title=title,
-            patience=wait,
-            yields=preemptible,
+            wait=wait,
+            preemptible=preemptible,
         )
         if not self._is_visible:
             return True

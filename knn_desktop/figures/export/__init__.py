@@ -9,7 +9,7 @@ from typing import NamedTuple
 from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.wording import all_quoted
+from knn_desktop.wording import all_quoted
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -11,15 +11,15 @@ from matplotlib.lines import Line2D
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts import LEFT_OUT, TRAINING, Chart
+from knn_desktop.figures.charts.heat_map import HeatMap
 from knn_desktop.figures.colors import channels, packed
 from knn_desktop.figures.export.grayscale import LUMA, PrintColors, tinted
 from knn_desktop.figures.export.legend import add_legend
 from knn_desktop.figures.export.marks import DRAWING_ORDER, add_image, draw, line_of
 from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, SMALL, FigurePage, Painter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y, set_x_ticks, set_y_ticks
-from knn_desktop.figures.heat_map import HeatMap
-from knn_desktop.figures.score_tables import copies_remark, scored_rows
 
 GRAY_STROKES = ("#9a9a9a", INK, "#5e5e5e")
 SHARP_SIDE = 500

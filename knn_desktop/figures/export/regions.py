@@ -22,7 +22,7 @@ from knn_desktop.figures.drawing import MOST_SYMBOLS
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors, tinted
 from knn_desktop.figures.export.marks import MAP_ORDER, add_image
 from knn_desktop.figures.export.page import FAINT_INK, INK, PAPER, FigurePage
-from knn_desktop.figures.map_layer import BORDER_TINT, CELL_TINT, CONTOURS, MapLayer, edges
+from knn_desktop.figures.layers.map import BORDER_TINT, CELL_TINT, CONTOURS, MapLayer, edges
 from knn_desktop.project import View
 
 PRINT_DPI = 300

@@ -11,6 +11,7 @@ from knn_desktop.engine.errors import Progress, stage
 from knn_desktop.engine.labels import as_number
 from knn_desktop.engine.sampling import SCORED_ROWS
 from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.captions import plane_scores
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.fonts import wrapped
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors
@@ -20,9 +21,8 @@ from knn_desktop.figures.export.page import SMALL, FigurePage, Painter
 from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
 from knn_desktop.figures.scene import Comparison, Scene
-from knn_desktop.figures.scores import plane_scores
-from knn_desktop.files.wording import counted
 from knn_desktop.project import PANEL_NAMES
+from knn_desktop.wording import counted
 
 CURVE_SAMPLES = 2000
 

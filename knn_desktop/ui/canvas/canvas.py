@@ -13,20 +13,19 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from knn_desktop.document.analysis import Analysis
+from knn_desktop.document.derived.analysis import Analysis
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
-from knn_desktop.figures.export.framing import framed
-from knn_desktop.figures.probe_marks import rings
-from knn_desktop.figures.scene import Scene
-from knn_desktop.figures.staging import Staging
-from knn_desktop.ui import theme
-from knn_desktop.ui.canvas import tools
+from knn_desktop.figures.layers.probe import rings
+from knn_desktop.figures.presentation import PresentationStyle
+from knn_desktop.figures.scene import Scene, framed
+from knn_desktop.ui.canvas import gestures
+from knn_desktop.ui.canvas.keyboard import CANVAS_KEYS, handle_key
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
-from knn_desktop.ui.canvas.steering import CANVAS_KEYS, handle_key
+from knn_desktop.ui.widgets import theme
 
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
@@ -38,11 +37,11 @@ class Canvas(SceneView):
     pointed = Signal(str)
     """Where the pointer is, in words; empty when it is elsewhere."""
 
-    def __init__(self, document: Document, lane: str = "map", analysis: Analysis | None = None) -> None:
-        super().__init__(document.jobs, lane)
-        self._staging = Staging()
+    def __init__(self, document: Document, key: str = "map", analysis: Analysis | None = None) -> None:
+        super().__init__(document.jobs, key)
+        self._staging = PresentationStyle()
         self._document, self._analysis = document, analysis or document.analysis
-        self._gesture: tools.Gesture | None = None
+        self._gesture: gestures.Gesture | None = None
         self._button = Button.NoButton
         self._pointer: Pointer | None = None
         self._feedback: Drawing = ()
@@ -80,7 +79,7 @@ class Canvas(SceneView):
             left, top = (pointer.left, pointer.top) if pointer else (frame.width / 2, frame.height / 2)
             self._document.show(view=frame.zoomed(factor, left, top))
 
-    def stage(self, staging: Staging) -> None:
+    def stage(self, staging: PresentationStyle) -> None:
         self._staging = staging
         self._follow()
 
@@ -101,7 +100,7 @@ class Canvas(SceneView):
     def _draw_overlay(self) -> None:
         lit = self._rings(self._document.highlight, Symbol("circle", theme.current().accent, 3, opacity=0.4))
         brush: Drawing = ()
-        if self._pointer is not None and tools.TOOLS[self._document.tool].is_brush:
+        if self._pointer is not None and gestures.TOOLS[self._document.tool].is_brush:
             x, y = np.array([self._pointer.at]).T
             brush = (Marks.alike(x, y, BRUSH),)
         self.overlay = (*self._selected, *lit, *brush, *self._feedback)
@@ -126,13 +125,13 @@ class Canvas(SceneView):
         press, document = self._pointer_at(event), self._document
         if press is None or self._gesture is not None or not self._is_inside(event):
             return
-        self._button, self._pointer, tool = event.button(), press, tools.TOOLS[document.tool]
+        self._button, self._pointer, tool = event.button(), press, gestures.TOOLS[document.tool]
         if self._button == Button.RightButton:
-            self._gesture = tools.remove_or_pan(document, press)
+            self._gesture = gestures.remove_or_pan(document, press)
         elif self._button != Button.LeftButton or self._space_is_down:
-            self._gesture = tools.pan(document, press)
+            self._gesture = gestures.pan(document, press)
         elif self._grabs_probe(press):
-            self._gesture = tools.drag_probe(document, press)
+            self._gesture = gestures.drag_probe(document, press)
         else:
             self._gesture = tool.press(document, press)
             if tool.is_brush:
@@ -174,7 +173,9 @@ class Canvas(SceneView):
 
     def _grabs_probe(self, pointer: Pointer) -> bool:
         project = self._document.project
-        can_grab = project.pinned and project.layers.probe and not tools.TOOLS[self._document.tool].is_brush
+        can_grab = (
+            project.pinned and project.layers.probe and not gestures.TOOLS[self._document.tool].is_brush
+        )
         return can_grab and pointer.is_on(project.probe)
 
     def _point(self, pointer: Pointer | None) -> None:

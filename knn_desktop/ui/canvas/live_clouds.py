@@ -14,12 +14,11 @@ from PySide6.QtGui import QImage, QPainter
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
-from knn_desktop.figures.cloud import cloud_image
-from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks
-from knn_desktop.ui.canvas.painting import Frame, as_image, in_view, paint_drawing, paint_image
-from knn_desktop.ui.theme import Theme
+from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks, cloud_image
+from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, in_view, paint_drawing, paint_image
+from knn_desktop.ui.widgets.theme import Theme
 
-PATIENCE = 0.003
+WAIT = 0.003
 MOST_LINE_POINTS = 10_000
 """Lines of one style with more points than this do not fit in a frame."""
 
@@ -28,7 +27,7 @@ MOST_LINE_POINTS = 10_000
 class CloudRequest:
     parts: Drawing
     """One Marks, or many Lines."""
-    frame: Frame
+    frame: ScreenFrame
     theme: Theme
 
 
@@ -73,9 +72,9 @@ def _rasterize_lines(request: CloudRequest, progress: Progress) -> QImage:
 class LiveClouds(QObject):
     changed = Signal()
 
-    def __init__(self, jobs: Jobs, lane: str, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, key: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs, self._lane = jobs, lane
+        self._jobs, self._key = jobs, key
         self._runs: list[tuple[str, Drawing]] = []
         self._clouds: dict[str, Derived[Cloud]] = {}
         self._is_asking = False
@@ -84,13 +83,13 @@ class LiveClouds(QObject):
         self._runs = []
         self._want({})
 
-    def ask(self, drawing: Drawing, frame: Frame, theme: Theme) -> None:
+    def ask(self, drawing: Drawing, frame: ScreenFrame, theme: Theme) -> None:
         """Starts a job for each cloud that has changed. Called just before painting."""
         self._runs, self._is_asking = list(_named_runs(drawing)), True
         self._want({name: CloudRequest(parts, frame, theme) for name, parts in self._runs if name})
         self._is_asking = False
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+    def paint(self, painter: QPainter, frame: ScreenFrame, theme: Theme) -> None:
         """Paints the whole drawing, with the latest image of each cloud."""
         for name, parts in self._runs:
             if not name:
@@ -107,10 +106,8 @@ class LiveClouds(QObject):
             self._clouds[name].clear()
         for name, request in requests.items():
             if name not in self._clouds:
-                self._clouds[name] = Derived(self._jobs, f"{self._lane} {name}", self._announce)
-            self._clouds[name].request(
-                request, partial(render_cloud, request), wait=PATIENCE, preemptible=False
-            )
+                self._clouds[name] = Derived(self._jobs, f"{self._key} {name}", self._announce)
+            self._clouds[name].request(request, partial(render_cloud, request), wait=WAIT, preemptible=False)
 
     def _announce(self) -> None:
         if not self._is_asking:

@@ -14,13 +14,13 @@ from PySide6.QtGui import QImage, QPainter
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.errors import Progress
 from knn_desktop.figures.drawing import Line
-from knn_desktop.figures.map_layer import MapLayer
-from knn_desktop.ui.canvas.painting import Frame, as_image, paint_drawing, paint_image
-from knn_desktop.ui.theme import Theme
+from knn_desktop.figures.layers.map import MapLayer
+from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, paint_drawing, paint_image
+from knn_desktop.ui.widgets.theme import Theme
 
 BUDGET = 0.006
 """Seconds of a frame that a moving map may take."""
-PATIENCE = 0.04
+WAIT = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
 DEBOUNCE_MS = 70
 SLOW = 1.0
@@ -30,21 +30,21 @@ MEDIUM, COARSEST = 4, 24
 
 
 @dataclass(frozen=True)
-class Request:
+class MapRequest:
     layer: MapLayer
-    frame: Frame
+    frame: ScreenFrame
     theme: Theme
 
 
 @dataclass(frozen=True)
-class Picture:
-    request: Request
+class RenderedMap:
+    request: MapRequest
     coarseness: float
     content: QImage | Line
     seconds: float
 
 
-def render(request: Request, coarseness: float, progress: Progress) -> Picture:
+def render(request: MapRequest, coarseness: float, progress: Progress) -> RenderedMap:
     start = time.perf_counter()
     layer, grid = request.layer, request.frame.grid(coarseness)
     if layer.is_curve:
@@ -52,12 +52,12 @@ def render(request: Request, coarseness: float, progress: Progress) -> Picture:
     else:
         pixels = layer.image(grid, request.theme.paper, request.theme.ink, progress)
         content = as_image(pixels, QImage.Format.Format_RGB32).flipped()
-    return Picture(request, coarseness, content, time.perf_counter() - start)
+    return RenderedMap(request, coarseness, content, time.perf_counter() - start)
 
 
-def render_coarse(request: Request, coarseness: float, progress: Progress) -> Picture:
+def render_coarse(request: MapRequest, coarseness: float, progress: Progress) -> RenderedMap:
     """Renders a coarse map, or the coarsest if a change has made this one too slow."""
-    deadline = time.perf_counter() + PATIENCE
+    deadline = time.perf_counter() + WAIT
 
     def check_deadline(fraction: float) -> None:
         progress(fraction)
@@ -73,11 +73,11 @@ def render_coarse(request: Request, coarseness: float, progress: Progress) -> Pi
 class LiveMap(QObject):
     changed = Signal()
 
-    def __init__(self, jobs: Jobs, lane: str, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, key: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs, self._exact_lane, self._coarse_lane = jobs, f"{lane} exact", f"{lane} coarse"
-        self._wanted: Request | None = None
-        self.picture: Picture | None = None
+        self._jobs, self._exact_key, self._coarse_key = jobs, f"{key} exact", f"{key} coarse"
+        self._wanted: MapRequest | None = None
+        self.picture: RenderedMap | None = None
         self._coarseness = 3.0
         self._exact_seconds = 0.0
         self._is_asking = False
@@ -93,27 +93,27 @@ class LiveMap(QObject):
     def forget(self) -> None:
         """Drops a map of other data or axes, which must not stand in for the next."""
         self._wanted = self.picture = None
-        for lane in (self._exact_lane, self._coarse_lane):
-            self._jobs.cancel(lane)
+        for key in (self._exact_key, self._coarse_key):
+            self._jobs.cancel(key)
 
-    def ask(self, request: Request, in_motion: bool) -> None:
+    def ask(self, request: MapRequest, in_motion: bool) -> None:
         """Starts the jobs for a new map. Called just before painting, so a burst of changes costs one map."""
         if request == self._wanted:
             return
         self._wanted, self._is_asking = request, True
-        self._jobs.cancel(self._exact_lane)
-        allowance = BUDGET if in_motion or self._debounce.isActive() else PATIENCE
+        self._jobs.cancel(self._exact_key)
+        allowance = BUDGET if in_motion or self._debounce.isActive() else WAIT
         if tries_exact := self._exact_seconds < allowance:
-            self._refine(PATIENCE)
+            self._refine(WAIT)
         if not self.is_exact:
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
             work = partial(render_coarse, request, self._coarseness)
-            self._jobs.start(self._coarse_lane, work, self._take_coarse, patience=BUDGET, yields=False)
+            self._jobs.start(self._coarse_key, work, self._take_coarse, wait=BUDGET, preemptible=False)
         self._debounce.start()
         self._is_asking = False
 
-    def paint(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+    def paint(self, painter: QPainter, frame: ScreenFrame, theme: Theme) -> None:
         """Paints the latest map, wherever its view now lies."""
         if self.picture is None:
             return
@@ -123,35 +123,33 @@ class LiveMap(QObject):
         else:
             paint_image(painter, content, drawn, frame)
 
-    def _refine(self, patience: float = 0.0) -> None:
+    def _refine(self, wait: float = 0.0) -> None:
         """Starts the exact map. A slow one waits for the coarse map, and follows one of medium resolution."""
         request, shown = self._wanted, self.picture
         if request is None or self.is_exact:
             return
-        if not patience and self._jobs.is_busy(self._coarse_lane):
+        if not wait and self._jobs.is_busy(self._coarse_key):
             self._debounce.start()
             return
         is_far = self._exact_seconds > SLOW and shown is not None and shown.coarseness > 2 * MEDIUM
         work = partial(render, request, MEDIUM if is_far else 1)
-        self._jobs.start(
-            self._exact_lane, work, self._take_refined, title="Drawing the map", patience=patience
-        )
+        self._jobs.start(self._exact_key, work, self._take_refined, title="Drawing the map", wait=wait)
 
-    def _take_refined(self, picture: Picture) -> None:
+    def _take_refined(self, picture: RenderedMap) -> None:
         self._show(picture)
         if picture.coarseness == 1:
             self._exact_seconds = picture.seconds
         else:
             self._refine()
 
-    def _take_coarse(self, picture: Picture) -> None:
+    def _take_coarse(self, picture: RenderedMap) -> None:
         # The coarser a map, the more time it is allowed: no coarseness removes the fixed cost.
         factor = math.sqrt(picture.seconds / BUDGET * MEDIUM / max(picture.coarseness, 2))
         if not 0.85 < factor < 1.1:
             self._coarseness = min(max(picture.coarseness * factor, 1.5), COARSEST)
         self._show(picture)
 
-    def _show(self, picture: Picture) -> None:
+    def _show(self, picture: RenderedMap) -> None:
         if self._wanted is not None and not self.is_exact:
             self.picture = picture
             if not self._is_asking:

@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.plane import Plane
-from knn_desktop.ui.canvas.painting import Frame
+from knn_desktop.ui.widgets.painting import ScreenFrame
 
 GRAB_RADIUS = 8
 BRUSH_RADIUS = 26
@@ -20,7 +20,7 @@ DRAG_START = 4
 class Pointer:
     left: float
     top: float
-    frame: Frame
+    frame: ScreenFrame
     plane: Plane
     extends: bool = False
     """Whether Shift is down."""

@@ -12,11 +12,11 @@ from knn_desktop.document.jobs import Jobs
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.scene import Scene
-from knn_desktop.ui import theme
 from knn_desktop.ui.canvas.live_clouds import LiveClouds
-from knn_desktop.ui.canvas.live_map import LiveMap, Request
-from knn_desktop.ui.canvas.painting import Frame
-from knn_desktop.ui.theme import Theme
+from knn_desktop.ui.canvas.live_map import LiveMap, MapRequest
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.painting import ScreenFrame
+from knn_desktop.ui.widgets.theme import Theme
 
 
 class Ruler(pg.AxisItem):
@@ -87,7 +87,7 @@ class PlotArea(pg.GraphicsWidget):
 
 
 class SceneView(pg.GraphicsLayoutWidget):
-    def __init__(self, jobs: Jobs, lane: str = "map") -> None:
+    def __init__(self, jobs: Jobs, key: str = "map") -> None:
         super().__init__()
         self.picture: Scene | None = None
         self.overlay: Drawing = ()
@@ -95,8 +95,8 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.notice = ""
         """Written in the middle."""
         self.in_motion = False
-        self.live_map = LiveMap(jobs, lane, self)
-        self._clouds = LiveClouds(jobs, lane, self)
+        self.live_map = LiveMap(jobs, key, self)
+        self._clouds = LiveClouds(jobs, key, self)
         for layer in (self.live_map, self._clouds):
             layer.changed.connect(self.viewport().update)
         self.area: QGraphicsWidget = PlotArea(self._paint)
@@ -110,11 +110,11 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.setBackground(theme.current().paper)
 
     @property
-    def frame(self) -> Frame | None:
+    def frame(self) -> ScreenFrame | None:
         if self.picture is None:
             return None
         width, height = max(self.area.size().width(), 1), max(self.area.size().height(), 1)
-        return Frame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
+        return ScreenFrame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
 
     def to_area(self, position: QPointF) -> QPointF:
         """Converts a position from the widget's coordinates to the plot's."""
@@ -164,7 +164,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         if scene is not None and frame is not None:
             self._clouds.ask((*scene.under, *scene.rows, *scene.over, *self.overlay), frame, colors)
             if scene.map is not None:
-                self.live_map.ask(Request(scene.map, frame, colors), self.in_motion)
+                self.live_map.ask(MapRequest(scene.map, frame, colors), self.in_motion)
         super().paintEvent(event)
 
     def _paint(self, painter: QPainter) -> None:

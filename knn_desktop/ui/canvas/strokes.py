@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from knn_desktop.document import rows
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.document.edits import SetCells
+from knn_desktop.document.edits import rows
+from knn_desktop.document.history import SetCells
 from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer

@@ -1,1 +1,1 @@
-"""The panels around the canvas, one to a file."""
+"""The sidebars and bars around the canvas."""

@@ -9,15 +9,15 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits import SetFields
-from knn_desktop.document.settings import choose_best
+from knn_desktop.document.edits.settings import choose_best
+from knn_desktop.document.history import SetFields
 from knn_desktop.engine import limits, regression
 from knn_desktop.engine.learning.process import run_apart
 from knn_desktop.engine.settings import Settings
 from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.options import SETTING_OPTIONS
-from knn_desktop.ui.controls import Choice, NumberBox, NumberSlider, check_box, small_button
-from knn_desktop.ui.labels import buddy_label
+from knn_desktop.ui.widgets.controls import Choice, NumberBox, NumberSlider, check_box, small_button
+from knn_desktop.ui.widgets.labels import buddy_label
 
 NET = "net"
 DEGREES = {
@@ -113,9 +113,6 @@ class SettingsPanel(QWidget):
         self.fit_choice = FitChoice(document)
         numbers = {"p": self.p, "k": self.k, "width": self.kernel_width, "degree": self.fit_choice}
         self.fields = {name: numbers.get(name) or self._control(name) for name in LABELS | SETTING_OPTIONS}
-        self.metric_choice, self.weighting_choice = self.fields["metric"], self.fields["weighting"]
-        self.scaling_choice, self.one_hot = self.fields["scaling"], self.fields["one_hot"]
-        self.balance, self.copies_together = self.fields["balance"], self.fields["copies_together"]
 
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -129,7 +126,7 @@ class SettingsPanel(QWidget):
 
         document.analysis.scores_changed.connect(self._show_those_that_apply)
         document.settings_changed.connect(self._refresh)
-        document.analysis.subject_changed.connect(self._refresh)
+        document.analysis.fit_changed.connect(self._refresh)
         self._refresh()
 
     def _slider(self, name: str, least: float, most: float, decimals: int) -> NumberSlider:
@@ -184,7 +181,7 @@ class SettingsPanel(QWidget):
     def _show_those_that_apply(self) -> None:
         analysis, settings = self._document.analysis, self._document.project.settings
         # A learned space counts only while the model uses it.
-        in_use = analysis.subject.plane.whole.settings.learned_space if analysis.subject else None
+        in_use = analysis.fitted.plane.whole.settings.learned_space if analysis.fitted else None
         if in_use is not settings.learned_space:
             settings = replace(settings, learned_space=in_use)
         for name, field in self.fields.items():
@@ -205,10 +202,10 @@ class SettingsPanel(QWidget):
         return settings.width
 
     def _typical_distance(self) -> float:
-        subject = self._document.analysis.subject
-        if subject is None:
+        fitted = self._document.analysis.fitted
+        if fitted is None:
             return 1.0
-        space = subject.plane.whole.search_space
+        space = fitted.plane.whole.search_space
         some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
         mean = space.distances(some.as_rows(), some).mean() if len(some) else 0
         return float(f"{mean:.1g}") or 1.0

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.explanation import Explanation
-from knn_desktop.figures.row_marks import MOST_NAMED
-from knn_desktop.figures.scene import Subject
-from knn_desktop.figures.vote_words import vote_remark, vote_sentence
-from knn_desktop.ui import theme
-from knn_desktop.ui.canvas.painting import symbol_pixmap
-from knn_desktop.ui.controls import check_box
-from knn_desktop.ui.labels import OneLine, Paragraph, describe
-from knn_desktop.ui.panels.layouts import hbox, vbox
+from knn_desktop.figures.layers.rows import MOST_NAMED
+from knn_desktop.figures.scene import FittedProject
+from knn_desktop.reports.sentences import vote_remark, vote_sentence
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import check_box
+from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.painting import symbol_pixmap
 
 ROW, TARGET, DISTANCE, VOTE = range(4)
 PAGE = 30
@@ -29,7 +29,7 @@ class NeighborList(QTableView):
         super().__init__()
         self._document = document
         self._vote = Explanation()
-        self._subject: Subject | None = None
+        self._fitted: FittedProject | None = None
         self.lines = QStandardItemModel(0, 4, self)
         self.lines.setHorizontalHeaderLabels(["row", "class", "distance", "vote"])
         self.setModel(self.lines)
@@ -51,18 +51,18 @@ class NeighborList(QTableView):
         self.selectionModel().currentRowChanged.connect(self._light)
         self.verticalScrollBar().valueChanged.connect(self._fill_more)
 
-    def show_vote(self, vote: Explanation, subject: Subject | None) -> None:
-        self._vote, self._subject = vote, subject
+    def show_vote(self, vote: Explanation, fitted: FittedProject | None) -> None:
+        self._vote, self._fitted = vote, fitted
         self.selectionModel().clear()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        if subject is not None:
-            data = subject.plane.whole.data
+        if fitted is not None:
+            data = fitted.plane.whole.data
             heading = "value" if data.has_values else "class" if data.has_classes else ""
             self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
         # A number cut short could lose its exponent.
-        lines = range(self.lines.rowCount() if subject else 0)
-        widest_row = str(max(len(subject.plane.x) if subject else 0, 100))
+        lines = range(self.lines.rowCount() if fitted else 0)
+        widest_row = str(max(len(fitted.plane.x) if fitted else 0, 100))
         for col, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
             texts = usual, max((self._cell(line, col).text() for line in lines), key=len, default="")
             self.setColumnWidth(col, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
@@ -72,12 +72,12 @@ class NeighborList(QTableView):
             self._fill(self.lines.rowCount(), self.lines.rowCount() + PAGE)
 
     def _fill(self, start: int, stop: int) -> None:
-        vote, subject = self._vote, self._subject
+        vote, fitted = self._vote, self._fitted
         stop = min(stop, len(vote))
         self.lines.setRowCount(stop)
-        if subject is None:
+        if fitted is None:
             return
-        data, palette = subject.plane.whole.data, subject.palette
+        data, palette = fitted.plane.whole.data, fitted.palette
         target = data.target_column
         for line in range(start, stop):
             row = int(vote.rows[line])
@@ -98,11 +98,11 @@ class NeighborList(QTableView):
         return cell
 
     def _light(self, index: QModelIndex) -> None:
-        if self._subject is not None and 0 <= index.row() < len(self._vote):
-            self._document.light_up(self._subject.plane.whole.data.ids[self._vote.rows[[index.row()]]])
+        if self._fitted is not None and 0 <= index.row() < len(self._vote):
+            self._document.set_highlight(self._fitted.plane.whole.data.ids[self._vote.rows[[index.row()]]])
 
     def _unlight(self) -> None:
-        self._document.light_up(NO_ROWS)
+        self._document.set_highlight(NO_ROWS)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._unlight()
@@ -113,7 +113,7 @@ class NeighborList(QTableView):
         super().focusOutEvent(event)
 
 
-class Bars(QWidget):
+class VoteBars(QWidget):
     """Each class's share of the vote. Its height stays, so that the list under it does not jump."""
 
     def __init__(self) -> None:
@@ -151,7 +151,7 @@ class VotePanel(QWidget):
         self._document = document
         self.title, self.sentence, self.remark = OneLine(bold=True), Paragraph(2), Paragraph(2, muted=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
-        self.bars, self.neighbors = Bars(), NeighborList(document)
+        self.bars, self.neighbors = VoteBars(), NeighborList(document)
         top = hbox((self.title, 1), self.pinned)
         vbox(top, self.sentence, self.bars, self.remark, (self.neighbors, 1), parent=self, spacing=4)
         self.pinned.clicked.connect(lambda on: pin_probe(document, on))
@@ -166,15 +166,15 @@ class VotePanel(QWidget):
 
     def _refresh(self) -> None:
         analysis = self._document.analysis
-        subject, case = analysis.voted_subject, analysis.case
+        fitted, case = analysis.fitted_for_vote, analysis.case
         vote = (case.vote if case else analysis.vote) or Explanation()
-        self.neighbors.show_vote(vote, subject)
-        if subject is None:
+        self.neighbors.show_vote(vote, fitted)
+        if fitted is None:
             self.sentence.setText("")
             self.remark.setText("")
             self.bars.show_shares([], len(self.bars.shares))
             return
-        plane, whole = subject.plane, sum(vote.totals.values())
+        plane, whole = fitted.plane, sum(vote.totals.values())
         model = plane.whole if case else plane.model
         self.pinned.setVisible(plane.has_map)
         if case:
@@ -194,7 +194,7 @@ class VotePanel(QWidget):
                 f"{'Point at the canvas' if plane.has_map else 'Click a row'} to see the vote."
             )
         self.remark.setText(vote_remark(vote, model) if len(vote) else "")
-        shares = [(name, subject.styles[name].color, total / whole) for name, total in vote.totals.items()]
+        shares = [(name, fitted.styles[name].color, total / whole) for name, total in vote.totals.items()]
         self.bars.show_shares(shares, len(model.classes))
 
 

@@ -8,18 +8,18 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.settings import choose_panel, remove_panel
+from knn_desktop.document.edits.settings import choose_panel, remove_panel
 from knn_desktop.engine.explanation import Explanation
 from knn_desktop.engine.plane import Plane
 from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.captions import PlaneScores
+from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Comparison, contrasted
-from knn_desktop.figures.scores import PlaneScores
-from knn_desktop.figures.staging import Staging
-from knn_desktop.figures.vote_words import vote_answer
 from knn_desktop.project import PANEL_NAMES
+from knn_desktop.reports.sentences import vote_answer
 from knn_desktop.ui.canvas.canvas import Canvas
-from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import OneLine, describe, dim
+from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.labels import OneLine, describe, dim
 
 SMALLEST_PANEL = QSize(150, 90)
 AROUND_PLOT = QSize(80, 90)
@@ -64,7 +64,7 @@ class ComparePanels(QWidget):
         self.headers: list[PanelHeader] = []
         self._others: list[Canvas] = []
         self._radios = QButtonGroup(self)
-        self._staging, self._arrangement = Staging(), (1, 0, 1)
+        self._staging, self._arrangement = PresentationStyle(), (1, 0, 1)
         self._decided_for, self._is_stacked = 1, False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -72,7 +72,7 @@ class ComparePanels(QWidget):
         self._grid.addWidget(canvas, 1, 0)
         document.changed.connect(self._arrange)
         document.changed.connect(self._label)
-        document.analysis.subject_changed.connect(self._follow_subject)
+        document.analysis.fit_changed.connect(self._follow_fit)
         for each in (document.analysis, *document.compared):
             for signal in (each.vote_changed, each.scores_changed):
                 signal.connect(self._label)
@@ -83,7 +83,7 @@ class ComparePanels(QWidget):
         count, own, _ = self._arrangement
         return [*self._others[:own], self._canvas, *self._others[own : count - 1]]
 
-    def stage(self, staging: Staging) -> None:
+    def stage(self, staging: PresentationStyle) -> None:
         self._staging = staging
         if len(self.canvases) > 1:
             staging = replace(staging, magnification=staging.magnification * PANEL_MARKS)
@@ -98,17 +98,17 @@ class ComparePanels(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
 
-    def _follow_subject(self) -> None:
-        if self._document.analysis.subject is None:  # as when another document is opened
+    def _follow_fit(self) -> None:
+        if self._document.analysis.fitted is None:  # as when another document is opened
             self._decided_for = 1
         self._arrange()
 
     def _arrange(self) -> None:
-        project, grid, subject = self._document.project, self._grid, self._document.analysis.subject
+        project, grid, fitted = self._document.project, self._grid, self._document.analysis.fitted
         count = len(project.panels)
         # Decided once, so that an edit never rearranges the panels.
-        if subject is not None and count != self._decided_for:
-            self._decided_for, self._is_stacked = count, _stack_better(subject.plane, count)
+        if fitted is not None and count != self._decided_for:
+            self._decided_for, self._is_stacked = count, _stack_better(fitted.plane, count)
         columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, self.size())
         if (count, project.panel, columns) == self._arrangement:
             return

@@ -14,22 +14,22 @@ from knn_desktop.examples.example_file import (
     EXAMPLES,
     SAMPLES,
     Example,
-    Page,
+    ExamplePage,
     page_project,
     read_example,
     shipped,
 )
-from knn_desktop.figures.experiments import EXPERIMENTS
 from knn_desktop.project import Project
-from knn_desktop.ui.canvas.tools import TOOLS
-from knn_desktop.ui.controls import action
+from knn_desktop.reports.experiments import EXPERIMENTS
+from knn_desktop.ui.canvas.gestures import TOOLS
+from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.files import Files
-from knn_desktop.ui.focus import finish_typing
-from knn_desktop.ui.labels import plain_caption
-from knn_desktop.ui.panels.drawer import Drawer
-from knn_desktop.ui.panels.left_side import LeftSide
-from knn_desktop.ui.questions import ask_for_path
+from knn_desktop.ui.panels.sidebars import LeftSide
+from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.guide import Guide
+from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.focus import finish_typing
+from knn_desktop.ui.widgets.labels import plain_caption
 
 GUIDE_WIDTH = 330
 
@@ -146,7 +146,7 @@ class Examples(QObject):
             self._set_up(example.pages[number])
         self._canvas.setFocus()
 
-    def _set_up(self, page: Page) -> None:
+    def _set_up(self, page: ExamplePage) -> None:
         drawer = self._drawer
         steps: list[tuple[str, list[str], Callable[[str], object]]] = [
             ("tool", list(TOOLS), lambda tool: self._document.set_brush(tool=tool)),

@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
-from knn_desktop.document.spoiling import set_noise_attributes
+from knn_desktop.document.edits.add_noise import set_noise_attributes
 from knn_desktop.engine.synthetic import noise
 from knn_desktop.figures.charts import Chart
-from knn_desktop.figures.experiments import EXPERIMENTS, Result
 from knn_desktop.figures.export import Captioned
-from knn_desktop.ui.controls import Choice, NumberSlider
-from knn_desktop.ui.labels import OneLine
-from knn_desktop.ui.panels.evaluation.chart_view import ChartView
-from knn_desktop.ui.panels.evaluation.text_table import TextTable
-from knn_desktop.ui.panels.layouts import hbox, vbox
+from knn_desktop.reports.experiments import EXPERIMENTS, ExperimentResult
+from knn_desktop.ui.widgets.chart_view import ChartView
+from knn_desktop.ui.widgets.controls import Choice, NumberSlider
+from knn_desktop.ui.widgets.labels import OneLine
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.table_view import TextTable
 
 DELAY_MS = 60
 NOISE_STOPS = (*range(10), *range(10, 50, 5), *range(50, 101, 10), 150, 200)
@@ -39,10 +39,10 @@ class ExperimentsTab(QWidget):
         top = hbox(self.choice, (self.noise, 1), (self.note, 1))
         vbox(top, (self._results, 1), parent=self, margins=(0, 2, 0, 0))
 
-        self._result = Derived[Result](document.jobs, "experiment", self._show, view=self)
+        self._result = Derived[ExperimentResult](document.jobs, "experiment", self._show, view=self)
         self.choice.chosen.connect(self.choose)
         self.noise.changed.connect(lambda count: set_noise_attributes(document, int(count)))
-        document.analysis.subject_changed.connect(self._follow)
+        document.analysis.fit_changed.connect(self._follow)
         document.hiding_changed.connect(self._follow_hiding)
         self.choose(self.choice.key)
 
@@ -64,10 +64,10 @@ class ExperimentsTab(QWidget):
             self.noise.show_value(len(noise.noise_attributes(document.data)), NOISE_STOPS)
         if experiment.is_answer and document.hides_answer:
             self._result.clear(ANSWER_HIDDEN)
-        elif document.analysis.subject is None:
+        elif document.analysis.fitted is None:
             self._result.clear(document.analysis.problem)
         else:
-            model = document.analysis.subject.plane.whole
+            model = document.analysis.fitted.plane.whole
             self._result.request(
                 model, partial(experiment.run, model), title=experiment.label, throttle_ms=DELAY_MS
             )
@@ -80,7 +80,7 @@ class ExperimentsTab(QWidget):
         self._follow()
 
     def _show(self) -> None:
-        result = self._result.value or Result(self._result.problem)
+        result = self._result.value or ExperimentResult(self._result.problem)
         content = result.content
         self.note.setText(result.note)
         self.plot.show_chart(content if isinstance(content, Chart) else None)

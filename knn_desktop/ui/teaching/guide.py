@@ -9,10 +9,10 @@ from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.examples.example_file import Example
 from knn_desktop.examples.text import FactFinder, as_html
-from knn_desktop.ui import theme
-from knn_desktop.ui.controls import flat_button
-from knn_desktop.ui.labels import OneLine, describe, heading
-from knn_desktop.ui.panels.layouts import hbox, vbox
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.labels import OneLine, describe, heading
+from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 DELAY_MS = 80
 

@@ -7,13 +7,13 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.settings import add_panel, choose_panel, stop_comparing
-from knn_desktop.figures.staging import Staging
+from knn_desktop.document.edits.settings import add_panel, choose_panel, stop_comparing
+from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.project import PANEL_NAMES
-from knn_desktop.ui.controls import action
 from knn_desktop.ui.files import Files
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
-from knn_desktop.ui.teaching.dialogs import GenerateDialog, NoiseDialog
+from knn_desktop.ui.teaching.data_dialogs import GenerateDialog, NoiseDialog
+from knn_desktop.ui.widgets.controls import action
 
 TYPE_SCALE, MARK_SCALE = 1.3, 1.5
 """In presentation mode."""
@@ -74,4 +74,4 @@ class Teaching(QObject):
     def _present(self) -> None:
         hides = self.hide_answer.isChecked()
         self._document.hide_answer(hides)
-        self._panels.stage(Staging(MARK_SCALE if self.enlarge.isChecked() else 1, hides))
+        self._panels.stage(PresentationStyle(MARK_SCALE if self.enlarge.isChecked() else 1, hides))

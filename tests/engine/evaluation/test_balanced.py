@@ -16,8 +16,8 @@ from knn_desktop.engine.learning.nested import cross_validate, learn_and_score
 from knn_desktop.engine.learning.spaces import NCA_STEPS, nca_matrix
 from knn_desktop.engine.sampling import stratified_sample
 from knn_desktop.figures.charts import curve_chart
-from knn_desktop.figures.forecast import Forecast
-from knn_desktop.figures.score_tables import baseline_row, summary_rows
+from knn_desktop.figures.layers.queries import QueryPredictions
+from knn_desktop.reports.text_tables import baseline_row, summary_rows
 from tests.engine import brute_force_scores as reference
 
 BALANCED = Settings(balance=True)
@@ -59,7 +59,7 @@ def test_balanced_accuracy_matches_scikit_learn_by_every_scheme():
         assert found.score.value == pytest.approx(balanced_accuracy_score(found.truth, found.answers))
         assert found.score.as_balanced(False).value == pytest.approx(np.mean(found.truth == found.answers))
     expected = balanced_accuracy_score(queries["target"].values, model.predict(queries))
-    assert f"balanced accuracy {expected:.1%}" in Forecast.of(model, queries).summary
+    assert f"balanced accuracy {expected:.1%}" in QueryPredictions.of(model, queries).summary
 
 
 def test_the_interval_of_balanced_accuracy_covers_the_truth_95_times_in_100():
@@ -100,7 +100,7 @@ def test_a_learned_space_heeds_the_rare_class(name):
     spaces = (learn(name, data, Settings(balance=balance)).learned_space for balance in (False, True))
     plain, balanced = (Model(data, Settings(40, balance=True, learned_space=space)) for space in spaces)
     assert plain.settings != balanced.settings
-    assert Forecast.of(balanced, queries).score.value > 0.75
+    assert QueryPredictions.of(balanced, queries).score.value > 0.75
 
 
 def test_nca_with_equal_weights_is_scikit_learns():

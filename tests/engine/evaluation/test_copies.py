@@ -12,7 +12,7 @@ from knn_desktop.engine.evaluation.score import misclassified_rows, quick_score
 from knn_desktop.engine.learning.methods import METHODS, learn
 from knn_desktop.engine.learning.nested import cross_validate, honest_score, learn_and_score
 from knn_desktop.engine.plane import Axes, Plane
-from knn_desktop.figures.scores import plane_scores
+from knn_desktop.figures.captions import plane_scores
 from tests.engine import brute_force_scores as reference
 
 

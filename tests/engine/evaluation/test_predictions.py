@@ -12,7 +12,7 @@ from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.first_axes import first_axes
 from knn_desktop.engine.learning.nested import cross_validate
 from knn_desktop.engine.plane import Axes, Plane
-from knn_desktop.figures.scores import plane_scores
+from knn_desktop.figures.captions import plane_scores
 
 RNG = np.random.default_rng(0)
 CLASSES = (RNG.random(80) < 0.3).astype(int)

@@ -8,8 +8,8 @@ import pytest
 from matplotlib import font_manager
 
 from knn_desktop.cli import main
-from knn_desktop.figures.report import paper
-from knn_desktop.figures.report.contents import Report, ReportTable
+from knn_desktop.reports import pdf
+from knn_desktop.reports.contents import Report, ReportTable
 from tests.figures.export.reading_back import exported, pixels, project_of, run
 from tests.figures.export.tiny_fonts import write_font
 
@@ -44,7 +44,7 @@ def write(tmp_path, command, name, output, *words):
 
 
 def report_of(*parts):
-    rendered = paper.render(Report("Title", "", {"Heading": list(parts)}), lambda _: None)
+    rendered = pdf.render(Report("Title", "", {"Heading": list(parts)}), lambda _: None)
     return getattr(rendered, "content", rendered)
 
 

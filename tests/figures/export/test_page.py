@@ -10,10 +10,10 @@ from PIL import Image
 from knn_desktop import Dataset, InputError
 from knn_desktop.engine.errors import Canceled
 from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.captions import plane_scores
 from knn_desktop.figures.export import FORMATS, export_figure, render_figure
 from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.figures.scene import Scene
-from knn_desktop.figures.scores import plane_scores
 from knn_desktop.project import Project
 from tests.figures.export.reading_back import (
     SMALL,

@@ -5,9 +5,9 @@ from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.evaluation.curve import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.figures.charts import curve_chart, detail_plots
+from knn_desktop.figures.charts.heat_map import HeatMap
 from knn_desktop.figures.colors import channels
 from knn_desktop.figures.export import FORMATS, Captioned
-from knn_desktop.figures.heat_map import HeatMap
 from knn_desktop.project import Project
 from tests.figures.export.reading_back import exported, fish, frame, images, pixels, project_of, texts
 

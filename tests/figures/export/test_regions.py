@@ -10,7 +10,7 @@ from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.colors import blend, channels
 from knn_desktop.figures.export import FORMATS
 from knn_desktop.figures.export.regions import TOLERANCE, corners
-from knn_desktop.figures.map_layer import REGION_TINT
+from knn_desktop.figures.layers.map import REGION_TINT
 from knn_desktop.project import Layers, Project, View
 from tests.figures.export.reading_back import exported, fish, images, inside_frame, pixels, project_of, texts
 

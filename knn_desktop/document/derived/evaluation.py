@@ -1,0 +1,124 @@
+"""The score curve and the held-out predictions of the Evaluation tab."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from knn_desktop.document.derived.analysis import Analysis, is_quick
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.folds import SCHEMES
+from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
+from knn_desktop.engine.learning.nested import cross_validate
+from knn_desktop.engine.learning.process import run_apart
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.sampling import SCORED_ROWS
+from knn_desktop.engine.weightings import WEIGHTINGS
+
+SPLIT_DELAY_MS = 200
+DRAG_INTERVAL_MS = 50
+"""During a gesture, results are renewed no more often, which leaves most frames to the canvas."""
+
+
+class Evaluation(QObject):
+    curve_changed = Signal()
+    predictions_changed = Signal()
+
+    def __init__(self, analysis: Analysis, view: QObject) -> None:
+        """It keeps up with the analysis while the widget `view` is visible."""
+        super().__init__(view)
+        self._analysis, jobs = analysis, analysis.state.jobs
+        self.scheme, self.seed, self.against = "leave-one-out", 0, "width"
+        """The curve is against the width only where there is one."""
+        self._curve = Derived[Curve](jobs, "curve", self.curve_changed.emit, view=view, refused=self._fail)
+        self._predictions = Derived[Predictions](
+            jobs, "predictions", self.predictions_changed.emit, view=view, refused=self._fail
+        )
+        analysis.fit_changed.connect(self._update)
+        self._update()
+
+    @property
+    def curve(self) -> Curve | None:
+        return self._curve.value
+
+    @property
+    def predictions(self) -> Predictions | None:
+        return self._predictions.value
+
+    @property
+    def problem(self) -> str:
+        """Why there are no predictions."""
+        return self._predictions.problem
+
+    @property
+    def is_current(self) -> bool:
+        return not (self._curve.is_pending or self._predictions.is_pending)
+
+    @property
+    def curve_is_stale(self) -> bool:
+        return self.curve is not None and self._analysis.is_stale(not self._curve.is_stale)
+
+    @property
+    def predictions_are_stale(self) -> bool:
+        return self.predictions is not None and self._analysis.is_stale(not self._predictions.is_stale)
+
+    def ids_in_cell(self, actual: int, predicted: int) -> Ints:
+        """Returns the ids of the rows in one cell of the confusion matrix."""
+        assert self.predictions is not None
+        model, _, _ = self._predictions.inputs
+        return model.data.ids[self.predictions.rows_in_cell(actual, predicted)]
+
+    def follow(self) -> None:
+        """Applies a new `scheme`, `seed` or `against`. Predictions that the user canceled start again."""
+        if self._predictions.is_stale:
+            self._predictions.cancel()
+        self._update()
+
+    def _update(self) -> None:
+        if (fitted := self._analysis.fitted) is None:
+            self._fail(self._analysis.problem)
+            return
+        throttle = DRAG_INTERVAL_MS if self._analysis.state.in_gesture else 0
+        self._request_curve(fitted.plane.whole, throttle)
+        self._request_predictions(fitted.plane.whole, throttle)
+
+    def _request_curve(self, model: Model, throttle: int) -> None:
+        by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width
+        # The curve does not depend on the setting that it varies.
+        fixed = replace(model.settings, width=1) if by_width else replace(model.settings, k=1)
+
+        def work(progress: Progress) -> Curve:
+            if by_width:
+                return width_curve(model, progress, TUNED_ROWS)
+            return k_curve(model, None, progress, CURVE_ROWS)
+
+        inputs = model.data, replace(fixed, lesson=None), by_width
+        self._curve.request(inputs, work, preemptible=not is_quick(model), throttle_ms=throttle)
+
+    def _request_predictions(self, model: Model, throttle: int) -> None:
+        scheme, inputs = SCHEMES[self.scheme], (model, self.scheme, self.seed)
+        request = partial(self._predictions.request, inputs, partial(_predict, *inputs))
+        if scheme.split is None:
+            is_live = is_quick(model)
+            request(title=None if is_live else scheme.label, preemptible=not is_live, throttle_ms=throttle)
+        elif inputs != self._predictions.requested:
+            # Folds can take long, or be canceled, and the old scores must not pass for theirs.
+            self._predictions.clear("Not scored yet.")
+            request(title=scheme.label, debounce_ms=SPLIT_DELAY_MS)
+
+    def _fail(self, problem: str) -> None:
+        self._curve.clear()
+        self._predictions.clear(problem)
+
+
+def _predict(model: Model, scheme: str, seed: int, progress: Progress) -> Predictions:
+    if SCHEMES[scheme].split is None:
+        return left_out_predictions(model, progress, SCORED_ROWS)
+    arguments = model.data, model.settings, SCHEMES[scheme].splits(model.data, model.settings, seed)
+    if model.settings.has_seen_targets:
+        return run_apart(cross_validate, *arguments, progress=progress)
+    return cross_validate(*arguments, progress)

@@ -1,0 +1,109 @@
+"""Learning from the open table, in a process that Cancel can end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+
+from PySide6.QtCore import QObject, Signal
+
+from knn_desktop.document.derived.analysis import DocumentState
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.learning import methods
+from knn_desktop.engine.learning.nested import Outcome, honest_score, learn_and_score
+from knn_desktop.engine.learning.process import Worker, run_apart
+from knn_desktop.engine.settings import Settings
+
+LEARN, BEST = "learn", "best"
+"""The keys of the jobs."""
+
+
+@dataclass(frozen=True, eq=False)
+class LearningRun:
+    """What one method learned from a table, starting from some settings."""
+
+    data: Dataset
+    start: Settings
+    outcome: Outcome
+
+
+class Learning(QObject):
+    changed = Signal()
+    """There is a new result or honest score."""
+
+    def __init__(self, state: DocumentState) -> None:
+        super().__init__(state.jobs)
+        self._state, self._jobs = state, state.jobs
+        self.runs: dict[str, LearningRun] = {}
+        """The latest of each method."""
+        self._honest = Derived[Score](
+            self._jobs, "honest", self.changed.emit, refused=self._jobs.refused.emit
+        )
+        self._spare: SimpleQueue[Worker] = SimpleQueue()
+
+    def clear(self) -> None:
+        self._jobs.cancel(LEARN)
+        self._honest.clear()
+        self.runs = {}
+        self.changed.emit()
+
+    def cancel_outdated(self) -> None:
+        """Stops the jobs whose results would not hold after a change of the table or the settings."""
+        self._honest.cancel()
+        self._jobs.cancel(BEST)
+
+    def stand_by(self, is_likely: bool) -> None:
+        """Keeps a process ready while the user is likely to learn, since starting one takes seconds."""
+        if is_likely and self._spare.empty():
+            self._spare.put(Worker())
+        elif not is_likely and (worker := self._take_spare()):
+            worker.end()
+
+    def _take_spare(self) -> Worker | None:
+        try:
+            return self._spare.get_nowait()
+        except Empty:
+            return None
+
+    def run(self, name: str, seed: int = 0) -> None:
+        data, settings = self._state.project.data, self._state.project.settings
+
+        def done(outcome: Outcome) -> None:
+            self.runs[name] = LearningRun(data, settings, outcome)
+            self.changed.emit()
+
+        def work(progress: Progress) -> Outcome:
+            methods.check(name, data, settings, seed)  # a refusal need not wait for a process
+            return run_apart(
+                learn_and_score, name, data, settings, seed, progress=progress, worker=self._take_spare()
+            )
+
+        self._jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
+
+    def holds(self, run: LearningRun) -> bool:
+        """Whether applying it would overwrite nothing but other results from the same start."""
+        outcomes = [f.outcome for f in self.runs.values() if f.start == run.start]
+        results = [settings for o in outcomes for settings in (o.settings, *(t.settings for t in o.trials))]
+        project = self._state.project
+        return run.data is project.data and project.settings in [run.start, *results]
+
+    @property
+    def honest(self) -> Score | None:
+        """The nested cross-validation score of the table and settings as they are now, if it is known."""
+        now = self._state.project.data, self._state.project.settings
+        for run in self.runs.values():
+            if run.outcome.found_something and (run.data, run.outcome.settings) == now:
+                return run.outcome.after
+        return self._honest.value if self._honest.inputs == now else None
+
+    def score_honestly(self) -> None:
+        now = self._state.project.data, self._state.project.settings
+        self._honest.cancel()  # so that one that the user canceled starts again
+        self._honest.request(
+            now,
+            lambda progress: run_apart(honest_score, *now, progress=progress),
+            title="Scoring on held-out rows",
+        )

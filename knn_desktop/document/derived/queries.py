@@ -1,0 +1,98 @@
+"""The predictions for the Project's queries, and their marks on the canvas."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from knn_desktop.document.derived.value import REST_MS, Derived
+from knn_desktop.document.jobs import Jobs
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.plane import Axes
+from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.layers.queries import QueryPredictions
+from knn_desktop.figures.scene import FittedProject
+from knn_desktop.files.tables.query_checks import QueryCheck
+from knn_desktop.project import Project
+
+CANCELED = "Predicting was canceled. The next change starts it again."
+
+
+class _Predicted(NamedTuple):
+    predictions: QueryPredictions
+    check: QueryCheck
+    marks: Drawing
+    axes: Axes
+
+
+class QueryAnalysis(QObject):
+    changed = Signal()
+    marks_changed = Signal()
+    outdated = Signal()
+
+    def __init__(self, jobs: Jobs, key: str) -> None:
+        super().__init__(jobs)
+        self._predicted = Derived[_Predicted](jobs, key, self.marks_changed.emit, if_canceled=CANCELED)
+        self._predicted.changed.connect(self.changed)
+        self._predicted.outdated.connect(self.outdated)
+        self._axes: Axes | None = None
+        self.case_marks: Drawing = ()
+        """A typed or picked query, with lines to its neighbors."""
+
+    @property
+    def predictions(self) -> QueryPredictions | None:
+        return self._predicted.value.predictions if self._predicted.value else None
+
+    @property
+    def check(self) -> QueryCheck | None:
+        """What is odd about the predicted queries, given their table."""
+        return self._predicted.value.check if self._predicted.value else None
+
+    @property
+    def marks(self) -> Drawing:
+        predicted = self._predicted.value
+        return predicted.marks if predicted and predicted.axes == self._axes else ()
+
+    @property
+    def problem(self) -> str:
+        """Why the queries have no predictions."""
+        return self._predicted.problem
+
+    @property
+    def is_stale(self) -> bool:
+        return self._predicted.is_stale
+
+    def update(self, fitted: FittedProject | None, project: Project, in_gesture: bool) -> None:
+        queries, before = project.queries, self._predicted.value
+        if (axes := fitted.plane.axes if fitted else None) != self._axes:
+            self._axes, self.case_marks = axes, ()
+        if fitted is None or queries is None:
+            self._predicted.clear()
+        # With other conventions, the queries have followed a change that the model has yet to follow.
+        elif fitted.plane.whole.data.conventions == project.data.conventions:
+            self._predicted.request(
+                (fitted, queries),
+                lambda progress: _predict(fitted, queries, before, progress),
+                title="Predicting the queries",
+                debounce_ms=REST_MS if in_gesture else 0,
+            )
+
+    def show_case(self, marks: Drawing) -> None:
+        if marks or self.case_marks:
+            self.case_marks = marks
+            self.marks_changed.emit()
+
+
+def _predict(
+    fitted: FittedProject, queries: Dataset, before: _Predicted | None, progress: Progress
+) -> _Predicted:
+    """Predicts, checks and draws the queries. What still holds is taken from `before`."""
+    model = fitted.plane.whole
+    if before and (before.predictions.queries, before.predictions.model.data) != (queries, model.data):
+        before = None
+    if before and before.predictions.model.settings == model.settings:
+        predictions = before.predictions
+    else:
+        predictions = QueryPredictions.of(model, queries, progress)
+    check = before.check if before else QueryCheck(model.data).add(queries)
+    return _Predicted(predictions, check, predictions.marks(fitted.plane, fitted.palette), fitted.plane.axes)

@@ -1,0 +1,43 @@
+"""Edits that add noise to the open table."""
+
+from knn_desktop.document.document import PREPARE_WAIT, Document
+from knn_desktop.document.edits.dependents import settings_for
+from knn_desktop.document.history import SetFields, SetTable
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.synthetic import noise
+
+NOISE = "noise"
+"""The key of the jobs."""
+
+
+def add_noise(document: Document, attributes: int, wrong_share: float, seed: int) -> None:
+    """Adds so many attributes of pure noise, and gives that share of the rows a wrong target."""
+    data = document.data
+    count = len(noise.noise_attributes(data)) + attributes
+
+    def work(_: Progress) -> Dataset:
+        return noise.with_noise_attributes(noise.with_wrong_labels(data, wrong_share, seed), count, seed)
+
+    document.prepare("Adding noise", work, lambda noisy: _set_table(document, "Add noise", noisy), NOISE)
+
+
+def set_noise_attributes(document: Document, count: int) -> None:
+    """Adds or removes attributes of pure noise, until there are so many."""
+    data = document.data
+
+    def done(noisy: Dataset) -> None:
+        if document.data is data:
+            _set_table(document, "Change noise attributes", noisy)
+
+    document.jobs.start(NOISE, lambda _: noise.with_noise_attributes(data, count), done, wait=PREPARE_WAIT)
+
+
+def _set_table(document: Document, step: str, data: Dataset) -> None:
+    # Taking noise away may leave only attributes that weigh nothing.
+    project = document.project
+    own, *others = (
+        settings_for(each, project.data, data, resets_zeros=True)
+        for each in (project.settings, *project.compared)
+    )
+    document.do(step, SetTable(data), SetFields({"settings": own, "compared": tuple(others)}), joins=True)

@@ -1,0 +1,144 @@
+"""What follows a changed table: its weights, its class styles and the queries that it predicts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.history import Edit, SetCells, SetQueries
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.settings import Settings
+from knn_desktop.files.tables.queries import with_levels_like
+from knn_desktop.project import Project
+from knn_desktop.wording import all_quoted
+
+
+def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """Returns the Project's fields for this table instead of its own. `names` has new column names."""
+    old, names = project.data, names or {}
+    settings, *compared = (
+        settings_for(each, old, data, names) for each in (project.settings, *project.compared)
+    )
+    styles = dict(project.former_styles)
+    if old.target is not None and project.styles != Project(old).styles:
+        styles[old.target] = project.styles
+    styles = _renamed(styles, names, data)
+    own_styles = styles.pop(data.target, {}) if data.target is not None and data.has_classes else {}
+    is_same_target = old.has_classes and names.get(old.target or "", old.target) == data.target
+    return {
+        "data": data,
+        "settings": settings,
+        "compared": tuple(compared),
+        "styles": project.styles if is_same_target else own_styles,
+        "former_styles": styles,
+        "former_kinds": _renamed(project.former_kinds, names, data),
+    }
+
+
+def settings_for(
+    settings: Settings,
+    old: Dataset,
+    new: Dataset,
+    names: Mapping[str, str] | None = None,
+    resets_zeros: bool = False,
+) -> Settings:
+    """Carries the weights, by name, and what was learned from the old table to the new one.
+
+    `names` has the columns' new names. With `resets_zeros`, weights that would all be 0 become equal.
+    """
+    names = names or {}
+    weights, space, dropped, lesson = (
+        settings.weights,
+        settings.learned_space,
+        settings.dropped,
+        settings.lesson,
+    )
+    if weights is not None:
+        weights = _renamed(
+            weights if isinstance(weights, Mapping) else settings.weights_by_name(old), names, new
+        )
+        if resets_zeros and not any(weights.get(column.name, 1) for column in new.attributes):
+            weights = None
+    # What was learned follows only a column that still has the same cells.
+    moved = {
+        was: now
+        for was, now in names.items()
+        if was != now and (space or dropped) and _has_same_cells(old[was], new, now)
+    }
+    if space and moved:
+        inputs = tuple(replace(each, name=moved.get(each.name, each.name)) for each in space.inputs)
+        space = replace(space, target=space.target and moved.get(space.target, space.target), inputs=inputs)
+    if dropped and dropped.target in moved:
+        dropped = replace(dropped, target=moved[dropped.target])
+    if lesson:
+        before, after = (
+            settings_for(each, old, new, names, resets_zeros) for each in (lesson.before, lesson.after)
+        )
+        lesson = replace(lesson, before=before, after=after)
+    carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped, lesson=lesson)
+    return settings if carried == settings else carried
+
+
+def _has_same_cells(column: Column, data: Dataset, name: str) -> bool:
+    return data.find(name) is not None and np.array_equal(column.values, data[name].values, equal_nan=True)
+
+
+def _renamed(by_column: Mapping[str, Any], names: Mapping[str, str], data: Dataset) -> dict[str, Any]:
+    moved = {names.get(name, name): value for name, value in by_column.items()}
+    return {name: value for name, value in moved.items() if data.find(name) is not None}
+
+
+def relabeling_queries(project: Project, column: Column, labels: Mapping[str, str]) -> SetQueries:
+    """Returns the edit by which each key of `labels` stands for its value, in queries now and later.
+
+    `column` is the table's column as it is to be.
+    """
+    queries, name = project.queries, column.name
+    if queries is not None and queries.find(name) is not None:
+        own = with_levels_like(queries[name], project.data[name])
+        own = replace(own, levels=tuple(labels.get(level, level) for level in own.levels or ()))
+        queries = queries.with_column(name, with_levels_like(own, column))
+    return SetQueries(queries, project.data.conventions.with_aliases(name, labels))
+
+
+def setting_cells(
+    document: Document, ids: Ints, cells: Mapping[str, Floats], widened: Iterable[Column] = ()
+) -> list[Edit]:
+    """Returns the edits that set these cells. `widened` are columns that get new levels in the same step.
+
+    Giving all the rows of a level one other level renames or merges it, so the queries follow.
+    """
+    project, columns = document.project, {column.name: column for column in widened}
+    edits: list[Edit] = [SetCells(ids, cells)]
+    rows = project.data.rows_of(ids)
+    for name, values in cells.items():
+        column = columns.get(name, project.data[name])
+        if labels := _replaced_levels(project.data[name], rows, values[: len(rows)], column):
+            edits.append(edit := relabeling_queries(project, column, labels))
+            if edit.queries is not project.queries:
+                document.notify(
+                    f"In the queries too, {all_quoted([*labels])} became {all_quoted([*labels.values()])}."
+                )
+            project = edit.apply(project)[0]
+    return edits
+
+
+def _replaced_levels(before: Column, rows: Ints, values: Floats, after: Column) -> dict[str, str]:
+    """Returns the new label of each level whose rows all get that one. A single cell is only a correction."""
+    if len(rows) < 2 or before.levels is None or after.levels is None or before.kind in ("id", "text"):
+        return {}
+    pairs = np.nan_to_num(np.array([before.values[rows], values]), nan=-1).astype(np.intp) + 1
+    span = len(after.levels) + 1
+    keys, counts = np.unique(pairs[0] * span + pairs[1], return_counts=True)
+    old, new = keys // span - 1, keys % span - 1
+    sizes = np.bincount(before.values[before.known].astype(np.intp), minlength=len(before.levels))
+    is_replaced = (old >= 0) & (new >= 0) & (old != new) & (counts > 1) & (counts == np.append(sizes, 0)[old])
+    return {
+        before.levels[a]: after.levels[b] for a, b in zip(old[is_replaced], new[is_replaced], strict=True)
+    }

@@ -1,0 +1,87 @@
+"""Edits that replace the settings: arranging the compared panels, and applying what was learned."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from knn_desktop.document.derived.learning import BEST, LearningRun
+from knn_desktop.document.document import Document
+from knn_desktop.document.history import SetFields
+from knn_desktop.engine.learning import methods
+from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.settings import Settings
+from knn_desktop.project import PANEL_NAMES, Project
+
+CONTRASTING_KS = (15, 1, 45, 5)
+
+
+def add_panel(document: Document) -> None:
+    """Adds and chooses a panel with the current settings but another k, so that it shows something new."""
+    project = document.project
+    if len(project.panels) < len(PANEL_NAMES):
+        k = next(k for k in CONTRASTING_KS if all(k != settings.k for settings in project.panels))
+        panels = (*project.panels, replace(project.settings, k=k))
+        _arrange(document, "Add a panel", panels, len(panels) - 1)
+
+
+def remove_panel(document: Document, index: int) -> None:
+    panels, chosen = list(document.project.panels), document.project.panel
+    del panels[index]
+    _arrange(document, "Remove a panel", panels, min(chosen - (index < chosen), len(panels) - 1))
+
+
+def choose_panel(document: Document, index: int) -> None:
+    """Makes this panel's settings the Project's own, which the controls edit."""
+    if index != document.project.panel:
+        _arrange(document, f"Choose panel {PANEL_NAMES[index]}", document.project.panels, index)
+
+
+def stop_comparing(document: Document) -> None:
+    _arrange(document, "Stop comparing", [document.project.settings], 0)
+
+
+def _arrange(document: Document, name: str, panels: Sequence[Settings], chosen: int) -> None:
+    others = (*panels[:chosen], *panels[chosen + 1 :])
+    document.do(name, SetFields({"settings": panels[chosen], "compared": others, "panel": chosen}))
+
+
+def choose_best(document: Document, setting: str) -> None:
+    """Sets "k" or "width" to its best value."""
+    data, settings = document.data, document.project.settings
+
+    def done(best: Settings) -> None:
+        if getattr(best, setting) == getattr(settings, setting):
+            document.notify(f"{setting} = {getattr(best, setting):g} is already the best.")
+        else:
+            document.do(f"Choose the best {setting}", SetFields({"settings": best}))
+
+    document.jobs.start(
+        BEST,
+        lambda progress: methods.learn(f"best-{setting}", data, settings, progress=progress),
+        done,
+        title=f"Finding the best {setting}",
+    )
+
+
+def apply_learning(document: Document, run: LearningRun, trial: int | None = None) -> None:
+    """Applies what was learned, as one step. `trial` is the index of one of Tune's runners-up."""
+    outcome = run.outcome
+    settings = outcome.settings if trial is None else outcome.trials[trial].settings
+    if document.learning.holds(run) and settings != document.project.settings:
+        changes: dict[str, Any] = {"settings": settings}
+        if axes := _weighted_axes(document.project, settings):
+            changes["axes"] = axes
+        document.do(f"Apply {methods.METHODS[outcome.method].label}", SetFields(changes))
+
+
+def forget_learning(document: Document) -> None:
+    document.do("Forget what was learned", SetFields({"settings": document.project.settings.unlearned()}))
+
+
+def _weighted_axes(project: Project, settings: Settings) -> Axes | None:
+    """Returns the two heaviest attributes, if one that is drawn has no weight in these settings."""
+    axes, weights = project.axes.fitting(project.data), settings.weights_by_name(project.data)
+    if axes.x is None or axes.y is None or len(weights) <= 2 or (weights[axes.x] and weights[axes.y]):
+        return None
+    x, y = sorted(weights, key=lambda name: -weights[name])[:2]
+    return Axes(x, y, by_score=True)

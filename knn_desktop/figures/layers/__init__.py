@@ -1,0 +1,238 @@
+"""The table of layers, and the overlays among them: lines and marks that are drawn with the rows.
+
+A new layer is a field of `project.Layers`, and a row of LAYERS with the function that draws it.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.errors import Progress, stage, unwatched
+from knn_desktop.engine.evaluation.score import misclassified_rows
+from knn_desktop.engine.experiments import centroids, samples
+from knn_desktop.engine.maps.exact import exact_map
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.synthetic.recipe import truth_of
+from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
+from knn_desktop.figures.layers.probe import rings
+from knn_desktop.figures.layers.rows import MISTAKE
+from knn_desktop.project import ClassStyle, Layers
+
+TRUTH_COLOR = "#a23bd6"
+FAINT = 0.3
+MOST_CLASSES = 20
+QUICK_ROWS, QUICK_VOTERS = 1000, 50
+SIDE = 280
+"""Pixels along each side of a map that is traced."""
+BEYOND = 0.6
+"""How far past the rows the lines go, as a share of their extent."""
+
+Styles = Mapping[str, ClassStyle]
+Overlays = dict[str, Drawing | None]
+"""By layer; None where there is nothing to show or to list in the legend."""
+
+
+def _never(plane: Plane) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class LayerSpec:
+    label: str
+    tip: str
+    help: str
+    """For the command's option; empty if it has none."""
+    applies: Callable[[Plane], bool]
+    draw: Callable[[Plane, Styles, Progress], Drawing | None] | None = None
+    """None for the layers that the map or the probe draws."""
+    key: tuple[str, Symbol] | None = None
+    """Its entry in the legend."""
+    is_over_rows: bool = False
+    is_quick: Callable[[Plane], bool] = lambda plane: True
+    """Whether it is drawn with every change. Otherwise it comes later, from a job named `job_title`."""
+    job_title: str = ""
+
+
+def _has_regions(plane: Plane) -> bool:
+    return plane.has_map and plane.whole.data.target is not None and not plane.is_curve
+
+
+def _has_centroids(plane: Plane) -> bool:
+    data = plane.model.data
+    is_plain = plane.has_map and plane.stretch() is not None and not plane.model.settings.has_learned_space
+    return is_plain and 0 < len(data.class_names) <= MOST_CLASSES and len(data.labeled) > 0
+
+
+def _has_truth(plane: Plane) -> bool:
+    return truth_of(plane.model.data) is not None
+
+
+def _has_resamples(plane: Plane) -> bool:
+    data = plane.model.data
+    has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
+    return plane.has_map and has_lines and len(plane.model.voting_rows) > 1
+
+
+def _resamples_are_quick(plane: Plane) -> bool:
+    rows = len(plane.model.data.labeled)
+    return rows <= QUICK_ROWS and (plane.is_curve or min(plane.model.k or rows, rows) <= QUICK_VOTERS)
+
+
+def _mistakes(plane: Plane, styles: Styles, progress: Progress) -> Drawing | None:
+    rows = misclassified_rows(plane.whole, progress)
+    return (rings(plane, rows, MISTAKE),) if len(rows) else None
+
+
+def _centroids(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
+    model, stretch = plane.model, np.array(plane.stretch())
+    eager = centroids.NearestCentroid(model)
+    points = np.column_stack([plane.x, plane.y])[model.data.labeled]
+    means, reach = eager.means(points), 5 * float(np.hypot(*np.ptp(points, axis=0) * stretch))
+    looks = (styles[model.class_names[int(label)]] for label in eager.classes)
+    symbols = tuple(Symbol(look.shape, look.color, 2.6, opacity=0.6) for look in looks)
+    return (
+        *(Line(ends / stretch, width=2, dashed=True) for ends in centroids.borders(means * stretch, reach)),
+        Marks(means[:, 0], means[:, 1], symbols, np.arange(len(means))),
+    )
+
+
+def _truth(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
+    grid, recipe = _grid(plane), truth_of(plane.model.data)
+    assert recipe is not None
+    if plane.is_curve:
+        return (Line(np.column_stack([grid.xs, recipe.true_values(grid.xs)]), TRUTH_COLOR, 2, dashed=True),)
+    xs, ys = _reaching_far(grid.xs), _reaching_far(grid.ys)
+    chances = np.moveaxis(recipe.posteriors(*np.meshgrid(xs, ys)), -1, 0)
+    leads = [chances[label] - np.delete(chances, label, 0).max(0) for label in range(len(chances) - 1)]
+    return tuple(Line(points, TRUTH_COLOR, 2.5) for lead in leads for points in _outlines(xs, ys, lead))
+
+
+def _resamples(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
+    grid, lines = _grid(plane), []
+    for number, model in enumerate(samples.resampled(plane.model)):
+        progress(number / samples.RESAMPLES)
+        answers = exact_map(model, grid, stage(progress, number, samples.RESAMPLES))
+        if plane.is_curve:
+            lines.append(np.column_stack([grid.xs, answers[0]]))
+            continue
+        for label in range(len(model.classes) - 1):
+            lines += _outlines(grid.xs, grid.ys, (answers == label) - 0.5)
+    return tuple(Line(points, opacity=FAINT) for points in lines)
+
+
+def _grid(plane: Plane) -> Grid:
+    view = fitted_view(plane)
+    x, y = ((low - BEYOND * (high - low), high + BEYOND * (high - low)) for low, high in (view.x, view.y))
+    return Grid(x, y, (1, 4 * SIDE) if plane.is_curve else (SIDE, SIDE))
+
+
+def _reaching_far(positions: Floats) -> Floats:
+    """The positions, extended in ever wider steps so that no line stops short in a wide picture."""
+    steps = (positions[1] - positions[0]) * np.cumsum(1.15 ** np.arange(32))
+    return np.concatenate([positions[0] - steps[::-1], positions, positions[-1] + steps])
+
+
+def _outlines(xs: Floats, ys: Floats, heights: Floats) -> list[Floats]:
+    """The contour lines at height 0."""
+    from contourpy import contour_generator  # slow to load
+
+    lines = contour_generator(xs, ys, heights, line_type="Separate").lines(0)
+    return [np.asarray(points, float) for points in lines]
+
+
+LAYERS = {
+    "regions": LayerSpec(
+        "Regions",
+        "Color every spot by its prediction",
+        "fill each class's region, or the surface of values",
+        _has_regions,
+    ),
+    "borders": LayerSpec(
+        "Borders",
+        "Outline where the prediction changes",
+        "draw the borders between regions, or the contours",
+        _has_regions,
+    ),
+    "confidence": LayerSpec(
+        "Confidence",
+        "Color more strongly where the vote is more one-sided",
+        "shade by how sure the vote is",
+        lambda plane: plane.has_map and plane.whole.data.has_classes,
+    ),
+    "voronoi": LayerSpec(
+        "Voronoi cells",
+        "Outline the area nearest to each row",
+        "draw the Voronoi cells",
+        lambda plane: plane.has_map and not plane.is_curve,
+    ),
+    "probe": LayerSpec("Probe", "Show the probe and its neighbors", "", lambda plane: plane.has_map),
+    "mistakes": LayerSpec(
+        "Misclassified",
+        "Mark the rows that all the others, by all attributes, would give another class",
+        "mark the rows that leave-one-out misclassifies",
+        lambda plane: plane.whole.data.has_classes,
+        _mistakes,
+        ("misclassified", MISTAKE),
+        is_over_rows=True,
+        is_quick=_never,
+        job_title="Finding misclassified rows",
+    ),
+    "centroids": LayerSpec(
+        "Centroids",
+        "The borders of a rule that picks the nearest class mean",
+        "draw the class means and the nearest-centroid border",
+        _has_centroids,
+        _centroids,
+        ("nearest centroid", Symbol("dash", None)),
+    ),
+    "truth": LayerSpec(
+        "Bayes rule",
+        "The best possible border or curve: the one behind the points",
+        "draw the Bayes border or the true curve of a generated table",
+        _has_truth,
+        _truth,
+        ("Bayes rule", Symbol("dash", TRUTH_COLOR)),
+    ),
+    "resamples": LayerSpec(
+        "Resample",
+        "Overlay what the same settings give on other samples",
+        "draw the borders that other samples would give",
+        _has_resamples,
+        _resamples,
+        ("other samples", Symbol("dash", None, opacity=FAINT)),
+        is_quick=_resamples_are_quick,
+        job_title="Resampling",
+    ),
+}
+"""By field of Layers, in the order of the window's list. An overlay lies on top of those after it."""
+
+
+def overlays_on(layers: Layers) -> dict[str, LayerSpec]:
+    """The overlays that are switched on, from the back to the front."""
+    return {name: layer for name, layer in reversed(LAYERS.items()) if layer.draw and getattr(layers, name)}
+
+
+def overlays_chosen(layers: Layers) -> list[str]:
+    """The overlays that can be drawn with the fitted model, which is stale when these change."""
+    return [name for name, layer in overlays_on(layers).items() if layer.is_quick is not _never]
+
+
+def slow_overlays(plane: Plane, layers: Layers) -> dict[str, str]:
+    """The job's title for each overlay that is on, applies, and is too slow to draw with every change."""
+    chosen = overlays_on(layers).items()
+    return {name: each.job_title for name, each in chosen if each.applies(plane) and not each.is_quick(plane)}
+
+
+def draw_overlays(
+    plane: Plane, layers: Layers, styles: Styles, slow: bool, progress: Progress = unwatched
+) -> Overlays:
+    """Draws either the quick or the slow ones among the overlays that are on and apply."""
+    return {
+        name: layer.draw(plane, styles, progress)
+        for name, layer in overlays_on(layers).items()
+        if layer.draw and layer.applies(plane) and layer.is_quick(plane) != slow
+    }

@@ -1,0 +1,89 @@
+"""The predictions for a second table, and how they are drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.evaluation.score import Score, score_answers
+from knn_desktop.engine.model import NO_CLASS, Model
+from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.queries import conformed
+from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol
+from knn_desktop.figures.layers.rows import Palette
+from knn_desktop.wording import counted
+
+RIM = Symbol("circle", None, 1.0, filled=False)
+"""What tells a query from a row."""
+CORE = 0.72
+MOST_BOLD_RIMS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class QueryPredictions:
+    """The queries' predictions by all the attributes, whichever two are drawn."""
+
+    model: Model
+    queries: Dataset
+    answers: Floats
+    """As cells of the table's target; NaN for a query with no known attribute."""
+    probabilities: Floats | None
+    """(queries, the model's classes)."""
+    truth: Floats | None
+    """The queries' own targets, in the same form. A class that the table lacks is −1."""
+
+    @classmethod
+    def of(cls, model: Model, queries: Dataset, progress: Progress = unwatched) -> QueryPredictions:
+        model.require_target()
+        target, probabilities, truth = model.data[model.data.target or ""], None, None
+        if model.data.has_classes:
+            winners, probabilities = model.classify(queries, progress)
+            answers = np.where(winners == NO_CLASS, np.nan, model.levels[winners])
+        else:
+            answers = model.predict(queries, progress)
+        if queries.find(target.name) is not None:
+            given = queries[target.name]
+            truth = conformed(given, target)
+            if model.data.has_classes:
+                truth = np.where(np.isnan(truth) & given.known, -1, truth)
+        return cls(model, queries, answers, probabilities, truth)
+
+    @property
+    def score(self) -> Score | None:
+        """The score of the queries that have both a target and a prediction."""
+        if self.truth is None or not (scored := ~np.isnan(self.truth + self.answers)).any():
+            return None
+        return score_answers(self.model, self.answers[scored], self.truth[scored])
+
+    @property
+    def summary(self) -> str:
+        """Such as "50 queries; accuracy 94.0% (83.8% to 97.9%)"."""
+        parts, score = [counted(len(self.queries), "query", "queries")], self.score
+        if score is not None:
+            some = f" on {score.rows:,} of them" if score.rows < len(self.queries) else ""
+            parts.append(f"{score.name} {score.full_text}{some}")
+        if empty := int(np.isnan(self.answers).sum()):
+            parts.append(f"{empty:,} with no known attribute")
+        return "; ".join(parts)
+
+    def marks(self, plane: Plane, palette: Palette) -> Drawing:
+        x, y, is_drawn = plane.place(self.queries)
+        return query_marks(
+            x[is_drawn], y[is_drawn], palette.symbols, palette.of_targets(self.answers[is_drawn])
+        )
+
+
+def query_marks(x: Floats, y: Floats, symbols: tuple[Symbol, ...], which: Ints, size: float = 1.0) -> Drawing:
+    """The predicted class's symbol, small, inside a rim of ink. A crowd keeps only the symbols."""
+    cores = tuple(replace(symbol, scale=CORE * size) for symbol in symbols)
+    if len(x) > MOST_SYMBOLS:
+        return (Marks(x, y, cores, which),)
+    opacity = 1.0 if len(x) <= MOST_BOLD_RIMS else 0.5
+    rims = tuple(replace(RIM, shape=symbol.shape, scale=size, opacity=opacity) for symbol in symbols)
+    # Each rim right after its core, so that a query hides those under it as a whole.
+    both = np.column_stack([which, which + len(cores)]).ravel()
+    return (Marks(x.repeat(2), y.repeat(2), (*cores, *rims), both),)

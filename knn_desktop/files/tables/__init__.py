@@ -1,0 +1,1 @@
+"""Tables in and out. `read` shows the steps from a file to a Dataset."""

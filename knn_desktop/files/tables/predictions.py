@@ -1,0 +1,140 @@
+"""Writes queries again, with their predictions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+
+from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.column import TIME_KINDS
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.model import Model
+from knn_desktop.files.options import ReadOptions, Source
+from knn_desktop.files.tables import arrow
+from knn_desktop.files.tables.grid import RowBlock, block_height
+from knn_desktop.files.tables.layout.rows import TableRows
+from knn_desktop.files.tables.queries import ColumnMatching, batches
+from knn_desktop.files.tables.query_checks import QueryCheck
+from knn_desktop.files.tables.read import naming
+from knn_desktop.files.tables.sources import open_grid
+from knn_desktop.files.tables.values.escape import escape_labels, escape_written
+from knn_desktop.files.tables.values.names import distinct_names
+from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows
+
+MOST_WARNINGS = 20
+SAVED_DIGITS = 14
+POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+"""Those that a float holds exactly."""
+Texts = list[arrow.Strings]
+"""Some rows' cells, by column."""
+
+
+def write_predictions(
+    model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
+) -> list[str]:
+    """Predicts a file in parts, so that it can be of any length. Returns the warnings about it."""
+    model.require_target()
+    with naming(source):
+        table, matching = _opened(source, replace(options, like=model.data), progress)
+        parts = batches(table, matching)
+    writer, check = _Writer(model, matching.headings, file), QueryCheck(model.data)
+    warnings: dict[str, None] = {}
+    for blocks, reader in parts:
+        queries = matching.part(reader)
+        writer.write(queries, _as_written(blocks, matching), lambda _: table.tick())
+        check.add(queries)
+        if len(warnings) < MOST_WARNINGS:
+            warnings |= dict.fromkeys(reader.warnings(reader.switches()))
+    return [*table.notes, *warnings, *check.notes]
+
+
+def save_predictions(
+    model: Model,
+    queries: Dataset,
+    file: BinaryIO,
+    read_from: tuple[Source, ReadOptions] | None = None,
+    progress: Progress = unwatched,
+) -> None:
+    """Predicts queries that are already read. With `read_from`, their cells are spelled as they are there."""
+    model.require_target()
+    headings, cells = queries.names, _as_read(queries)
+    if read_from is not None:
+        with naming(read_from[0]):
+            table, matching = _opened(*read_from, lambda _: progress(0))
+        headings, cells = matching.headings, _as_written(table.blocks(), matching)
+    levels = (level for column in queries.columns for level in column.levels or ())
+    if not "".join([*headings, *model.class_names, *levels]).isascii():
+        file.write("\ufeff".encode())  # without this mark, Excel garbles accents
+    _Writer(model, headings, file).write(queries, cells, progress)
+
+
+class _Writer:
+    """Writes the queries' own cells, then `prediction` and each `p(class)`."""
+
+    def __init__(self, model: Model, headings: list[str], file: BinaryIO) -> None:
+        self._model, self._file = model, file
+        added = ["prediction", *(f"p({name})" for name in model.class_names)]
+        written = escape_written(arrow.to_strings(headings)).to_pylist()
+        self._header = [[*written, *distinct_names([*headings, *added])[len(headings) :]]]
+
+    def write(self, queries: Dataset, cells: Iterable[Texts], progress: Progress) -> None:
+        answers = _answers(self._model, queries, lambda done: progress(done / 2))
+        # Held back until there are answers, so that a refusal leaves no output.
+        write_rows(self._file, self._header)
+        self._header, start = [], 0
+        for own in cells:
+            rows = slice(start, start := start + len(own[0]))
+            if start > len(queries):
+                break
+            progress((1 + start / len(queries)) / 2)
+            new = [arrow.take(texts, indices[rows]) for texts, indices in answers]
+            write_columns(self._file, [*map(escape_written, own), *new])
+        if start != len(queries):
+            raise InputError("The file of the queries has changed. Predict it again.")
+
+
+def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[TableRows, ColumnMatching]:
+    assert options.like is not None
+    table = TableRows(open_grid(source, options, progress), progress)
+    return table, ColumnMatching(table, options.like)
+
+
+def _as_written(blocks: Iterable[RowBlock], matching: ColumnMatching) -> Iterator[Texts]:
+    return ([block.columns([index]) for index in matching.names] for block in blocks)
+
+
+def _as_read(queries: Dataset) -> Iterator[Texts]:
+    height = block_height(len(queries.columns))
+    for start in range(0, len(queries), height):
+        yield [
+            arrow.to_strings(map(c.spell, c.values[start : start + height].tolist())) for c in queries.columns
+        ]
+
+
+def _answers(model: Model, queries: Dataset, progress: Progress) -> list[tuple[arrow.Strings, Ints]]:
+    """The columns to add, each as its distinct texts and every query's index among them."""
+    if not model.data.has_classes:
+        values, target = model.predict(queries, progress), model.data[model.data.target or ""]
+        if target.kind in TIME_KINDS:
+            return [(arrow.to_strings(map(target.spell, values.tolist())), np.arange(len(values)))]
+        return [_spelled(values)]
+    winners, probabilities = model.classify(queries, progress)
+    labels = arrow.to_strings([*escape_labels(model.class_names), ""])
+    return [(labels, winners % len(labels)), *map(_spelled, probabilities.T)]
+
+
+def _spelled(numbers: Floats) -> tuple[arrow.Strings, Ints]:
+    """The distinct numbers as texts, and each number's index among them. Probabilities mostly repeat."""
+    distinct, indices = arrow.factorize(arrow.from_numpy(numbers))
+    return arrow.to_strings(spell_numbers(without_noise(np.array(distinct)))), indices
+
+
+def without_noise(numbers: Floats) -> Floats:
+    """The numbers rounded to 14 digits, so that 0.6000000000000001 is 0.6. Extreme ones stay."""
+    with np.errstate(all="ignore"):
+        decimals = SAVED_DIGITS - 1 - np.floor(np.log10(np.abs(numbers)))
+        scales = POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
+        is_exact = (decimals >= 0) & (decimals < len(POWERS_OF_TEN))
+        return np.where(is_exact, np.round(numbers * scales) / scales, numbers)

@@ -1,0 +1,139 @@
+"""Opens a file or pasted text by its content, and names the well-known formats that are not tables."""
+
+import io
+import re
+import stat
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from knn_desktop.engine import limits
+from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.files.options import ALIGNED, Pasted, ReadOptions, Source
+from knn_desktop.files.tables.formats import arff, workbook
+from knn_desktop.files.tables.formats.aligned import aligned_blocks, choose_splitter
+from knn_desktop.files.tables.formats.delimited import delimited_blocks
+from knn_desktop.files.tables.formats.text import Opener, Text, open_text
+from knn_desktop.files.tables.grid import TextGrid
+from knn_desktop.files.tables.layout.separator import guess_separator, is_evenly_cut
+
+SIGNATURE_BYTES = 64
+LARGEST_TOML = 1_000_000
+SAVE = "Save it as CSV or as an Excel workbook."
+EXAMPLE = "This is an example, not a table. Open it in the window, with Examples > Open an Example File."
+
+COMPRESSED = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
+DOCUMENTS = {
+    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP",
+    "a PDF document": rb"%PDF-",
+}
+DATA_FILES = {
+    "a Parquet file": rb"PAR1[\x00-\x08\x15]",
+    "an Arrow or Feather file": rb"ARROW1\0|FEA1\0",
+    "an SQLite database": rb"SQLite format 3\0",
+    "an Access database": rb"....Standard (Jet|ACE) DB",
+    "an HDF5 file": rb"\x89HDF",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT-file",
+    "a NumPy array": rb"\x93NUMPY",
+    "a Python pickle": rb"\x80[\x02-\x05]",
+    "an R data file": rb"RD[AX][23]\n|X\n\0\0\0",
+    "an SPSS file": rb"\$FL[23]@",
+    "a Stata file": rb"<stata_dta>",
+    "a SAS file": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
+}
+TEXTS = {
+    "JSON": r'\s*(\[\s*)?\{\s*"|\s*\[\s*\[(?!\w+\]\]\s*\w+ *=)',
+    "a web page or XML": r"(?i)\s*<(\?xml|!doctype|html|table|svg)",
+    "a formatted document": r"%PDF-|\{\\rtf|\\documentclass",
+}
+SOURCE_SUFFIXES = {
+    **dict.fromkeys((".py", ".r", ".m", ".js", ".sh", ".sql"), "a program's source"),
+    **dict.fromkeys((".yaml", ".yml", ".ini", ".cfg"), "a file of settings"),
+    ".toml": "a TOML file",
+}
+
+
+def open_grid(source: Source, options: ReadOptions, progress: Progress) -> TextGrid:
+    if isinstance(source, Pasted):
+        opener, size = _in_memory(source.text.encode("utf-8", "replace"))
+        grid = _text_grid(open_text(opener, size, "utf-8", progress), options)
+        return replace(grid, options=replace(grid.options, encoding=None))
+    opener, size = _open_path(Path(source))
+    limits.FILE_BYTES.check(size, "The file")
+    with opener() as file:
+        start = file.read(SIGNATURE_BYTES)
+        if start.startswith(workbook.SIGNATURES):
+            file.seek(0)
+            return workbook.workbook_grid(file, options, progress)
+    _refuse_binary(start)
+    return _text_grid(open_text(opener, size, options.encoding, progress), options, Path(source).suffix)
+
+
+def _open_path(path: Path) -> tuple[Opener, int]:
+    facts = path.stat()
+    if stat.S_ISDIR(facts.st_mode):
+        raise InputError("This is a folder. Choose a file in it.")
+    if stat.S_ISFIFO(facts.st_mode):
+        # A pipe can be read only once.
+        with path.open("rb") as pipe:
+            return _in_memory(pipe.read(limits.FILE_BYTES.most + 1))
+    if not stat.S_ISREG(facts.st_mode):
+        raise InputError("This is a device, not a file.")
+    return lambda: path.open("rb"), facts.st_size
+
+
+def _in_memory(data: bytes) -> tuple[Opener, int]:
+    return lambda: io.BytesIO(data), len(data)
+
+
+def _text_grid(text: Text, options: ReadOptions, suffix: str = "") -> TextGrid:
+    lines = text.first_lines()
+    if not lines:
+        raise InputError("It is empty.")
+    _refuse_text(text, lines, suffix)
+    options = replace(options, encoding=text.encoding)
+    if arff.is_arff(text):
+        return arff.arff_grid(text, options)
+    separator = options.separator or guess_separator(lines)
+    options = replace(options, separator=separator)
+    if separator == ALIGNED:
+        cut = choose_splitter(lines)
+        return TextGrid(lambda: aligned_blocks(text, cut), options, line_count=text.line_count)
+    return TextGrid(lambda: delimited_blocks(text, separator), options, line_count=text.line_count)
+
+
+def _refuse_binary(start: bytes) -> None:
+    """Raises if a file's first bytes are those of another format."""
+    if start.startswith(COMPRESSED):
+        raise InputError("The file is compressed. Unpack it, and open the table inside.")
+    for name, signature in DOCUMENTS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(f"This is {name}, a binary file and not a table.")
+    for name, signature in DATA_FILES.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(f"This is {name}, a binary format that is not read. {SAVE}")
+
+
+def _refuse_text(text: Text, lines: Sequence[str], suffix: str) -> None:
+    """Raises if the text, whose first `lines` these are, is in another format."""
+    opening = "".join(lines[:3])
+    if opening.startswith("version https://git-lfs."):
+        raise InputError("This is a Git LFS pointer, not the table itself. Fetch that with “git lfs pull”.")
+    for name, pattern in TEXTS.items():
+        if re.match(pattern, opening):
+            raise InputError(f"This is {name}, not a table. {SAVE}")
+    if keys := _toml_keys(text, lines):
+        is_example = "page" in keys or {"title", "text"} <= keys
+        raise InputError(EXAMPLE if is_example else "This is a TOML file, not a table.")
+    if suffix.lower() in SOURCE_SUFFIXES and not is_evenly_cut(lines):
+        raise InputError(f"This is {SOURCE_SUFFIXES[suffix.lower()]}, not a table.")
+
+
+def _toml_keys(text: Text, lines: Sequence[str]) -> set[str]:
+    """The top-level keys, if the whole text is TOML. Many tables only begin with such lines."""
+    if text.size <= LARGEST_TOML and any(re.match(r"[\w.-]+\s*=", line) for line in lines):
+        with text.lines() as whole, suppress(ValueError, RecursionError):
+            return set(tomllib.loads("".join(whole)))
+    return set()

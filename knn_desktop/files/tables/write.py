@@ -1,0 +1,163 @@
+"""Writes tables as UTF-8 CSV in which no cell runs as a formula."""
+
+import csv
+import io
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import BinaryIO
+
+import numpy as np
+
+from knn_desktop.engine import limits
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.column import FLAG_KINDS, Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.labels import folded
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.options import Pasted
+from knn_desktop.files.tables import arrow
+from knn_desktop.files.tables.grid import block_height
+from knn_desktop.files.tables.layout.orange_header import TARGET_FLAGS
+from knn_desktop.files.tables.read import read
+from knn_desktop.files.tables.values.escape import escape_cell, escape_labels
+from knn_desktop.files.tables.values.missing import far_codes
+
+TRIAL_CELLS = 20_000
+
+
+def as_tab_separated(rows: Iterable[Iterable[str]]) -> str:
+    """The rows as text for the clipboard."""
+    return as_text(([*map(escape_cell, row)] for row in rows), "\t")
+
+
+def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+    """Saves a CSV with the target last, which read with no options gives the same rows and target."""
+    columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
+    header = [escape_cell(column.name) for column in columns]
+    if data.target is not None and not _reads_back(data, columns, header, os.path.basename(path)):
+        header[-1] = TARGET_FLAGS["nominal" if data.has_classes else columns[-1].kind] + header[-1]
+    with atomic_write(path) as file:
+        words = "".join([*header, *(level for column in columns for level in column.levels or ())])
+        if not (words.isascii() and words.isprintable()):
+            # Without this mark, Excel garbles accents.
+            file.write("\ufeff".encode())
+        write_rows(file, [header])
+        height = block_height(len(columns))
+        levels = [_spellings(column) for column in columns]
+        for start in range(0, len(data), height):
+            progress(start / len(data))
+            write_rows(file, _rows(columns, levels, slice(start, start + height)))
+
+
+def _escaped(column: Column) -> Column:
+    if column.levels is None:
+        return column
+    # Reading would merge Cat and cat, unless both are marked.
+    variants = Counter(map(folded, column.levels)) if column.kind != "id" else Counter()
+    pairs = zip(column.levels, escape_labels(column.levels), strict=True)
+    levels = ("'" + level if variants[folded(level)] > 1 else escaped for level, escaped in pairs)
+    return replace(column, levels=tuple(levels))
+
+
+def _spellings(column: Column) -> np.ndarray | None:
+    return (
+        None if column.levels is None or column.kind in FLAG_KINDS else np.array([*column.levels, ""], object)
+    )
+
+
+def _rows(
+    columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
+) -> Iterator[Sequence[str]]:
+    cells = [_texts(column, rows, spellings) for column, spellings in zip(columns, levels, strict=True)]
+    # A row of empty cells would be skipped.
+    return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
+
+
+def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | None) -> list[str]:
+    """These rows' cells. The whole column decides the spelling, such as whether a duration shows hours."""
+    values = column.values[rows]
+    if spellings is not None:
+        return spellings[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
+    return spell_numbers(values) if column.kind == "numeric" else [*map(column.spell, values.tolist())]
+
+
+def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str], name: str) -> bool:
+    """Whether guessing finds the target and the cells again in a file so named, tried on some of the rows."""
+    if any(far_codes(column.values) for column in columns if column.kind == "numeric"):
+        return False  # a true -999 would be taken for a gap
+    count, target = len(data), columns[-1]
+    some = max(TRIAL_CELLS // len(columns), 20) // 2
+    ends = np.r_[: min(some, count), max(count - some, 0) : count]
+    firsts = np.unique(target.values, return_index=True)[1][: limits.CLASSES.most]
+    rows = np.union1d(ends, firsts)
+    text = as_text([header, *_rows(columns, [*map(_spellings, columns)], rows)])
+    try:
+        found = read(Pasted(text, name)).data
+    except InputError:
+        return False
+    expected = [*map(data[target.name].spell, data[target.name].values[rows].tolist())]
+    if (found.target, found.has_classes, len(found)) != (data.target, data.has_classes, len(rows)):
+        return False
+    numbers = [column.take(rows) for column in columns if column.kind == "numeric"]
+    return found[target.name].texts() == expected and all(
+        found.find(c.name) is not None and np.array_equal(c.values, found[c.name].values, equal_nan=True)
+        for c in numbers
+    )
+
+
+def write_distances(
+    model: Model, file: BinaryIO, similarities: bool = False, progress: Progress = unwatched
+) -> None:
+    """Writes the square matrix, with a header row and a first column of row names."""
+    data, metric = model.data, METRICS[model.settings.metric]
+    limits.MATRIX_ROWS.check(len(data))
+    if similarities and not metric.has_similarity:
+        able = ", ".join(name for name, other in METRICS.items() if other.has_similarity)
+        raise InputError(f"{metric.label} distance has no similarity. These metrics have one: {able}.")
+    names = [escape_cell(data.row_name(row)) for row in range(len(data))]
+    write_rows(file, [["", *names]])
+    for rows, block in model.distance_blocks():
+        for row, distances in enumerate(1 - block if similarities else block, rows.start):
+            progress(row / len(data))
+            write_rows(file, [[names[row], *spell_numbers(distances)]])
+
+
+def as_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
+    """The rows as CSV, with Unix line ends."""
+    lines: list[str] = []
+    # With "\n" as its line end, the csv module would leave a lone "\r" unquoted.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
+    return "\n".join([*(line[:-2] for line in lines), ""])
+
+
+def write_rows(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
+    file.write(as_text(rows).encode("utf-8", "replace"))
+
+
+def write_columns(file: BinaryIO, columns: Sequence[arrow.Strings]) -> None:
+    """As `write_rows`, but several times quicker where no cell needs quotes."""
+    import pyarrow as pa
+    import pyarrow.csv
+
+    table, text = pa.Table.from_arrays(columns, [""] * len(columns)), io.BytesIO()
+    try:
+        pyarrow.csv.write_csv(
+            table, text, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+        )
+    except ValueError:
+        # Some cell needs quotes, and pyarrow can only put them on all.
+        write_rows(file, zip(*(column.to_pylist() for column in columns), strict=True))
+    else:
+        file.write(text.getvalue())
+
+
+def spell_numbers(numbers: Floats) -> list[str]:
+    """The shortest texts that give the same floats back; empty for NaN."""
+    joined = ",".join(map(repr, numbers.tolist())) + ","
+    return joined.replace(".0,", ",").replace("nan", "").split(",")[: len(numbers)]

@@ -1,0 +1,111 @@
+"""The method in plain words, fit to paste into a paper."""
+
+from collections.abc import Iterator
+
+from knn_desktop.engine.column import NUMBER_KINDS
+from knn_desktop.engine.evaluation.copies import holds_out_copies
+from knn_desktop.engine.evaluation.score import is_balanced
+from knn_desktop.engine.learning.methods import METHODS
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.wording import counted
+
+
+def method_paragraph(model: Model) -> str:
+    return " ".join(
+        [
+            *_distance(model),
+            *_shrinkage(model),
+            *_gaps(model),
+            *_learning(model.settings),
+            *_prediction(model),
+        ]
+    )
+
+
+def _distance(model: Model) -> Iterator[str]:
+    settings, attributes = model.settings, model.data.attributes
+    metric, weights = METRICS[settings.metric], settings.weights_for(model.data)
+    name = f"{metric.label} distance" + (f" (p = {settings.p:g})" if metric.has_p else "")
+    used = [column for column, weight in zip(attributes, weights, strict=True) if weight]
+    if space := settings.learned_space:
+        yield f"Rows were compared by {name} in {space.label} of {counted(len(used), 'attribute')}."
+        return
+    weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""
+    yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
+    if any(column.kind in (*NUMBER_KINDS, "ordinal") for column in used):
+        if spread := SCALINGS[settings.scaling_in_use].divisor:
+            yield f"Each number was divided by its attribute’s {spread}."
+        elif metric.scaling is None:
+            yield "Numbers were not scaled."
+    if any(column.kind == "nominal" for column in used):
+        one_hot = settings.one_hot or metric.is_angular
+        yield (
+            "Categories were coded one-hot."
+            if one_hot
+            else "Categories counted as either equal or different."
+        )
+
+
+def _shrinkage(model: Model) -> Iterator[str]:
+    if METRICS[model.settings.metric].whitens and (factor := model.search_space.shrinkage()) < 1:
+        yield f"For lack of rows, covariances between attributes were shrunk to {factor:.3g} of their size."
+
+
+def _gaps(model: Model) -> Iterator[str]:
+    if not any(column.missing for column in model.space.columns):
+        return
+    yield "A row with gaps was predicted from its known attributes alone."
+    if model.settings.has_learned_space:
+        yield "For it, every row was mapped as if the other attributes had no weight."
+    elif model.space.metric.skips_missing:
+        yield "An attribute that a neighbor lacked was skipped for that pair."
+    else:
+        yield "A neighbor’s missing numbers stood at the mean, and missing categories counted as different."
+    if empty := len(model.data.labeled) - len(model.known_rows):
+        yield f"The {counted(empty, 'row')} with no known attribute took no part."
+
+
+def _learning(settings: Settings) -> Iterator[str]:
+    steps, lesson = [], settings.lesson
+    while lesson:
+        steps.append(f"{METHODS[lesson.method].label} (seed {lesson.seed})")
+        lesson = lesson.before.lesson
+    if steps and settings.has_seen_targets:
+        yield f"Part of the model was learned from the targets, by: {', then '.join(reversed(steps))}."
+
+
+def _prediction(model: Model) -> Iterator[str]:
+    data, settings = model.data, model.settings
+    if data.target is None:
+        yield "The table has no target, so nothing was predicted."
+        return
+    if not len(model.voting_rows):
+        yield "No row could vote, so nothing was predicted."
+        return
+    are_all = len(model.voting_rows) == len(data.labeled)
+    noun = "kept row" if settings.dropped else "labeled row" if are_all else "other labeled row"
+    rows = counted(len(model.voting_rows), noun)
+    voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
+    weighting = WEIGHTINGS[settings.weighting]
+    weight = weighting.formula + (f", where w = {settings.width:.4g}" if weighting.has_width else "")
+    fit = f"a polynomial of degree {settings.degree}, fitted to the values" if settings.degree else "the mean"
+    how = "a vote" if data.has_classes else fit
+    yield f"“{data.target}” was predicted by {how} of {voters}, each with {weight}."
+    if model.k is not None:
+        yield "Rows tied at the last place shared it equally."
+    for name, option in SETTING_OPTIONS.items():
+        value = getattr(settings, name)
+        if option.method and value != getattr(Settings, name) and option.applies(settings, data):
+            yield option.method.format(value)
+    if data.has_classes:
+        yield "A tied vote went to the class with the nearest member."
+    if len(model.scored_rows) > 1:
+        others = "all the others but its own copies" if holds_out_copies(model) else "all the others"
+        yield f"Scores are leave-one-out: each row was predicted from {others}."
+        if is_balanced(model):
+            yield "The score is balanced accuracy, the mean of the classes’ recalls."

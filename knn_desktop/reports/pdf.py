@@ -1,0 +1,129 @@
+"""A report as a PDF of A4 pages."""
+
+import io
+import re
+from pathlib import Path
+
+from fpdf import FPDF
+from matplotlib import get_data_path
+
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figures.export import Rendered, fonts, render_figure
+from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
+from knn_desktop.figures.export.page import styled
+from knn_desktop.reports.contents import Part, Report, ReportCommand, ReportFigure, ReportTable
+
+FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
+MARGIN, LINE, GAP = 25, 5, 2.5
+"""In mm."""
+SIZE = 9.5
+"""Of the running text, in points."""
+MOST_CELL_EMS = 60
+JOINER, BOX = "\u200d", "□"
+
+
+class PdfDocument(FPDF):
+    def __init__(self, report: Report) -> None:
+        super().__init__(format="A4")
+        for (family, style), name in FONTS.items():
+            self.add_font(family, style, Path(get_data_path(), "fonts", "ttf", f"{name}.ttf"))
+            # A joiner must come from the font of the letters that it joins, as in Sinhala.
+            self.fonts[family + style].cmap.pop(ord(JOINER), None)  # type: ignore[union-attr]
+        text = printable(_all_text(report))
+        joined = fonts.fallbacks("".join(re.findall(f".(?={JOINER})", text)))
+        fallbacks = [*dict.fromkeys([*joined, *fonts.fallbacks(text)])]
+        self.missing = fonts.missing_characters(text)
+        for index, font in enumerate(fallbacks):
+            self.add_font(f"fallback{index}", "", font.fname, collection_font_number=font.index)
+        self._boxes = dict.fromkeys(map(ord, self.missing), BOX)
+        self.set_text_shaping(features={"liga": False})
+        self.set_fallback_fonts(["sans", *(f"fallback{n}" for n in range(len(fallbacks)))], exact_match=False)
+        # Otherwise “{nb}” in a user's text would turn into the number of pages.
+        self.alias_nb_pages(None)  # type: ignore[arg-type]
+        self.set_title(printable(report.title))
+        self.set_margins(MARGIN, 20)
+        self.add_page()
+
+    def footer(self) -> None:
+        self.set_y(-14)
+        self.set_font("sans", size=8)
+        self.cell(0, LINE, str(self.page_no()), align="C")
+
+    def drawable(self, text: str) -> str:
+        """The text with a box for each character that no font has, which would otherwise vanish."""
+        return printable(text).translate(self._boxes)
+
+    def paragraph(self, text: str, size: float = SIZE, family: str = "sans", style: str = "") -> None:
+        self.set_font(family, style, size)
+        self.multi_cell(0, LINE * size / SIZE, self.drawable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+        self.ln(GAP)
+
+    def heading(self, text: str, parts: list[Part]) -> None:
+        """Adds a heading, on the same page as the start of what it heads."""
+        heights = [part.options.height for part in parts[:2] if isinstance(part, ReportFigure)]
+        heights += [_start_of(part) for part in parts[:2] if isinstance(part, ReportTable)]
+        self.ln(GAP)
+        if self.will_page_break(30 + sum(heights[:1])):
+            self.add_page()
+        self.paragraph(text, 12, style="B")
+
+    def add_table(self, table: ReportTable) -> None:
+        rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
+        self.set_font("sans", "B", 8.5)
+        widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
+        if self.will_page_break(_start_of(table)):
+            self.add_page()
+        self.set_font("sans", "", 8.5)
+        self.set_draw_color(190)
+        with self.table(
+            rows,
+            width=min(sum(widths), self.epw),
+            col_widths=widths,
+            align="LEFT",
+            text_align=["RIGHT" if numeric else "LEFT" for numeric in table.numeric],
+            borders_layout="HORIZONTAL_LINES",
+            line_height=4.2,
+            padding=(0.7, 1.5),
+        ):
+            pass
+        self.ln(2 * GAP)
+
+
+def render(report: Report, progress: Progress) -> Rendered:
+    with styled(SIZE):  # the fonts are shared with any figure that another thread draws
+        return _render(report, progress)
+
+
+def _render(report: Report, progress: Progress) -> Rendered:
+    pdf = PdfDocument(report)
+    pdf.paragraph(report.title, 16, style="B")
+    for heading, parts in report.sections.items():
+        pdf.heading(heading, parts)
+        for part in parts:
+            if isinstance(part, ReportTable):
+                pdf.add_table(part)
+            elif isinstance(part, ReportFigure):
+                image, missing = render_figure(part.picture, "png", part.options, progress, report.source)
+                pdf.missing += missing
+                pdf.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
+                pdf.ln(GAP)
+            elif isinstance(part, ReportCommand):
+                pdf.paragraph(part.line, 8.5, "mono")
+            else:
+                pdf.paragraph(left_to_right(part))
+    return Rendered(bytes(pdf.output()), [*dict.fromkeys(pdf.missing)])
+
+
+def _start_of(table: ReportTable) -> float:
+    """The height of the rows that stay together."""
+    return min(len(table.rows), 8) * 6
+
+
+def _all_text(report: Report) -> str:
+    texts = [report.title]
+    for part in (part for parts in report.sections.values() for part in parts):
+        if isinstance(part, ReportTable):
+            texts += (cell for row in part.rows for cell in row)
+        elif not isinstance(part, ReportFigure):
+            texts.append(part.line if isinstance(part, ReportCommand) else part)
+    return "".join(texts)

@@ -1,0 +1,129 @@
+"""Sentences on a vote, on the arithmetic of a distance, and on a blank map."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from knn_desktop.engine.column import NUMBER_KINDS
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.working import Working
+from knn_desktop.wording import counted, listed, spell_prediction
+
+MOST_NAMED = 4
+MOST_TERMS = 5
+
+
+def read_as_numbers(class_names: Iterable[str]) -> bool:
+    """Whether any name starts like a number, so that the target's name must go with it."""
+    return any(re.match(r"[-−+<>≤≥.]*\d", name) for name in class_names)
+
+
+def vote_sentence(vote: Explanation, model: Model) -> str:
+    """The vote in words: "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
+    neighbors = counted(len(vote), "neighbor")
+    if model.data.has_values:
+        return f"{neighbors} ⇒ {model.data.target} {vote_answer(vote, model.data)}"
+    if not vote.totals:
+        return neighbors
+    are_counts = model.settings.weighting == "uniform" and not model.settings.balance
+    whole = sum(vote.totals.values())
+    # Two numbers side by side would read as one.
+    link, answer = (" for ", f"{model.data.target} ") if read_as_numbers(model.class_names) else (" ", "")
+    parts = [
+        (f"{round(total, 2):g}" if are_counts else f"{total / whole:.0%}") + link + name
+        for name, total in list(vote.totals.items())[:MOST_NAMED]
+    ]
+    more = ", …" if len(vote.totals) > MOST_NAMED else ""
+    return f"{', '.join(parts)}{more} ⇒ {answer}{vote_answer(vote, model.data)}"
+
+
+def vote_remark(vote: Explanation, model: Model) -> str:
+    """What was unusual about the vote; often nothing."""
+    remarks = []
+    if vote.tie_broken_by == "nearest":
+        remarks.append("A tie, broken by the nearest neighbor.")
+    elif vote.tie_broken_by == "name":
+        remarks.append("A tie, at equal distances too; the first name wins.")
+    if model.k is None:
+        remarks.append(f"All {len(vote):,} rows voted." if len(vote) > 1 else "The only row voted.")
+    elif len(vote) > model.k:
+        remarks.append(f"{int((vote.shares < 1).sum()):,} rows at one distance share the last place.")
+    return " ".join(remarks)
+
+
+def vote_answer(vote: Explanation, data: Dataset) -> str:
+    """The winning class, or the value."""
+    target = data.target_column
+    if target is None or vote.prediction is None:
+        return ""
+    return next(iter(vote.totals)) if vote.totals else spell_prediction(target, float(vote.prediction))
+
+
+def term_heading(model: Model) -> str:
+    """What the metric adds up."""
+    power = model.search_space.p
+    if METRICS[model.settings.metric].is_angular:
+        return "δ²/2"
+    return "w δ" if power in (1, math.inf) else "w δ²" if power == 2 else "w δᵖ"
+
+
+def formula(model: Model, working: Working) -> str:
+    """The arithmetic of the first row's distance, such as "√(4 + 9) = 3.606"."""
+    terms, distance, power = working.terms[:, 0], f"{working.distances[0]:.4g}", model.search_space.p
+    terms, is_angular = terms[~np.isnan(terms)], METRICS[model.settings.metric].is_angular
+    if not len(terms):
+        return f"{distance}, since {'a zero vector has no angle' if is_angular else 'no attribute counts'}"
+    if not np.isfinite(terms).all():
+        return distance
+    spelled = [f"{term:.3g}" for term in terms[: MOST_TERMS + 1]]
+    is_long = len(terms) > MOST_TERMS
+    if power == math.inf:
+        return f"{'the largest term' if is_long else 'max(' + ', '.join(spelled) + ')'} = {distance}"
+    total = f"{terms.sum():.4g}" if is_long else " + ".join(spelled)
+    grouped = f"({total})" if "+" in total else total
+    if working.divisors is not None:
+        return f"{grouped} / {working.divisors[0]:.4g} = {distance}"
+    if power == 1 or is_angular:
+        return distance if total == distance else f"{total} = {distance}"
+    return f"√{grouped} = {distance}" if power == 2 else f"{grouped}^(1/{power:g}) = {distance}"
+
+
+def likeness(working: Working, row: int) -> str:
+    """What makes one of the rows near, and what keeps it from being nearer."""
+    shares, differences = working.shares[:, row], working.differences[:, row]
+    compared = np.flatnonzero(~np.isnan(shares))
+    if not len(compared):
+        return "nothing to compare"
+    ranked = compared[np.argsort(shares[compared] + differences[compared] * 1e-12, kind="stable")]
+    names = [working.columns[at].name for at in ranked]
+    equal = int((differences[compared] == 0).sum())
+    if equal == len(compared):
+        skipped = [working.columns[at].name for at in np.flatnonzero(np.isnan(shares))]
+        return f"equal in all, leaving out {listed(skipped, 2)}" if skipped else "equal in all"
+    if len(names) == 1:
+        return f"differs in {listed(names)}"
+    near = f"equal in {listed(names[:equal], 1)}" if equal else f"closest in {listed(names[:1])}"
+    return f"{near}; farthest in {listed(names[-1:])}"
+
+
+def map_caution(plane: Plane) -> str:
+    """One line on why the map is blank or flat, or nothing if the metric suits the axes."""
+    metric, drawn = METRICS[plane.model.settings.metric], plane.model.data.attributes
+    label = metric.label
+    if not plane.has_map:
+        return f"Components cannot show {label} distance, so there is no map. Click a row for its vote."
+    measured = [column for column in drawn if column.kind in NUMBER_KINDS]
+    if metric.is_angular and len(drawn) == 1 and measured:
+        return f"{label} sees only the sign of a single attribute, so most rows tie. Try Euclidean."
+    if not metric.only_counts or not measured:
+        return ""
+    asks = "is 0" if metric.compares == "presence" else "is equal"
+    if len(measured) < len(drawn):
+        return f"{label} asks only if a number {asks}, so the map follows one axis. Try Gower."
+    return f"{label} asks only if a number {asks}, so the map is flat. Try Gower or Euclidean."

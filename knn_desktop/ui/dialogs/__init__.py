@@ -1,0 +1,1 @@
+"""The dialogs. None blocks: each answers through a callback or a signal."""

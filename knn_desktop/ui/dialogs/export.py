@@ -1,0 +1,260 @@
+"""The export dialog: a figure's options beside a live preview."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSettings, QSignalBlocker, QSizeF, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.document import Document
+from knn_desktop.engine.errors import Progress
+from knn_desktop.figure_options import (
+    DPI_RANGE,
+    FONT_RANGE,
+    LEGENDS,
+    MM_PER_INCH,
+    PRESETS,
+    UNITS,
+    FigureOptions,
+)
+from knn_desktop.figures.export import FORMATS, render_figure
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import Choice, check_box, dialog_buttons, number_box
+from knn_desktop.ui.widgets.labels import describe, plain_label
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+
+PRESET_LABELS = {"column": "Journal column", "page": "Page", "slide": "Slide"}
+SIZE = ("width", "height", "unit")
+DECIMALS = {"mm": 1, "in": 2, "px": 0}
+SWITCHES = {
+    "caption": ("&Caption", "State the data and the settings under the figure"),
+    "grayscale": ("&Grayscale with hatching", "For printing without color"),
+    "transparent": ("Transparent &background", "Leave the paper clear instead of white"),
+}
+
+
+def remembered_options() -> FigureOptions:
+    with suppress(TypeError, ValueError):
+        return FigureOptions(**json.loads(str(QSettings().value("figure", "{}"))))
+    return FigureOptions()
+
+
+def remember_options(options: FigureOptions) -> None:
+    """Keeps the options for other documents, without the title."""
+    QSettings().setValue("figure", json.dumps(asdict(replace(options, title=""))))
+
+
+class ExportChoices(QWidget):
+    changed = Signal()
+
+    def __init__(self, options: FigureOptions) -> None:
+        super().__init__()
+        self.options = options
+        presets = [
+            (name, PRESET_LABELS[name], "{width} × {height} {unit}".format(**PRESETS[name]))
+            for name in PRESETS
+        ]
+        self.preset = Choice("Size", "A usual size", [*presets, (None, "Custom", "")])
+        self.unit = Choice("Unit", "The unit of the size", [(unit, unit, "") for unit in UNITS], 3)
+        self.legend = Choice(
+            "Legend", "Where the legend goes", [(side, side.title(), "") for side in LEGENDS]
+        )
+        self.numbers = {
+            "width": number_box("Width", "The figure’s width", 0.1, 100_000, 1),
+            "height": number_box("Height", "The figure’s height", 0.1, 100_000, 1),
+            "dpi": number_box("Resolution", "Pixels per inch", *DPI_RANGE),
+            "font_size": number_box("Font size", "Marks and lines scale with it", *FONT_RANGE, 1),
+        }
+        self.numbers["dpi"].setSuffix(" dpi")
+        self.numbers["font_size"].setSuffix(" pt")
+        self.automatic_font = check_box("Auto&matic", "Suit the font size to the figure")
+        self.title = QLineEdit(placeholderText="None")
+        describe(self.title, "Title", "A heading over the figure")
+        self.switches = {name: check_box(text, tip) for name, (text, tip) in SWITCHES.items()}
+        self._lay_out()
+        self._show()
+
+        self.preset.chosen.connect(
+            lambda name: self._change(font_size=None, **PRESETS[name]) if name else None
+        )
+        self.unit.chosen.connect(lambda unit: self._change(**asdict(self.options.in_unit(unit))))
+        self.legend.chosen.connect(lambda side: self._change(legend=side))
+        self.title.textEdited.connect(lambda text: self._change(title=text))
+        self.automatic_font.clicked.connect(
+            lambda on: self._change(font_size=None if on else self.numbers["font_size"].value())
+        )
+        for name, box in self.numbers.items():
+            box.valueChanged.connect(
+                lambda n, name=name: self._change(**{name: round(n) if name == "dpi" else n})
+            )
+        for name, switch in self.switches.items():
+            switch.clicked.connect(lambda on, name=name: self._change(**{name: on}))
+
+    def _lay_out(self) -> None:
+        self.form = form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("&Size", self.preset)
+        form.addRow(
+            "", hbox((self.numbers["width"], 1), plain_label("×"), (self.numbers["height"], 1), self.unit)
+        )
+        form.addRow("&Resolution", self.numbers["dpi"])
+        form.addRow("Font size", hbox((self.numbers["font_size"], 1), self.automatic_font))
+        form.addRow("&Title", self.title)
+        form.addRow("&Legend", self.legend)
+        for switch in self.switches.values():
+            form.addRow("", switch)
+
+    def _change(self, **changes: Any) -> None:
+        self.options = replace(self.options, **changes)
+        self._show()
+        self.changed.emit()
+
+    def _show(self) -> None:
+        options = self.options
+        sizes = (
+            name for name, size in PRESETS.items() if all(vars(options)[key] == size[key] for key in SIZE)
+        )
+        self.preset.show_key(next(sizes, None))
+        self.unit.show_key(options.unit)
+        self.legend.show_key(options.legend)
+        self.automatic_font.setChecked(options.font_size is None)
+        if self.title.text() != options.title:
+            self.title.setText(options.title)
+        for name, switch in self.switches.items():
+            switch.setChecked(getattr(options, name))
+        for name, box in self.numbers.items():
+            value = options.font_size_in_use if name == "font_size" else getattr(options, name)
+            with QSignalBlocker(box):
+                if name in ("width", "height") and box.decimals() != DECIMALS[options.unit]:
+                    box.setDecimals(DECIMALS[options.unit])
+                    box.setMinimum(10.0 ** -box.decimals())
+                # Setting it again would rewrite what the user is typing.
+                if box.value() != value:
+                    box.setValue(value)
+
+
+PREVIEW_DELAY_MS = 120
+FORMAT_TIPS = {
+    "png": "Pixels, for any program",
+    "svg": "Shapes and text, to edit",
+    "pdf": "Shapes and text, to print",
+}
+
+
+class FigurePreview(QWidget):
+    resized = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumSize(420, 320)
+        self.setAccessibleName("Preview")
+        self.image: QImage | None = None
+        self.text = "Drawing…"
+
+    def display(self, image: QImage | None, text: str = "") -> None:
+        self.image, self.text = image, text
+        self.update()
+
+    def fitted(self, width: float, height: float) -> QSizeF:
+        return QSizeF(width, height).scaled(
+            QSizeF(self.size()) - QSizeF(2, 2), Qt.AspectRatioMode.KeepAspectRatio
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image is None:
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.text
+                )
+                return
+            sheet = QRectF(0, 0, *self.fitted(self.image.width(), self.image.height()).toTuple())
+            sheet.moveCenter(QRectF(self.rect()).center())
+            sheet = QRectF(sheet.toRect())
+            painter.fillRect(sheet, QColor("white"))
+            painter.fillRect(sheet, QBrush(QColor("#c8c8c8"), Qt.BrushStyle.Dense6Pattern))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(sheet, self.image)
+            painter.setPen(QColor(theme.current().rule))
+            painter.drawRect(sheet.adjusted(-1, -1, 0, 0))
+
+
+class ExportDialog(QDialog):
+    """Gathers the choices; whoever opens it exports or copies."""
+
+    def __init__(
+        self,
+        document: Document,
+        window: QWidget,
+        pictures: Mapping[str, object],
+        options: FigureOptions,
+        kind: str,
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Export Figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._pictures = document, pictures
+        self.choices, self.preview, self.facts = (
+            ExportChoices(options),
+            FigurePreview(),
+            plain_label(muted=True),
+        )
+        self.plot = Choice("Figure", "Which of the plots on screen", [(name, name, "") for name in pictures])
+        self.kind = Choice(
+            "Format", "The kind of file", [(each, each.upper(), FORMAT_TIPS[each]) for each in FORMATS]
+        )
+        self.kind.show_key(kind if kind in FORMATS else FORMATS[0])
+        self.choices.form.insertRow(0, "F&ormat", self.kind)
+        self.choices.form.insertRow(0, "&Figure", self.plot)
+        self.choices.form.setRowVisible(0, len(pictures) > 1)
+        self.setTabOrder(self.plot, self.kind)
+        self.setTabOrder(self.kind, self.choices.preset)
+
+        buttons = dialog_buttons(
+            self, {QDialogButtonBox.StandardButton.Close: "Keep these choices for later (Esc)"}
+        )
+        self.copy_button = buttons.addButton("Co&py", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy_button.setToolTip("Copy the figure, to paste into a document or slide")
+        self.export_button = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.export_button.setToolTip("Choose a file, and write the figure to it")
+
+        top = hbox((self.preview, 1), self.choices, spacing=16)
+        vbox((top, 1), hbox((self.facts, 1), buttons), parent=self, margins=None)
+        self.export_button.setDefault(True)
+        self.resize(960, 560)
+
+        self._image = Derived[QImage](document.jobs, "figure preview", self._show, view=self)
+        for signal in (self.choices.changed, self.plot.chosen, self.preview.resized):
+            signal.connect(lambda *_: self._follow())
+
+    @property
+    def picture(self) -> object:
+        return self._pictures[self.plot.currentText()]
+
+    @property
+    def is_current(self) -> bool:
+        return not self._image.is_pending
+
+    def _follow(self) -> None:
+        options = self.choices.options
+        millimeters = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in options.inches)
+        self.facts.setText(f"{millimeters} mm, {options.pixels[0]:,} × {options.pixels[1]:,} pixels")
+        picture, name = self.picture, self._document.name
+        width = max(round(self.preview.fitted(*options.inches).width() * self.devicePixelRatio()), 1)
+
+        def work(progress: Progress) -> QImage:
+            return QImage.fromData(render_figure(picture, "png", options, progress, name, width).content)
+
+        self._image.request((self.plot.key, options, width), work, debounce_ms=PREVIEW_DELAY_MS)
+
+    def _show(self) -> None:
+        self.preview.display(self._image.value, self._image.problem)
+        for button in (self.export_button, self.copy_button):
+            button.setEnabled(self._image.value is not None)

@@ -1,1 +1,0 @@
-"""The Evaluation and Learn tabs."""

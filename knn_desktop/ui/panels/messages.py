@@ -1,0 +1,130 @@
+"""The hint above the canvas, and messages, which float over it so that nothing moves when one appears."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.first_projects import FISH_NAME
+from knn_desktop.reports.sentences import map_caution
+from knn_desktop.ui.canvas.gestures import TOOLS
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import flat_button, small_button
+from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
+from knn_desktop.ui.widgets.layouts import hbox
+
+NOTICE_MS = 6000
+WIDEST = 620
+LONGEST = 600
+
+
+class MessageBar(QWidget):
+    """A notice fades by itself. A failure stays until it is closed, replaced or overtaken by an edit."""
+
+    def __init__(self, document: Document, over: QWidget) -> None:
+        super().__init__(over)
+        self.hide()
+        self._over = over
+        self.is_failure = False
+        self.label = plain_label(wraps=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.close_button = flat_button("✕", "Close the message", self.hide)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.remedy = small_button("", "What to do about it", self._use_remedy)
+        self._remedy: Callable[[], object] = self.hide
+        row = hbox((self.label, 1), self.remedy, self.close_button, parent=self, margins=(12, 6, 6, 6))
+        row.setAlignment(self.close_button, Qt.AlignmentFlag.AlignTop)
+        self._timer = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._timer.timeout.connect(self.hide)
+        over.installEventFilter(self)
+        document.notified.connect(self.show_message)
+        document.opened.connect(self.hide)
+        document.history.indexChanged.connect(self._fade_failure)
+
+    def show_message(self, text: str, is_failure: bool) -> None:
+        self.is_failure = is_failure
+        self.remedy.hide()
+        self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+        self._reposition()
+        self.show()
+        self.raise_()
+        if is_failure:
+            self._timer.stop()
+        else:
+            self._timer.start()
+
+    def offer(self, label: str, tip: str, remedy: Callable[[], object]) -> None:
+        """Adds a button to the message on show."""
+        self._remedy = remedy
+        self.remedy.setText(label)
+        describe(self.remedy, label, tip)
+        self.remedy.show()
+        self._reposition()
+
+    def _use_remedy(self) -> None:
+        self.hide()
+        self._remedy()
+
+    def _fade_failure(self) -> None:
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def _reposition(self) -> None:
+        wanted = self.label.fontMetrics().horizontalAdvance(self.label.text()) + 64
+        wanted += 0 if self.remedy.isHidden() else self.remedy.sizeHint().width() + 8
+        width = min(wanted, WIDEST, self._over.width() - 24)
+        self.setGeometry((self._over.width() - width) // 2, 16, width, self.heightForWidth(width))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._reposition()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors = theme.current()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colors.alarm if self.is_failure else colors.accent), 1.5))
+            painter.setBrush(QColor(colors.window))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
+
+
+WELCOME = "Try it: drag the ✛ probe, click to add a fish, move the k slider, or drop in your own CSV."
+
+
+class Hint(OneLine):
+    def __init__(self, document: Document) -> None:
+        super().__init__(muted=True)
+        self._document = document
+        for signal in (
+            document.brush_changed,
+            document.selection_changed,
+            document.analysis.fit_changed,
+            document.saved_changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, fitted = self._document, self._document.analysis.fitted
+        selected, hint = len(document.selection), TOOLS[document.tool].hint
+        is_fixed = fitted is not None and fitted.plane.axes.are_components
+        if selected and document.tool in ("add", "select"):
+            relabel = (
+                " keys 1 to 9 relabel;" if document.data.has_classes and document.tool == "select" else ""
+            )
+            move = "" if is_fixed else " drag to move;"
+            hint = f"{selected:,} selected:{move}{relabel} Delete removes; Esc lets go."
+        elif is_fixed and document.tool in ("add", "spray"):
+            hint = "To add or move points, choose two attributes as the axes."
+        elif document.tool == "probe" and fitted is not None and not fitted.plane.is_whole:
+            hint = "Point to see the vote; click to pin it. Click a row for its all-attribute neighbors."
+        elif document.tool == "add" and document.name == FISH_NAME and not document.is_modified:
+            hint = WELCOME
+        elif document.tool in ("add", "spray") and document.data.has_classes:
+            hint += " Keys 1 to 9 pick the class."
+        caution = map_caution(fitted.plane) if fitted else ""
+        self.setText(f"⚠ {caution}" if caution else hint)

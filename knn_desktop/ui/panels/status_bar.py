@@ -1,0 +1,92 @@
+"""Rows, score, the pointer's position, and the progress of long jobs."""
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from knn_desktop.document.document import Document
+from knn_desktop.ui.widgets.controls import flat_button, small_button
+from knn_desktop.ui.widgets.labels import OneLine, dim, plain_label
+from knn_desktop.wording import counted
+
+PROGRESS_MS = 250
+"""A job that ends sooner never shows."""
+ANY_WIDTH = 100_000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, document: Document) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document = document
+        self.summary = OneLine()
+        self.position = OneLine(muted=True, align=Qt.AlignmentFlag.AlignRight)
+        self.job_title, self.progress = plain_label(), QProgressBar(textVisible=False)
+        self.progress.setFixedSize(120, 10)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = flat_button("Cancel", "Stop this job", self._cancel)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        self.honest = small_button(
+            "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
+        )
+        for part, stretch in ((self.summary, 3), (self.honest, 0), (self.position, 2)):
+            self.addWidget(part, stretch)
+        for widget in (self.job_title, self.progress, self.cancel):
+            self.addPermanentWidget(widget)
+            widget.hide()
+        self._timer = QTimer(self, interval=PROGRESS_MS)
+        self._timer.timeout.connect(self._show_progress)
+        self.honest.clicked.connect(document.learning.score_honestly)
+        document.jobs.changed.connect(self._follow_jobs)
+        document.data_changed.connect(self._summarize)
+        document.analysis.scores_changed.connect(self._summarize)
+        document.learning.changed.connect(self._summarize)
+        document.analysis.fit_changed.connect(self._summarize)
+        document.changed.connect(self._dim)
+        self._summarize()
+
+    def _summarize(self) -> None:
+        rows, scores = len(self._document.data), self._document.analysis.scores
+        fitted = self._document.analysis.fitted
+        undrawn = int((~fitted.plane.is_drawn).sum()) if fitted else 0
+        size = counted(rows, "row") + (f", {undrawn:,} not drawn" if undrawn else "")
+        parts = [size, scores.text if scores else ""]
+        is_optimistic = scores is not None and scores.whole.optimistic
+        honest = self._document.learning.honest if is_optimistic else None
+        self.honest.setVisible(is_optimistic and honest is None)
+        if honest:
+            parts.append(f"honest, on held-out rows: {honest.text}")
+        self.summary.setText(" · ".join(filter(None, parts)))
+        self._keep_button_beside_score()
+        self._dim()
+
+    def _dim(self) -> None:
+        dim(self.summary, self._document.analysis.scores_are_stale)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self._keep_button_beside_score)
+
+    def _keep_button_beside_score(self) -> None:
+        needed = self.summary.fontMetrics().horizontalAdvance(self.summary.text()) + 6
+        self.summary.setMaximumWidth(ANY_WIDTH if self.honest.isHidden() else needed)
+
+    def _follow_jobs(self) -> None:
+        job = self._document.jobs.shown
+        if job is None:
+            self._timer.stop()
+            self._show_progress()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _show_progress(self) -> None:
+        job = self._document.jobs.shown
+        for widget in (self.job_title, self.progress, self.cancel):
+            widget.setVisible(job is not None)
+        if job is not None:
+            self.job_title.setText(f"{job.title}…")
+            self.progress.setValue(round(100 * job.fraction))
+
+    def _cancel(self) -> None:
+        if job := self._document.jobs.shown:
+            self._document.jobs.cancel(job.key)

@@ -1,0 +1,110 @@
+"""The line above the canvas that says how the table was read, and holds its target."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits.columns import set_target
+from knn_desktop.document.edits.rereading import options_in_force
+from knn_desktop.files.options import ReadOptions, Source, Switch
+from knn_desktop.files.tables.change_roles import holds_whole_numbers
+from knn_desktop.files.tables.read import Reading
+from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
+from knn_desktop.ui.widgets.labels import OneLine, buddy_label, plain_caption, plain_tip
+from knn_desktop.ui.widgets.layouts import hbox
+
+MOST_SWITCHES = 2
+ROLES = (
+    (True, "classes", "Predict one of the numbers, by a vote"),
+    (False, "values", "Predict any number, by a mean"),
+)
+
+
+class TableBar(QWidget):
+    def __init__(self, document: Document, read_again: Callable[[ReadOptions], None]) -> None:
+        super().__init__()
+        self._document, self._read_again = document, read_again
+        self._reading: Reading | None = None
+        self.notes = OneLine()
+        self.switches: list[QToolButton] = []
+        self.target = Choice("Target", "The column to predict", width=11)
+        self.role = Choice("Kind of target", "Whether the whole numbers are classes or values", ROLES, 5)
+        self.options = flat_button("Preview…", "See how the file is read, and correct any guess")
+        self.label = buddy_label("&Target", self.target)
+        self.confirm = small_button(
+            "Yes", "This column is only a guess from its place. Keep it as the target", self._settle
+        )
+        self._settled: Source | None = None
+        """The source whose target the user has confirmed or chosen."""
+        controls = self.options, self.label, self.target, self.role, self.confirm
+        self.row = hbox((self.notes, 1), *controls, parent=self, spacing=4)
+        self.target.chosen.connect(lambda name: self._choose(name, None))
+        self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
+        document.data_changed.connect(self._refresh)
+        document.notified.connect(self._show_target)
+        self.hide()
+
+    def _choose(self, name: str | None, as_classes: bool | None) -> None:
+        set_target(self._document, name, as_classes)
+        self._settle()
+
+    def _settle(self) -> None:
+        origin = self._document.origin
+        self._settled = origin.source if origin else None
+        self._show_question()
+
+    def _show_question(self) -> None:
+        reading, origin = self._document.reading, self._document.origin
+        is_guess = (
+            reading is not None
+            and reading.is_target_by_place
+            and reading.data.target == self._document.data.target
+        )
+        is_open = is_guess and origin is not None and origin.source is not self._settled
+        self.label.setText("Is this the &target?" if is_open else "&Target")
+        self.confirm.setVisible(is_open)
+
+    def _refresh(self) -> None:
+        document = self._document
+        if document.in_gesture:
+            return
+        # A project has no reading, but its target must still be changeable.
+        self.setVisible(
+            document.reading is not None or len(document.data.columns) > 3 or bool(document.data.notes)
+        )
+        self.options.setVisible(document.origin is not None)
+        if document.reading is not self._reading or document.reading is None:
+            self._reading = document.reading
+            self._show_notes()
+        columns = ((name, name, "") for name in document.data.names)
+        self.target.offer([(None, "none", "Only distances and neighbors"), *columns])
+        self._show_target()
+
+    def _show_target(self) -> None:
+        data = self._document.data
+        self.target.show_key(data.target)
+        self.role.setVisible(data.target_column is not None and holds_whole_numbers(data.target_column))
+        self.role.show_key(data.has_classes)
+        self._show_question()
+
+    def _show_notes(self) -> None:
+        reading = self._reading
+        lines = [f"{reading.summary}."] if reading else []
+        lines += self._document.data.notes
+        self.notes.setText(" ".join(lines))
+        self.notes.setToolTip(plain_tip("\n".join(lines)))
+        for button in self.switches:
+            button.hide()
+            button.deleteLater()
+        self.switches = [*map(self._switch_button, reading.switches[:MOST_SWITCHES] if reading else ())]
+
+    def _switch_button(self, switch: Switch) -> QToolButton:
+        def read_again() -> None:
+            self._read_again(replace(options_in_force(self._document), **switch.change))
+
+        button = small_button(plain_caption(switch.label), switch.label, read_again)
+        button.setToolTip(plain_tip(switch.note))
+        self.row.insertWidget(self.row.indexOf(self.options), button)
+        return button

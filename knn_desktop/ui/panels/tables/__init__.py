@@ -1,1 +1,0 @@
-"""The table and what comes straight from it: its bar, its preview and four of the tabs."""

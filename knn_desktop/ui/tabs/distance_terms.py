@@ -1,0 +1,137 @@
+"""The working of one pair of rows, as it would be written out by hand."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from knn_desktop.engine.model import Model
+from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, working_of
+from knn_desktop.reports.sentences import formula, term_heading
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.labels import OneLine, heading, plain_label
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.table_model import RIGHT, Align, TableModel, short_text
+from knn_desktop.ui.widgets.table_view import TableView
+from knn_desktop.wording import shown
+
+INVITATION = "Pick a cell, or select two rows, to see the working."
+SHORT_NAME = 9
+
+
+@dataclass(frozen=True, eq=False)
+class PairTerms:
+    model: Model
+    rows: tuple[int, int]
+    working: Working
+    counts: PresenceCounts
+
+    @classmethod
+    def of(cls, model: Model, first: int, second: int) -> "PairTerms":
+        working = working_of(model, model.points_of(np.array([first])).as_rows(), np.array([second]))
+        return cls(model, (first, second), working, presence_counts(model, first, second))
+
+    @property
+    def names(self) -> list[str]:
+        return [shown(self.model.data.row_name(row)) for row in self.rows]
+
+
+def share_background(share: float) -> QColor | None:
+    """Returns a background that is deeper for a larger share of a distance."""
+    return theme.translucent("#e8833a", 0.6 * share) if share > 0 else None
+
+
+class TermsModel(TableModel):
+    pair: PairTerms
+    hides_answer = False
+
+    def heading(self, col: int) -> str:
+        return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[col]
+
+    def text(self, line: int, col: int) -> str:
+        pair, working = self.pair, self.pair.working
+        column = working.columns[line]
+        if col == 0:
+            return column.name
+        if col < 3:
+            is_learned = pair.model.settings.has_learned_space
+            return "" if is_learned else short_text(column, pair.rows[col - 1]) or "?"
+        if self.hides_answer:
+            return "?"
+        value = (working.differences, working.terms, working.shares)[col - 3][line, 0]
+        return "–" if math.isnan(value) else f"{value:.0%}" if col == 5 else f"{value:.3g}"
+
+    def tip(self, line: int, col: int) -> str:
+        is_skipped = col >= 3 and not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
+        return "The metric skips this attribute for this pair" if is_skipped else self.text(line, col)
+
+    def is_number(self, col: int) -> bool:
+        return col > 0
+
+    def background(self, line: int, col: int) -> QColor | None:
+        return (
+            share_background(self.pair.working.shares[line, 0])
+            if col == 5 and not self.hides_answer
+            else None
+        )
+
+
+class CountsTable(QWidget):
+    """The first row's states down the side, and the second's across."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setToolTip("How many binary attributes are present (1) or absent (0) in each of the two rows")
+        self.counts = [heading() for _ in range(4)]
+        self.sides = [plain_label(muted=True) for _ in range(4)]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 4, 0)
+        grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(8)
+        spots = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 0), (2, 0), (0, 1), (0, 2))
+        for label, spot in zip([*self.counts, *self.sides], spots, strict=True):
+            grid.addWidget(label, *spot, Align(RIGHT))
+
+    def show_pair(self, pair: PairTerms) -> None:
+        names = [name if len(name) <= SHORT_NAME else name[: SHORT_NAME - 1] + "…" for name in pair.names]
+        names = [f"row {name}" if name.isdigit() else name for name in names]
+        sides = [f"{name}: {state}" for name in names for state in "10"]
+        for label, text in zip([*self.counts, *self.sides], [*map(str, pair.counts), *sides], strict=True):
+            label.setText(text)
+
+
+class PairTermsView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = TermsModel()
+        self.title, self.formula, self.similarity = OneLine(bold=True), OneLine(), OneLine(muted=True)
+        self.grid = TableView(self.cells, "Working", "Each attribute's part in the distance")
+        self.counts = CountsTable()
+        top = hbox((vbox(self.title, self.formula, self.similarity, spacing=0), 1), self.counts)
+        vbox(top, (self.grid, 1), parent=self, margins=(6, 0, 0, 0), spacing=3)
+        self.show_pair(None)
+
+    def hide_answer(self, hides: bool) -> None:
+        """Hides or shows the results, but not the two rows' cells, which are the question."""
+        self.cells.hides_answer = hides
+        self.show_pair(self._pair)
+
+    def show_pair(self, pair: PairTerms | None) -> None:
+        self._pair, hides = pair, self.cells.hides_answer
+        self.counts.setVisible(pair is not None and any(pair.counts) and not hides)
+        self.title.setVisible(pair is not None)
+        self.similarity.setVisible(pair is not None and pair.model.space.metric.has_similarity)
+        if pair is None:
+            with self.grid.changing(0, 0):
+                self.formula.setText(INVITATION)
+            return
+        with self.grid.changing(len(pair.working.columns), 6):
+            self.cells.pair = pair
+        self.grid.fit_columns(widest=120)
+        self.counts.show_pair(pair)
+        self.title.setText(("Rows " if pair.names[0].isdigit() else "") + " and ".join(pair.names))
+        working, similarity = formula(pair.model, pair.working), f"{1 - pair.working.distances[0]:.4g}"
+        self.formula.setText(f"d = {'?' if hides else working}")
+        self.similarity.setText(f"similarity 1 − d = {'?' if hides else similarity}")

@@ -1,0 +1,227 @@
+"""The Queries tab: a typed case, a picked row or a second file's, each beside its neighbors."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title, typed_query
+from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
+from knn_desktop.document.edits.second_file import remove_queries
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.figures.scene import FittedProject
+from knn_desktop.files.options import Switch
+from knn_desktop.reports.sentences import vote_remark, vote_sentence
+from knn_desktop.ui.dialogs.predictions import PredictionDialogs
+from knn_desktop.ui.tabs.drawer import TabPage
+from knn_desktop.ui.tabs.query_models import FIRST_ATTRIBUTE, FormModel, NeighborsModel, PredictionsModel
+from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
+from knn_desktop.ui.widgets.labels import OneLine, describe, dim, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.table_view import TableView
+from knn_desktop.wording import counted
+
+SOURCES = (
+    ("form", "One case", "Type its values, or pick a row on the canvas or in the table"),
+    ("file", "Second file", "The rows of another file, each with its prediction"),
+)
+MOST_NOTES = MOST_SWITCHES = 2
+Query = Callable[[], Dataset]
+"""Makes a table of one row, which is work for a job if it is wide."""
+
+
+class QueriesTab(TabPage):
+    def __init__(self, document: Document, predicting: PredictionDialogs) -> None:
+        super().__init__(document)
+        self.form_cells, self.case_cells = FormModel(document), NeighborsModel()
+        self.file_cells = PredictionsModel(document)
+        self.form = TableView(self.form_cells, "Query", "Type a value for any attribute")
+        self.file = TableView(
+            self.file_cells, "Predictions", "Pick a query to see its neighbors", numbered=True
+        )
+        self.cases = TableView(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
+        self.source = Choice("Queries", "Where the query comes from", SOURCES)
+        self.summary, self.verdict, self.why = OneLine(muted=True), OneLine(bold=True), OneLine(muted=True)
+        self.clear = flat_button("Clear", "Empty the form", self._clear)
+        self.predict = flat_button(
+            "Predict a File…", "Predict the rows of a file with the same attributes", predicting.choose
+        )
+        self.save = flat_button(
+            "Save…", "Save the queries with their predictions as CSV", predicting.ask_where
+        )
+        self.remove = flat_button(
+            "Remove", "Take the second file off the canvas", lambda: remove_queries(document)
+        )
+        self.notes = plain_label(wraps=True)
+        self.match = small_button(
+            "Match…", "Say which of the table's values the unseen ones stand for", predicting.match
+        )
+        self.switches = [small_button("", "Read the second file the other way") for _ in range(MOST_SWITCHES)]
+        self._lay_out()
+        self._guesses: Sequence[Switch] = ()
+        self._picked = NO_ROWS
+        """The selection that the form last took its values from."""
+        self._is_typed = False
+
+        self.source.chosen.connect(self.show_source)
+        for index, button in enumerate(self.switches):
+            button.clicked.connect(lambda _=False, index=index: predicting.switch(self._guesses[index]))
+        self.form_cells.refused.connect(document.refuse)
+        self.form_cells.edited.connect(self._follow_typing)
+        self.file.selectionModel().currentRowChanged.connect(
+            lambda: None if self.file.is_restoring else self.follow()
+        )
+        self.cases.selectionModel().currentRowChanged.connect(self._light)
+        document.opened.connect(self._reset)
+        document.analysis.fit_changed.connect(self.follow)
+        document.analysis.queries.changed.connect(self.follow)
+        document.analysis.queries.outdated.connect(self._dim_summary)
+        document.selection_changed.connect(self.follow_at_rest)
+
+    def _lay_out(self) -> None:
+        self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
+        for grid in (self.form, self.file):
+            grid.horizontalHeader().setStretchLastSection(True)
+            self._lists.addWidget(grid)
+        vbox(self.verdict, self.why, self.cases, parent=right, margins=(4, 0, 0, 0), spacing=1)
+        sides.addWidget(self._lists)
+        sides.addWidget(right)
+        sides.setSizes([235, 565])
+        sides.setStretchFactor(1, 1)
+        controls = self.source, (self.summary, 1), self.clear, self.predict, self.save, self.remove
+        remarks = hbox((self.notes, 1), *self.switches, self.match, margins=(4, 0, 0, 0))
+        self.lay_out(controls, remarks, (sides, 1))
+
+    def show_source(self, source: str) -> None:
+        self.source.show_key(source)
+        self.follow()
+
+    def refresh(self) -> None:
+        fitted, is_form = self._document.analysis.fitted, self.source.key == "form"
+        has_file = self._document.project.queries is not None
+        self._lists.setCurrentWidget(self.form if is_form else self.file)
+        self.clear.setVisible(is_form)
+        self.save.setVisible(has_file and not is_form)
+        self.remove.setVisible(has_file and not is_form)
+        self._show_file_notes(not is_form)
+        self._dim_summary()
+        query = self._from_form(fitted) if is_form else self._from_file()
+        own_row = self.form_cells.row if is_form else None
+        hides = self._document.hides_answer
+        self.save.setEnabled(not hides)
+        if fitted is None or query is None or hides:
+            self._document.jobs.cancel("cases")
+            self._show_problem(ANSWER_HIDDEN if hides else self._document.analysis.problem)
+            return
+        self._document.jobs.start(
+            "cases",
+            lambda progress: QueryNeighbors.of(fitted, query(), own_row, progress),
+            self._show_cases,
+            refused=self._show_problem,
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._document.jobs.cancel("cases")
+        self._document.analysis.queries.show_case(())
+        self._document.set_highlight(NO_ROWS)
+
+    def _from_form(self, fitted: FittedProject | None) -> Query:
+        cells, selection = self.form_cells, self._document.selection
+        data = fitted.plane.whole.data if fitted else Dataset(())
+        if not np.array_equal(selection[:2], self._picked):
+            self._picked, self._is_typed = selection[:2], self._is_typed and len(selection) != 1
+        rows = data.rows_of(selection[: len(selection) == 1 and not self._is_typed])
+        is_new = [c.name for c in cells.attributes] != [c.name for c in data.attributes]
+        with self.form.changing(len(data.attributes), 2, is_new):
+            cells.attributes, cells.row = data.attributes, int(rows[0]) if len(rows) else None
+            if not self._is_typed:
+                cells.texts = {}
+        if is_new:
+            self.form.fit_columns(widest=125)
+            self.form.setColumnWidth(1, 40)
+        if cells.row is not None:
+            title = row_title(data, cells.row)
+            self.summary.setText(f"{title}, left out of its own vote. Change a value to ask what if.")
+            return partial(data.take, rows)
+        self.summary.setText(
+            "Type a case, or click a row on the canvas. An attribute left as ? does not count."
+        )
+        return partial(typed_query, cells.attributes, cells.texts)
+
+    def _from_file(self) -> Query | None:
+        queries = self._document.analysis.queries
+        predictions, is_first = queries.predictions, not self.file_cells.shape[0]
+        with self.file.changing(*((len(predictions.queries), 2) if predictions else (0, 0))):
+            if predictions is not None:
+                self.file_cells.predictions = predictions
+        if predictions is None:
+            self.summary.setText(queries.problem or "Drop a file with the same attributes on the window.")
+            return None
+        count = counted(len(predictions.queries), "query", "queries")
+        self.summary.setText(count if self._document.hides_answer else predictions.summary)
+        if is_first:
+            self.file.fit_columns(widest=110)
+            self.file.setColumnWidth(1, 40)
+        return partial(predictions.queries.take, np.array([max(self.file.currentIndex().row(), 0)]))
+
+    def _dim_summary(self) -> None:
+        dim(self.summary, self.source.key == "file" and self._document.analysis.queries.is_stale)
+
+    def _show_file_notes(self, is_shown: bool) -> None:
+        file = self._document.second_file
+        check = self._document.analysis.queries.check if is_shown else None
+        self._guesses = file.switches[:MOST_SWITCHES] if check and file else ()
+        self._show_notes([*(check.notes if check else ()), *(guess.note for guess in self._guesses)])
+        self.match.setVisible(bool(check and check.unseen))
+        for index, button in enumerate(self.switches):
+            button.setVisible(index < len(self._guesses))
+        for button, guess in zip(self.switches, self._guesses, strict=False):
+            label = f"Queries: {guess.label}"
+            button.setText(plain_caption(label))
+            describe(button, label, plain_tip(f"For the second file only. {guess.note}"))
+
+    def _show_notes(self, notes: Sequence[str]) -> None:
+        more = f" Point here for {len(notes) - MOST_NOTES} more." if len(notes) > MOST_NOTES else ""
+        self.notes.setText("\n".join(notes[:MOST_NOTES]) + more)
+        self.notes.setToolTip(plain_tip("\n".join(notes)))
+        self.notes.setVisible(bool(notes))
+
+    def _show_cases(self, cases: QueryNeighbors) -> None:
+        model = cases.fitted.plane.whole
+        with self.cases.changing(len(cases.rows) + 1, FIRST_ATTRIBUTE + len(cases.attributes), True):
+            self.case_cells.cases = cases
+        self.cases.fit_columns(widest=130)
+        self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
+        self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
+        if self.source.key == "form":
+            self._show_notes([found.note for found in cases.unseen])
+        self._document.analysis.queries.show_case(cases.marks)
+
+    def _show_problem(self, problem: str) -> None:
+        with self.cases.changing(0, 0):
+            self.verdict.setText("")
+            self.why.setText(problem)
+        self._document.analysis.queries.show_case(())
+
+    def _light(self, index: QModelIndex) -> None:
+        if index.isValid() and self.cases.hasFocus() and not self.cases.is_restoring:
+            cases = self.case_cells.cases
+            self.why.setText(self.case_cells.why(index.row()))
+            rows = cases.rows[max(index.row() - 1, 0) : index.row()]
+            self._document.set_highlight(cases.fitted.plane.whole.data.ids[rows])
+
+    def _follow_typing(self) -> None:
+        self._is_typed = True
+        self.follow()
+
+    def _clear(self) -> None:
+        self._is_typed = False
+        self._document.select(NO_ROWS)
+        self.follow()
+
+    def _reset(self) -> None:
+        self._is_typed = False
+        self.show_source("form" if self._document.project.queries is None else "file")

@@ -1,0 +1,202 @@
+"""The three tables of the Queries tab: the form, a second file's predictions, and the cases."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+
+from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits.cells import typed_cells
+from knn_desktop.document.edits.columns import typing_options
+from knn_desktop.engine.column import Column
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.figures.drawing import Symbol
+from knn_desktop.figures.layers.queries import QueryPredictions
+from knn_desktop.reports.sentences import likeness
+from knn_desktop.ui.tabs.distance_terms import share_background
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.table_model import EDITABLE, FIXED, Flag, TableModel, short_text
+from knn_desktop.wording import counted, spell_prediction
+
+MOST_CHOICES = 200
+LONGEST_NAME = 12
+UNKNOWN = "?"
+TARGET, DISTANCE, FIRST_ATTRIBUTE = range(3)
+
+
+class FormModel(TableModel):
+    edited = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.attributes: Sequence[Column] = ()
+        self.row: int | None = None
+        """The row that the form shows, until something is typed."""
+        self.texts: dict[str, str] = {}
+        """By attribute. As text, they outlast a change of kind or of levels."""
+
+    def heading(self, col: int) -> str:
+        return ("attribute", "value")[col]
+
+    def full_text(self, line: int, col: int) -> str:
+        column = self.attributes[line]
+        if not col:
+            return column.name
+        return self.texts.get(column.name, "") if self.row is None else column.spell(column.values[self.row])
+
+    def text(self, line: int, col: int) -> str:
+        return self.full_text(line, col) or UNKNOWN
+
+    def cell_flags(self, line: int, col: int) -> Flag:
+        return EDITABLE if col else FIXED
+
+    def choices(self, line: int, col: int) -> Sequence[tuple[str, str]]:
+        column = self.attributes[line]
+        levels = column.levels or ()
+        if col == 0 or column.kind == "text" or not 0 < len(levels) <= MOST_CHOICES:
+            return ()
+        return [(UNKNOWN, "Leave it out"), *((level, "") for level in levels)]
+
+    def set_text(self, line: int, col: int, text: str) -> None:
+        column = self.attributes[line]
+        column, (value,) = typed_cells(column, [text], typing_options(self._document, column.name))
+        if self.row is not None:
+            self.texts = {each.name: self.full_text(at, col) for at, each in enumerate(self.attributes)}
+        self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
+        self.edited.emit()
+
+
+class PredictionsModel(TableModel):
+    predictions: QueryPredictions
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+
+    def heading(self, col: int) -> str:
+        return ("prediction", "actual" if self.predictions.truth is not None else "vote")[col]
+
+    def line_name(self, line: int) -> str:
+        return self.predictions.queries.row_name(line)[:LONGEST_NAME]
+
+    def text(self, line: int, col: int) -> str:
+        if self._document.hides_answer:
+            return UNKNOWN
+        predictions, data = self.predictions, self.predictions.model.data
+        answer, target = float(predictions.answers[line]), data[data.target or ""]
+        if col == 0:
+            return spell_prediction(target, answer)
+        if predictions.truth is not None:
+            return short_text(predictions.queries[target.name], line)
+        if predictions.probabilities is None or math.isnan(answer):
+            return ""
+        return f"{np.max(predictions.probabilities[line]):.0%}"
+
+    def is_number(self, col: int) -> bool:
+        return self.predictions.probabilities is None or (col == 1 and self.predictions.truth is None)
+
+    def foreground(self, line: int, col: int) -> QColor | None:
+        truth, answers = self.predictions.truth, self.predictions.answers
+        if col == 0 or truth is None or self.predictions.probabilities is None or self._document.hides_answer:
+            return None
+        return QColor(theme.current().alarm) if abs(truth[line] - answers[line]) > 0 else None
+
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        is_shown = col == 0 and not self._document.hides_answer
+        style = self._document.project.styles.get(self.text(line, 0)) if is_shown else None
+        return None if style is None else Symbol(style.shape, style.color)
+
+
+class NeighborsModel(TableModel):
+    """The query on the first line, and a row on each of the others."""
+
+    cases: QueryNeighbors
+
+    @property
+    def _table(self) -> Dataset:
+        return self.cases.fitted.plane.whole.data
+
+    @property
+    def _has_parts(self) -> bool:
+        """Whether a distance has a part for each attribute, which in a learned space it has not."""
+        return not self.cases.fitted.plane.whole.settings.has_learned_space
+
+    def heading(self, col: int) -> str:
+        if col >= FIRST_ATTRIBUTE:
+            return self.cases.attributes[col - FIRST_ATTRIBUTE].name
+        return (self._table.target or "", "distance")[col]
+
+    def line_name(self, line: int) -> str:
+        if not line:
+            return "query"
+        row = int(self.cases.rows[line - 1])
+        title = row_title(self._table, row, "row")[:LONGEST_NAME]
+        return f"other class: {title}" if row == self.cases.rival else title
+
+    def text(self, line: int, col: int) -> str:
+        cases, target = self.cases, self._table.target_column
+        if col >= FIRST_ATTRIBUTE:
+            column = cases.attributes[col - FIRST_ATTRIBUTE]
+            cell = (column, cases.rows[line - 1]) if line else (cases.query[column.name], 0)
+            return short_text(*cell) or UNKNOWN
+        if not line:
+            return ""
+        if col == TARGET:
+            return "" if target is None else short_text(target, cases.rows[line - 1])
+        return f"{cases.working.distances[line - 1]:.4g}"
+
+    def why(self, line: int) -> str:
+        """What makes a line's row near; for the query's own line, the nearest row."""
+        neighbor = max(line - 1, 0)
+        if not self._has_parts:
+            return "The distances are those of the learned space, where no attribute has a part of its own."
+        cases = self.cases
+        reason = likeness(cases.working, neighbor)
+        if cases.given < len(cases.attributes):
+            reason += f", by the {counted(cases.given, 'attribute')} given"
+        return f"{row_title(self._table, int(cases.rows[neighbor]))}: {reason}."
+
+    def tip(self, line: int, col: int) -> str:
+        share = self._share(line, col)
+        if line and col == DISTANCE:
+            return self.why(line)
+        if self._is_left_out(col):
+            return f"{self.text(line, col)}: not counted, since the query lacks it"
+        if not math.isnan(share):
+            return f"{self.text(line, col)}: {share:.0%} of the distance"
+        if line and col == TARGET:
+            return self._table.row_name(self.cases.rows[line - 1])
+        return self.text(line, col)
+
+    def is_number(self, col: int) -> bool:
+        if col < FIRST_ATTRIBUTE:
+            return col == DISTANCE
+        return self.cases.attributes[col - FIRST_ATTRIBUTE].levels is None
+
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return QColor(theme.current().muted) if self._is_left_out(col) else None
+
+    def background(self, line: int, col: int) -> QColor | None:
+        return (
+            share_background(self._share(line, col))
+            if line
+            else theme.translucent(theme.current().accent, 0.12)
+        )
+
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        if not line or col != TARGET:
+            return None
+        palette = self.cases.fitted.palette
+        return palette.symbols[palette.of_rows[self.cases.rows[line - 1]]]
+
+    def _is_left_out(self, col: int) -> bool:
+        return col >= FIRST_ATTRIBUTE + self.cases.given
+
+    def _share(self, line: int, col: int) -> float:
+        if not line or col < FIRST_ATTRIBUTE or self._is_left_out(col) or not self._has_parts:
+            return math.nan
+        return float(self.cases.working.shares[col - FIRST_ATTRIBUTE, line - 1])

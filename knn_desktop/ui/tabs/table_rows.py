@@ -1,0 +1,236 @@
+"""The model and the view of the table's rows.
+
+The view selects the document's rows itself, since Qt's selection takes minutes over a million scattered ones.
+"""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
+
+from knn_desktop.document.derived.row_order import Listing
+from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.edits.cells import clear_cells, type_into
+from knn_desktop.document.edits.pasting import is_block, paste_block
+from knn_desktop.document.edits.rows import delete_rows
+from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.limits import Limit
+from knn_desktop.figures.drawing import Symbol
+from knn_desktop.files.tables.values.escape import unescape
+from knn_desktop.files.tables.write import as_tab_separated
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.table_model import EDITABLE, Flag, TableModel, column_foreground, short_text
+from knn_desktop.ui.widgets.table_view import Key, Keys, TableView
+
+NEIGHBOR = "#e6ab00"
+Modifier = Qt.KeyboardModifier
+COPIED_CELLS = Limit(2_000_000, "2 million cells to copy", "Save the table as CSV instead.")
+COPIED_AT_ONCE = 5_000
+
+
+class RowModel(TableModel):
+    """It keeps the table that it shows, which can trail the document's during a drag or a job."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.table, self.styles = Dataset(()), document.project.styles
+        self.listing = Listing.of(self.table)
+        self.selected = self.near = NO_ROWS
+        """Ids, ascending."""
+        self.cols: range | None = None
+        """The columns that are chosen in the selected rows; None for whole rows."""
+
+    def text(self, line: int, col: int) -> str:
+        return short_text(self.table.columns[col], self.listing.rows[line])
+
+    def full_text(self, line: int, col: int) -> str:
+        column = self.table.columns[col]
+        return column.spell(float(column.values[self.listing.rows[line]]))
+
+    def heading(self, col: int) -> str:
+        return self.table.columns[col].name
+
+    def line_name(self, line: int) -> str:
+        return f"{'✛ ' if self.is_among(line, self.near) else ''}{self.listing.rows[line] + 1}"
+
+    def is_among(self, line: int, ids: Ints) -> bool:
+        own = self.listing.ids[line]
+        return bool(ids.searchsorted(own, "right") > ids.searchsorted(own))
+
+    def is_number(self, col: int) -> bool:
+        return self.table.columns[col].levels is None
+
+    def background(self, line: int, col: int) -> QColor | None:
+        if self.is_among(line, self.selected):
+            is_chosen = self.cols is None or col in self.cols
+            return theme.translucent(theme.current().accent, 0.3 if is_chosen else 0.12)
+        return theme.translucent(NEIGHBOR, 0.22) if self.is_among(line, self.near) else None
+
+    def foreground(self, line: int, col: int) -> QColor | None:
+        return column_foreground(self.table.columns[col])
+
+    def symbol(self, line: int, col: int) -> Symbol | None:
+        column = self.table.columns[col]
+        if column.name != self.table.target or column.levels is None:
+            return None
+        style = self.styles.get(self.full_text(line, col))
+        return None if style is None else Symbol(style.shape, style.color)
+
+    def cell_flags(self, line: int, col: int) -> Flag:
+        return EDITABLE
+
+    def set_text(self, line: int, col: int, text: str) -> None:
+        type_into(self._document, self.listing.ids[[line]], self.heading(col), text)
+
+
+class RowView(TableView):
+    cells: RowModel
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(RowModel(document), "Table", "Type into a cell to change it", numbered=True)
+        self._document = document
+        self.is_choosing = False
+        """Whether a change of the selection comes from here."""
+        self._anchor, self._kept = (0, 0), NO_ROWS
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.cells.refused.connect(document.refuse)
+        lines = self.verticalHeader()
+        lines.setSectionsClickable(True)
+        lines.sectionPressed.connect(
+            lambda line: self._choose_line(line, QGuiApplication.keyboardModifiers())
+        )
+        lines.sectionEntered.connect(lambda line: self._choose_line(line, Modifier.ShiftModifier))
+
+    def start_at(self, line: int, col: int) -> None:
+        self.go_to(line, col)
+        self._anchor, self._kept = (line, col), NO_ROWS
+
+    def selected_lines(self) -> Ints:
+        return self.cells.listing.lines_of(self.cells.table.rows_of(self.cells.selected))
+
+    def copy(self) -> None:
+        """Copies the chosen cells; whole rows come with the header."""
+        cells = self.cells
+        rows = cells.listing.rows[np.sort(self.selected_lines())]
+        columns = [cells.table.columns[col] for col in cells.cols or range(cells.shape[1])]
+        lines = [[column.name for column in columns]] if cells.cols is None else []
+
+        def work(progress: Progress) -> str:
+            COPIED_CELLS.check(len(rows) * len(columns), "The selection")
+            parts, height = [as_tab_separated(lines)], max(COPIED_AT_ONCE // len(columns), 1)
+            for start in range(0, len(rows), height):
+                progress(start / len(rows))
+                some = rows[start : start + height]
+                texts = [map(column.spell, column.values[some].tolist()) for column in columns]
+                parts.append(as_tab_separated(zip(*texts, strict=True)))
+            return "".join(parts)
+
+        if len(rows):
+            copy = QGuiApplication.clipboard().setText
+            self._document.jobs.start("copy", work, copy, title="Copying", wait=0.05)
+
+    def erase(self) -> None:
+        """Deletes whole rows, or makes the chosen cells missing."""
+        document, cols = self._document, self.cells.cols
+        if cols is None:
+            delete_rows(document, document.selection)
+        elif len(document.selection):
+            clear_cells(document, document.selection, [*map(self.cells.heading, cols)])
+
+    def claims(self, event: QKeyEvent) -> bool:
+        is_selecting = _is_choosing_rows(event) or event.matches(Keys.SelectAll)
+        return is_selecting or self._is_pasting(event) or super().claims(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        document, before = self._document, self.currentIndex()
+        if self._is_pasting(event):
+            self._paste()
+        elif event.matches(Keys.SelectAll):
+            self.cells.cols = None
+            self._select(self.cells.listing.ids)
+        elif _is_choosing_rows(event):
+            self._choose(Modifier.ShiftModifier, whole_rows=True)
+        elif event.key() == Key.Key_Escape:
+            document.select(NO_ROWS)
+        else:
+            super().keyPressEvent(event)
+            if self.currentIndex() != before:
+                self._choose(event.modifiers() & Modifier.ShiftModifier)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.indexAt(event.position().toPoint()).isValid():
+            self._choose(event.modifiers())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before = self.currentIndex()
+        super().mouseMoveEvent(event)
+        if self.currentIndex() != before:
+            self._choose(Modifier.ShiftModifier)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        before = self.currentIndex()
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and before.isValid():
+            self.go_to(min(before.row() + 1, self.cells.shape[0] - 1), before.column())
+        if self.currentIndex() != before:
+            self._choose(Modifier.NoModifier)
+
+    def _is_pasting(self, event: QKeyEvent) -> bool:
+        """Whether the key pastes into cells. With none chosen, or with a file, the window opens a table."""
+        if not (event.matches(Keys.Paste) and self.currentIndex().isValid() and len(self.selected_lines())):
+            return False
+        mime = QGuiApplication.clipboard().mimeData()
+        return bool(mime and mime.text().strip("\r\n") and not any(url.isLocalFile() for url in mime.urls()))
+
+    def _paste(self) -> None:
+        """Pastes one cell into every selected row, or a block from the selection's top left corner."""
+        document, cells, text = self._document, self.cells, QGuiApplication.clipboard().text()
+        if is_block(text):
+            top = int(self.selected_lines().min())
+            paste_block(document, cells.listing.ids[top:], cells.cols.start if cells.cols else 0, text)
+            return
+        with document.refusals():
+            name = cells.heading(self.currentIndex().column())
+            type_into(document, document.selection, name, unescape(text.strip("\r\n")))
+
+    def _choose_line(self, line: int, held: Modifier) -> None:
+        self.setFocus()
+        self.go_to(line, max(self.currentIndex().column(), 0), scrolls=False)
+        self._choose(held, whole_rows=True)
+
+    def _choose(self, held: Modifier, whole_rows: bool = False) -> None:
+        """Selects the current cell: from the anchor with Shift, and one row more or less with Control."""
+        cells, current = self.cells, self.currentIndex()
+        if current == QModelIndex():
+            return
+        toggles = bool(held & Modifier.ControlModifier)
+        if not held & Modifier.ShiftModifier:
+            self._anchor = current.row(), current.column()
+            self._kept = self._document.selection if toggles else NO_ROWS
+        (top, bottom), (left, right) = map(
+            sorted, zip(self._anchor, (current.row(), current.column()), strict=True)
+        )
+        ids = cells.listing.ids[top : bottom + 1]
+        cells.cols = None if whole_rows else range(left, min(right + 1, cells.shape[1]))
+        if toggles and len(ids) == 1 and ids[0] in self._kept:
+            self._select(self._kept[self._kept != ids[0]])
+        else:
+            self._select(np.concatenate([self._kept, ids]))
+
+    def _select(self, ids: Ints) -> None:
+        self.is_choosing = True
+        try:
+            self._document.select(ids)
+        finally:
+            self.is_choosing = False
+        self.viewport().update()
+
+
+def _is_choosing_rows(event: QKeyEvent) -> bool:
+    """Whether the key is Shift+Space, which selects whole rows as in a spreadsheet."""
+    return event.key() == Key.Key_Space and event.modifiers() == Modifier.ShiftModifier

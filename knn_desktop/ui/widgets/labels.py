@@ -1,0 +1,128 @@
+"""Text in the window. Users' text must stay text, and Qt reads HTML and & wherever it can."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+VEIL_OPACITY = 0.6
+ANY_SIZE = 16_000
+
+
+def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLabel:
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    if muted:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label
+
+
+def buddy_label(text: str, control: QWidget) -> QLabel:
+    """Returns a label whose & shortcut gives the control the focus."""
+    label = plain_label(text)
+    label.setBuddy(control)
+    return label
+
+
+def heading(text: str = "") -> QLabel:
+    label = plain_label(text)
+    _set_bold(label)
+    return label
+
+
+def _set_bold(widget: QWidget) -> None:
+    font = widget.font()
+    font.setBold(True)
+    widget.setFont(font)
+
+
+def plain_tip(text: str) -> str:
+    """Escapes text for a tooltip, which is always open to markup."""
+    return f"<div style='white-space: pre-wrap'>{html.escape(text)}</div>" if text else ""
+
+
+def plain_caption(text: str) -> str:
+    """Escapes text for a button, tab or menu item, where & marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    """Gives a widget its accessible name and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+
+
+class DimOverlay(QWidget):
+    """Covers its parent with the window's color. With an opacity effect, old pixels show through tables."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(ANY_SIZE, ANY_SIZE)  # the parent clips it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setOpacity(VEIL_OPACITY)
+            painter.fillRect(event.rect(), self.palette().window())
+
+
+def dim(widget: QWidget, is_stale: bool) -> None:
+    """Fades a result while a newer one is on its way."""
+    veil = widget.findChild(DimOverlay, options=Qt.FindChildOption.FindDirectChildrenOnly) or DimOverlay(
+        widget
+    )
+    veil.setVisible(is_stale)
+    widget.setAccessibleDescription("Out of date" if is_stale else "")
+
+
+class OneLine(QWidget):
+    """A line of plain text that is cut short rather than widening the window, and is cheap to change."""
+
+    def __init__(
+        self,
+        muted: bool = False,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+        bold: bool = False,
+        cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+    ) -> None:
+        super().__init__()
+        self._text, self._align, self._cut = "", align, cut
+        if bold:
+            _set_bold(self)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText if muted else QPalette.ColorRole.WindowText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.setToolTip(plain_tip(text))
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self._text, self._cut, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Paragraph(OneLine):
+    """The same, wrapped over a fixed number of lines."""
+
+    def __init__(self, lines: int, muted: bool = False) -> None:
+        super().__init__(muted)
+        self._lines = lines
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self._lines * self.fontMetrics().lineSpacing() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = int(self.width() * (self._lines - 0.35))
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, shown)

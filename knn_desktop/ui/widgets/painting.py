@@ -1,0 +1,205 @@
+"""Maps the plane to the screen, and paints a Drawing there with Qt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from math import ceil
+from typing import TypeVar
+
+import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.figures.colors import Pixels
+from knn_desktop.figures.drawing import MARK_SIZE, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.project import View
+from knn_desktop.ui.widgets.theme import Theme, current, translucent
+
+Number = TypeVar("Number", float, Floats)
+WIDEST = 1e100
+FINEST = 1e-11
+"""The narrowest view, relative to its distance from 0; closer, pixels would run out of digits."""
+OVERHANG = 15
+"""A mark this far outside the frame can still show in it."""
+NAME_GAP = 9
+ICON_SIDE = 16
+
+
+@dataclass(frozen=True)
+class ScreenFrame:
+    """Screen positions are in points from the plot's top left corner."""
+
+    view: View
+    width: float
+    height: float
+    density: float
+    """Device pixels per point."""
+
+    @property
+    def unit(self) -> tuple[float, float]:
+        """The plane's units per point."""
+        return (self.view.x[1] - self.view.x[0]) / self.width, (self.view.y[1] - self.view.y[0]) / self.height
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return max(round(self.height * self.density), 1), max(round(self.width * self.density), 1)
+
+    def grid(self, coarseness: float = 1) -> Grid:
+        height, width = (max(round(side / coarseness), 1) for side in self.pixels)
+        return Grid(self.view.x, self.view.y, (height, width))
+
+    def to_screen(self, x: Number, y: Number) -> tuple[Number, Number]:
+        return (x - self.view.x[0]) / self.unit[0], (self.view.y[1] - y) / self.unit[1]
+
+    def to_plane(self, left: Number, top: Number) -> tuple[Number, Number]:
+        return self.view.x[0] + left * self.unit[0], self.view.y[1] - top * self.unit[1]
+
+    def rectangle(self, view: View) -> QRectF:
+        return QRectF(
+            QPointF(*self.to_screen(view.x[0], view.y[1])), QPointF(*self.to_screen(view.x[1], view.y[0]))
+        )
+
+    def panned(self, right: float, down: float) -> View:
+        """The view after the picture is dragged this far."""
+        x0, y1 = self.to_plane(-right, -down)
+        x1, y0 = self.to_plane(self.width - right, self.height - down)
+        return replace(self.view, x=(x0, x1), y=(y0, y1))
+
+    def zoomed(self, factor: float, left: float, top: float) -> View:
+        """The view magnified about a screen position, as far as numbers allow."""
+        x, y = self.to_plane(left, top)
+        x_edges = x + (self.view.x[0] - x) / factor, x + (self.view.x[1] - x) / factor
+        y_edges = y + (self.view.y[0] - y) / factor, y + (self.view.y[1] - y) / factor
+        for low, high in (x_edges, y_edges):
+            too_far = high - low < max(FINEST * abs(low), 1 / WIDEST) if factor > 1 else high - low > WIDEST
+            if too_far:
+                return self.view
+        return replace(self.view, x=x_edges, y=y_edges)
+
+
+def paint_drawing(painter: QPainter, drawing: Drawing, frame: ScreenFrame, theme: Theme) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for part in drawing:
+        if isinstance(part, Line):
+            _paint_line(painter, part, frame, theme)
+        elif isinstance(part, Marks):
+            _paint_marks(painter, part, frame, theme)
+        else:
+            _paint_tags(painter, part, frame, theme)
+
+
+def as_image(pixels: Pixels, image_format: QImage.Format) -> QImage:
+    """Returns an image that shares the array's memory."""
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], image_format)
+
+
+def paint_image(painter: QPainter, image: QImage, drawn_for: ScreenFrame, frame: ScreenFrame) -> None:
+    """Paints an image pixel for pixel if it was made for this frame, or else stretched to its view."""
+    if drawn_for == frame and (image.height(), image.width()) == frame.pixels:
+        image.setDevicePixelRatio(frame.density)
+        painter.drawImage(QPointF(), image)
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawImage(frame.rectangle(drawn_for.view), image)
+
+
+@lru_cache(maxsize=4096)
+def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = None) -> QPixmap:
+    """The symbol at the center of a clear square."""
+    size = MARK_SIZE * symbol.scale
+    pixels = ceil((side or 1.5 * size + 4) * density)
+    pixmap = QPixmap(pixels, pixels)
+    pixmap.setDevicePixelRatio(density)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    outline = arrayToQPolygonF(*(OUTLINES[symbol.shape] * (size, -size) + pixels / density / 2).T)
+    color = QColor(symbol.color or theme.ink)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(symbol.opacity)
+        edge = (
+            QPen(QColor(theme.edge if symbol.color else theme.paper), 1.6)
+            if symbol.filled
+            else QPen(color, 1.5)
+        )
+        edge.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(edge)
+        painter.drawPolygon(outline)
+        if symbol.filled:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            painter.drawPolygon(outline)
+    return pixmap
+
+
+def _paint_line(painter: QPainter, line: Line, frame: ScreenFrame, theme: Theme) -> None:
+    pen = QPen(translucent(line.color or theme.ink, line.opacity), line.width)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if line.dashed:
+        pen.setDashPattern([5 / line.width, 3 / line.width])
+    painter.setPen(pen)
+    painter.drawPolyline(arrayToQPolygonF(*frame.to_screen(*line.points.T)))
+
+
+def _paint_marks(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: Theme) -> None:
+    left, top, shown = in_view(marks, frame, OVERHANG)
+    which = marks.which[shown]
+    sprites = {
+        index: sprite(marks.symbols[index], theme, frame.density) for index in np.unique(which).tolist()
+    }
+    halves = {index: pixmap.width() / frame.density / 2 for index, pixmap in sprites.items()}
+    for x, y, index in zip(left.tolist(), top.tolist(), which.tolist(), strict=True):
+        painter.drawPixmap(QPointF(x - halves[index], y - halves[index]), sprites[index])
+
+
+def _paint_tags(painter: QPainter, tags: Tags, frame: ScreenFrame, theme: Theme) -> None:
+    font = painter.font()
+    font.setPixelSize(10)
+    font.setBold(True)
+    painter.setFont(font)
+    painter.setPen(QColor(theme.ink))
+    left, top, shown = in_view(tags, frame, OVERHANG)
+    taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in zip(left.tolist(), top.tolist(), strict=True)]
+    for x, y, index in zip(left.tolist(), top.tolist(), np.flatnonzero(shown).tolist(), strict=True):
+        text = tags.texts[index]
+        if text.isdecimal():
+            painter.drawText(QPointF(x + 5, y - 4), text)
+        else:
+            taken.append(_label_box(painter.fontMetrics().size(0, text), QPointF(x, y), taken, frame))
+            painter.drawText(taken[-1], Qt.TextFlag.TextDontClip, text)
+
+
+def _label_box(size: QSize, mark: QPointF, taken: list[QRectF], frame: ScreenFrame) -> QRectF:
+    """The first spot beside a mark, outside its rings, where a name is in view and covers nothing."""
+    boxes = [
+        QRectF(mark + QPointF(right, down), size)
+        for right in (NAME_GAP, -NAME_GAP - size.width())
+        for down in (-NAME_GAP / 2 - size.height(), NAME_GAP / 2, -size.height() / 2)
+    ]
+    area = QRectF(0, 0, frame.width, frame.height)
+    return next(
+        (box for box in boxes if area.contains(box) and not any(map(box.intersects, taken))), boxes[0]
+    )
+
+
+def in_view(part: Marks | Tags, frame: ScreenFrame, margin: float) -> tuple[Floats, Floats, np.ndarray]:
+    left, top = frame.to_screen(part.x, part.y)
+    shown = (
+        (left >= -margin) & (left < frame.width + margin) & (top >= -margin) & (top < frame.height + margin)
+    )
+    return left[shown], top[shown], shown
+
+
+def symbol_pixmap(symbol: Symbol, widget: QWidget) -> QPixmap:
+    return sprite(symbol, current(), widget.devicePixelRatioF(), ICON_SIDE)
+
+
+def symbol_icon(symbol: Symbol, widget: QWidget) -> QIcon:
+    """Returns an icon that keeps its color when its row is selected."""
+    icon = QIcon(pixmap := symbol_pixmap(symbol, widget))
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon
