@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from knn_desktop.files.tables.read import read_table

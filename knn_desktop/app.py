@@ -18,7 +18,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.document.document import Document
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window

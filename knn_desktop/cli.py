@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.atomic import is_same_file
 from knn_desktop.wording import quoted
 

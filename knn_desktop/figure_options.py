@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.runtime.errors import InputError
 
 UNITS = ("mm", "in", "px")
 LEGENDS = ("top", "right", "bottom", "none")

@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from knn_desktop.engine.column import KINDS
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.scalings import SCALINGS
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.data.column import KINDS
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
 
 

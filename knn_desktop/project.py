@@ -7,11 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.first_axes import first_axes
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.projection import Axes, first_axes
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figure_options import FigureOptions
 
 # From Okabe and Ito's and Paul Tol's palettes for color-blind readers.
@@ -123,7 +122,7 @@ class Project:
         return (*self.compared[: self.panel], self.settings, *self.compared[self.panel :])
 
     @classmethod
-    def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = unwatched) -> Project:
+    def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = no_progress) -> Project:
         """The project for a table that has just been opened, on its best axes."""
         settings = settings or Settings()
         return cls(data, settings, first_axes(data, settings, progress))

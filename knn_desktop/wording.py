@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 
 LONGEST_QUOTE = 40
 MOST_LISTED = 5

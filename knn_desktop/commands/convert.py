@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from knn_desktop.commands import figure_arguments, output, table_arguments
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.export import format_of
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.files.tables.read import Reading
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> None:
             output.note(arguments, [f"Only a .knn project keeps {' and '.join(lost)}."], arguments.output)
         return
     project = figure_arguments.project_of(arguments, reading, settings)
-    Model(project.data, project.settings)  # refuses settings that do not suit the table
+    Predictor(project.data, project.settings)  # refuses settings that do not suit the table
     write_project(project, arguments.output)
 
 

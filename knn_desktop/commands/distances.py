@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from knn_desktop.commands import output, table_arguments
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.files.tables.change_roles import with_target
 from knn_desktop.files.tables.read import Reading
 from knn_desktop.files.tables.values.roles import is_doubtful_target
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
     reading, settings = table_arguments.load(
         arguments, _with_guess_settled(arguments, table_arguments.read_file(arguments))
     )
-    model = Model(reading.data, settings)
+    model = Predictor(reading.data, settings)
     with output.csv_stream(arguments) as file:
         write_distances(model, file, arguments.similarities)
 

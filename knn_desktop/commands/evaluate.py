@@ -5,15 +5,16 @@ from typing import Any
 
 from knn_desktop.commands import table_arguments
 from knn_desktop.commands.output import aligned, as_json, progress_bar, score_key
-from knn_desktop.engine.errors import InputError, Progress, stage
-from knn_desktop.engine.evaluation.curve import Curve, baseline, k_curve, width_curve
-from knn_desktop.engine.evaluation.folds import Scheme
+from knn_desktop.engine.evaluation.curves import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
-from knn_desktop.engine.evaluation.score import caveat_of, spell_score
+from knn_desktop.engine.evaluation.schemes import Scheme
+from knn_desktop.engine.evaluation.scores import caveat_of, spell_score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
-from knn_desktop.engine.learning.nested import cross_validate
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figures.captions import scored_rows
 from knn_desktop.reports import text_tables
 from knn_desktop.wording import quoted
@@ -38,7 +39,7 @@ def run(arguments: Namespace) -> None:
     if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
         raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
     reading, settings = table_arguments.load(arguments)
-    model = Model(reading.data, settings)
+    model = Predictor(reading.data, settings)
     with progress_bar("Evaluating") as progress:
         scheme, found = _predictions(model, arguments, stage(progress, 0, 3))
         ks = arguments.max_k and range(1, arguments.max_k + 1)
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> None:
     print((_as_json if arguments.json else _as_text)(model, scheme, found, curves))
 
 
-def _predictions(model: Model, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
+def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
     """The name of the scheme that the options choose, and what it predicts."""
     if arguments.folds is None and arguments.hold_out is None:
         return "leave-one-out", left_out_predictions(model, progress)
@@ -59,7 +60,7 @@ def _predictions(model: Model, arguments: Namespace, progress: Progress) -> tupl
     return name, cross_validate(model.data, model.settings, splits, progress)
 
 
-def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+def _as_json(model: Predictor, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score.as_balanced(False)
     facts: dict[str, Any] = {
         "target": model.data.target,
@@ -99,7 +100,7 @@ def _as_json(model: Model, scheme: str, found: Predictions, curves: list[Curve])
     return as_json(facts)
 
 
-def _as_text(model: Model, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+def _as_text(model: Predictor, scheme: str, found: Predictions, curves: list[Curve]) -> str:
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
     heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import replace
 from typing import Any
 
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.limits import LARGEST_NUMBER
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.limits import LARGEST_NUMBER
 from knn_desktop.figure_options import LEGENDS, PRESETS
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.files.tables.read import Reading

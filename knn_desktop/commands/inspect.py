@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from knn_desktop.commands import table_arguments
 from knn_desktop.commands.output import aligned, as_json
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.files.tables.read import Reading
 from knn_desktop.wording import counted, extent, shown
 

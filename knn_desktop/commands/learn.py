@@ -6,11 +6,11 @@ from typing import Any
 
 from knn_desktop.commands import output, table_arguments
 from knn_desktop.commands.output import aligned, as_json, progress_bar, score_key
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.learning.cross_validation import LearningResult, learn_and_score
 from knn_desktop.engine.learning.methods import METHODS
-from knn_desktop.engine.learning.nested import Outcome, learn_and_score
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.export import format_of
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
     print(_as_json(outcome, data) if arguments.json else _as_text(outcome, data))
 
 
-def _as_json(outcome: Outcome, data: Dataset) -> str:
+def _as_json(outcome: LearningResult, data: Dataset) -> str:
     facts: dict[str, Any] = {
         "method": outcome.method,
         "target": data.target,
@@ -60,7 +60,7 @@ def _as_json(outcome: Outcome, data: Dataset) -> str:
     if outcome.weights:
         facts["weights"] = outcome.weights
     if outcome.kept_by_class:
-        rows = Model(data, outcome.settings).voting_rows
+        rows = Predictor(data, outcome.settings).voting_rows
         facts |= {"kept": len(rows), "kept_rows": rows.tolist()}
     if outcome.trials:
         facts["trials"] = [_choices(each.settings) | {"score": each.score} for each in outcome.trials]
@@ -71,7 +71,7 @@ def _choices(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in CHOICES}
 
 
-def _as_text(outcome: Outcome, data: Dataset) -> str:
+def _as_text(outcome: LearningResult, data: Dataset) -> str:
     lines = [
         f"{METHODS[outcome.method].label}: {outcome.settings.describe(data)}",
         *outcome.notes,

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.evaluation.scores import Score
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.wording import shown
 
@@ -46,7 +47,7 @@ def note(arguments: Namespace, notes: Iterable[str], about: Path | None = None) 
 def progress_bar(label: str) -> Iterator[Progress]:
     """Shows progress on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
-        yield unwatched
+        yield no_progress
         return
     from tqdm import tqdm  # slow to load
 

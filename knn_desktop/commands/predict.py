@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from knn_desktop.commands import output, table_arguments
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from knn_desktop.files.projects import is_project
 from knn_desktop.files.tables.predictions import write_predictions
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     training, settings = table_arguments.load(arguments)
-    model = Model(training.data, settings)
+    model = Predictor(training.data, settings)
     with naming(arguments.queries):
         if is_project(arguments.queries):
             raise InputError("The queries must be a table, not a project. “knn convert” writes it as CSV.")

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from knn_desktop.commands import output
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.regression import with_degree, with_local_net
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.learning.methods import with_local_net
+from knn_desktop.engine.regression import with_degree
 from knn_desktop.files.options import GUESS_ALL, ReadOptions
 from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS

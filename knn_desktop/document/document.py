@@ -20,10 +20,11 @@ from knn_desktop.document.sources import Origin, SecondFile, Sources
 from knn_desktop.document.unsaved import TRANSIENT, choices_differ, has_work_beyond_trying
 from knn_desktop.document.view_fitting import with_view_for
 from knn_desktop.document.writes import Writes
-from knn_desktop.engine.arrays import Ints, ascending
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Ints, ascending
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.tables.read import Reading
 from knn_desktop.project import PANEL_NAMES, Project
 
@@ -64,7 +65,7 @@ class Document(QObject):
         """Whether views withhold predictions, neighbors and distances, for a class to work out."""
         self.analysis = Analysis(self)
         self.analysis.fit_changed.connect(self._fit_view)  # before any view watches it
-        self._plane: Plane | None = None
+        self._projection: Projection | None = None
         self.compared = [Analysis(self, self.analysis, index) for index in range(len(PANEL_NAMES) - 1)]
         """For the settings in `project.compared`; those past its end are idle."""
         self.learning = Learning(self)
@@ -327,10 +328,10 @@ class Document(QObject):
 
     def _fit_view(self) -> None:
         """Gives a new plane a view. It announces no change: the scene that shows it is about to be made."""
-        fitted, before = self.analysis.fitted, self._plane
-        self._plane = fitted.plane if fitted else None
+        fitted, before = self.analysis.fitted, self._projection
+        self._projection = fitted.projection if fitted else None
         if fitted is not None:
-            self.project = with_view_for(self.project, fitted.plane, before)
+            self.project = with_view_for(self.project, fitted.projection, before)
         elif self.analysis.problem:
             self.project = replace(self.project, view=None)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from knn_desktop.engine.catch import fish_catch
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.synthetic.fish import fish_catch
 from knn_desktop.project import Project
 
 FISH_NAME = "Fish"

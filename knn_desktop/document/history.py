@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 from PySide6.QtGui import QUndoCommand
 
 from knn_desktop.document.sources import Sources
-from knn_desktop.engine.arrays import Floats, Ints, ascending
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.conventions import Conventions
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.conventions import Conventions
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.arrays import Floats, Ints, ascending
 from knn_desktop.project import ClassStyle, Project
 
 

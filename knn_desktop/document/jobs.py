@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from knn_desktop.engine.errors import Canceled, InputError, Progress
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Canceled, Progress
 
 Result = TypeVar("Result")
 MOST_THREADS = 16

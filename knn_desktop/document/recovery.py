@@ -11,7 +11,8 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import choices_differ
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project

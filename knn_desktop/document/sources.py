@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PySide6.QtGui import QUndoCommand
 
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import Stamp, stamp_of
 from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.tables.read import Reading, read

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.project import Project
 
@@ -11,31 +11,31 @@ NEW_PLANE: dict[str, Any] = {"view": None, "probe": None, "pinned": False}
 """The fields of a Project that mean nothing on other axes."""
 
 
-def with_view_for(project: Project, plane: Plane, before: Plane | None) -> Project:
+def with_view_for(project: Project, projection: Projection, before: Projection | None) -> Project:
     """Returns the Project with a view fitted to the plane, if the one for `before` does not suit it."""
-    if before is not None and _coordinates(before) != _coordinates(plane):
+    if before is not None and _coordinates(before) != _coordinates(projection):
         project = replace(project, **NEW_PLANE)
-    is_rescaled = before is not None and _scales(before) != _scales(plane)
-    is_shared = bool(project.compared) and not plane.axes.are_components
+    is_rescaled = before is not None and _scales(before) != _scales(projection)
+    is_shared = bool(project.compared) and not projection.axes.are_components
     if project.view is None or (is_rescaled and not is_shared):
-        return replace(project, view=fitted_view(plane, project.queries))
+        return replace(project, view=fitted_view(projection, project.queries))
     return project
 
 
-def _coordinates(plane: Plane) -> object:
+def _coordinates(projection: Projection) -> object:
     """Returns what the axes show. Columns go by position, so that renaming one changes nothing."""
-    if plane.axes.are_components:
+    if projection.axes.are_components:
         return None
     return [
-        (plane.whole.data.find(c.name), c.kind == "date", c.levels is None)
-        for c in (plane.x_column, plane.y_column)
+        (projection.model.data.find(c.name), c.kind == "date", c.levels is None)
+        for c in (projection.x_column, projection.y_column)
     ]
 
 
-def _scales(plane: Plane) -> object:
+def _scales(projection: Projection) -> object:
     """Returns what, short of an edit to the rows, changes the right view of them."""
-    settings, data = plane.whole.settings, plane.whole.data
-    if not plane.axes.are_components:
+    settings, data = projection.model.settings, projection.model.data
+    if not projection.axes.are_components:
         return settings.scaling_in_use
     kinds = [column.kind for column in data.attributes]
     return settings.scaling_in_use, settings.weights_for(data).tolist(), kinds, settings.learned_space

@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
 
 Losses = Callable[[Progress], list[str]]

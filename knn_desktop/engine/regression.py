@@ -4,19 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine import local_fit
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
-from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.maps.per_pixel import map_points
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats
 
 ROWS_PER_TERM = 3
 """A fit with barely more rows than terms is wild."""
-NETWORK_METHOD = "neural"
 MOST_DRAWN_VOTERS = 20_000
 
 
@@ -29,36 +27,25 @@ def with_degree(data: Dataset, settings: Settings, degree: int) -> Settings:
     return settings if settings.k is None else replace(settings, k=max(settings.k, ROWS_PER_TERM * terms))
 
 
-def with_local_net(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
-) -> Settings:
-    """A linear fit on the hidden activations of a small network, which is trained here."""
-    from knn_desktop.engine.learning.methods import learn
-
-    if not data.has_values:
-        raise InputError("The local neural net needs a target of values.")
-    return with_degree(data, learn(NETWORK_METHOD, data, replace(settings, degree=0), seed, progress), 1)
-
-
 def is_local_net(settings: Settings) -> bool:
     space = settings.learned_space
     return settings.degree == 1 and space is not None and space.layers[-1].activation == "tanh"
 
 
-def local_curve(model: Model, vote: Explanation, xs: Floats) -> Floats:
+def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
     """The fit that gave one query its value, read along a table's only attribute."""
     space = model.search_space
     if model.settings.degree == 0 or space.measures.stop == 0:
         return np.full(len(xs), float(vote.prediction))
     some = slice(None, None, len(vote) // MOST_DRAWN_VOTERS + 1)
     rows = vote.rows[some]
-    voters, places = (
+    voters, positions = (
         space.measures_of(model.located(points).values)[:, None]
-        for points in (model.points_of(rows), plane_points(model, xs, xs))
+        for points in (model.points_of(rows), map_points(model, xs, xs))
     )
     factors, degree = space.factors[space.measures], model.settings.degree
     fit = local_fit.LocalFit(voters, model.targets[None, rows], vote.votes[None, some], factors, degree)
-    return fit.along(places)[0]
+    return fit.along(positions)[0]
 
 
 def _variables(data: Dataset, settings: Settings) -> int:

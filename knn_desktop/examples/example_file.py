@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine.catch import fish_catch
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.methods import learn
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes, first_axes
 from knn_desktop.engine.regression import with_degree
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.synthetic.fish import fish_catch
 from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
-from knn_desktop.engine.synthetic.recipe import Recipe
+from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.examples.text import check_text
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.tables.read import naming, read
@@ -123,7 +124,7 @@ def _check(value: Any, kind: Any, where: str) -> None:
         raise InputError(f"{where} must be {' or '.join(wanted)}, not {value!r}.")
 
 
-def page_project(example: Example, number: int, progress: Progress = unwatched) -> Project:
+def page_project(example: Example, number: int, progress: Progress = no_progress) -> Project:
     """The project that a page describes. Pages count from 0."""
     page = example.pages[number]
     with naming(example.path):
@@ -150,7 +151,7 @@ def _table(page: ExamplePage, folder: Path, progress: Progress) -> Dataset:
     if sum(key in page for key in SOURCES) != 1:
         raise InputError(f"A page needs exactly one of {', '.join(SOURCES)}.")
     if (wanted := page.get("generate")) is not None:
-        return replace(Recipe.usual(wanted.get("shape", "")), **wanted).table()
+        return generate(replace(Recipe.usual(wanted.get("shape", "")), **wanted))
     if page.get("table") == "fish":
         return fish_catch()
     source = Pasted(page["rows"]) if "rows" in page else _table_path(page["table"], folder)

@@ -7,20 +7,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from knn_desktop.engine.column import TIME_KINDS
-from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.evaluation.score import Score, quick_score, score_answers, spell_score
+from knn_desktop.engine.data.column import TIME_KINDS
+from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.evaluation.scores import Score, quick_score, score_answers, spell_score
 from knn_desktop.engine.experiments import centroids, distances, samples
-from knn_desktop.engine.explanation import Explanation
-from knn_desktop.engine.learning.nested import honest_score
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.learning.cross_validation import honest_score
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.plane import Plane
-from knn_desktop.engine.sampling import SCORED_ROWS, sample_of
+from knn_desktop.engine.maps.per_pixel import map_points
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.synthetic.noise import noise_attributes
-from knn_desktop.engine.synthetic.recipe import Recipe, truth_of
+from knn_desktop.engine.synthetic.tables import truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.captions import copies_remark
 from knn_desktop.reports.experiments import spell_seconds, verdict
@@ -29,22 +31,22 @@ from knn_desktop.wording import listed
 
 T = TypeVar("T")
 MAP_SHAPE = (200, 200)
-_known: WeakKeyDictionary[Model, dict[object, Any]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Predictor, dict[object, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class FactContext:
     """What a fact is worked out from: one panel of the document."""
 
-    plane: Plane
+    projection: Projection
     probe: tuple[float, float] | None
     progress: Progress
 
     @property
-    def model(self) -> Model:
-        return self.plane.whole
+    def model(self) -> Predictor:
+        return self.projection.model
 
-    def once(self, work: Callable[[Model, Progress], T], model: Model | None = None) -> T:
+    def once(self, work: Callable[[Predictor, Progress], T], model: Predictor | None = None) -> T:
         """The result of `work`, cached for each model, however often the probe moves."""
         model = model or self.model
         results = _known.setdefault(model, {})
@@ -54,17 +56,17 @@ class FactContext:
 
     @property
     def position(self) -> tuple[float, float]:
-        if self.probe is None or not (self.plane.has_map and len(self.plane.model.voting_rows)):
+        if self.probe is None or not (self.projection.has_map and len(self.projection.map_model.voting_rows)):
             raise InputError("There is no vote.")
         return self.probe
 
     @property
     def vote(self) -> Explanation:
-        return self.plane.explain(*self.position)
+        return self.projection.explain(*self.position)
 
     @property
     def truth(self) -> Recipe:
-        if (recipe := truth_of(self.plane.model.data)) is None:
+        if (recipe := truth_of(self.projection.map_model.data)) is None:
             raise InputError("The truth behind this table is not known.")
         return recipe
 
@@ -91,11 +93,11 @@ def _spelled(score: Score | None) -> str:
     return score.spell(score.value, 0) + (f" ({remark})" if remark else "")
 
 
-def _left_out(model: Model, progress: Progress) -> str:
+def _left_out(model: Predictor, progress: Progress) -> str:
     return _spelled(quick_score(model, progress, SCORED_ROWS))
 
 
-def _training(model: Model, progress: Progress) -> str:
+def _training(model: Predictor, progress: Progress) -> str:
     model.require_target()
     if not len(rows := sample_of(model.scored_rows, SCORED_ROWS)):
         return _spelled(None)
@@ -103,23 +105,23 @@ def _training(model: Model, progress: Progress) -> str:
     return _spelled(replace(score, population=len(model.scored_rows)))
 
 
-def _held_out(model: Model, progress: Progress) -> str:
+def _held_out(model: Predictor, progress: Progress) -> str:
     return _spelled(honest_score(model.data, model.settings, progress=progress))
 
 
-def _before_learning(model: Model, progress: Progress) -> str:
+def _before_learning(model: Predictor, progress: Progress) -> str:
     return _spelled(honest_score(model.data, model.settings.unlearned(), progress=progress))
 
 
-def _true_error(model: Model, progress: Progress) -> float:
-    return samples.Trial.fresh(model).error(model)
+def _true_error(model: Predictor, progress: Progress) -> float:
+    return samples.TestRows.fresh(model).error(model)
 
 
-def _bunching(model: Model, progress: Progress) -> float:
+def _bunching(model: Predictor, progress: Progress) -> float:
     return distances.bunching(model).contrast
 
 
-def _properties(model: Model, progress: Progress) -> str:
+def _properties(model: Predictor, progress: Progress) -> str:
     return verdict(distances.metric_properties(model))
 
 
@@ -132,13 +134,13 @@ def _answer(panel: FactContext, vote: Explanation) -> str:
 
 
 def _by_centroid(panel: FactContext) -> str:
-    model, (x, y) = panel.plane.model, panel.position
-    query = plane_points(model, np.array([x]), np.array([y]))
+    model, (x, y) = panel.projection.map_model, panel.position
+    query = map_points(model, np.array([x]), np.array([y]))
     return model.class_names[centroids.NearestCentroid(model).answers(query)[0]]
 
 
 def _true_value(panel: FactContext) -> str:
-    if not panel.plane.is_curve:
+    if not panel.projection.is_curve:
         raise InputError("Only a curve has a true value.")
     return f"{panel.truth.true_values(np.array(panel.position[0])):.2f}"
 
@@ -175,10 +177,10 @@ def _heaviest(panel: FactContext) -> str:
 
 def _same_map(panel: FactContext) -> str:
     """The share of the map that is the same as with every row."""
-    if not panel.plane.has_map:
+    if not panel.projection.has_map:
         raise InputError("There is no map.")
-    model, view = panel.plane.model, fitted_view(panel.plane)
-    whole = Model(model.data, replace(model.settings, dropped=None))
+    model, view = panel.projection.map_model, fitted_view(panel.projection)
+    whole = Predictor(model.data, replace(model.settings, dropped=None))
     kept, every = (
         exact_map(each, Grid(view.x, view.y, MAP_SHAPE), panel.progress) for each in (model, whole)
     )
@@ -200,7 +202,7 @@ FACTS = {
     "attributes": Fact(lambda panel: f"{len(panel.model.data.attributes):,}"),
     "noise attributes": Fact(lambda panel: f"{len(noise_attributes(panel.model.data)):,}"),
     "k": Fact(lambda panel: str(panel.model.settings.k or "all")),
-    "vote": Fact(lambda panel: vote_sentence(panel.vote, panel.plane.model), is_answer=True),
+    "vote": Fact(lambda panel: vote_sentence(panel.vote, panel.projection.map_model), is_answer=True),
     "answer": Fact(lambda panel: _answer(panel, panel.vote), is_answer=True),
     "centroid answer": Fact(_by_centroid, is_answer=True),
     "true value": Fact(_true_value, is_answer=True),
@@ -219,8 +221,10 @@ FACTS = {
     "true error": Fact(lambda panel: panel.error(panel.once(_true_error))),
     "bayes error": Fact(lambda panel: panel.error(panel.truth.bayes_error)),
     "twice bayes error": Fact(lambda panel: panel.error(2 * panel.truth.bayes_error)),
-    "bias": Fact(lambda panel: f"{panel.once(samples.bias_and_variance, panel.plane.model)[0]:.0%}"),
-    "variance": Fact(lambda panel: f"{panel.once(samples.bias_and_variance, panel.plane.model)[1]:.0%}"),
+    "bias": Fact(lambda panel: f"{panel.once(samples.bias_and_variance, panel.projection.map_model)[0]:.0%}"),
+    "variance": Fact(
+        lambda panel: f"{panel.once(samples.bias_and_variance, panel.projection.map_model)[1]:.0%}"
+    ),
     "largest n": Fact(lambda panel: f"{panel.once(samples.error_against_n).sizes[-1]:,}"),
     "error at largest n": Fact(_final_error, 1),
     "metric properties": Fact(lambda panel: panel.once(_properties), is_answer=True),

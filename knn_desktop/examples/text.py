@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.examples.facts import FACTS, FactContext
 from knn_desktop.project import PANEL_NAMES, Project
 from knn_desktop.wording import counted
@@ -48,39 +49,39 @@ class FactFinder:
     """Works out a text's facts, and keeps each panel's model between calls. For one thread at a time."""
 
     def __init__(self) -> None:
-        self._planes: list[tuple[Project, Plane]] = []
+        self._planes: list[tuple[Project, Projection]] = []
 
-    def facts(self, text: str, project: Project, progress: Progress = unwatched) -> dict[str, str]:
+    def facts(self, text: str, project: Project, progress: Progress = no_progress) -> dict[str, str]:
         """The value of each fact in the text, by what stands between its braces."""
         found = {}
         for inside in dict.fromkeys(BRACES.findall(text)):
             placeholder = Placeholder.of(inside)
             try:
-                plane = self._plane(
+                projection = self._projection(
                     project, project.panel if placeholder.panel is None else placeholder.panel
                 )
                 found[inside] = FACTS[placeholder.fact].find(
-                    FactContext(plane, project.probe, progress), *placeholder.words
+                    FactContext(projection, project.probe, progress), *placeholder.words
                 )
             except InputError:
                 found[inside] = UNKNOWN
         return found
 
-    def _plane(self, project: Project, panel: int) -> Plane:
+    def _projection(self, project: Project, panel: int) -> Projection:
         if panel >= len(project.panels):
             raise InputError("The panel has been closed.")
         settings = project.panels[panel]
         self._planes = [
-            (old, plane)
-            for old, plane in self._planes
+            (old, projection)
+            for old, projection in self._planes
             if old.data is project.data and old.axes == project.axes and old.settings in project.panels
         ]
-        for old, plane in self._planes:
+        for old, projection in self._planes:
             if old.settings == settings:
-                return plane
-        plane = Plane(Model(project.data, settings), project.axes)
-        self._planes.append((Project(project.data, settings, project.axes), plane))
-        return plane
+                return projection
+        projection = Projection(Predictor(project.data, settings), project.axes)
+        self._planes.append((Project(project.data, settings, project.axes), projection))
+        return projection
 
 
 def as_html(text: str, facts: Mapping[str, str], color: str, hides_answer: bool = False) -> str:

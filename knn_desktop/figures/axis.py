@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import Column, spell_date, spell_duration
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.plane import LANE_KINDS, Plane
+from knn_desktop.engine.data.column import Column, spell_date, spell_duration
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.projection import LANE_KINDS, Projection
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.project import View
 from knn_desktop.wording import truncated
 
@@ -130,15 +130,15 @@ def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float,
     ]
 
 
-def fitted_view(plane: Plane, queries: Dataset | None = None) -> View:
+def fitted_view(projection: Projection, queries: Dataset | None = None) -> View:
     """The view that holds every row and query, with the aspect at which distances look true."""
-    across, up = plane.x, plane.y
+    across, up = projection.x, projection.y
     if queries is not None:
         with suppress(InputError):  # queries that no longer suit the table are not drawn
-            more_across, more_up, _ = plane.place(queries)
+            more_across, more_up, _ = projection.positions_of(queries)
             across, up = np.append(across, more_across), np.append(up, more_up)
-    x, y = _edges(across, plane.x_column), _edges(up, plane.y_column)
-    stretch = plane.stretch()
+    x, y = _edges(across, projection.x_column), _edges(up, projection.y_column)
+    stretch = projection.stretch()
     return View(x, y, None if stretch is None else stretch[0] / stretch[1])
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.curve import Curve
-from knn_desktop.engine.evaluation.score import Score, quick_score
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.evaluation.curves import Curve
+from knn_desktop.engine.evaluation.scores import Score, quick_score
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.wording import counted
 
 
@@ -25,8 +25,8 @@ def copies_remark(score: Score) -> str:
 
 
 @dataclass(frozen=True)
-class PlaneScores:
-    plane: Plane
+class ProjectionScores:
+    projection: Projection
     """What was scored."""
     whole: Score
     attributes: int
@@ -58,26 +58,28 @@ class PlaneScores:
         drawn = if_balanced + drawn if whole.is_balanced else drawn
         return f"Map, {self.map_name}: {drawn} · all {self.attributes}: {_qualified(whole)}"
 
-    def as_balanced(self) -> "PlaneScores":
+    def as_balanced(self) -> "ProjectionScores":
         """The scores as balanced accuracy, to stand beside those of settings that balance the classes."""
         return replace(self, whole=self.whole.as_balanced(True), map=self.map and self.map.as_balanced(True))
 
 
-def plane_scores(
-    plane: Plane, progress: Progress = unwatched, most_rows: int | None = None
-) -> PlaneScores | None:
+def projection_scores(
+    projection: Projection, progress: Progress = no_progress, most_rows: int | None = None
+) -> ProjectionScores | None:
     """The model's and the map's scores, if there are any; estimates if the table exceeds `most_rows`."""
-    attributes = len(plane.whole.data.attributes)
+    attributes = len(projection.model.data.attributes)
     whole = quick_score(
-        plane.whole, progress if plane.is_whole else lambda done: progress(done * 0.8), most_rows
+        projection.model, progress if projection.is_whole else lambda done: progress(done * 0.8), most_rows
     )
     if whole is None:
         return None
-    if plane.is_whole or not plane.has_map:
-        return PlaneScores(plane, whole, attributes)
-    drawn = quick_score(plane.model, lambda done: progress(0.8 + done * 0.2), most_rows, plane.whole)
-    name = "2 components" if plane.axes.are_components else "2 attributes"
-    return PlaneScores(plane, whole, attributes, drawn, name, plane.axes.by_score)
+    if projection.is_whole or not projection.has_map:
+        return ProjectionScores(projection, whole, attributes)
+    drawn = quick_score(
+        projection.map_model, lambda done: progress(0.8 + done * 0.2), most_rows, projection.model
+    )
+    name = "2 components" if projection.axes.are_components else "2 attributes"
+    return ProjectionScores(projection, whole, attributes, drawn, name, projection.axes.by_score)
 
 
 def _qualified(score: Score, optimistic: bool = False, counts_unscored: bool = False) -> str:

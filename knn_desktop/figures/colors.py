@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 
 Pixels = NDArray[np.uint32]
 """Colors packed as 0xAARRGGBB."""

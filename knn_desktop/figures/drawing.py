@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.colors import Pixels, channels, packed
 
 MARK_SIZE = 10.0

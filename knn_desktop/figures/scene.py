@@ -9,12 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.explanation import Explanation
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.plane import Plane
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
@@ -34,56 +35,61 @@ class FittedProject:
     What is unchanged is taken over from `before`.
     """
 
-    plane: Plane
+    projection: Projection
 
     def __init__(self, project: Project, before: FittedProject | None = None) -> None:
-        if before is not None and before.plane.whole.data is project.data:
-            whole = before.plane.whole.with_settings(project.settings)
+        if before is not None and before.projection.model.data is project.data:
+            whole = before.projection.model.with_settings(project.settings)
         else:
-            whole, before = Model(project.data, project.settings), None
-        self.plane = plane = Plane(whole, project.axes, before.plane if before else None)
+            whole, before = Predictor(project.data, project.settings), None
+        self.projection = projection = Projection(whole, project.axes, before.projection if before else None)
         self.styles = project.styles
         if (
             before is not None
-            and before.plane.model.data is plane.model.data
+            and before.projection.map_model.data is projection.map_model.data
             and before.styles == self.styles
-            and before.plane.whole.settings.dropped == whole.settings.dropped
+            and before.projection.model.settings.dropped == whole.settings.dropped
         ):
             self.palette: Palette = before.palette
             self.rows: Drawing = before.rows
         else:
             self.palette = Palette(project.data, project.styles)
-            self.rows = table_marks(plane, self.palette)
-        _ = whole.voting_rows, plane.model.voting_rows  # here, rather than in the window's thread
+            self.rows = table_marks(projection, self.palette)
+        _ = whole.voting_rows, projection.map_model.voting_rows  # here, rather than in the window's thread
         self.class_sizes = project.data.class_sizes
-        self.overlays = draw_overlays(plane, project.layers, project.styles, slow=False)
-        self.x_axis, self.y_axis = Axis.of(plane.x_column, plane.x), Axis.of(plane.y_column, plane.y)
+        self.overlays = draw_overlays(projection, project.layers, project.styles, slow=False)
+        self.x_axis, self.y_axis = (
+            Axis.of(projection.x_column, projection.x),
+            Axis.of(projection.y_column, projection.y),
+        )
 
     @cached_property
     def map_colors(self) -> tuple[str, ...]:
         scale = self.palette.scale
         return (
-            scale.colors if scale else tuple(self.styles[name].color for name in self.plane.model.class_names)
+            scale.colors
+            if scale
+            else tuple(self.styles[name].color for name in self.projection.map_model.class_names)
         )
 
     @cached_property
     def legend(self) -> tuple[tuple[str, Symbol], ...]:
         """The rows' legend. It has every class, with or without rows or a region."""
-        data = self.plane.whole.data
+        data = self.projection.model.data
         entries = list(zip(data.class_names, self.palette.symbols, strict=False))
         if len(data.labeled) < len(data):
             entries.append(("unlabeled", UNLABELED))
-        if self.plane.hollow.any():
+        if self.projection.hollow.any():
             entries.append(("value missing", HOLLOW))
-        if undrawn := len(data) - np.count_nonzero(self.plane.is_drawn):
-            lacking = "value" if self.plane.has_one_attribute else "axis value"
+        if undrawn := len(data) - np.count_nonzero(self.projection.is_drawn):
+            lacking = "value" if self.projection.has_one_attribute else "axis value"
             entries.append((f"{undrawn:,} not drawn: no {lacking}", NOT_DRAWN))
-        if self.plane.whole.settings.dropped:
+        if self.projection.model.settings.dropped:
             entries.append(("dropped, if faded", DROPPED))
         return tuple(entries)
 
     def draw_slow_overlays(self, layers: Layers, progress: Progress) -> Overlays:
-        return draw_overlays(self.plane, layers, self.styles, True, progress)
+        return draw_overlays(self.projection, layers, self.styles, True, progress)
 
 
 @dataclass(frozen=True)
@@ -109,18 +115,18 @@ class Scene:
     over: Drawing
     legend: tuple[tuple[str, Symbol], ...]
     scale: ColorScale | None
-    plane: Plane
+    projection: Projection
 
     @classmethod
-    def of(cls, project: Project, progress: Progress = unwatched) -> Scene:
+    def of(cls, project: Project, progress: Progress = no_progress) -> Scene:
         fitted = FittedProject(project)
-        vote = None if project.probe is None else fitted.plane.explain(*project.probe)
+        vote = None if project.probe is None else fitted.projection.explain(*project.probe)
         scene = cls.compose(project, fitted, vote, slow=fitted.draw_slow_overlays(project.layers, progress))
         if project.queries is not None:
             # As on the canvas, queries that the table can no longer predict are left out.
             with suppress(InputError):
-                forecast = QueryPredictions.of(fitted.plane.whole, project.queries, progress)
-                scene = scene.with_queries(forecast.marks(fitted.plane, fitted.palette))
+                forecast = QueryPredictions.of(fitted.projection.model, project.queries, progress)
+                scene = scene.with_queries(forecast.marks(fitted.projection, fitted.palette))
         return scene
 
     def with_queries(self, marks: Drawing) -> Scene:
@@ -138,15 +144,15 @@ class Scene:
         slow: Overlays | None = None,
     ) -> Scene:
         """The scene from parts that are already worked out: `vote` is the one at the project's probe."""
-        plane, palette = fitted.plane, fitted.palette
-        view = project.view or fitted_view(plane, project.queries)
+        projection, palette = fitted.projection, fitted.palette
+        view = project.view or fitted_view(projection, project.queries)
         under: Drawing = ()
         over: Drawing = ()
         if case is not None:
-            under = links(plane, palette, case.at, case.vote, dashed=True) if case.at else ()
-            over = (rings(plane, case.vote.rows, replace(RING, opacity=0.45)),)
-        if project.probe is not None and vote is not None and project.layers.probe and plane.has_map:
-            lines, marks = probe_marks(plane, palette, project.probe, vote, view)
+            under = links(projection, palette, case.at, case.vote, dashed=True) if case.at else ()
+            over = (rings(projection, case.vote.rows, replace(RING, opacity=0.45)),)
+        if project.probe is not None and vote is not None and project.layers.probe and projection.has_map:
+            lines, marks = probe_marks(projection, palette, project.probe, vote, view)
             under, over = (*under, *lines), (*over, *marks)
         legend, drawn = fitted.legend, fitted.overlays | (slow or {})
         behind: Drawing = ()
@@ -159,8 +165,10 @@ class Scene:
                 else:
                     behind += drawing
         layer = None
-        if plane.has_map and len(plane.model.voting_rows):
-            layer = MapLayer(plane.model, project.layers, fitted.map_colors, palette.scale, plane.is_curve)
+        if projection.has_map and len(projection.map_model.voting_rows):
+            layer = MapLayer(
+                projection.map_model, project.layers, fitted.map_colors, palette.scale, projection.is_curve
+            )
         return cls(
             view,
             fitted.x_axis,
@@ -171,7 +179,7 @@ class Scene:
             (*in_front, *over),
             legend,
             palette.scale,
-            plane,
+            projection,
         )
 
 
@@ -201,17 +209,19 @@ class Comparison:
 
     @classmethod
     def of(cls, project: Project) -> Comparison:
-        planes = [FittedProject(panel_project(project, panel)).plane for panel in range(len(project.panels))]
+        planes = [
+            FittedProject(panel_project(project, panel)).projection for panel in range(len(project.panels))
+        ]
         return cls(
             tuple(
-                Scene.of(linked(panel_project(project, panel), plane, planes[project.panel]))
-                for panel, plane in enumerate(planes)
+                Scene.of(linked(panel_project(project, panel), projection, planes[project.panel]))
+                for panel, projection in enumerate(planes)
             )
         )
 
     @property
     def wording(self) -> tuple[str, list[str]]:
-        return contrasted([scene.plane.whole.settings for scene in self.scenes])
+        return contrasted([scene.projection.model.settings for scene in self.scenes])
 
 
 def panel_project(project: Project, panel: int) -> Project:
@@ -219,16 +229,16 @@ def panel_project(project: Project, panel: int) -> Project:
     return replace(project, settings=project.panels[panel], compared=(), panel=0)
 
 
-def shares_coordinates(one: Plane, other: Plane) -> bool:
+def shares_coordinates(one: Projection, other: Projection) -> bool:
     """Whether a position means the same in both. Principal components differ with the scaling."""
     if not (one.axes.are_components and other.axes.are_components):
         return one.axes == other.axes
     return np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y)
 
 
-def linked(project: Project, plane: Plane, reference: Plane) -> Project:
+def linked(project: Project, projection: Projection, reference: Projection) -> Project:
     """The project, without its view and probe unless they mean the same as in the reference panel."""
-    return project if shares_coordinates(plane, reference) else replace(project, view=None, probe=None)
+    return project if shares_coordinates(projection, reference) else replace(project, view=None, probe=None)
 
 
 def contrasted(panels: Sequence[Settings]) -> tuple[str, list[str]]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any
 
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.errors import InputError
 
 ALIGNED = " "
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": ALIGNED}

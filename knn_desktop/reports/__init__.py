@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from knn_desktop.engine.errors import Progress, stage, unwatched
-from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.evaluation.scores import Score
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.figures.export import format_of
 from knn_desktop.project import Project
 
@@ -21,7 +21,7 @@ def write_report(
     project: Project,
     origin: ReportSource,
     path: str | os.PathLike[str],
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     honest: Score | None = None,
 ) -> list[str]:
     """Writes the report in the format of the path's ending, and returns notes for the user.

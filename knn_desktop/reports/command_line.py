@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.files.options import GUESS_ALL, ReadOptions

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.column import TIME_KINDS, Column
-from knn_desktop.engine.errors import Progress, stage
-from knn_desktop.engine.evaluation.curve import k_curve
+from knn_desktop.engine.data.column import TIME_KINDS, Column
+from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import SCORED_ROWS
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.axis import spell_number
 from knn_desktop.figures.captions import scored_rows
@@ -81,7 +81,7 @@ def report_of(
     scene = Scene.of(project)
     if (rounded := _with_round_positions(project, scene)) is not project:
         project, scene = rounded, Scene.of(rounded)
-    model, chosen = scene.plane.whole, project.figure
+    model, chosen = scene.projection.model, project.figure
     options = FigureOptions(160, 110, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
     sections = {
         "Data": _data(model, origin),
@@ -107,7 +107,7 @@ def _with_round_positions(project: Project, scene: Scene) -> Project:
         view = View(across, up, view.aspect and float(f"{view.aspect:.{POSITION_DIGITS}g}"))
     if probe is not None:
         near = rounded(probe[0], x), rounded(probe[1], y)
-        if np.array_equal(scene.plane.explain(*near).rows, scene.plane.explain(*probe).rows):
+        if np.array_equal(scene.projection.explain(*near).rows, scene.projection.explain(*probe).rows):
             probe = near
     is_same = (view, probe) == (project.view, project.probe)
     return project if is_same else replace(project, view=view, probe=probe)
@@ -135,7 +135,7 @@ def _table(rows: Sequence[Sequence[str]], noun: str) -> Iterator[Part]:
         yield f"These are the first {MOST_ROWS} of {len(rows) - 1:,} {noun}."
 
 
-def _data(model: Model, origin: ReportSource) -> Iterator[Part]:
+def _data(model: Predictor, origin: ReportSource) -> Iterator[Part]:
     data, reading = model.data, origin.reading
     target = "There is no target."
     if data.target is not None:
@@ -163,11 +163,11 @@ def _data(model: Model, origin: ReportSource) -> Iterator[Part]:
 
 
 def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Part]:
-    plane = scene.plane
-    if not plane.has_map:
-        label = METRICS[plane.whole.settings.metric].label
+    projection = scene.projection
+    if not projection.has_map:
+        label = METRICS[projection.model.settings.metric].label
         yield f"Components cannot show {label} distance, so the figure has the rows and no regions."
-    elif not plane.is_whole:
+    elif not projection.is_whole:
         yield "The map uses only its two axes. Predictions and scores use every attribute."
     picture = Comparison.of(project) if project.compared else scene
     yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
@@ -175,7 +175,9 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 
 
-def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Score | None) -> Iterator[Part]:
+def _scores(
+    model: Predictor, options: FigureOptions, progress: Progress, honest: Score | None
+) -> Iterator[Part]:
     data = model.data
     if data.target is None or len(model.scored_rows) < 2 or len(model.voting_rows) < 2:
         return
@@ -202,12 +204,16 @@ def _scores(model: Model, options: FigureOptions, progress: Progress, honest: Sc
 
 
 def _probe(project: Project, scene: Scene) -> Iterator[Part]:
-    if project.probe is None or not project.layers.probe or not (vote := scene.plane.explain(*project.probe)):
+    if (
+        project.probe is None
+        or not project.layers.probe
+        or not (vote := scene.projection.explain(*project.probe))
+    ):
         return
-    model, data = scene.plane.model, project.data
+    model, data = scene.projection.map_model, project.data
     axes = zip((scene.x_axis, scene.y_axis), project.probe, (scene.view.x, scene.view.y), strict=True)
     coordinates = [f"{axis.title} {axis.spell(at, (high - low) / 500)}" for axis, at, (low, high) in axes]
-    where = coordinates[0] if scene.plane.has_one_attribute else " and ".join(coordinates)
+    where = coordinates[0] if scene.projection.has_one_attribute else " and ".join(coordinates)
     yield f"At {where}: {vote_sentence(vote, model)}. {vote_remark(vote, model)}".strip()
     target, total = data.target_column, vote.votes.sum()
     rows = [("Row", data.target or "", "Distance", "Share of the vote")]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.errors import Progress
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.experiments.distances import Bunching, Property
 from knn_desktop.engine.experiments.samples import Growth
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.synthetic.recipe import source_of
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.synthetic.tables import source_of
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.charts import Chart, LogAxis
 from knn_desktop.figures.drawing import Line
@@ -67,12 +67,12 @@ class ExperimentResult:
 class Experiment:
     label: str
     about: str
-    run: Callable[[Model, Progress], ExperimentResult]
+    run: Callable[[Predictor, Progress], ExperimentResult]
     is_answer: bool = False
     """Whether its result quotes distances, and so is hidden with the answer."""
 
 
-def _lazy_and_eager(model: Model, progress: Progress) -> ExperimentResult:
+def _lazy_and_eager(model: Predictor, progress: Progress) -> ExperimentResult:
     race = centroids.race(model, progress)
     rows = [
         (name, f"{cost.kept:,}", spell_seconds(cost.training), spell_seconds(cost.predicting))
@@ -82,7 +82,7 @@ def _lazy_and_eager(model: Model, progress: Progress) -> ExperimentResult:
     return ExperimentResult("Timed just now, on this computer.", [header, *rows])
 
 
-def _error_against_n(model: Model, progress: Progress) -> ExperimentResult:
+def _error_against_n(model: Predictor, progress: Progress) -> ExperimentResult:
     chart = _growth_chart(samples.error_against_n(model, progress))
     if source_of(model.data):
         return ExperimentResult("Fresh samples from the table's source.", chart)
@@ -94,7 +94,7 @@ def _error_against_n(model: Model, progress: Progress) -> ExperimentResult:
     )
 
 
-def _metric_properties(model: Model, progress: Progress) -> ExperimentResult:
+def _metric_properties(model: Predictor, progress: Progress) -> ExperimentResult:
     rows = [
         (each.name, each.rule, f"Fails: {each.broken_by}" if each.broken_by else "Holds")
         for each in distances.metric_properties(model)
@@ -106,7 +106,7 @@ def _metric_properties(model: Model, progress: Progress) -> ExperimentResult:
     )
 
 
-def _bunching(model: Model, progress: Progress) -> ExperimentResult:
+def _bunching(model: Predictor, progress: Progress) -> ExperimentResult:
     found = distances.bunching(model)
     return ExperimentResult(f"Nearest over farthest: {found.contrast:.0%}", _bunching_chart(found))
 

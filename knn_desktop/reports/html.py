@@ -4,7 +4,7 @@ from base64 import b64encode
 
 from jinja2 import Environment, StrictUndefined
 
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.export import Rendered, render_figure
 from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.reports.contents import Report, ReportCommand, ReportFigure, ReportTable

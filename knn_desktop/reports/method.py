@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from knn_desktop.engine.column import NUMBER_KINDS
-from knn_desktop.engine.evaluation.copies import holds_out_copies
-from knn_desktop.engine.evaluation.score import is_balanced
+from knn_desktop.engine.data.column import NUMBER_KINDS
+from knn_desktop.engine.evaluation.duplicates import holds_out_copies
+from knn_desktop.engine.evaluation.scores import is_balanced
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import METHODS
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.scalings import SCALINGS
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.wording import counted
 
 
-def method_paragraph(model: Model) -> str:
+def method_paragraph(model: Predictor) -> str:
     return " ".join(
         [
             *_distance(model),
@@ -27,7 +27,7 @@ def method_paragraph(model: Model) -> str:
     )
 
 
-def _distance(model: Model) -> Iterator[str]:
+def _distance(model: Predictor) -> Iterator[str]:
     settings, attributes = model.settings, model.data.attributes
     metric, weights = METRICS[settings.metric], settings.weights_for(model.data)
     name = f"{metric.label} distance" + (f" (p = {settings.p:g})" if metric.has_p else "")
@@ -51,12 +51,12 @@ def _distance(model: Model) -> Iterator[str]:
         )
 
 
-def _shrinkage(model: Model) -> Iterator[str]:
+def _shrinkage(model: Predictor) -> Iterator[str]:
     if METRICS[model.settings.metric].whitens and (factor := model.search_space.shrinkage()) < 1:
         yield f"For lack of rows, covariances between attributes were shrunk to {factor:.3g} of their size."
 
 
-def _gaps(model: Model) -> Iterator[str]:
+def _gaps(model: Predictor) -> Iterator[str]:
     if not any(column.missing for column in model.space.columns):
         return
     yield "A row with gaps was predicted from its known attributes alone."
@@ -79,7 +79,7 @@ def _learning(settings: Settings) -> Iterator[str]:
         yield f"Part of the model was learned from the targets, by: {', then '.join(reversed(steps))}."
 
 
-def _prediction(model: Model) -> Iterator[str]:
+def _prediction(model: Predictor) -> Iterator[str]:
     data, settings = model.data, model.settings
     if data.target is None:
         yield "The table has no target, so nothing was predicted."

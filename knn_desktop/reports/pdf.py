@@ -7,7 +7,7 @@ from pathlib import Path
 from fpdf import FPDF
 from matplotlib import get_data_path
 
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.export import Rendered, fonts, render_figure
 from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
 from knn_desktop.figures.export.page import styled

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from knn_desktop.engine.column import NUMBER_KINDS
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.explanation import Explanation
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.plane import Plane
-from knn_desktop.engine.working import Working
+from knn_desktop.engine.data.column import NUMBER_KINDS
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.distance_terms import DistanceTerms
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Projection
 from knn_desktop.wording import counted, listed, spell_prediction
 
 MOST_NAMED = 4
@@ -24,7 +24,7 @@ def read_as_numbers(class_names: Iterable[str]) -> bool:
     return any(re.match(r"[-−+<>≤≥.]*\d", name) for name in class_names)
 
 
-def vote_sentence(vote: Explanation, model: Model) -> str:
+def vote_sentence(vote: Explanation, model: Predictor) -> str:
     """The vote in words: "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
     neighbors = counted(len(vote), "neighbor")
     if model.data.has_values:
@@ -43,7 +43,7 @@ def vote_sentence(vote: Explanation, model: Model) -> str:
     return f"{', '.join(parts)}{more} ⇒ {answer}{vote_answer(vote, model.data)}"
 
 
-def vote_remark(vote: Explanation, model: Model) -> str:
+def vote_remark(vote: Explanation, model: Predictor) -> str:
     """What was unusual about the vote; often nothing."""
     remarks = []
     if vote.tie_broken_by == "nearest":
@@ -65,7 +65,7 @@ def vote_answer(vote: Explanation, data: Dataset) -> str:
     return next(iter(vote.totals)) if vote.totals else spell_prediction(target, float(vote.prediction))
 
 
-def term_heading(model: Model) -> str:
+def term_heading(model: Predictor) -> str:
     """What the metric adds up."""
     power = model.search_space.p
     if METRICS[model.settings.metric].is_angular:
@@ -73,7 +73,7 @@ def term_heading(model: Model) -> str:
     return "w δ" if power in (1, math.inf) else "w δ²" if power == 2 else "w δᵖ"
 
 
-def formula(model: Model, working: Working) -> str:
+def formula(model: Predictor, working: DistanceTerms) -> str:
     """The arithmetic of the first row's distance, such as "√(4 + 9) = 3.606"."""
     terms, distance, power = working.terms[:, 0], f"{working.distances[0]:.4g}", model.search_space.p
     terms, is_angular = terms[~np.isnan(terms)], METRICS[model.settings.metric].is_angular
@@ -94,7 +94,7 @@ def formula(model: Model, working: Working) -> str:
     return f"√{grouped} = {distance}" if power == 2 else f"{grouped}^(1/{power:g}) = {distance}"
 
 
-def likeness(working: Working, row: int) -> str:
+def likeness(working: DistanceTerms, row: int) -> str:
     """What makes one of the rows near, and what keeps it from being nearer."""
     shares, differences = working.shares[:, row], working.differences[:, row]
     compared = np.flatnonzero(~np.isnan(shares))
@@ -112,11 +112,11 @@ def likeness(working: Working, row: int) -> str:
     return f"{near}; farthest in {listed(names[-1:])}"
 
 
-def map_caution(plane: Plane) -> str:
+def map_caution(projection: Projection) -> str:
     """One line on why the map is blank or flat, or nothing if the metric suits the axes."""
-    metric, drawn = METRICS[plane.model.settings.metric], plane.model.data.attributes
+    metric, drawn = METRICS[projection.map_model.settings.metric], projection.map_model.data.attributes
     label = metric.label
-    if not plane.has_map:
+    if not projection.has_map:
         return f"Components cannot show {label} distance, so there is no map. Click a row for its vote."
     measured = [column for column in drawn if column.kind in NUMBER_KINDS]
     if metric.is_angular and len(drawn) == 1 and measured:

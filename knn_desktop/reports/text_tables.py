@@ -1,12 +1,12 @@
 """Scores as text, the same in the window, on a terminal and in a report. Tables start with a header."""
 
-from knn_desktop.engine.evaluation.curve import Curve
+from knn_desktop.engine.evaluation.curves import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.score import Score, spell_score
-from knn_desktop.engine.learning.nested import Outcome
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.scalings import SCALINGS
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.evaluation.scores import Score, spell_score
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.wording import counted
 
@@ -82,19 +82,19 @@ def confusion_rows(found: Predictions) -> Rows:
     return [("Actual ↓ Predicted →", *found.class_names), *((name, *map(str, row)) for name, row in counts)]
 
 
-def _weight_rows(outcome: Outcome) -> Rows:
+def _weight_rows(outcome: LearningResult) -> Rows:
     """The attributes and their weights, heaviest first."""
     heading = "Influence" if outcome.settings.has_learned_space else "Weight"
     ranked = sorted(outcome.weights.items(), key=lambda item: -item[1])
     return [("Attribute", heading), *((name, f"{weight:.3g}") for name, weight in ranked)]
 
 
-def _kept_rows(outcome: Outcome) -> Rows:
+def _kept_rows(outcome: LearningResult) -> Rows:
     rows = [(name, f"{kept:,}", f"{total:,}") for name, (kept, total) in outcome.kept_by_class.items()]
     return [("Class", "Kept", "Of"), *rows]
 
 
-def _trial_rows(outcome: Outcome) -> Rows:
+def _trial_rows(outcome: LearningResult) -> Rows:
     rows: Rows = [
         ("Metric", "Scaling", "Weighting", "k", "Balanced" if outcome.after.is_balanced else "Score")
     ]
@@ -107,14 +107,14 @@ def _trial_rows(outcome: Outcome) -> Rows:
     return rows
 
 
-def held_out_notes(outcome: Outcome) -> list[str]:
+def held_out_notes(outcome: LearningResult) -> list[str]:
     """Short sentences on the rows behind the scores before and after."""
     score = outcome.after
     notes = [f"Scored on {scored_rows(score)}" if score.sampled else "", copies_remark(score)]
     return [f"{capitalized(note)}." for note in notes if note]
 
 
-def outcome_rows(outcome: Outcome) -> Rows:
+def outcome_rows(outcome: LearningResult) -> Rows:
     """What a method found, in the form that suits it; only a header if there is nothing to list."""
     if outcome.trials:
         return _trial_rows(outcome)

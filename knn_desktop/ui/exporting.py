@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Rendered, export_figure, render_figure
 from knn_desktop.files.options import ReadOptions

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_project, fish_project
 from knn_desktop.document.sources import Origin
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import stamp_of
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables.losses import lost_on_replacing

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import has_work_beyond_trying
 from knn_desktop.document.writes import Conflict
-from knn_desktop.engine.conventions import Conventions
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.conventions import Conventions
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import Stamp, is_same_file, stamp_of
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.files.tables.losses import lost_on_reopening

@@ -5,8 +5,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.evaluation.curve import k_curve
-from knn_desktop.engine.evaluation.score import quick_score
+from knn_desktop.engine.evaluation.curves import k_curve
+from knn_desktop.engine.evaluation.scores import quick_score
 from tests.benchmarks.timing import seconds
 
 

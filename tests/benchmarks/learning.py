@@ -5,9 +5,9 @@ from functools import partial
 from sklearn.datasets import make_classification
 
 from knn_desktop import Dataset, Settings
+from knn_desktop.engine.learning.cross_validation import learn_and_score
 from knn_desktop.engine.learning.methods import METHODS
-from knn_desktop.engine.learning.nested import learn_and_score
-from knn_desktop.engine.learning.process import run_apart
+from knn_desktop.engine.runtime.processes import in_subprocess
 from tests.benchmarks.timing import timed
 
 SIZES = ((200, 40), (10_000, 20))
@@ -24,7 +24,7 @@ def run():
         settings = Settings(weighting="gaussian" if name == "best-width" else "uniform")
         cells = []
         for data in tables:
-            seconds, outcome = timed(partial(run_apart, learn_and_score, name, data, settings))
+            seconds, outcome = timed(partial(in_subprocess, learn_and_score, name, data, settings))
             size = f"{len(data):,} × {len(data.attributes)}"
             cells.append(f"{size}: {seconds:.1f} s, {outcome.before.text} → {outcome.after.text}")
         print(f"| {method.label} | {' | '.join(cells)} |", flush=True)

@@ -16,7 +16,7 @@ from knn_desktop import Dataset
 from knn_desktop.app import SWITCH_INTERVAL
 from knn_desktop.document.first_projects import fish_project
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import FORMATS, export_figure
 from knn_desktop.figures.scene import Scene

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.learning.prototypes import condense
+from knn_desktop.engine.projection import first_axes
 from tests.benchmarks import reading
 from tests.benchmarks.maps import blobs, grid_around, ours
 

@@ -20,7 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop.document.edits import cells, columns, pasting
-from knn_desktop.engine.column import KINDS
+from knn_desktop.engine.data.column import KINDS
 from knn_desktop.figures.scene import Scene
 from knn_desktop.ui.canvas.live_map import MapRequest, render
 from knn_desktop.ui.widgets import theme
@@ -100,9 +100,9 @@ class Monkey:
     def stroke(self):
         area, scene = self.canvas.area.geometry(), self.canvas.picture
         spots = self.rng.random((self.pick([1, 1, 3, 5]), 2)) * (area.width(), area.height())
-        if scene is not None and len(scene.plane.x) and self.rng.random() < 0.5:
-            row = self.rng.integers(len(scene.plane.x))
-            on_row = self.canvas.frame.to_screen(scene.plane.x[row], scene.plane.y[row])
+        if scene is not None and len(scene.projection.x) and self.rng.random() < 0.5:
+            row = self.rng.integers(len(scene.projection.x))
+            on_row = self.canvas.frame.to_screen(scene.projection.x[row], scene.projection.y[row])
             spots[0] = np.clip(on_row, 0, (area.width(), area.height()))
         path = [self.canvas.mapTo(self.window, (area.topLeft() + QPointF(*at)).toPoint()) for at in spots]
         button = Qt.MouseButton.RightButton if self.rng.random() < 0.2 else Qt.MouseButton.LeftButton

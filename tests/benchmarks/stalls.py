@@ -14,7 +14,7 @@ import numpy as np
 from knn_desktop.document.derived.learning import LEARN
 from knn_desktop.document.edits import rows
 from knn_desktop.document.history import SetCells
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from tests.benchmarks.soak import resident_megabytes
 from tests.benchmarks.window import private_window
 

@@ -11,7 +11,7 @@ from knn_desktop import Dataset
 from knn_desktop.document.edits.cells import type_into
 from knn_desktop.document.edits.columns import rename_column, set_weight, use_column
 from knn_desktop.document.edits.rows import add_rows, delete_rows, relabel_selection
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.project import Project
 from tests.benchmarks.stalls import Stopwatch
 from tests.benchmarks.window import private_window

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication
 from knn_desktop import Dataset
 from knn_desktop.app import start
 from knn_desktop.document.first_projects import fish_project
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.project import Project
 from tests.benchmarks.maps import blobs
 from tests.benchmarks.scale import heading, row, table
@@ -109,9 +109,9 @@ def dragging(window, grip, path=None, button=Qt.MouseButton.LeftButton):
 
 
 def drag_a_point(window):
-    plane, data = window.canvas.picture.plane, window.document.data
-    nearest = np.hypot(plane.x - 1, plane.y + 1).argmin()
-    yield from dragging(window, spot(window, (plane.x[nearest], plane.y[nearest])))
+    projection, data = window.canvas.picture.projection, window.document.data
+    nearest = np.hypot(projection.x - 1, projection.y + 1).argmin()
+    yield from dragging(window, spot(window, (projection.x[nearest], projection.y[nearest])))
     assert window.document.data is not data, "the drag missed its point"
 
 

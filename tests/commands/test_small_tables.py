@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from knn_desktop import read_table
-from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.knn.metrics import METRICS
 
 
 def write(name, lines):

@@ -10,7 +10,7 @@ from knn_desktop.document.derived import analysis
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.edits import rows
 from knn_desktop.document.edits.settings import add_panel, choose_panel, remove_panel, stop_comparing
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.project import Project
 
 
@@ -24,8 +24,8 @@ def patient(monkeypatch):
 def slow_fit(monkeypatch, document, settle):
     """No fit ends until this gate is set."""
     settle()
-    gate, fit = threading.Event(), analysis.Subject
-    monkeypatch.setattr(analysis, "Subject", lambda *given: gate.wait(30) and fit(*given))
+    gate, fit = threading.Event(), analysis.FittedProject
+    monkeypatch.setattr(analysis, "FittedProject", lambda *given: gate.wait(30) and fit(*given))
     yield gate
     gate.set()
 
@@ -40,7 +40,7 @@ def test_one_edit_to_a_small_table_makes_one_scene_within_its_event(document, se
     scenes = []
     document.analysis.scene_changed.connect(lambda: scenes.append(document.analysis.scene))
     rows.delete_rows(document, np.array([0]))
-    assert [len(scene.plane.x) for scene in scenes] == [59]
+    assert [len(scene.projection.x) for scene in scenes] == [59]
 
 
 def test_moving_the_probe_or_the_view_fits_and_scores_nothing_again(document, settle):
@@ -50,7 +50,7 @@ def test_moving_the_probe_or_the_view_fits_and_scores_nothing_again(document, se
     document.show(probe=(20, 90))
     settle()
     vote = each.vote
-    assert vote.rows.tolist() == fitted.plane.explain(20, 90).rows.tolist()
+    assert vote.rows.tolist() == fitted.projection.explain(20, 90).rows.tolist()
     document.show(view=replace(document.project.view, x=(0, 1)))
     settle()
     assert each.fitted is fitted and each.scores is scores and each.vote is vote

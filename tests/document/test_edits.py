@@ -11,7 +11,7 @@ from knn_desktop.document.first_projects import fish_project
 from knn_desktop.document.history import DeleteRows, InsertRows, SetCells, SetColumn, SetFields, SetTable
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.learning.methods import learn
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.read import read
 from knn_desktop.project import Project

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import InputError
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.values.kinds import converted
 

@@ -4,7 +4,7 @@ import pytest
 from knn_desktop.document import recovery
 from knn_desktop.document.edits import rows
 from knn_desktop.document.recovery import Autosave, RecoverySlot, abandoned_slots
-from knn_desktop.engine.errors import unwatched
+from knn_desktop.engine.runtime.progress import no_progress
 from knn_desktop.files.tables.read import read
 
 
@@ -55,7 +55,7 @@ def test_a_page_that_is_set_aside_keeps_its_file_beside_the_next(document, autos
 def test_only_the_work_of_a_window_that_has_gone_is_offered(document, folder):
     alive, gone = RecoverySlot(folder / "alive"), RecoverySlot(folder / "gone")
     for slot in (alive, gone):
-        slot.write(document.project, slot.folder.name, unwatched)
+        slot.write(document.project, slot.folder.name, no_progress)
     gone.release()
     assert [slot.name for slot in abandoned_slots()] == ["gone"]
 

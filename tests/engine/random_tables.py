@@ -3,9 +3,9 @@
 import numpy as np
 
 from knn_desktop import Dataset, Settings
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.scalings import SCALINGS
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 
 LEVELS = {
     "ordinal": ("low", "middle", "high", "top"),

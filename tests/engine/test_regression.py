@@ -8,7 +8,8 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings
 from knn_desktop.cli import main
 from knn_desktop.engine import regression
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.learning.methods import with_local_net
 from knn_desktop.engine.search import gaussian_sums
 
 KERNEL = {"k": None, "weighting": "gaussian"}
@@ -65,7 +66,7 @@ def test_local_polynomials_match_plain_least_squares(attributes, degree, choices
 
 @pytest.mark.parametrize(("attributes", "width"), [(1, 0.004), (1, 0.05), (1, 0.5), (1, 50), (2, 0.2)])
 @pytest.mark.parametrize("degree", [0, 1, 2])
-def test_the_quick_kernel_route_equals_the_ordinary_one(attributes, width, degree, monkeypatch):
+def test_the_quick_kernel_searcher_equals_the_ordinary_one(attributes, width, degree, monkeypatch):
     points, values = wave(400, attributes)
     points[points[:, 0] > 6] += 3
     weights = [2.0, 0.5][:attributes]
@@ -149,7 +150,7 @@ def test_too_many_terms_are_refused_with_their_count():
 def test_the_local_net_is_a_linear_fit_on_hidden_activations():
     points, values = wave(150, 2)
     data = Dataset.from_arrays(points, values)
-    model = Model(data, regression.with_local_net(data, Settings()))
+    model = Model(data, with_local_net(data, Settings()))
     assert regression.is_local_net(model.settings) and model.settings.k == 39
     hidden, vote = model.coordinates(model.points_of()), model.explain(points[0])
     expected = by_the_book(hidden[vote.rows], values[vote.rows], vote.votes, hidden[0], 1)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
+from knn_desktop.engine.data.recipe import SHAPES, Recipe
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.synthetic import noise
-from knn_desktop.engine.synthetic.recipe import Recipe, truth_of
-from knn_desktop.engine.synthetic.shapes import SHAPES
+from knn_desktop.engine.synthetic.tables import generate, truth_of
 
 UNSCALED = Settings(scaling="none")
 
@@ -20,9 +20,11 @@ def cells(data):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_is_repeatable_learnable_and_harder_with_noise(shape):
     recipe = Recipe.usual(shape, 600, seed=1)
-    assert np.array_equal(cells(recipe.table()), cells(recipe.table()))
-    assert not np.array_equal(cells(recipe.table()), cells(replace(recipe, seed=2).table()))
-    usual, noisy = (Model(r.table(), UNSCALED).leave_one_out()[0] for r in (recipe, replace(recipe, noise=2)))
+    assert np.array_equal(cells(generate(recipe)), cells(generate(recipe)))
+    assert not np.array_equal(cells(generate(recipe)), cells(generate(replace(recipe, seed=2))))
+    usual, noisy = (
+        Model(generate(r), UNSCALED).leave_one_out()[0] for r in (recipe, replace(recipe, noise=2))
+    )
     assert usual < 0.3 < noisy if shape == "curve" else usual > 0.8 > noisy
 
 
@@ -36,14 +38,14 @@ def test_a_bad_recipe_is_refused(change):
     "recipe", [Recipe.usual("mixture"), Recipe("blobs", 9, 1.2, 5, 0.2), Recipe("mixture", 9, 0)], ids=str
 )
 def test_the_bayes_error_is_what_the_bayes_rule_scores_on_fresh_rows(recipe):
-    x, y, labels = cells(recipe.table(100_000)).T
+    x, y, labels = cells(generate(recipe, 100_000)).T
     assert (recipe.posteriors(x, y).argmax(1) != labels).mean() == pytest.approx(
         recipe.bayes_error, abs=0.004
     )
 
 
 def test_the_truth_is_dropped_when_the_roles_change_and_follows_wrong_labels():
-    data = Recipe.usual("blobs", 60_000).table()
+    data = generate(Recipe.usual("blobs", 60_000))
     assert (
         truth_of(data) and not truth_of(replace(data, target="x")) and not truth_of(data.select(["y", "x"]))
     )
@@ -54,7 +56,7 @@ def test_the_truth_is_dropped_when_the_roles_change_and_follows_wrong_labels():
 
 
 def test_exactly_the_share_of_labels_is_made_wrong():
-    data = Recipe.usual("blobs").table()
+    data = generate(Recipe.usual("blobs"))
     assert (noise.with_wrong_labels(data, 0.15)["class"].values != data["class"].values).sum() == 30
     with pytest.raises(InputError, match="two different"):
         noise.with_wrong_labels(data.take(np.array([0, 3])), 1)
@@ -72,7 +74,7 @@ def test_noise_attributes_come_and_go_without_changing_the_others():
 def test_the_nearest_centroid_matches_scikit_learn():
     from sklearn.neighbors import NearestCentroid
 
-    points = cells(Recipe.usual("blobs").table())[:, :2] * (1, 30)
+    points = cells(generate(Recipe.usual("blobs")))[:, :2] * (1, 30)
     labels = np.arange(len(points)) % 3
     model, scaled = Model(Dataset.from_arrays(points, labels)), points / points.std(0)
     expected = NearestCentroid().fit(scaled, labels).predict(scaled)
@@ -107,7 +109,7 @@ def test_bunching_is_nearest_over_farthest():
 
 
 def test_any_table_can_be_resampled_and_grown():
-    data = replace(Recipe.usual("spirals", 300).table(), recipe=None)
+    data = replace(generate(Recipe.usual("spirals", 300)), recipe=None)
     model = Model(data, UNSCALED)
     rows = [set(each.data.ids.tolist()) for each in samples.resampled(model)]
     assert all(0.55 < len(each) / 300 < 0.72 for each in rows) and rows[0] != rows[1]
@@ -117,6 +119,6 @@ def test_any_table_can_be_resampled_and_grown():
 
 
 def test_on_a_noisy_curve_one_neighbor_ends_at_root_two_times_the_noise():
-    growth = samples.error_against_n(Model(Recipe.usual("curve").table()))
+    growth = samples.error_against_n(Model(generate(Recipe.usual("curve"))))
     assert growth.errors["k = 1"][-1] == pytest.approx(math.sqrt(2) * growth.bayes_error, rel=0.06)
     assert growth.errors["k = √n"][-1] == pytest.approx(growth.bayes_error, rel=0.06)

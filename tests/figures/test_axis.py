@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.column import parse_date
-from knn_desktop.engine.plane import Axes, Plane
+from knn_desktop.engine.data.column import parse_date
+from knn_desktop.engine.projection import Axes, Projection
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.project import View
 
@@ -29,7 +29,7 @@ def test_dates_tick_on_the_calendar():
 def fitted(scaling):
     points = np.random.default_rng(0).normal(size=(50, 2)) * (1, 1000)
     return points, fitted_view(
-        Plane(Model(Dataset.from_arrays(points), Settings(scaling=scaling)), Axes("column 1"))
+        Projection(Model(Dataset.from_arrays(points), Settings(scaling=scaling)), Axes("column 1"))
     )
 
 

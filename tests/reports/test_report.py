@@ -7,9 +7,9 @@ import pytest
 
 from knn_desktop import Model, Settings, read_table
 from knn_desktop.cli import main
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import learn
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.weightings import WEIGHTINGS
 from knn_desktop.files.tables.read import read
 from knn_desktop.project import Project
 from knn_desktop.reports import write_report

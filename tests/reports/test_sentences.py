@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.reports.sentences import vote_sentence
 
 

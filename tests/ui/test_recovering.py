@@ -13,8 +13,8 @@ from knn_desktop import read_table
 from knn_desktop.document import recovery
 from knn_desktop.document.first_projects import fish_project
 from knn_desktop.document.recovery import RecoverySlot, abandoned_slots, recovery_folder
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.errors import unwatched
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.runtime.progress import no_progress
 from knn_desktop.files.projects.archive import write_project
 from tests.ui.teaching.test_teaching import guide_of, pick
 
@@ -49,7 +49,7 @@ def answer(user, label):
 
 def leave_behind(name):
     slot = RecoverySlot(recovery_folder() / name)
-    slot.write(fish_project(), name, unwatched)
+    slot.write(fish_project(), name, no_progress)
     slot.release()
     return slot
 

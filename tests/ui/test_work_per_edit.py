@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop import Dataset
 from knn_desktop.document.edits.settings import add_panel
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures import layers
 from knn_desktop.figures.scene import Scene, panel_project
 from knn_desktop.project import Project

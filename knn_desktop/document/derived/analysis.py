@@ -1,7 +1,7 @@
 """The models, the probe's vote, the scene and the scores that follow from one panel's settings.
 
 On a small table each arrives within the event that changed the Project. On a large one they trail it by
-a moment, so they carry their own table: `fitted.plane.whole.data`.
+a moment, so they carry their own table: `fitted.projection.model.data`.
 """
 
 from __future__ import annotations
@@ -18,15 +18,15 @@ from knn_desktop.document.derived.queries import QueryAnalysis
 from knn_desktop.document.derived.query_neighbors import row_title
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.explanation import Explanation
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.parallel import on_one_core
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.runtime.threads import on_one_core
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.captions import PlaneScores, plane_scores
+from knn_desktop.figures.captions import ProjectionScores, projection_scores
 from knn_desktop.figures.layers import Overlays, overlays_chosen, slow_overlays
 from knn_desktop.figures.scene import ExplainedQuery, FittedProject, Scene, shares_coordinates
 from knn_desktop.project import PANEL_NAMES, Project, View
@@ -78,7 +78,7 @@ class Analysis(QObject):
         self._fit = Derived[FittedProject](jobs, f"fit{suffix}", self._follow_fit)
         self._votes = Derived[_Votes](jobs, f"vote{suffix}", self._follow_votes, refused=notify)
         self._layers = Derived[Overlays](jobs, f"layers{suffix}", self._follow_layers, refused=notify)
-        self._scores = Derived[PlaneScores](jobs, f"score{suffix}", self._follow_scores, refused=notify)
+        self._scores = Derived[ProjectionScores](jobs, f"score{suffix}", self._follow_scores, refused=notify)
         self.queries = QueryAnalysis(jobs, f"queries{suffix} predicted")
         self.queries.marks_changed.connect(self._compose)
         self.scene: Scene | None = None
@@ -111,14 +111,14 @@ class Analysis(QObject):
         return self._votes.value.fitted if self._votes.value else None
 
     @property
-    def scores(self) -> PlaneScores | None:
+    def scores(self) -> ProjectionScores | None:
         """On a large table an estimate first, and then the scores of every row."""
         return self._scores.value
 
     @property
     def fitted_data(self) -> Dataset:
         """The table of the last fit. Counting its rows is free, where the newest would have to be walked."""
-        return self.fitted.plane.whole.data if self.fitted else self.state.project.data
+        return self.fitted.projection.model.data if self.fitted else self.state.project.data
 
     @property
     def class_sizes(self) -> Ints:
@@ -145,17 +145,21 @@ class Analysis(QObject):
     @property
     def is_behind(self) -> bool:
         """Whether the scene still shows an earlier table."""
-        return self.scene is not None and self.scene.plane.whole.data is not self.state.project.data
+        return self.scene is not None and self.scene.projection.model.data is not self.state.project.data
 
     @property
     def scores_are_stale(self) -> bool:
         scores, fitted = self.scores, self.fitted
-        return scores is not None and fitted is not None and self.is_stale(scores.plane is fitted.plane)
+        return (
+            scores is not None
+            and fitted is not None
+            and self.is_stale(scores.projection is fitted.projection)
+        )
 
     def is_stale(self, is_of_last_fit: bool) -> bool:
         """Whether to dim a result because a newer one is due. One that keeps up with a drag is not."""
         fitted, project = self.fitted, self._project()
-        if fitted is None or project is None or (self.state.in_gesture and is_quick(fitted.plane.whole)):
+        if fitted is None or project is None or (self.state.in_gesture and is_quick(fitted.projection.model)):
             return False
         return not is_of_last_fit or _fit_inputs(project) != self._fit.inputs
 
@@ -203,7 +207,7 @@ class Analysis(QObject):
         self._update_scene(fitted)
         # A slow score waits for a pause, since the next change would only cancel it.
         is_slow = self.state.jobs.last_seconds(self._scores.key) > LIVE_SECONDS
-        work = partial(plane_scores, fitted.plane, most_rows=SCORE_SAMPLE)
+        work = partial(projection_scores, fitted.projection, most_rows=SCORE_SAMPLE)
         debounce = SCORE_DELAY_MS if is_slow else 0
         self._scores.request(fitted, work, debounce_ms=debounce, throttle_ms=SCORE_DELAY_MS)
 
@@ -213,12 +217,12 @@ class Analysis(QObject):
 
     def _update_scene(self, fitted: FittedProject) -> None:
         project, leader = self.state.project, self._leader
-        if titles := slow_overlays(fitted.plane, project.layers):
+        if titles := slow_overlays(fitted.projection, project.layers):
             work = partial(fitted.draw_slow_overlays, project.layers)
             self._layers.request((fitted, titles), work, title=next(iter(titles.values())), wait=self._wait)
         else:
             self._layers.clear()
-        row = None if leader else _row_in_question(fitted.plane, self.state.selection)
+        row = None if leader else _row_in_question(fitted.projection, self.state.selection)
         reference = leader.fitted if leader else None
         inputs, vote = (
             (fitted, project.probe, row, reference),
@@ -250,10 +254,10 @@ class Analysis(QObject):
         scores = self.scores
         self.scores_changed.emit()
         if scores and scores.whole.sampled and self._leader is None and not self._scores.is_stale:
-            work = partial(self._score_every_row, scores.plane)
-            self._scores.request(scores.plane, work, title="Scoring every row")
+            work = partial(self._score_every_row, scores.projection)
+            self._scores.request(scores.projection, work, title="Scoring every row")
 
-    def _score_every_row(self, plane: Plane, progress: Progress) -> PlaneScores | None:
+    def _score_every_row(self, projection: Projection, progress: Progress) -> ProjectionScores | None:
         """It can take minutes, so it uses one core, and pauses while the user works."""
 
         def report_or_pause(fraction: float) -> None:
@@ -263,10 +267,10 @@ class Analysis(QObject):
                 progress(fraction)
 
         with on_one_core():
-            return plane_scores(plane, report_or_pause)
+            return projection_scores(projection, report_or_pause)
 
 
-def is_quick(model: Model) -> bool:
+def is_quick(model: Predictor) -> bool:
     """Whether its table is so small that results keep coming during a drag."""
     return len(model.data) * len(model.data.attributes) <= QUICK_CELLS
 
@@ -279,21 +283,21 @@ def _vote(
     fitted: FittedProject, project: Project, row: int | None, reference: FittedProject | None, _: Progress
 ) -> _Votes:
     """Explains the probe and the row. The view and the probe are in the coordinates of `reference`."""
-    plane, case = fitted.plane, None
-    if reference is not None and not shares_coordinates(plane, reference.plane):
-        return _Votes(fitted, None, None, None, fitted_view(plane, project.queries))
+    projection, case = fitted.projection, None
+    if reference is not None and not shares_coordinates(projection, reference.projection):
+        return _Votes(fitted, None, None, None, fitted_view(projection, project.queries))
     if row is not None:
-        at = (plane.x[row], plane.y[row]) if plane.is_drawn[row] else None
-        case = ExplainedQuery(row_title(plane.whole.data, row), at, plane.whole.explain_row(row))
-    vote = None if project.probe is None else plane.explain(*project.probe)
+        at = (projection.x[row], projection.y[row]) if projection.is_drawn[row] else None
+        case = ExplainedQuery(row_title(projection.model.data, row), at, projection.model.explain_row(row))
+    vote = None if project.probe is None else projection.explain(*project.probe)
     return _Votes(fitted, project.probe, vote, case, None)
 
 
-def _row_in_question(plane: Plane, selection: Ints) -> int | None:
+def _row_in_question(projection: Projection, selection: Ints) -> int | None:
     """Returns the one selected row, if it has no target or the map cannot show its vote."""
-    data = plane.whole.data
+    data = projection.model.data
     if len(selection) != 1 or not len(data.labeled) or not len(rows := data.rows_of(selection)):
         return None
     is_unlabeled = data.target_column is not None and math.isnan(data.target_column.values[rows[0]])
-    is_partial = plane.hollow[rows[0]] or not plane.is_drawn[rows[0]]
-    return int(rows[0]) if is_unlabeled or is_partial or not plane.is_whole else None
+    is_partial = projection.hollow[rows[0]] or not projection.is_drawn[rows[0]]
+    return int(rows[0]) if is_unlabeled or is_partial or not projection.is_whole else None

@@ -7,17 +7,17 @@ from PySide6.QtCore import QObject, Signal
 
 from knn_desktop.document.derived.analysis import Analysis, is_quick
 from knn_desktop.document.derived.value import Derived
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.evaluation.curve import Curve, k_curve, width_curve
-from knn_desktop.engine.evaluation.folds import SCHEMES
+from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
-from knn_desktop.engine.learning.nested import cross_validate
-from knn_desktop.engine.learning.process import run_apart
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import SCORED_ROWS
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.processes import in_subprocess
+from knn_desktop.engine.runtime.progress import Progress
 
 SPLIT_DELAY_MS = 200
 DRAG_INTERVAL_MS = 50
@@ -83,10 +83,10 @@ class Evaluation(QObject):
             self._fail(self._analysis.problem)
             return
         throttle = DRAG_INTERVAL_MS if self._analysis.state.in_gesture else 0
-        self._request_curve(fitted.plane.whole, throttle)
-        self._request_predictions(fitted.plane.whole, throttle)
+        self._request_curve(fitted.projection.model, throttle)
+        self._request_predictions(fitted.projection.model, throttle)
 
-    def _request_curve(self, model: Model, throttle: int) -> None:
+    def _request_curve(self, model: Predictor, throttle: int) -> None:
         by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width
         # The curve does not depend on the setting that it varies.
         fixed = replace(model.settings, width=1) if by_width else replace(model.settings, k=1)
@@ -99,7 +99,7 @@ class Evaluation(QObject):
         inputs = model.data, replace(fixed, lesson=None), by_width
         self._curve.request(inputs, work, preemptible=not is_quick(model), throttle_ms=throttle)
 
-    def _request_predictions(self, model: Model, throttle: int) -> None:
+    def _request_predictions(self, model: Predictor, throttle: int) -> None:
         scheme, inputs = SCHEMES[self.scheme], (model, self.scheme, self.seed)
         request = partial(self._predictions.request, inputs, partial(_predict, *inputs))
         if scheme.split is None:
@@ -115,10 +115,10 @@ class Evaluation(QObject):
         self._predictions.clear(problem)
 
 
-def _predict(model: Model, scheme: str, seed: int, progress: Progress) -> Predictions:
+def _predict(model: Predictor, scheme: str, seed: int, progress: Progress) -> Predictions:
     if SCHEMES[scheme].split is None:
         return left_out_predictions(model, progress, SCORED_ROWS)
     arguments = model.data, model.settings, SCHEMES[scheme].splits(model.data, model.settings, seed)
     if model.settings.has_seen_targets:
-        return run_apart(cross_validate, *arguments, progress=progress)
+        return in_subprocess(cross_validate, *arguments, progress=progress)
     return cross_validate(*arguments, progress)

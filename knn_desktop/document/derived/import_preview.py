@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from knn_desktop.document.sources import require_lasting
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import Pasted, ReadOptions, Source
 from knn_desktop.files.tables.read import Reading, naming, read
 from knn_desktop.files.tables.sources import open_grid

@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, Signal
 
 from knn_desktop.document.derived.analysis import DocumentState
 from knn_desktop.document.derived.value import Derived
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.evaluation.score import Score
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.scores import Score
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
-from knn_desktop.engine.learning.nested import Outcome, honest_score, learn_and_score
-from knn_desktop.engine.learning.process import Worker, run_apart
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.learning.cross_validation import LearningResult, honest_score, learn_and_score
+from knn_desktop.engine.runtime.processes import Worker, in_subprocess
+from knn_desktop.engine.runtime.progress import Progress
 
 LEARN, BEST = "learn", "best"
 """The keys of the jobs."""
@@ -27,7 +27,7 @@ class LearningRun:
 
     data: Dataset
     start: Settings
-    outcome: Outcome
+    outcome: LearningResult
 
 
 class Learning(QObject):
@@ -71,13 +71,13 @@ class Learning(QObject):
     def run(self, name: str, seed: int = 0) -> None:
         data, settings = self._state.project.data, self._state.project.settings
 
-        def done(outcome: Outcome) -> None:
+        def done(outcome: LearningResult) -> None:
             self.runs[name] = LearningRun(data, settings, outcome)
             self.changed.emit()
 
-        def work(progress: Progress) -> Outcome:
+        def work(progress: Progress) -> LearningResult:
             methods.check(name, data, settings, seed)  # a refusal need not wait for a process
-            return run_apart(
+            return in_subprocess(
                 learn_and_score, name, data, settings, seed, progress=progress, worker=self._take_spare()
             )
 
@@ -104,6 +104,6 @@ class Learning(QObject):
         self._honest.cancel()  # so that one that the user canceled starts again
         self._honest.request(
             now,
-            lambda progress: run_apart(honest_score, *now, progress=progress),
+            lambda progress: in_subprocess(honest_score, *now, progress=progress),
             title="Scoring on held-out rows",
         )

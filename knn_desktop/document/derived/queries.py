@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 
 from knn_desktop.document.derived.value import REST_MS, Derived
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.figures.scene import FittedProject
@@ -64,12 +64,12 @@ class QueryAnalysis(QObject):
 
     def update(self, fitted: FittedProject | None, project: Project, in_gesture: bool) -> None:
         queries, before = project.queries, self._predicted.value
-        if (axes := fitted.plane.axes if fitted else None) != self._axes:
+        if (axes := fitted.projection.axes if fitted else None) != self._axes:
             self._axes, self.case_marks = axes, ()
         if fitted is None or queries is None:
             self._predicted.clear()
         # With other conventions, the queries have followed a change that the model has yet to follow.
-        elif fitted.plane.whole.data.conventions == project.data.conventions:
+        elif fitted.projection.model.data.conventions == project.data.conventions:
             self._predicted.request(
                 (fitted, queries),
                 lambda progress: _predict(fitted, queries, before, progress),
@@ -87,7 +87,7 @@ def _predict(
     fitted: FittedProject, queries: Dataset, before: _Predicted | None, progress: Progress
 ) -> _Predicted:
     """Predicts, checks and draws the queries. What still holds is taken from `before`."""
-    model = fitted.plane.whole
+    model = fitted.projection.model
     if before and (before.predictions.queries, before.predictions.model.data) != (queries, model.data):
         before = None
     if before and before.predictions.model.settings == model.settings:
@@ -95,4 +95,6 @@ def _predict(
     else:
         predictions = QueryPredictions.of(model, queries, progress)
     check = before.check if before else QueryCheck(model.data).add(queries)
-    return _Predicted(predictions, check, predictions.marks(fitted.plane, fitted.palette), fitted.plane.axes)
+    return _Predicted(
+        predictions, check, predictions.marks(fitted.projection, fitted.palette), fitted.projection.axes
+    )

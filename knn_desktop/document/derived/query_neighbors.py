@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.explanation import Explanation, explain_point
-from knn_desktop.engine.queries import conformed, place_queries
-from knn_desktop.engine.rival import nearest_rival
-from knn_desktop.engine.working import Working, working_of
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import conformed
+from knn_desktop.engine.distance_terms import DistanceTerms, distance_terms, nearest_unlike_neighbor
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.layers.probe import RING, links, rings
 from knn_desktop.figures.layers.queries import query_marks
@@ -57,7 +57,7 @@ class QueryNeighbors:
     """The nearest voters, and then the rival if it is not among them."""
     rival: int | None
     """The nearest row of another class than the predicted one."""
-    working: Working
+    working: DistanceTerms
     """Of the given attributes, or of a learned space's axes."""
     marks: Drawing
     unseen: list[Unseen]
@@ -67,40 +67,40 @@ class QueryNeighbors:
         cls, fitted: FittedProject, query: Dataset, own_row: int | None, progress: Progress
     ) -> QueryNeighbors:
         """Finds the query's neighbors. If it is the table's row `own_row`, that row does not vote."""
-        plane, palette = fitted.plane, fitted.palette
-        model, data = plane.whole, plane.whole.data
-        point, known = place_queries(query, data, model.space)
-        if not known[0]:
+        projection, palette = fitted.projection, fitted.palette
+        model, data = projection.model, projection.model.data
+        point = model.space.query_points(query)
+        if point.gaps is not None and point.gaps.all():
             raise InputError("Fill in at least one attribute, or click a row on the canvas or in the table.")
-        vote = explain_point(model, point, own_row)
+        vote = model.explain_point(point, own_row)
         if not len(vote):
             raise InputError("No other row with any of these attributes can be a neighbor.")
         rows, rival, answer = vote.rows[:MOST_CASES], None, vote.prediction
         if data.has_classes:
             winner = next(iter(vote.totals))
-            rival = nearest_rival(model, point, winner, own_row, progress)
+            rival = nearest_unlike_neighbor(model, point, winner, own_row, progress)
             answer = data.class_names.index(winner)
         if rival is not None and rival not in rows:
             rows = np.append(rows, rival)
         marks: Drawing = ()
         if own_row is None:
-            x, y, is_drawn = plane.place(query)
-            marks = (rings(plane, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),)
+            x, y, is_drawn = projection.positions_of(query)
+            marks = (rings(projection, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),)
             if is_drawn[0]:
                 which = palette.of_targets(np.array([answer], float))
-                lines = links(plane, palette, (x[0], y[0]), vote, dashed=True)
+                lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)
                 marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
         attributes = [data.attributes[index] for index in np.sort(model.space.order)]
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
         attributes = [attributes[index] for index in np.argsort(lacks, kind="stable")]
-        working = working_of(model, point, rows)
+        working = distance_terms(model, point, rows)
         if not model.settings.has_learned_space:
             working = _part_of(working, np.flatnonzero(~lacks))
         unseen = unseen_values(query, data) if own_row is None else []
         return cls(fitted, query, attributes, int((~lacks).sum()), vote, rows, rival, working, marks, unseen)
 
 
-def _part_of(working: Working, attributes: Ints) -> Working:
+def _part_of(working: DistanceTerms, attributes: Ints) -> DistanceTerms:
     return replace(
         working,
         columns=[working.columns[index] for index in attributes],

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.labels import folded, name_order
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded, name_order
+from knn_desktop.engine.runtime.arrays import Ints
 
 MOST_FOLDED = 50_000
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 
 Value = TypeVar("Value")
 REST_MS = 80

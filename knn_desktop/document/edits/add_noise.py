@@ -3,8 +3,8 @@
 from knn_desktop.document.document import PREPARE_WAIT, Document
 from knn_desktop.document.edits.dependents import settings_for
 from knn_desktop.document.history import SetFields, SetTable
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.synthetic import noise
 
 NOISE = "noise"

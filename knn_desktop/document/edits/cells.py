@@ -12,12 +12,13 @@ from knn_desktop.document.edits.columns import typing_options
 from knn_desktop.document.edits.dependents import setting_cells
 from knn_desktop.document.edits.rows import empty_cells
 from knn_desktop.document.history import Edit, InsertRows, SetCells, SetColumn
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import FLAG_KINDS, NOUNS, TIME_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.labels import folded, tidy
-from knn_desktop.engine.space import check_size
+from knn_desktop.engine.data.column import FLAG_KINDS, NOUNS, TIME_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded, tidy
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.limits import check_size
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.values.cells import ColumnCells
 from knn_desktop.files.tables.values.dates import parse_digits, settled_order
@@ -47,7 +48,7 @@ class ParsedCells(NamedTuple):
 
 
 def typed_cells(
-    column: Column, texts: Sequence[str], options: ReadOptions, progress: Progress = unwatched
+    column: Column, texts: Sequence[str], options: ReadOptions, progress: Progress = no_progress
 ) -> ParsedCells:
     """Parses texts as cells of the column. A word among numbers is refused, unless they are ids."""
     texts = [*map(tidy, texts)]
@@ -72,7 +73,7 @@ def typed_cells(
 
 
 def typed_into(
-    data: Dataset, name: str, texts: Sequence[str], options: ReadOptions, progress: Progress = unwatched
+    data: Dataset, name: str, texts: Sequence[str], options: ReadOptions, progress: Progress = no_progress
 ) -> ParsedCells:
     """As `typed_cells`, but a third number makes a column of 0 and 1 numeric: binary was a guess."""
     column = data[name]

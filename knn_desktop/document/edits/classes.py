@@ -6,9 +6,9 @@ from itertools import count
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.dependents import relabeling_queries
 from knn_desktop.document.history import DeleteRows, SetColumn, SetFields
-from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import folded, tidy
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.labels import folded, tidy
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.wording import counted
 
 

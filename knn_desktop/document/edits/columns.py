@@ -11,12 +11,13 @@ from knn_desktop.document.edits.dependents import fields_for, settings_for
 from knn_desktop.document.edits.rereading import axes_for
 from knn_desktop.document.history import Edit, SetColumn, SetFields
 from knn_desktop.document.view_fitting import NEW_PLANE
-from knn_desktop.engine.column import NUMBER_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.labels import tidy
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.column import NUMBER_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import tidy
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.change_roles import with_target
 from knn_desktop.files.tables.queries import with_levels_like

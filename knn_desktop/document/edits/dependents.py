@@ -10,10 +10,10 @@ import numpy as np
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.history import Edit, SetCells, SetQueries
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.files.tables.queries import with_levels_like
 from knn_desktop.project import Project
 from knn_desktop.wording import all_quoted

@@ -8,9 +8,10 @@ import numpy as np
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.cells import ParsedCells, fill_cells, typed_into
 from knn_desktop.document.edits.columns import typing_options
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.errors import InputError, Progress, stage
-from knn_desktop.engine.limits import Limit
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.limits import Limit
+from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.wording import counted, quoted
 

@@ -10,11 +10,10 @@ from knn_desktop.document.edits.second_file import queries_read_again
 from knn_desktop.document.history import SetFields
 from knn_desktop.document.sources import Origin, SecondFile, Sources, require_lasting
 from knn_desktop.document.view_fitting import NEW_PLANE
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.first_axes import first_axes
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.projection import Axes, first_axes
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.project import Project

@@ -7,10 +7,10 @@ import numpy as np
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.dependents import setting_cells
 from knn_desktop.document.history import DeleteRows, InsertRows
-from knn_desktop.engine import limits
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
 
 
 def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
@@ -18,9 +18,9 @@ def add_rows(document: Document, cells: Mapping[str, Floats]) -> Ints:
     data, count = document.data, len(next(iter(cells.values())))
     table = empty_cells(data, count)
     if data.target is not None:
-        table[:, data.place(data.target)] = _current_target(document)
+        table[:, data.index_of(data.target)] = _current_target(document)
     for name, values in cells.items():
-        table[:, data.place(name)] = values
+        table[:, data.index_of(name)] = values
     ids = document.new_ids(count)
     document.do("Add point", InsertRows(ids, table))
     if lacking := sum(column.name not in cells for column in data.attributes):

@@ -11,9 +11,10 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits.dependents import relabeling_queries
 from knn_desktop.document.history import SetFields
 from knn_desktop.document.sources import Origin, SecondFile, require_lasting
-from knn_desktop.engine.column import NUMBER_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.data.column import NUMBER_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import Project

@@ -7,9 +7,9 @@ from typing import Any
 from knn_desktop.document.derived.learning import BEST, LearningRun
 from knn_desktop.document.document import Document
 from knn_desktop.document.history import SetFields
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.projection import Axes
 from knn_desktop.project import PANEL_NAMES, Project
 
 CONTRASTING_KS = (15, 1, 45, 5)

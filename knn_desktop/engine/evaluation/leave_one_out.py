@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
-from knn_desktop.engine.errors import InputError, Progress, portion, unwatched
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.training_set import TrainingSet
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Ints, Mask
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.search.index import Index, Reach, nearest
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +29,19 @@ class LeftOut:
     without_copies: Neighbors
 
 
-def require_two_rows(model: Model) -> None:
+def require_two_rows(model: Predictor) -> None:
     model.require_target()
     if len(model.data.labeled) < 2:
         raise InputError("A score needs at least two labeled rows.")
 
 
 def visit_rows(
-    model: Model,
+    model: Predictor,
     rows: Ints,
     k: int | None,
     visitor: Callable[[LeftOut], None],
     originals: Ints | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     reach: Reach | None = None,
 ) -> None:
     """Shows the visitor each of these labeled rows once, with enough neighbors for any k up to this one.

@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.copies import held_out_groups
+from knn_desktop.engine.evaluation.duplicates import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
-from knn_desktop.engine.evaluation.score import (
+from knn_desktop.engine.evaluation.scores import (
     Score,
     caveat_of,
     row_weights,
@@ -22,7 +20,9 @@ from knn_desktop.engine.evaluation.score import (
 )
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.predict import Prediction, vote
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 
 class Roc(NamedTuple):
@@ -49,7 +49,7 @@ class Predictions:
 
     @classmethod
     def of(
-        cls, model: Model, rows: Ints, answers: Floats, shares: Floats, population: Ints, caveat: str = ""
+        cls, model: Predictor, rows: Ints, answers: Floats, shares: Floats, population: Ints, caveat: str = ""
     ) -> Predictions:
         """`rows` are all of the `population`, or a `scored_sample` of it."""
         weights = row_weights(model, rows, population, balanced=False)
@@ -118,7 +118,7 @@ class Predictions:
 
 
 def left_out_predictions(
-    model: Model, progress: Progress = unwatched, most_rows: int | None = None
+    model: Predictor, progress: Progress = no_progress, most_rows: int | None = None
 ) -> Predictions:
     rows = scored_sample(model, most_rows)
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(model)
@@ -131,7 +131,9 @@ def left_out_predictions(
     return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
 
 
-def held_out_answers(trained: Model, whole: Model, rows: Ints, progress: Progress = unwatched) -> Floats:
+def held_out_answers(
+    trained: Predictor, whole: Predictor, rows: Ints, progress: Progress = no_progress
+) -> Floats:
     """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
     points = trained.located(trained.space.table_points(whole.data, rows))
     answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(whole)
@@ -152,7 +154,7 @@ def held_out_answers(trained: Model, whole: Model, rows: Ints, progress: Progres
     return np.stack([answers, shares])
 
 
-def _last_class(model: Model) -> int:
+def _last_class(model: Predictor) -> int:
     return int(model.targets[model.scored_rows].max(initial=0)) if model.data.has_classes else 0
 
 

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, stage, unwatched
-from knn_desktop.engine.evaluation.copies import find_originals
-from knn_desktop.engine.evaluation.curve import best_place, k_curve, scores_of_rows, usual_ks, width_curve
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.all_k import answers_by_k
+from knn_desktop.engine.evaluation.curves import best_index, k_curve, scores_of_rows, usual_ks, width_curve
+from knn_desktop.engine.evaluation.duplicates import find_originals
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
-from knn_desktop.engine.evaluation.score import is_balanced, scored_sample
-from knn_desktop.engine.evaluation.sweep import answers_by_k
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.scalings import SCALINGS
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.evaluation.scores import is_balanced, scored_sample
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 TUNED_ROWS = 600
 """Each candidate is scored on at most this many rows, against all the others."""
@@ -26,37 +26,41 @@ LOCAL_FIT_KS = 6
 
 
 @dataclass(frozen=True)
-class Trial:
+class TuningResult:
     settings: Settings
     score: float
     """Leave-one-out, at the best k. It flatters, because it was chosen for being high."""
 
 
-def best_k(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
-    return replace(settings, k=int(k_curve(Model(data, settings), None, progress, CURVE_ROWS).best))
+def best_k(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
+    return replace(settings, k=int(k_curve(Predictor(data, settings), None, progress, CURVE_ROWS).best))
 
 
-def best_width(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
-    return replace(settings, width=width_curve(Model(data, settings), progress, TUNED_ROWS).best)
+def best_width(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> Settings:
+    return replace(settings, width=width_curve(Predictor(data, settings), progress, TUNED_ROWS).best)
 
 
-def tune(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+def tune(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     return trials(data, settings, seed, progress)[0].settings
 
 
-def trials(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> list[Trial]:
+def trials(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> list[TuningResult]:
     """One for each metric, scaling and weighting, best first; among equals, the more usual first."""
-    model = Model(data, settings)
+    model = Predictor(data, settings)
     rows, originals = scored_sample(model, TUNED_ROWS, seed), find_originals(data, settings.copies_together)
     spaces = _spaces(model)
     found = []
     for number, each in enumerate(spaces):
-        found += _trials_in(Model(data, each), rows, originals, stage(progress, number, len(spaces)))
+        found += _trials_in(Predictor(data, each), rows, originals, stage(progress, number, len(spaces)))
     sign = -1 if data.has_classes else 1
     return sorted(found, key=lambda trial: sign * float(f"{trial.score:.9g}"))
 
 
-def _spaces(model: Model) -> list[Settings]:
+def _spaces(model: Predictor) -> list[Settings]:
     settings, space = model.settings, model.search_space
     has_measures = space.measures.stop > 0
     scalings = sorted(SCALINGS, key=lambda name: name != settings.scaling)
@@ -74,7 +78,9 @@ def _spaces(model: Model) -> list[Settings]:
     return spaces
 
 
-def _trials_in(model: Model, rows: Ints, originals: Ints | None, progress: Progress) -> list[Trial]:
+def _trials_in(
+    model: Predictor, rows: Ints, originals: Ints | None, progress: Progress
+) -> list[TuningResult]:
     """One search serves every weighting and every k. A kernel has a width to choose, so it is not tried."""
     ks = usual_ks(model)
     if model.data.has_values and model.settings.degree > 0:
@@ -86,8 +92,8 @@ def _trials_in(model: Model, rows: Ints, originals: Ints | None, progress: Progr
         return np.stack([answers_by_k(block.without_copies, each, ks) for each in every])
 
     scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, is_balanced(model), progress)
-    places = [best_place(by_k, model.data.has_classes) for by_k in scores]
+    indices = [best_index(by_k, model.data.has_classes) for by_k in scores]
     return [
-        Trial(replace(each, k=int(ks[place])), float(by_k[place]))
-        for each, by_k, place in zip(every, scores, places, strict=True)
+        TuningResult(replace(each, k=int(ks[index])), float(by_k[index]))
+        for each, by_k, index in zip(every, scores, indices, strict=True)
     ]

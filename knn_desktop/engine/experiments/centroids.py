@@ -7,10 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.errors import InputError, Progress, unwatched
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 TIMED_QUERIES = 10_000
 MOST_TIMED_CELLS = 2_000_000
@@ -20,7 +21,7 @@ REPEATS, ENOUGH_SECONDS = 7, 0.3
 class NearestCentroid:
     """By Euclidean distance in the model's scaled coordinates."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Predictor) -> None:
         if not (model.data.has_classes and len(model.data.labeled)):
             raise InputError("A nearest centroid needs rows with classes.")
         if model.space.of_kind("text").all():
@@ -75,7 +76,7 @@ class Race:
     eager: Cost
 
 
-def race(model: Model, progress: Progress = unwatched) -> Race:
+def race(model: Predictor, progress: Progress = no_progress) -> Race:
     """Both fit the scales in training. The queries are the table's own rows, taken in turn."""
     data, settings, eager = model.data, model.settings, NearestCentroid(model)
     count = min(TIMED_QUERIES, MOST_TIMED_CELLS // len(model.space.columns))
@@ -94,12 +95,12 @@ def race(model: Model, progress: Progress = unwatched) -> Race:
         count,
         Cost(
             len(model.voting_rows),
-            seconds(lambda: Model(data, settings).space.rows),
-            seconds(lambda: Model(data, settings, model.space).answers(queries, progress)),
+            seconds(lambda: Predictor(data, settings).space.rows),
+            seconds(lambda: Predictor(data, settings, model.space).answers(queries, progress)),
         ),
         Cost(
             len(eager.centroids),
-            seconds(lambda: NearestCentroid(Model(data, settings))),
+            seconds(lambda: NearestCentroid(Predictor(data, settings))),
             seconds(lambda: eager.answers(queries)),
         ),
     )

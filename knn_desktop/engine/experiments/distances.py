@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.knn.decision import TIE
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import sample_of
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
 
 MOST_ROWS = 200
 """A larger table is sampled, since every triple of rows is checked."""
@@ -30,11 +30,11 @@ class Bunching:
     """A row's distance to its nearest over that to its farthest, on average."""
 
 
-def metric_properties(model: Model) -> list[Property]:
+def metric_properties(model: Predictor) -> list[Property]:
     rows = _some_rows(model)
     d, names = model.distances(rows), [model.data.row_name(row) for row in rows.tolist()]
     cells = np.nan_to_num(model.points_of(rows).values, nan=np.inf)
-    differ = np.array([(cells != cells[:, [place]]).any(0) for place in range(len(rows))])
+    differ = np.array([(cells != cells[:, [index]]).any(0) for index in range(len(rows))])
 
     def stated(i: int, j: int) -> str:
         return f"d({names[i]}, {names[j]}) = {d[i, j]:.3g}"
@@ -65,7 +65,7 @@ def metric_properties(model: Model) -> list[Property]:
     ]
 
 
-def bunching(model: Model) -> Bunching:
+def bunching(model: Predictor) -> Bunching:
     d = model.distances(_some_rows(model))
     if not d.max(1).all():
         raise InputError("The rows are all at distance 0 from one another.")
@@ -73,7 +73,7 @@ def bunching(model: Model) -> Bunching:
     return Bunching(others.ravel() / others.mean(), float((others.min(1) / others.max(1)).mean()))
 
 
-def _some_rows(model: Model) -> Ints:
+def _some_rows(model: Predictor) -> Ints:
     if len(model.data) < 2:
         raise InputError("There are no distances until there are two rows.")
     return sample_of(np.arange(len(model.data)), MOST_ROWS)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.evaluation.score import losses_of
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.queries import place_queries
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.synthetic.recipe import source_of, truth_of
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.scores import losses_of
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.synthetic.tables import generate, source_of, truth_of
 
 RESAMPLES = 15
 TEST_ROWS = 2000
@@ -26,16 +26,18 @@ ROWS_PER_SIZE = 1000
 MOST_REPEATS = 10
 
 
-def resampled(model: Model) -> Iterator[Model]:
+def resampled(model: Predictor) -> Iterator[Predictor]:
     """Fresh samples of a generated table; of any other, its rows drawn with replacement (the bootstrap)."""
     data, settings, recipe = model.data, _plain(model), source_of(model.data)
     rows, rng = data.labeled, np.random.default_rng(0)
     for sample in range(1, RESAMPLES + 1):
-        table = recipe.table(len(rows), sample) if recipe else data.take(np.sort(rng.choice(rows, len(rows))))
-        yield Model(table, settings)
+        table = (
+            generate(recipe, len(rows), sample) if recipe else data.take(np.sort(rng.choice(rows, len(rows))))
+        )
+        yield Predictor(table, settings)
 
 
-class Trial:
+class TestRows:
     """Rows that no model has seen."""
 
     def __init__(self, rows: Dataset) -> None:
@@ -46,18 +48,18 @@ class Trial:
         self.bayes_error = self.truth.bayes_error if self.truth else None
 
     @classmethod
-    def fresh(cls, model: Model) -> "Trial":
+    def fresh(cls, model: Predictor) -> "TestRows":
         recipe = source_of(model.data)
         if recipe is None:
             raise InputError("Only a generated table can be tested on fresh rows.")
-        return cls(recipe.table(TEST_ROWS, TEST_SAMPLE))
+        return cls(generate(recipe, TEST_ROWS, TEST_SAMPLE))
 
-    def answers(self, model: Model) -> Floats:
+    def answers(self, model: Predictor) -> Floats:
         """Values, or positions among the table's class names."""
-        found = model.answers(place_queries(self.rows, model.data, model.space)[0])
+        found = model.answers(model.space.query_points(self.rows))
         return (model.levels[found.astype(np.intp)] if model.data.has_classes else found).astype(float)
 
-    def error(self, model: Model) -> float:
+    def error(self, model: Predictor) -> float:
         """The share of wrong classes, or the RMSE."""
         answers, data = self.answers(model), self.rows
         if self.chances is not None and self.bayes_error is not None:
@@ -68,10 +70,10 @@ class Trial:
         return loss if data.has_classes else math.sqrt(loss)
 
 
-def bias_and_variance(model: Model, progress: Progress = unwatched) -> tuple[float, float]:
+def bias_and_variance(model: Predictor, progress: Progress = no_progress) -> tuple[float, float]:
     """As shares of new rows: where the commonest answer over many samples is not the Bayes rule's, and where
     one sample's answer is not the commonest (Domingos's definitions)."""
-    trial = Trial.fresh(model)
+    trial = TestRows.fresh(model)
     if trial.chances is None:
         raise InputError("Bias is known only for generated blobs and mixtures.")
     counts = np.zeros_like(trial.chances)
@@ -90,18 +92,18 @@ class Growth:
     has_classes: bool
 
 
-def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
+def error_against_n(model: Predictor, progress: Progress = no_progress) -> Growth:
     """On ever larger samples: fresh ones of a generated table, and else parts of two thirds of the rows."""
     model.require_target()
     data, recipe, rng = model.data, source_of(model.data), np.random.default_rng(0)
     sizes, pool = SIZES, rng.permutation(data.labeled)
     if recipe:
-        trial = Trial.fresh(model)
+        trial = TestRows.fresh(model)
     elif len(pool) < FEWEST_ROWS:
         raise InputError(f"This needs at least {FEWEST_ROWS} labeled rows, not {len(pool)}.")
     else:
         tested, pool = np.split(pool, [min(len(pool) // 3, TEST_ROWS)])
-        trial = Trial(data.take(np.sort(tested)))
+        trial = TestRows(data.take(np.sort(tested)))
         sizes = tuple(sorted({min(size, len(pool)) for size in SIZES}))
     own = _plain(model)
     errors: list[Floats] = []
@@ -109,11 +111,11 @@ def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
         rules, draws = _rules(own, size), []
         for repeat in range(min(math.ceil(ROWS_PER_SIZE / size), MOST_REPEATS)):
             part = (
-                recipe.table(size, size + repeat)
+                generate(recipe, size, size + repeat)
                 if recipe
                 else data.take(np.sort(rng.permutation(pool)[:size]))
             )
-            first = Model(part, own)
+            first = Predictor(part, own)
             draws.append([trial.error(first.with_settings(settings)) for settings in rules.values()])
             progress(len(errors) / len(sizes))
         errors.append(np.mean(draws, 0))
@@ -122,10 +124,10 @@ def error_against_n(model: Model, progress: Progress = unwatched) -> Growth:
     )
 
 
-def have_seen_test_rows(model: Model) -> bool:
+def have_seen_test_rows(model: Predictor) -> bool:
     """Whether `error_against_n` uses weights or choices that were learned from the rows that it tests."""
     return not source_of(model.data) and _plain(model) != _plain(
-        Model(model.data, model.settings.unlearned())
+        Predictor(model.data, model.settings.unlearned())
     )
 
 
@@ -135,6 +137,6 @@ def _rules(own: Settings, size: int) -> dict[str, Settings]:
     return rules if own == rules["k = 1"] else rules | {"your settings": own}
 
 
-def _plain(model: Model) -> Settings:
+def _plain(model: Predictor) -> Settings:
     """Dropped rows and a learned space belong to the one table that they were learned from."""
     return replace(model.settings, learned_space=None, dropped=None, lesson=None)

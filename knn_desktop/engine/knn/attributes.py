@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask, norm
-from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import Queries, conformed, query_columns
 from knn_desktop.engine.knn.points import WIDE, Points
-from knn_desktop.engine.limits import check_size
-from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, norm
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.limits import check_size
 
 MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
 GROUPS = {
@@ -55,7 +56,7 @@ class ScaledAttributes:
         groups = np.array([GROUPS[column.kind] for column in data.attributes])
         self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
         """Where each of these stands among the table's."""
-        self.columns = [data.attributes[place] for place in self.order]
+        self.columns = [data.attributes[index] for index in self.order]
         _, flags, categories, texts = np.searchsorted(groups[self.order], range(4)).tolist()
         self.measures, self.numbers = slice(0, flags), slice(0, categories)
         self.categories, self.texts = slice(categories, texts), slice(texts, len(self.order))
@@ -63,9 +64,9 @@ class ScaledAttributes:
         self.means = np.full(len(self.columns), np.nan)
         self.factors = np.ones(len(self.columns))
         """1 / s; 0 for an attribute with no spread."""
-        for places, known in _known_values([*map(self._labeled, self.columns[self.numbers])]):
-            columns = [self.columns[place] for place in places.tolist()]
-            self.means[places], self.factors[places] = _fit(known, columns, scaling)
+        for indices, known in _known_values([*map(self._labeled, self.columns[self.numbers])]):
+            columns = [self.columns[index] for index in indices.tolist()]
+            self.means[indices], self.factors[indices] = _fit(known, columns, scaling)
 
         self.weights = weights[self.order]
         # One-hot, a category is as many attributes as it has states, and two of them differ in a mismatch.
@@ -115,6 +116,13 @@ class ScaledAttributes:
     def table_points(self, data: Dataset, rows: Ints | slice = slice(None)) -> Points:
         """Returns rows of this table, or of a larger one that it was taken from, labeled or not."""
         return self.points([data[column.name].values[rows] for column in self.columns])
+
+    def query_points(self, queries: Queries) -> Points:
+        given = query_columns(queries, self.data, self.columns)
+        cells = [conformed(column, like) for column, like in zip(given, self.columns, strict=True)]
+        for values, column in zip(cells, self.columns, strict=True):
+            check_size(column.name, np.fmax.reduce(np.abs(values), initial=0))
+        return self.points(cells, [column.with_levels().levels or () for column in given[self.texts]])
 
     def spread_of(self, name: str) -> float | None:
         """Returns s, which an attribute's differences are divided by; None if it takes no part."""
@@ -211,9 +219,9 @@ def _fit(known: Floats, columns: Sequence[Column], scaling: str) -> tuple[Floats
     closest = np.arange(len(known)), np.abs(offsets).argmin(1)
     means = np.where(np.abs(offsets[closest]) <= 1e-12 * (high - low), known[closest], low + middle)
     spreads = SCALINGS[scaling].spread(offsets)
-    for place, column in enumerate(columns):
+    for index, column in enumerate(columns):
         if column.kind in FLAG_KINDS:
-            spreads[place] = 1
+            spreads[index] = 1
         elif scaling == "none" and column.kind == "ordinal":
-            spreads[place] = len(column.levels or ()) - 1
+            spreads[index] = len(column.levels or ()) - 1
     return means, np.where(spreads > 0, 1 / np.maximum(spreads, np.finfo(float).tiny), 0)

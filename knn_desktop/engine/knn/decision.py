@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 TIE = 1e-9
 """Two distances, or two vote totals, are equal when they agree to this relative tolerance."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.training_set import TrainingSet
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 
 def k_nearest(

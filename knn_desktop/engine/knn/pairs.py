@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
 from knn_desktop.engine.knn.attributes import ScaledAttributes
 from knn_desktop.engine.knn.points import Points, take_points
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 
 class Pairs:
@@ -39,8 +39,8 @@ class Pairs:
         # Subtract before scaling, so that a large offset costs no precision.
         parts = self.queries - self.rows
         parts[attributes.categories] = parts[attributes.categories] != 0
-        for place, words in enumerate(self._words, attributes.categories.stop):
-            parts[place] = _edit_distances(self.queries[place], self.rows[place], *words)
+        for index, words in enumerate(self._words, attributes.categories.stop):
+            parts[index] = _edit_distances(self.queries[index], self.rows[index], *words)
         parts *= self.per_attribute(attributes.factors * stretch)
         return self.given(parts)
 
@@ -60,8 +60,8 @@ def _edit_distances(a: Floats, b: Floats, a_words: tuple[str, ...], b_words: tup
     from rapidfuzz.process import cdist
 
     def distinct(codes: Floats, words: tuple[str, ...]) -> tuple[list[str], Ints]:
-        found, places = np.unique(np.nan_to_num(codes, nan=-1).astype(np.intp), return_inverse=True)
-        return [words[code] if code >= 0 else "" for code in found.tolist()], places.reshape(codes.shape)
+        found, indices = np.unique(np.nan_to_num(codes, nan=-1).astype(np.intp), return_inverse=True)
+        return [words[code] if code >= 0 else "" for code in found.tolist()], indices.reshape(codes.shape)
 
     (a_found, a_places), (b_found, b_places) = distinct(a, a_words), distinct(b, b_words)
     table = cdist(a_found, b_found, scorer=Levenshtein.normalized_distance, dtype=np.float64)

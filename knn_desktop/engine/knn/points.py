@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 WIDE = 12
 """From this many attributes, a point's values lie together in memory; below it, an attribute's do."""

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine import local_fit
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.neighbors import Neighbors, k_nearest
 from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 
 
 def predict(
     settings: Settings, training: TrainingSet, queries: Points, candidates: Ints | None = None
 ) -> Prediction:
     """Returns each query's class or value, from all the rows or from its own short list of `candidates`."""
-    distances = training.metric.distances(queries, training.points, candidates)
+    distances = training.space.distances(queries, training.points, candidates)
     neighbors = k_nearest(training, queries, distances, settings.k, candidates)
     return vote(neighbors, settings)
 
@@ -56,16 +56,14 @@ def class_totals(neighbors: Neighbors, votes: Floats, classes: int) -> Floats:
 
 def fitted_values(neighbors: Neighbors, votes: Floats, degree: int) -> Floats:
     """Returns the weighted mean of the neighbors' values, or a polynomial through them read at the query."""
-    training, metric = neighbors.training, neighbors.training.metric
+    training, space = neighbors.training, neighbors.training.space
     values = training.targets[neighbors.sites]
-    if degree == 0 or metric.measures.stop == 0:
+    if degree == 0 or space.measures.stop == 0:
         return local_fit.weighted_mean(values, votes)
-    pairs = metric.pairs(neighbors.queries, training.points, neighbors.sites)
+    pairs = space.pairs(neighbors.queries, training.points, neighbors.sites)
     # An attribute that the query lacks is 0 throughout, and so gets no slope.
-    rows, at = (pairs.given(metric.measures_of(cells).copy()) for cells in (pairs.rows, pairs.queries))
-    return local_fit.local_polynomial(
-        rows, at[..., 0], values, votes, metric.factors[metric.measures], degree
-    )
+    rows, at = (pairs.given(space.measures_of(cells).copy()) for cells in (pairs.rows, pairs.queries))
+    return local_fit.local_polynomial(rows, at[..., 0], values, votes, space.factors[space.measures], degree)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, group_equal_rows, runs
 from knn_desktop.engine.knn.decision import Decision
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.runtime.arrays import Floats, Ints, group_equal_rows, runs
 
 SAMPLE = 4096
 WORTH_MERGING = 0.05
@@ -23,7 +23,7 @@ WORTH_MERGING = 0.05
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    metric: Space
+    space: FittedMetric
     decision: Decision | None
     """None unless the targets are classes."""
     points: Points
@@ -35,18 +35,18 @@ class TrainingSet:
     """None if every site is one row."""
 
     @classmethod
-    def of(cls, metric: Space, decision: Decision | None, rows: Ints, targets: Floats) -> TrainingSet:
+    def of(cls, space: FittedMetric, decision: Decision | None, rows: Ints, targets: Floats) -> TrainingSet:
         """Merges only if a sample shows copies: finding them in a large table costs more than a search."""
-        points, total = metric.labeled_points(rows), len(rows)
+        points, total = space.labeled_points(rows), len(rows)
         sample = (
             np.arange(total) if total <= SAMPLE else np.random.default_rng(0).choice(total, SAMPLE, False)
         )
         _, is_first = group_equal_rows(points.take(sample).cells, targets[sample])
         if 2 * (~is_first).sum() * total <= WORTH_MERGING * len(sample) ** 2:
-            return cls(metric, decision, points, targets, rows)
+            return cls(space, decision, points, targets, rows)
         order, is_first = group_equal_rows(points.cells, targets)
         firsts, counts = order[is_first], np.diff(np.flatnonzero(is_first), append=total)
-        return cls(metric, decision, points.take(firsts), targets[firsts], rows[order], counts)
+        return cls(space, decision, points.take(firsts), targets[firsts], rows[order], counts)
 
     def __len__(self) -> int:
         return len(self.targets)

@@ -5,50 +5,52 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
-from knn_desktop.engine.evaluation.folds import strata
-from knn_desktop.engine.evaluation.score import class_balancing_weights, is_balanced
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, held_out_groups
+from knn_desktop.engine.evaluation.schemes import strata
+from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
 from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 NO_GAIN = 1e-12
 """Less than this is rounding error."""
 
 
 def information_gain(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     return _weighted_by(gains(data, progress, settings)[0], data, settings)
 
 
-def gain_ratio(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+def gain_ratio(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> Settings:
     return _weighted_by(gains(data, progress, settings)[1], data, settings)
 
 
 def gains(
-    data: Dataset, progress: Progress = unwatched, settings: Settings | None = None
+    data: Dataset, progress: Progress = no_progress, settings: Settings | None = None
 ) -> tuple[Floats, Floats]:
     """The information gain and the gain ratio of each attribute. Common copies count once."""
-    model = Model(data, settings)
+    model = Predictor(data, settings)
     rows = distinct_rows(data.labeled, held_out_groups(model))
     classes = strata(data, rows)
     weights = class_balancing_weights(classes) if is_balanced(model) else None
     prior = entropy(classes, weights)
     gain, ratio = np.zeros((2, len(data.attributes)))
-    for place, column in enumerate(data.attributes):
+    for index, column in enumerate(data.attributes):
         parts = _parts(column.take(rows), classes)
         split = entropy(parts, weights)
         # H(class) − H(class | part), where H(class | part) = H(class and part) − H(part).
         found = prior + split - entropy(parts * (classes.max() + 1) + classes, weights)
         if found > NO_GAIN:
-            gain[place], ratio[place] = found, found / split
-        progress((place + 1) / len(gain))
+            gain[index], ratio[index] = found, found / split
+        progress((index + 1) / len(gain))
     return gain, ratio
 
 
@@ -73,17 +75,17 @@ def cut_points(values: Floats, classes: Ints) -> list[float]:
 
 def _best_cut(values: Floats, classes: Ints) -> int | None:
     """How many of the sorted rows lie below the cut, if one is worth making."""
-    places = np.flatnonzero(np.diff(values)) + 1
-    if not len(places):
+    indices = np.flatnonzero(np.diff(values)) + 1
+    if not len(indices):
         return None
     rows = len(values)
     below, above = _bits_so_far(classes), _bits_so_far(classes[::-1])
-    bits = below[places - 1] + above[rows - places - 1]
-    at = int(places[np.argmax(bits <= bits.min() + NO_GAIN * rows)])
+    bits = below[indices - 1] + above[rows - indices - 1]
+    at = int(indices[np.argmax(bits <= bits.min() + NO_GAIN * rows)])
     whole, left, right = (len(np.unique(part)) for part in (classes, classes[:at], classes[at:]))
     tables = whole * below[-1] / rows - left * below[at - 1] / at - right * above[-at - 1] / (rows - at)
     # As in Weka, naming the cut costs log₂ of the possible cuts, not of the rows.
-    cost = math.log2(len(places)) + math.log2(3**whole - 2) - tables
+    cost = math.log2(len(indices)) + math.log2(3**whole - 2) - tables
     return at if below[-1] - bits.min() > max(cost, NO_GAIN * rows) else None
 
 

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.blas import one_blas_thread
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.evaluation import tuning
-from knn_desktop.engine.evaluation.folds import check_seed
-from knn_desktop.engine.learning import gain, optimized, pair_sample, prototypes, selection, spaces
-from knn_desktop.engine.learning.learned import Lesson
-from knn_desktop.engine.limits import COLUMNS
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.knn.settings import LearningRecord, Settings
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning import gain, pair_sample, prototypes, selection, smooth_loss, spaces
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.regression import with_degree
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.limits import COLUMNS
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.threads import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -77,14 +78,14 @@ METHODS = {
     "gradient": Method(
         "Gradient descent",
         "Optimize the weights by following the slope of a smooth loss",
-        optimized.by_gradient,
+        smooth_loss.by_gradient,
         "weights",
         PAIRED,
     ),
     "simplex": Method(
         "Simplex search",
         "Optimize the weights by the Nelder–Mead simplex; suits few attributes",
-        optimized.by_simplex,
+        smooth_loss.by_simplex,
         "weights",
         PAIRED,
         200,
@@ -92,7 +93,7 @@ METHODS = {
     "genetic": Method(
         "Genetic search",
         "Optimize the weights by differential evolution",
-        optimized.by_evolution,
+        smooth_loss.by_evolution,
         "weights",
         PAIRED,
         200,
@@ -152,7 +153,7 @@ def check(name: str, data: Dataset, settings: Settings, seed: int) -> None:
         raise InputError(f"There is no method “{name}”. Choose from {', '.join(METHODS)}.")
     method = METHODS[name]
     check_seed(seed)
-    model = Model(data, settings)
+    model = Predictor(data, settings)
     model.require_target()
     if not method.suits(data):
         raise InputError(f"{method.label} needs classes, but “{data.target}” holds values.")
@@ -169,7 +170,7 @@ def check(name: str, data: Dataset, settings: Settings, seed: int) -> None:
 
 
 def learn(
-    name: str, data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    name: str, data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     """New settings, which record how they were learned."""
     check(name, data, settings, seed)
@@ -180,7 +181,7 @@ def learn(
 def starting_point(name: str, data: Dataset, settings: Settings) -> Settings:
     """Running a method again replaces its result. New weights or a new space replace a learned space."""
     if settings.lesson and settings.lesson.method == name:
-        settings = settings.with_lesson_result(settings.lesson.before)
+        settings = settings.with_learned(settings.lesson.before)
     if METHODS[name].learns in ("weights", "space"):
         settings = replace(settings, learned_space=None)
     if settings.weights is not None:
@@ -192,24 +193,24 @@ def starting_point(name: str, data: Dataset, settings: Settings) -> Settings:
 def recorded(name: str, seed: int, before: Settings, after: Settings) -> Settings:
     if after == before:
         return before
-    return replace(after, lesson=Lesson(name, seed, before, replace(after, lesson=None)))
+    return replace(after, lesson=LearningRecord(name, seed, before, replace(after, lesson=None)))
 
 
-def relearned(data: Dataset, settings: Settings, progress: Progress = unwatched) -> Settings:
-    """The settings as they would be had all their lessons been learned from these rows alone."""
+def refit(data: Dataset, settings: Settings, progress: Progress = no_progress) -> Settings:
+    """The settings as they would be had all that they learned been learned from these rows alone."""
     lesson = settings.lesson
     if lesson is None or not settings.has_seen_targets:
         return replace(settings, lesson=None)
-    start = _on_attributes_of(data, relearned(data, lesson.before))
+    start = _on_attributes_of(data, refit(data, lesson.before))
     return _on_attributes_of(
         data,
-        settings.with_lesson_result(learned_if_possible(lesson.method, data, start, lesson.seed, progress)),
+        settings.with_learned(learned_if_possible(lesson.method, data, start, lesson.seed, progress)),
     )
 
 
 def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
     """A fold can be left with one class, and then has nothing to learn."""
-    can_learn = METHODS[name].suits(data) and _has_two_targets(Model(data, start))
+    can_learn = METHODS[name].suits(data) and _has_two_targets(Predictor(data, start))
     return _run(name, data, start, seed, progress) if can_learn else start
 
 
@@ -221,20 +222,32 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
         result = method.learn(data, start, seed, progress)
     if method.learns in ("weights", "space") and WEIGHTINGS[start.weighting].has_width and result != start:
         # Distances have a new unit, and the kernel should reach as many neighbors as before.
-        old, new = (Model(data, each).search_space.some_distances().mean() for each in (start, result))
+        old, new = (Predictor(data, each).search_space.some_distances().mean() for each in (start, result))
         if old and new:
             result = replace(result, width=float(f"{start.width * new / old:.3g}"))
     progress(1)
     return result
 
 
-def _has_two_targets(model: Model) -> bool:
+def _has_two_targets(model: Predictor) -> bool:
     return len(model.scored_rows) > 1 and bool(np.ptp(model.targets[model.scored_rows]))
 
 
 def _on_attributes_of(data: Dataset, settings: Settings) -> Settings:
-    """A lesson can be older than the removal of an attribute."""
+    """What was learned can be older than the removal of an attribute."""
     if not isinstance(settings.weights, dict):
         return settings
     weights = {c.name: settings.weights.get(c.name, 1.0) for c in data.attributes}
     return replace(settings, weights=weights if any(weights.values()) else None)
+
+
+NETWORK_METHOD = "neural"
+
+
+def with_local_net(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> Settings:
+    """A linear fit on the hidden activations of a small network, which is trained here."""
+    if not data.has_values:
+        raise InputError("The local neural net needs a target of values.")
+    return with_degree(data, learn(NETWORK_METHOD, data, replace(settings, degree=0), seed, progress), 1)

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.evaluation.copies import distinct_rows, find_originals
-from knn_desktop.engine.evaluation.score import (
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import sample_of
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, find_originals
+from knn_desktop.engine.evaluation.scores import (
     class_balancing_weights,
     is_balanced,
     scored_sample,
     standard_deviation,
 )
 from knn_desktop.engine.knn.pairs import Pairs
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.sampling import sample_of
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 
 MOST_ROWS = 600
 MOST_PARTS = 20_000_000
@@ -25,7 +25,7 @@ FEWEST_ROWS = 80
 HIGHEST_POWER = 4
 
 
-def learning_sample(model: Model, rows: Ints, most: int, seed: int) -> Ints:
+def learning_sample(model: Predictor, rows: Ints, most: int, seed: int) -> Ints:
     """At most so many of the rows, to stand in for the table: uniform, or with Balance, even by class."""
     return scored_sample(model, most, seed, rows) if is_balanced(model) else sample_of(rows, most, seed)
 
@@ -35,7 +35,7 @@ class PairSample:
     For the others (cosine, Chebyshev, Mahalanobis) a sum stands in, and the held-out score judges."""
 
     def __init__(self, data: Dataset, settings: Settings, seed: int) -> None:
-        model = Model(data, replace(settings, weights=None, dropped=None, degree=0))
+        model = Predictor(data, replace(settings, weights=None, dropped=None, degree=0))
         space = model.space
         distinct = distinct_rows(model.scored_rows, find_originals(data, settings.copies_together))
         most = int(np.clip(np.sqrt(MOST_PARTS / len(space.columns)), FEWEST_ROWS, MOST_ROWS))
@@ -57,11 +57,11 @@ class PairSample:
         """(attributes, pairs), each with mean 1 unless the attribute is constant."""
         self.sizes = np.zeros(len(parts))
         """Each attribute's mean part under weight 1, relative to the largest range."""
-        for place, part in enumerate(self.parts):
+        for index, part in enumerate(self.parts):
             known = ~np.isnan(part)
-            self.sizes[place] = part[known].sum(dtype=float) / max(known.sum(), 1)
-            part[~known] = self.sizes[place]
-            part /= self.sizes[place] or 1
+            self.sizes[index] = part[known].sum(dtype=float) / max(known.sum(), 1)
+            part[~known] = self.sizes[index]
+            part /= self.sizes[index] or 1
         self.sizes[space.order] *= (units / units.max()) ** self.p * space.mismatch_weights
 
         targets = model.targets[rows]

@@ -4,55 +4,55 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, stage, unwatched
-from knn_desktop.engine.evaluation.copies import held_out_groups
-from knn_desktop.engine.evaluation.score import left_out_answers
-from knn_desktop.engine.learning.learned import DroppedRows
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.duplicates import held_out_groups
+from knn_desktop.engine.evaluation.scores import left_out_answers
+from knn_desktop.engine.knn.learned import DroppedRows
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Ints, Mask
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 GROWTH = 0.02
 """Hart adds one row at a time. Past 50, adding this share at once keeps the work near n log n."""
 FEWEST_CHECKED = 64
 
 
-def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     """Goes round the rows in a seeded order, keeping each that the kept ones get wrong, until none is."""
-    whole = Model(data, replace(settings, k=1))
+    whole = Predictor(data, replace(settings, k=1))
     rows = np.random.default_rng(seed).permutation(whole.voting_rows)
     points = whole.points_of(rows)
     wanted = whole.answers(points, stage(progress, 0, 4))
     kept = np.zeros(len(data), bool)
     kept[rows[0]] = True
-    subset = Model(data, _keeping(kept, whole), whole.space)
+    subset = Predictor(data, _keeping(kept, whole), whole.space)
     seen = right_in_a_row = 0
     while right_in_a_row < len(rows):
         size = len(subset.voting_rows)
         turn = (seen + np.arange(min(max(FEWEST_CHECKED, size // 4), len(rows)))) % len(rows)
         wrong = np.flatnonzero(subset.answers(points.take(turn)) != wanted[turn])[: 1 + int(GROWTH * size)]
-        for place in turn[wrong].tolist():
-            kept[_row_that_gives(int(wanted[place]), int(rows[place]), kept, whole)] = True
+        for index in turn[wrong].tolist():
+            kept[_row_that_gives(int(wanted[index]), int(rows[index]), kept, whole)] = True
         seen += wrong[-1] + 1 if len(wrong) else len(turn)
         if kept.sum() > size:
-            subset, right_in_a_row = Model(data, _keeping(kept, whole), whole.space), 0
+            subset, right_in_a_row = Predictor(data, _keeping(kept, whole), whole.space), 0
         else:
             right_in_a_row += wrong[-1] + 1 if len(wrong) else len(turn)
         progress(1 - 0.75 / (1 + seen / len(rows)))
     return subset.settings
 
 
-def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     """Drops, all at once, the rows that their k neighbors outvote."""
-    model = Model(data, settings)
+    model = Predictor(data, settings)
     rows = model.voting_rows
     kept = np.zeros(len(data), bool)
     kept[rows] = left_out_answers(model, rows, progress, held_out_groups(model)) == model.targets[rows]
     return _keeping(kept, model) if kept.any() else settings
 
 
-def _row_that_gives(label: int, row: int, kept: Mask, whole: Model) -> Ints:
+def _row_that_gives(label: int, row: int, kept: Mask, whole: Predictor) -> Ints:
     """The row itself, unless equal rows of another class outvote it: then one of those."""
     if not kept[row] and whole.targets[row] == label:
         return np.array([row])
@@ -60,7 +60,7 @@ def _row_that_gives(label: int, row: int, kept: Mask, whole: Model) -> Ints:
     return voters[~kept[voters] & (whole.targets[voters] == label)][:1]
 
 
-def _keeping(kept: Mask, model: Model) -> Settings:
+def _keeping(kept: Mask, model: Predictor) -> Settings:
     data = model.data
     ids = data.ids[data.labeled[~kept[data.labeled]]]
     return replace(model.settings, dropped=DroppedRows(data.target, ids) if len(ids) else None)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Mask
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.gain import with_weights
 from knn_desktop.engine.learning.pair_sample import PairSample
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.runtime.arrays import Floats, Mask
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 PATIENCE = 3
 """Forward selection goes on for this many steps without a gain, since attributes may help only together."""
@@ -19,13 +19,13 @@ SAME = 1e-6
 
 
 def select_forward(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     return _select(data, settings, seed, progress, adding=True)
 
 
 def select_backward(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     return _select(data, settings, seed, progress, adding=False)
 
@@ -49,15 +49,15 @@ def _select(data: Dataset, settings: Settings, seed: int, progress: Progress, ad
     for step in range(steps):
         sums, losses = sums_of(chosen), {}
         candidates = np.flatnonzero(useful & (chosen != adding)).tolist()
-        for place in candidates:
-            changed = sums + np.float32(changes[place]) * sample.parts[place]
+        for index in candidates:
+            changed = sums + np.float32(changes[index]) * sample.parts[index]
             if not adding:  # what is left of a difference may be only its rounding error
                 changed *= changed > SAME * sums
-            losses[place] = _loss(sample, changed, k)
+            losses[index] = _loss(sample, changed, k)
             progress((step + len(losses) / len(candidates)) / steps)
-        place = min(losses, key=losses.__getitem__)
-        chosen[place] = adding
-        if (loss := losses[place] + price * chosen.sum()) < least:
+        index = min(losses, key=losses.__getitem__)
+        chosen[index] = adding
+        if (loss := losses[index] + price * chosen.sum()) < least:
             best, least, best_step = chosen.copy(), loss, step
         if adding and step - best_step >= PATIENCE:
             break

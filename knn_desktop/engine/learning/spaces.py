@@ -5,20 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.evaluation.copies import distinct_rows, held_out_groups
-from knn_desktop.engine.evaluation.folds import strata
-from knn_desktop.engine.evaluation.score import class_balancing_weights, is_balanced, standard_deviation
-from knn_desktop.engine.learning.inputs import Input, encode, inputs_of
-from knn_desktop.engine.learning.learned import Layer, LearnedSpace, softmax
-from knn_desktop.engine.learning.optimized import counted
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, held_out_groups
+from knn_desktop.engine.evaluation.schemes import strata
+from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced, standard_deviation
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
+from knn_desktop.engine.knn.learned import (
+    LearnedInput,
+    LearnedSpace,
+    NetworkLayer,
+    encode,
+    inputs_of,
+    softmax,
+)
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.pair_sample import learning_sample
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.learning.smooth_loss import counted
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 NCA_ROWS = 1000
 NCA_DIMENSIONS = 8
@@ -30,7 +37,7 @@ MOST_CELLS = 4_000_000
 """Rows × attributes to learn from."""
 
 
-def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched) -> Settings:
+def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     """Neighborhood components analysis: the linear map under which a row's neighbors best share its class."""
     inputs, rows, points, weights = _training_set(data, settings, NCA_ROWS, seed)
     # It starts from the main directions, at a size where each row has several likely neighbors.
@@ -42,12 +49,12 @@ def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = u
     return _in_space(
         settings,
         data,
-        LearnedSpace("an NCA space", data.target, inputs, (Layer(matrix, np.zeros(len(matrix))),)),
+        LearnedSpace("an NCA space", data.target, inputs, (NetworkLayer(matrix, np.zeros(len(matrix))),)),
     )
 
 
 def nca_matrix(
-    points: Floats, classes: Ints, weights: Floats, start: Floats, progress: Progress = unwatched
+    points: Floats, classes: Ints, weights: Floats, start: Floats, progress: Progress = no_progress
 ) -> Floats:
     """The map that maximizes the weighted number of rows whose random neighbor is of their class.
 
@@ -77,20 +84,22 @@ def nca_matrix(
 
 
 def hidden_activations(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     inputs, (hidden, _) = _network(data, settings, seed)
     return _in_space(settings, data, LearnedSpace("a network's hidden layer", data.target, inputs, (hidden,)))
 
 
 def network_outputs(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = unwatched
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     inputs, layers = _network(data, settings, seed)
     return _in_space(settings, data, LearnedSpace("a network's outputs", data.target, inputs, layers))
 
 
-def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input, ...], tuple[Layer, Layer]]:
+def _network(
+    data: Dataset, settings: Settings, seed: int
+) -> tuple[tuple[LearnedInput, ...], tuple[NetworkLayer, NetworkLayer]]:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     inputs, rows, points, weights = _training_set(data, settings, NETWORK_ROWS, seed)
@@ -111,26 +120,26 @@ def _network(data: Dataset, settings: Settings, seed: int) -> tuple[tuple[Input,
         # Stopping early is intended, and a table of many small classes is allowed.
         warnings.simplefilter("ignore", UserWarning)
         network.fit(points, targets, sample_weight=weights if np.ptp(weights) else None)
-    hidden = Layer(network.coefs_[0].T, network.intercepts_[0], "tanh")
+    hidden = NetworkLayer(network.coefs_[0].T, network.intercepts_[0], "tanh")
     matrix, bias = network.coefs_[1].T, network.intercepts_[1]
     if data.has_classes and len(bias) == 1:  # for two classes the network has only the second one's output
         matrix, bias = np.vstack([np.zeros_like(matrix), matrix]), np.append(0, bias)
-    return inputs, (hidden, Layer(matrix, bias, "softmax" if data.has_classes else "linear"))
+    return inputs, (hidden, NetworkLayer(matrix, bias, "softmax" if data.has_classes else "linear"))
 
 
 def _training_set(
     data: Dataset, settings: Settings, most_rows: int, seed: int
-) -> tuple[tuple[Input, ...], Ints, Floats, Floats]:
+) -> tuple[tuple[LearnedInput, ...], Ints, Floats, Floats]:
     """The inputs, some rows, their coordinates, and their weights, whose mean is 1.
 
     Both methods need numbers near 1, so the inputs are z-scores whatever the scaling.
     """
-    space = Space(data, Settings(weights=settings.weights, one_hot=settings.one_hot))
+    space = FittedMetric(data, Settings(weights=settings.weights, one_hot=settings.one_hot))
     if space.of_kind("text").all():
         raise InputError("A space cannot be learned from text alone. Learn weights instead.")
     largest = float(np.sqrt(space.weights.max()))
     inputs = tuple(replace(each, factor=each.factor / largest) for each in inputs_of(space))
-    model = Model(data, replace(settings, learned_space=None, degree=0))
+    model = Predictor(data, replace(settings, learned_space=None, degree=0))
     distinct = distinct_rows(model.scored_rows, held_out_groups(model))
     rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
     points = encode(inputs, space, space.labeled_points(rows))

@@ -3,30 +3,27 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, norm
-from knn_desktop.engine.maps.geometry import axis_mixing, axis_rank, axis_scales
-from knn_desktop.engine.maps.pixels import LANE_KINDS, check_plane
-
-if TYPE_CHECKING:
-    from knn_desktop.engine.model import Model
+from knn_desktop.engine.maps.per_pixel import LANE_KINDS, require_two_attributes
+from knn_desktop.engine.maps.tiles.geometry import axis_mixing, axis_rank, axis_scales
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, norm
 
 SEGMENTS = 360
 """A multiple of 8, so that the corners of a diamond and of a square are among the points."""
 
 
 def ball_outline(
-    model: Model, center: tuple[float, float], radius: float, reach: float = 1.0
+    model: Predictor, center: tuple[float, float], radius: float, reach: float = 1.0
 ) -> list[Floats]:
     """Polylines of shape (points, 2), in the attributes' units; none where the metric has no ball to draw.
 
     A closed curve ends on its first point. Where the outline has no end, it is cut off at `reach`, also in
     the attributes' units: cosine's rays that far from the origin, and lines that far to either side.
     """
-    check_plane(model)
+    require_two_attributes(model)
     space, middle = model.space, np.array(center, float)
     if any(column.kind in LANE_KINDS for column in space.columns) or not 0 <= radius < math.inf:
         return []

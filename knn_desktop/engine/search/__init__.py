@@ -1,1 +1,1 @@
-"""Exact neighbor search: a fast route shortlists, and the metric itself ranks."""
+"""Exact neighbor search: a Searcher shortlists, and the metric itself ranks."""

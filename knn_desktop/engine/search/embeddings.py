@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.runtime.arrays import Floats
 
 MOST_STATES = 32
 """A category with more states shares coordinates among them, which can only understate a distance."""
@@ -30,7 +30,7 @@ class Embedding:
     """The least distance that a gap between coordinates can stand for."""
 
 
-def embedding_of(space: Space) -> Embedding | None:
+def embedding_of(space: FittedMetric) -> Embedding | None:
     """Returns None if the metric has no such coordinates on this table."""
     metric, texts = space.metric, space.of_kind("text")
     if metric.is_angular:
@@ -54,7 +54,7 @@ def embedding_of(space: Space) -> Embedding | None:
     return Embedding(p, coordinates, lambda gaps: gaps / divisor)
 
 
-def _on_sphere(space: Space) -> Embedding:
+def _on_sphere(space: FittedMetric) -> Embedding:
     """Cosine is half the squared gap between unit vectors."""
 
     def coordinates(points: Points, as_queries: bool) -> Floats:
@@ -66,7 +66,7 @@ def _on_sphere(space: Space) -> Embedding:
 
 
 def _with_states(
-    space: Space, numbers: Floats, points: Points, heights: Floats, p: float, as_queries: bool
+    space: FittedMetric, numbers: Floats, points: Points, heights: Floats, p: float, as_queries: bool
 ) -> Floats:
     """The numbers, then the categories one-hot at these heights, as (points, dimensions).
 
@@ -79,14 +79,14 @@ def _with_states(
     if not len(codes):
         return numbers.T
     blocks, unmatched = [numbers], np.zeros(codes.shape)
-    for place, column in enumerate(space.columns[space.categories]):
+    for index, column in enumerate(space.columns[space.categories]):
         levels = len(column.levels or ())
-        seen = np.isin(codes[place], np.arange(levels))
+        seen = np.isin(codes[index], np.arange(levels))
         states = min(levels, MOST_STATES)
-        state = np.where(seen, codes[place] % MOST_STATES, -1 if as_queries else states)
-        blocks.append((state == np.arange(states + bool(column.missing))[:, None]) * heights[place])
-        unmatched[place] = (~seen & as_queries) * heights[place]
+        state = np.where(seen, codes[index] % MOST_STATES, -1 if as_queries else states)
+        blocks.append((state == np.arange(states + bool(column.missing))[:, None]) * heights[index])
+        unmatched[index] = (~seen & as_queries) * heights[index]
         if gaps is not None:
-            lacking = gaps[space.categories][place]
-            blocks[-1][:, lacking], unmatched[place, lacking] = np.nan, 0
+            lacking = gaps[space.categories][index]
+            blocks[-1][:, lacking], unmatched[index, lacking] = np.nan, 0
     return np.vstack([*blocks, np.linalg.norm(unmatched, p, axis=0)]).T

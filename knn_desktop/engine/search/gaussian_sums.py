@@ -5,13 +5,13 @@ Every query has the same neighbors, so the weights are one matrix product and th
 
 import numpy as np
 
-from knn_desktop.engine import local_fit
-from knn_desktop.engine.arrays import Floats, Mask
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
-from knn_desktop.engine.parallel import in_blocks
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.runtime.arrays import Floats, Mask
+from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.runtime.threads import in_blocks
 
 QUERIES_AT_ONCE = 128
 MULTIPLICATIONS_AT_ONCE = 250_000
@@ -31,7 +31,7 @@ SERIES_FLOOR = 1e-9
 
 def applies(training: TrainingSet, settings: Settings) -> bool:
     """For values that every row votes on."""
-    space = training.metric
+    space = training.space
     if not (
         settings.weighting == "gaussian"
         and space.metric.is_norm
@@ -48,7 +48,7 @@ def kernel_fit(
 ) -> tuple[Floats, Mask]:
     """Returns the values, and which of them are sound. The others need the ordinary search."""
     degree = settings.degree
-    per_width, stretch = sites.metric.factors[:, None] / settings.width, sites.metric.stretch[:, None]
+    per_width, stretch = sites.space.factors[:, None] / settings.width, sites.space.stretch[:, None]
     level = sites.targets.mean()
     rises = sites.targets - level
     values, sound = np.empty(len(queries)), np.empty(len(queries), bool)

@@ -9,16 +9,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask, equal_columns
-from knn_desktop.engine.errors import Progress, portion, unwatched
 from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.knn.neighbors import Neighbors, k_nearest, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction
 from knn_desktop.engine.knn.training_set import TrainingSet
-from knn_desktop.engine.parallel import CORES, in_blocks
-from knn_desktop.engine.search.line_up import LineUp
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, equal_columns
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
+from knn_desktop.engine.runtime.threads import CORES, in_blocks
 from knn_desktop.engine.search.planner import Planner
+from knn_desktop.engine.search.query_order import QueryOrder
 
 Found = TypeVar("Found", Neighbors, Prediction)
 Step = Callable[[TrainingSet, Points, Ints | None], Found]
@@ -37,14 +37,14 @@ LONG = 12
 def nearest(k: int | None, training: TrainingSet, queries: Points, candidates: Ints | None) -> Neighbors:
     """The Step that stops before the vote."""
     return k_nearest(
-        training, queries, training.metric.distances(queries, training.points, candidates), k, candidates
+        training, queries, training.space.distances(queries, training.points, candidates), k, candidates
     )
 
 
 class Index:
     def __init__(self, training: TrainingSet, planner: Planner | None = None) -> None:
         self.training = training
-        self.planner = planner or Planner(training.metric, training.points)
+        self.planner = planner or Planner(training.space, training.points)
 
     def deciding_by(self, decision: Decision | None) -> Index:
         """Returns an index of the same rows, which shares all that was built."""
@@ -69,7 +69,7 @@ class Index:
         k: int | None,
         step: Step[Found],
         visitor: Visitor[Found],
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
         reach: Reach = with_ties,
     ) -> None:
         """Shows the visitor every query once, after a step on all sites within reach of its k-th row."""
@@ -107,12 +107,12 @@ class Index:
     def _narrowed(self, queries: Points, gaps: Mask) -> tuple[Points, Index]:
         """Returns the queries, and an index, in only the attributes that they have."""
         training, order = self.training, self.training.rows.argsort(kind="stable")
-        (metric, queries), sites = training.metric.narrowed(queries), training.site_of_rows()[order]
+        (space, queries), sites = training.space.narrowed(queries), training.site_of_rows()[order]
         if training.points.gaps is not None:
             has_any = ~np.asarray(training.points.gaps[~gaps].all(0))[sites]
             order, sites = order[has_any], sites[has_any]
         return queries, Index(
-            TrainingSet.of(metric, training.decision, training.rows[order], training.targets[sites])
+            TrainingSet.of(space, training.decision, training.rows[order], training.targets[sites])
         )
 
     def search(
@@ -121,19 +121,19 @@ class Index:
         k: int | None,
         step: Step[Found],
         visitor: Visitor[Found],
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
         reach: Reach = with_ties,
     ) -> None:
         """As `visit`, for one batch. A k of None is all rows."""
-        training, line = self.training, LineUp.of(queries, self.training)
+        training, order = self.training, QueryOrder.of(queries, self.training)
         everything = len(training)
         first = everything if k is None else k
-        route = self.planner.route(queries, len(line), progress) if self._is_short(first + 1) else None
-        first += route.spare if route else 0
+        searcher = self.planner.searcher(queries, len(order), progress) if self._is_short(first + 1) else None
+        first += searcher.spare if searcher else 0
 
-        def show(places: Ints, found: Found) -> Iterator[None]:
+        def show(slots: Ints, found: Found) -> Iterator[None]:
             width = (found.neighbors if isinstance(found, Prediction) else found).sites.shape[1]
-            for chosen, owners in line.shared_out(places, width):
+            for chosen, owners in order.shared_out(slots, width):
                 visitor(chosen, found if owners is None else found.of_queries(owners))
                 yield
 
@@ -141,44 +141,42 @@ class Index:
             """Queries whose shortlist might miss a voter go round again, with a longer one."""
             waiting = [(np.arange(block.start, block.stop), first)]
             while waiting:
-                places, count = waiting.pop()
-                is_listed = route is not None and self._is_short(count)
-                size = (
-                    max(LISTED_AT_ONCE // count, 1) if is_listed else training.metric.block_size(everything)
-                )
-                if len(places) > size:
-                    waiting.append((places[size:], count))
-                    places = places[:size]
-                points = queries.take(line.firsts(places))
-                if k is None or route is None or not is_listed:
-                    yield from show(places, step(training, points, None))
+                slots, count = waiting.pop()
+                is_listed = searcher is not None and self._is_short(count)
+                size = max(LISTED_AT_ONCE // count, 1) if is_listed else training.space.block_size(everything)
+                if len(slots) > size:
+                    waiting.append((slots[size:], count))
+                    slots = slots[:size]
+                points = queries.take(order.firsts(slots))
+                if k is None or searcher is None or not is_listed:
+                    yield from show(slots, step(training, points, None))
                     continue
-                candidates, beyond = route.shortlist(points, count)
+                candidates, beyond = searcher.shortlist(points, count)
                 found = step(training, points, candidates)
                 needed = reach(found.kth_distance(k))
                 is_complete = beyond > needed[:, 0]
                 complete, rest = np.flatnonzero(is_complete), np.flatnonzero(~is_complete)
                 if len(complete):
-                    yield from show(places[complete], found.of_queries(complete) if len(rest) else found)
-                counts = np.full(len(rest), route.growth * count)
+                    yield from show(slots[complete], found.of_queries(complete) if len(rest) else found)
+                counts = np.full(len(rest), searcher.growth * count)
                 # Under a kernel, or after a second miss, many rows may be in reach. A sample tells how many.
                 if len(rest) and (reach is not with_ties or count > first):
-                    counts = self._counts_within(points.take(rest), needed[rest], route.growth * count)
+                    counts = self._counts_within(points.take(rest), needed[rest], searcher.growth * count)
                 counts[LONG * counts > everything] = everything
-                waiting += [(places[rest[counts == each]], each) for each in sorted(set(counts.tolist()))]
+                waiting += [(slots[rest[counts == each]], each) for each in sorted(set(counts.tolist()))]
                 yield
 
-        size = training.metric.block_size(everything) if route is None else route.block
+        size = training.space.block_size(everything) if searcher is None else searcher.block
         # Blocks of one size, as many for each core, end together. Only brief work stays in this thread.
-        blocks = -(-len(line) // size)
-        blocks += -blocks % CORES * (4 * len(line) > size)
-        in_blocks(search_block, len(line), -(-len(line) // max(blocks, 1)), progress)
+        blocks = -(-len(order) // size)
+        blocks += -blocks % CORES * (4 * len(order) > size)
+        in_blocks(search_block, len(order), -(-len(order) // max(blocks, 1)), progress)
 
     def _counts_within(self, queries: Points, distances: Floats, least: int) -> Ints:
         """Returns a likely length for each query's shortlist: `least` times a power of 2."""
         training = self.training
         sample = training.points.take(slice(0, None, int(len(training) ** 0.5 / 2) + 1))
-        hits = np.count_nonzero(training.metric.distances(queries, sample) <= distances, -1)
+        hits = np.count_nonzero(training.space.distances(queries, sample) <= distances, -1)
         likely = (hits + 2 * np.sqrt(hits)) * len(training) / len(sample)
         return least << np.ceil(np.log2(np.maximum(likely / least, 1))).astype(np.intp)
 

@@ -4,11 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, equal_columns, norm
+from knn_desktop.engine.knn.fitted_metric import FittedMetric, LearnedMetric
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.search.routes import ROUNDING, Embedded, Frame, Route, Scan, scoring_cost, sweep_cost
-from knn_desktop.engine.search.sweeps import EPSILON, queries_at_once, sweep
-from knn_desktop.engine.space import MappedSpace, Space
+from knn_desktop.engine.runtime.arrays import Floats, Ints, equal_columns, norm
+from knn_desktop.engine.search.blocked_scan import EPSILON, blocked_scan, queries_at_once
+from knn_desktop.engine.search.searchers import (
+    ROUNDING,
+    EmbeddedRows,
+    EmbeddedSearch,
+    ScanSearch,
+    Searcher,
+    scan_cost,
+    scoring_cost,
+)
 
 WELL_CONDITIONED = 1e6
 """The largest ratio of variances under which a whitening is precise enough to bound with."""
@@ -17,30 +25,34 @@ TINY = 1e-15
 CELLS_AT_ONCE = 200_000
 
 
-def masked_route(space: Space, frame: Frame | None) -> Callable[[Frame], Route] | None:
+def masked_searcher(
+    space: FittedMetric, embedded: EmbeddedRows | None
+) -> Callable[[EmbeddedRows], Searcher] | None:
     """Returns None if every row must be compared."""
     metric = space.metric
-    if frame is None or metric.averages:
+    if embedded is None or metric.averages:
         return None
-    if isinstance(space, MappedSpace):
+    if isinstance(space, LearnedMetric):
         return MaskedLayers if metric.is_norm and not metric.whitens else None
     if metric.whitens:
         varied = space.covariance.diagonal() > 0
         variances = np.linalg.eigvalsh(space.covariance[np.ix_(varied, varied)])
         is_sound = variances.max(initial=0) <= WELL_CONDITIONED * variances.min(initial=np.inf)
         return MaskedWhitened if is_sound and len(space.rows) > 2 * len(variances) else None
-    return MaskedCosines if metric.is_angular else MaskedProducts if frame.embedding.p == 2 else MaskedScan
+    return MaskedCosines if metric.is_angular else MaskedMatmul if embedded.embedding.p == 2 else MaskedScan
 
 
-class MaskedProducts(Embedded):
+class MaskedMatmul(EmbeddedSearch):
     """Σ x² − 2 q·x over a query's own coordinates: one float32 product with the rows and their squares."""
 
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame)
-        self._rows = np.empty((len(frame.rows), 2 * frame.dimensions), np.float32)
-        np.square(frame.fill(self._rows[:, : frame.dimensions]), out=self._rows[:, frame.dimensions :])
-        self._error = (2 * frame.dimensions + 8) * EPSILON
-        self.block = queries_at_once(2 * sweep_cost(frame), 600)
+    def __init__(self, embedded: EmbeddedRows) -> None:
+        super().__init__(embedded)
+        self._rows = np.empty((len(embedded.rows), 2 * embedded.dimensions), np.float32)
+        np.square(
+            embedded.fill(self._rows[:, : embedded.dimensions]), out=self._rows[:, embedded.dimensions :]
+        )
+        self._error = (2 * embedded.dimensions + 8) * EPSILON
+        self.block = queries_at_once(2 * scan_cost(embedded), 600)
 
     def nearest(self, queries: Floats, count: int, ignored: np.ndarray | None = None) -> tuple[Ints, Floats]:
         """`ignored` has further unit directions to leave out: (directions, dimensions, queries)."""
@@ -55,32 +67,32 @@ class MaskedProducts(Embedded):
                 scores -= np.square(along, out=along)
             return scores
 
-        rows, scores = sweep(score, len(self._rows), len(queries), count)
+        rows, scores = blocked_scan(score, len(self._rows), len(queries), count)
         squares = scores + np.einsum("ij,ij->i", queries, queries) * (1 - slack) - 1e-30
         return rows, np.sqrt(np.maximum(squares, 0))
 
 
-class MaskedWhitened(MaskedProducts):
+class MaskedWhitened(MaskedMatmul):
     """Mahalanobis distance on some measures is the whole one, less its part along the others' directions."""
 
     def shortlist(self, queries: Points, count: int) -> tuple[Ints, Floats]:
         assert queries.gaps is not None
-        frame, whitening = self._frame, self._frame.space.whitening()
+        embedded, whitening = self._embedded, self._embedded.space.whitening()
         measures = len(whitening)
         gaps, others = queries.gaps[:measures].T, queries.gaps.copy()
         others[:measures] = False
-        placed = frame.placed(Points(queries.values, queries.words, others), True)
-        sizes = np.nansum(np.abs(placed), -1) + frame.offset
+        placed = embedded.placed(Points(queries.values, queries.words, others), True)
+        sizes = np.nansum(np.abs(placed), -1) + embedded.offset
         lacking = np.argsort(~gaps, kind="stable")[:, : gaps.sum(1).max()]
         bases = np.linalg.qr(whitening[lacking].transpose(0, 2, 1))[0]
         bases *= np.take_along_axis(gaps, lacking, 1)[:, None]
         along = np.einsum("qmd,qm->qd", bases, placed[:, :measures])
         placed[:, :measures] -= np.einsum("qmd,qd->qm", bases, along)
         sites, least = self.nearest(placed, count, np.ascontiguousarray(bases.T, np.float32))
-        return sites, (least - 100 * ROUNDING * (least + sizes)) * frame.unit
+        return sites, (least - 100 * ROUNDING * (least + sizes)) * embedded.unit
 
 
-class MaskedScan(Scan):
+class MaskedScan(ScanSearch):
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         from scipy.spatial.distance import cdist
 
@@ -93,7 +105,7 @@ class MaskedScan(Scan):
                 scores[some] = cdist(queries[some], rows, "minkowski", p=self._p, w=~gaps * 1.0)
             return np.ascontiguousarray(scores.T)
 
-        return sweep(score, len(self._rows), len(queries), count)
+        return blocked_scan(score, len(self._rows), len(queries), count)
 
 
 class MaskedCosines:
@@ -101,8 +113,8 @@ class MaskedCosines:
 
     spare, growth = 3, 8
 
-    def __init__(self, frame: Frame) -> None:
-        self._coordinates, rows = frame.embedding.coordinates, frame.rows
+    def __init__(self, embedded: EmbeddedRows) -> None:
+        self._coordinates, rows = embedded.embedding.coordinates, embedded.rows
         self._rows = self._coordinates(rows, False).astype(np.float32, order="C")
         self._squares = self._rows**2
         self.block = queries_at_once(3 * len(rows) * scoring_cost(self._rows.shape[1]))
@@ -118,7 +130,7 @@ class MaskedCosines:
             squares += TINY**2
             return np.divide(products, np.sqrt(squares, out=squares), out=products)
 
-        sites, scores = sweep(score, len(self._rows), len(queries), count)
+        sites, scores = blocked_scan(score, len(self._rows), len(queries), count)
         return sites, 1 + scores - (2 * len(unit) + 16) * EPSILON
 
 
@@ -127,9 +139,9 @@ class MaskedLayers:
 
     spare, growth = 3, 8
 
-    def __init__(self, frame: Frame) -> None:
-        space, rows = frame.space, frame.rows
-        assert isinstance(space, MappedSpace)
+    def __init__(self, embedded: EmbeddedRows) -> None:
+        space, rows = embedded.space, embedded.rows
+        assert isinstance(space, LearnedMetric)
         self._space, self._rows = space, space.inputs(rows)
         self._size = np.abs(rows.values).max(1).sum()
         self.block = queries_at_once(len(rows) * len(rows.values) * 5, 16)
@@ -153,5 +165,5 @@ class MaskedLayers:
             rows, step = self._rows[chunk], CELLS_AT_ONCE // len(matrix) + 1
             return np.vstack([score_some(rows[at : at + step]).T for at in range(0, len(rows), step)])
 
-        sites, least = sweep(score, len(self._rows), len(queries), count)
+        sites, least = blocked_scan(score, len(self._rows), len(queries), count)
         return sites, least - ROUNDING * (least + self._size + np.abs(placed).sum((0, 2)))

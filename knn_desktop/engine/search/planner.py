@@ -1,4 +1,4 @@
-"""Chooses a route for the queries in hand, and builds it only once enough of them have come to repay it."""
+"""Chooses a Searcher for the queries in hand, and builds it once enough of them have come to repay it."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -7,28 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.parallel import aside, awaited
+from knn_desktop.engine.runtime.arrays import Ints, Mask
+from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.runtime.threads import awaited, in_background
 from knn_desktop.engine.search.embeddings import embedding_of
-from knn_desktop.engine.search.masked import MaskedLayers, MaskedScan, masked_route
-from knn_desktop.engine.search.mismatch_routes import mismatch_route
-from knn_desktop.engine.search.mismatches import Mismatches
-from knn_desktop.engine.search.projections import Projections
-from knn_desktop.engine.search.routes import Embedded, Frame, Products, Route, Scan, Tree, sweep_cost
-from knn_desktop.engine.space import Space
+from knn_desktop.engine.search.masked import MaskedLayers, MaskedScan, masked_searcher
+from knn_desktop.engine.search.mismatch_search import MismatchCodes, mismatch_searcher
+from knn_desktop.engine.search.principal_axes import PrincipalAxesSearch
+from knn_desktop.engine.search.searchers import (
+    EmbeddedRows,
+    EmbeddedSearch,
+    MatmulSearch,
+    ScanSearch,
+    Searcher,
+    TreeSearch,
+    scan_cost,
+)
 
 FEW_CELLS = 50_000
-"""Queries × rows × attributes. Up to this, comparing with every row is quicker than any route."""
+"""Queries × rows × attributes. Up to this, comparing with every row is quicker than any searcher."""
 FEW_QUERIES = 4
-"""Building any route takes about as long as comparing this many with every row."""
+"""Building any searcher takes about as long as comparing this many with every row."""
 LARGE = 200_000
-"""From this many cells, a route takes long enough to build that it must be possible to cancel."""
+"""From this many cells, a searcher takes long enough to build that it must be possible to cancel."""
 TREE_COST = 200
 """Of building it, in nanoseconds for each row."""
-MANY_DIMENSIONS, MANY_ROWS, MANY_QUERIES, LONG_SWEEPS = 100, 1000, 1000, 4e8
-"""From these, looking for principal axes costs little beside the sweeps that they might shorten."""
+MANY_DIMENSIONS, MANY_ROWS, MANY_QUERIES, LONG_SCANS = 100, 1000, 1000, 4e8
+"""From these, looking for principal axes costs little beside the scans that they might shorten."""
 NARROW_A_SCAN, NARROW_A_PRODUCT = 60, 1000
 """From this many queries with the same gaps, an index of their attributes beats masking each."""
 MANY_TIED = 50
@@ -36,25 +43,25 @@ MANY_TIED = 50
 
 
 class Planner:
-    def __init__(self, space: Space, rows: Points) -> None:
+    def __init__(self, space: FittedMetric, rows: Points) -> None:
         self._space, self._rows = space, rows
         self._asked = 0
-        self._built: dict[Callable[..., Route], Route | Future[Route]] = {}
+        self._built: dict[Callable[..., Searcher], Searcher | Future[Searcher]] = {}
 
     @cached_property
-    def frame(self) -> Frame | None:
+    def embedded(self) -> EmbeddedRows | None:
         embedding = embedding_of(self._space)
-        return None if embedding is None else Frame(self._space, embedding, self._rows)
+        return None if embedding is None else EmbeddedRows(self._space, embedding, self._rows)
 
     @cached_property
-    def _masked(self) -> Callable[[Frame], Route] | None:
-        return masked_route(self._space, self.frame)
+    def _masked(self) -> Callable[[EmbeddedRows], Searcher] | None:
+        return masked_searcher(self._space, self.embedded)
 
     def is_worth_narrowing(self, gaps: Mask, queries: int) -> bool:
         """Returns whether so many queries with these gaps are best given an index of their own attributes."""
         if queries <= 2 * FEW_QUERIES or queries * self._rows.values.size <= 4 * FEW_CELLS:
             return False
-        if not (self._masked or Mismatches.suit(self._space)):
+        if not (self._masked or MismatchCodes.suit(self._space)):
             return True
         if queries >= (NARROW_A_SCAN if self._masked in (MaskedScan, MaskedLayers) else NARROW_A_PRODUCT):
             return True
@@ -67,42 +74,46 @@ class Planner:
         cells = np.sort(self._rows.take(slice(0, None, len(self._rows) // 4096 + 1)).cells)
         return (np.diff(cells) > 0).sum(1) + 1
 
-    def route(self, queries: Points, distinct: int, progress: Progress) -> Route | None:
+    def searcher(self, queries: Points, distinct: int, progress: Progress) -> Searcher | None:
         """None if the queries are best compared with every row."""
         self._asked += distinct
         if distinct * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None
-        space, frame = self._space, self.frame
-        if queries.gaps is not None and not Mismatches.suit(space):
-            return self._masked and self._build(self._masked, progress, frame)
-        kind = None if frame is None else quickest(frame, self._asked, Tree in self._built)
-        if Mismatches.suit(space) and (kind is not Tree or queries.gaps is not None):
-            return self._build(mismatch_route, progress, space, self._rows)
-        return None if kind is None else self._build(kind, progress, frame)
+        space, embedded = self._space, self.embedded
+        if queries.gaps is not None and not MismatchCodes.suit(space):
+            return self._masked and self._build(self._masked, progress, embedded)
+        kind = None if embedded is None else quickest(embedded, self._asked, TreeSearch in self._built)
+        if MismatchCodes.suit(space) and (kind is not TreeSearch or queries.gaps is not None):
+            return self._build(mismatch_searcher, progress, space, self._rows)
+        return None if kind is None else self._build(kind, progress, embedded)
 
     def expect(self, queries: int) -> None:
         """Starts on the tree that so many queries would need, while the caller does other work."""
-        if self.frame is not None and quickest(self.frame, queries) is Tree:
-            self._started(Tree, self.frame)
+        if self.embedded is not None and quickest(self.embedded, queries) is TreeSearch:
+            self._started(TreeSearch, self.embedded)
 
-    def _build(self, kind: Callable[..., Route], progress: Progress, *arguments: Any) -> Route:
+    def _build(self, kind: Callable[..., Searcher], progress: Progress, *arguments: Any) -> Searcher:
         built = self._started(kind, *arguments)
         return awaited(built, progress) if isinstance(built, Future) else built
 
-    def _started(self, kind: Callable[..., Route], *arguments: Any) -> Route | Future[Route]:
-        """A canceled search leaves its route being built, for the next to use."""
+    def _started(self, kind: Callable[..., Searcher], *arguments: Any) -> Searcher | Future[Searcher]:
+        """A canceled search leaves its searcher being built, for the next to use."""
         if kind not in self._built:
             build = partial(kind, *arguments)
-            self._built[kind] = aside(build) if self._rows.values.size >= LARGE else build()
+            self._built[kind] = in_background(build) if self._rows.values.size >= LARGE else build()
         return self._built[kind]
 
 
-def quickest(frame: Frame, queries: int, has_tree: bool = False) -> Callable[[Frame], Embedded]:
-    """The route that answers this many queries soonest, counting the time to build it."""
-    if TREE_COST * len(frame.rows) * (not has_tree) + queries * frame.tree_cost < queries * sweep_cost(frame):
-        return Tree
-    if frame.embedding.p != 2:
-        return Scan
-    is_long = queries >= MANY_QUERIES and queries * sweep_cost(frame) > LONG_SWEEPS
-    is_large = frame.dimensions >= MANY_DIMENSIONS and len(frame.rows) > MANY_ROWS
-    return Projections if is_long and is_large else Products
+def quickest(
+    embedded: EmbeddedRows, queries: int, has_tree: bool = False
+) -> Callable[[EmbeddedRows], EmbeddedSearch]:
+    """The searcher that answers this many queries soonest, counting the time to build it."""
+    if TREE_COST * len(embedded.rows) * (not has_tree) + queries * embedded.tree_cost < queries * scan_cost(
+        embedded
+    ):
+        return TreeSearch
+    if embedded.embedding.p != 2:
+        return ScanSearch
+    is_long = queries >= MANY_QUERIES and queries * scan_cost(embedded) > LONG_SCANS
+    is_large = embedded.dimensions >= MANY_DIMENSIONS and len(embedded.rows) > MANY_ROWS
+    return PrincipalAxesSearch if is_long and is_large else MatmulSearch

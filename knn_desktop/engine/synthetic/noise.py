@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.evaluation.folds import check_seed
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import check_seed
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
 
 MOST_ATTRIBUTES = 1000
 NOISE_NAME = re.compile(r"added noise \d+")
@@ -58,8 +58,8 @@ def with_wrong_labels(data: Dataset, share: float, seed: int = 0) -> Dataset:
         raise InputError("Labels can be made wrong only if the target has two different classes or values.")
     rng = np.random.default_rng(seed)
     rows = rng.permutation(data.labeled)[:count]
-    places = np.searchsorted(present, target.values[rows]) + rng.integers(1, len(present), count)
-    spoiled = data.with_cells(target.name, rows, present[places % len(present)])
+    indices = np.searchsorted(present, target.values[rows]) + rng.integers(1, len(present), count)
+    spoiled = data.with_cells(target.name, rows, present[indices % len(present)])
     if data.recipe is None or data.has_values:
         return replace(spoiled, recipe=None)
     # A label that was wrong already can be put right by the second change.

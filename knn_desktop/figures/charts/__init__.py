@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.evaluation.curve import Curve
+from knn_desktop.engine.evaluation.curves import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions, Roc
-from knn_desktop.engine.evaluation.score import spell_score
+from knn_desktop.engine.evaluation.scores import spell_score
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.project import COLORS, View

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.colors import NEUTRAL, ColorScale, Pixels, channels, packed
 from knn_desktop.project import ClassStyle
 from knn_desktop.wording import counted
@@ -49,11 +49,11 @@ class HeatMap:
     @classmethod
     def of(
         cls,
-        model: Model,
+        model: Predictor,
         styles: Mapping[str, ClassStyle],
         similarities: bool = False,
         by_target: bool = True,
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
     ) -> HeatMap:
         """The model's matrix, of similarities only if the metric has them.
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import TIME_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.column import TIME_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.wording import counted, listed
 
 BINS = 16

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.wording import all_quoted
@@ -48,7 +49,7 @@ def export_figure(
     picture: object,
     path: str | os.PathLike[str],
     options: FigureOptions | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     source: str = "",
 ) -> list[str]:
     """Writes a Scene, or any picture in the PAINTERS of scenes.py and plots.py, as the path's ending says.
@@ -62,7 +63,7 @@ def render_figure(
     picture: object,
     kind: str,
     options: FigureOptions,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     source: str = "",
     preview_width: int | None = None,
 ) -> Rendered:

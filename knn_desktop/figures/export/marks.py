@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, offset_copy
 
-from knn_desktop.engine.arrays import Floats, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import (

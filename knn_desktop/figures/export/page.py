@@ -15,8 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import POINTS_PER_INCH, FigureOptions
 from knn_desktop.figures.export.fonts import (
     FAMILY,

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from knn_desktop.engine.arrays import Floats, Ints
 from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts import LEFT_OUT, TRAINING, Chart

@@ -12,10 +12,10 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from scipy.ndimage import find_objects
 
-from knn_desktop.engine.arrays import Floats, Mask
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.maps.cells import cell_map
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.voronoi import voronoi_map
+from knn_desktop.engine.runtime.arrays import Floats, Mask
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.colors import SHADES, blend, channels, packed
 from knn_desktop.figures.drawing import MOST_SYMBOLS
@@ -76,7 +76,7 @@ class MapPainter:
             else:
                 self._paint_surface(indices)
         if layer.layers.voronoi:
-            self._paint_cells(cell_map(layer.model, self.grid, self.progress))
+            self._paint_cells(voronoi_map(layer.model, self.grid, self.progress))
 
     def _paint_classes(self, indices: np.ndarray, legend_indices: list[int]) -> None:
         layer, print_colors = self.layer, self.print_colors

@@ -7,11 +7,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from knn_desktop.engine.errors import Progress, stage
-from knn_desktop.engine.labels import as_number
-from knn_desktop.engine.sampling import SCORED_ROWS
+from knn_desktop.engine.data.labels import as_number
+from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.captions import plane_scores
+from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.fonts import wrapped
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors
@@ -28,7 +28,7 @@ CURVE_SAMPLES = 2000
 
 
 def _paint_scene(page: FigurePage, scene: Scene) -> None:
-    whole = scene.plane.whole
+    whole = scene.projection.model
     page.add_caption(
         f"{_size_of_table(scene)}; {whole.settings.describe(whole.data)}", _both_scores(page, scene)
     )
@@ -46,21 +46,21 @@ def _paint_comparison(page: FigurePage, comparison: Comparison) -> None:
 
 
 def _size_of_table(scene: Scene) -> str:
-    return counted(len(scene.plane.whole.data), "row")
+    return counted(len(scene.projection.model.data), "row")
 
 
 def _both_scores(page: FigurePage, scene: Scene) -> str:
     """The scores of the map and of the full model, if they differ, so that neither passes for the other."""
-    if scene.plane.is_whole:
+    if scene.projection.is_whole:
         return ""
-    scores = plane_scores(scene.plane, lambda _: page.progress(0), SCORED_ROWS)
+    scores = projection_scores(scene.projection, lambda _: page.progress(0), SCORED_ROWS)
     return scores.text if scores else ""
 
 
 def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[str]) -> None:
     """Paints scenes of one table in a grid, with one legend."""
     first = scenes[0]
-    data = first.plane.whole.data
+    data = first.projection.model.data
     print_colors = PrintColors(page, [symbol.color for _, symbol in first.legend[: len(data.class_names)]])
     entries = [(name, _key(page, print_colors, first, index)) for index, (name, _) in enumerate(first.legend)]
     if data.class_names and not any(math.isnan(as_number(name)) for name in data.class_names):
@@ -72,7 +72,7 @@ def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[st
     for spare in panels[len(scenes) :]:
         spare.remove()
     del panels[len(scenes) :]
-    if (scale := first.scale) and not first.plane.is_curve:
+    if (scale := first.scale) and not first.projection.is_curve:
         colors = [print_colors.fill(color) for color in scale.colors]
         target = data[scale.title]
         add_color_bar(page, panels, Axis.of(target, target.values), (scale.low, scale.high), colors)
@@ -123,7 +123,7 @@ def _paint_panel(
     curve: Drawing = ()
     if scene.map is not None:
         MapPainter(page, axes, print_colors, scene.map, view, progress).paint(
-            scene.plane.whole.data.class_names
+            scene.projection.model.data.class_names
         )
         if scene.map.is_curve:
             curve = (scene.map.curve(view.x, CURVE_SAMPLES, progress),)

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.errors import Progress, stage, unwatched
-from knn_desktop.engine.evaluation.score import misclassified_rows
+from knn_desktop.engine.evaluation.scores import misclassified_rows
 from knn_desktop.engine.experiments import centroids, samples
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.plane import Plane
-from knn_desktop.engine.synthetic.recipe import truth_of
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
+from knn_desktop.engine.synthetic.tables import truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.layers.probe import rings
@@ -36,7 +36,7 @@ Overlays = dict[str, Drawing | None]
 """By layer; None where there is nothing to show or to list in the legend."""
 
 
-def _never(plane: Plane) -> bool:
+def _never(projection: Projection) -> bool:
     return False
 
 
@@ -46,51 +46,57 @@ class LayerSpec:
     tip: str
     help: str
     """For the command's option; empty if it has none."""
-    applies: Callable[[Plane], bool]
-    draw: Callable[[Plane, Styles, Progress], Drawing | None] | None = None
+    applies: Callable[[Projection], bool]
+    draw: Callable[[Projection, Styles, Progress], Drawing | None] | None = None
     """None for the layers that the map or the probe draws."""
     key: tuple[str, Symbol] | None = None
     """Its entry in the legend."""
     is_over_rows: bool = False
-    is_quick: Callable[[Plane], bool] = lambda plane: True
+    is_quick: Callable[[Projection], bool] = lambda projection: True
     """Whether it is drawn with every change. Otherwise it comes later, from a job named `job_title`."""
     job_title: str = ""
 
 
-def _has_regions(plane: Plane) -> bool:
-    return plane.has_map and plane.whole.data.target is not None and not plane.is_curve
+def _has_regions(projection: Projection) -> bool:
+    return projection.has_map and projection.model.data.target is not None and not projection.is_curve
 
 
-def _has_centroids(plane: Plane) -> bool:
-    data = plane.model.data
-    is_plain = plane.has_map and plane.stretch() is not None and not plane.model.settings.has_learned_space
+def _has_centroids(projection: Projection) -> bool:
+    data = projection.map_model.data
+    is_plain = (
+        projection.has_map
+        and projection.stretch() is not None
+        and not projection.map_model.settings.has_learned_space
+    )
     return is_plain and 0 < len(data.class_names) <= MOST_CLASSES and len(data.labeled) > 0
 
 
-def _has_truth(plane: Plane) -> bool:
-    return truth_of(plane.model.data) is not None
+def _has_truth(projection: Projection) -> bool:
+    return truth_of(projection.map_model.data) is not None
 
 
-def _has_resamples(plane: Plane) -> bool:
-    data = plane.model.data
-    has_lines = plane.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
-    return plane.has_map and has_lines and len(plane.model.voting_rows) > 1
+def _has_resamples(projection: Projection) -> bool:
+    data = projection.map_model.data
+    has_lines = projection.is_curve or 1 < len(data.class_names) <= MOST_CLASSES
+    return projection.has_map and has_lines and len(projection.map_model.voting_rows) > 1
 
 
-def _resamples_are_quick(plane: Plane) -> bool:
-    rows = len(plane.model.data.labeled)
-    return rows <= QUICK_ROWS and (plane.is_curve or min(plane.model.k or rows, rows) <= QUICK_VOTERS)
+def _resamples_are_quick(projection: Projection) -> bool:
+    rows = len(projection.map_model.data.labeled)
+    return rows <= QUICK_ROWS and (
+        projection.is_curve or min(projection.map_model.k or rows, rows) <= QUICK_VOTERS
+    )
 
 
-def _mistakes(plane: Plane, styles: Styles, progress: Progress) -> Drawing | None:
-    rows = misclassified_rows(plane.whole, progress)
-    return (rings(plane, rows, MISTAKE),) if len(rows) else None
+def _mistakes(projection: Projection, styles: Styles, progress: Progress) -> Drawing | None:
+    rows = misclassified_rows(projection.model, progress)
+    return (rings(projection, rows, MISTAKE),) if len(rows) else None
 
 
-def _centroids(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
-    model, stretch = plane.model, np.array(plane.stretch())
+def _centroids(projection: Projection, styles: Styles, progress: Progress) -> Drawing:
+    model, stretch = projection.map_model, np.array(projection.stretch())
     eager = centroids.NearestCentroid(model)
-    points = np.column_stack([plane.x, plane.y])[model.data.labeled]
+    points = np.column_stack([projection.x, projection.y])[model.data.labeled]
     means, reach = eager.means(points), 5 * float(np.hypot(*np.ptp(points, axis=0) * stretch))
     looks = (styles[model.class_names[int(label)]] for label in eager.classes)
     symbols = tuple(Symbol(look.shape, look.color, 2.6, opacity=0.6) for look in looks)
@@ -100,10 +106,10 @@ def _centroids(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
     )
 
 
-def _truth(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
-    grid, recipe = _grid(plane), truth_of(plane.model.data)
+def _truth(projection: Projection, styles: Styles, progress: Progress) -> Drawing:
+    grid, recipe = _grid(projection), truth_of(projection.map_model.data)
     assert recipe is not None
-    if plane.is_curve:
+    if projection.is_curve:
         return (Line(np.column_stack([grid.xs, recipe.true_values(grid.xs)]), TRUTH_COLOR, 2, dashed=True),)
     xs, ys = _reaching_far(grid.xs), _reaching_far(grid.ys)
     chances = np.moveaxis(recipe.posteriors(*np.meshgrid(xs, ys)), -1, 0)
@@ -111,12 +117,12 @@ def _truth(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
     return tuple(Line(points, TRUTH_COLOR, 2.5) for lead in leads for points in _outlines(xs, ys, lead))
 
 
-def _resamples(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
-    grid, lines = _grid(plane), []
-    for number, model in enumerate(samples.resampled(plane.model)):
+def _resamples(projection: Projection, styles: Styles, progress: Progress) -> Drawing:
+    grid, lines = _grid(projection), []
+    for number, model in enumerate(samples.resampled(projection.map_model)):
         progress(number / samples.RESAMPLES)
         answers = exact_map(model, grid, stage(progress, number, samples.RESAMPLES))
-        if plane.is_curve:
+        if projection.is_curve:
             lines.append(np.column_stack([grid.xs, answers[0]]))
             continue
         for label in range(len(model.classes) - 1):
@@ -124,10 +130,10 @@ def _resamples(plane: Plane, styles: Styles, progress: Progress) -> Drawing:
     return tuple(Line(points, opacity=FAINT) for points in lines)
 
 
-def _grid(plane: Plane) -> Grid:
-    view = fitted_view(plane)
+def _grid(projection: Projection) -> Grid:
+    view = fitted_view(projection)
     x, y = ((low - BEYOND * (high - low), high + BEYOND * (high - low)) for low, high in (view.x, view.y))
-    return Grid(x, y, (1, 4 * SIDE) if plane.is_curve else (SIDE, SIDE))
+    return Grid(x, y, (1, 4 * SIDE) if projection.is_curve else (SIDE, SIDE))
 
 
 def _reaching_far(positions: Floats) -> Floats:
@@ -161,20 +167,22 @@ LAYERS = {
         "Confidence",
         "Color more strongly where the vote is more one-sided",
         "shade by how sure the vote is",
-        lambda plane: plane.has_map and plane.whole.data.has_classes,
+        lambda projection: projection.has_map and projection.model.data.has_classes,
     ),
     "voronoi": LayerSpec(
         "Voronoi cells",
         "Outline the area nearest to each row",
         "draw the Voronoi cells",
-        lambda plane: plane.has_map and not plane.is_curve,
+        lambda projection: projection.has_map and not projection.is_curve,
     ),
-    "probe": LayerSpec("Probe", "Show the probe and its neighbors", "", lambda plane: plane.has_map),
+    "probe": LayerSpec(
+        "Probe", "Show the probe and its neighbors", "", lambda projection: projection.has_map
+    ),
     "mistakes": LayerSpec(
         "Misclassified",
         "Mark the rows that all the others, by all attributes, would give another class",
         "mark the rows that leave-one-out misclassifies",
-        lambda plane: plane.whole.data.has_classes,
+        lambda projection: projection.model.data.has_classes,
         _mistakes,
         ("misclassified", MISTAKE),
         is_over_rows=True,
@@ -221,18 +229,22 @@ def overlays_chosen(layers: Layers) -> list[str]:
     return [name for name, layer in overlays_on(layers).items() if layer.is_quick is not _never]
 
 
-def slow_overlays(plane: Plane, layers: Layers) -> dict[str, str]:
+def slow_overlays(projection: Projection, layers: Layers) -> dict[str, str]:
     """The job's title for each overlay that is on, applies, and is too slow to draw with every change."""
     chosen = overlays_on(layers).items()
-    return {name: each.job_title for name, each in chosen if each.applies(plane) and not each.is_quick(plane)}
+    return {
+        name: each.job_title
+        for name, each in chosen
+        if each.applies(projection) and not each.is_quick(projection)
+    }
 
 
 def draw_overlays(
-    plane: Plane, layers: Layers, styles: Styles, slow: bool, progress: Progress = unwatched
+    projection: Projection, layers: Layers, styles: Styles, slow: bool, progress: Progress = no_progress
 ) -> Overlays:
     """Draws either the quick or the slow ones among the overlays that are on and apply."""
     return {
-        name: layer.draw(plane, styles, progress)
+        name: layer.draw(projection, styles, progress)
         for name, layer in overlays_on(layers).items()
-        if layer.draw and layer.applies(plane) and layer.is_quick(plane) != slow
+        if layer.draw and layer.applies(projection) and layer.is_quick(projection) != slow
     }

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Mask
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.maps.cells import cell_map
 from knn_desktop.engine.maps.confidence import confidence_map
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.maps.voronoi import voronoi_map
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Mask
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.colors import SHADES, ColorScale, Pixels, blend, channels, packed
 from knn_desktop.figures.drawing import Line
 from knn_desktop.project import Layers
@@ -31,7 +31,7 @@ CONTOURS = 8
 
 @dataclass(frozen=True)
 class MapLayer:
-    model: Model
+    model: Predictor
     layers: Layers
     colors: tuple[str, ...]
     """One for each of the model's classes, or for each shade of the scale."""
@@ -48,7 +48,7 @@ class MapLayer:
     def shows_confidence(self) -> bool:
         return self.layers.confidence and self.model.data.has_classes
 
-    def color_indices(self, grid: Grid, progress: Progress = unwatched) -> np.ndarray:
+    def color_indices(self, grid: Grid, progress: Progress = no_progress) -> np.ndarray:
         """Each pixel's position among `colors`."""
         predictions = exact_map(self.model, grid, progress)
         return predictions if self.scale is None else self.scale.shades(predictions)
@@ -57,7 +57,7 @@ class MapLayer:
         """What the borders lie between: classes, or bands of values."""
         return color_indices if self.scale is None else color_indices // (SHADES // CONTOURS)
 
-    def confidence(self, grid: Grid, progress: Progress = unwatched) -> Floats:
+    def confidence(self, grid: Grid, progress: Progress = no_progress) -> Floats:
         """Each pixel's confidence, from 0 at an even split of the vote to 1."""
         even = 1 / max(min(len(self.colors), self.model.k or len(self.colors)), 2)
         return ((confidence_map(self.model, grid, progress) - even) / (1 - even)).clip(0, 1)
@@ -68,11 +68,11 @@ class MapLayer:
             return np.linspace(*CONFIDENCE_TINTS, CONFIDENCE_STEPS)
         return np.array([self.layers.regions * (REGION_TINT if self.scale is None else SURFACE_TINT)])
 
-    def curve(self, x: tuple[float, float], samples: int, progress: Progress = unwatched) -> Line:
+    def curve(self, x: tuple[float, float], samples: int, progress: Progress = no_progress) -> Line:
         grid = Grid(x, (0, 1), (1, samples))
         return Line(np.column_stack([grid.xs, exact_map(self.model, grid, progress)[0]]), width=2)
 
-    def image(self, grid: Grid, paper: str, ink: str, progress: Progress = unwatched) -> Pixels:
+    def image(self, grid: Grid, paper: str, ink: str, progress: Progress = no_progress) -> Pixels:
         """Every layer that is on, as opaque pixels. Row 0 is at the grid's y[0]."""
         ground, pen = channels([paper, ink])
         # Each pixel is an index into a table of (color, tint); a border is one more tint of the same color.
@@ -91,7 +91,7 @@ class MapLayer:
         else:
             table, index = ground[None], np.zeros(grid.shape, kind)
         if self.layers.voronoi:
-            index += edges(cell_map(self.model, grid, progress)) * kind.type(len(table))
+            index += edges(voronoi_map(self.model, grid, progress)) * kind.type(len(table))
             table = np.vstack([table, blend(table, pen, CELL_TINT)])
         return packed(table).take(index)
 

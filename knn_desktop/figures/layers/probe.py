@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.maps.ball import ball_outline
-from knn_desktop.engine.maps.pixels import plane_points
-from knn_desktop.engine.neighborhood import TIE
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.maps.per_pixel import map_points
+from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.regression import local_curve
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.layers.rows import Palette
 from knn_desktop.project import COLORS, View
@@ -29,19 +29,19 @@ HALOS = tuple(Symbol("circle", KERNEL_COLOR, 1 + 1.6 * step / 11, opacity=0.25) 
 
 
 def probe_marks(
-    plane: Plane, palette: Palette, at: tuple[float, float], vote: Explanation, view: View
+    projection: Projection, palette: Palette, at: tuple[float, float], vote: Explanation, view: View
 ) -> tuple[Drawing, Drawing]:
     """What goes under the rows, and what goes over them."""
     under: Drawing = ()
-    over: Drawing = (rings(plane, vote.rows[:MOST_LINKS]),)
-    if len(vote) and plane.is_curve:
-        under, over = _curve_marks(plane, at[0], vote, view)
+    over: Drawing = (rings(projection, vote.rows[:MOST_LINKS]),)
+    if len(vote) and projection.is_curve:
+        under, over = _curve_marks(projection, at[0], vote, view)
     elif len(vote):
         reach = 10 * float(np.abs([*view.x, *view.y, *at]).max())
-        outlines = ball_outline(plane.model, at, float(vote.distances[-1]), reach=reach)
+        outlines = ball_outline(projection.map_model, at, float(vote.distances[-1]), reach=reach)
         under = (
             *(Line(outline, width=1.2, opacity=0.75) for outline in outlines),
-            *links(plane, palette, at, vote),
+            *links(projection, palette, at, vote),
         )
     x, y = np.array([at[0]]), np.array([at[1]])
     sight = Marks.alike(x, y, Symbol("sight", None, 1.7))
@@ -49,11 +49,11 @@ def probe_marks(
 
 
 def links(
-    plane: Plane, palette: Palette, at: tuple[float, float], vote: Explanation, dashed: bool = False
+    projection: Projection, palette: Palette, at: tuple[float, float], vote: Explanation, dashed: bool = False
 ) -> Drawing:
     """A line to each voter in its class's color, as thick as its vote."""
     rows, votes = vote.rows[:MOST_LINKS], vote.votes[:MOST_LINKS]
-    rows, votes = rows[plane.is_drawn[rows]], votes[plane.is_drawn[rows]]
+    rows, votes = rows[projection.is_drawn[rows]], votes[projection.is_drawn[rows]]
     if not votes.any():
         return ()
     # A crowd gets thinner lines: thick ones would hide the map, and are slow to draw.
@@ -62,47 +62,51 @@ def links(
     colors = (palette.symbols[which].color for which in palette.of_rows[rows].tolist())
     # Tied voters often share a spot, and then one line serves for all that look alike.
     ends = dict.fromkeys(
-        zip(plane.x[rows].tolist(), plane.y[rows].tolist(), colors, widths.tolist(), strict=True)
+        zip(projection.x[rows].tolist(), projection.y[rows].tolist(), colors, widths.tolist(), strict=True)
     )
     return tuple(Line(np.array([at, (x, y)]), color, width, dashed, 0.9) for x, y, color, width in ends)
 
 
-def rings(plane: Plane, rows: Ints, symbol: Symbol = RING) -> Marks:
-    rows = rows[plane.is_drawn[rows]]
-    return Marks.alike(plane.x[rows], plane.y[rows], symbol)
+def rings(projection: Projection, rows: Ints, symbol: Symbol = RING) -> Marks:
+    rows = rows[projection.is_drawn[rows]]
+    return Marks.alike(projection.x[rows], projection.y[rows], symbol)
 
 
-def _curve_marks(plane: Plane, x: float, vote: Explanation, view: View) -> tuple[Drawing, Drawing]:
+def _curve_marks(projection: Projection, x: float, vote: Explanation, view: View) -> tuple[Drawing, Drawing]:
     """Under the rows, the kernel and each neighbor's weight; over them, the local fit."""
     weights = vote.votes / vote.votes.max()
     seen = np.flatnonzero(weights >= FAINTEST)
     seen = seen[:: len(seen) // MOST_WEIGHED + 1]
     rows, height = vote.rows[seen], view.y[1] - view.y[0]
     sizes = np.rint(np.sqrt(weights[seen]) * (len(HALOS) - 1)).astype(np.intp)
-    halos = Marks(plane.x[rows], plane.y[rows], HALOS, sizes)
+    halos = Marks(projection.x[rows], projection.y[rows], HALOS, sizes)
 
     xs = np.linspace(*view.x, SAMPLES)
-    outline, stems = _kernel(plane, x, vote, xs)
+    outline, stems = _kernel(projection, x, vote, xs)
     base, rise = view.y[0] + KERNEL_BASE * height, KERNEL_HEIGHT * height
     kernel = Line(np.column_stack([xs, base + rise * outline]), KERNEL_COLOR, 1.5)
     # One line that runs along the base, and up and down at each voter.
-    order = plane.x[rows].argsort()
+    order = projection.x[rows].argsort()
     tops = base + np.outer(rise * stems[seen][order], [0, 1, 0])
-    comb = Line(np.column_stack([plane.x[rows][order].repeat(3), tops.ravel()]), KERNEL_COLOR, opacity=0.6)
+    comb = Line(
+        np.column_stack([projection.x[rows][order].repeat(3), tops.ravel()]), KERNEL_COLOR, opacity=0.6
+    )
 
     margin = 0.03 * (view.x[1] - view.x[0])
-    low, high = min(x, plane.x[rows].min()) - margin, max(x, plane.x[rows].max()) + margin
+    low, high = min(x, projection.x[rows].min()) - margin, max(x, projection.x[rows].max()) + margin
     along = np.linspace(np.clip(low, *view.x), np.clip(high, *view.x), FIT_SAMPLES)
-    fitted = local_curve(plane.model, vote, along).clip(view.y[0] - 10 * height, view.y[1] + 10 * height)
+    fitted = local_curve(projection.map_model, vote, along).clip(
+        view.y[0] - 10 * height, view.y[1] + 10 * height
+    )
     answer = Marks.alike(np.array([x]), np.array([vote.prediction]), Symbol("diamond", FIT_COLOR, 1.3))
     upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)
     return (upright, comb, kernel, halos), (Line(np.column_stack([along, fitted]), FIT_COLOR, 2.5), answer)
 
 
-def _kernel(plane: Plane, x: float, vote: Explanation, xs: Floats) -> tuple[Floats, Floats]:
+def _kernel(projection: Projection, x: float, vote: Explanation, xs: Floats) -> tuple[Floats, Floats]:
     """From 0 to 1: the weight that a row would have at each of `xs`, and that of each voter."""
-    model, weighting = plane.model, WEIGHTINGS[plane.model.settings.weighting]
-    probe, samples = (model.located(plane_points(model, at, at)) for at in (np.array([x]), xs))
+    model, weighting = projection.map_model, WEIGHTINGS[projection.map_model.settings.weighting]
+    probe, samples = (model.located(map_points(model, at, at)) for at in (np.array([x]), xs))
     distances = np.append(model.search_space.distances(probe, samples), vote.distances)
     if not weighting.has_width:  # 1/d has no top, so it is cut off at the nearest voter's
         distances = np.maximum(distances, vote.distances[0])

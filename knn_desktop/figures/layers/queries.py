@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress, unwatched
-from knn_desktop.engine.evaluation.score import Score, score_answers
-from knn_desktop.engine.model import NO_CLASS, Model
-from knn_desktop.engine.plane import Plane
-from knn_desktop.engine.queries import conformed
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import conformed
+from knn_desktop.engine.evaluation.scores import Score, score_answers
+from knn_desktop.engine.predictor import NO_CLASS, Predictor
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.rows import Palette
 from knn_desktop.wording import counted
@@ -27,7 +27,7 @@ MOST_BOLD_RIMS = 100
 class QueryPredictions:
     """The queries' predictions by all the attributes, whichever two are drawn."""
 
-    model: Model
+    model: Predictor
     queries: Dataset
     answers: Floats
     """As cells of the table's target; NaN for a query with no known attribute."""
@@ -37,7 +37,7 @@ class QueryPredictions:
     """The queries' own targets, in the same form. A class that the table lacks is −1."""
 
     @classmethod
-    def of(cls, model: Model, queries: Dataset, progress: Progress = unwatched) -> QueryPredictions:
+    def of(cls, model: Predictor, queries: Dataset, progress: Progress = no_progress) -> QueryPredictions:
         model.require_target()
         target, probabilities, truth = model.data[model.data.target or ""], None, None
         if model.data.has_classes:
@@ -70,8 +70,8 @@ class QueryPredictions:
             parts.append(f"{empty:,} with no known attribute")
         return "; ".join(parts)
 
-    def marks(self, plane: Plane, palette: Palette) -> Drawing:
-        x, y, is_drawn = plane.place(self.queries)
+    def marks(self, projection: Projection, palette: Palette) -> Drawing:
+        x, y, is_drawn = projection.positions_of(self.queries)
         return query_marks(
             x[is_drawn], y[is_drawn], palette.symbols, palette.of_targets(self.answers[is_drawn])
         )

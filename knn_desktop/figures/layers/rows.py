@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.figures.colors import NEUTRAL, ColorScale
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Marks, Symbol, Tags
 from knn_desktop.project import ClassStyle
@@ -90,30 +90,33 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
     return marks, Tags(spots.real[stacks], spots.imag[stacks], tuple(map(str, counts[stacks].tolist())))
 
 
-def table_marks(plane: Plane, palette: Palette) -> Drawing:
+def table_marks(projection: Projection, palette: Palette) -> Drawing:
     """Every row, with those that were dropped faded, behind the rest."""
 
     def marks(rows: Mask | slice, symbols: tuple[Symbol, ...]) -> Drawing:
-        return row_marks(plane.x[rows], plane.y[rows], plane.hollow[rows], symbols, palette.of_rows[rows])
+        return row_marks(
+            projection.x[rows], projection.y[rows], projection.hollow[rows], symbols, palette.of_rows[rows]
+        )
 
-    if not plane.whole.settings.dropped:
-        drawn = slice(None) if plane.is_drawn.all() else plane.is_drawn
-        return *marks(drawn, palette.symbols), *_names(plane)
-    dropped = np.zeros(len(plane.x), bool)
-    dropped[plane.whole.data.labeled], dropped[plane.whole.voting_rows] = True, False
+    if not projection.model.settings.dropped:
+        drawn = slice(None) if projection.is_drawn.all() else projection.is_drawn
+        return *marks(drawn, palette.symbols), *_names(projection)
+    dropped = np.zeros(len(projection.x), bool)
+    dropped[projection.model.data.labeled], dropped[projection.model.voting_rows] = True, False
     faded = marks(
-        dropped & plane.is_drawn, tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols)
+        dropped & projection.is_drawn,
+        tuple(replace(symbol, opacity=GHOST_OPACITY) for symbol in palette.symbols),
     )
-    return faded[0], *marks(~dropped & plane.is_drawn, palette.symbols)
+    return faded[0], *marks(~dropped & projection.is_drawn, palette.symbols)
 
 
-def _names(plane: Plane) -> Drawing:
+def _names(projection: Projection) -> Drawing:
     """Tags with the rows' names, if they are few and none share a spot."""
-    data = plane.whole.data
+    data = projection.model.data
     if len(data) > MOST_NAMED:
         return ()
-    x, y = plane.x[plane.is_drawn], plane.y[plane.is_drawn]
-    names = tuple(data.row_name(row)[:LONGEST_NAME] for row in np.flatnonzero(plane.is_drawn).tolist())
+    x, y = projection.x[projection.is_drawn], projection.y[projection.is_drawn]
+    names = tuple(data.row_name(row)[:LONGEST_NAME] for row in np.flatnonzero(projection.is_drawn).tolist())
     is_stacked = len(np.unique(x + 1j * y)) < len(x)
     return () if is_stacked or all(map(str.isdecimal, names)) else (Tags(x, y, names),)
 

@@ -15,8 +15,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 from numpy.lib import format as npy
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.projects import CONTENTS
 from knn_desktop.files.projects.checks import check_project
@@ -35,7 +36,7 @@ STORED_TYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
 NOT_FINITE = ("inf", "-inf", "nan")
 
 
-def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = no_progress) -> None:
     try:
         check_project(project)
     except CorruptProject as cause:
@@ -51,7 +52,7 @@ def write_project(project: Project, path: str | os.PathLike[str], progress: Prog
         limits.FILE_BYTES.check(sum(info.file_size for info in archive.infolist()), "The project")
 
 
-def read_project(path: Path, progress: Progress = unwatched) -> Project:
+def read_project(path: Path, progress: Progress = no_progress) -> Project:
     limits.FILE_BYTES.check(path.stat().st_size, "The file")
     try:
         with ZipFile(path) as archive:

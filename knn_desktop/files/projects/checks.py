@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.column import FLAG_KINDS, KINDS, NUMBER_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.learning.learned import ACTIVATIONS, LearnedSpace
+from knn_desktop.engine.data.column import FLAG_KINDS, KINDS, NUMBER_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.learned import ACTIVATIONS, LearnedSpace
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.methods import METHODS
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.runtime import limits
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS
 from knn_desktop.files.projects.schema import CorruptProject
 from knn_desktop.project import PANEL_NAMES, SHAPES, Project

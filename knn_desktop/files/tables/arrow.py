@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 Strings = Any
 """A `pyarrow.StringArray` with no nulls."""

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.column_reader import ColumnReader
 from knn_desktop.files.tables.values.categories import is_flag

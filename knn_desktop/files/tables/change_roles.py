@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.column import TIME_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import as_number
+from knn_desktop.engine.data.column import TIME_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import as_number
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.roles import ColumnProfile

@@ -8,8 +8,8 @@ from itertools import count, islice
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.labels import as_number, narrow
+from knn_desktop.engine.data.labels import as_number, narrow
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.grid import RowBlock
 from knn_desktop.files.tables.layout.rows import TableRows

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, TIME_KINDS, Column
-from knn_desktop.engine.conventions import Conventions
-from knn_desktop.engine.labels import as_number, narrow
+from knn_desktop.engine.data.column import FLAG_KINDS, NUMBER_KINDS, TIME_KINDS, Column
+from knn_desktop.engine.data.conventions import Conventions
+from knn_desktop.engine.data.labels import as_number, narrow
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.files.options import Switch
 from knn_desktop.files.tables.column_buffers import collect_columns, is_mostly_distinct_numbers
 from knn_desktop.files.tables.grid import RowBlock

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints, Mask
+from knn_desktop.engine.runtime.arrays import Ints, Mask
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables import arrow
 from knn_desktop.wording import Mentions

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from knn_desktop.engine.conventions import ColumnConventions, Conventions
-from knn_desktop.engine.labels import folded
+from knn_desktop.engine.data.conventions import ColumnConventions, Conventions
+from knn_desktop.engine.data.labels import folded
 from knn_desktop.files.options import DATE_ORDERS, Switch
 from knn_desktop.files.tables.layout.rows import TableRows
 from knn_desktop.files.tables.values.cells import ColumnCells

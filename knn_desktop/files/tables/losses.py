@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.sources import open_grid
@@ -19,7 +20,7 @@ SAME_IN_CSV = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d*)?([eE][-+]?\d+)?|\?|NA|
 """Gaps, and numbers that have no leading zero and that a float holds."""
 
 
-def lost_on_reopening(data: Dataset, path: Path, progress: Progress = unwatched) -> list[str]:
+def lost_on_reopening(data: Dataset, path: Path, progress: Progress = no_progress) -> list[str]:
     """Phrases for what opening `path`, a CSV just written from `data`, does not give back."""
     try:
         found = read(path, progress=progress).data if path.is_file() else None
@@ -52,7 +53,7 @@ def _has_same_cells(own: Column, found: Column) -> bool:
     return is_identical or own.texts() == found.texts()
 
 
-def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = unwatched) -> list[str]:
+def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = no_progress) -> list[str]:
     """Sentences on what the file holds that its table, saved as CSV, does not."""
     try:
         reading = read(path, options, progress)

@@ -6,11 +6,12 @@ from typing import BinaryIO
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import TIME_KINDS
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.data.column import TIME_KINDS
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.grid import RowBlock, block_height
@@ -32,7 +33,7 @@ Texts = list[arrow.Strings]
 
 
 def write_predictions(
-    model: Model, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = unwatched
+    model: Predictor, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = no_progress
 ) -> list[str]:
     """Predicts a file in parts, so that it can be of any length. Returns the warnings about it."""
     model.require_target()
@@ -51,11 +52,11 @@ def write_predictions(
 
 
 def save_predictions(
-    model: Model,
+    model: Predictor,
     queries: Dataset,
     file: BinaryIO,
     read_from: tuple[Source, ReadOptions] | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> None:
     """Predicts queries that are already read. With `read_from`, their cells are spelled as they are there."""
     model.require_target()
@@ -73,7 +74,7 @@ def save_predictions(
 class _Writer:
     """Writes the queries' own cells, then `prediction` and each `p(class)`."""
 
-    def __init__(self, model: Model, headings: list[str], file: BinaryIO) -> None:
+    def __init__(self, model: Predictor, headings: list[str], file: BinaryIO) -> None:
         self._model, self._file = model, file
         added = ["prediction", *(f"p({name})" for name in model.class_names)]
         written = escape_written(arrow.to_strings(headings)).to_pylist()
@@ -113,7 +114,7 @@ def _as_read(queries: Dataset) -> Iterator[Texts]:
         ]
 
 
-def _answers(model: Model, queries: Dataset, progress: Progress) -> list[tuple[arrow.Strings, Ints]]:
+def _answers(model: Predictor, queries: Dataset, progress: Progress) -> list[tuple[arrow.Strings, Ints]]:
     """The columns to add, each as its distinct texts and every query's index among them."""
     if not model.data.has_classes:
         values, target = model.predict(queries, progress), model.data[model.data.target or ""]

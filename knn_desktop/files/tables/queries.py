@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from knn_desktop.engine.column import FLAG_KINDS, NUMBER_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import positions
+from knn_desktop.engine.data.column import FLAG_KINDS, NUMBER_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import positions
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.tables.column_reader import ColumnReader, early_marks
 from knn_desktop.files.tables.grid import RowBlock
 from knn_desktop.files.tables.layout.rows import TableRows

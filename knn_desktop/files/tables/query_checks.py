@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.queries import conformed
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import conformed
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.wording import MOST_LISTED, all_quoted, counted, quoted
 
 MOST_LABELS = 1000

@@ -14,8 +14,9 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any
 
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted, ReadOptions, Source, Switch
 from knn_desktop.files.projects import SUFFIX, is_project
 from knn_desktop.files.projects.archive import read_project
@@ -109,7 +110,7 @@ def read_table(
     return read(Path(os.fsdecode(path)), options).data
 
 
-def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = unwatched) -> Reading:
+def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress) -> Reading:
     with naming(source):
         if options.like is None and not isinstance(source, Pasted) and is_project(Path(source)):
             return _project_reading(Path(source), options, progress)

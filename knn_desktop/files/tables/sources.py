@@ -9,8 +9,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ALIGNED, Pasted, ReadOptions, Source
 from knn_desktop.files.tables.formats import arff, workbook
 from knn_desktop.files.tables.formats.aligned import aligned_blocks, choose_splitter

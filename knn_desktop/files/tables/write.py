@@ -11,14 +11,15 @@ from typing import BinaryIO
 
 import numpy as np
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress, unwatched
-from knn_desktop.engine.labels import folded
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import Pasted
 from knn_desktop.files.tables import arrow
@@ -36,7 +37,7 @@ def as_tab_separated(rows: Iterable[Iterable[str]]) -> str:
     return as_text(([*map(escape_cell, row)] for row in rows), "\t")
 
 
-def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = no_progress) -> None:
     """Saves a CSV with the target last, which read with no options gives the same rows and target."""
     columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
     header = [escape_cell(column.name) for column in columns]
@@ -112,7 +113,7 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str],
 
 
 def write_distances(
-    model: Model, file: BinaryIO, similarities: bool = False, progress: Progress = unwatched
+    model: Predictor, file: BinaryIO, similarities: bool = False, progress: Progress = no_progress
 ) -> None:
     """Writes the square matrix, with a header row and a first column of row names."""
     data, metric = model.data, METRICS[model.settings.metric]

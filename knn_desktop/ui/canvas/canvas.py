@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 
 from knn_desktop.document.derived.analysis import Analysis
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.engine.arrays import Ints
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.probe import rings
@@ -72,7 +72,7 @@ class Canvas(SceneView):
 
     def fit(self) -> None:
         if self.picture is not None:
-            self._document.show(view=fitted_view(self.picture.plane, self._document.project.queries))
+            self._document.show(view=fitted_view(self.picture.projection, self._document.project.queries))
 
     def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
         if (frame := self.frame) is not None:
@@ -88,7 +88,7 @@ class Canvas(SceneView):
         is_empty = scene is not None and not len(self._document.data)
         self.notice = "Click anywhere to add a point, or drop a CSV file here." if is_empty else problem
         self.show_scene(self._staging.applied_to(scene))
-        if before is None or self.picture is None or before.plane is not self.picture.plane:
+        if before is None or self.picture is None or before.projection is not self.picture.projection:
             self._mark_selection()
 
     def _mark_selection(self) -> None:
@@ -109,14 +109,14 @@ class Canvas(SceneView):
     def _rings(self, ids: Ints, symbol: Symbol) -> Drawing:
         if self.picture is None or not len(ids):
             return ()
-        return (rings(self.picture.plane, self.picture.plane.whole.data.rows_of(ids), symbol),)
+        return (rings(self.picture.projection, self.picture.projection.model.data.rows_of(ids), symbol),)
 
     def _pointer_at(self, event: QSinglePointEvent) -> Pointer | None:
         if self.picture is None or self.frame is None:
             return None
         position = self.to_area(event.position())
         extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        return Pointer(position.x(), position.y(), self.frame, self.picture.plane, extends)
+        return Pointer(position.x(), position.y(), self.frame, self.picture.projection, extends)
 
     def _is_inside(self, event: QSinglePointEvent) -> bool:
         return self.area.rect().contains(self.to_area(event.position()))
@@ -213,7 +213,7 @@ class Canvas(SceneView):
 
     def _repeat_brush(self) -> None:
         if self._gesture is not None and self._pointer is not None and self.picture is not None:
-            self._advance(replace(self._pointer, plane=self.picture.plane))
+            self._advance(replace(self._pointer, projection=self.picture.projection))
 
     def _abandon(self) -> None:
         gesture, self._gesture, self._feedback, self.in_motion = self._gesture, None, (), False
@@ -230,7 +230,7 @@ class Canvas(SceneView):
             self._space_is_down = True
         elif self._gesture is None and key in CANVAS_KEYS and self.picture and self.frame:
             with document.refusals():
-                handle_key(document, self.frame, self.picture.plane, event)
+                handle_key(document, self.frame, self.picture.projection, event)
         else:
             event.ignore()
 

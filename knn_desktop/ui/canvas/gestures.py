@@ -66,7 +66,7 @@ def move_rows(document: Document, press: Pointer, row_id: int) -> Gesture:
     """Drags the selection if the row is in it, or else that row."""
     ids = document.selection if row_id in document.selection else np.array([row_id])
     # A scene that trails may lack a new row, or still show a deleted one.
-    ids = document.data.present(press.plane.whole.data.present(ids))
+    ids = document.data.present(press.projection.model.data.present(ids))
     return apply_stroke(document, "Move", Move(press, ids), press)
 
 
@@ -95,7 +95,7 @@ def add_or_move(document: Document, press: Pointer) -> Gesture:
             return
         document.select(NO_ROWS)
         x, y = np.array([press.at]).T
-        rows.add_rows(document, press.plane.cells_at(*press.rounded(x, y)))
+        rows.add_rows(document, press.projection.cells_at(*press.rounded(x, y)))
 
     return click_or(
         press, click, lambda: pan(document, press) if row_id is None else move_rows(document, press, row_id)
@@ -119,7 +119,7 @@ def select_or_move(document: Document, press: Pointer) -> Gesture:
 
 def probe_or_pick(document: Document, press: Pointer) -> Gesture:
     """Pins the probe or, on a table with more attributes than are drawn, selects the clicked row."""
-    row_id = None if press.plane.is_whole else press.row_id()
+    row_id = None if press.projection.is_whole else press.row_id()
 
     def pin() -> None:
         document.select(NO_ROWS)

@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks, cloud_image
 from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, in_view, paint_drawing, paint_image
 from knn_desktop.ui.widgets.theme import Theme

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Line
 from knn_desktop.figures.layers.map import MapLayer
 from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, paint_drawing, paint_image

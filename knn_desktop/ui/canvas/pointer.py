@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.ui.widgets.painting import ScreenFrame
 
 GRAB_RADIUS = 8
@@ -21,7 +21,7 @@ class Pointer:
     left: float
     top: float
     frame: ScreenFrame
-    plane: Plane
+    projection: Projection
     extends: bool = False
     """Whether Shift is down."""
 
@@ -49,7 +49,7 @@ class Pointer:
         gaps = np.hypot(left - self.left, top - self.top)
         if not len(rows) or gaps.min() > GRAB_RADIUS:
             return None
-        return int(self.plane.whole.data.ids[rows[gaps == gaps.min()][-1]])
+        return int(self.projection.model.data.ids[rows[gaps == gaps.min()][-1]])
 
     def rows_swept_from(self, start: Pointer) -> Ints:
         """The ids under the brush anywhere on its way here, however fast it moved."""
@@ -59,13 +59,13 @@ class Pointer:
             complex(self.left - start.left, self.top - start.top),
         )
         along = (offsets / stroke).real.clip(0, 1) if stroke else 0
-        return self.plane.whole.data.ids[rows[np.abs(offsets - along * stroke) <= BRUSH_RADIUS]]
+        return self.projection.model.data.ids[rows[np.abs(offsets - along * stroke) <= BRUSH_RADIUS]]
 
     def rows_inside(self, path: Floats) -> Ints:
         """The ids inside a closed path of the plane, by the number of times that it winds around them."""
         rows = self._rows_within(path.min(0), path.max(0))
-        rows = rows[self.plane.y[rows].argsort()]
-        x, y = self.plane.x[rows], self.plane.y[rows]
+        rows = rows[self.projection.y[rows].argsort()]
+        x, y = self.projection.x[rows], self.projection.y[rows]
         winding = np.zeros(len(rows), np.intp)
         for (x0, y0), (x1, y1) in zip(path, np.roll(path, -1, 0), strict=True):
             level = slice(*np.searchsorted(y, sorted((y0, y1))))
@@ -73,16 +73,18 @@ class Pointer:
                 winding[level] += np.where(
                     x[level] < x0 + (y[level] - y0) / (y1 - y0) * (x1 - x0), 1 if y1 > y0 else -1, 0
                 )
-        return self.plane.whole.data.ids[rows[winding != 0]]
+        return self.projection.model.data.ids[rows[winding != 0]]
 
     def _rows_around(self, other: Pointer, margin: float) -> tuple[Ints, Floats, Floats]:
         """The rows in the box around both pointers, and their screen positions."""
         corners, reach = np.array([self.at, other.at]), margin * np.array(self.frame.unit)
         rows = self._rows_within(corners.min(0) - reach, corners.max(0) + reach)
-        return rows, *self.frame.to_screen(self.plane.x[rows], self.plane.y[rows])
+        return rows, *self.frame.to_screen(self.projection.x[rows], self.projection.y[rows])
 
     def _rows_within(self, low: Floats, high: Floats) -> Ints:
-        rows = np.flatnonzero((self.plane.x >= low[0]) & (self.plane.x <= high[0]))
+        rows = np.flatnonzero((self.projection.x >= low[0]) & (self.projection.x <= high[0]))
         return rows[
-            (self.plane.y[rows] >= low[1]) & (self.plane.y[rows] <= high[1]) & self.plane.is_drawn[rows]
+            (self.projection.y[rows] >= low[1])
+            & (self.projection.y[rows] <= high[1])
+            & self.projection.is_drawn[rows]
         ]

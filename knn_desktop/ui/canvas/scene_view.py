@@ -125,7 +125,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         if (
             scene is None
             or scene.map is None
-            or (before is not None and before.plane.axes != scene.plane.axes)
+            or (before is not None and before.projection.axes != scene.projection.axes)
         ):
             self.live_map.forget()
             self._clouds.forget()

@@ -8,7 +8,7 @@ import numpy as np
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.edits import rows
 from knn_desktop.document.history import SetCells
-from knn_desktop.engine.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 
@@ -30,8 +30,8 @@ class Stroke(Protocol):
 class Move:
     def __init__(self, press: Pointer, ids: Ints) -> None:
         self._press, self._ids = press, ids
-        indices = press.plane.whole.data.rows_of(ids)
-        self._start = self._now = self._committed = press.plane.x[indices], press.plane.y[indices]
+        indices = press.projection.model.data.rows_of(ids)
+        self._start = self._now = self._committed = press.projection.x[indices], press.projection.y[indices]
 
     def extend(self, now: Pointer) -> None:
         if now is not self._press and len(self._ids):
@@ -41,7 +41,7 @@ class Move:
     def commit(self, document: Document) -> None:
         if self._now is not self._committed:
             self._committed = self._now
-            document.do("Move", SetCells(self._ids, self._press.plane.cells_at(*self._now)))
+            document.do("Move", SetCells(self._ids, self._press.projection.cells_at(*self._now)))
 
     def preview(self) -> Drawing:
         return (Marks.alike(*self._now, PREVIEW_SYMBOL),)
@@ -66,7 +66,7 @@ class Spray:
         x, y = self._spots[:, self._committed :]
         self._committed += len(x)
         if len(x):
-            rows.add_rows(document, self._last.plane.cells_at(x, y))
+            rows.add_rows(document, self._last.projection.cells_at(x, y))
 
     def preview(self) -> Drawing:
         return (Marks.alike(self._spots[0], self._spots[1], PREVIEW_SYMBOL),)

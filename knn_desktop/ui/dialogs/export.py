@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
-from knn_desktop.engine.errors import Progress
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import (
     DPI_RANGE,
     FONT_RANGE,

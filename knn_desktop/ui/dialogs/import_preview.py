@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPlainText
 from knn_desktop.document.derived.import_preview import ImportPreview
 from knn_desktop.document.edits.rereading import Origin
 from knn_desktop.document.jobs import Jobs
-from knn_desktop.engine.column import KINDS
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.column import KINDS
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS, SEPARATORS, ReadOptions
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, dialog_buttons

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.document.edits.rereading import Origin
 from knn_desktop.document.edits.second_file import can_predict, load_queries, match_values, require_lasting
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.labels import folded
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.data.labels import folded
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import ReadOptions, Switch
 from knn_desktop.files.tables.predictions import save_predictions
@@ -177,7 +177,9 @@ class PredictionDialogs(QObject):
 
         def work(progress: Progress) -> None:
             with atomic_write(path) as output:
-                save_predictions(Model(project.data, project.settings), queries, output, read_from, progress)
+                save_predictions(
+                    Predictor(project.data, project.settings), queries, output, read_from, progress
+                )
 
         remark = (
             ""

@@ -196,7 +196,7 @@ class ValuesPanel(QWidget):
             return
         self.bar.show_scale(fitted.palette.scale)
         for widget in (self._value_label, self.value):
-            widget.setVisible(not fitted.plane.is_curve)  # there, the click itself gives the value
+            widget.setVisible(not fitted.projection.is_curve)  # there, the click itself gives the value
         self._value_label.setText(f"New points get{UNITS.get(fitted.palette.scale.kind, '')}")
         self.target.setText(fitted.palette.scale.title)
         with QSignalBlocker(self.value):

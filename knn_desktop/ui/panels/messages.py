@@ -111,7 +111,7 @@ class Hint(OneLine):
     def _refresh(self) -> None:
         document, fitted = self._document, self._document.analysis.fitted
         selected, hint = len(document.selection), TOOLS[document.tool].hint
-        is_fixed = fitted is not None and fitted.plane.axes.are_components
+        is_fixed = fitted is not None and fitted.projection.axes.are_components
         if selected and document.tool in ("add", "select"):
             relabel = (
                 " keys 1 to 9 relabel;" if document.data.has_classes and document.tool == "select" else ""
@@ -120,11 +120,11 @@ class Hint(OneLine):
             hint = f"{selected:,} selected:{move}{relabel} Delete removes; Esc lets go."
         elif is_fixed and document.tool in ("add", "spray"):
             hint = "To add or move points, choose two attributes as the axes."
-        elif document.tool == "probe" and fitted is not None and not fitted.plane.is_whole:
+        elif document.tool == "probe" and fitted is not None and not fitted.projection.is_whole:
             hint = "Point to see the vote; click to pin it. Click a row for its all-attribute neighbors."
         elif document.tool == "add" and document.name == FISH_NAME and not document.is_modified:
             hint = WELCOME
         elif document.tool in ("add", "spray") and document.data.has_classes:
             hint += " Keys 1 to 9 pick the class."
-        caution = map_caution(fitted.plane) if fitted else ""
+        caution = map_caution(fitted.projection) if fitted else ""
         self.setText(f"⚠ {caution}" if caution else hint)

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_best
 from knn_desktop.document.history import SetFields
-from knn_desktop.engine import limits, regression
-from knn_desktop.engine.learning.process import run_apart
-from knn_desktop.engine.settings import Settings
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine import regression
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning.methods import NETWORK_METHOD, with_local_net
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, NumberSlider, check_box, small_button
 from knn_desktop.ui.widgets.labels import buddy_label
@@ -77,7 +79,7 @@ class FitChoice(Choice):
 
         document.jobs.start(
             NET,
-            lambda progress: run_apart(regression.with_local_net, data, settings, progress=progress),
+            lambda progress: in_subprocess(with_local_net, data, settings, progress=progress),
             done,
             title="Training the network",
         )
@@ -92,8 +94,8 @@ class FitChoice(Choice):
 def _without_net(settings: Settings) -> Settings:
     if not regression.is_local_net(settings):
         return settings
-    if settings.lesson and settings.lesson.method == regression.NETWORK_METHOD:
-        settings = settings.with_lesson_result(settings.lesson.before)
+    if settings.lesson and settings.lesson.method == NETWORK_METHOD:
+        settings = settings.with_learned(settings.lesson.before)
     return replace(settings, learned_space=None)
 
 
@@ -181,7 +183,7 @@ class SettingsPanel(QWidget):
     def _show_those_that_apply(self) -> None:
         analysis, settings = self._document.analysis, self._document.project.settings
         # A learned space counts only while the model uses it.
-        in_use = analysis.fitted.plane.whole.settings.learned_space if analysis.fitted else None
+        in_use = analysis.fitted.projection.model.settings.learned_space if analysis.fitted else None
         if in_use is not settings.learned_space:
             settings = replace(settings, learned_space=in_use)
         for name, field in self.fields.items():
@@ -205,7 +207,7 @@ class SettingsPanel(QWidget):
         fitted = self._document.analysis.fitted
         if fitted is None:
             return 1.0
-        space = fitted.plane.whole.search_space
+        space = fitted.projection.model.search_space
         some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
         mean = space.distances(some.as_rows(), some).mean() if len(some) else 0
         return float(f"{mean:.1g}") or 1.0

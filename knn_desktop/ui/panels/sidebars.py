@@ -33,7 +33,7 @@ class LayersPanel(QWidget):
         for name, box in self.boxes.items():
             box.setChecked(getattr(self._document.project.layers, name))
             if fitted is not None:
-                box.setVisible(LAYERS[name].applies(fitted.plane))
+                box.setVisible(LAYERS[name].applies(fitted.projection))
 
 
 def show_layer(document: Document, name: str, on: bool) -> None:

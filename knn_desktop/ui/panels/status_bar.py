@@ -47,7 +47,7 @@ class StatusBar(QStatusBar):
     def _summarize(self) -> None:
         rows, scores = len(self._document.data), self._document.analysis.scores
         fitted = self._document.analysis.fitted
-        undrawn = int((~fitted.plane.is_drawn).sum()) if fitted else 0
+        undrawn = int((~fitted.projection.is_drawn).sum()) if fitted else 0
         size = counted(rows, "row") + (f", {undrawn:,} not drawn" if undrawn else "")
         parts = [size, scores.text if scores else ""]
         is_optimistic = scores is not None and scores.whole.optimistic

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import rows
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
 from knn_desktop.ui.canvas.gestures import TOOLS
@@ -100,7 +100,7 @@ class CanvasActions(QObject):
         self.tools[document.tool].setChecked(True)
         fitted = document.analysis.fitted
         for name, layer in self.layers.items():
-            layer.setEnabled(fitted is not None and LAYERS[name].applies(fitted.plane))
+            layer.setEnabled(fitted is not None and LAYERS[name].applies(fitted.projection))
             layer.setChecked(getattr(document.project.layers, name))
 
 
@@ -122,20 +122,22 @@ class AxisChoices(QWidget):
 
     def _refresh(self) -> None:
         fitted = self._document.analysis.fitted
-        self.setEnabled(fitted is not None and not fitted.plane.has_one_attribute)
+        self.setEnabled(fitted is not None and not fitted.projection.has_one_attribute)
         if fitted is None:
             return
-        plane = fitted.plane
-        if plane.whole.settings.has_learned_space and len(plane.whole.data.attributes) > 2:
+        projection = fitted.projection
+        if projection.model.settings.has_learned_space and len(projection.model.data.attributes) > 2:
             self.setEnabled(False)  # a learned space is drawn only on its principal components
         options: list[tuple[str | None, str, str]] = [
-            (c.name, c.name, "") for c in plane.whole.data.attributes
+            (c.name, c.name, "") for c in projection.model.data.attributes
         ]
         options.append((None, "Principal components", COMPONENTS_TIP))
         self.x_choice.offer(options)
-        self.y_choice.offer([(None, plane.y_column.name, "")] if plane.has_one_attribute else options)
-        self.x_choice.show_key(plane.axes.x)
-        self.y_choice.show_key(plane.axes.y)
+        self.y_choice.offer(
+            [(None, projection.y_column.name, "")] if projection.has_one_attribute else options
+        )
+        self.x_choice.show_key(projection.axes.x)
+        self.y_choice.show_key(projection.axes.y)
 
     def _choose(self, name: str | None, is_x: bool) -> None:
         """Sets one axis. Choosing the other axis's attribute swaps the two."""

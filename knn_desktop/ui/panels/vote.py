@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QStandardI
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.engine.explanation import Explanation
+from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.figures.layers.rows import MOST_NAMED
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
@@ -56,13 +56,13 @@ class NeighborList(QTableView):
         self.selectionModel().clear()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if fitted is not None:
-            data = fitted.plane.whole.data
+            data = fitted.projection.model.data
             heading = "value" if data.has_values else "class" if data.has_classes else ""
             self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
         # A number cut short could lose its exponent.
         lines = range(self.lines.rowCount() if fitted else 0)
-        widest_row = str(max(len(fitted.plane.x) if fitted else 0, 100))
+        widest_row = str(max(len(fitted.projection.x) if fitted else 0, 100))
         for col, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
             texts = usual, max((self._cell(line, col).text() for line in lines), key=len, default="")
             self.setColumnWidth(col, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
@@ -77,7 +77,7 @@ class NeighborList(QTableView):
         self.lines.setRowCount(stop)
         if fitted is None:
             return
-        data, palette = fitted.plane.whole.data, fitted.palette
+        data, palette = fitted.projection.model.data, fitted.palette
         target = data.target_column
         for line in range(start, stop):
             row = int(vote.rows[line])
@@ -99,7 +99,9 @@ class NeighborList(QTableView):
 
     def _light(self, index: QModelIndex) -> None:
         if self._fitted is not None and 0 <= index.row() < len(self._vote):
-            self._document.set_highlight(self._fitted.plane.whole.data.ids[self._vote.rows[[index.row()]]])
+            self._document.set_highlight(
+                self._fitted.projection.model.data.ids[self._vote.rows[[index.row()]]]
+            )
 
     def _unlight(self) -> None:
         self._document.set_highlight(NO_ROWS)
@@ -174,15 +176,15 @@ class VotePanel(QWidget):
             self.remark.setText("")
             self.bars.show_shares([], len(self.bars.shares))
             return
-        plane, whole = fitted.plane, sum(vote.totals.values())
-        model = plane.whole if case else plane.model
-        self.pinned.setVisible(plane.has_map)
+        projection, whole = fitted.projection, sum(vote.totals.values())
+        model = projection.model if case else projection.map_model
+        self.pinned.setVisible(projection.has_map)
         if case:
             self.title.setText(f"{case.title}, all {len(model.data.attributes)} attributes")
-        elif not plane.has_map:
+        elif not projection.has_map:
             self.title.setText("Vote")
         else:
-            self.title.setText("Probe" if plane.is_whole else "Probe, on the two axes")
+            self.title.setText("Probe" if projection.is_whole else "Probe, on the two axes")
         if len(vote):
             self.sentence.setText(vote_sentence(vote, model))
         elif case:
@@ -191,7 +193,7 @@ class VotePanel(QWidget):
             self.sentence.setText("There are no rows to vote yet.")
         else:
             self.sentence.setText(
-                f"{'Point at the canvas' if plane.has_map else 'Click a row'} to see the vote."
+                f"{'Point at the canvas' if projection.has_map else 'Click a row'} to see the vote."
             )
         self.remark.setText(vote_remark(vote, model) if len(vote) else "")
         shares = [(name, fitted.styles[name].color, total / whole) for name, total in vote.totals.items()]

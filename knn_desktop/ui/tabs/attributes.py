@@ -12,10 +12,11 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits import columns
 from knn_desktop.document.edits.cells import measure_of
 from knn_desktop.document.edits.columns import reorder_levels
-from knn_desktop.engine.column import FLAG_KINDS, KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError, Progress
-from knn_desktop.engine.labels import folded
+from knn_desktop.engine.data.column import FLAG_KINDS, KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.charts.histogram import SAMPLE, Histogram
 from knn_desktop.figures.colors import NEUTRAL
 from knn_desktop.files.options import ReadOptions

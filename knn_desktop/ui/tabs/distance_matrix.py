@@ -21,10 +21,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.limits import Limit
-from knn_desktop.engine.model import Model
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.limits import Limit
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.charts.heat_map import HeatMap
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.tables.read import stem_of
@@ -168,7 +168,7 @@ class MatrixView(TableView):
         self._copy_matrix()
 
 
-def matrix_as_text_and_html(model: Model, similarities: bool, progress: Progress) -> tuple[str, str]:
+def matrix_as_text_and_html(model: Predictor, similarities: bool, progress: Progress) -> tuple[str, str]:
     """Returns the matrix as tab-separated text and, if it could fit a page, as an HTML table."""
     count = len(model.data)
     COPIED_ROWS.check(count)
@@ -183,7 +183,7 @@ def matrix_as_text_and_html(model: Model, similarities: bool, progress: Progress
     return as_tab_separated(lines), f"<meta charset='utf-8'><table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
 
 
-def copy_matrix(document: Document, model: Model, similarities: bool) -> None:
+def copy_matrix(document: Document, model: Predictor, similarities: bool) -> None:
     def done(forms: tuple[str, str]) -> None:
         mime = QMimeData()
         mime.setText(forms[0])
@@ -195,7 +195,7 @@ def copy_matrix(document: Document, model: Model, similarities: bool) -> None:
     document.jobs.start("copy", partial(matrix_as_text_and_html, model, similarities), done, title="Copying")
 
 
-def save_matrix(window: QWidget, document: Document, model: Model, similarities: bool) -> None:
+def save_matrix(window: QWidget, document: Document, model: Predictor, similarities: bool) -> None:
     def save(path: Path) -> None:
         def work(progress: Progress) -> None:
             with atomic_write(path) as file:

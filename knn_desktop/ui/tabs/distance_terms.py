@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.working import PresenceCounts, Working, presence_counts, working_of
+from knn_desktop.engine.distance_terms import DistanceTerms, PresenceCounts, distance_terms, presence_counts
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.reports.sentences import formula, term_heading
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.labels import OneLine, heading, plain_label
@@ -23,14 +23,14 @@ SHORT_NAME = 9
 
 @dataclass(frozen=True, eq=False)
 class PairTerms:
-    model: Model
+    model: Predictor
     rows: tuple[int, int]
-    working: Working
+    working: DistanceTerms
     counts: PresenceCounts
 
     @classmethod
-    def of(cls, model: Model, first: int, second: int) -> "PairTerms":
-        working = working_of(model, model.points_of(np.array([first])).as_rows(), np.array([second]))
+    def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
+        working = distance_terms(model, model.points_of(np.array([first])).as_rows(), np.array([second]))
         return cls(model, (first, second), working, presence_counts(model, first, second))
 
     @property

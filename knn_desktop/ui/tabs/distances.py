@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.columns import set_target
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.scalings import SCALINGS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.charts.heat_map import HeatMap
 from knn_desktop.figures.export import Captioned
 from knn_desktop.files.tables.values.roles import is_doubtful_target
@@ -30,7 +30,7 @@ MOST_AS_NUMBERS = 30
 class DistancesTab(TabPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._matrix = Derived[tuple[HeatMap, Model]](
+        self._matrix = Derived[tuple[HeatMap, Predictor]](
             document.jobs, "matrix", self._show_matrix, view=self, refused=document.refuse, if_canceled=""
         )
         self.grid, self.view, self.bar = MatrixView(self.copy_matrix), HeatView(), ColorBar()
@@ -90,7 +90,7 @@ class DistancesTab(TabPage):
             self._matrix.clear()
             self._show_matrix()
             return
-        model = fitted.plane.whole
+        model = fitted.projection.model
         as_heat = len(model.data) > MOST_AS_NUMBERS if self._wants_heat is None else self._wants_heat
         self.similarities.setVisible(model.space.metric.has_similarity)
         self.as_heat.setChecked(as_heat)
@@ -121,13 +121,13 @@ class DistancesTab(TabPage):
     def copy_matrix(self) -> None:
         self._output(copy_matrix)
 
-    def _output(self, give: Callable[[Document, Model, bool], None]) -> None:
+    def _output(self, give: Callable[[Document, Predictor, bool], None]) -> None:
         if self._document.hides_answer:
             self._document.refuse(ANSWER_HIDDEN)
         elif (fitted := self._document.analysis.fitted) is not None:
-            give(self._document, fitted.plane.whole, self._shows_similarities(fitted.plane.whole))
+            give(self._document, fitted.projection.model, self._shows_similarities(fitted.projection.model))
 
-    def _shows_similarities(self, model: Model) -> bool:
+    def _shows_similarities(self, model: Predictor) -> bool:
         return self.similarities.isChecked() and model.space.metric.has_similarity
 
     def _choose_form(self, as_heat: bool | None) -> None:
@@ -199,7 +199,7 @@ class DistancesTab(TabPage):
             self.grid.scrollTo(self.grid.currentIndex())
 
 
-def _scaling_remark(model: Model) -> str:
+def _scaling_remark(model: Predictor) -> str:
     """Returns the caption's words on scaling, without which a cell checked by hand looks wrong."""
     settings = model.settings
     if settings.scaling == "none" or not SETTING_OPTIONS["scaling"].applies(settings, model.data):

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
-from knn_desktop.engine.evaluation.folds import SCHEMES
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.score import caveat_of, spell_score
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.evaluation.schemes import SCHEMES
+from knn_desktop.engine.evaluation.scores import caveat_of, spell_score
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.figures import charts
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts import curve_chart, curve_positions, detail_plots
@@ -151,7 +151,7 @@ class EvaluationTab(QWidget):
         evaluation, fitted = self.evaluation, self._document.analysis.fitted
         if fitted is None:
             return {}
-        model = fitted.plane.whole
+        model = fitted.projection.model
         plots: dict[str, object] = {}
         curve: dict[str, object] = {}
         facts = model.settings.describe(model.data)

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QListWidget, QProgressBar, QPushButton, QWidget
 from knn_desktop.document.derived.learning import LEARN, LearningRun
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import apply_learning, forget_learning
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.engine.learning.methods import METHODS
-from knn_desktop.engine.learning.nested import Outcome
-from knn_desktop.engine.model import Model
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.projection import Axes
 from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
 from knn_desktop.ui.widgets.controls import check_box, flat_button, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
@@ -50,20 +50,20 @@ class LearnedSummary(QWidget):
         fitted, settings = self._document.analysis.fitted, self._document.project.settings
         if fitted is None or not self.isVisible():
             return
-        model = fitted.plane.whole
+        model = fitted.projection.model
         self.words.setText(_words(settings, model))
         self.forget.setEnabled(settings.has_seen_targets)
         # With more attributes the learned space is the only view.
         self.show_space.setVisible(model.settings.has_learned_space and len(model.data.attributes) == 2)
-        self.show_space.setChecked(fitted.plane.axes.are_components)
+        self.show_space.setChecked(fitted.projection.axes.are_components)
 
 
-def _words(settings: Settings, model: Model) -> str:
+def _words(settings: Settings, model: Predictor) -> str:
     if settings.has_learned_space and not model.settings.has_learned_space:
         return "The learned space is set aside: the attributes, weights or target have changed."
     labels = []
     while settings.lesson and settings.has_seen_targets:
-        earlier = settings.with_lesson_result(settings.lesson.before)
+        earlier = settings.with_learned(settings.lesson.before)
         if replace(earlier, lesson=None) != replace(settings, lesson=None):
             labels.append(METHODS[settings.lesson.method].label)
         settings = earlier
@@ -208,12 +208,12 @@ def _scored_alike(one: Settings, other: Settings) -> bool:
     return (one.balance, one.copies_together) == (other.balance, other.copies_together)
 
 
-def _remarks(outcome: Outcome) -> list[str]:
+def _remarks(outcome: LearningResult) -> list[str]:
     caveat = ["The table's scores flatter, since each is the best over k."] if outcome.trials else []
     return [*held_out_notes(outcome), *caveat, *outcome.notes]
 
 
-def _scores(outcome: Outcome) -> list[str]:
+def _scores(outcome: LearningResult) -> list[str]:
     before, after = outcome.before, outcome.after
     return [
         f"Held-out {after.name}, 95% interval",

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title, typed_query
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.second_file import remove_queries
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
@@ -130,7 +130,7 @@ class QueriesTab(TabPage):
 
     def _from_form(self, fitted: FittedProject | None) -> Query:
         cells, selection = self.form_cells, self._document.selection
-        data = fitted.plane.whole.data if fitted else Dataset(())
+        data = fitted.projection.model.data if fitted else Dataset(())
         if not np.array_equal(selection[:2], self._picked):
             self._picked, self._is_typed = selection[:2], self._is_typed and len(selection) != 1
         rows = data.rows_of(selection[: len(selection) == 1 and not self._is_typed])
@@ -190,7 +190,7 @@ class QueriesTab(TabPage):
         self.notes.setVisible(bool(notes))
 
     def _show_cases(self, cases: QueryNeighbors) -> None:
-        model = cases.fitted.plane.whole
+        model = cases.fitted.projection.model
         with self.cases.changing(len(cases.rows) + 1, FIRST_ATTRIBUTE + len(cases.attributes), True):
             self.case_cells.cases = cases
         self.cases.fit_columns(widest=130)
@@ -211,7 +211,7 @@ class QueriesTab(TabPage):
             cases = self.case_cells.cases
             self.why.setText(self.case_cells.why(index.row()))
             rows = cases.rows[max(index.row() - 1, 0) : index.row()]
-            self._document.set_highlight(cases.fitted.plane.whole.data.ids[rows])
+            self._document.set_highlight(cases.fitted.projection.model.data.ids[rows])
 
     def _follow_typing(self) -> None:
         self._is_typed = True

@@ -11,8 +11,8 @@ from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_tit
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.cells import typed_cells
 from knn_desktop.document.edits.columns import typing_options
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.reports.sentences import likeness
@@ -118,12 +118,12 @@ class NeighborsModel(TableModel):
 
     @property
     def _table(self) -> Dataset:
-        return self.cases.fitted.plane.whole.data
+        return self.cases.fitted.projection.model.data
 
     @property
     def _has_parts(self) -> bool:
         """Whether a distance has a part for each attribute, which in a learned space it has not."""
-        return not self.cases.fitted.plane.whole.settings.has_learned_space
+        return not self.cases.fitted.projection.model.settings.has_learned_space
 
     def heading(self, col: int) -> str:
         if col >= FIRST_ATTRIBUTE:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QGuiApplication
 from knn_desktop.document.derived.row_order import Listing, RowOrder
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.rows import add_empty_row, delete_rows
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.dataset import Dataset
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
@@ -99,7 +99,7 @@ class TableTab(TabPage):
         vote, fitted = self._document.analysis.vote, self._document.analysis.fitted_for_vote
         if vote is None or fitted is None or self._document.hides_answer:
             return NO_ROWS
-        return np.sort(fitted.plane.whole.data.ids[vote.rows])
+        return np.sort(fitted.projection.model.data.ids[vote.rows])
 
     def _reveal(self) -> None:
         grid, cells, current = self.grid, self.grid.cells, self.grid.currentIndex()

@@ -13,10 +13,10 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.edits.cells import clear_cells, type_into
 from knn_desktop.document.edits.pasting import is_block, paste_block
 from knn_desktop.document.edits.rows import delete_rows
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import Progress
-from knn_desktop.engine.limits import Limit
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.limits import Limit
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.write import as_tab_separated

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_panel, remove_panel
-from knn_desktop.engine.explanation import Explanation
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.captions import PlaneScores
+from knn_desktop.figures.captions import ProjectionScores
 from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Comparison, contrasted
 from knn_desktop.project import PANEL_NAMES
@@ -108,7 +108,7 @@ class ComparePanels(QWidget):
         count = len(project.panels)
         # Decided once, so that an edit never rearranges the panels.
         if fitted is not None and count != self._decided_for:
-            self._decided_for, self._is_stacked = count, _stack_better(fitted.plane, count)
+            self._decided_for, self._is_stacked = count, _stack_better(fitted.projection, count)
         columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, self.size())
         if (count, project.panel, columns) == self._arrangement:
             return
@@ -164,7 +164,7 @@ class ComparePanels(QWidget):
             header.result.setText(self._result(each.vote, scores))
             dim(header.result, each.scores_are_stale)
 
-    def _result(self, vote: Explanation | None, scores: PlaneScores | None) -> str:
+    def _result(self, vote: Explanation | None, scores: ProjectionScores | None) -> str:
         parts = [scores.brief] if scores else []
         if vote is not None and vote.prediction is not None and not self._staging.hides_answer:
             answer = vote_answer(vote, self._document.data)
@@ -183,9 +183,9 @@ def _roomiest_columns(count: int, room: QSize) -> int:
     return max(2, count, key=shorter_side) if fits_one_line else 2
 
 
-def _stack_better(plane: Plane, count: int) -> bool:
+def _stack_better(projection: Projection, count: int) -> bool:
     """Whether the pictures are so wide that they are larger one above another than side by side."""
-    if count == 1 or plane.is_curve:
+    if count == 1 or projection.is_curve:
         return count < len(PANEL_NAMES)
-    view = fitted_view(plane)
+    view = fitted_view(projection)
     return count == 2 and (view.x[1] - view.x[0]) * (view.aspect or 0) > WIDE * (view.y[1] - view.y[0])

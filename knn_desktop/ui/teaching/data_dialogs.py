@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.add_noise import add_noise
-from knn_desktop.engine.settings import Settings
+from knn_desktop.engine.data.recipe import MOST_NOISE, MOST_ROWS, SHAPES, Recipe
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.synthetic import noise
-from knn_desktop.engine.synthetic.recipe import MOST_NOISE, MOST_ROWS, Recipe
-from knn_desktop.engine.synthetic.shapes import SHAPES
+from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.scene_view import SceneView
@@ -135,4 +135,4 @@ class NoiseDialog(FormDialog):
 
 
 def _project(recipe: Recipe) -> Project:
-    return Project.of(recipe.table(), Settings(scaling="none"))
+    return Project.of(generate(recipe), Settings(scaling="none"))

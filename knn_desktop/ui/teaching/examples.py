@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.examples.example_file import (
     EXAMPLES,
     SAMPLES,

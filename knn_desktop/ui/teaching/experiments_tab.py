@@ -67,7 +67,7 @@ class ExperimentsTab(QWidget):
         elif document.analysis.fitted is None:
             self._result.clear(document.analysis.problem)
         else:
-            model = document.analysis.fitted.plane.whole
+            model = document.analysis.fitted.projection.model
             self._result.request(
                 model, partial(experiment.run, model), title=experiment.label, throttle_ms=DELAY_MS
             )

@@ -13,8 +13,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.engine.arrays import Floats
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import MARK_SIZE, OUTLINES, Drawing, Line, Marks, Symbol, Tags
 from knn_desktop.project import View

@@ -10,8 +10,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.labels import plain_tip

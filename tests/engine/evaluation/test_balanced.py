@@ -6,15 +6,15 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.evaluation.curve import k_curve
-from knn_desktop.engine.evaluation.folds import k_fold
+from knn_desktop.engine.data.samples import stratified_sample
+from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.score import quick_score, score_answers
-from knn_desktop.engine.first_axes import first_axes
+from knn_desktop.engine.evaluation.schemes import k_fold
+from knn_desktop.engine.evaluation.scores import quick_score, score_answers
+from knn_desktop.engine.learning.cross_validation import cross_validate, learn_and_score
 from knn_desktop.engine.learning.methods import METHODS, learn
-from knn_desktop.engine.learning.nested import cross_validate, learn_and_score
 from knn_desktop.engine.learning.spaces import NCA_STEPS, nca_matrix
-from knn_desktop.engine.sampling import stratified_sample
+from knn_desktop.engine.projection import first_axes
 from knn_desktop.figures.charts import curve_chart
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.reports.text_tables import baseline_row, summary_rows

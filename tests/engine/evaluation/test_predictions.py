@@ -7,12 +7,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.evaluation.folds import Split, hold_out, k_fold, strata
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.first_axes import first_axes
-from knn_desktop.engine.learning.nested import cross_validate
-from knn_desktop.engine.plane import Axes, Plane
-from knn_desktop.figures.captions import plane_scores
+from knn_desktop.engine.evaluation.schemes import Split, hold_out, k_fold, strata
+from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.projection import Axes, Projection, first_axes
+from knn_desktop.figures.captions import projection_scores
 
 RNG = np.random.default_rng(0)
 CLASSES = (RNG.random(80) < 0.3).astype(int)
@@ -93,7 +92,9 @@ def test_rows_with_no_known_attribute_are_counted_but_not_scored():
     data = Dataset.from_arrays(np.vstack([POINTS, np.full((2, 3), np.nan)]), np.append(CLASSES, [0, 1]))
     for found in (left_out_predictions(Model(data)), cross_validate(data, Settings(), k_fold(data))):
         assert (found.score.rows, found.score.unscored, found.sampled) == (80, 2, False)
-    assert plane_scores(Plane(Model(data), Axes("column 1", "column 2"))).text.endswith("2 rows not scored")
+    assert projection_scores(Projection(Model(data), Axes("column 1", "column 2"))).text.endswith(
+        "2 rows not scored"
+    )
 
 
 def test_rows_that_share_no_attribute_get_a_refusal_for_a_score():
@@ -110,7 +111,7 @@ def test_components_that_have_no_map_get_no_score_and_are_not_chosen_for_one():
     )
     assert first_axes(data, Settings()).are_components
     assert not first_axes(data, Settings(metric="cosine")).are_components
-    assert plane_scores(Plane(Model(data, Settings(metric="cosine")), Axes())).map is None
+    assert projection_scores(Projection(Model(data, Settings(metric="cosine")), Axes())).map is None
 
 
 def test_a_frequent_value_gets_its_own_bin():

@@ -8,12 +8,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.errors import Canceled
-from knn_desktop.engine.evaluation.score import quick_score
-from knn_desktop.engine.learning.methods import learn, relearned
-from knn_desktop.engine.learning.nested import honest_score, learn_and_score
-from knn_desktop.engine.learning.process import Worker, run_apart
+from knn_desktop.engine.evaluation.scores import quick_score
+from knn_desktop.engine.learning.cross_validation import honest_score, learn_and_score
+from knn_desktop.engine.learning.methods import learn, refit
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.runtime.processes import Worker, in_subprocess
+from knn_desktop.engine.runtime.progress import Canceled
 from tests.engine.random_tables import random_table
 
 RNG = np.random.default_rng(0)
@@ -88,7 +88,7 @@ def test_a_lesson_lapses_when_the_user_overrides_all_of_it():
 def test_relearning_keeps_the_users_changes_and_forgets_the_rest():
     weighted = learn("info-gain", DATA, Settings())
     half = DATA.take(slice(45))
-    again = relearned(half, replace(weighted, k=9, weights=weighted.weights | {"y": 7}))
+    again = refit(half, replace(weighted, k=9, weights=weighted.weights | {"y": 7}))
     assert (again.k, again.weights) == (9, {"x": learn("info-gain", half, Settings()).weights["x"], "y": 7})
 
 
@@ -109,7 +109,7 @@ def test_a_kernel_reaches_as_far_after_the_unit_of_distance_changes():
 
 def test_a_process_gives_the_same_outcome_and_reports_progress():
     seen = []
-    outcome = run_apart(learn_and_score, "nca", DATA, Settings(), progress=seen.append)
+    outcome = in_subprocess(learn_and_score, "nca", DATA, Settings(), progress=seen.append)
     assert outcome == learn_and_score("nca", DATA, Settings())
     assert seen == sorted(seen)
     assert seen[-1] > 0.9
@@ -120,9 +120,9 @@ def test_a_process_passes_on_a_refusal_and_ends_when_canceled():
         raise Canceled
 
     with pytest.raises(InputError, match="no method"):
-        run_apart(learn_and_score, "magic", DATA, Settings())
+        in_subprocess(learn_and_score, "magic", DATA, Settings())
     with pytest.raises(Canceled):
-        run_apart(learn_and_score, "genetic", DATA, Settings(), progress=cancel)
+        in_subprocess(learn_and_score, "genetic", DATA, Settings(), progress=cancel)
     assert not multiprocessing.active_children()
 
 
@@ -142,5 +142,5 @@ def test_cancel_does_not_wait_for_a_large_table_to_reach_the_process():
 
     worker = Unread()
     with pytest.raises(Canceled):
-        run_apart(len, np.zeros(2_000_000), progress=cancel, worker=worker)
+        in_subprocess(len, np.zeros(2_000_000), progress=cancel, worker=worker)
     assert isinstance(worker.sending.exception(), OSError)

@@ -7,13 +7,13 @@ import pytest
 from sklearn.datasets import load_iris
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.engine.evaluation.score import quick_score
-from knn_desktop.engine.learning import optimized
+from knn_desktop.engine.evaluation.scores import quick_score
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.learning import smooth_loss
+from knn_desktop.engine.learning.cross_validation import honest_score, learn_and_score
 from knn_desktop.engine.learning.gain import cut_points, gains
 from knn_desktop.engine.learning.methods import METHODS, learn
-from knn_desktop.engine.learning.nested import honest_score, learn_and_score
 from knn_desktop.engine.learning.pair_sample import PairSample
-from knn_desktop.engine.metrics import METRICS
 from tests.engine.random_tables import LEVELS, random_table
 
 IRIS, SPECIES = load_iris(return_X_y=True)
@@ -22,7 +22,7 @@ NOISY_IRIS = Dataset.from_arrays(np.hstack([IRIS, np.random.default_rng(0).norma
 
 @pytest.fixture(autouse=True)
 def short_searches(monkeypatch):
-    monkeypatch.setattr(optimized, "TRIES", 150)
+    monkeypatch.setattr(smooth_loss, "TRIES", 150)
 
 
 def settings_for(name, **chosen):
@@ -149,7 +149,7 @@ def test_what_cannot_be_learned_is_refused(name, targets, message):
 
 
 def test_the_smooth_loss_has_the_gradient_that_it_claims():
-    loss = optimized.SmoothLoss(PairSample(Dataset.from_arrays(IRIS, SPECIES), Settings(), 0))
+    loss = smooth_loss.SmoothLoss(PairSample(Dataset.from_arrays(IRIS, SPECIES), Settings(), 0))
     at, steps = np.array([0.5, 1, 2, 0.3]), 0.01 * np.eye(4)
     slopes = [(loss(at + step) - loss(at - step)) / 0.02 for step in steps]
     assert loss.with_gradient(at)[1] == pytest.approx(slopes, abs=1e-4)

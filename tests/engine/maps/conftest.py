@@ -1,6 +1,7 @@
 import pytest
 
-from knn_desktop.engine.maps import exact, quadtree, routes, shortcuts
+from knn_desktop.engine.maps import exact
+from knn_desktop.engine.maps.tiles import planner, quadtree, tiled_kinds
 
 
 @pytest.fixture
@@ -9,9 +10,9 @@ def deep_walks(monkeypatch):
     monkeypatch.setattr(quadtree, "FIRST_DISTANCES", 300)
     monkeypatch.setattr(quadtree, "FEW_CANDIDATES", 0)
     monkeypatch.setattr(exact, "WORTH_PROVING", 1)
-    monkeypatch.setattr(shortcuts, "WORTH_COUNTING", 3)
+    monkeypatch.setattr(tiled_kinds, "WORTH_COUNTING", 3)
 
 
 @pytest.fixture(autouse=True)
-def small_maps_are_surveyed(monkeypatch):
-    monkeypatch.setattr(routes, "SURVEY_LOAD", 0)
+def small_maps_are_binned(monkeypatch):
+    monkeypatch.setattr(planner, "BINNING_LOAD", 0)

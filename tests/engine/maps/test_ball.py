@@ -3,7 +3,7 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.maps.ball import ball_outline
-from knn_desktop.engine.maps.pixels import plane_points
+from knn_desktop.engine.maps.per_pixel import map_points
 from tests.engine.maps.scenes import BOUNDED, blobs
 from tests.engine.random_tables import random_table
 
@@ -11,8 +11,8 @@ CENTER = (1.5, -2.0)
 
 
 def distances_from_center(model, points):
-    center = plane_points(model, *np.array([CENTER]).T)
-    return model.space.distances(center, plane_points(model, *points.T))[0]
+    center = map_points(model, *np.array([CENTER]).T)
+    return model.space.distances(center, map_points(model, *points.T))[0]
 
 
 @pytest.mark.parametrize("metric", [metric for metric in BOUNDED if metric != "cosine"])

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.errors import Canceled
-from knn_desktop.engine.maps import exact, quadtree, routes
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.maps import exact
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.pixels import Question, plane_points
-from knn_desktop.engine.metrics import METRICS
-from knn_desktop.engine.weightings import WEIGHTINGS
+from knn_desktop.engine.maps.per_pixel import MapKind, map_points
+from knn_desktop.engine.maps.tiles import planner, quadtree
+from knn_desktop.engine.runtime.progress import Canceled
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
 from tests.engine.random_tables import LEVELS, random_settings, random_table
 
@@ -37,7 +38,7 @@ def test_every_pixel_equals_predict(metric):
 
 @pytest.mark.parametrize("metric", BOUNDED)
 def test_every_pixel_equals_predict_when_rows_are_counted_in_bins(metric, monkeypatch):
-    monkeypatch.setattr(routes, "MANY_SITES", 0)
+    monkeypatch.setattr(planner, "MANY_SITES", 0)
     for seed in range(100, 125):
         assert_equals_predict(*random_scene(seed, metric, values=seed % 5 == 0), seed)
 
@@ -70,7 +71,7 @@ def test_axes_of_every_kind_equal_the_ordinary_answers(metric):
         kinds = rng.choice(["numeric", "numeric", "numeric", *LEVELS], rng.choice([1, 2, 2, 2])).tolist()
         data = random_table(rng, kinds, 30, gaps=rng.choice([0, 0.2]), values=case % 3 == 0)
         model = Model(data, replace(random_settings(rng, metric, len(kinds)), degree=int(case % 6 == 0)))
-        wanted = model.answers(plane_points(model, xs, ys))
+        wanted = model.answers(map_points(model, xs, ys))
         np.testing.assert_allclose(exact_map(model, grid).ravel(), wanted, atol=1e-6, err_msg=str(case))
 
 
@@ -87,7 +88,7 @@ def test_axes_of_every_kind_equal_the_ordinary_answers(metric):
 def test_most_pixels_are_proved_even_among_ties_and_copies(settings, monkeypatch):
     unproved = []
     monkeypatch.setattr(
-        exact.Winner, "answer", lambda _, found: unproved.append(len(found.answers)) or found.answers
+        exact.WinnerKind, "answer", lambda _, found: unproved.append(len(found.answers)) or found.answers
     )
     found = exact_map(Model(blobs(150, step=0.5), settings), replace(VIEW, shape=(700, 1000)))
     assert len(np.unique(found)) == 3
@@ -108,7 +109,7 @@ def test_a_thousand_classes_keep_their_numbers():
     assert_equals_predict(Model(Dataset.from_arrays(points, np.arange(1000))), replace(VIEW, shape=(40, 50)))
 
 
-def test_lists_too_long_to_poll_are_split_or_searched(monkeypatch):
+def test_lists_too_long_to_vote_on_are_split_or_searched(monkeypatch):
     monkeypatch.setattr(quadtree, "MOST_CONTESTED", 2)
     assert_equals_predict(Model(blobs(300, step=0.25), Settings(k=4)), VIEW)
 
@@ -154,9 +155,9 @@ def test_three_attributes_are_refused():
 
 
 def test_far_out_where_every_row_ties_the_map_is_proved_whole(monkeypatch):
-    model, asked, ask = Model(blobs(300)), [], Question.ask
+    model, asked, query = Model(blobs(300)), [], MapKind.query
     monkeypatch.setattr(
-        Question, "ask", lambda self, xs, *rest: asked.append(len(xs)) or ask(self, xs, *rest)
+        MapKind, "query", lambda self, xs, *rest: asked.append(len(xs)) or query(self, xs, *rest)
     )
     grid = Grid((-1e12, 1e12), (-1e12, 1e12), (60, 80))
     found = exact_map(model, grid)

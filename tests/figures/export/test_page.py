@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from knn_desktop import Dataset, InputError
-from knn_desktop.engine.errors import Canceled
+from knn_desktop.engine.runtime.progress import Canceled
 from knn_desktop.figure_options import FigureOptions
-from knn_desktop.figures.captions import plane_scores
+from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.export import FORMATS, export_figure, render_figure
 from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.figures.scene import Scene
@@ -113,7 +113,7 @@ def test_a_map_of_some_attributes_always_names_both_scores():
     points = np.random.default_rng(0).normal(size=(80, 4))
     scene = Scene.of(Project.of(Dataset.from_arrays(points, points[:, 0] > 0)))
     caption = " ".join(texts(exported(scene, "svg", caption=False)))
-    assert plane_scores(scene.plane).text in caption
+    assert projection_scores(scene.projection).text in caption
     assert "optimistic" in caption and "all 4" in caption
 
 

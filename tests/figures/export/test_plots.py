@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.evaluation.curve import k_curve
+from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.figures.charts import curve_chart, detail_plots
 from knn_desktop.figures.charts.heat_map import HeatMap

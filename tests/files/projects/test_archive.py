@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.engine import limits
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.conventions import ColumnConventions, Conventions
-from knn_desktop.engine.errors import Canceled
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.conventions import ColumnConventions, Conventions
+from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.learning.methods import learn
-from knn_desktop.engine.plane import Axes
-from knn_desktop.engine.synthetic.recipe import Recipe
+from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.progress import Canceled
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.projects.archive import write_project

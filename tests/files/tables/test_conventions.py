@@ -10,7 +10,7 @@ from openpyxl import Workbook
 
 from knn_desktop import Dataset, Model, Settings, read_table
 from knn_desktop.cli import main
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import InputError, Model, Settings
-from knn_desktop.engine.errors import Canceled
+from knn_desktop.engine.runtime.progress import Canceled
 from knn_desktop.files.tables import queries
 from knn_desktop.files.tables.predictions import save_predictions, without_noise, write_predictions
 from knn_desktop.files.tables.read import ReadOptions, read

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.engine.column import Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.tables.write import as_tab_separated, write_distances, write_table
 

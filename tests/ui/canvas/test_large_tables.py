@@ -7,7 +7,7 @@ import pytest
 from knn_desktop import Dataset, Model
 from knn_desktop.document.derived import analysis
 from knn_desktop.document.edits import rows
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.drawing import MOST_SYMBOLS
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.project import Project
@@ -38,8 +38,8 @@ def test_the_score_is_an_estimate_first_and_then_the_whole(user, large):
 
 def test_a_drag_is_sketched_while_the_model_trails_and_still_lands(user, large, monkeypatch):
     user.open(large)
-    gate, fitted = threading.Event(), analysis.Subject
-    monkeypatch.setattr(analysis, "Subject", lambda *parts: gate.wait(30) and fitted(*parts))
+    gate, fitted = threading.Event(), analysis.FittedProject
+    monkeypatch.setattr(analysis, "FittedProject", lambda *parts: gate.wait(30) and fitted(*parts))
     path = [user.spot(at) for at in ((6, 6), (5, 6), (4, 5), (3, 5))]
     user.drag(*path, release=False)
     sketch = user.canvas.overlay[-1]
@@ -47,7 +47,10 @@ def test_a_drag_is_sketched_while_the_model_trails_and_still_lands(user, large, 
     gate.set()
     user.wait()
     assert (*sketch.x, *sketch.y) == pytest.approx((3, 5), abs=0.05)
-    assert (user.canvas.picture.plane.x[-1], user.canvas.picture.plane.y[-1]) == (*sketch.x, *sketch.y)
+    assert (user.canvas.picture.projection.x[-1], user.canvas.picture.projection.y[-1]) == (
+        *sketch.x,
+        *sketch.y,
+    )
     assert user.document.history.count() == 1
 
 
@@ -73,8 +76,8 @@ def test_a_slow_map_comes_coarse_then_medium_then_exact(user, monkeypatch):
 
 def test_rows_can_be_dragged_while_the_scene_lacks_one_of_them(user, large, monkeypatch):
     user.open(large)
-    document, gate, fitted = user.document, threading.Event(), analysis.Subject
-    monkeypatch.setattr(analysis, "Subject", lambda *parts: gate.wait(30) and fitted(*parts))
+    document, gate, fitted = user.document, threading.Event(), analysis.FittedProject
+    monkeypatch.setattr(analysis, "FittedProject", lambda *parts: gate.wait(30) and fitted(*parts))
     path, last = [user.spot(at) for at in ((6, 6), (5, 6), (4, 6))], len(large.data) - 1
     new = rows.add_rows(document, {"column 1": np.ones(1), "column 2": np.ones(1)})
     document.select(np.array([0, last, *new]))

@@ -46,7 +46,7 @@ def test_a_clicked_point_lacks_its_other_values_and_says_so(user, flowers):
 def test_the_axes_can_be_any_attributes_and_swap_when_they_clash(user, window, flowers):
     user.choose(window.axes.x_choice, "leaf")
     user.wait()
-    assert (user.canvas.picture.plane.x == flowers[:, 2]).all()
+    assert (user.canvas.picture.projection.x == flowers[:, 2]).all()
     user.choose(window.axes.x_choice, "sepal")
     user.wait()
     assert (window.axes.x_choice.currentText(), window.axes.y_choice.currentText()) == ("sepal", "leaf")
@@ -56,9 +56,9 @@ def test_the_axes_can_be_any_attributes_and_swap_when_they_clash(user, window, f
 def test_points_cannot_be_added_or_moved_on_principal_components(user, window, flowers):
     user.choose(window.axes.y_choice, "Principal components")
     user.wait()
-    data, plane = user.document.data, user.canvas.picture.plane
+    data, projection = user.document.data, user.canvas.picture.projection
     user.press("A")
-    user.drag((plane.x[0], plane.y[0]), (0, 0), (0, 1))
+    user.drag((projection.x[0], projection.y[0]), (0, 0), (0, 1))
     user.press("B")
     user.click((0, 0))
     assert user.canvas.picture.x_axis.title.startswith("principal component 1")

@@ -37,8 +37,8 @@ def test_every_pixel_on_screen_has_the_color_that_predict_gives(user, window, me
     frame, model = user.canvas.frame, Model(user.document.data, user.document.project.settings)
     top, left = np.indices(frame.pixels)[:, ::3, ::3].reshape(2, -1)
     winners, _ = model.classify(np.column_stack(frame.to_plane(left + 0.5, top + 0.5)))
-    plane = user.canvas.picture.plane
-    marks = np.column_stack(frame.to_screen(plane.x, plane.y))
+    projection = user.canvas.picture.projection
+    marks = np.column_stack(frame.to_screen(projection.x, projection.y))
     clear = (np.abs(np.column_stack([left, top])[:, None] - marks).max(-1) > 10).all(-1)
     clear &= (left > 1) & (top < frame.height - 2)  # the rulers' lines
     assert model.settings.metric == metric.lower()

@@ -61,9 +61,9 @@ def test_links_are_as_thick_as_their_votes(user, window):
 
 
 def test_pointing_at_a_listed_neighbor_lights_it(user, window):
-    neighbors, plane = window.right.vote.neighbors, user.canvas.picture.plane
+    neighbors, projection = window.right.vote.neighbors, user.canvas.picture.projection
     row = int(neighbors.lines.item(4, 0).text()) - 1
-    beside = user.spot((plane.x[row], plane.y[row])) + QPoint(0, 12)
+    beside = user.spot((projection.x[row], projection.y[row])) + QPoint(0, 12)
     before = window.grab().toImage().pixelColor(beside)
     user.point_at(
         neighbors.viewport().mapTo(window, neighbors.visualRect(neighbors.lines.index(4, 1)).center())

@@ -6,7 +6,7 @@ import pytest
 from knn_desktop import Dataset, Settings
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.drawing import Marks
 from knn_desktop.project import Project
 
@@ -23,7 +23,7 @@ def birds(user):
 
 def test_rows_that_lack_both_axes_make_no_island_and_are_counted_but_not_drawn(user, birds):
     scene = user.canvas.picture
-    assert not exact_map(scene.plane.model, Grid((-1, 1), (-1, 1), (80, 80))).any()
+    assert not exact_map(scene.projection.map_model, Grid((-1, 1), (-1, 1), (80, 80))).any()
     assert sum(len(marks.x) for marks in scene.rows if isinstance(marks, Marks)) == 40
     assert "2 not drawn: no axis value" in dict(scene.legend)
 
@@ -42,13 +42,13 @@ def test_such_a_row_cannot_be_clicked_but_still_votes_by_its_other_attributes(us
 def test_on_components_these_metrics_offer_a_rows_own_vote_and_no_map(user, window, metric):
     counts = [[5.0, 0, 3, 2], [3, 0, 2, 1], [20, 0, 12, 8], [0, 2, 0, 0]]
     user.open(Project(Dataset.from_arrays(counts, list("aaab")), Settings(1, metric, scaling="none")))
-    plane = user.canvas.picture.plane
-    user.point_at((plane.x.mean(), plane.y.mean()))
+    projection = user.canvas.picture.projection
+    user.point_at((projection.x.mean(), projection.y.mean()))
     user.wait()
     assert user.canvas.picture.map is None and not len(user.document.analysis.vote or ())
     assert window.right.vote.sentence.text() == "Click a row to see the vote."
     user.press("P")
-    user.click((plane.x[2], plane.y[2]))
+    user.click((projection.x[2], projection.y[2]))
     user.wait()
     vote = user.document.analysis.case.vote
-    assert vote.distances.tolist() == plane.whole.distances()[2, vote.rows].tolist()
+    assert vote.distances.tolist() == projection.model.distances()[2, vote.rows].tolist()

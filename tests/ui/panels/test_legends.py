@@ -61,8 +61,8 @@ def test_recoloring_reaches_the_points(user, panel):
     dialog.setCurrentColor(QColor("#123456"))
     dialog.accept()
     user.wait()
-    plane = user.canvas.picture.plane
-    assert user.color_at((plane.x[0], plane.y[0])) == "#123456"
+    projection = user.canvas.picture.projection
+    assert user.color_at((projection.x[0], projection.y[0])) == "#123456"
 
 
 def test_removing_a_class_takes_its_rows_and_shifts_no_color(user, panel):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from knn_desktop.engine.metrics import METRICS
+from knn_desktop.engine.knn.metrics import METRICS
 
 POINTS = "name,a,b,class\nx1,1,2,p\nx2,3,5,q\nx3,2,0,p\nx4,4,5,q\n"
 PATIENTS = "name,fever,cough,t1,t2,t3,t4,class\nJack,1,0,1,0,0,0,a\nMary,1,0,1,0,1,0,a\nJim,1,1,0,0,0,0,b\n"
@@ -61,7 +61,7 @@ def test_the_matrix_is_copied_and_saved(clerk):
 
 
 def test_a_large_matrix_is_a_heat_map_sorted_by_class(clerk):
-    tab, model = clerk.tab("Distances"), clerk.document.analysis.fitted.plane.whole
+    tab, model = clerk.tab("Distances"), clerk.document.analysis.fitted.projection.model
     heat, square = tab.heat, tab.view.square
     assert tab.view.isVisible()
     assert len(tab.pictures()) == 1
@@ -79,11 +79,11 @@ def test_a_large_matrix_is_a_heat_map_sorted_by_class(clerk):
 
 
 def test_the_matrix_follows_a_drag_once_it_rests(clerk):
-    tab, plane = clerk.tab("Distances"), clerk.document.analysis.fitted.plane
-    before, start = tab.heat, (plane.x[0], plane.y[0])
+    tab, projection = clerk.tab("Distances"), clerk.document.analysis.fitted.projection
+    before, start = tab.heat, (projection.x[0], projection.y[0])
     clerk.drag(start, (start[0] + 4, start[1] + 4), (start[0] + 8, start[1] + 8))
     clerk.wait()
-    rows, model = tab.heat.rows, clerk.document.analysis.fitted.plane.whole
+    rows, model = tab.heat.rows, clerk.document.analysis.fitted.projection.model
     assert tab.heat.values == pytest.approx(model.distances()[np.ix_(rows, rows)])
     assert not np.allclose(tab.heat.values, before.values)
 
@@ -94,7 +94,7 @@ def test_every_metric_works_on_a_mixed_table_and_a_missing_map_is_explained(tree
     for name, metric in METRICS.items():
         trees.choose(trees.window.right.settings.fields["metric"], metric.label)
         trees.wait()
-        distance = trees.document.analysis.fitted.plane.whole.distances()[3, 0]
+        distance = trees.document.analysis.fitted.projection.model.distances()[3, 0]
         assert tab.working.formula.text().endswith(f"{distance:.4g}")
         cautioned += [name] * ("there is no map" in trees.window.hint.text())
     assert cautioned == ["cosine", "hamming", "matching", "jaccard"]

@@ -9,12 +9,12 @@ from PySide6.QtTest import QTest
 from knn_desktop import Dataset, Model
 from knn_desktop.document.derived import learning
 from knn_desktop.document.edits.columns import rename_column
-from knn_desktop.engine.evaluation.curve import k_curve
-from knn_desktop.engine.evaluation.folds import k_fold
+from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
+from knn_desktop.engine.evaluation.schemes import k_fold
+from knn_desktop.engine.learning.cross_validation import cross_validate, honest_score
 from knn_desktop.engine.learning.methods import learn
-from knn_desktop.engine.learning.nested import cross_validate, honest_score
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers.rows import GHOST_OPACITY, MISTAKE
 from knn_desktop.project import Project
 from knn_desktop.ui.tabs.learn import OFFERED
@@ -29,7 +29,7 @@ POINTS = RNG.normal(size=(80, 5)) + np.outer(CLASSES, [0, 0, 0, 2, 2])
 def in_a_thread(monkeypatch):
     """Most tests need not wait for a process to start."""
     monkeypatch.setattr(
-        learning, "run_apart", lambda work, *given, progress, **_: work(*given, progress=progress)
+        learning, "in_subprocess", lambda work, *given, progress, **_: work(*given, progress=progress)
     )
     monkeypatch.setattr(learning.Learning, "stand_by", lambda *_: None)
 

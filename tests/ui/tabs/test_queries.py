@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop import Model, read_table
-from knn_desktop.engine.plane import Axes
+from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.projects.archive import read_project, write_project
 

@@ -3,6 +3,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from tests.engine.evaluation.test_duplicates import oversampled
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.document.derived import analysis, evaluation
@@ -12,7 +13,6 @@ from knn_desktop.project import Project
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.widgets.labels import DimOverlay
 from tests.engine.evaluation.test_balanced import lopsided
-from tests.engine.evaluation.test_copies import oversampled
 from tests.ui.tabs.test_evaluation_and_learning import open_tab
 
 
@@ -101,9 +101,9 @@ def test_an_old_score_is_dimmed_until_the_new_one_comes(user, monkeypatch, chang
     other, own = headers(user)
     following = [user.window.statusBar().summary, tab.summary, tab.details, tab.curve, own]
     assert not any(map(is_dimmed, following))
-    scores = [(analysis, "plane_scores")]
+    scores = [(analysis, "projection_scores")]
     scores += [(evaluation, "k_curve"), (evaluation, "left_out_predictions")]
-    with slowed(monkeypatch, *([(analysis, "Subject")] if slow == "fit" else scores)):
+    with slowed(monkeypatch, *([(analysis, "FittedProject")] if slow == "fit" else scores)):
         if change == "settings":
             user.choose(user.window.right.settings.fields["metric"], "Manhattan")
         else:
@@ -121,7 +121,7 @@ def test_a_new_k_leaves_the_curve_bright_and_a_drag_on_a_small_table_does_not_fl
     tab = open_tab(user, "Evaluation")
     spots = [tab.curve.mapTo(user.window, tab.curve.to_widget(k, 95).toPoint()) for k in (12, 17)]
     status = user.window.statusBar().summary
-    with slowed(monkeypatch, (analysis, "plane_scores")):
+    with slowed(monkeypatch, (analysis, "projection_scores")):
         user.drag(*spots, release=False)
         user.look()
         assert not (is_dimmed(status) or is_dimmed(tab.curve))

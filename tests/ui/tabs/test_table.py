@@ -125,9 +125,9 @@ def test_the_selection_is_linked_both_ways(clerk):
 
     clerk.canvas.setFocus()
     clerk.press("Esc", clerk.window.canvas_actions.tools["select"].shortcut().toString())
-    plane = document.analysis.fitted.plane
-    row = 40 + int(plane.x[40:].argmax())
-    clerk.click((plane.x[row], plane.y[row]))
+    projection = document.analysis.fitted.projection
+    row = 40 + int(projection.x[40:].argmax())
+    clerk.click((projection.x[row], projection.y[row]))
     clerk.wait()
     index = tab.grid.currentIndex()
     assert index.row() == row
@@ -185,12 +185,12 @@ def test_a_hidden_tab_does_no_work_and_catches_up(trees):
 
 @pytest.mark.parametrize("title", ["Table", "Attributes", "Distances", "Queries"])
 def test_a_tab_waits_while_a_point_is_dragged_and_then_catches_up(clerk, title, monkeypatch):
-    tab, plane, refreshes = clerk.tab(title), clerk.document.analysis.fitted.plane, []
+    tab, projection, refreshes = clerk.tab(title), clerk.document.analysis.fitted.projection, []
     tab.rest.setInterval(60_000)
     monkeypatch.setattr(tab, "refresh", lambda: refreshes.append(clerk.document.in_gesture))
-    path = [(plane.x[0] + step, plane.y[0]) for step in range(0, 12, 2)]
+    path = [(projection.x[0] + step, projection.y[0]) for step in range(0, 12, 2)]
     clerk.drag(*path, release=False)
-    assert clerk.document.data is not plane.whole.data
+    assert clerk.document.data is not projection.model.data
     assert True not in refreshes
     clerk.release(path[-1])
     assert tab.rest.isActive()

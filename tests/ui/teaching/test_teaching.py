@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMessageBox
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.cli import main
-from knn_desktop.engine.synthetic.recipe import Recipe
+from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.figures.drawing import Line, Marks
 from knn_desktop.figures.layers.probe import FIT_COLOR, HALOS, KERNEL_COLOR
 from knn_desktop.files.tables.read import read
@@ -58,7 +59,7 @@ def at_panel(user, place):
 class TestRegression:
     @pytest.fixture
     def curve(self, user):
-        open_project(user, Project.of(Recipe.usual("curve", 60).table(), Settings(scaling="none")))
+        open_project(user, Project.of(generate(Recipe.usual("curve", 60)), Settings(scaling="none")))
         return user.window.right.settings.fit_choice
 
     def test_the_fit_is_offered_only_for_values(self, user):
@@ -123,7 +124,7 @@ class TestDataMenu:
         user.choose(dialog.shape, "Spirals")
         type_into(dialog.rows, "120")
         type_into(dialog.seed, "7")
-        previewed = dialog.preview.picture.plane.x
+        previewed = dialog.preview.picture.projection.x
         confirm(user, dialog)
         assert user.document.data.recipe == Recipe.usual("spirals", 120, 7)
         assert np.array_equal(user.document.data["x"].values, previewed)
@@ -156,7 +157,7 @@ class TestCompare:
         user.click_on(panels.headers[1])
         type_into(user.window.right.settings.k.box, "7")
         user.wait()
-        assert [canvas.picture.plane.model.k for canvas in panels.canvases] == [5, 7, 1, 45]
+        assert [canvas.picture.projection.map_model.k for canvas in panels.canvases] == [5, 7, 1, 45]
         assert panels.headers[1].title.text() == "B: k = 7"
         user.click_on(panels.headers[0].close_button)
         assert [settings.k for settings in user.document.project.panels] == [7, 1, 45]
@@ -175,7 +176,7 @@ class TestCompare:
         user.wait()
         assert user.document.project.probe == pytest.approx((40, 50), abs=1)
         assert other.canvas.picture.view == user.canvas.picture.view == user.document.project.view
-        assert len(other.canvas.picture.plane.x) == len(user.canvas.picture.plane.x) == 61
+        assert len(other.canvas.picture.projection.x) == len(user.canvas.picture.projection.x) == 61
         assert (len(user.document.compared[0].vote), len(user.document.analysis.vote)) == (5, 15)
         assert all(header.result.text().startswith("probe ⇒ salmon") for header in panels.headers)
 
@@ -192,7 +193,7 @@ class TestCompare:
         user.qtbot.waitUntil(lambda: lines() == 2)
 
     def test_a_comparison_is_saved_and_exported(self, user, tmp_path):
-        open_project(user, Project.of(Recipe.usual("mixture").table()))
+        open_project(user, Project.of(generate(Recipe.usual("mixture"))))
         user.click_on(user.window.left.layers.boxes["truth"])
         user.press("C", "Ctrl+S")
         user.name_file(path := tmp_path / "both.knn")

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.formats.text import Lines, Text
 from knn_desktop.files.tables.grid import DeclaredColumn, Row, RowBlock, TextGrid, block_height

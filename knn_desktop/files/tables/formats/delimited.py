@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_desktop.engine.errors import InputError
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.formats.text import LONGEST_LINE, Text, split_lines
 from knn_desktop.files.tables.grid import RowBlock

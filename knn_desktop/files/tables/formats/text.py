@@ -9,7 +9,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ENCODINGS, Switch
 from knn_desktop.wording import quoted
 

@@ -12,10 +12,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 from xml.parsers import expat
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.column import spell_duration
-from knn_desktop.engine.errors import Canceled, InputError, Progress
-from knn_desktop.engine.labels import positions
+from knn_desktop.engine.data.column import spell_duration
+from knn_desktop.engine.data.labels import positions
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Canceled, Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.grid import GAP, Row, RowBlock, TextGrid, block_height
 from knn_desktop.wording import listed, quoted

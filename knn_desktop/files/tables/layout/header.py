@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import folded, positions
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded, positions
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import Switch
 from knn_desktop.files.tables.grid import NEW_COLUMNS, DeclaredColumn, Row, TextGrid
 from knn_desktop.files.tables.layout import orange_header

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from knn_desktop.engine.labels import folded
+from knn_desktop.engine.data.labels import folded
 from knn_desktop.files.tables.grid import Row
 from knn_desktop.files.tables.layout.shape import TableShape, is_comment, is_value, is_word
 from knn_desktop.files.tables.layout.transpose import transpose_switch

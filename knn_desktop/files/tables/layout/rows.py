@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.errors import InputError, Progress
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import Switch
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.grid import Row, RowBlock, TextGrid

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
-from knn_desktop.engine.labels import as_number, folded
+from knn_desktop.engine.data.labels import as_number, folded
 from knn_desktop.files.tables.formats.aligned import usual_width
 from knn_desktop.files.tables.grid import Row
 from knn_desktop.files.tables.values.dates import is_date

@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import folded, positions
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import folded, positions
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import Switch
 from knn_desktop.files.tables.grid import NEW_COLUMNS, Row, RowBlock, TextGrid, block_height
 from knn_desktop.files.tables.layout.shape import is_comment, is_rule, is_value, is_word

@@ -8,9 +8,9 @@ from itertools import compress
 
 import numpy as np
 
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.labels import ABSENT, PRESENT, folded, name_order, narrow, tidy
-from knn_desktop.engine.limits import CLASSES
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.labels import ABSENT, PRESENT, folded, name_order, narrow, tidy
+from knn_desktop.engine.runtime.limits import CLASSES
 from knn_desktop.files.tables.values.cells import ColumnCells
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.values.missing import is_missing_label

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.engine.arrays import Floats, Ints
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.labels import folded
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.labels import folded
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.files.tables.values.missing import doubtful_word, is_missing_number
 from knn_desktop.files.tables.values.numbers import CODE, parse_number
 

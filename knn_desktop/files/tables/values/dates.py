@@ -7,8 +7,8 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from knn_desktop.engine.column import EPOCH, days_since_epoch, parse_date, parse_duration
-from knn_desktop.engine.labels import narrow
+from knn_desktop.engine.data.column import EPOCH, days_since_epoch, parse_date, parse_duration
+from knn_desktop.engine.data.labels import narrow
 
 LONGEST = 50
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AP]M)?(?:\s?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"

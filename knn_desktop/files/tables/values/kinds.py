@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Ints
-from knn_desktop.engine.column import FLAG_KINDS, KINDS, NOUNS, NUMBER_KINDS, TIME_KINDS, Column
-from knn_desktop.engine.errors import InputError
-from knn_desktop.engine.labels import ABSENT, PRESENT, folded
+from knn_desktop.engine.data.column import FLAG_KINDS, KINDS, NOUNS, NUMBER_KINDS, TIME_KINDS, Column
+from knn_desktop.engine.data.labels import ABSENT, PRESENT, folded
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, ReadOptions
 from knn_desktop.files.tables.values.categories import in_natural_order
 from knn_desktop.files.tables.values.cells import ColumnCells

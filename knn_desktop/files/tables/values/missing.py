@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.labels import narrow
+from knn_desktop.engine.data.labels import narrow
+from knn_desktop.engine.runtime.arrays import Floats
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
 EVERYWHERE = frozenset({"", "?", "n/a", "null", "nan", "<na>", "\\n", *SPREADSHEET_ERRORS})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from knn_desktop.engine.labels import narrow, tidy
+from knn_desktop.engine.data.labels import narrow, tidy
 from knn_desktop.files.tables.values.escape import unescape
 
 TARGET_NAMES = (

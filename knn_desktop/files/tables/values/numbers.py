@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from knn_desktop.engine.labels import FULL_WIDTH, as_number
+from knn_desktop.engine.data.labels import FULL_WIDTH, as_number
 from knn_desktop.files.tables.values.missing import is_missing_number
 
 LONGEST = 60

@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.arrays import Floats, Ints, Mask
-from knn_desktop.engine.column import Column
-from knn_desktop.engine.labels import folded
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.labels import folded
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.files.tables.values.cells import ColumnCells
 from knn_desktop.files.tables.values.dates import (
     lacks_seconds,

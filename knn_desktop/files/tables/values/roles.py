@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine import limits
-from knn_desktop.engine.arrays import Floats
-from knn_desktop.engine.column import FLAG_KINDS, Column
-from knn_desktop.engine.dataset import Dataset
-from knn_desktop.engine.labels import as_number
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import as_number
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.files.tables.values import names
 from knn_desktop.files.tables.values.names import words_of
 

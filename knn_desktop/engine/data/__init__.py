@@ -1,0 +1,1 @@
+"""Tables: columns, labels, queries and samples."""

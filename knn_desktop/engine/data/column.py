@@ -1,0 +1,188 @@
+"""One column of a table, and the kinds that it can have."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from knn_desktop.engine.data.labels import ABSENT, PRESENT, as_number, folded, name_order, positions
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.errors import InputError
+
+KINDS = {
+    "numeric": "A measurement or a count",
+    "date": "A date, with or without a time, compared in days",
+    "duration": "A length of time or a time of day, such as 3:41:20, compared in seconds",
+    "ordinal": "Categories in an order, such as small, medium, large",
+    "nominal": "Categories with no order: equal or different",
+    "binary": "Present or absent",
+    "asymmetric": "Present or absent, where only presence means something",
+    "text": "Words, compared by edit distance",
+    "id": "Names the row; never part of a distance",
+}
+TIME_KINDS = ("date", "duration")
+NUMBER_KINDS = ("numeric", *TIME_KINDS)
+NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04", "duration": "a time such as 3:41:20"}
+"""What a cell of each of those kinds must be."""
+FLAG_KINDS = ("binary", "asymmetric")
+EPOCH = datetime(1970, 1, 1)
+DURATION = re.compile(r"([-−+]?)(?:(\d{1,9}):(?=\d\d:))?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Every cell is a float, and NaN is missing.
+
+    Without levels, a cell is the number itself (days since 1970 for a date, seconds for a duration). With
+    levels, it is a position among them. NUMBER_KINDS have no levels, an id may have either, and the other
+    kinds have them: in rank order for `ordinal`, and as (absent, present) for `binary` and `asymmetric`.
+    """
+
+    name: str
+    kind: str
+    values: Floats
+    levels: tuple[str, ...] | None = None
+    used: bool = True
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"There is no kind “{self.kind}”. The kinds are {', '.join(KINDS)}.")
+        self.values.flags.writeable = False
+
+    @classmethod
+    def of_numbers(cls, name: str, values: Floats) -> Column:
+        """A numeric column, or a binary one if it has only 0 and 1. Infinity is missing.
+
+        The column may keep the array itself.
+        """
+        known = np.isfinite(values)
+        if not known.all():
+            values = np.where(known, values, np.nan)
+        if known.any() and ((values == 0) | (values == 1) | ~known).all():
+            return cls(name, "binary", values, ("0", "1"))
+        return cls(name, "numeric", values)
+
+    @classmethod
+    def of_labels(cls, name: str, labels: Sequence[str], kind: str = "nominal") -> Column:
+        """A column with levels in the order of their names. An empty label is missing."""
+        found = list(set(labels) - {""})
+        levels = tuple(found[index] for index in name_order(found))
+        codes = {"": math.nan} | {level: float(code) for code, level in enumerate(levels)}
+        return cls(name, kind, np.fromiter(map(codes.__getitem__, labels), float, len(labels)), levels)
+
+    @property
+    def known(self) -> Mask:
+        return ~np.isnan(self.values)
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def with_values(self, values: Floats) -> Column:
+        return Column(self.name, self.kind, values, self.levels, self.used)
+
+    def take(self, rows: Ints | Mask | slice) -> Column:
+        return self.with_values(self.values[rows])
+
+    def spell(self, value: float) -> str:
+        """A cell as text that `parse` reads back; empty if it is missing."""
+        if math.isnan(value):
+            return ""
+        if self.levels is not None and 0 <= value < len(self.levels) and value % 1 == 0:
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return spell_date(value)
+        if self.kind == "duration":
+            return spell_duration(value, self._has_hours)
+        return repr(float(value) + 0.0).removesuffix(".0")
+
+    @cached_property
+    def _has_hours(self) -> bool:
+        return bool((np.abs(self.values) >= 3600).any())
+
+    def texts(self) -> list[str]:
+        if self.levels is not None and self.kind not in FLAG_KINDS:
+            codes = np.nan_to_num(self.values, nan=-1).astype(np.intp)
+            return np.array([*self.levels, ""], object)[codes].tolist()
+        return [self.spell(value) for value in self.values.tolist()]
+
+    def parse(self, text: str) -> float:
+        """The cell that a text stands for in this column; NaN if there is none."""
+        return float(self.parse_all([text])[0])
+
+    def parse_all(self, texts: Sequence[str]) -> Floats:
+        if self.levels is None:
+            parse = {"date": parse_date, "duration": parse_duration}.get(self.kind, as_number)
+            return np.array([*map(parse, texts)], float)
+        codes = np.array(positions(texts, self.levels), float)
+        if self.kind in FLAG_KINDS:
+            present_first = folded(self.levels[0]) in PRESENT or folded(self.levels[1]) in ABSENT
+            for index in np.flatnonzero(np.isnan(codes)).tolist():
+                if (word := folded(texts[index])) in PRESENT | ABSENT:
+                    codes[index] = (word in PRESENT) != present_first
+        return codes
+
+    def with_levels(self) -> Column:
+        """The same cells, with each distinct number as a level."""
+        if self.levels is not None:
+            return self
+        distinct = np.unique(self.values[self.known])
+        codes = np.where(self.known, np.searchsorted(distinct, self.values), np.nan)
+        return replace(self, kind="nominal", values=codes, levels=tuple(map(self.spell, distinct.tolist())))
+
+    def recoded(self, values: Floats) -> Floats:
+        """The cells, with each level replaced by its entry in `values`."""
+        return np.append(values, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
+
+    def reordered(self, levels: Sequence[str]) -> Column:
+        """The same cells with these levels. A cell whose level is not among them becomes missing."""
+        assert self.levels is not None
+        indices = {level: index for index, level in enumerate(levels)}
+        codes = np.array([indices.get(level, np.nan) for level in self.levels], float)
+        return replace(self, values=self.recoded(codes), levels=tuple(levels))
+
+
+def spell_date(days: float) -> str:
+    """ISO 8601 to the millisecond, without a time at midnight."""
+    try:
+        moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    except OverflowError:
+        return ""
+    return moment.isoformat(" ", "milliseconds").removesuffix(".000").removesuffix(" 00:00:00")
+
+
+def parse_date(text: str) -> float:
+    """Days since 1970 of an ISO 8601 date, or NaN."""
+    try:
+        return days_since_epoch(datetime.fromisoformat(text.strip()))
+    except ValueError:
+        return math.nan
+
+
+def spell_duration(seconds: float, with_hours: bool = True) -> str:
+    """Such as 25:57:18, to the millisecond. Without `with_hours`, a time under an hour is such as 38:31."""
+    minutes, milliseconds = divmod(round(abs(seconds) * 1000), 60_000)
+    hours, minutes = divmod(minutes, 60)
+    sign = "-" if round(seconds * 1000) < 0 else ""
+    start = f"{hours}:{minutes:02}" if hours or with_hours else str(minutes)
+    return f"{sign}{start}:{milliseconds / 1000:06.3f}".rstrip("0").removesuffix(".")
+
+
+def parse_duration(text: str) -> float:
+    """The seconds of h:mm:ss or m:ss, or NaN."""
+    found = DURATION.fullmatch(text.strip())
+    if not found or (found[2] and int(found[3]) > 59):
+        return math.nan
+    seconds = 3600 * int(found[2] or 0) + 60 * int(found[3]) + float(found[4].replace(",", "."))
+    return -seconds if found[1] in ("-", "−") else seconds
+
+
+def days_since_epoch(moment: datetime) -> float:
+    """A moment with a time zone is taken in UTC."""
+    return (moment.replace(tzinfo=None) - EPOCH - (moment.utcoffset() or timedelta())) / timedelta(days=1)

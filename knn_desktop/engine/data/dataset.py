@@ -1,0 +1,265 @@
+"""An immutable table. Every change gives a new one that shares the columns it did not touch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.conventions import Conventions
+from knn_desktop.engine.data.labels import positions
+from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    columns: tuple[Column, ...]
+    target: str | None = None
+    """A target with levels is classes, and one without is values."""
+    notes: tuple[str, ...] = ()
+    """What was decided in reading the table, a sentence each."""
+    ids: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """Ascending; a row keeps its id through every edit. 0, 1, 2, … if not given."""
+    labels: Mapping[str, Any] = field(default_factory=dict)
+    """The caller's own object for a class name, so that integer classes come back as integers."""
+    recipe: Recipe | None = None
+    """How the rows were generated, if they were."""
+    conventions: Conventions = field(default_factory=Conventions)
+
+    def __post_init__(self) -> None:
+        if len(self._indices) < len(self.columns):
+            twice = next(c.name for index, c in enumerate(self.columns) if self._indices[c.name] != index)
+            raise InputError(f"Two columns are named “{twice}”.")
+        rows = len(self.columns[0].values) if self.columns else 0
+        if len(self) != rows:
+            object.__setattr__(self, "ids", np.arange(rows))
+        if self.target is not None:
+            object.__setattr__(self, "target", self[self.target].name)
+            limits.CLASSES.check(len(self.class_names), f"The target “{self.target}”")
+
+    @classmethod
+    def from_arrays(
+        cls, points: ArrayLike, targets: ArrayLike | None = None, names: Sequence[str] | None = None
+    ) -> Dataset:
+        """`points` is (rows, attributes). NaN is missing; float targets are values, and others classes.
+
+        Without `names`, a data frame keeps its own.
+        """
+        table = as_floats(points, "points")
+        if table.ndim == 1:
+            table = table[:, None]
+        if table.ndim != 2:
+            raise InputError(f"The points must have the shape (rows, attributes), not {table.shape}.")
+        limits.ROWS.check(len(table))
+        limits.COLUMNS.check(table.shape[1])
+        limits.CELLS.check(table.size)
+        headings = list(getattr(points, "columns", ()))
+        if names is None and headings and all(isinstance(heading, str) for heading in headings):
+            names = headings
+        if names is None:
+            names = [f"column {index + 1}" for index in range(table.shape[1])]
+        if len(names) != table.shape[1]:
+            raise InputError(f"There are {len(names)} names for {table.shape[1]} attributes.")
+        columns = tuple(map(Column.of_numbers, names, table.T.copy()))
+        if targets is None:
+            return cls(columns)
+        target, labels = _target_column(targets, len(table))
+        while target.name in names:
+            target = replace(target, name=target.name + "_")
+        return cls((*columns, target), target.name, labels=labels)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self)} rows, {len(self.attributes)} attributes, target {self.target!r}>"
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[self.index_of(name)]
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {column.name: index for index, column in enumerate(self.columns)}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._indices)
+
+    def find(self, name: str) -> int | None:
+        """The position of a column. Spacing and letter case count only where they tell columns apart."""
+        return self._indices[name] if name in self._indices else positions([str(name)], self.names)[0]
+
+    def index_of(self, name: str) -> int:
+        index = self.find(name)
+        if index is None:
+            some = ", ".join(self.names[:20]) + (", …" if len(self.columns) > 20 else "")
+            raise InputError(f"There is no column “{name}”. The columns are: {some}.")
+        return index
+
+    @cached_property
+    def attributes(self) -> tuple[Column, ...]:
+        """The columns that take part in distances."""
+        return tuple(c for c in self.columns if c.used and c.kind != "id" and c.name != self.target)
+
+    @property
+    def target_column(self) -> Column | None:
+        return None if self.target is None else self[self.target]
+
+    @property
+    def has_classes(self) -> bool:
+        return self.target is not None and self[self.target].levels is not None
+
+    @property
+    def has_values(self) -> bool:
+        return self.target is not None and not self.has_classes
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """In the table's own order; a class can be empty."""
+        return () if self.target is None else self[self.target].levels or ()
+
+    @cached_property
+    def labeled(self) -> Ints:
+        """The rows that can be neighbors: those with a target, or all if the table has none."""
+        return np.arange(len(self)) if self.target is None else np.flatnonzero(self[self.target].known)
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        """In the order of `class_names`."""
+        codes = (
+            self[self.target].values[self.labeled]
+            if self.target is not None and self.has_classes
+            else np.empty(0)
+        )
+        return np.bincount(codes.astype(np.intp), minlength=len(self.class_names))
+
+    def row_name(self, row: int) -> str:
+        """The row's cell in the first id column, or its number from 1."""
+        column = self._id_column
+        return (column.spell(column.values[row]) if column else "") or str(row + 1)
+
+    @cached_property
+    def _id_column(self) -> Column | None:
+        return next((c for c in self.columns if c.kind == "id" and c.name != self.target), None)
+
+    @property
+    def next_id(self) -> int:
+        """One more than the last row's."""
+        return int(self.ids[-1]) + 1 if len(self) else 0
+
+    def rows_of(self, ids: Ints) -> Ints:
+        """The positions of those of the ids that the table has."""
+        if ids is self.ids:
+            return np.arange(len(self))
+        if self.next_id == len(self):  # no gaps, so ids are positions
+            return ids[ids < len(self)]
+        rows = self.ids.searchsorted(ids)
+        inside = rows < len(self)
+        return rows[inside][self.ids[rows[inside]] == ids[inside]]
+
+    def present(self, ids: Ints) -> Ints:
+        """Those of the ids that the table has."""
+        rows = self.rows_of(ids)
+        return ids if len(rows) == len(ids) else self.ids[rows]
+
+    def select(self, names: Iterable[str]) -> Dataset:
+        """These attributes, in this order, and the target."""
+        chosen = [replace(self[name], used=True) for name in ([names] if isinstance(names, str) else names)]
+        chosen = [column for column in chosen if column.name != self.target]
+        return replace(self, columns=(*chosen, *([] if self.target is None else [self[self.target]])))
+
+    def take(self, rows: Ints | Mask | slice) -> Dataset:
+        """Some rows, given in ascending order."""
+        return replace(self, columns=tuple(c.take(rows) for c in self.columns), ids=self.ids[rows])
+
+    def with_column(self, name: str, column: Column) -> Dataset:
+        """With this column in place of the named one."""
+        index = self.index_of(name)
+        target = column.name if self.columns[index].name == self.target else self.target
+        columns = (*self.columns[:index], column, *self.columns[index + 1 :])
+        conventions, old = self.conventions, self.columns[index].name
+        if column.name != old:
+            conventions = conventions.with_column_renamed(old, column.name)
+        return replace(self, columns=columns, target=target, conventions=conventions)
+
+    def with_conventions(self, conventions: Conventions) -> Dataset:
+        return replace(self, conventions=conventions)
+
+    def cells(self, rows: Ints) -> Floats:
+        """Whole rows, as (rows, columns)."""
+        return np.array([column.values[rows] for column in self.columns]).T
+
+    def with_cells(self, name: str, rows: Ints, values: Floats) -> Dataset:
+        return self.with_block(rows, {name: values})
+
+    def with_block(self, rows: Ints, cells: Mapping[str, Floats]) -> Dataset:
+        """With other cells, by column, in these distinct rows."""
+        columns = list(self.columns)
+        for name, new in cells.items():
+            values = self[name].values.copy()
+            values[rows] = new
+            columns[self.index_of(name)] = self[name].with_values(values)
+        return replace(self, columns=tuple(columns))
+
+    def with_rows(self, ids: Ints, cells: Floats) -> Dataset:
+        """With more rows, each placed by its id. `ids` ascend, and `cells` is (rows, columns)."""
+        is_new = np.zeros(len(self) + len(ids), bool)
+        is_new[self.ids.searchsorted(ids) + np.arange(len(ids))] = True
+        is_old = ~is_new
+
+        def merged(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+            values = np.empty(len(is_new), old.dtype)
+            values[is_old], values[is_new] = old, new
+            return values
+
+        columns = zip(self.columns, np.asarray(cells).T, strict=True)
+        longer = tuple(column.with_values(merged(column.values, new)) for column, new in columns)
+        return replace(self, columns=longer, ids=merged(self.ids, ids))
+
+    def without_rows(self, rows: Ints) -> Dataset:
+        kept = np.ones(len(self), bool)
+        kept[rows] = False
+        return self.take(kept)
+
+
+def as_floats(array: ArrayLike, what: str) -> Floats:
+    try:
+        return np.asarray(array, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {what} must be a table of numbers: {error}") from error
+
+
+def _are_floats(targets: list[Any]) -> bool:
+    """Numbers and gaps only, and some float among them, as in [1.5, None, 2]."""
+    known = [target for target in targets if target is not None and target == target]
+    return all(isinstance(t, Real) for t in known) and not all(isinstance(t, Integral) for t in known)
+
+
+def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any]]:
+    try:
+        given = np.asarray(targets)
+    except ValueError as error:
+        raise InputError("The targets must be one class or value for each row.") from error
+    if given.shape != (rows,):
+        raise InputError(f"There are {rows} rows, but the targets have the shape {given.shape}.")
+    if given.dtype == object and _are_floats(given.tolist()):
+        given = given.astype(float)
+    if given.dtype.kind == "f" and rows:
+        return Column("target", "numeric", np.where(np.isfinite(given), given, np.nan).astype(float)), {}
+    if given.dtype.kind in "iub":
+        distinct, codes = np.unique(given, return_inverse=True)
+        labels = {str(label): label for label in distinct.tolist()}
+        return Column("target", "nominal", codes.astype(float), tuple(labels)), labels
+    # As objects, since numpy spells a NaN among strings as "nan".
+    objects = np.asarray(targets, object).tolist()
+    names = ["" if label is None or label != label else str(label) for label in objects]
+    return Column.of_labels("target", names), dict(zip(names, objects, strict=True))

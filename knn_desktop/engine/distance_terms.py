@@ -1,0 +1,100 @@
+"""What makes rows near or far: each attribute's term in a distance, and the nearest unlike neighbor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceTerms:
+    """One query against some rows. The tables are (attributes, rows), with NaN for what is left out."""
+
+    columns: list[Column]
+    """The attributes that have weight, in the table's order; or the axes of a learned space."""
+    differences: Floats
+    """δ, after scaling."""
+    terms: Floats
+    """What the metric adds up, such as w δ²."""
+    divisors: Floats | None
+    """For each row, the Σ w that a metric of averages divides by."""
+    shares: Floats
+    """Of the distance. A row's add up to 1, or to 0 if nothing differs."""
+    distances: Floats
+
+
+class PresenceCounts(NamedTuple):
+    """The 2 × 2 table of two rows' binary attributes."""
+
+    both: int
+    first_only: int
+    second_only: int
+    neither: int
+
+
+def distance_terms(model: Predictor, query: Points, rows: Ints) -> DistanceTerms:
+    """`query` is one point of the model's space."""
+    space = model.search_space
+    pairs = space.pairs(space.located(query), space.located(model.points_of(rows)))
+    found, order = space.metric.terms(pairs), np.argsort(space.order)
+    counted = pairs.given(np.array(np.broadcast_to(found.counted, found.differences.shape)))[order, 0]
+    differences = np.where(counted, np.abs(found.differences[order, 0], dtype=float), np.nan)
+    # Each term is a root to the power p.
+    stretch = 0.5**0.5 if space.metric.is_angular else space.stretch[order, None]
+    roots = differences if found.is_weighted else differences * stretch
+    # Relative to the largest, no power can overflow.
+    relative = np.nan_to_num(roots)
+    relative /= np.where(relative.any(0), relative.max(0), 1)
+    if space.p == np.inf:
+        terms, relative = roots, (relative >= 1 - TIE) * 1.0
+    else:
+        with np.errstate(over="ignore"):
+            terms, relative = roots**space.p, relative**space.p
+    return DistanceTerms(
+        [space.columns[index] for index in order],
+        roots / stretch,
+        terms,
+        None if found.divisors is None else found.divisors[0],
+        np.where(counted, relative / np.maximum(relative.sum(0), 1), np.nan),
+        found.distances[0],
+    )
+
+
+def presence_counts(model: Predictor, first: int, second: int) -> PresenceCounts:
+    """Over the binary attributes that both rows have. Jaccard takes numbers for binary too."""
+    kinds = (*FLAG_KINDS, *model.space.metric.skips_absent)
+    cells = np.array([c.values[[first, second]] for c in model.space.columns if c.kind in kinds])
+    cells = cells.reshape(-1, 2)
+    a, b = (cells[~np.isnan(cells).any(1)] != 0).T
+    return PresenceCounts(*(int(chosen.sum()) for chosen in (a & b, a & ~b, ~a & b, ~a & ~b)))
+
+
+def nearest_unlike_neighbor(
+    model: Predictor,
+    query: Points,
+    class_name: str,
+    own_row: int | None = None,
+    progress: Progress = no_progress,
+) -> int | None:
+    """The nearest voting row that is not of this class, and the first among equals; None if there is none."""
+    rows = model.voting_rows
+    rows = rows[(model.targets[rows] != model.class_names.index(class_name)) & (rows != own_row)]
+    if not len(rows) or not model.index.can_answer(query)[0]:
+        return None
+    query, distances = model.located(query), np.empty(len(rows))
+    size = model.space.block_size(1)
+    for start in range(0, len(rows), size):
+        progress(start / len(rows))
+        block = model.located(model.points_of(rows[start : start + size]))
+        distances[start : start + size] = model.search_space.distances(query, block)[0]
+    nearest = distances.min()
+    return int(rows[np.argmax(distances <= nearest * (1 + TIE))]) if nearest < np.inf else None

@@ -1,0 +1,124 @@
+"""Which rows predict which: seeded, stratified splits. Copies of a row stay on one side, if `together`."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import check_seed
+from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.errors import InputError
+
+MOST_BINS = 10
+ROWS_PER_BIN = 20
+
+
+class Split(NamedTuple):
+    """Ascending positions in the table."""
+
+    training: Ints
+    test: Ints
+
+
+def strata(data: Dataset, rows: Ints) -> Ints:
+    """The classes of these labeled rows, or the quantile bins of their values, numbered without gaps."""
+    assert data.target_column is not None
+    targets = data.target_column.values[rows]
+    if data.has_values:
+        bins = min(max(len(rows) // ROWS_PER_BIN, 2), MOST_BINS)
+        if len(np.unique(targets)) > bins:
+            edges = np.quantile(targets, np.arange(1, bins) / bins)
+            # A value that fills whole bins, such as a frequent zero, gets one to itself.
+            edges, repeats = np.unique(edges, return_counts=True)
+            edges = np.sort(np.append(edges, np.nextafter(edges[repeats > 1], -np.inf)))
+            return np.unique(np.searchsorted(edges, targets), return_inverse=True)[1]
+    return np.unique(targets, return_inverse=True)[1]
+
+
+def k_fold(data: Dataset, folds: int = 10, seed: int = 0, together: bool = True) -> list[Split]:
+    """With fewer rows than folds, each row is a fold."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    if folds < 2:
+        raise InputError(f"There must be at least 2 folds, not {folds}.")
+    check_seed(seed)
+    originals, distinct = _distinct_rows(data, together)
+    classes, folds = strata(data, distinct), min(folds, len(distinct))
+    splitter = StratifiedKFold if np.bincount(classes).max() >= folds else KFold
+    with warnings.catch_warnings():
+        # A class with fewer rows than folds is simply absent from some of them.
+        warnings.simplefilter("ignore", UserWarning)
+        pairs = splitter(folds, shuffle=True, random_state=seed).split(distinct, classes)
+        return [_split(data, originals, distinct[test]) for _, test in pairs]
+
+
+def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = True) -> list[Split]:
+    """One split, with this share of the rows to test."""
+    from sklearn.model_selection import train_test_split
+
+    if not 0 < share < 1:
+        raise InputError(f"The share to hold out must be between 0 and 1, not {share}.")
+    check_seed(seed)
+    originals, distinct = _distinct_rows(data, together)
+    classes = strata(data, distinct)
+    sizes = np.bincount(classes)
+    classes[sizes[classes] < 2] = sizes.argmax()  # a class of one row cannot be on both sides
+    tested = min(max(round(share * len(distinct)), 1), len(distinct) - 1)
+    has_room = min(tested, len(distinct) - tested) >= len(np.unique(classes))
+    _, test = train_test_split(
+        distinct, test_size=tested, random_state=seed, stratify=classes if has_room else None
+    )
+    return [_split(data, originals, test)]
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A way to choose the rows that predict each row."""
+
+    label: str
+    about: str
+    split: Callable[..., list[Split]] | None = None
+    """Takes the table, `seed` and `together`; None for leave-one-out."""
+
+    @classmethod
+    def of_folds(cls, folds: int) -> "Scheme":
+        return cls(
+            f"{folds}-fold", f"Predict each of {folds} parts from the rest", partial(k_fold, folds=folds)
+        )
+
+    @classmethod
+    def holding_out(cls, share: float) -> "Scheme":
+        about = f"Predict {share:.0%} of the rows from the rest"
+        return cls(f"Hold out {share:.0%}", about, partial(hold_out, share=share))
+
+    def splits(self, data: Dataset, settings: Settings, seed: int) -> list[Split]:
+        """Empty for leave-one-out."""
+        return self.split(data, seed=seed, together=settings.copies_together) if self.split else []
+
+
+SCHEMES = {
+    "leave-one-out": Scheme("Leave-one-out", "Predict each row from all the others"),
+    "5-fold": Scheme.of_folds(5),
+    "10-fold": Scheme.of_folds(10),
+    "hold-out": Scheme.holding_out(0.3),
+}
+
+
+def _distinct_rows(data: Dataset, together: bool) -> tuple[Ints, Ints]:
+    """The original of each labeled row, and the labeled rows that are their own."""
+    if data.target is None or len(data.labeled) < 2:
+        raise InputError("A score needs a target and at least two labeled rows.")
+    found = find_originals(data, together)
+    originals = data.labeled if found is None else found[data.labeled]
+    return originals, data.labeled[originals == data.labeled]
+
+
+def _split(data: Dataset, originals: Ints, tested: Ints) -> Split:
+    is_tested = np.isin(originals, tested)
+    return Split(data.labeled[~is_tested], data.labeled[is_tested])

@@ -1,0 +1,174 @@
+"""What Settings can hold besides plain choices: a learned space and dropped rows.
+
+All of it is names and arrays, and compares by value.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+
+MOST_STATES = 32
+"""Of a category, the commonest so many get a coordinate."""
+
+
+@dataclass(frozen=True)
+class LearnedInput:
+    """A number becomes (value − mean) × factor, and a category one coordinate for each of `levels`.
+    A text has no coordinates."""
+
+    name: str
+    kind: str
+    levels: tuple[str, ...]
+    weight: float
+    mean: float
+    factor: float
+
+    def describes(self, column: Column) -> bool:
+        """Categories are matched by name, so they may come and go; other levels are matched by position."""
+        by_name = self.kind in ("nominal", "text")
+        return column.kind == self.kind and (by_name or (column.levels or ()) == self.levels)
+
+    @property
+    def width(self) -> int:
+        """How many coordinates it has."""
+        return len(self.levels) if self.kind in ("nominal", "text") else 1
+
+    def coordinates(self, values: Floats, column: Column) -> Floats:
+        """(coordinates, points)."""
+        if self.kind == "text":
+            return np.empty((0, len(values)))
+        if self.kind == "nominal":
+            codes = {level: code for code, level in enumerate(column.levels or ())}
+            states = np.array([codes.get(level, np.nan) for level in self.levels])
+            return (values == states[:, None]) * self.factor
+        return np.where(np.isnan(values), 0, (values - self.mean) * self.factor)[None]
+
+
+def inputs_of(attributes: ScaledAttributes) -> tuple[LearnedInput, ...]:
+    inputs = []
+    for index, column in enumerate(attributes.columns):
+        levels, weight = column.levels or (), float(attributes.weights[index])
+        mean, factor = float(attributes.means[index]), float(attributes.factors[index]) * math.sqrt(weight)
+        if column.kind == "nominal":
+            # A mismatch shows in two coordinates, which share its cost.
+            levels, mean, factor = _commonest(column), 0.0, math.sqrt(attributes.mismatch_weights[index] / 2)
+        elif column.kind == "text":
+            levels, mean = (), 0.0
+        inputs.append(LearnedInput(column.name, column.kind, levels, weight, mean, factor))
+    return tuple(inputs)
+
+
+def encode(inputs: Sequence[LearnedInput], attributes: ScaledAttributes, points: Points) -> Floats:
+    """(points, coordinates)."""
+    return np.vstack(list(blocks(inputs, attributes, points))).T
+
+
+def blocks(inputs: Sequence[LearnedInput], attributes: ScaledAttributes, points: Points) -> Iterator[Floats]:
+    """For each input, (its coordinates, points)."""
+    cells = {c.name: (values, c) for values, c in zip(points.values, attributes.columns, strict=True)}
+    return (each.coordinates(*cells[each.name]) for each in inputs)
+
+
+def _commonest(column: Column) -> tuple[str, ...]:
+    levels = column.levels or ()
+    if len(levels) <= MOST_STATES:
+        return levels
+    sizes = np.bincount(column.values[column.known].astype(np.intp), minlength=len(levels))
+    return tuple(levels[code] for code in np.argsort(-sizes, kind="stable")[:MOST_STATES])
+
+
+def softmax(scores: Floats) -> Floats:
+    """Over the last axis."""
+    powers = np.exp(scores - scores.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "linear": lambda sums: sums,
+    "tanh": np.tanh,
+    "softmax": softmax,
+}
+
+
+class ComparedByValue:
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkLayer(ComparedByValue):
+    matrix: Floats
+    """(outputs, inputs)."""
+    bias: Floats
+    activation: str = "linear"
+
+    def apply(self, inputs: Floats) -> Floats:
+        # Unlike a matrix product, einsum rounds a row the same in any batch, so equal rows stay equal.
+        sums = np.einsum("ni,oi->no", np.ascontiguousarray(inputs), np.ascontiguousarray(self.matrix))
+        return self.activate(sums)
+
+    def activate(self, sums: Floats) -> Floats:
+        """The outputs, from the inputs' weighted sums (points, outputs), which are overwritten."""
+        sums += self.bias
+        return ACTIVATIONS[self.activation](sums)
+
+
+@dataclass(frozen=True)
+class LearnedSpace:
+    """A linear map or a network, from the attributes to the coordinates in which neighbors are found."""
+
+    label: str
+    target: str | None
+    inputs: tuple[LearnedInput, ...]
+    layers: tuple[NetworkLayer, ...]
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.layers[-1].bias)
+
+    def fits(self, data: Dataset, weights: Floats) -> bool:
+        """Whether the target, the attributes and their weights are still those that it was learned on."""
+        used = {c.name: (c, weight) for c, weight in zip(data.attributes, weights, strict=True) if weight}
+        return (
+            data.target == self.target
+            and used.keys() == {each.name for each in self.inputs}
+            and all(i.describes(used[i.name][0]) and i.weight == used[i.name][1] for i in self.inputs)
+        )
+
+    def coordinates(self, attributes: ScaledAttributes, points: Points) -> Floats:
+        """(points, dimensions)."""
+        return self.apply(encode(self.inputs, attributes, points))
+
+    def apply(self, values: Floats) -> Floats:
+        """From (points, inputs) to (points, dimensions)."""
+        for layer in self.layers:
+            values = layer.apply(values)
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class DroppedRows(ComparedByValue):
+    """Rows that no longer vote. The dropped are named, not the kept, so that a row added later counts."""
+
+    target: str | None
+    ids: Ints
+
+    def kept(self, data: Dataset) -> Ints:
+        """The positions of the labeled rows that are left."""
+        return data.labeled[~np.isin(data.ids[data.labeled], self.ids)]
+
+    def fits(self, data: Dataset) -> bool:
+        return data.target == self.target and len(self.kept(data)) > 0

@@ -1,0 +1,188 @@
+"""Everything that defines a model besides its rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+
+import numpy as np
+
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.learned import DroppedRows, LearnedSpace
+from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.knn.scalings import SCALINGS
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings:
+    k: int | None = 5
+    """None, or more than there are rows, means all rows."""
+    metric: str = "euclidean"
+    p: float = 2
+    weighting: str = "uniform"
+    width: float = 1.0
+    scaling: str = "zscore"
+    weights: Mapping[str, float] | Sequence[float] | None = None
+    """By attribute name, with 1 for those not named; or one for each attribute, in order."""
+    degree: int = 0
+    one_hot: bool = False
+    """Whether a nominal attribute counts as one binary attribute per state."""
+    balance: bool = False
+    """Whether each class's vote total is divided by its size. The score is then balanced accuracy."""
+    learned_space: LearnedSpace | None = None
+    """The metric then measures in its coordinates, and the scaling has no effect."""
+    dropped: DroppedRows | None = None
+    lesson: LearningRecord | None = None
+    """The name is a key of the project format."""
+    copies_together: bool = True
+    """Whether scores hold a row's copies out with it. No prediction depends on it."""
+
+    def __post_init__(self) -> None:
+        _check_choice("metric", self.metric, METRICS)
+        _check_choice("weighting", self.weighting, WEIGHTINGS)
+        _check_choice("scaling", self.scaling, SCALINGS)
+        if self.k is not None:
+            check_k(self.k)
+        if not (isinstance(self.p, Real) and float(self.p) >= 1):
+            raise InputError(f"p must be a number of at least 1, not {_literal(self.p)}.")
+        if not (isinstance(self.width, Real) and 0 < float(self.width) < math.inf):
+            raise InputError(f"The kernel width must be a number above 0, not {_literal(self.width)}.")
+        if not (isinstance(self.degree, Integral) and self.degree >= 0):
+            raise InputError(f"The degree must be a whole number of at least 0, not {_literal(self.degree)}.")
+        if isinstance(self.weights, Mapping):
+            object.__setattr__(self, "weights", {name: _weight(w) for name, w in self.weights.items()})
+        elif isinstance(self.weights, Real):
+            raise InputError("Give the weights by attribute name, or as one number for each attribute.")
+        elif self.weights is not None:
+            object.__setattr__(self, "weights", tuple(map(_weight, self.weights)))
+
+    @property
+    def scaling_in_use(self) -> str:
+        return METRICS[self.metric].scaling or self.scaling
+
+    @property
+    def has_learned_space(self) -> bool:
+        return self.learned_space is not None
+
+    @property
+    def has_seen_targets(self) -> bool:
+        """Whether anything learned from the targets is still in force, so that a plain score flatters."""
+        if self.learned_space or self.dropped:
+            return True
+        return self.lesson is not None and self.unlearned() != replace(self, lesson=None)
+
+    @property
+    def is_condensed(self) -> bool:
+        lesson = self.lesson
+        return bool(self.dropped and lesson and (lesson.method == "condense" or lesson.before.is_condensed))
+
+    def unlearned(self) -> Settings:
+        """As before any learning, but with the changes that the user has made since."""
+        if self.lesson is None:
+            return replace(self, learned_space=None, dropped=None)
+        return self.with_learned(self.lesson.before).unlearned()
+
+    def with_learned(self, result: Settings) -> Settings:
+        """Returns these with the values of `result` wherever they are still as learning left them."""
+        assert self.lesson is not None
+        now, left, new = vars(self), vars(self.lesson.after), vars(result)
+        values = {f.name: (new if now[f.name] == left[f.name] else now)[f.name] for f in fields(self)}
+        if isinstance(self.weights, Mapping) and self.weights != left["weights"]:
+            was, fresh = left["weights"] or {}, new["weights"] or {}
+            values["weights"] = {
+                name: fresh.get(name, 1.0) if weight == was.get(name, 1.0) else weight
+                for name, weight in self.weights.items()
+            }
+        values["lesson"] = result.lesson
+        return Settings(**values)
+
+    def in_force_on(self, data: Dataset) -> Settings:
+        """Returns these without a learned space or dropped rows that do not fit the table,
+        and with any weights by name."""
+        settings = (
+            replace(self, weights=self.weights_by_name(data)) if isinstance(self.weights, tuple) else self
+        )
+        if self.learned_space and not self.learned_space.fits(data, self.weights_for(data)):
+            settings = replace(settings, learned_space=None)
+        if self.dropped and not self.dropped.fits(data):
+            settings = replace(settings, dropped=None)
+        return settings
+
+    def weights_for(self, data: Dataset) -> Floats:
+        """One weight for each of the table's attributes."""
+        if self.weights is None:
+            return np.ones(len(data.attributes))
+        if isinstance(self.weights, Mapping):
+            by_name = {data[name].name: weight for name, weight in self.weights.items()}
+            return np.array([by_name.get(column.name, 1.0) for column in data.attributes])
+        if len(self.weights) != len(data.attributes):
+            raise InputError(f"There are {len(self.weights)} weights for {len(data.attributes)} attributes.")
+        return np.array(self.weights)
+
+    def weights_by_name(self, data: Dataset) -> dict[str, float]:
+        return dict(zip((c.name for c in data.attributes), self.weights_for(data).tolist(), strict=True))
+
+    def describe(self, data: Dataset | None = None) -> str:
+        """Such as "k = 5, Euclidean distance, equal votes". It omits what the target has no use for."""
+        weighting, (metric, *space) = WEIGHTINGS[self.weighting], self._distance_words()
+        votes = "equal votes" if self.weighting == "uniform" else f"{weighting.label} weighting"
+        votes += f" (width {self.width:.3g})" if weighting.has_width else ""
+        options = {
+            "balanced classes": self.balance and (data is None or data.has_classes),
+            f"degree {self.degree}": self.degree > 0 and (data is None or data.has_values),
+            "some rows dropped": self.dropped is not None,
+        }
+        return ", ".join([f"k = {self.k or 'all'}", metric, votes, *space, *filter(options.get, options)])
+
+    def describe_distance(self) -> str:
+        """Only what a distance depends on."""
+        return ", ".join(self._distance_words())
+
+    def _distance_words(self) -> list[str]:
+        metric = METRICS[self.metric]
+        parts = [f"{metric.label} distance" + (f" (p = {self.p:g})" if metric.has_p else "")]
+        if self.learned_space:
+            parts.append(f"in {self.learned_space.label}")
+        elif metric.scaling is None:
+            parts.append(
+                "unscaled" if self.scaling == "none" else f"{SCALINGS[self.scaling].label.lower()} scaling"
+            )
+        weights = self.weights.values() if isinstance(self.weights, Mapping) else self.weights or ()
+        options = {"weighted attributes": any(w != 1 for w in weights), "one-hot categories": self.one_hot}
+        return [*parts, *filter(options.get, options)]
+
+
+def check_k(k: object) -> None:
+    if not (isinstance(k, Integral) and int(k) >= 1):
+        raise InputError(f"k must be a whole number of at least 1, not {_literal(k)}.")
+
+
+def _literal(value: object) -> str:
+    return f"the text “{value}”" if isinstance(value, str) else str(value)
+
+
+def _check_choice(what: str, choice: str, choices: Collection[str]) -> None:
+    if not isinstance(choice, str) or choice not in choices:
+        raise InputError(f"There is no {what} “{choice}”. Choose from {', '.join(choices)}.")
+
+
+def _weight(weight: object) -> float:
+    if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+        raise InputError(f"An attribute's weight must be a number of at least 0, not {_literal(weight)}.")
+    return float(weight)
+
+
+@dataclass(frozen=True)
+class LearningRecord:
+    """How settings were learned from the targets, so that they can be learned again without some rows."""
+
+    method: str
+    seed: int
+    before: Settings
+    """With its own record, if one was learned earlier."""
+    after: Settings

@@ -1,0 +1,1 @@
+"""Maps under a kernel over all rows."""

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from knn_desktop.engine.knn.decision import TIE as TIE

@@ -1,0 +1,1 @@
+"""Errors, progress, limits, threads and processes. It knows nothing of kNN."""
