@@ -50,7 +50,7 @@ class QueryNeighbors:
     fitted: FittedProject
     query: Dataset
     attributes: list[Column]
-    """Those that have weight. The first `given` are those that the query has."""
+    """Those that have weight. The first `given` count: the query has them, with values that rows have."""
     given: int
     vote: Explanation
     rows: Ints
@@ -91,12 +91,13 @@ class QueryNeighbors:
                 lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)
                 marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
         attributes = [data.attributes[index] for index in np.sort(model.space.order)]
+        unseen = unseen_values(query, data) if own_row is None else []
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
+        lacks |= [any(column.name == found.name for found in unseen) for column in attributes]
         attributes = [attributes[index] for index in np.argsort(lacks, kind="stable")]
         working = distance_terms(model, point, rows)
         if not model.settings.has_learned_space:
             working = _part_of(working, np.flatnonzero(~lacks))
-        unseen = unseen_values(query, data) if own_row is None else []
         return cls(fitted, query, attributes, int((~lacks).sum()), vote, rows, rival, working, marks, unseen)
 
 

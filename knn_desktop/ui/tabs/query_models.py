@@ -156,7 +156,9 @@ class NeighborsModel(TableModel):
             return "The distances are those of the learned space, where no attribute has a part of its own."
         cases = self.cases
         reason = likeness(cases.working, neighbor)
-        if cases.given < len(cases.attributes):
+        if any(not found.is_target for found in cases.unseen):
+            reason += f", by the {counted(cases.given, 'attribute that counts', 'attributes that count')}"
+        elif cases.given < len(cases.attributes):
             reason += f", by the {counted(cases.given, 'attribute')} given"
         return f"{row_title(self._table, int(cases.rows[neighbor]))}: {reason}."
 
@@ -165,7 +167,9 @@ class NeighborsModel(TableModel):
         if line and col == DISTANCE:
             return self.why(line)
         if self._is_left_out(col):
-            return f"{self.text(line, col)}: not counted, since the query lacks it"
+            is_unseen = any(found.name == self.heading(col) for found in self.cases.unseen)
+            cause = "no row has the query's value" if is_unseen else "the query lacks it"
+            return f"{self.text(line, col)}: not counted, since {cause}"
         if not math.isnan(share):
             return f"{self.text(line, col)}: {share:.0%} of the distance"
         if line and col == TARGET:

@@ -116,6 +116,7 @@ class ChartView(QWidget):
             at = frame.to_screen(x, 0.0)[0]
             painter.fillRect(QRectF(round(at), 0, 1, frame.height), grid)
             painter.setPen(QColor(colors.muted))
+            at = min(at, self.width() - left - painter.fontMetrics().horizontalAdvance(label) / 2 - 1)
             painter.drawText(QRectF(at - 50, frame.height + 2, 100, line), Align.AlignCenter, label)
         for y, label in chart.y_axis.ticks(*chart.view.y, int(frame.height / 28)):
             at = frame.to_screen(0.0, y)[1]
