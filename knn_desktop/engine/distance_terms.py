@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.knn.auto_map import TREND
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import TINY, Floats, Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 
@@ -30,6 +32,8 @@ class DistanceTerms:
     shares: Floats
     """Of the distance. A row's add up to 1, or to 0 if nothing differs."""
     distances: Floats
+    trend_shares: Floats | None = None
+    """After Auto, the share of each distance that is the trend's. `terms` spread it over the attributes."""
 
 
 class PresenceCounts(NamedTuple):
@@ -44,7 +48,13 @@ class PresenceCounts(NamedTuple):
 def distance_terms(model: Predictor, query: Points, rows: Ints) -> DistanceTerms:
     """`query` is one point of the model's space."""
     space = model.search_space
-    pairs = space.pairs(space.located(query), space.located(model.points_of(rows)))
+    if isinstance(space, AutoMetric):
+        return _by_attribute(space, query, rows)
+    return _terms(space, space.located(query), space.located(model.points_of(rows)))
+
+
+def _terms(space: FittedMetric, query: Points, rows: Points) -> DistanceTerms:
+    pairs = space.pairs(query, rows)
     found, order = space.metric.terms(pairs), np.argsort(space.order)
     counted = pairs.given(np.array(np.broadcast_to(found.counted, found.differences.shape)))[order, 0]
     differences = np.where(counted, np.abs(found.differences[order, 0], dtype=float), np.nan)
@@ -69,6 +79,39 @@ def distance_terms(model: Predictor, query: Points, rows: Ints) -> DistanceTerms
     )
 
 
+def _by_attribute(space: AutoMetric, query: Points, rows: Ints) -> DistanceTerms:
+    """Returns the terms of Auto's coordinates, added up by attribute. The trend's is divided among the
+    attributes by how far each moves it between the query and the row."""
+    source, auto, points = space.source, space.auto, space.source.table_points(space.source.data, rows)
+    _, located, measuring = next(space.parts(space.located(query)))
+    axes, is_trend = (
+        _terms(measuring, located, measuring.table_points(measuring.data, rows)),
+        auto.sources == TREND,
+    )
+    cells = space.learned.cells(source, query)
+    (lacking,), _ = auto.lacking(cells)
+    steps = auto.basis.terms(cells) - auto.basis.terms(space.learned.cells(source, points))
+    # A term of several attributes is shared evenly.
+    needs = auto.basis.needs / np.maximum(auto.basis.needs.sum(1, keepdims=True), 1)
+    slopes = auto.refit(lacking)[:, is_trend]
+    moves = np.array([np.linalg.norm(steps * own @ slopes, axis=1) for own in needs.T])
+    moves = np.where(moves.any(0), moves, ~lacking[:, None])
+    spread = np.zeros((len(moves), len(auto.sources), len(rows)))
+    spread[:, is_trend] = (moves / np.maximum(moves.sum(0), TINY))[:, None]
+    plain = _terms(source, query, points)
+    indices = {column.name: index for index, column in enumerate(plain.columns)}
+    terms, shares = np.full((2, *plain.terms.shape), np.nan)
+    for number in set(auto.basis.inputs[~lacking].tolist()):
+        parts = spread[auto.basis.inputs == number].sum(0) + (auto.sources == number)[:, None]
+        index = indices[space.learned.inputs[number].name]
+        terms[index], shares[index] = (np.nansum(each * parts, 0) for each in (axes.terms, axes.shares))
+    differences = np.where(np.isnan(terms), np.nan, np.nan_to_num(plain.differences))
+    trend_shares = np.nansum(axes.shares[is_trend], 0)
+    return DistanceTerms(
+        plain.columns, differences, terms, axes.divisors, shares, axes.distances, trend_shares
+    )
+
+
 def presence_counts(model: Predictor, first: int, second: int) -> PresenceCounts:
     """Over the binary attributes that both rows have. Jaccard takes numbers for binary too."""
     kinds = (*FLAG_KINDS, *model.space.metric.skips_absent)
@@ -88,13 +131,13 @@ def nearest_unlike_neighbor(
     """The nearest voting row that is not of this class, and the first among equals; None if there is none."""
     rows = model.voting_rows
     rows = rows[(model.targets[rows] != model.class_names.index(class_name)) & (rows != own_row)]
-    if not len(rows) or not model.index.can_answer(query)[0]:
+    if not len(rows) or not model.can_answer(query)[0]:
         return None
-    query, distances = model.located(query), np.empty(len(rows))
-    size = model.space.block_size(1)
+    _, query, space = next(model.search_space.parts(model.located(query)))
+    distances, size = np.empty(len(rows)), space.block_size(1)
     for start in range(0, len(rows), size):
         progress(start / len(rows))
-        block = model.located(model.points_of(rows[start : start + size]))
-        distances[start : start + size] = model.search_space.distances(query, block)[0]
+        block = space.labeled_points(rows[start : start + size])
+        distances[start : start + size] = space.distances(query, block)[0]
     nearest = distances.min()
     return int(rows[np.argmax(distances <= nearest * (1 + TIE))]) if nearest < np.inf else None

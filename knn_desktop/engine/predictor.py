@@ -16,7 +16,7 @@ from knn_desktop.engine.data.queries import Queries
 from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.knn.explanation import Explanation, explain_vote
-from knn_desktop.engine.knn.fitted_metric import FittedMetric, LearnedMetric
+from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric, LearnedMetric
 from knn_desktop.engine.knn.learned import encode, inputs_of
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
@@ -25,7 +25,7 @@ from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.runtime import limits
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.runtime.threads import cancelable
@@ -106,8 +106,18 @@ class Predictor:
         labeled, gaps = self.data.labeled, self.space.rows.gaps
         if gaps is None or not len(self.voting_rows):
             return self.known_rows
-        votes, holders = np.isin(labeled, self.voting_rows), self.index.rows_with[:, None]
-        return labeled[(~gaps & (holders > votes)).any(0)]
+        return labeled[(~gaps & (self._voters_with[:, None] > np.isin(labeled, self.voting_rows))).any(0)]
+
+    @cached_property
+    def _voters_with(self) -> Ints:
+        """For each attribute, how many voting rows have it."""
+        return np.array([np.count_nonzero(column.known[self.voting_rows]) for column in self.space.columns])
+
+    def can_answer(self, queries: Points) -> Mask:
+        """Returns which queries, before they are `located`, share an attribute with some voting row."""
+        if queries.gaps is None:
+            return np.ones(len(queries), bool)
+        return np.asarray((~queries.gaps & (self._voters_with > 0)[:, None]).any(0))
 
     def coordinates(self, points: Points) -> Floats:
         """(points, dimensions): the learned space's coordinates if there is one; else scaled and weighted
@@ -121,7 +131,9 @@ class Predictor:
     def search_space(self) -> FittedMetric:
         """Where distances are measured: `space` itself, unless a space was learned."""
         learned = self.settings.learned_space
-        return LearnedMetric(self.space, learned, self.settings) if learned else self.space
+        if learned is None:
+            return self.space
+        return (AutoMetric if learned.auto else LearnedMetric)(self.space, learned, self.settings)
 
     def located(self, points: Points) -> Points:
         """Points of `space` as points of `search_space`."""
@@ -174,7 +186,12 @@ class Predictor:
     @property
     def sums_kernel(self) -> bool:
         """Whether its values come from matrix products rather than a search."""
-        return self.data.has_values and self.k is None and gaussian_sums.applies(self.training, self.settings)
+        return (
+            self.data.has_values
+            and self.k is None
+            and not isinstance(self.search_space, AutoMetric)
+            and gaussian_sums.applies(self.training, self.settings)
+        )
 
     def visit(self, queries: Points, visitor: Visitor[Prediction], progress: Progress = no_progress) -> None:
         """Shows the visitor the predictions for these `located` queries, a few at a time."""
@@ -207,7 +224,7 @@ class Predictor:
     def predict(self, queries: Queries, progress: Progress = no_progress) -> np.ndarray:
         """A class or a value for each query. One with no known attribute gets "", None or NaN."""
         points = self.space.query_points(queries)
-        answers, known = self.answers(points, progress), self.index.can_answer(points)
+        answers, known = self.answers(points, progress), self.can_answer(points)
         if self.data.has_values:
             return np.where(known, answers, np.nan)
         if known.all():
@@ -227,19 +244,20 @@ class Predictor:
             winners[chosen], chances[chosen] = found.answers, found.probabilities.T
 
         self.visit(self.located(points), keep, progress)
-        unknown = ~self.index.can_answer(points)
+        unknown = ~self.can_answer(points)
         winners[unknown], chances[unknown] = NO_CLASS, np.nan
         return winners, chances
 
     def explain_point(self, point: Points, own_row: int | None = None) -> Explanation:
         """Returns the vote for one point, without `own_row`. It is empty if no row shares an attribute."""
-        point, training = self.located(point), self.training
-        if not self.index.can_answer(point)[0]:
+        if not self.can_answer(point)[0]:
             return Explanation()
+        _, point, index = next(self.index.batches(self.located(point)))
+        training = index.training
         own = [] if own_row is None else training.site_of_rows()[training.rows == own_row].tolist()
         found: list[Neighbors] = []
         k = self.k and self.k + len(own)
-        self.index.search(point, k, partial(nearest, k), lambda _, neighbors: found.append(neighbors))
+        index.search(point, k, partial(nearest, k), lambda _, neighbors: found.append(neighbors))
         neighbors = found[0].without(found[0].sites == own[0]) if own else found[0]
         vote = explain_vote(
             neighbors, self.settings, dict(zip(self.class_names, self.classes, strict=True)), own_row
@@ -257,7 +275,7 @@ class Predictor:
     def distance_blocks(self, rows: Ints | slice = slice(None)) -> Iterator[tuple[slice, Floats]]:
         """The dissimilarity matrix, a few rows at a time."""
         total = self._matrix_size(rows)
-        points = self.located(self.points_of(rows).as_rows())
+        points = self.search_space.located_rows(self.points_of(rows)).as_rows()
         size = self.search_space.block_size(total)
         for start in range(0, total, size):
             some = slice(start, min(start + size, total))

@@ -29,7 +29,11 @@ def with_degree(data: Dataset, settings: Settings, degree: int) -> Settings:
 
 def is_local_net(settings: Settings) -> bool:
     space = settings.learned_space
-    return settings.degree == 1 and space is not None and space.layers[-1].activation == "tanh"
+    return (
+        settings.degree == 1
+        and space is not None
+        and [layer.activation for layer in space.layers] == ["tanh"]
+    )
 
 
 def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
@@ -40,7 +44,7 @@ def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
     some = slice(None, None, len(vote) // MOST_DRAWN_VOTERS + 1)
     rows = vote.rows[some]
     voters, positions = (
-        space.measures_of(model.located(points).values)[:, None]
+        space.measures_of(space.located_rows(points).values)[:, None]
         for points in (model.points_of(rows), map_points(model, xs, xs))
     )
     factors, degree = space.factors[space.measures], model.settings.degree

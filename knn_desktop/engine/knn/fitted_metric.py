@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
 
@@ -12,12 +13,12 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.knn.attributes import ScaledAttributes
-from knn_desktop.engine.knn.learned import LearnedSpace, encode
+from knn_desktop.engine.knn.learned import MAPPED_AT_ONCE, LearnedSpace, encode
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.points import WIDE, MappedPoints, Points
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, equal_columns
 from knn_desktop.engine.runtime.limits import check_size as check_size
 
 CELLS_AT_ONCE = 400_000
@@ -75,6 +76,18 @@ class FittedMetric(ScaledAttributes):
     def located(self, points: Points) -> Points:
         """Returns points of the table's attributes as this metric takes them."""
         return points
+
+    def located_rows(self, points: Points) -> Points:
+        """Returns the same for points that are to be neighbors."""
+        return self.located(points)
+
+    def left_out_queries(self, rows: Ints) -> Points:
+        """Returns these labeled rows as `located` queries."""
+        return self.labeled_points(rows)
+
+    def parts(self, queries: Points) -> Iterator[tuple[Ints, Points, FittedMetric]]:
+        """Yields the positions and points of some queries, and the metric that measures them."""
+        yield np.arange(len(queries)), queries, self
 
     def narrowed(self, queries: Points) -> tuple[FittedMetric, Points]:
         """For queries that all lack the same attributes: the space of the others, and the queries in it."""
@@ -142,3 +155,66 @@ class LearnedMetric(FittedMetric):
         )
         space = LearnedMetric(source, learned, self._settings)
         return space, space.located(points)
+
+
+class AutoMetric(FittedMetric):
+    """In Auto's coordinates. A query's trend is refitted on the attributes that it has, and the coordinates
+    of the others are left out. For a query that is mostly blank, the rows' trend is refitted too."""
+
+    def __init__(self, source: FittedMetric, learned: LearnedSpace, settings: Settings) -> None:
+        assert learned.auto is not None
+        self.source, self.learned, self.auto = source, learned, learned.auto
+        table = self._table(learned.coordinates(source, source.table_points(source.data)))
+        super().__init__(table, Settings(metric=settings.metric, p=settings.p, scaling="none"))
+
+    def _table(self, coordinates: Floats) -> Dataset:
+        """Returns the source's table with these in place of its attributes."""
+        axes = tuple(Column(f"axis {n}", "numeric", axis) for n, axis in enumerate(coordinates.T.copy(), 1))
+        if (target := self.source.data.target_column) is None:
+            return Dataset(axes)
+        return Dataset((*axes, replace(target, name="target")), "target")
+
+    def located_rows(self, points: Points) -> Points:
+        return self.points(list(self.learned.coordinates(self.source, points).T))
+
+    def located(self, points: Points) -> Points:
+        if points.gaps is None:
+            return self.located_rows(points)
+        cells, coordinates = (
+            self.learned.cells(self.source, points),
+            np.empty((len(points), len(self.columns))),
+        )
+        lacking, _ = self.auto.lacking(cells)
+        # In the order of their gaps, so that each pattern is refitted once.
+        order = np.concatenate([np.empty(0, np.intp), *(rows for _, rows in equal_columns(lacking.T))])
+        for rows in np.split(order, range(MAPPED_AT_ONCE, len(order), MAPPED_AT_ONCE)):
+            coordinates[rows] = self.auto.query_coordinates(
+                {n: values[rows] for n, values in cells.items()}, lacking[rows]
+            )
+        coordinates[lacking @ (self.auto.basis.inputs[:, None] == self.auto.sources)] = np.nan
+        found = self.points(list(coordinates.T))
+        return MappedPoints(found.values, (), found.gaps, origin=points, positions=np.arange(len(points)))
+
+    def left_out_queries(self, rows: Ints) -> Points:
+        return self.located(self.source.labeled_points(rows))
+
+    def parts(self, queries: Points) -> Iterator[tuple[Ints, Points, FittedMetric]]:
+        if not isinstance(queries, MappedPoints):
+            yield from super().parts(queries)
+            return
+        lacking, is_blank = self.auto.lacking(self.learned.cells(self.source, queries.sources))
+        is_blank &= ~lacking.all(1)
+        plain, blank = Points(queries.values, (), queries.gaps), np.flatnonzero(is_blank)
+        if len(rest := np.flatnonzero(~is_blank)):
+            yield rest, plain.take(rest), self
+        for pattern, some in equal_columns(lacking[blank].T):
+            space = FittedMetric(self._table(self._rows_without(pattern)), self._settings)
+            yield blank[some], space.points(list(np.nan_to_num(plain.take(blank[some]).cells))), space
+
+    def _rows_without(self, lacking: Mask) -> Floats:
+        """Returns all rows' coordinates without these attributes; NaN for a row that has no other."""
+        points = self.source.table_points(self.source.data)
+        found = self.learned.coordinates(self.source, points, self.auto.refit(lacking))
+        cells = self.learned.cells(self.source, points)
+        found[np.isnan([cells[number] for number in self.auto.basis.inputs[~lacking]]).all(0)] = np.nan
+        return found

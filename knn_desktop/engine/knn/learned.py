@@ -14,9 +14,12 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.attributes import ScaledAttributes
+from knn_desktop.engine.knn.auto_map import AutoMap, Cells
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import ComparedByValue, Floats, Ints
+from knn_desktop.engine.runtime.threads import in_blocks
 
+MAPPED_AT_ONCE = 4096
 MOST_STATES = 32
 """Of a category, the commonest so many get a coordinate."""
 
@@ -100,14 +103,6 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-class ComparedByValue:
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self)
-            and all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class NetworkLayer(ComparedByValue):
     matrix: Floats
@@ -128,16 +123,19 @@ class NetworkLayer(ComparedByValue):
 
 @dataclass(frozen=True)
 class LearnedSpace:
-    """A linear map or a network, from the attributes to the coordinates in which neighbors are found."""
+    """A linear map, a network or Auto's map, from the attributes to the coordinates in which neighbors are
+    found."""
 
     label: str
     target: str | None
     inputs: tuple[LearnedInput, ...]
     layers: tuple[NetworkLayer, ...]
+    auto: AutoMap | None = None
+    """In place of any layers."""
 
     @property
     def dimensions(self) -> int:
-        return len(self.layers[-1].bias)
+        return len(self.auto.sources if self.auto else self.layers[-1].bias)
 
     def fits(self, data: Dataset, weights: Floats) -> bool:
         """Whether the target, the attributes and their weights are still those that it was learned on."""
@@ -148,9 +146,44 @@ class LearnedSpace:
             and all(i.describes(used[i.name][0]) and i.weight == used[i.name][1] for i in self.inputs)
         )
 
-    def coordinates(self, attributes: ScaledAttributes, points: Points) -> Floats:
-        """(points, dimensions)."""
-        return self.apply(encode(self.inputs, attributes, points))
+    def coordinates(
+        self, attributes: ScaledAttributes, points: Points, refit: Floats | None = None
+    ) -> Floats:
+        """Returns (points, dimensions) for points taken as rows. `refit` replaces Auto's matrix."""
+        if self.auto is None:
+            return self.apply(encode(self.inputs, attributes, points))
+        auto, cells, found = (
+            self.auto,
+            self.cells(attributes, points),
+            np.empty((len(points), self.dimensions)),
+        )
+
+        def fill(block: slice) -> None:
+            some = {index: values[block] for index, values in cells.items()}
+            found[block] = auto.mapped(some, auto.matrix if refit is None else refit)
+
+        in_blocks(fill, len(points), MAPPED_AT_ONCE)
+        return found
+
+    def cells(self, attributes: ScaledAttributes, points: Points) -> Cells:
+        """Returns the cells that Auto's map takes. Categories and texts are matched by name."""
+        assert self.auto is not None
+        indices, cells = {column.name: index for index, column in enumerate(attributes.columns)}, {}
+        for number in set(self.auto.basis.inputs.tolist()):
+            each, index = self.inputs[number], indices[self.inputs[number].name]
+            values = points.values[index]
+            if each.kind in ("nominal", "text"):
+                is_text = each.kind == "text"
+                names = (
+                    points.words[index - attributes.texts.start]
+                    if is_text
+                    else attributes.columns[index].levels
+                )
+                known = {level: code for code, level in enumerate(each.levels)}
+                codes = np.array([*(known.get(name, -1.0) for name in names or ()), -1.0])
+                values = codes[np.nan_to_num(values, nan=-1).astype(np.intp)]
+            cells[number] = values if points.gaps is None else np.where(points.gaps[index], np.nan, values)
+        return cells
 
     def apply(self, values: Floats) -> Floats:
         """From (points, inputs) to (points, dimensions)."""

@@ -11,7 +11,7 @@ from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.evaluation import tuning
 from knn_desktop.engine.knn.settings import LearningRecord, Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.learning import gain, pair_sample, prototypes, selection, smooth_loss, spaces
+from knn_desktop.engine.learning import auto, gain, pair_sample, prototypes, selection, smooth_loss, spaces
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.runtime.errors import InputError
@@ -27,7 +27,7 @@ class Method:
     learn: Callable[[Dataset, Settings, int, Progress], Settings]
     """Takes a seed. Gives back the same settings if it finds nothing."""
     learns: str
-    """One of "weights", "space", "rows" and "choices"."""
+    """One of "everything", "weights", "space", "rows" and "choices"."""
     most_rows: int | None = None
     """On a larger table it learns from a sample."""
     most_attributes: int = COLUMNS.most
@@ -40,6 +40,13 @@ class Method:
 NO_GAIN = "No attribute tells anything about the target by itself (every gain is 0), so nothing changes."
 PAIRED = pair_sample.MOST_ROWS
 METHODS = {
+    "auto": Method(
+        "Auto",
+        "Learn the coordinates, their weights, k and the kernel together",
+        auto.auto,
+        "everything",
+        auto.MOST_ROWS,
+    ),
     "tune": Method(
         "Tune",
         "Search the metric, scaling, weighting and k together",
@@ -182,7 +189,7 @@ def starting_point(name: str, data: Dataset, settings: Settings) -> Settings:
     """Running a method again replaces its result. New weights or a new space replace a learned space."""
     if settings.lesson and settings.lesson.method == name:
         settings = settings.with_learned(settings.lesson.before)
-    if METHODS[name].learns in ("weights", "space"):
+    if METHODS[name].learns in ("everything", "weights", "space"):
         settings = replace(settings, learned_space=None)
     if settings.weights is not None:
         settings = replace(settings, weights=settings.weights_by_name(data))
@@ -218,7 +225,7 @@ def _run(name: str, data: Dataset, start: Settings, seed: int, progress: Progres
     import scipy.linalg  # noqa: F401 - its own BLAS must be loaded to be limited
 
     method = METHODS[name]
-    with one_blas_thread() if method.learns in ("weights", "space") else nullcontext():
+    with one_blas_thread() if method.learns in ("everything", "weights", "space") else nullcontext():
         result = method.learn(data, start, seed, progress)
     if method.learns in ("weights", "space") and WEIGHTINGS[start.weighting].has_width and result != start:
         # Distances have a new unit, and the kernel should reach as many neighbors as before.

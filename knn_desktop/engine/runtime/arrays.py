@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,3 +80,16 @@ def group_equal_rows(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
             differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]
         is_first[alike + 1] = differ
     return order, is_first
+
+
+class ComparedByValue:
+    """For a dataclass that holds arrays."""
+
+    def __eq__(self, other: Any) -> bool:
+        pairs = (
+            (getattr(self, name), getattr(other, name)) for name in getattr(self, "__dataclass_fields__", ())
+        )
+        return self is other or (
+            type(other) is type(self)
+            and all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
+        )

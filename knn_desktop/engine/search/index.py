@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from knn_desktop.engine.knn.decision import Decision
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.neighbors import Neighbors, k_nearest, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction
@@ -51,17 +52,16 @@ class Index:
         return Index(replace(self.training, decision=decision), self.planner)
 
     @cached_property
-    def rows_with(self) -> Ints:
-        """For each attribute, how many rows have it."""
-        gaps, counts = self.training.points.gaps, self.training.counts
-        lacking = 0 if gaps is None else gaps.sum(1) if counts is None else gaps @ counts
-        return np.atleast_1d(len(self.training.rows) - lacking)
+    def _is_known(self) -> Mask:
+        """For each attribute, whether any row has it."""
+        gaps = self.training.points.gaps
+        return np.ones(1, bool) if gaps is None else ~np.asarray(gaps.all(1))
 
     def can_answer(self, queries: Points) -> Mask:
         """Returns which queries share an attribute with some row."""
         if queries.gaps is None:
             return np.ones(len(queries), bool)
-        return np.asarray((~queries.gaps & (self.rows_with > 0)[:, None]).any(0))
+        return np.asarray((~queries.gaps & self._is_known[:, None]).any(0))
 
     def visit(
         self,
@@ -88,6 +88,12 @@ class Index:
 
         A query that no row can answer is searched as if complete, for the caller to discard.
         """
+        for chosen, points, space in self.training.space.parts(queries):
+            index = self if space is self.training.space else self._in(space)
+            for some, batch, narrow in index._batches(points):
+                yield chosen[some], batch, narrow
+
+    def _batches(self, queries: Points) -> Iterator[tuple[Ints, Points, Index]]:
         if queries.gaps is None:
             yield np.arange(len(queries)), queries, self
             return
@@ -96,7 +102,8 @@ class Index:
             if not gaps.any():
                 yield chosen, queries.take(chosen).as_rows(), self
             elif self.planner.is_worth_narrowing(gaps, len(chosen)):
-                yield chosen, *self._narrowed(queries.take(chosen), gaps)
+                space, points = self.training.space.narrowed(queries.take(chosen))
+                yield chosen, points, self._in(space)
             else:
                 scattered.append((gaps.sum(), chosen))
         if scattered:
@@ -104,16 +111,14 @@ class Index:
             chosen = np.concatenate([some for _, some in sorted(scattered, key=lambda each: each[0])])
             yield chosen, queries.take(chosen), self
 
-    def _narrowed(self, queries: Points, gaps: Mask) -> tuple[Points, Index]:
-        """Returns the queries, and an index, in only the attributes that they have."""
+    def _in(self, space: FittedMetric) -> Index:
+        """Returns an index of the same rows under another metric, less any with none of its attributes."""
         training, order = self.training, self.training.rows.argsort(kind="stable")
-        (space, queries), sites = training.space.narrowed(queries), training.site_of_rows()[order]
-        if training.points.gaps is not None:
-            has_any = ~np.asarray(training.points.gaps[~gaps].all(0))[sites]
-            order, sites = order[has_any], sites[has_any]
-        return queries, Index(
-            TrainingSet.of(space, training.decision, training.rows[order], training.targets[sites])
-        )
+        rows, targets = training.rows[order], training.targets[training.site_of_rows()[order]]
+        gaps = space.labeled_points(rows).gaps
+        if gaps is not None and (has_any := ~np.asarray(gaps.all(0))).any():
+            rows, targets = rows[has_any], targets[has_any]
+        return Index(TrainingSet.of(space, training.decision, rows, targets))
 
     def search(
         self,

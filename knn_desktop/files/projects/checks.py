@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import FLAG_KINDS, KINDS, NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.auto_map import TREND, AutoMap
 from knn_desktop.engine.knn.learned import ACTIVATIONS, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.methods import METHODS
@@ -74,7 +75,9 @@ def _suits_its_kind(column: Column, data: Dataset) -> bool:
 
 
 def _check_settings(settings: Settings) -> None:
-    if settings.learned_space:
+    if (space := settings.learned_space) and space.auto:
+        _require(_auto_connects(space, space.auto), "the arrays of Auto's space do not fit together")
+    elif settings.learned_space:
         _require(
             _layers_connect(settings.learned_space), "the layers of the learned space do not fit together"
         )
@@ -95,3 +98,21 @@ def _layers_connect(space: LearnedSpace) -> bool:
             return False
         width = len(layer.bias)
     return bool(space.layers and width) and all(_are_finite(each.mean, each.factor) for each in space.inputs)
+
+
+def _auto_connects(space: LearnedSpace, auto: AutoMap) -> bool:
+    """Whether the map can be applied: it is tried on a row, with and without its cells."""
+    inputs = np.append(auto.basis.inputs, auto.sources[auto.sources != TREND])
+    if not len(auto.basis.inputs) or inputs.min() < 0 or inputs.max() >= len(space.inputs):
+        return False
+    cells = dict.fromkeys(inputs.tolist(), np.array([0.0, np.nan]))
+    try:
+        with np.errstate(all="ignore"):
+            found = [auto.mapped(cells, auto.matrix), auto.query_coordinates(cells, auto.lacking(cells)[0])]
+        return (
+            np.shape(found) == (2, 2, *auto.sources.shape)
+            and np.size(found) > 0
+            and bool(np.isfinite(found).all())
+        )
+    except (ValueError, IndexError, TypeError):
+        return False

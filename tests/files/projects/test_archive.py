@@ -42,6 +42,19 @@ def mixed_table(rows=40):
     return Dataset(columns, "kind", ("A note.",), np.arange(rows) * 3, {"sprat": "sprat"})
 
 
+def auto_settings():
+    """With a product, a kernel regression, a category of many states and gaps."""
+    rng = np.random.default_rng(0)
+    a, b, towns = rng.normal(size=400), rng.normal(size=400), rng.integers(80, size=400)
+    columns = (
+        Column("a", "numeric", np.where(rng.random(400) < 0.05, np.nan, a)),
+        Column("b", "numeric", b),
+        Column.of_labels("town", [f"town {n}" for n in towns]),
+        Column("y", "numeric", a * b + towns / 80),
+    )
+    return learn("auto", Dataset(columns, "y"), Settings())
+
+
 def full_project():
     """Every field of every saved type differs from its default somewhere in it."""
     own = ColumnConventions(".", "mdy", ("cove",), {"N": "north"})
@@ -61,7 +74,7 @@ def full_project():
         True,
         FigureOptions(4, 3, "in", 200, 9.5, "Bay <b>", False, "right", True, True),
         queries=mixed_table(3).with_cells("tagged", np.array([0]), np.array([2.5])),
-        compared=(Settings(k=None, metric="minkowski", p=np.inf),),
+        compared=(Settings(k=None, metric="minkowski", p=np.inf), auto_settings()),
         panel=1,
         former_styles={"bay": {"north": ClassStyle("#654321", "plus")}},
         former_kinds={"kind": ColumnKind("ordinal", ("sprat", "=eel"), False)},
@@ -219,7 +232,7 @@ def setting(path, value):
         ("project.data.columns.4.levels", None, "“fins” do not suit"),
         ("project.styles.sprat.color", 'red"><script>', "no valid color"),
         ("project.view.x", [1, 1], "not a rectangle"),
-        ("project.panel", 2, "panel"),
+        ("project.panel", 3, "panel"),
         ("project.probe", ["nan", 0], "finite"),
         ("project.probe", [1, 2, 3], "wrong kind"),
     ],

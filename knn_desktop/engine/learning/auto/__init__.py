@@ -1,0 +1,61 @@
+"""Auto: learns the coordinates in which kNN does best. docs/auto.md describes it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, find_originals, held_out_groups
+from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
+from knn_desktop.engine.knn.learned import LearnedInput, LearnedSpace
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 50_000, 2000, 50_000_000
+"""Of the sample that it learns from."""
+LABELS = ("nominal", "text")
+"""The kinds whose values have no order."""
+
+
+def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
+    """Returns the settings with Auto's space, k and Gaussian width."""
+    # Imported here, since they load scipy.
+    from knn_desktop.engine.learning.auto.fit import fit_auto
+    from knn_desktop.engine.learning.auto.trend import MOST_LOGISTIC
+
+    weights = settings.weights_for(data)
+    columns = [column for column, weight in zip(data.attributes, weights, strict=True) if weight]
+    model, rng = Predictor(data, replace(settings, learned_space=None, degree=0)), np.random.default_rng(seed)
+    rows = distinct_rows(model.known_rows, held_out_groups(model))
+    classes = np.count_nonzero(data.class_sizes)
+    most = min(
+        MOST_ROWS // (classes if 0 < classes <= MOST_LOGISTIC else 1),
+        max(FEWEST_ROWS, MOST_CELLS // len(columns)),
+    )
+    odds = class_balancing_weights(model.targets[rows]) if is_balanced(model) else 1
+    rows = rows[rng.permutation(np.argsort(rng.exponential(size=len(rows)) / odds)[:most])]
+    originals = find_originals(data, settings.copies_together)
+    found = fit_auto(
+        np.column_stack([column.values[rows] for column in columns]),
+        np.array([column.kind in LABELS for column in columns]),
+        model.targets[rows],
+        data.has_classes,
+        rows if originals is None else originals[rows],
+        rng,
+        progress,
+    )
+    if found is None:
+        return settings
+    auto_map, k, width = found
+    used = set(auto_map.basis.inputs.tolist())
+    inputs = tuple(
+        LearnedInput(
+            c.name, c.kind, (c.levels or ()) if n in used or c.kind not in LABELS else (), weight, 0.0, 1.0
+        )
+        for n, (c, weight) in enumerate(zip(columns, weights[weights > 0].tolist(), strict=True))
+    )
+    space = LearnedSpace("Auto's space", data.target, inputs, (), auto_map)
+    return replace(
+        settings, learned_space=space, metric="euclidean", weighting="gaussian", k=k, width=width, degree=0
+    )
