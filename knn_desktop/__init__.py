@@ -1,5 +1,6 @@
 """A k-nearest-neighbor workbench. These names are the Python interface; see docs/python.md."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from knn_desktop.engine.data.dataset import Dataset
@@ -8,15 +9,15 @@ from knn_desktop.engine.model import Model
 from knn_desktop.engine.runtime.errors import InputError
 
 if TYPE_CHECKING:
+    from knn_desktop.engine.learning.cross_validation import learn
     from knn_desktop.files.tables.read import read_table
 
-__all__ = ["Dataset", "InputError", "Model", "Settings", "read_table"]
+__all__ = ["Dataset", "InputError", "Model", "Settings", "learn", "read_table"]
+_LOADED_ON_USE = {"learn": "engine.learning.cross_validation", "read_table": "files.tables.read"}
 
 
 def __getattr__(name: str) -> object:
-    """Loads the table reader on first use: it would add a fifth to the start of `knn --help`."""
-    if name != "read_table":
+    """Loads learning and the table reader on first use: they would slow the start of `knn --help`."""
+    if name not in _LOADED_ON_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from knn_desktop.files.tables.read import read_table
-
-    return read_table
+    return getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)

@@ -80,7 +80,11 @@ def settings_for(
         before, after = (
             settings_for(each, old, new, names, resets_zeros) for each in (lesson.before, lesson.after)
         )
-        lesson = replace(lesson, before=before, after=after)
+        folds = lesson.folds
+        if folds and after is not lesson.after:
+            each_fold = (settings_for(each, old, new, names, resets_zeros) for each in folds.settings)
+            folds = replace(folds, settings=tuple(each_fold))
+        lesson = replace(lesson, before=before, after=after, folds=folds)
     carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped, lesson=lesson)
     return settings if carried == settings else carried
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -26,15 +25,15 @@ from knn_desktop.engine.evaluation.scores import (
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.predict import vote
-from knn_desktop.engine.knn.settings import check_k
+from knn_desktop.engine.knn.settings import Settings, check_k
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 EVERY_K_TO = 50
 LARGEST_K = 200
 WIDTHS = 25
-Answers = Callable[[Neighbors], np.ndarray]
+Answers = Callable[[Neighbors, Settings], np.ndarray]
 """Gives (queries, candidates): each query's answer under each candidate setting."""
 
 
@@ -62,6 +61,8 @@ class Curve:
     population: int
     unit: str
     """Of an RMSE, such as " s"; mostly empty."""
+    is_out_of_fold: bool = False
+    """Whether Auto's folds stood in for leave-one-out."""
 
     @property
     def name(self) -> str:
@@ -89,7 +90,8 @@ def best_index(scores: Floats, is_accuracy: bool) -> int:
 def usual_ks(model: Predictor) -> Ints:
     """Every k to 50, and on a large table a few more, up to the root of its size."""
     others = max(len(model.voting_rows) - 1, 1)
-    top = min(math.isqrt(others), LARGEST_K)
+    # Auto's kernel does the smoothing, so its k is large.
+    top = min(others if model.settings.is_auto else math.isqrt(others), LARGEST_K)
     beyond = np.arange(EVERY_K_TO + 10, top + 1, 10)
     return np.concatenate([np.arange(1, min(EVERY_K_TO, others) + 1), beyond])
 
@@ -112,7 +114,12 @@ def k_curve(
     most_rows: int | None = None,
 ) -> Curve:
     values = usual_ks(model) if ks is None else np.unique(_sizes(model, ks))
-    answers = partial(answers_by_k, settings=model.settings, ks=values)
+
+    def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:
+        # At the k that Auto chose, each fold has its own choice, as in the headline score.
+        own = values if settings.k is None else np.where(values == model.settings.k, settings.k, values)
+        return answers_by_k(neighbors, settings, own)
+
     return _curve(model, "k", values, int(values[-1]), answers, progress, most_rows)
 
 
@@ -120,10 +127,9 @@ def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: i
     """At the model's own k."""
     require_two_rows(model)
     values = usual_widths(model)
-    every = [replace(model.settings, width=width) for width in values.tolist()]
 
-    def answers(neighbors: Neighbors) -> np.ndarray:
-        return np.stack([vote(neighbors, settings).answers for settings in every], -1)
+    def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:
+        return np.stack([vote(neighbors, replace(settings, width=w)).answers for w in values.tolist()], -1)
 
     return _curve(model, "width", values, model.k, answers, progress, most_rows)
 
@@ -131,13 +137,13 @@ def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: i
 def leave_one_out_scores(
     model: Predictor, ks: Sequence[int | None], progress: Progress = no_progress
 ) -> Floats:
-    """Plain accuracy, or RMSE, for each k, with only the row itself left out."""
+    """Plain accuracy, or RMSE, for each k, with only the row itself left out; after Auto, its fold."""
     sizes = _sizes(model, ks)
     if not len(sizes):
         return np.empty(0)
 
     def answers(block: LeftOut) -> np.ndarray:
-        return answers_by_k(block.without_self, model.settings, sizes)
+        return answers_by_k(block.without_self, block.settings, sizes)
 
     return scores_of_rows(model, scored_sample(model, None), int(sizes.max()), answers, None, False, progress)
 
@@ -197,12 +203,29 @@ def _curve(
     rows, originals = scored_sample(model, most_rows), find_originals(data, model.settings.copies_together)
 
     def three_ways(block: LeftOut) -> np.ndarray:
-        left_out = apart = answers(block.without_copies)
+        left_out = apart = answers(block.without_copies, block.settings)
         if not is_held_out and block.without_copies is not block.without_self:
-            left_out = answers(block.without_self)
-        return np.stack([answers(block.with_self), left_out, apart])
+            left_out = answers(block.without_self, block.settings)
+        return np.stack([answers(block.with_self, block.settings), left_out, apart])
 
-    training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
+    if is_out_of_fold := bool(model.settings.folds):
+        # A fold's model lacks the row, so only the model itself gives the training score.
+        itself = model.with_settings(replace(model.settings, lesson=None))
+        training, left_out = (
+            scores_of_rows(
+                each,
+                rows,
+                k,
+                lambda b: answers(b.with_self, b.settings),
+                None,
+                balanced,
+                stage(progress, n, 2),
+            )
+            for n, each in enumerate((itself, model))
+        )
+        apart, is_held_out = left_out, originals is not None
+    else:
+        training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
     return Curve(
         setting,
         values,
@@ -217,4 +240,5 @@ def _curve(
         rows=len(rows),
         population=len(model.scored_rows),
         unit=ERROR_UNITS.get(data[str(data.target)].kind, "") if data.has_values else "",
+        is_out_of_fold=is_out_of_fold,
     )

@@ -1,4 +1,4 @@
-"""Each labeled row among its neighbors, with itself and without."""
+"""Each labeled row among its neighbors, with itself and without; after Auto, among those of other folds."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints, Mask
@@ -27,6 +29,8 @@ class LeftOut:
     with_self: Neighbors
     without_self: Neighbors
     without_copies: Neighbors
+    settings: Settings
+    """To vote by: the model's, or those of the rows' fold."""
 
 
 def require_two_rows(model: Predictor) -> None:
@@ -49,8 +53,13 @@ def visit_rows(
     `originals` gives each row of the table the first row that it is a copy of. The visitor is called from
     several threads. The scales stay as fitted on all labeled rows. With a kernel's `reach`, rows
     beyond it from the nearest other row are left out.
+
+    After Auto, all three kinds of neighbors come from the model of the row's fold.
     """
     require_two_rows(model)
+    if model.settings.folds:
+        _visit_folds(model, rows, k, visitor, progress, reach is not None)
+        return
     done = 0
 
     def visit(positions: Ints, queries: Points, index: Index, sites: RowSites, lost: int) -> None:
@@ -61,7 +70,7 @@ def visit_rows(
             others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
             if lost > (sites.of_row[these[0]] >= 0):
                 apart = _or_else(found.without(sites.copies_among(these, found.sites)), others)
-            visitor(LeftOut(positions[chosen], found, others, apart))
+            visitor(LeftOut(positions[chosen], found, others, apart, model.settings))
 
         depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
         report = portion(progress, done, len(positions), len(rows))
@@ -84,6 +93,34 @@ def visit_rows(
                 kind // 2,
             )
             done += len(some)
+
+
+def _visit_folds(
+    model: Predictor,
+    rows: Ints,
+    k: int | None,
+    visitor: Callable[[LeftOut], None],
+    progress: Progress,
+    within_reach: bool,
+) -> None:
+    def show(positions: Ints, settings: Settings, chosen: Ints, found: Neighbors) -> None:
+        visitor(LeftOut(positions[chosen], found, found, found, settings))
+
+    done = 0
+    for positions, trained in fold_models(model).parts(rows):
+        own = trained.settings.k
+        depth = k if k is None or own == model.settings.k else own and max(k, own)
+        depth = None if depth is None or depth >= len(trained.voting_rows) else depth
+        reach = trained.kernel_reach if within_reach else None
+        trained.index.visit(
+            trained.located(trained.space.table_points(model.data, rows[positions])),
+            1 if reach else depth,
+            partial(nearest, depth),
+            partial(show, positions, trained.settings),
+            portion(progress, done, len(positions), len(rows)),
+            reach or with_ties,
+        )
+        done += len(positions)
 
 
 class RowSites:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.engine.evaluation.duplicates import held_out_groups
+from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.scores import (
     Score,
@@ -19,10 +20,13 @@ from knn_desktop.engine.evaluation.scores import (
     standard_deviation,
 )
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
+
+PROBABILITIES_AT_ONCE = 10_000_000
 
 
 class Roc(NamedTuple):
@@ -120,8 +124,15 @@ class Predictions:
 def left_out_predictions(
     model: Predictor, progress: Progress = no_progress, most_rows: int | None = None
 ) -> Predictions:
-    rows = scored_sample(model, most_rows)
-    answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(model)
+    """By leave-one-out; after Auto, by its folds."""
+    rows, last = scored_sample(model, most_rows), _last_class(model)
+    if model.settings.folds:
+        answers, probabilities = out_of_fold(model, rows, progress)
+        found = Predictions.of(
+            model, rows, answers, last_shares(model, probabilities), model.scored_rows, caveat_of(model)
+        )
+        return replace(found, score=replace(found.score, is_out_of_fold=True))
+    answers, shares = np.empty(len(rows)), np.empty(len(rows))
 
     def keep(block: LeftOut) -> None:
         found = vote(block.without_copies, model.settings)
@@ -131,15 +142,28 @@ def left_out_predictions(
     return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
 
 
-def held_out_answers(
-    trained: Predictor, whole: Predictor, rows: Ints, progress: Progress = no_progress
-) -> Floats:
-    """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
-    points = trained.located(trained.space.table_points(whole.data, rows))
-    answers, shares, last = np.empty(len(rows)), np.empty(len(rows)), _last_class(whole)
+def out_of_fold(model: Predictor, rows: Ints, progress: Progress = no_progress) -> tuple[Floats, Floats]:
+    """After Auto: each row's answer and its probabilities, (rows, classes), by the model of its fold."""
+    if kept := kept_predictions(model, rows):
+        return kept
+    answers, probabilities, done = np.empty(len(rows)), np.empty((len(rows), len(model.classes))), 0
+    for positions, trained in fold_models(model).parts(rows):
+        points = trained.space.table_points(model.data, rows[positions])
+        report = portion(progress, done, len(positions), len(rows))
+        answers[positions], probabilities[positions] = votes_for(trained, points, report)
+        done += len(positions)
+    return answers, probabilities
+
+
+def votes_for(trained: Predictor, points: Points, progress: Progress = no_progress) -> tuple[Floats, Floats]:
+    """The answers and the probabilities, (points, classes), for held-out rows. Every one gets an answer."""
+    points = trained.located(points)
+    answers, probabilities = np.empty(len(points)), np.empty((len(points), len(trained.classes)))
 
     def keep(chosen: Ints, found: Prediction) -> None:
-        answers[chosen], shares[chosen] = found.answers, _share(found, last)
+        answers[chosen] = found.answers
+        if found.totals is not None:
+            probabilities[chosen] = found.probabilities.T
 
     trained.visit(points, keep, progress)
     # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
@@ -148,10 +172,28 @@ def held_out_answers(
         if decision := trained.decision:
             sizes = np.bincount(targets.astype(np.intp), minlength=decision.count)[:, None] * 1.0
             answers[blind] = decision.winners(sizes, lambda _: np.zeros(sizes.shape))
-            shares[blind] = decision.probabilities(sizes)[last]
+            probabilities[blind] = decision.probabilities(sizes).T
         else:
-            answers[blind], shares[blind] = targets.mean(), 0
-    return np.stack([answers, shares])
+            answers[blind] = targets.mean()
+    return answers, probabilities
+
+
+def held_out_answers(
+    trained: Predictor, whole: Predictor, rows: Ints, progress: Progress = no_progress
+) -> Floats:
+    """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
+    found, size = np.empty((2, len(rows))), PROBABILITIES_AT_ONCE // max(len(whole.classes), 1)
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        report = portion(progress, start, len(some), len(rows))
+        answers, probabilities = votes_for(trained, trained.space.table_points(whole.data, some), report)
+        found[:, start : start + size] = answers, last_shares(whole, probabilities)
+    return found
+
+
+def last_shares(model: Predictor, probabilities: Floats) -> Floats:
+    """Of (rows, classes), the column of the last class that has rows; 0 for values."""
+    return probabilities[:, _last_class(model)] if model.data.has_classes else np.zeros(len(probabilities))
 
 
 def _last_class(model: Predictor) -> int:

@@ -11,10 +11,14 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.evaluation.scores import scored_sample
 from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.errors import InputError
 
+FOLDS = 5
+"""Of every score that repeats the learning, unless the user chooses a scheme."""
 MOST_BINS = 10
 ROWS_PER_BIN = 20
 
@@ -41,21 +45,31 @@ def strata(data: Dataset, rows: Ints) -> Ints:
     return np.unique(targets, return_inverse=True)[1]
 
 
-def k_fold(data: Dataset, folds: int = 10, seed: int = 0, together: bool = True) -> list[Split]:
-    """With fewer rows than folds, each row is a fold."""
+def k_fold(
+    data: Dataset, folds: int = 10, seed: int = 0, together: bool = True, rows: Ints | None = None
+) -> list[Split]:
+    """Of all the labeled rows, or only of `rows`. With fewer rows than folds, each row is a fold."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     if folds < 2:
         raise InputError(f"There must be at least 2 folds, not {folds}.")
     check_seed(seed)
-    originals, distinct = _distinct_rows(data, together)
+    rows = data.labeled if rows is None else rows
+    originals, distinct = _distinct_rows(data, rows, together)
     classes, folds = strata(data, distinct), min(folds, len(distinct))
     splitter = StratifiedKFold if np.bincount(classes).max() >= folds else KFold
     with warnings.catch_warnings():
         # A class with fewer rows than folds is simply absent from some of them.
         warnings.simplefilter("ignore", UserWarning)
         pairs = splitter(folds, shuffle=True, random_state=seed).split(distinct, classes)
-        return [_split(data, originals, distinct[test]) for _, test in pairs]
+        return [_split(rows, originals, distinct[test]) for _, test in pairs]
+
+
+def sampled_folds(model: Predictor, most_rows: int, seed: int) -> list[Split]:
+    """Five folds of the labeled rows; on a larger table, of a sample, to learn from and to score."""
+    data = model.data
+    rows = scored_sample(model, most_rows, seed, data.labeled)
+    return k_fold(data, FOLDS, seed, model.settings.copies_together, rows)
 
 
 def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = True) -> list[Split]:
@@ -65,7 +79,7 @@ def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = 
     if not 0 < share < 1:
         raise InputError(f"The share to hold out must be between 0 and 1, not {share}.")
     check_seed(seed)
-    originals, distinct = _distinct_rows(data, together)
+    originals, distinct = _distinct_rows(data, data.labeled, together)
     classes = strata(data, distinct)
     sizes = np.bincount(classes)
     classes[sizes[classes] < 2] = sizes.argmax()  # a class of one row cannot be on both sides
@@ -74,7 +88,7 @@ def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = 
     _, test = train_test_split(
         distinct, test_size=tested, random_state=seed, stratify=classes if has_room else None
     )
-    return [_split(data, originals, test)]
+    return [_split(data.labeled, originals, test)]
 
 
 @dataclass(frozen=True)
@@ -110,15 +124,14 @@ SCHEMES = {
 }
 
 
-def _distinct_rows(data: Dataset, together: bool) -> tuple[Ints, Ints]:
-    """The original of each labeled row, and the labeled rows that are their own."""
+def _distinct_rows(data: Dataset, rows: Ints, together: bool) -> tuple[Ints, Ints]:
+    """The original of each of these labeled rows, and the distinct originals."""
     if data.target is None or len(data.labeled) < 2:
         raise InputError("A score needs a target and at least two labeled rows.")
     found = find_originals(data, together)
-    originals = data.labeled if found is None else found[data.labeled]
-    return originals, data.labeled[originals == data.labeled]
+    return (rows, rows) if found is None else (found[rows], np.unique(found[rows]))
 
 
-def _split(data: Dataset, originals: Ints, tested: Ints) -> Split:
+def _split(rows: Ints, originals: Ints, tested: Ints) -> Split:
     is_tested = np.isin(originals, tested)
-    return Split(data.labeled[~is_tested], data.labeled[is_tested])
+    return Split(rows[~is_tested], rows[is_tested])

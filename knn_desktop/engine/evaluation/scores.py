@@ -9,7 +9,9 @@ import numpy as np
 
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
 from knn_desktop.engine.evaluation.duplicates import find_copies, held_out_groups
+from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
+from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
@@ -42,6 +44,8 @@ class Score:
     unscored: int = 0
     """Labeled rows that have no known attribute."""
     target_kind: str = ""
+    is_out_of_fold: bool = False
+    """Whether Auto's folds stood in for leave-one-out."""
 
     @classmethod
     def of(
@@ -69,6 +73,11 @@ class Score:
     def spell(self, value: float, decimals: int = 1) -> str:
         """A number in the score's unit."""
         return spell_score(value, self.is_accuracy, decimals) + ERROR_UNITS.get(self.target_kind, "")
+
+    def beats(self, other: Score) -> bool:
+        """Whether it is better than a score of the same kind, by more than rounding."""
+        gain = self.value - other.value if self.is_accuracy else other.value - self.value
+        return gain > TIE * other.value
 
     def as_balanced(self, is_balanced: bool) -> Score:
         """The same predictions by balanced accuracy, or by plain. An RMSE stays as it is."""
@@ -111,7 +120,14 @@ def caveat_of(model: Predictor) -> str:
     """For its leave-one-out score. Condensing keeps the very rows that the others get wrong, so there the
     score can err either way."""
     settings = model.settings
+    if settings.folds and settings.lesson and settings.lesson.folds:  # nothing was learned after Auto
+        return ""
     return "biased" if settings.is_condensed else "optimistic" if settings.has_seen_targets else ""
+
+
+def scheme_name(is_out_of_fold: bool) -> str:
+    """How a model's own score holds rows out."""
+    return "held-out" if is_out_of_fold else "leave-one-out"
 
 
 def spell_score(value: float, is_share: bool, decimals: int = 1) -> str:
@@ -149,6 +165,8 @@ def score_of(total_loss: Floats | float, total_weight: float, is_accuracy: bool)
 def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
     """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
     require_two_rows(model)
+    if rows is None and model.settings.folds:
+        rows = np.intersect1d(model.scored_rows, fold_models(model).rows, True)
     rows = model.scored_rows if rows is None else rows
     if not len(rows):
         raise InputError("No row can be scored, since none shares a known attribute with the rows that vote.")
@@ -227,10 +245,12 @@ def left_out_answers(
     model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
 ) -> Floats:
     """Each of these rows predicted from all but itself and its copies: positions in `classes`, or values."""
+    if kept := kept_predictions(model, rows):
+        return kept[0]
     answers = np.empty(len(rows))
 
     def keep(block: LeftOut) -> None:
-        answers[block.positions] = vote(block.without_copies, model.settings).answers
+        answers[block.positions] = vote(block.without_copies, block.settings).answers
 
     visit_rows(model, rows, model.k, keep, originals, progress, model.kernel_reach)
     return answers
@@ -259,4 +279,7 @@ def quick_score(
     rows, whole = scored_sample(model, most_rows), whole or model
     answers = left_out_answers(model, rows, progress, held_out_groups(whole))
     score = score_rows(whole, rows, answers, model.scored_rows)
-    return replace(score, caveat=caveat_of(model), unscored=len(model.data.labeled) - len(model.scored_rows))
+    unscored = len(model.data.labeled) - len(model.scored_rows)
+    return replace(
+        score, caveat=caveat_of(model), unscored=unscored, is_out_of_fold=bool(model.settings.folds)
+    )

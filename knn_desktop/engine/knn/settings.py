@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -14,7 +14,7 @@ from knn_desktop.engine.knn.learned import DroppedRows, LearnedSpace
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 
 
@@ -68,6 +68,33 @@ class Settings:
     @property
     def has_learned_space(self) -> bool:
         return self.learned_space is not None
+
+    @property
+    def is_auto(self) -> bool:
+        """Whether the space that Auto learned is in force."""
+        return getattr(self.learned_space, "auto", None) is not None
+
+    @property
+    def folds(self) -> LearnedFolds | None:
+        """What Auto learned without each fold, while its space is in force. Every score then uses these."""
+        record = self._auto_record()
+        return record.folds if record else None
+
+    def _auto_record(self) -> LearningRecord | None:
+        record = self.lesson if self.is_auto else None
+        while record and record.method != "auto":
+            record = record.before.lesson
+        return record
+
+    def in_each_fold(self) -> list[Settings]:
+        """Returns what each of the `folds` learned, with the changes that were made since."""
+        record = self._auto_record()
+        assert record is not None and record.folds is not None
+        since = replace(self, lesson=record)
+        return [
+            replace(since.with_learned(each), learned_space=each.learned_space, lesson=None)
+            for each in record.folds.settings
+        ]
 
     @property
     def has_seen_targets(self) -> bool:
@@ -186,3 +213,41 @@ class LearningRecord:
     before: Settings
     """With its own record, if one was learned earlier."""
     after: Settings
+    folds: LearnedFolds | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedFolds:
+    """The same learning without each fold of the rows, and the predictions for the rows that were left out.
+
+    Arrays have an entry for each labeled row, or for a sample of a large table.
+    """
+
+    settings: tuple[Settings, ...]
+    ids: Ints
+    """Ascending."""
+    hashes: Ints
+    """Of the rows' cells."""
+    of_row: Ints
+    """Positions in `settings`."""
+    answers: Floats
+    """Values, or positions among the classes in the order of their names."""
+    probabilities: Floats
+    """(rows, classes); no columns for values."""
+    digest: int
+    """Of the rows that were predicted. The predictions hold while it and the settings are unchanged."""
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the arrays fit together."""
+        arrays = self.ids, self.hashes, self.of_row, self.answers
+        if self.probabilities.ndim != 2 or any(a.shape != self.probabilities.shape[:1] for a in arrays):
+            return False
+        classes = self.probabilities.shape[1]
+        return bool(
+            len(self.ids)
+            and (np.diff(self.ids) > 0).all()
+            and np.isin(self.of_row, range(len(self.settings))).all()
+            and (np.isin(self.answers, range(classes)) if classes else np.isfinite(self.answers)).all()
+            and np.isfinite(self.probabilities).all()
+        )

@@ -1,24 +1,29 @@
 """Honest scores: whatever was learned from the targets is learned again without the rows that are scored."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
-from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers
-from knn_desktop.engine.evaluation.schemes import Split, k_fold
-from knn_desktop.engine.evaluation.scores import Score, scored_sample
+from knn_desktop.engine.evaluation.folds import digest, row_hashes
+from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers, votes_for
+from knn_desktop.engine.evaluation.schemes import FOLDS, Split, k_fold, sampled_folds
+from knn_desktop.engine.evaluation.scores import Score, score_rows, scored_sample
 from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned import LearnedSpace, blocks
-from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.learning import methods
+from knn_desktop.engine.learning.importance import importance_in
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
-from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion, stage
+from knn_desktop.engine.runtime.threads import in_parallel
 
-FOLDS = 5
+NO_BETTER = "Auto did not beat the current settings on held-out rows, so nothing changes."
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class LearningResult:
     after: Score
     """Both on the same held-out rows."""
     found_something: bool
+    """For Auto, only if it `improves`; otherwise `settings` are those that it was given."""
     notes: tuple[str, ...]
     weights: dict[str, float]
     """By attribute, if weights were learned; for a learned space, each attribute's influence on it."""
@@ -37,6 +43,13 @@ class LearningResult:
     """If rows were to be dropped: how many are kept, and of how many."""
     trials: tuple[TuningResult, ...]
     """All that Tune tried, best first."""
+    importance: dict[str, float] = field(default_factory=dict)
+    """For Auto: the held-out permutation importance under `settings`, largest first."""
+
+    @property
+    def improves(self) -> bool:
+        """Whether the score after is better than the score before."""
+        return self.after.beats(self.before)
 
 
 class HeldOut:
@@ -80,10 +93,78 @@ def honest_score(data: Dataset, settings: Settings, seed: int = 0, progress: Pro
     return cross_validate(data, settings, splits, progress, SCORED_ROWS).score
 
 
+def learn(
+    data: Dataset,
+    method: str,
+    settings: Settings | None = None,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Settings:
+    """Returns what a method of `knn learn` learns from the table, starting from these settings.
+
+    "auto" returns the settings as given unless it beats them on held-out rows.
+    """
+    settings = Settings() if settings is None else settings
+    if method != "auto":
+        return methods.learn(method, data, settings, seed, progress)
+    outcome = _learn_auto(data, settings, seed, progress, with_importance=False)
+    return outcome.settings if outcome.found_something else settings
+
+
+def _learn_auto(
+    data: Dataset, settings: Settings, seed: int, progress: Progress, with_importance: bool
+) -> LearningResult:
+    """Learns on all rows and in each fold, side by side. The folds stay with the settings, to score them."""
+    methods.check("auto", data, settings, seed)
+    whole, start = Predictor(data, settings), methods.starting_point("auto", data, settings)
+    splits = sampled_folds(whole, SCORED_ROWS, seed)
+    rows = np.union1d(*splits[0])
+    answers, probabilities = np.empty((2, len(rows))), np.empty((len(rows), len(whole.classes)))
+    of_row = np.empty(len(rows), np.intp)
+
+    def learn_fold(number: int, progress: Progress) -> tuple[Predictor, Predictor]:
+        (training, test), at_start = splits[number], portion(progress, 0, 0, 1)
+        table, chosen = data.take(training), rows.searchsorted(test)
+        old = methods.refit(table, whole.settings, at_start)
+        new = old if start == whole.settings else methods.refit(table, start, at_start)
+        new = methods.learned_if_possible("auto", table, new, seed, portion(progress, 0, 8, 10))
+        models = Predictor(table, old), Predictor(table, new)
+        for side, model in enumerate(models):
+            points, report = model.space.table_points(data, test), stage(progress, 8 + side, 10)
+            answers[side, chosen], probabilities[chosen] = votes_for(model, points, report)
+        of_row[chosen] = number
+        return models
+
+    tasks: list[Callable[[Progress], Any]] = [partial(methods.learn, "auto", data, settings, seed)]
+    tasks += [partial(learn_fold, number) for number in range(len(splits))]
+    result, *pairs = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))
+
+    scored = np.isin(rows, whole.scored_rows)
+    before, after = (score_rows(whole, rows[scored], each[scored]) for each in answers)
+    method, improves = methods.METHODS["auto"], result != start and after.beats(before)
+    if improves:
+        table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
+        folds = LearnedFolds(
+            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities, digest(table)
+        )
+        result = replace(result, lesson=replace(result.lesson, folds=folds))
+    notes = [] if improves else [method.if_nothing if result == start else NO_BETTER]
+    if len(rows) < len(data.labeled):
+        notes.append(
+            f"The folds learned from a sample of {len(rows):,} rows, so both scores may be a little low."
+        )
+    parts = [(split.test, pair[improves]) for split, pair in zip(splits, pairs, strict=True)]
+    harms = importance_in(whole, parts, seed, stage(progress, 3, 4)) if with_importance else {}
+    kept = result if improves else whole.settings
+    return LearningResult("auto", kept, before, after, improves, tuple(notes), {}, {}, (), harms)
+
+
 def learn_and_score(
     name: str, data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> LearningResult:
     """Runs the method on all rows for its result, and once in each fold for its score."""
+    if name == "auto":
+        return _learn_auto(data, settings, seed, progress, with_importance=True)
     methods.check(name, data, settings, seed)
     whole, splits = Predictor(data, settings), k_fold(data, FOLDS, seed, settings.copies_together)
     start, stages = methods.starting_point(name, data, settings), len(splits) + 1

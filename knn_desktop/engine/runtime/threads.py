@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -121,6 +121,32 @@ def in_blocks(
     for worker in workers:
         worker.result()
     progress(1)
+
+
+def in_parallel(tasks: Sequence[Callable[[Progress], Result]], progress: Progress) -> list[Result]:
+    """Returns the results of a few long tasks. After a cancel, each stops at its next report."""
+    results: dict[int, Result] = {}
+    done, stopped, caller = [0.0] * len(tasks), threading.Event(), threading.current_thread()
+
+    def report_all(_: float) -> None:
+        progress(sum(done) / len(done))
+
+    def work(one: slice) -> None:
+        def report(fraction: float) -> None:
+            done[one.start] = fraction
+            if stopped.is_set():
+                raise Canceled
+            if threading.current_thread() is caller:
+                report_all(fraction)
+
+        results[one.start] = tasks[one.start](report)
+        done[one.start] = 1
+
+    try:
+        in_blocks(work, len(tasks), 1, report_all)
+    finally:
+        stopped.set()
+    return [results[number] for number in range(len(tasks))]
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:

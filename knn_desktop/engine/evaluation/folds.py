@@ -1,0 +1,115 @@
+"""The models that score Auto's settings: each was learned without one fold of the rows, and predicts it.
+
+Leaving a row out of its own vote is not enough there, since the learned space has seen the row's target.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
+from knn_desktop.engine.knn.settings import LearnedFolds
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.errors import InputError
+
+HASHED_COLUMNS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class FoldModels:
+    folds: LearnedFolds
+    together: bool
+    of_row: Ints
+    """For each row of the table, the fold whose model has never seen it."""
+    rows: Ints
+    """Those that vote in the other folds: all the labeled rows, or a sample of a large table."""
+    models: tuple[Predictor, ...]
+    is_unedited: bool
+    """Whether `rows` are still those of `folds`."""
+
+    def parts(self, rows: Ints) -> Iterator[tuple[Ints, Predictor]]:
+        """Yields positions among these rows, and the model that may predict them."""
+        for number, model in enumerate(self.models):
+            if len(positions := np.flatnonzero(self.of_row[rows] == number)):
+                yield positions, model
+
+
+_FITTED: WeakKeyDictionary[FittedMetric, FoldModels] = WeakKeyDictionary()
+
+
+def fold_models(model: Predictor) -> FoldModels:
+    """Returns the folds' models on the table and the settings as they are now. Nothing is learned again:
+    like the model itself, each keeps its space when rows are edited."""
+    data, folds, together = model.data, model.settings.folds, model.settings.copies_together
+    assert folds is not None
+    settings, last = model.settings.in_each_fold(), _FITTED.get(model.space)
+    if last and last.folds is folds and last.together == together:
+        return replace(last, models=tuple(map(Predictor.with_settings, last.models, settings)))
+    of_row, is_known = _assign(data, folds, together)
+    known, others = data.labeled[is_known[data.labeled]], data.labeled[~is_known[data.labeled]]
+    rows = np.union1d(known, sample_of(others, max(SCORED_ROWS - len(known), 0)))
+    if len(np.unique(of_row[rows])) < 2:
+        raise InputError("Too few rows are left for a held-out score. Run Auto again, or forget it.")
+    models = tuple(Predictor(data.take(rows[of_row[rows] != n]), each) for n, each in enumerate(settings))
+    is_unedited = np.array_equal(of_row[rows], folds.of_row) and digest(data.take(rows)) == folds.digest
+    _FITTED[model.space] = found = FoldModels(folds, together, of_row, rows, models, is_unedited)
+    return found
+
+
+def kept_predictions(model: Predictor, rows: Ints) -> tuple[Floats, Floats] | None:
+    """The answers and probabilities that Auto kept for these rows; None if they are absent or stale."""
+    settings, record = model.settings, model.settings.lesson
+    if not (settings.folds and record and record.folds and replace(settings, lesson=None) == record.after):
+        return None
+    found, folds = fold_models(model), record.folds
+    if not (found.is_unedited and folds.probabilities.shape[1] == len(model.classes)):
+        return None
+    positions = found.rows.searchsorted(rows).clip(max=len(found.rows) - 1)
+    are_kept = np.array_equal(found.rows[positions], rows)
+    return (folds.answers[positions], folds.probabilities[positions]) if are_kept else None
+
+
+def _assign(data: Dataset, folds: LearnedFolds, together: bool) -> tuple[Ints, Mask]:
+    """Returns each row's fold, and whether the folds were learned with it. Any fold suits a new row.
+
+    A row is known by its cells, as a file may come back in another order; once edited, by its id.
+    """
+    hashes, order = row_hashes(data), folds.hashes.argsort()
+    by_id = folds.ids.searchsorted(data.ids).clip(max=len(order) - 1)
+    by_cells = order[folds.hashes[order].searchsorted(hashes).clip(max=len(order) - 1)]
+    has_id, has_cells = folds.ids[by_id] == data.ids, folds.hashes[by_cells] == hashes
+    is_unchanged = has_id & (folds.hashes[by_id] == hashes)
+    has_moved = has_cells & ~is_unchanged
+    of_row = np.where(has_id, folds.of_row[by_id], data.ids % len(folds.settings))
+    of_row[has_moved] = folds.of_row[by_cells[has_moved]]
+    # A large table's other rows can equal a known one, and must not swell the sample.
+    is_known = has_id | (has_moved & (np.count_nonzero(has_id | has_moved) <= SCORED_ROWS))
+    if (originals := find_originals(data, together)) is not None:
+        of_row = of_row[originals]
+    return of_row, is_known
+
+
+def row_hashes(data: Dataset, most_columns: int | None = HASHED_COLUMNS) -> Ints:
+    """A number for each row from its cells, whatever the order of the levels."""
+    hashes = np.zeros(len(data), np.uint64)
+    for column in (*data.attributes[:most_columns], *data.select([]).columns):
+        values = column.values
+        if column.levels is not None:
+            values = column.recoded(np.array([float(zlib.crc32(name.encode())) for name in column.levels]))
+        bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
+        hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return hashes.view(np.intp)
+
+
+def digest(data: Dataset) -> int:
+    """A checksum of the attributes and the target, and of the classes' names."""
+    return zlib.crc32(row_hashes(data, None).tobytes() + repr(sorted(data.class_names)).encode())
