@@ -8,7 +8,7 @@ from knn_desktop.commands.output import aligned, as_json, progress_bar, score_ke
 from knn_desktop.engine.evaluation.curves import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Scheme
-from knn_desktop.engine.evaluation.scores import caveat_of, spell_score
+from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
@@ -127,7 +127,7 @@ def _curve_text(curve: Curve) -> str:
         columns["Copies left out too"] = curve.without_copies
     mark = " (sample)" if curve.sampled else ""
     rows = [
-        (f"{value:g}", *(spell_score(score, curve.is_accuracy) + curve.unit for score in scores))
+        (f"{value:g}", *map(curve.spell, scores))
         for value, *scores in zip(curve.values, *columns.values(), strict=True)
     ]
     table = aligned([(curve.setting, *(name + mark for name in columns)), *rows])

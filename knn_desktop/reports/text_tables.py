@@ -53,7 +53,7 @@ def baseline_row(curve: Curve) -> tuple[str, str]:
     """The baseline's name, and its value in the unit of the score."""
     name = "Always the largest class" if curve.is_accuracy else "RMSE of always the mean"
     name = "Always one class, balanced" if curve.is_balanced else name
-    return name, spell_score(curve.baseline, curve.is_accuracy) + curve.unit
+    return name, curve.spell(curve.baseline)
 
 
 def summary_rows(found: Predictions) -> Rows:

@@ -12,13 +12,13 @@ from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.duplicates import find_copies, find_originals, holds_out_copies
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.scores import (
-    ERROR_UNITS,
     is_balanced,
     losses_of,
     row_weights,
     score_name,
     score_of,
     scored_sample,
+    spell_score,
     standard_deviation,
     unit_of,
 )
@@ -59,10 +59,14 @@ class Curve:
     is_balanced: bool
     rows: int
     population: int
-    unit: str
-    """Of an RMSE, such as " s"; mostly empty."""
+    target_kind: str
+    """Empty for classes."""
     is_out_of_fold: bool = False
     """Whether Auto's folds stood in for leave-one-out."""
+
+    def spell(self, value: float, decimals: int = 1) -> str:
+        """Returns a score as text, in its unit."""
+        return spell_score(value, self.is_accuracy, decimals, self.target_kind)
 
     @property
     def name(self) -> str:
@@ -239,6 +243,6 @@ def _curve(
         is_balanced=balanced,
         rows=len(rows),
         population=len(model.scored_rows),
-        unit=ERROR_UNITS.get(data[str(data.target)].kind, "") if data.has_values else "",
+        target_kind=data[str(data.target)].kind if data.has_values else "",
         is_out_of_fold=is_out_of_fold,
     )

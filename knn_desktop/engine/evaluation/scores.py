@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.engine.data.column import spell_duration
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
 from knn_desktop.engine.evaluation.duplicates import find_copies, held_out_groups
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
@@ -19,8 +20,6 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 Z_95 = 1.959963984540054
-ERROR_UNITS = {"duration": " s", "date": " days"}
-"""By the kind of the target."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Score:
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """A number in the score's unit."""
-        return spell_score(value, self.is_accuracy, decimals) + ERROR_UNITS.get(self.target_kind, "")
+        return spell_score(value, self.is_accuracy, decimals, self.target_kind)
 
     def beats(self, other: Score) -> bool:
         """Whether it is better than a score of the same kind, by more than rounding."""
@@ -130,12 +129,15 @@ def scheme_name(is_out_of_fold: bool) -> str:
     return "held-out" if is_out_of_fold else "leave-one-out"
 
 
-def spell_score(value: float, is_share: bool, decimals: int = 1) -> str:
-    """A share as a percentage, which only a perfect one rounds to 100; anything else to three digits."""
+def spell_score(value: float, is_share: bool, decimals: int = 1, target_kind: str = "") -> str:
+    """A share as a percentage, which only a perfect one rounds to 100; an error in the target's unit."""
     if math.isnan(value):
         return "–"
+    if target_kind == "duration" and 60 <= value < math.inf:
+        return spell_duration(round(value))
     if not is_share:
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+        number = f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+        return number + {"duration": " s", "date": " days"}.get(target_kind, "")
     highest = 1 if value == 1 else 1 - 10.0 ** -(decimals + 2)
     return f"{min(value, highest):.{decimals}%}"
 

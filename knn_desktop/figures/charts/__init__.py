@@ -7,7 +7,6 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.curves import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions, Roc
-from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
@@ -60,7 +59,7 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     lines = [(name, Line(np.column_stack([x, unit * scores]), color, 2)) for name, scores, color in series]
 
     view = View(_padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
-    level = spell_score(curve.baseline, curve.is_accuracy, 0) + curve.unit
+    level = curve.spell(curve.baseline, 0)
     level += " (above)" if baseline > view.y[1] else " (below)" if baseline < view.y[0] else ""
     floor = Line(np.column_stack([view.x, [baseline, baseline]]), dashed=True, opacity=0.6)
     lines.append((f"baseline {level}", floor))
@@ -76,8 +75,8 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     sample = f"; sample of {curve.rows:,}" if curve.sampled else ""
     title = f"{curve.setting} (best: {curve.best:g}{sample})"
     x_axis = (LogAxis if curve.setting == "width" else CountAxis)(title)
-    measure = "%" if curve.is_accuracy else curve.unit.strip()
-    y_axis = Axis(f"{curve.name} ({measure})" if measure else curve.name)
+    measure = " (%)" if curve.is_accuracy else " (days)" if curve.target_kind == "date" else ""
+    y_axis = Axis(curve.name + measure, kind="duration" if curve.target_kind == "duration" else "numeric")
     return Chart(x_axis, y_axis, view, drawing, tuple(lines))
 
 

@@ -152,8 +152,8 @@ def test_errors_in_times_have_their_unit():
     data = Dataset.from_arrays(np.arange(5.0, 10), np.arange(5.0, 10) * 300)
     model = Model(data.with_column("target", replace(data["target"], kind="duration")), Settings(1))
     rows = dict([*summary_rows(left_out_predictions(model)), baseline_row(k_curve(model))])
-    assert (rows["MAE"], rows["RMSE of always the mean"]) == ("120 s", "424 s")
-    assert curve_chart(k_curve(model), 1).y_axis.title == "RMSE (s)"
+    assert (rows["MAE"], rows["RMSE of always the mean"]) == ("0:02:00", "0:07:04")
+    assert curve_chart(k_curve(model), 1).y_axis.ticks(0, 400, 4)[1] == (120, "2:00")
 
 
 def test_scores_of_values_are_the_same_in_any_unit():
