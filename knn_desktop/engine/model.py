@@ -42,7 +42,7 @@ class Model(Predictor):
             rows[chosen, :most] = found.training.members(found.sites.ravel(), amounts).reshape(len(found), -1)
 
         self.index.visit(self.located(points), self.k, partial(nearest, self.k), keep)
-        absent = np.isinf(distances) | ~self.index.can_answer(points)[:, None]
+        absent = np.isinf(distances) | ~self.can_answer(points)[:, None]
         distances[absent], rows[absent] = np.nan, -1
         return distances, rows
 

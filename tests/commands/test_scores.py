@@ -2,10 +2,10 @@ import json
 
 import numpy as np
 import pytest
-from tests.engine.evaluation.test_duplicates import oversampled, with_heaps
 
 from knn_desktop.files.projects.archive import read_project
 from tests.engine.evaluation.test_balanced import lopsided
+from tests.engine.evaluation.test_duplicates import oversampled, with_heaps
 
 
 @pytest.fixture

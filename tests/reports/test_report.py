@@ -10,6 +10,7 @@ from knn_desktop.cli import main
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import learn
+from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.files.tables.read import read
 from knn_desktop.project import Project
 from knn_desktop.reports import write_report
@@ -67,6 +68,8 @@ def test_the_page_holds_the_data_method_scores_and_neighbors_as_text(table):
 
 
 def test_the_pdf_holds_the_same_text_and_the_figures(table):
+    if missing_characters("鮭"):
+        pytest.skip("no installed font has Chinese characters")
     pdf = report(table, "--title", "{nb} 鮭", output="report.pdf").read_bytes()
     text = " ".join(run("pdftotext", "-", "-", content=pdf).decode().split())
     for expected in ("{nb} 鮭", "40 rows", "the 5 nearest", CLASSES[0], "{{ 7*7 }} & {nb} **", "knn report"):

@@ -77,7 +77,7 @@ def visit_rows(
         step = partial(nearest, depth)
         index.search(queries, depth if reach is None else 1 + lost, step, show, report, reach or with_ties)
 
-    for chosen, queries, index in model.index.batches(model.search_space.labeled_points(rows)):
+    for chosen, queries, index in model.index.batches(model.search_space.left_out_queries(rows)):
         sites = RowSites(index.training, len(model.data), originals)
         own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
         lost = own if originals is None else sites.count_copies(rows[chosen])

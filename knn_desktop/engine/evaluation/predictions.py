@@ -157,7 +157,6 @@ def out_of_fold(model: Predictor, rows: Ints, progress: Progress = no_progress) 
 
 def votes_for(trained: Predictor, points: Points, progress: Progress = no_progress) -> tuple[Floats, Floats]:
     """The answers and the probabilities, (points, classes), for held-out rows. Every one gets an answer."""
-    points = trained.located(points)
     answers, probabilities = np.empty(len(points)), np.empty((len(points), len(trained.classes)))
 
     def keep(chosen: Ints, found: Prediction) -> None:
@@ -165,9 +164,9 @@ def votes_for(trained: Predictor, points: Points, progress: Progress = no_progre
         if found.totals is not None:
             probabilities[chosen] = found.probabilities.T
 
-    trained.visit(points, keep, progress)
+    trained.visit(trained.located(points), keep, progress)
     # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
-    if (blind := ~trained.index.can_answer(points)).any():
+    if (blind := ~trained.can_answer(points)).any():
         targets = trained.targets[trained.data.labeled]
         if decision := trained.decision:
             sizes = np.bincount(targets.astype(np.intp), minlength=decision.count)[:, None] * 1.0

@@ -137,7 +137,7 @@ def _relation(column: Column, targets: Floats, are_classes: bool) -> float:
         ranks = np.sort(values).searchsorted(values)
         if are_classes:
             return _correlation_ratio(targets, ranks)
-        values = ranks * 4 // len(ranks)
+        values = np.floor(4 * ranks / len(ranks))
     return _correlation_ratio(
         values, targets == np.bincount(targets.astype(int)).argmax() if are_classes else targets
     )

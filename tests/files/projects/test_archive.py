@@ -13,6 +13,7 @@ from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.conventions import ColumnConventions, Conventions
 from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.learning import cross_validation
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.projection import Axes
 from knn_desktop.engine.runtime import limits
@@ -43,7 +44,7 @@ def mixed_table(rows=40):
 
 
 def auto_settings():
-    """With a product, a kernel regression, a category of many states and gaps."""
+    """With a product, a kernel regression, a category of many states, gaps and folds."""
     rng = np.random.default_rng(0)
     a, b, towns = rng.normal(size=400), rng.normal(size=400), rng.integers(80, size=400)
     columns = (
@@ -52,7 +53,7 @@ def auto_settings():
         Column.of_labels("town", [f"town {n}" for n in towns]),
         Column("y", "numeric", a * b + towns / 80),
     )
-    return learn("auto", Dataset(columns, "y"), Settings())
+    return cross_validation.learn(Dataset(columns, "y"), "auto")
 
 
 def full_project():

@@ -3,7 +3,6 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from tests.engine.evaluation.test_duplicates import oversampled
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.document.derived import analysis, evaluation
@@ -13,6 +12,7 @@ from knn_desktop.project import Project
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.widgets.labels import DimOverlay
 from tests.engine.evaluation.test_balanced import lopsided
+from tests.engine.evaluation.test_duplicates import oversampled
 from tests.ui.tabs.test_evaluation_and_learning import open_tab
 
 
