@@ -17,7 +17,14 @@ from knn_desktop.document.derived.learning import Learning
 from knn_desktop.document.history import Edit, SetFields, Step
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.sources import Origin, SecondFile, Sources
-from knn_desktop.document.unsaved import TRANSIENT, choices_differ, has_work_beyond_trying
+from knn_desktop.document.unsaved import (
+    TRANSIENT,
+    choices_differ,
+    has_learned,
+    has_query_work,
+    has_work_beyond_trying,
+    is_corrected,
+)
 from knn_desktop.document.view_fitting import with_view_for
 from knn_desktop.document.writes import Writes
 from knn_desktop.engine.data.dataset import Dataset
@@ -244,10 +251,18 @@ class Document(QObject):
             return True
         if self._was_saved and self.revision is not self._saved_revision:
             return True
-        # Until it is saved, a table may be read another way or given another target with no question.
-        if not self._was_saved and self.last_table_step is not None:
+        # Until it is saved, a table may be given another target with no question.
+        if not self._was_saved and (self.last_table_step is not None or is_corrected(self.origin)):
             return True
-        return (choices_differ if self.is_project else has_work_beyond_trying)(self.project, self.saved)
+        if self.is_project:
+            return choices_differ(self.project, self.saved)
+        if has_query_work(self.second_file):
+            return True
+        # An example asks its reader to press Best, and gives the same result the next time.
+        is_own_table = self.origin is not None or self._was_saved
+        return (is_own_table and has_learned(self.project)) or has_work_beyond_trying(
+            self.project, self.saved
+        )
 
     @property
     def has_changes(self) -> bool:
@@ -340,4 +355,5 @@ def usual_value(data: Dataset) -> float:
     """Returns the value that new points get at first: about the target's mean."""
     if data.target_column is None or not data.has_values or not len(data.labeled):
         return 0.0
-    return float(f"{np.nanmean(data.target_column.values):.3g}")
+    mean = np.nanmean(data.target_column.values)
+    return float(round(mean) if data.target_column.kind == "date" else f"{mean:.3g}")

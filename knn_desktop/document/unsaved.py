@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from knn_desktop.document.sources import Origin
+from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.project import Project
 
 TRANSIENT = ("view", "probe", "pinned")
@@ -24,6 +26,21 @@ def has_work_beyond_trying(now: Project, saved: Project) -> bool:
         or now.former_styles != saved.former_styles
         or (now.queries is not None and _aliases(now) != _aliases(saved))
     )
+
+
+def has_learned(now: Project) -> bool:
+    """Whether anything learned is in force, be it only the best k."""
+    return any(settings.has_seen_targets for settings in now.panels)
+
+
+def is_corrected(origin: Origin | None) -> bool:
+    """Whether a file was read in a way that the user chose, which opening it again would not repeat."""
+    return origin is not None and origin.options != ReadOptions()
+
+
+def has_query_work(second: Origin | None) -> bool:
+    """Whether the queries were pasted or their reading corrected, so that no file gives them back."""
+    return second is not None and (isinstance(second.source, Pasted) or is_corrected(second))
 
 
 def _aliases(project: Project) -> dict[str, object]:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.project import Project
+from knn_desktop.project import Project, View
 
 NEW_PLANE: dict[str, Any] = {"view": None, "probe": None, "pinned": False}
 """The fields of a Project that mean nothing on other axes."""
@@ -20,6 +21,12 @@ def with_view_for(project: Project, projection: Projection, before: Projection |
     if project.view is None or (is_rescaled and not is_shared):
         return replace(project, view=fitted_view(projection, project.queries))
     return project
+
+
+def wider_view(projection: Projection, queries: Dataset) -> View | None:
+    """Returns the view of the rows and the queries; None if that of the rows alone is the same."""
+    view = fitted_view(projection, queries)
+    return None if view == fitted_view(projection) else view
 
 
 def _coordinates(projection: Projection) -> object:

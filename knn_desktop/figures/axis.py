@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,18 @@ class Axis:
         if lanes is not None and column.kind in LANE_KINDS and (positions == len(lanes)).any():
             lanes = (*lanes, "(missing)")
         return cls(column.name, lanes, column.kind)
+
+    def for_queries(self, column: Column, positions: Floats) -> Axis:
+        """Returns the axis with a label for the last lane, if only queries lie there."""
+        lanes = column.levels
+        if (
+            lanes is None
+            or column.kind not in LANE_KINDS
+            or self.lanes != lanes
+            or len(lanes) not in positions
+        ):
+            return self
+        return replace(self, lanes=(*lanes, "(unknown)"))
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
         """At most about `most` round positions between the edges, with their labels."""

@@ -132,7 +132,13 @@ class Scene:
     def with_queries(self, marks: Drawing) -> Scene:
         if not marks:
             return self
-        return replace(self, over=(*marks, *self.over), legend=(*self.legend, ("query, as predicted", RIM)))
+        x_axis, y_axis = self.x_axis, self.y_axis
+        for part in marks:
+            if isinstance(part, Marks):
+                x_axis = x_axis.for_queries(self.projection.x_column, part.x)
+                y_axis = y_axis.for_queries(self.projection.y_column, part.y)
+        legend = (*self.legend, ("query, as predicted", RIM))
+        return replace(self, x_axis=x_axis, y_axis=y_axis, over=(*marks, *self.over), legend=legend)
 
     @classmethod
     def compose(

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.choices import Choices
 from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_project, fish_project
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.runtime.progress import Progress
@@ -17,7 +18,7 @@ from knn_desktop.files.tables.losses import lost_on_replacing
 from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.project import Project
 from knn_desktop.ui.dialogs.questions import TABLES, ask_for_path
-from knn_desktop.ui.recent_files import remember
+from knn_desktop.ui.recent_files import last_choices, remember
 from knn_desktop.ui.recovering import Recovering
 from knn_desktop.ui.saving import Saving
 
@@ -30,6 +31,8 @@ class Files(QObject):
     example_given = Signal(Path)
     unreadable = Signal(Origin)
     """After the refusal has been shown."""
+    choices_found = Signal(Choices)
+    """A table has been opened that was last left with other choices."""
 
     def __init__(self, document: Document, window: QWidget) -> None:
         super().__init__(window)
@@ -88,6 +91,8 @@ class Files(QObject):
                 self._document.open(project, name, path, reading, origin)
                 if path:
                     self._document.writes.protect(path, "table", stamp, losses)
+                if (choices := last_choices(source)) and choices != Choices.of(self._document):
+                    self.choices_found.emit(choices)
             if path:
                 remember(path)
 

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.unsaved import has_work_beyond_trying
+from knn_desktop.document.edits.choices import Choices
+from knn_desktop.document.unsaved import has_learned, has_query_work, has_work_beyond_trying
 from knn_desktop.document.writes import Conflict
 from knn_desktop.engine.data.conventions import Conventions
 from knn_desktop.engine.knn.settings import Settings
@@ -21,7 +22,7 @@ from knn_desktop.files.tables.read import stem_of
 from knn_desktop.files.tables.write import write_table
 from knn_desktop.project import Project
 from knn_desktop.ui.dialogs.questions import add_answer, ask_for_path, question
-from knn_desktop.ui.recent_files import remember
+from knn_desktop.ui.recent_files import remember, remember_choices
 from knn_desktop.ui.widgets.focus import finish_typing
 
 PROJECTS, CSV = "kNN projects (*.knn)", "CSV, the table alone (*.csv)"
@@ -51,9 +52,7 @@ class Saving(QObject):
         """Saves, but never over an imported table unasked. Asks for a project if a CSV won't do."""
         finish_typing(self._window)
         document, path = self._document, self._destination
-        if path is None or (
-            not document.is_project and has_work_beyond_trying(document.project, self._without_choices())
-        ):
+        if path is None or (not document.is_project and self._needs_project()):
             self.save_as(then)
         elif document.is_project:
             self._write_project(path, then)
@@ -75,10 +74,14 @@ class Saving(QObject):
         ask_for_path(self._window, "Save Points as CSV", CSV, self._write_copy, name)
 
     def is_needed(self) -> bool:
-        """Whether leaving the document would lose work."""
+        """Whether leaving the document would lose work. Choices not worth a question are remembered."""
         finish_typing(self._window)
         self.leaving.emit()
-        return self._document.is_modified
+        document = self._document
+        source = self._destination or (document.origin.source if document.origin else None)
+        if source is not None and document.has_changes and not document.is_modified:
+            remember_choices(source, Choices.of(document))
+        return document.is_modified
 
     def after_saving(self, then: Then) -> None:
         """Calls `then` at once if nothing would be lost; else after a question."""
@@ -123,6 +126,7 @@ class Saving(QObject):
         """Writes a CSV. It becomes the document's file only if opening it gives the work back."""
         document = self._document
         project, revision, plain = document.project, document.revision, self._without_choices()
+        needs_project = self._needs_project()
         lost: list[str] = []
 
         def work(progress: Progress) -> None:
@@ -130,7 +134,7 @@ class Saving(QObject):
             lost.extend(lost_on_reopening(project.data, path, lambda done: progress((1 + done) / 2)))
 
         def done() -> None:
-            if has_work_beyond_trying(project, plain):
+            if needs_project:
                 lost.append("choices such as colors, weights and what was learned")
             if lost:
                 document.notify(f"Saved {path.name}, but only a project keeps {' and '.join(lost)}.")
@@ -159,6 +163,15 @@ class Saving(QObject):
                 then()
 
         self._document.writes.start("Saving", path, work, done, content, save_as)
+
+    def _needs_project(self) -> bool:
+        """Whether there is work that a CSV cannot hold."""
+        project, second = self._document.project, self._document.second_file
+        return (
+            has_learned(project)
+            or has_query_work(second)
+            or has_work_beyond_trying(project, self._without_choices())
+        )
 
     def _without_choices(self) -> Project:
         """Returns the table as it is now, with the choices that it was opened with."""

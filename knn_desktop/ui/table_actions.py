@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.choices import Choices, restore_choices
 from knn_desktop.document.edits.rereading import Origin, is_edited, options_in_force, read_again
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.dialogs.import_preview import ImportPreviewDialog
@@ -24,6 +25,7 @@ from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.tabs.queries import QueriesTab
 from knn_desktop.ui.tabs.table import TableTab
 from knn_desktop.ui.widgets.controls import action
+from knn_desktop.wording import quoted
 
 
 class TableActions(QObject):
@@ -50,6 +52,7 @@ class TableActions(QObject):
         self.data_actions = [self.preview, self.predict, self.save]
         files.before_opening = self.predicting.offer
         files.unreadable.connect(self._offer_preview)
+        files.choices_found.connect(self._offer_choices)
         self.bar.options.clicked.connect(self._preview)
         self.predicting.loaded.connect(self._show_predictions)
         document.changed.connect(self._enable)
@@ -92,6 +95,17 @@ class TableActions(QObject):
         source = origin.source
         if isinstance(source, Pasted) or (os.path.isfile(source) and source.suffix.lower() != ".knn"):
             self._message.offer("Preview…", "See the first lines, and say how to read them", correct)
+
+    def _offer_choices(self, choices: Choices) -> None:
+        document = self._document
+        parts = [choices.panels[choices.panel].describe()]
+        if choices.target != document.data.target:
+            parts.append(f"target {quoted(choices.target)}" if choices.target else "no target")
+        if choices.second_file is not None:
+            parts.append(f"predicting {quoted(Path(choices.second_file).name)}")
+        document.notify(f"Last time: {'; '.join(parts)}.")
+        tip = "Go back to the choices that you left this table with"
+        self._message.offer("Restore", tip, partial(restore_choices, document, choices))
 
     def _read_again(self, options: ReadOptions) -> None:
         document = self._document

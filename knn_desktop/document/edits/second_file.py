@@ -4,42 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.dependents import relabeling_queries
 from knn_desktop.document.history import SetFields
 from knn_desktop.document.sources import Origin, SecondFile, require_lasting
+from knn_desktop.document.view_fitting import wider_view
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables.values.names import distinct_names
-from knn_desktop.project import Project
+from knn_desktop.project import Project, View
 
 
 def load_queries(document: Document, source: Source, options: ReadOptions, then: Callable[[], None]) -> None:
     """Reads a second file in a job, makes it the queries, and calls `then`."""
-    data, origin = document.data, Origin(source, options)
+    data, origin, fitted = document.data, Origin(source, options), document.analysis.fitted
 
-    def done(result: tuple[SecondFile, Dataset]) -> None:
-        file, queries = result
+    def work(progress: Progress) -> tuple[SecondFile, Dataset, View | None]:
+        file, queries = SecondFile.read(origin, data, progress)
+        return file, queries, wider_view(fitted.projection, queries) if fitted else None
+
+    def done(result: tuple[SecondFile, Dataset, View | None]) -> None:
+        file, queries, view = result
         if _reading_depends_on(document.data) != _reading_depends_on(data):
             require_lasting(source)
             load_queries(document, source, options, then)
             return
         if isinstance(source, Path):
             document.writes.protect(source, "queries", file.stamp)
+        if view is not None and fitted is document.analysis.fitted and document.project.view is not None:
+            document.show(view=view)
         _set_queries(document, "Predict a file", file, queries)
         then()
         if file.warnings:
             document.notify(" ".join(file.warnings))
 
-    document.jobs.start(
-        "queries", partial(SecondFile.read, origin, data), done, title=f"Reading {origin.name}"
-    )
+    document.jobs.start("queries", work, done, title=f"Reading {origin.name}")
 
 
 def remove_queries(document: Document) -> None:

@@ -1,24 +1,27 @@
 """The legends: the classes, which are also chosen and edited there, or the color scale of values."""
 
+import math
+
 from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import classes, rows
+from knn_desktop.engine.data.column import TIME_KINDS, Column
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.colors import VALUE_COLORS, ColorScale
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.reports.sentences import read_as_numbers
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import NumberBox, action, action_button, number_box
+from knn_desktop.ui.widgets.controls import NumberBox, action, action_button
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label, plain_tip
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.painting import symbol_icon
 
 KEY, NAME, COUNT = range(3)
 BAR_WIDTH = 16
-UNITS = {"date": " (days)", "duration": " (seconds)"}
+SECONDS_PER_DAY = 86_400
 
 
 class ClassesPanel(QWidget):
@@ -174,21 +177,60 @@ class ColorBar(QWidget):
                 )
 
 
+class ValueBox(NumberBox):
+    """A box for a value of the target. A date or a duration is shown and typed as in the table."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._times: Column | None = None
+        self.setDecimals(6)
+        self.setRange(-1e12, 1e12)
+
+    def show_value(self, value: float, target: Column) -> None:
+        self._times = target if target.kind in TIME_KINDS else None
+        steps = NumberBox.StepType
+        self.setStepType(steps.DefaultStepType if self._times else steps.AdaptiveDecimalStepType)
+        self.setSingleStep(60 if target.kind == "duration" and value >= 600 else 1)
+        with QSignalBlocker(self):
+            self.setValue(value)
+
+    def textFromValue(self, value: float) -> str:
+        if self._times and self._times.kind == "date":
+            value = round(value * SECONDS_PER_DAY) / SECONDS_PER_DAY  # six decimals of a day are 0.09 s
+        return self._times.spell(value) if self._times else super().textFromValue(value)
+
+    def valueFromText(self, text: str) -> float:
+        return self._times.parse(text) if self._times else super().valueFromText(text)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        if self._times is None:
+            return super().validate(text, position)
+        states = QValidator.State
+        state = states.Intermediate if math.isnan(self._times.parse(text)) else states.Acceptable
+        return state, text, position
+
+    def fixup(self, text: str) -> str:
+        return text if self._times else super().fixup(text)
+
+
 class ValuesPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.target, self.bar = OneLine(bold=True), ColorBar()
-        self.value = number_box(
-            "Value of new points", "The target's value for the points that you add", -1e12, 1e12, 6
-        )
+        self.value = ValueBox()
+        describe(self.value, "Value of new points", "The target's value for the points that you add")
         self.value.setMinimumWidth(60)
-        self.value.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
         self._value_label = plain_label("New points get")
         vbox(self.target, (self.bar, 1), self._value_label, self.value, parent=self)
         self.value.valueChanged.connect(lambda value: document.set_brush(value=value))
         document.analysis.fit_changed.connect(self._refresh)
+        document.brush_changed.connect(self._follow_brush)
         self._refresh()
+
+    def _follow_brush(self) -> None:
+        if self._document.current_value != self.value.value():  # else it would rewrite what is being typed
+            self._refresh()
 
     def _refresh(self) -> None:
         fitted = self._document.analysis.fitted
@@ -197,7 +239,6 @@ class ValuesPanel(QWidget):
         self.bar.show_scale(fitted.palette.scale)
         for widget in (self._value_label, self.value):
             widget.setVisible(not fitted.projection.is_curve)  # there, the click itself gives the value
-        self._value_label.setText(f"New points get{UNITS.get(fitted.palette.scale.kind, '')}")
         self.target.setText(fitted.palette.scale.title)
-        with QSignalBlocker(self.value):
-            self.value.setValue(self._document.current_value)
+        if (target := fitted.projection.model.data.target_column) is not None:
+            self.value.show_value(self._document.current_value, target)

@@ -57,7 +57,8 @@ class MessageBar(QWidget):
             self._timer.start()
 
     def offer(self, label: str, tip: str, remedy: Callable[[], object]) -> None:
-        """Adds a button to the message on show."""
+        """Adds a button to the message on show, which then stays as a failure does."""
+        self._timer.stop()
         self._remedy = remedy
         self.remedy.setText(label)
         describe(self.remedy, label, tip)

@@ -23,7 +23,8 @@ class LayersPanel(QWidget):
             name: check_box(layer.label, layer.tip, lambda on, name=name: show_layer(document, name, on))
             for name, layer in LAYERS.items()
         }
-        vbox(heading("Show"), *self.boxes.values(), parent=self, spacing=4)
+        self.heading = heading("Show")
+        vbox(self.heading, *self.boxes.values(), parent=self, spacing=4)
         document.changed.connect(self._refresh)
         document.analysis.fit_changed.connect(self._refresh)
         self._refresh()
@@ -34,13 +35,14 @@ class LayersPanel(QWidget):
             box.setChecked(getattr(self._document.project.layers, name))
             if fitted is not None:
                 box.setVisible(LAYERS[name].applies(fitted.projection))
+        self.heading.setVisible(any(box.isVisibleTo(self) for box in self.boxes.values()))
 
 
 def show_layer(document: Document, name: str, on: bool) -> None:
     document.show(layers=replace(document.project.layers, **{name: on}))
 
 
-NO_TARGET = "No target: the probe shows neighbors, and nothing is predicted."
+NO_TARGET = "No target: there are distances and neighbors, but nothing is predicted."
 
 
 class LeftSide(QWidget):

@@ -1,4 +1,4 @@
-"""The line above the canvas that says how the table was read, and holds its target."""
+"""The bar above the canvas that says how the table was read, and holds its target."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,8 +12,8 @@ from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.tables.change_roles import holds_whole_numbers
 from knn_desktop.files.tables.read import Reading
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
-from knn_desktop.ui.widgets.labels import OneLine, buddy_label, plain_caption, plain_tip
-from knn_desktop.ui.widgets.layouts import hbox
+from knn_desktop.ui.widgets.labels import OneLine, buddy_label, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 MOST_SWITCHES = 2
 ROLES = (
@@ -39,7 +39,8 @@ class TableBar(QWidget):
         self._settled: Source | None = None
         """The source whose target the user has confirmed or chosen."""
         controls = self.options, self.label, self.target, self.role, self.confirm
-        self.row = hbox((self.notes, 1), *controls, parent=self, spacing=4)
+        self._guesses: list[QWidget] = []
+        self._lines = vbox(hbox((self.notes, 1), *controls, spacing=4), parent=self, spacing=2)
         self.target.chosen.connect(lambda name: self._choose(name, None))
         self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
         document.data_changed.connect(self._refresh)
@@ -93,18 +94,26 @@ class TableBar(QWidget):
         reading = self._reading
         lines = [f"{reading.summary}."] if reading else []
         lines += self._document.data.notes
-        self.notes.setText(" ".join(lines))
+        switches = reading.switches[:MOST_SWITCHES] if reading else ()
+        self.notes.setText(" ".join(line for line in lines if all(line != each.note for each in switches)))
         self.notes.setToolTip(plain_tip("\n".join(lines)))
-        for button in self.switches:
-            button.hide()
-            button.deleteLater()
-        self.switches = [*map(self._switch_button, reading.switches[:MOST_SWITCHES] if reading else ())]
+        for guess in self._guesses:
+            guess.hide()
+            guess.deleteLater()
+        self.switches, self._guesses = [], []
+        for switch in switches:
+            self._add_guess(switch)
 
-    def _switch_button(self, switch: Switch) -> QToolButton:
+    def _add_guess(self, switch: Switch) -> None:
+        """Adds a line with the guess's whole note, beside the button that reverses it."""
+
         def read_again() -> None:
             self._read_again(replace(options_in_force(self._document), **switch.change))
 
         button = small_button(plain_caption(switch.label), switch.label, read_again)
         button.setToolTip(plain_tip(switch.note))
-        self.row.insertWidget(self.row.indexOf(self.options), button)
-        return button
+        guess = QWidget()
+        hbox((plain_label(switch.note, wraps=True), 1), button, parent=guess, spacing=4)
+        self._lines.addWidget(guess)
+        self.switches.append(button)
+        self._guesses.append(guess)

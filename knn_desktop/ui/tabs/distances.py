@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from knn_desktop.document.derived.value import Derived
@@ -197,6 +198,22 @@ class DistancesTab(TabPage):
             self._invitation.setVisible(not is_shown)
             self._sides.refresh()
             self.grid.scrollTo(self.grid.currentIndex())
+        self._fit_matrix()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_matrix()
+
+    def _fit_matrix(self) -> None:
+        """Widens the matrix's side to show every column, if that takes no more than half the room."""
+        needed = (
+            self.grid.full_width
+            + 2 * self.grid.frameWidth()
+            + self.grid.verticalScrollBar().sizeHint().width()
+        )
+        sizes = self._sides.sizes()
+        if self.grid.isVisibleTo(self) and sizes[0] < needed and self.grid.full_width < self.width() / 2:
+            self._sides.setSizes([needed, sum(sizes) - needed])
 
 
 def _scaling_remark(model: Predictor) -> str:
