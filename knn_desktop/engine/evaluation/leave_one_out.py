@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
@@ -47,18 +48,22 @@ def visit_rows(
     originals: Ints | None = None,
     progress: Progress = no_progress,
     reach: Reach | None = None,
+    asked: Dataset | None = None,
 ) -> None:
     """Shows the visitor each of these labeled rows once, with enough neighbors for any k up to this one.
 
     `originals` gives each row of the table the first row that it is a copy of. The visitor is called from
     several threads. The scales stay as fitted on all labeled rows. With a kernel's `reach`, rows
-    beyond it from the nearest other row are left out.
+    beyond it from the nearest other row are left out. `asked` has the cells to search with in place of the
+    rows' own, a row for each.
 
     After Auto, all three kinds of neighbors come from the model of the row's fold.
     """
     require_two_rows(model)
     if model.settings.folds:
-        _visit_folds(model, rows, k, visitor, progress, reach is not None)
+        parts = fold_models(model).parts(rows)
+        asked = model.data.take(rows) if asked is None else asked
+        visit_folds(model, parts, asked, k, visitor, progress, reach is not None)
         return
     done = 0
 
@@ -77,7 +82,11 @@ def visit_rows(
         step = partial(nearest, depth)
         index.search(queries, depth if reach is None else 1 + lost, step, show, report, reach or with_ties)
 
-    for chosen, queries, index in model.index.batches(model.search_space.left_out_queries(rows)):
+    if asked is None:
+        points = model.search_space.left_out_queries(rows)
+    else:
+        points = model.located(model.space.table_points(asked))
+    for chosen, queries, index in model.index.batches(points):
         sites = RowSites(index.training, len(model.data), originals)
         own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
         lost = own if originals is None else sites.count_copies(rows[chosen])
@@ -95,29 +104,32 @@ def visit_rows(
             done += len(some)
 
 
-def _visit_folds(
+def visit_folds(
     model: Predictor,
-    rows: Ints,
+    parts: Iterable[tuple[Ints, Predictor]],
+    asked: Dataset,
     k: int | None,
     visitor: Callable[[LeftOut], None],
     progress: Progress,
     within_reach: bool,
 ) -> None:
+    """As `visit_rows`, where each part is some positions in `asked` and a model that has not seen them."""
+
     def show(positions: Ints, settings: Settings, chosen: Ints, found: Neighbors) -> None:
         visitor(LeftOut(positions[chosen], found, found, found, settings))
 
     done = 0
-    for positions, trained in fold_models(model).parts(rows):
+    for positions, trained in parts:
         own = trained.settings.k
         depth = k if k is None or own == model.settings.k else own and max(k, own)
         depth = None if depth is None or depth >= len(trained.voting_rows) else depth
         reach = trained.kernel_reach if within_reach else None
         trained.index.visit(
-            trained.located(trained.space.table_points(model.data, rows[positions])),
+            trained.located(trained.space.table_points(asked, positions)),
             1 if reach else depth,
             partial(nearest, depth),
             partial(show, positions, trained.settings),
-            portion(progress, done, len(positions), len(rows)),
+            portion(progress, done, len(positions), len(asked)),
             reach or with_ties,
         )
         done += len(positions)
