@@ -103,6 +103,12 @@ class Jobs(QObject):
         if was_wanted and newest.canceled and not quietly:
             newest.canceled()
 
+    def show(self, key: str, title: str) -> None:
+        """Gives a title, and so progress and Cancel, to a job that was started without one."""
+        if job := self._waiting.get(key) or self._running.get(key):
+            job.title = title
+            self.changed.emit()
+
     def finish(self, key: str) -> None:
         """Blocks until the key's jobs have ended and been delivered. Not for jobs that use `wait`."""
         while job := self._running.get(key):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from knn_desktop.engine.evaluation.curves import Curve
-from knn_desktop.engine.evaluation.scores import Score, quick_score
+from knn_desktop.engine.evaluation.scores import Score, quick_score, scheme_name
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.wording import counted
@@ -41,7 +41,12 @@ class ProjectionScores:
         whole = self.whole
         figures = self._figures("balanced accuracy ")
         unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
-        parts = [figures if self.map else f"leave-one-out {figures}", copies_remark(whole), unscored]
+        scheme = scheme_name(whole.is_out_of_fold)
+        if self.map is None:
+            figures = f"{scheme} {figures}"
+        elif whole.is_out_of_fold:
+            figures += f", {scheme}"
+        parts = [figures, copies_remark(whole), unscored]
         return " · ".join(filter(None, parts))
 
     @property

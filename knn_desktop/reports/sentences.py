@@ -1,4 +1,4 @@
-"""Sentences on a vote, on the arithmetic of a distance, and on a blank map."""
+"""Sentences on a vote, on the arithmetic of a distance, on a blank map, and on what Auto gains."""
 
 import math
 import re
@@ -11,6 +11,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.distance_terms import DistanceTerms
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.metrics import METRICS
+from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.wording import counted, listed, spell_prediction
@@ -127,3 +128,23 @@ def map_caution(projection: Projection) -> str:
     if len(measured) < len(drawn):
         return f"{label} asks only if a number {asks}, so the map follows one axis. Try Gower."
     return f"{label} asks only if a number {asks}, so the map is flat. Try Gower or Euclidean."
+
+
+def _told_apart(outcome: LearningResult) -> tuple[str, str]:
+    """Returns the scores before and after, with a decimal only if they would read the same without."""
+    before, after = outcome.before, outcome.after
+    decimals = 1 if before.text == after.text else 0
+    return before.spell(before.value, decimals), after.spell(after.value, decimals)
+
+
+def score_change(outcome: LearningResult) -> str:
+    """Such as "79% → 83%" or "RMSE 4.1 → 3.2"."""
+    return ("" if outcome.after.is_accuracy else "RMSE ") + " → ".join(_told_apart(outcome))
+
+
+def no_improvement(outcome: LearningResult) -> str:
+    before, after = _told_apart(outcome)
+    return (
+        f"Auto does not beat the current settings, so nothing changes. On held-out rows its "
+        f"{outcome.after.name} is {after}, and theirs is {before}."
+    )

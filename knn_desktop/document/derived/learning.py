@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
@@ -17,7 +18,7 @@ from knn_desktop.engine.learning.cross_validation import LearningResult, honest_
 from knn_desktop.engine.runtime.processes import Worker, in_subprocess
 from knn_desktop.engine.runtime.progress import Progress
 
-LEARN, BEST = "learn", "best"
+LEARN, BEST, IMPROVE = "learn", "best", "improve"
 """The keys of the jobs."""
 
 
@@ -69,19 +70,24 @@ class Learning(QObject):
             return None
 
     def run(self, name: str, seed: int = 0) -> None:
+        self._jobs.start(LEARN, self.work(name, seed), self.keep, title=methods.METHODS[name].label)
+
+    def work(self, name: str, seed: int = 0) -> Callable[[Progress], LearningRun]:
+        """Returns a job's work that runs the method on the table and the settings as they are now."""
         data, settings = self._state.project.data, self._state.project.settings
 
-        def done(outcome: LearningResult) -> None:
-            self.runs[name] = LearningRun(data, settings, outcome)
-            self.changed.emit()
-
-        def work(progress: Progress) -> LearningResult:
+        def work(progress: Progress) -> LearningRun:
             methods.check(name, data, settings, seed)  # a refusal need not wait for a process
-            return in_subprocess(
+            outcome = in_subprocess(
                 learn_and_score, name, data, settings, seed, progress=progress, worker=self._take_spare()
             )
+            return LearningRun(data, settings, outcome)
 
-        self._jobs.start(LEARN, work, done, title=methods.METHODS[name].label)
+        return work
+
+    def keep(self, run: LearningRun) -> None:
+        self.runs[run.outcome.method] = run
+        self.changed.emit()
 
     def holds(self, run: LearningRun) -> bool:
         """Whether applying it would overwrite nothing but other results from the same start."""

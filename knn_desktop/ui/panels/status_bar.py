@@ -4,13 +4,13 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from knn_desktop.document.document import Document
+from knn_desktop.ui.panels.improve import ImproveButton
 from knn_desktop.ui.widgets.controls import flat_button, small_button
 from knn_desktop.ui.widgets.labels import OneLine, dim, plain_label
 from knn_desktop.wording import counted
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
-ANY_WIDTH = 100_000
 
 
 class StatusBar(QStatusBar):
@@ -28,7 +28,9 @@ class StatusBar(QStatusBar):
         self.honest = small_button(
             "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
         )
-        for part, stretch in ((self.summary, 3), (self.honest, 0), (self.position, 2)):
+        self.improve = ImproveButton(document)
+        self.addAction(self.improve.command)
+        for part, stretch in ((self.summary, 3), (self.honest, 0), (self.improve, 0), (self.position, 2)):
             self.addWidget(part, stretch)
         for widget in (self.job_title, self.progress, self.cancel):
             self.addPermanentWidget(widget)
@@ -69,7 +71,7 @@ class StatusBar(QStatusBar):
 
     def _keep_button_beside_score(self) -> None:
         needed = self.summary.fontMetrics().horizontalAdvance(self.summary.text()) + 6
-        self.summary.setMaximumWidth(ANY_WIDTH if self.honest.isHidden() else needed)
+        self.summary.setMaximumWidth(needed)
 
     def _follow_jobs(self) -> None:
         job = self._document.jobs.shown
