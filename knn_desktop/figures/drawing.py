@@ -15,6 +15,9 @@ MARK_SIZE = 10.0
 """The width of a symbol of scale 1."""
 MOST_SYMBOLS = 2500
 """More marks than this in view are drawn as a cloud: see `cloud_image`."""
+LABEL_SIZE, LABEL_OPACITY = 14, 0.82
+"""Of a label's type, and of the paper behind it."""
+LABEL_TURNS = np.radians([0, 45, -45, 90, -90, 135, -135, 180])
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,42 @@ class Tags:
     texts: tuple[str, ...]
 
 
-Drawing = tuple[Marks | Line | Tags, ...]
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Texts on patches of paper, such as lengths and ranks. One that finds no free spot is left out."""
+
+    x: Floats
+    y: Floats
+    texts: tuple[str, ...]
+    """The most important first."""
+    away: Floats
+    """(labels, 2): the direction in the plane in which each prefers to stand from its position."""
+    gap: float = 3.0
+    scale: float = 1.0
+
+    def centers(self, spots: Floats, ways: Floats, sizes: Floats, room: Floats, point: float) -> Floats:
+        """Returns where each label's center goes in a picture of size `room`, or NaN.
+
+        `spots`, `ways` and `sizes` are the positions, `away` and the labels' extents in the picture's own
+        units, of which a screen point is `point`. All are (labels, 2).
+        """
+        found = np.full(spots.shape, np.nan)
+        is_in_view = ((spots >= 0) & (spots <= room)).all(1)
+        for index in np.flatnonzero(is_in_view).tolist():
+            angles = np.arctan2(ways[index, 1], ways[index, 0]) + LABEL_TURNS
+            steps, half = np.column_stack([np.cos(angles), np.sin(angles)]), sizes[index] / 2
+            reach = np.abs(steps) @ half + self.gap * self.scale * point
+            tried = spots[index] + steps * reach[:, None]
+            on_labels = (np.abs(tried[:, None] - found) < half + sizes / 2).all(2).any(1)
+            is_free = ~on_labels & ((tried >= half) & (tried <= room - half)).all(1)
+            others = np.delete(spots, index, 0)
+            on_spots = (np.abs(tried[:, None] - others) < half + self.gap * point / 2).all(2).any(1)
+            if is_free.any():
+                found[index] = tried[np.argmax(is_free * (2 - on_spots))]
+        return found
+
+
+Drawing = tuple[Marks | Line | Tags | Labels, ...]
 """From the back to the front."""
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from knn_desktop.figures.drawing import Drawing, Line, Marks
+from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.figures.layers.queries import RIM
 from knn_desktop.figures.scene import Scene
@@ -39,6 +39,8 @@ def _enlarged(drawing: Drawing, factor: float) -> Drawing:
     for part in drawing:
         if isinstance(part, Marks):
             part = replace(part, symbols=tuple(replace(s, scale=s.scale * factor) for s in part.symbols))
+        elif isinstance(part, Labels):
+            part = replace(part, scale=part.scale * factor)
         elif isinstance(part, Line) and min(part.width, factor) > 1:
             part = replace(part, width=part.width * factor)
         parts.append(part)

@@ -116,6 +116,8 @@ class Scene:
     legend: tuple[tuple[str, Symbol], ...]
     scale: ColorScale | None
     projection: Projection
+    headline: str = ""
+    """What to say with the picture: a step's name on one line, and its sentence on the next."""
 
     @classmethod
     def of(cls, project: Project, progress: Progress = no_progress) -> Scene:

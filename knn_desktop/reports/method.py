@@ -92,7 +92,12 @@ def _prediction(model: Predictor) -> Iterator[str]:
     rows = counted(len(model.voting_rows), noun)
     voters = f"all {rows}" if model.k is None else f"the {model.k} nearest of the {rows}"
     weighting = WEIGHTINGS[settings.weighting]
-    weight = weighting.formula + (f", where w = {settings.width:.4g}" if weighting.has_width else "")
+    weight = (
+        "equal weight"
+        if settings.weighting == "uniform"
+        else f"a weight of {weighting.formula} at distance d"
+    )
+    weight += f", where w = {settings.width:.4g}" if weighting.has_width else ""
     fit = f"a polynomial of degree {settings.degree}, fitted to the values" if settings.degree else "the mean"
     how = "a vote" if data.has_classes else fit
     yield f"“{data.target}” was predicted by {how} of {voters}, each with {weight}."

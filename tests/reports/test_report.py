@@ -121,6 +121,6 @@ def test_work_that_no_file_holds_asks_for_a_project_and_learned_scores_are_marke
 def test_the_method_names_every_metric_and_weighting(table):
     for name, weighting in WEIGHTINGS.items():
         method = method_paragraph(Model(read_table(table), Settings(weighting=name)))
-        assert weighting.formula and weighting.formula in method
+        assert ("equal weight" if weighting.formula == "1" else f"weight of {weighting.formula} ") in method
     for name, metric in METRICS.items():
         assert f"{metric.label} distance" in method_paragraph(Model(read_table(table), Settings(metric=name)))

@@ -12,7 +12,8 @@ from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.predict import vote, votes_of
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.runtime.arrays import TINY, Floats, Ints
 
 
 class Voter(NamedTuple):
@@ -35,6 +36,18 @@ class Explanation:
     """By class name, for the classes that got a vote: the winner first, then by size."""
     tie_broken_by: str | None = None
     """If the largest totals were equal: "nearest" or "name"."""
+    scale: float = 1.0
+    """A kernel's `votes` are relative to the nearest neighbor's weight, which is this; 1 if it underflows."""
+
+    @property
+    def weights(self) -> Floats:
+        """The votes as the weighting's formula gives them."""
+        return self.votes * self.scale
+
+    @property
+    def weight_totals(self) -> dict[str, float]:
+        """The `totals` of the `weights`."""
+        return {name: total * self.scale for name, total in self.totals.items()}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -62,6 +75,8 @@ def explain_vote(
     order = np.lexsort((rows, distances[owners]))
     order = order[rows[order] != own_row]
     voters = Explanation(rows[order], *(each[owners[order]] for each in (distances, shares, votes)))
+    if (scale := WEIGHTINGS[settings.weighting].scale(float(distances.min()), settings.width)) > TINY:
+        voters = replace(voters, scale=scale)
     found, decision = vote(neighbors, settings), training.decision
     if decision is None or found.totals is None:
         return replace(voters, prediction=float(found.answers[0]))

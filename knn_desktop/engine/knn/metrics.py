@@ -105,6 +105,8 @@ class Metric:
     label: str
     about: str
     """What the metric suits."""
+    formula: str
+    """With δ for an attribute's difference, and no attribute weights."""
     terms: Callable[[Pairs], Terms]
     p: float | None = 2
     """The power at which the attributes' parts add up; None if the user chooses it."""
@@ -140,24 +142,33 @@ class Metric:
         return self.compares in ("value", "presence")
 
 
-def _minkowski_family(label: str, about: str, p: float | None) -> Metric:
-    return Metric(label, about, minkowski, p, has_ball=True, is_norm=True)
+def _minkowski_family(label: str, about: str, formula: str, p: float | None) -> Metric:
+    return Metric(label, about, formula, minkowski, p, has_ball=True, is_norm=True)
 
 
-def _share_of_attributes(label: str, about: str, terms: Callable[[Pairs], Terms], **more: Any) -> Metric:
-    return Metric(label, about, terms, p=1, scaling="none", skips_missing=True, has_similarity=True, **more)
+def _share_of_attributes(
+    label: str, about: str, formula: str, terms: Callable[[Pairs], Terms], **more: Any
+) -> Metric:
+    return Metric(
+        label, about, formula, terms, p=1, scaling="none", skips_missing=True, has_similarity=True, **more
+    )
 
 
 METRICS = {
-    "euclidean": _minkowski_family("Euclidean", "The straight line; suits measurements", 2),
-    "manhattan": _minkowski_family("Manhattan", "The sum of the differences; suits data with outliers", 1),
-    "chebyshev": _minkowski_family("Chebyshev", "The largest difference; suits tolerances", math.inf),
+    "euclidean": _minkowski_family("Euclidean", "The straight line; suits measurements", "√(Σ δ²)", 2),
+    "manhattan": _minkowski_family(
+        "Manhattan", "The sum of the differences; suits data with outliers", "Σ |δ|", 1
+    ),
+    "chebyshev": _minkowski_family(
+        "Chebyshev", "The largest difference; suits tolerances", "max |δ|", math.inf
+    ),
     "minkowski": _minkowski_family(
-        "Minkowski", "Any power p; suits exploring between Manhattan and Chebyshev", None
+        "Minkowski", "Any power p; suits exploring between Manhattan and Chebyshev", "(Σ |δ|ᵖ)^(1/p)", None
     ),
     "cosine": Metric(
         "Cosine",
         "The angle seen from the origin; suits word counts and profiles",
+        "1 − x·y / (‖x‖ ‖y‖)",
         cosine,
         is_angular=True,
         has_similarity=True,
@@ -165,6 +176,7 @@ METRICS = {
     "mahalanobis": Metric(
         "Mahalanobis",
         "Euclidean with correlations removed; suits measurements that move together",
+        "√(δᵀ S⁻¹ δ)",
         mahalanobis,
         is_norm=True,
         whitens=True,
@@ -174,6 +186,7 @@ METRICS = {
     "hamming": Metric(
         "Hamming",
         "How many attributes differ; suits categories and codes",
+        "Σ [δ ≠ 0]",
         hamming,
         p=1,
         scaling="none",
@@ -182,12 +195,14 @@ METRICS = {
     "matching": _share_of_attributes(
         "Simple matching",
         "The share of attributes that differ; suits yes/no answers",
+        "(r + s) / (q + r + s + t)",
         matching,
         compares="value",
     ),
     "jaccard": _share_of_attributes(
         "Jaccard",
         "Matching that ignores shared absences; suits symptoms and baskets",
+        "(r + s) / (q + r + s)",
         jaccard,
         compares="presence",
         skips_absent=PRESENCES,
@@ -195,6 +210,7 @@ METRICS = {
     "gower": Metric(
         "Gower",
         "The mean difference, each from 0 to 1; suits mixed kinds and missing values",
+        "mean of |δ| / range",
         gower,
         is_norm=True,
         p=1,

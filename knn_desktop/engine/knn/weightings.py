@@ -46,7 +46,7 @@ class Weighting:
     label: str
     about: str
     formula: str
-    """What a neighbor has, for a report."""
+    """The weight of a neighbor at distance d."""
     weigh: Callable[[Floats, float], Floats]
     """Never rises with distance. A kernel's is also a convex function of the squared distance."""
     cutoff_distance: Callable[[Floats, float, float], Floats] | None = None
@@ -56,29 +56,31 @@ class Weighting:
     def has_width(self) -> bool:
         return self.cutoff_distance is not None
 
+    def scale(self, nearest: float, width: float) -> float:
+        """Returns the factor from `weigh`, which may be relative to the nearest, to the `formula`."""
+        return float(self.weigh(np.array([[0, nearest]]), width)[0, 1]) if self.has_width else 1.0
+
 
 WEIGHTINGS = {
-    "uniform": Weighting("Equal", "Every neighbor has one vote", "equal weight", uniform),
-    "inverse": Weighting(
-        "1 / distance", "A neighbor twice as far has half the vote", "a weight of 1/d at distance d", inverse
-    ),
+    "uniform": Weighting("Equal", "Every neighbor has one vote", "1", uniform),
+    "inverse": Weighting("1 / distance", "A neighbor twice as far has half the vote", "1/d", inverse),
     "inverse_square": Weighting(
         "1 / distance²",
         "A neighbor twice as far has a quarter of the vote",
-        "a weight of 1/d² at distance d",
+        "1/d²",
         inverse_square,
     ),
     "gaussian": Weighting(
         "Gaussian",
         "Votes fall as exp(−d² / 2 width²)",
-        "a weight of exp(−d²/2w²) at distance d",
+        "exp(−d²/2w²)",
         gaussian,
         lambda distances, width, drop: np.hypot(distances, width * (2 * drop) ** 0.5),
     ),
     "exponential": Weighting(
         "Exponential",
         "Votes fall as exp(−d / width)",
-        "a weight of exp(−d/w) at distance d",
+        "exp(−d/w)",
         exponential,
         lambda distances, width, drop: distances + width * drop,
     ),

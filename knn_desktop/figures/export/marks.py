@@ -19,16 +19,20 @@ from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import (
+    LABEL_OPACITY,
+    LABEL_SIZE,
     MARK_SIZE,
     MOST_SYMBOLS,
     OUTLINES,
     Drawing,
+    Labels,
     Line,
     Marks,
     Symbol,
     Tags,
     cloud_image,
 )
+from knn_desktop.figures.export.fonts import width_in_ems
 from knn_desktop.figures.export.grayscale import PrintColors
 from knn_desktop.figures.export.page import INK, PAPER, FigurePage
 
@@ -53,6 +57,8 @@ def draw(page: FigurePage, axes: Axes, print_colors: PrintColors, drawing: Drawi
             axes.add_artist(line_of(page, print_colors, part))
         elif isinstance(part, Tags):
             _draw_tags(page, axes, part, point)
+        elif isinstance(part, Labels):
+            _draw_labels(page, axes, part)
         else:
             inside = _inside(axes, part.x, part.y)
             shown = replace(part, x=part.x[inside], y=part.y[inside], which=part.which[inside])
@@ -165,6 +171,20 @@ def _draw_tags(page: FigurePage, axes: Axes, tags: Tags, point: float) -> None:
         axes.text(
             *at, tags.texts[tag], size=0.62 * page.em, transform=beside, clip_on=True, zorder=DRAWING_ORDER
         )
+
+
+def _draw_labels(page: FigurePage, axes: Axes, labels: Labels) -> None:
+    size, room = LABEL_SIZE * labels.scale * page.point, np.array(page.size_of(axes))
+    edges = np.array([axes.get_xlim(), axes.get_ylim()])
+    per_unit = room / (edges[:, 1] - edges[:, 0])
+    spots = (np.column_stack([labels.x, labels.y]) - edges[:, 0]) * per_unit
+    sizes = size * np.array([(width_in_ems(text) + 0.4, 1.3) for text in labels.texts])
+    centers = labels.centers(spots, labels.away * per_unit, sizes, room, page.point) / room
+    patch = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "edgecolor": "none", "alpha": LABEL_OPACITY}
+    style: dict[str, Any] = {"size": size, "ha": "center", "va": "center_baseline", "bbox": patch}
+    for (x, y), text in zip(centers.tolist(), labels.texts, strict=True):
+        if not math.isnan(x):
+            axes.text(x, y, text, transform=axes.transAxes, zorder=DRAWING_ORDER, **style)
 
 
 def _draw_cloud(page: FigurePage, axes: Axes, print_colors: PrintColors, marks: Marks) -> None:

@@ -26,6 +26,7 @@ from knn_desktop.figures.export.fonts import (
     missing_characters,
     refresh,
     set_fonts,
+    shortened,
     wrapped,
 )
 
@@ -131,6 +132,21 @@ class FigurePage:
         at = self.fraction(self.width / 2, self.top)
         self.figure.text(*at, text, size=size, weight="bold", ha="center", va="top")
         self.top -= (text.count("\n") + 1) * LINE * size
+
+    def add_headline(self, headline: str) -> None:
+        """Adds a bold line and a sentence. Their band has one height, so that a run's plots stay in place."""
+        name, _, sentence = headline.partition("\n")
+        size = 1.2 * self.em
+        name = shortened(name, self.room[0] / size / 1.17)
+        self.figure.text(
+            *self.fraction(self.left, self.top - size), left_to_right(name), size=size, weight="bold"
+        )
+        self.top -= LINE * size
+        for number, line in enumerate(wrapped(sentence, self.room[0] / self.em, 2).splitlines()):
+            self.figure.text(
+                *self.fraction(self.left, self.top - (1 + LINE * number) * self.em), left_to_right(line)
+            )
+        self.top -= 2 * LINE * self.em
 
     def add_caption(self, facts: str = "", required: str = "") -> None:
         """Adds the data's name and `facts` if a caption is wanted, and `required` in any case."""

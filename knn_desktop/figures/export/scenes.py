@@ -29,6 +29,8 @@ CURVE_SAMPLES = 2000
 
 def _paint_scene(page: FigurePage, scene: Scene) -> None:
     whole = scene.projection.model
+    if scene.headline:
+        page.add_headline(scene.headline)
     page.add_caption(
         f"{_size_of_table(scene)}; {whole.settings.describe(whole.data)}", _both_scores(page, scene)
     )

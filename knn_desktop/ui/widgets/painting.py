@@ -16,7 +16,18 @@ from PySide6.QtWidgets import QWidget
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.colors import Pixels
-from knn_desktop.figures.drawing import MARK_SIZE, OUTLINES, Drawing, Line, Marks, Symbol, Tags
+from knn_desktop.figures.drawing import (
+    LABEL_OPACITY,
+    LABEL_SIZE,
+    MARK_SIZE,
+    OUTLINES,
+    Drawing,
+    Labels,
+    Line,
+    Marks,
+    Symbol,
+    Tags,
+)
 from knn_desktop.project import View
 from knn_desktop.ui.widgets.theme import Theme, current, translucent
 
@@ -89,6 +100,8 @@ def paint_drawing(painter: QPainter, drawing: Drawing, frame: ScreenFrame, theme
             _paint_line(painter, part, frame, theme)
         elif isinstance(part, Marks):
             _paint_marks(painter, part, frame, theme)
+        elif isinstance(part, Labels):
+            _paint_labels(painter, part, frame, theme)
         else:
             _paint_tags(painter, part, frame, theme)
 
@@ -171,6 +184,25 @@ def _paint_tags(painter: QPainter, tags: Tags, frame: ScreenFrame, theme: Theme)
         else:
             taken.append(_label_box(painter.fontMetrics().size(0, text), QPointF(x, y), taken, frame))
             painter.drawText(taken[-1], Qt.TextFlag.TextDontClip, text)
+
+
+def _paint_labels(painter: QPainter, labels: Labels, frame: ScreenFrame, theme: Theme) -> None:
+    font = painter.font()
+    font.setPixelSize(round(LABEL_SIZE * labels.scale))
+    font.setBold(False)
+    painter.setFont(font)
+    metrics = painter.fontMetrics()
+    sizes = np.array([(metrics.horizontalAdvance(text) + 6, metrics.height()) for text in labels.texts])
+    spots, ways = np.column_stack(frame.to_screen(labels.x, labels.y)), labels.away / frame.unit * (1, -1)
+    centers = labels.centers(spots, ways, sizes, np.array([frame.width, frame.height]), 1)
+    painter.setBrush(translucent(theme.paper, LABEL_OPACITY))
+    for index in np.flatnonzero(~np.isnan(centers[:, 0])).tolist():
+        box = QRectF(*(centers[index] - sizes[index] / 2), *sizes[index].tolist())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawRoundedRect(box, 4, 4)
+        painter.setPen(QColor(theme.ink))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, labels.texts[index])
+    painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def _label_box(size: QSize, mark: QPointF, taken: list[QRectF], frame: ScreenFrame) -> QRectF:
