@@ -8,7 +8,7 @@ from knn_desktop.commands.output import aligned, as_json, progress_bar, score_ke
 from knn_desktop.engine.evaluation.curves import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Scheme
-from knn_desktop.engine.evaluation.scores import caveat_of
+from knn_desktop.engine.evaluation.scores import caveat_of, scheme_name
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
     """The name of the scheme that the options choose, and what it predicts."""
     if arguments.folds is None and arguments.hold_out is None:
-        return "leave-one-out", left_out_predictions(model, progress)
+        return scheme_name(bool(model.settings.folds)), left_out_predictions(model, progress)
     is_folds = arguments.folds is not None
     scheme = Scheme.of_folds(arguments.folds) if is_folds else Scheme.holding_out(arguments.hold_out)
     splits = scheme.splits(model.data, model.settings, arguments.seed)
@@ -122,7 +122,7 @@ def _as_text(model: Predictor, scheme: str, found: Predictions, curves: list[Cur
 
 
 def _curve_text(curve: Curve) -> str:
-    columns = {"Training": curve.training, "Leave-one-out": curve.left_out}
+    columns = {"Training": curve.training, scheme_name(curve.is_out_of_fold).capitalize(): curve.left_out}
     if curve.without_copies is not None:
         columns["Copies left out too"] = curve.without_copies
     mark = " (sample)" if curve.sampled else ""

@@ -54,11 +54,14 @@ def _as_json(outcome: LearningResult, data: Dataset) -> str:
         "after": outcome.after.value,
         "before_interval": outcome.before.interval,
         "after_interval": outcome.after.interval,
+        "changed": outcome.found_something,
         "settings": _choices(outcome.settings),
         "notes": outcome.notes,
     }
     if outcome.weights:
         facts["weights"] = outcome.weights
+    if outcome.importance:
+        facts["importance"] = outcome.importance
     if outcome.kept_by_class:
         rows = Predictor(data, outcome.settings).voting_rows
         facts |= {"kept": len(rows), "kept_rows": rows.tolist()}

@@ -114,8 +114,16 @@ def held_out_notes(outcome: LearningResult) -> list[str]:
     return [f"{capitalized(note)}." for note in notes if note]
 
 
+def importance_rows(importance: dict[str, float], score: Score) -> Rows:
+    """How much worse the held-out score is with each attribute shuffled."""
+    rows = [(name, score.spell(max(harm, 0))) for name, harm in importance.items()]
+    return [("Attribute", "Score lost when shuffled"), *rows]
+
+
 def outcome_rows(outcome: LearningResult) -> Rows:
     """What a method found, in the form that suits it; only a header if there is nothing to list."""
     if outcome.trials:
         return _trial_rows(outcome)
+    if outcome.importance:
+        return importance_rows(outcome.importance, outcome.after)
     return _kept_rows(outcome) if outcome.kept_by_class else _weight_rows(outcome)

@@ -85,8 +85,11 @@ def _check_settings(settings: Settings) -> None:
         _require(settings.dropped.ids.ndim == 1, "the dropped rows are not a list")
     if lesson := settings.lesson:
         _require(lesson.method in METHODS, f"there is no learning method {quoted(lesson.method)}")
-        _check_settings(lesson.before)
-        _check_settings(lesson.after)
+        _require(
+            lesson.folds is None or lesson.folds.is_sound, "the held-out predictions do not fit together"
+        )
+        for each in (lesson.before, lesson.after, *(lesson.folds.settings if lesson.folds else ())):
+            _check_settings(each)
 
 
 def _layers_connect(space: LearnedSpace) -> bool:
