@@ -91,4 +91,4 @@ def test_the_errors_of_a_duration_are_spelled_as_its_axes_are(clerk):
     clerk.wait()
     tab = clerk.window.drawer.open("Evaluation")
     assert tab.summary.text().startswith("RMSE 1:") and " s" not in tab.summary.text()
-    assert tab.curve.chart.y_axis.kind == "duration"
+    assert tab.pages["Curve"].view.chart.y_axis.kind == "duration"

@@ -131,7 +131,7 @@ def test_the_figure_holds_a_point_drawn_in_the_canvas_margin_but_no_more_margin(
 def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, tmp_path):
     tab = user.window.drawer.open("Evaluation")
     user.qtbot.waitUntil(lambda: bool(tab.evaluation.curve and tab.evaluation.predictions))
-    tab.details.confusion.setFocus()
+    tab.pages["Confusion"].table.setFocus()
     dialog = open_dialog(user)
     assert [*map(dialog.plot.itemText, range(3))] == ["Confusion matrix", "Score curve", "Map"]
     user.choose(dialog.plot, "Score curve")
@@ -190,7 +190,7 @@ def test_a_probe_that_only_follows_the_pointer_is_not_exported_or_saved(user, tm
 
 def test_the_curve_that_was_just_clicked_is_offered_first(user):
     tab = user.window.drawer.open("Evaluation")
-    user.qtbot.waitUntil(lambda: tab.curve.chart is not None)
-    user.click(tab.curve.mapTo(user.window, tab.curve.rect().center()))
+    user.qtbot.waitUntil(lambda: tab.pages["Curve"].view.chart is not None)
+    user.click(tab.pages["Curve"].view.mapTo(user.window, tab.pages["Curve"].view.rect().center()))
     user.wait()
     assert open_dialog(user).plot.currentText() == "Score curve"

@@ -64,7 +64,12 @@ def run(user, tab, method):
 
 def test_a_drag_along_the_curve_sets_k_in_one_step(user):
     tab = open_tab(user, "Evaluation")
-    user.drag(*(tab.curve.mapTo(user.window, tab.curve.to_widget(k, 95).toPoint()) for k in (12, 17, 23)))
+    user.drag(
+        *(
+            tab.pages["Curve"].view.mapTo(user.window, tab.pages["Curve"].view.to_widget(k, 95).toPoint())
+            for k in (12, 17, 23)
+        )
+    )
     assert user.document.project.settings.k == 23
     user.press("Ctrl+Z")
     assert user.document.project.settings.k == 5
@@ -85,7 +90,7 @@ def test_the_curve_and_the_scores_follow_an_edit_but_rest_while_hidden(user):
 
 
 def test_a_click_in_the_confusion_matrix_selects_its_rows_and_the_table_copies(user):
-    table = open_tab(user, "Evaluation").details.confusion
+    table = open_tab(user, "Evaluation").pages["Confusion"].table
     found = left_out_predictions(model_of(user))
     click_cell(table, 2, 2)
     assert user.document.selection.tolist() == found.rows_in_cell(2, 1).tolist() != []
@@ -108,19 +113,19 @@ def test_folds_are_seeded(user):
 
 def test_the_details_suit_the_target(user):
     tab = open_tab(user, "Evaluation")
-    details = tab.details
+    details = tab.results
 
     def titles():
         return [details.tabText(place) for place in range(details.count()) if details.isTabVisible(place)]
 
     open_table(user, CLASSES)
-    assert titles() == ["Confusion", "Classes", "ROC", "Scores"]
+    assert titles() == ["Confusion", "Classes", "Scores"]
     open_table(user, POINTS[:, 0] + 0.5)
     assert titles() == ["Predicted", "Scores"]
-    assert details.currentWidget() is details.agreement
+    assert details.currentWidget() is tab.pages["Predicted"]
     assert "R²" in tab.summary.text()
     open_table(user, None)
-    assert (tab.curve.chart, details.agreement.chart) == (None, None)
+    assert (tab.pages["Curve"].view.chart, tab.pages["Predicted"].view.chart) == (None, None)
     assert "no target" in tab.summary.text()
 
 
@@ -134,7 +139,7 @@ def test_a_kernel_has_a_curve_and_a_best_button_for_its_width(user):
         "width",
         model_of(user).settings.width,
     )
-    user.choose(tab.against, "By k")
+    user.choose(tab.pages["Curve"].against, "By k")
     user.wait()
     assert tab.evaluation.curve.setting == "k"
 

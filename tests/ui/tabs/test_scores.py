@@ -56,7 +56,7 @@ def test_with_balance_the_status_bar_evaluation_and_best_go_by_balanced_accuracy
     assert user.document.project.settings.k > 10
     assert f"balanced accuracy {score.value:.0%}" in user.window.statusBar().summary.text()
     assert tab.summary.text().startswith(f"Balanced accuracy {score.value:.1%}")
-    assert tab.curve.chart.y_axis.title == "balanced accuracy (%)"
+    assert tab.pages["Curve"].view.chart.y_axis.title == "balanced accuracy (%)"
 
 
 def test_compared_panels_share_one_score_when_one_balances_the_classes(user):
@@ -99,7 +99,7 @@ def test_an_old_score_is_dimmed_until_the_new_one_comes(user, monkeypatch, chang
     add_panel(user.document)
     tab = open_tab(user, "Evaluation")
     other, own = headers(user)
-    following = [user.window.statusBar().summary, tab.summary, tab.details, tab.curve, own]
+    following = [user.window.statusBar().summary, tab.summary, tab.results, tab.curves, own]
     assert not any(map(is_dimmed, following))
     scores = [(analysis, "projection_scores")]
     scores += [(evaluation, "k_curve"), (evaluation, "left_out_predictions")]
@@ -119,12 +119,15 @@ def test_an_old_score_is_dimmed_until_the_new_one_comes(user, monkeypatch, chang
 
 def test_a_new_k_leaves_the_curve_bright_and_a_drag_on_a_small_table_does_not_flicker(user, monkeypatch):
     tab = open_tab(user, "Evaluation")
-    spots = [tab.curve.mapTo(user.window, tab.curve.to_widget(k, 95).toPoint()) for k in (12, 17)]
+    spots = [
+        tab.pages["Curve"].view.mapTo(user.window, tab.pages["Curve"].view.to_widget(k, 95).toPoint())
+        for k in (12, 17)
+    ]
     status = user.window.statusBar().summary
     with slowed(monkeypatch, (analysis, "projection_scores")):
         user.drag(*spots, release=False)
         user.look()
-        assert not (is_dimmed(status) or is_dimmed(tab.curve))
+        assert not (is_dimmed(status) or is_dimmed(tab.curves))
         user.release(spots[-1])
-        assert not is_dimmed(tab.curve)
+        assert not is_dimmed(tab.curves)
     user.wait()

@@ -233,7 +233,9 @@ class TestPresentation:
         user.qtbot.waitUntil(lambda: tab.evaluation.predictions is not None)
 
         def sizes():
-            return tab.details.confusion.columnWidth(2), tab.curve.small_font.pointSizeF()
+            return tab.pages["Confusion"].table.columnWidth(2), tab.pages[
+                "Curve"
+            ].view.small_font.pointSizeF()
 
         before = sizes()
         user.press("F5")
@@ -242,7 +244,7 @@ class TestPresentation:
     def test_a_lesson_and_its_tabs_fit_a_small_screen(self, user):
         pick(user, "Examples", "3. ")
         user.press("F5")
-        confusion = user.window.drawer.open("Evaluation").details.confusion
+        confusion = user.window.drawer.open("Evaluation").pages["Confusion"].table
         user.qtbot.waitUntil(lambda: confusion.lines.rowCount() == 2)
         user.qtbot.waitUntil(lambda: confusion.horizontalHeader().length() <= confusion.viewport().width())
         user.window.drawer.open("Learn")

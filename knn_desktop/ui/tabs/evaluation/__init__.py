@@ -1,0 +1,156 @@
+"""How good the model is: a pane of curves beside a pane of results, or above it where the tab is tall."""
+
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from knn_desktop.document.derived.evaluation import Evaluation
+from knn_desktop.document.document import Document
+from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.evaluation.schemes import SCHEMES
+from knn_desktop.engine.evaluation.scores import spell_score
+from knn_desktop.figures import charts
+from knn_desktop.figures.captions import copies_remark, scored_rows
+from knn_desktop.reports import text_tables
+from knn_desktop.reports.text_tables import capitalized
+from knn_desktop.ui.tabs.evaluation.pages import (
+    ChartPage,
+    ConfusionPage,
+    Page,
+    Pane,
+    TablePage,
+    has_classes,
+    has_values,
+)
+from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
+from knn_desktop.ui.widgets.controls import Choice, seed_box
+from knn_desktop.ui.widgets.labels import OneLine, dim
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+
+SIDE_BY_SIDE = 1.25
+"""From this ratio of width to height, the panes stand side by side."""
+
+
+def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
+    return [
+        CurvePage(document, evaluation),
+        ChartPage(
+            document,
+            evaluation,
+            "ROC",
+            "ROC curve",
+            "The two kinds of error, as the vote needed for a class falls",
+            lambda found: charts.roc_chart(found.roc, found.class_names[int(found.truth.max())]),  # type: ignore[arg-type]
+            lambda found: found.roc is not None,
+        ),
+    ]
+
+
+def result_pages(document: Document, evaluation: Evaluation) -> list[Page]:
+    return [
+        ConfusionPage(document, evaluation),
+        TablePage(
+            document,
+            evaluation,
+            "Classes",
+            "Precision: the share of its predictions that are right. Recall: the share of its rows found",
+            text_tables.class_rows,
+            has_classes,
+        ),
+        ChartPage(
+            document,
+            evaluation,
+            "Predicted",
+            "Predicted against actual",
+            "A row on the dashed line is predicted exactly",
+            charts.agreement_chart,
+            has_values,
+        ),
+        TablePage(
+            document, evaluation, "Scores", "Over all the rows that were predicted", text_tables.summary_rows
+        ),
+    ]
+
+
+class EvaluationTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.evaluation = evaluation = Evaluation(document.analysis, self)
+        schemes = ((key, scheme.label, scheme.about) for key, scheme in SCHEMES.items())
+        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", schemes, 11)
+        self.seed = seed_box("Another seed splits the rows another way")
+        self.summary = OneLine()
+        self.curves = Pane("Curves", "Which curve to show", curve_pages(document, evaluation))
+        self.results = Pane("Results", "Which result to show", result_pages(document, evaluation))
+        self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
+        self._top = hbox(hbox(self.scheme, self.seed, None), (self.summary, 1))
+        self._panes = hbox((self.curves, 1), (self.results, 1))
+        vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
+        self.seed.hide()
+
+        for signal in (self.scheme.chosen, self.seed.valueChanged):
+            signal.connect(self._choose)
+        evaluation.predictions_changed.connect(self._show_predictions)
+        for signal in (evaluation.curve_changed, document.changed, document.analysis.fit_changed):
+            signal.connect(self._dim)
+
+    def open(self, title: str) -> Page:
+        """Shows a page, and returns it."""
+        page = self.pages[title]
+        (self.curves if page in self.curves.pages else self.results).setCurrentWidget(page)
+        return page
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_predictions()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= SIDE_BY_SIDE * self.height()
+        for box in (self._top, self._panes):
+            box.setDirection(
+                QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom
+            )
+        self._top.setStretch(1, int(is_wide))
+
+    def pictures(self) -> dict[str, object]:
+        """Returns the plots by name, for export: first those on show, and of them the one with the focus."""
+        if self._document.analysis.fitted is None:
+            return {}
+        shown = [self.curves.page, self.results.page]
+        if self.results.isAncestorOf(self.window().focusWidget() or self):
+            shown.reverse()
+        pages = dict.fromkeys([*shown, *self.pages.values()])
+        return {name: plot for page in pages if not page.is_stale for name, plot in page.plots().items()}
+
+    def _choose(self) -> None:
+        evaluation = self.evaluation
+        evaluation.scheme, evaluation.seed = self.scheme.key, int(self.seed.value())
+        self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
+        evaluation.follow()
+        self._dim()
+
+    def _show_predictions(self) -> None:
+        found = self.evaluation.predictions
+        self.summary.setText(self.evaluation.problem if found is None else _summary(found))
+        if found is not None:
+            self.curves.offer(found)
+            self.results.offer(found)
+        self._dim()
+
+    def _dim(self) -> None:
+        if self.isVisible():
+            dim(self.summary, self.evaluation.predictions_are_stale)
+            self.curves.dim_if_stale()
+            self.results.dim_if_stale()
+
+
+def _summary(found: Predictions) -> str:
+    score = found.score
+    parts = [f"{capitalized(score.name)} {score.full_text}"]
+    if score.optimistic:
+        parts.append(f"{score.caveat}; choose folds for an honest score")
+    elif score.is_accuracy:
+        other = score.as_balanced(not score.is_balanced)
+        parts.append(f"{'balanced' if other.is_balanced else 'plain'} {spell_score(other.value, True)}")
+    else:
+        parts += [f"MAE {score.spell(found.mae)}", f"R² {spell_score(found.r2, False)}"]
+    return " · ".join(filter(None, [*parts, scored_rows(score), copies_remark(score)]))

@@ -1,0 +1,196 @@
+"""The kinds of page in the Evaluation tab, and the pane that shows those that apply."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from knn_desktop.document.derived.evaluation import Evaluation
+from knn_desktop.document.document import Document
+from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.evaluation.schemes import SCHEMES
+from knn_desktop.figures.captions import copies_remark, scored_rows
+from knn_desktop.figures.charts import Chart
+from knn_desktop.figures.export import Captioned
+from knn_desktop.reports import text_tables
+from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.chart_view import ChartView
+from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.labels import describe, dim
+from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.widgets.table_view import TextTable
+
+Applies = Callable[[Predictions], bool]
+
+
+def has_classes(found: Predictions) -> bool:
+    return bool(found.class_names)
+
+
+def has_values(found: Predictions) -> bool:
+    return not found.class_names
+
+
+def always(found: Predictions) -> bool:
+    return True
+
+
+class Page(QWidget):
+    """One view of the evaluation. It is refreshed only while it is visible."""
+
+    corner: QWidget | None = None
+    """A small control that stands beside the pane's titles while the page is shown."""
+
+    def __init__(
+        self, document: Document, evaluation: Evaluation, title: str, tip: str, applies: Applies = always
+    ) -> None:
+        super().__init__()
+        self.document, self.evaluation = document, evaluation
+        self.title, self.tip, self.applies = title, tip, applies
+        evaluation.predictions_changed.connect(self.follow)
+
+    @property
+    def found(self) -> Predictions | None:
+        """The held-out predictions, if there are any and the page applies to them."""
+        found = self.evaluation.predictions
+        return found if found is not None and self.applies(found) else None
+
+    @property
+    def is_stale(self) -> bool:
+        return self.evaluation.predictions_are_stale
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def plots(self) -> dict[str, Captioned]:
+        """Returns its plots by name, for export, whether or not it is visible."""
+        return {}
+
+    def captioned(self, plot: Chart | Predictions) -> Captioned:
+        """Returns a plot of the predictions, with how they were made."""
+        found, fitted = self.found, self.document.analysis.fitted
+        assert found is not None and fitted is not None
+        model, score = fitted.projection.model, found.score
+        facts = [
+            SCHEMES[self.evaluation.scheme].label.lower(),
+            scored_rows(score) if found.sampled else "",
+            copies_remark(score),
+            model.settings.describe(model.data),
+        ]
+        return Captioned(plot, "; ".join(filter(None, facts)), score.caveat)
+
+    def follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+
+class TablePage(Page):
+    def __init__(
+        self,
+        document: Document,
+        evaluation: Evaluation,
+        title: str,
+        tip: str,
+        rows: Callable[[Predictions], text_tables.Rows],
+        applies: Applies = always,
+    ) -> None:
+        super().__init__(document, evaluation, title, tip, applies)
+        self._rows, self.table = rows, TextTable(title, tip)
+        self.corner = flat_button("Copy", "Copy this table", self.table.copy)
+        vbox(self.table, parent=self)
+
+    def refresh(self) -> None:
+        self.table.show_rows(self._rows(self.found) if self.found else [()], shade=self.shade)
+
+    def shade(self, row: int, column: int) -> QColor | None:
+        """Returns a cell's background, if it has one."""
+        return None
+
+
+class ChartPage(Page):
+    def __init__(
+        self,
+        document: Document,
+        evaluation: Evaluation,
+        title: str,
+        name: str,
+        tip: str,
+        chart: Callable[[Predictions], Chart],
+        applies: Applies = always,
+    ) -> None:
+        """`name` is the plot's, for export."""
+        super().__init__(document, evaluation, title, tip, applies)
+        self._name, self._chart, self.view = name, chart, ChartView(name, tip)
+        vbox(self.view, parent=self)
+
+    def refresh(self) -> None:
+        self.view.show_chart(self._chart(self.found) if self.found else None)
+
+    def plots(self) -> dict[str, Captioned]:
+        return {self._name: self.captioned(self._chart(self.found))} if self.found else {}
+
+
+class ConfusionPage(TablePage):
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        tip = "Rows are actual classes, and columns predicted. Click a count to select its rows"
+        super().__init__(document, evaluation, "Confusion", tip, text_tables.confusion_rows, has_classes)
+        self.table.chosen.connect(self._select)
+
+    def plots(self) -> dict[str, Captioned]:
+        return {"Confusion matrix": self.captioned(self.found)} if self.found else {}
+
+    def shade(self, row: int, column: int) -> QColor | None:
+        """Returns a background as strong as the count's share of its class."""
+        found = self.found
+        if found is None or column == 0 or not (count := found.confusion[row, column - 1]):
+            return None
+        colors, share = theme.current(), count / found.confusion[row].sum()
+        return theme.translucent(colors.accent if row == column - 1 else colors.alarm, 0.12 + 0.3 * share)
+
+    def _select(self, actual: int, column: int) -> None:
+        if self.found is not None and column > 0:
+            self.document.select(self.evaluation.ids_in_cell(actual, column - 1))
+
+
+class Pane(QTabWidget):
+    """Shows one page, under the titles of all that apply."""
+
+    def __init__(self, name: str, tip: str, pages: Sequence[Page]) -> None:
+        super().__init__(documentMode=True)
+        self.pages = pages
+        describe(self.tabBar(), name, tip)
+        for page in pages:
+            self.setTabToolTip(self.addTab(page, page.title), page.tip)
+            if page.corner is not None:
+                page.corner.setParent(self)
+                page.corner.hide()
+        self.currentChanged.connect(self._follow_page)
+        self._follow_page()
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.currentIndex()]
+
+    def offer(self, found: Predictions) -> None:
+        """Lists the pages that apply to these predictions. If the current one does not, the first opens."""
+        current, applying = self.page, [page for page in self.pages if page.applies(found)]
+        if applying == [page for index, page in enumerate(self.pages) if self.isTabVisible(index)]:
+            return
+        with QSignalBlocker(self):
+            for index, page in enumerate(self.pages):
+                self.setTabVisible(index, page in applying)
+            self.setCurrentWidget(current if current in applying else applying[0])
+        self._follow_page()
+
+    def dim_if_stale(self) -> None:
+        dim(self, self.page.is_stale)
+
+    def _follow_page(self) -> None:
+        self.setCornerWidget(self.page.corner)  # type: ignore[arg-type]
+        if self.page.corner is not None:
+            self.page.corner.show()
+        self.dim_if_stale()
