@@ -14,6 +14,10 @@ HASHED_AT_ONCE = 50_000
 TINY = 1e-140
 """The square of a smaller number may have underflowed."""
 
+SAVED_DIGITS = 14
+POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+"""Those that a float holds exactly."""
+
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """The ranges start, start + 1, … of these lengths, end to end."""
@@ -80,6 +84,15 @@ def group_equal_rows(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
             differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]
         is_first[alike + 1] = differ
     return order, is_first
+
+
+def without_noise(numbers: Floats) -> Floats:
+    """The numbers rounded to 14 digits, so that 0.6000000000000001 is 0.6. Extreme ones stay."""
+    with np.errstate(all="ignore"):
+        decimals = SAVED_DIGITS - 1 - np.floor(np.log10(np.abs(numbers)))
+        scales = POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
+        is_exact = (decimals >= 0) & (decimals < len(POWERS_OF_TEN))
+        return np.where(is_exact, np.round(numbers * scales) / scales, numbers)
 
 
 class ComparedByValue:

@@ -9,7 +9,7 @@ import numpy as np
 from knn_desktop.engine.data.column import TIME_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import ReadOptions, Source
@@ -25,9 +25,6 @@ from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows
 
 MOST_WARNINGS = 20
-SAVED_DIGITS = 14
-POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
-"""Those that a float holds exactly."""
 Texts = list[arrow.Strings]
 """Some rows' cells, by column."""
 
@@ -130,12 +127,3 @@ def _spelled(numbers: Floats) -> tuple[arrow.Strings, Ints]:
     """The distinct numbers as texts, and each number's index among them. Probabilities mostly repeat."""
     distinct, indices = arrow.factorize(arrow.from_numpy(numbers))
     return arrow.to_strings(spell_numbers(without_noise(np.array(distinct)))), indices
-
-
-def without_noise(numbers: Floats) -> Floats:
-    """The numbers rounded to 14 digits, so that 0.6000000000000001 is 0.6. Extreme ones stay."""
-    with np.errstate(all="ignore"):
-        decimals = SAVED_DIGITS - 1 - np.floor(np.log10(np.abs(numbers)))
-        scales = POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
-        is_exact = (decimals >= 0) & (decimals < len(POWERS_OF_TEN))
-        return np.where(is_exact, np.round(numbers * scales) / scales, numbers)
