@@ -34,7 +34,7 @@ def _coordinates(projection: Projection) -> object:
     if projection.axes.are_components:
         return None
     return [
-        (projection.model.data.find(c.name), c.kind == "date", c.levels is None)
+        (projection.model.data.find(c.name), c.kind == "date", c.levels is None, c.log)
         for c in (projection.x_column, projection.y_column)
     ]
 
@@ -44,5 +44,5 @@ def _scales(projection: Projection) -> object:
     settings, data = projection.model.settings, projection.model.data
     if not projection.axes.are_components:
         return settings.scaling_in_use
-    kinds = [column.kind for column in data.attributes]
+    kinds = [(column.kind, column.log) for column in data.attributes]
     return settings.scaling_in_use, settings.weights_for(data).tolist(), kinds, settings.learned_space

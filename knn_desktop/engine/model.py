@@ -62,5 +62,10 @@ class Model(Predictor):
         """The prediction at the center of each pixel, as positions in `classes` or values.
 
         For two attributes, in their units. `shape` is (height, width), and [0, 0] is the corner (x0, y0).
+        Pixels are spaced evenly on each attribute's own scale, linear or logarithmic.
         """
-        return exact_map(self, Grid.given(x, y, shape))
+        grid, attributes = Grid.given(x, y, shape), self.data.attributes
+        edges = [grid.x, grid.y]
+        for axis, column in enumerate(attributes[:2]):
+            edges[axis] = tuple(column.coordinates_of(np.array(edges[axis])).tolist())
+        return exact_map(self, Grid(edges[0], edges[1], grid.shape))

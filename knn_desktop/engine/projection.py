@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.queries import conformed
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
 from knn_desktop.engine.evaluation.scores import quick_score, standard_deviation, unit_of
@@ -126,7 +127,7 @@ class Projection:
             self.map_model = Predictor(drawn, self._map_settings(drawn))
         self.x_column = drawn.attributes[0]
         self.y_column = drawn.attributes[1] if len(drawn.attributes) > 1 else _beside(data)
-        positions = self._positions(self.x_column.values, self.y_column.values)
+        positions = self._positions(self.x_column.coordinates, self.y_column.coordinates)
         self.x, self.y, self.hollow, self.is_drawn = positions
         """Of every row. One that lacks an axis value is hollow, and one that lacks both is not drawn."""
 
@@ -169,7 +170,7 @@ class Projection:
         """The mean, where the model puts a missing number; for a category, a lane of its own."""
         if column.kind in LANE_KINDS or (column.levels is not None and column.name == self.model.data.target):
             return len(column.levels or ())
-        values = column.values[self.model.data.labeled]
+        values = column.coordinates[self.model.data.labeled]
         known = values[~np.isnan(values)]
         return float(known.mean()) if len(known) else 0.0
 
@@ -179,19 +180,19 @@ class Projection:
             points = self.model.space.query_points(queries)
             x, y = (column.values for column in self.components.columns(points))
         else:
-            x, y = (_cells_like(queries, column) for column in (self.x_column, self.y_column))
+            x, y = (c.coordinates_of(_cells_like(queries, c)) for c in (self.x_column, self.y_column))
         x, y, _, is_drawn = self._positions(x, y)
         return x, y, is_drawn
 
-    def cells_at(self, x: Floats, y: Floats) -> dict[str, Floats]:
-        """The cells, by column, of rows at these positions."""
+    def cells_at(self, x: Floats, y: Floats, precision: tuple[float, float] = (0, 0)) -> dict[str, Floats]:
+        """The cells, by column, of rows at these positions, which are known to a `precision`."""
         if self.components is not None:
             raise InputError(
                 "Points cannot be added or moved on principal components. Choose two attributes."
             )
-        placed = [(self.x_column, x)]
+        placed = [(self.x_column, self.x_column.cells_at(x, precision[0]))]
         if self.is_curve or not self.has_one_attribute:
-            placed.append((self.y_column, y))
+            placed.append((self.y_column, self.y_column.cells_at(y, precision[1])))
         return {
             column.name: values
             if column.levels is None
@@ -211,6 +212,14 @@ class Projection:
             return None
         x, y = axis_scales(space).tolist()
         return (x, y) if x > 0 and y > 0 else None
+
+
+def axis_logs(data: Dataset, settings: Settings, axes: Axes) -> tuple[LogScale | None, LogScale | None]:
+    """Returns the logarithmic scale of x and of y, where they have one."""
+    axes = axes.fitting(data)
+    if axes.x is None or (settings.in_force_on(data).has_learned_space and len(data.attributes) > 2):
+        return None, None
+    return data[axes.x].log, (_beside(data) if axes.y is None else data[axes.y]).log
 
 
 def _beside(data: Dataset) -> Column:

@@ -37,10 +37,10 @@ def is_local_net(settings: Settings) -> bool:
 
 
 def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
-    """The fit that gave one query its value, read along a table's only attribute."""
-    space = model.search_space
+    """The fit that gave one query its value, read along a table's only attribute, in coordinates."""
+    space, target = model.search_space, model.data[str(model.data.target)]
     if model.settings.degree == 0 or space.measures.stop == 0:
-        return np.full(len(xs), float(vote.prediction))
+        return target.coordinates_of(np.full(len(xs), float(vote.prediction)))
     some = slice(None, None, len(vote) // MOST_DRAWN_VOTERS + 1)
     rows = vote.rows[some]
     voters, positions = (
@@ -48,7 +48,7 @@ def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
         for points in (model.points_of(rows), map_points(model, xs, xs))
     )
     factors, degree = space.factors[space.measures], model.settings.degree
-    fit = local_fit.LocalFit(voters, model.targets[None, rows], vote.votes[None, some], factors, degree)
+    fit = local_fit.LocalFit(voters, target.coordinates[None, rows], vote.votes[None, some], factors, degree)
     return fit.along(positions)[0]
 
 

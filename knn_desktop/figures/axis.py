@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column, spell_date, spell_duration
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.projection import LANE_KINDS, Projection
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
@@ -30,6 +31,10 @@ DURATION_STEPS = [
     *(3600 * n for n in (1, 2, 3, 6, 12)),
 ]
 """In seconds."""
+LOG_LEADS = ((0.12, (1, 2, 5, 3, 7, 1.5)), (0.3, (1, 2, 5)), (0.47, (1, 3)), (math.inf, (1,)))
+"""The ticks within each power of ten, after the least gap between them in decades."""
+SHORT_STRETCH = 0.6
+"""In decades."""
 CALENDAR = (-719162, 2932896)
 """The years 1 to 9999, in days."""
 
@@ -41,13 +46,17 @@ class Axis:
     """The labels at 0, 1, 2, …, if the axis shows levels."""
     kind: str = "numeric"
     """Of the column; dates and durations have ticks of their own."""
+    log: LogScale | None = None
+    """Positions are then its coordinates, and labels the values that they stand for."""
 
     @classmethod
     def of(cls, column: Column, positions: Floats) -> Axis:
         lanes = column.levels
         if lanes is not None and column.kind in LANE_KINDS and (positions == len(lanes)).any():
             lanes = (*lanes, "(missing)")
-        return cls(column.name, lanes, column.kind)
+        return cls(
+            f"{column.name} (log scale)" if column.log else column.name, lanes, column.kind, column.log
+        )
 
     def for_queries(self, column: Column, positions: Floats) -> Axis:
         """Returns the axis with a label for the last lane, if only queries lie there."""
@@ -72,6 +81,8 @@ class Axis:
                 for level in levels
                 if low <= level <= high
             ]
+        if self.log is not None:
+            return self._log_ticks(self.log, low, high, most)
         if self.kind == "duration":
             return _duration_ticks(low, high, least_step)
         if self.kind == "date" and CALENDAR[0] < low and high < CALENDAR[1]:
@@ -83,7 +94,30 @@ class Axis:
                 positions = [position for position in positions if round(position / step) % 2 == 0]
         return [(position, spell_number(position, step)) for position in positions]
 
+    def _log_ticks(self, log: LogScale, low: float, high: float, most: int) -> list[tuple[float, str]]:
+        """The roundest values that keep their distance; over a short stretch, those of a linear axis."""
+        room, ticks = (high - low) / max(most, 2), dict[float, str]()
+        first, last = log.values([low, high]).tolist()
+
+        def add(candidates: list[tuple[float, str]]) -> None:
+            for value, label in candidates:
+                position = float(log.coordinates(value))
+                if low <= position <= high and all(abs(position - other) >= 0.7 * room for other in ticks):
+                    ticks[position] = label
+
+        if high - low >= SHORT_STRETCH:
+            sizes = _round_sizes(log.linear_within, max(abs(first), abs(last)), room, self.kind)
+            values = [0.0, *(sign * size for size in sizes for sign in (1, -1))]
+            add([(value, _spell_round(value, self.kind)) for value in values])
+        if len(ticks) < min(most, 3) and last - first > 1e-11 * abs(last):
+            ticks = ticks if high - low >= 2 * SHORT_STRETCH else {}
+            add(replace(self, log=None).ticks(first, last, most))
+        return sorted(ticks.items())
+
     def spell(self, position: float, precision: float) -> str:
+        if self.log is not None:
+            value = float(self.log.values(position))
+            return replace(self, log=None).spell(value, float(self.log.step_at(value, precision)))
         if self.lanes is not None:
             return self.lanes[round(position)] if 0 <= round(position) < len(self.lanes) else "(none)"
         if self.kind == "duration":
@@ -114,6 +148,24 @@ def _round_positions(low: float, high: float, least_step: float) -> tuple[float,
 
 def _multiples(step: float, low: float, high: float) -> list[float]:
     return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _round_sizes(least: float, most: float, room: float, kind: str) -> list[float]:
+    """Round numbers from `least` to `most`, the roundest first, for ticks about `room` decades apart."""
+    stride = math.ceil(0.7 * room)
+    powers = range(math.floor(math.log10(least)), math.floor(math.log10(max(most, least))) + 1)
+    leads = next(leads for gap, leads in LOG_LEADS if gap >= 0.7 * room)
+    sizes = [lead * 10.0**power for lead in leads for power in powers if power % stride == 0]
+    if kind == "duration":
+        hours = (3600 * 10.0**power for power in range(powers.stop))
+        sizes = [60, *hours, 1, 600, 10, *DURATION_STEPS, *(size for size in sizes if 0.001 <= size < 1)]
+    return [size for size in sizes if size >= least]
+
+
+def _spell_round(value: float, kind: str) -> str:
+    if kind == "duration":
+        return spell_duration(value, with_hours=False)
+    return (f"{value:.0f}" if 10 <= abs(value) < 1e9 else f"{value:g}").replace("-", "−")
 
 
 def _duration_ticks(low: float, high: float, least_step: float) -> list[tuple[float, str]]:

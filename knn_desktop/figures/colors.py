@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 
 Pixels = NDArray[np.uint32]
@@ -54,6 +55,8 @@ class ColorScale:
     high: float
     kind: str = "numeric"
     """Of the column, for the ticks."""
+    log: LogScale | None = None
+    """`low` and `high` are then its coordinates."""
 
     @property
     def colors(self) -> tuple[str, ...]:
@@ -65,5 +68,6 @@ class ColorScale:
 
     def shades(self, values: Floats) -> Ints:
         """Positions among `colors`."""
+        values = values if self.log is None else self.log.coordinates(values)
         along = (np.nan_to_num(values, nan=self.low) - self.low) / ((self.high - self.low) or 1)
         return (along * SHADES).clip(0, SHADES - 1).astype(np.intp)

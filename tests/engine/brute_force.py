@@ -24,6 +24,19 @@ def levenshtein(a, b):
     return above[-1]
 
 
+def logarithm(value, edge):
+    if value < 0:
+        return 2 * logarithm(0, edge) - logarithm(-value, edge)
+    return math.log10(value) if value >= edge else math.log10(edge) + (value / edge - 1) / math.log(10)
+
+
+def antilogarithm(coordinate, edge):
+    if coordinate < logarithm(0, edge):
+        return -antilogarithm(2 * logarithm(0, edge) - coordinate, edge)
+    below = math.log10(edge) - coordinate
+    return 10**coordinate if below <= 0 else edge * (1 - below * math.log(10))
+
+
 def rows_of(data):
     def cell(column, value):
         if math.isnan(value):
@@ -52,13 +65,22 @@ class BruteForce:
             for number, (row, target) in enumerate(zip(rows_of(data), targets, strict=True))
             if target is not None and target == target
         }
+        self.rows = {number: self.logged(row) for number, (row, _) in self.labeled.items()}
         self.means, self.factors = {}, {}
         for a, kind in enumerate(self.kinds):
             if kind in MEASURES + FLAGS:
-                known = [row[a] for row, _ in self.labeled.values() if row[a] is not None]
+                known = [row[a] for row in self.rows.values() if row[a] is not None]
                 mean = statistics.mean(known) if known else 0
                 self.means[a] = next((value for value in known if abs(value - mean) < 1e-13), mean)
                 self.factors[a] = self.factor(known, kind) if known else 0
+
+    def logged(self, row):
+        if self.settings.metric == "jaccard":
+            return row
+        return [
+            logarithm(value, column.log.linear_within) if column.log and value is not None else value
+            for value, column in zip(row, self.data.attributes, strict=True)
+        ]
 
     def factor(self, known, kind):
         fixed = {"gower": "range", "mahalanobis": "zscore", "hamming": "none"}
@@ -82,7 +104,7 @@ class BruteForce:
         return float(x != y) if self.kinds[a] == "nominal" else abs(x - y) * self.factors[a]
 
     def distance(self, x, y):
-        metric = self.settings.metric
+        metric, x, y = self.settings.metric, self.logged(x), self.logged(y)
         if metric in ("gower", "matching", "jaccard"):
             return self.averaged(x, y)
         x, y = self.filled(x), self.filled(y)
@@ -108,9 +130,7 @@ class BruteForce:
         if not used:
             return 0
         if not hasattr(self, "precision"):
-            table = [
-                [self.filled(row)[a] * self.factors[a] for a in used] for row, _ in self.labeled.values()
-            ]
+            table = [[self.filled(row)[a] * self.factors[a] for a in used] for row in self.rows.values()]
             covariance = np.atleast_2d(np.cov(table, rowvar=False))
             varied, rows = np.count_nonzero(covariance.diagonal() > 1e-12), len(table)
             center = [self.means[a] * self.factors[a] for a in used]
@@ -203,4 +223,8 @@ class BruteForce:
 
     def mean(self, query, without=None):
         voters = self.voters(query, without)
-        return sum(self.labeled[n][1] * vote for n, *_, vote in voters) / sum(vote for *_, vote in voters)
+        values, votes = [self.labeled[n][1] for n, *_ in voters], [vote for *_, vote in voters]
+        if log := self.data.target_column.log:
+            logs = [logarithm(value, log.linear_within) for value in values]
+            return antilogarithm(statistics.fmean(logs, votes), log.linear_within)
+        return statistics.fmean(values, votes)

@@ -3,6 +3,7 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.data.column import parse_date
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.projection import Axes, Projection
 from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.project import View
@@ -61,3 +62,19 @@ def test_a_short_axis_has_two_ticks_to_give_its_scale(most):
 
 def test_a_short_axis_does_not_skip_zero():
     assert [label for _, label in Axis("y").ticks(-2.6, 4.6, 2)] == ["0", "4"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "labels"),
+    [
+        (4.05, 5.9, ["20000", "50000", "100000", "200000", "500000"]),
+        (-4, 3, ["−1000", "−100", "−10", "0", "10", "100", "1000"]),
+        (2.1, 2.3, ["130", "140", "150", "160", "170", "180", "190"]),
+    ],
+)
+def test_a_logarithmic_axis_ticks_round_values_where_they_lie(low, high, labels):
+    axis = Axis("x", log=LogScale(1))
+    positions, found = zip(*axis.ticks(low, high, 10), strict=True)
+    assert list(found) == labels
+    assert axis.log.values(positions).tolist() == [float(label.replace("−", "-")) for label in labels]
+    assert axis.spell(np.log10(221.309), 0.002) == "221"

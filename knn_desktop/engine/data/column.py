@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from knn_desktop.engine.data.labels import ABSENT, PRESENT, as_number, folded, name_order, positions
+from knn_desktop.engine.data.log_scale import LogScale, is_skewed
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 
@@ -30,7 +31,10 @@ TIME_KINDS = ("date", "duration")
 NUMBER_KINDS = ("numeric", *TIME_KINDS)
 NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04", "duration": "a time such as 3:41:20"}
 """What a cell of each of those kinds must be."""
+LOG_KINDS = ("numeric", "duration")
+"""The kinds that can be on a logarithmic scale."""
 FLAG_KINDS = ("binary", "asymmetric")
+SKEW_ROWS = 20_000
 EPOCH = datetime(1970, 1, 1)
 DURATION = re.compile(r"([-−+]?)(?:(\d{1,9}):(?=\d\d:))?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")
 
@@ -49,10 +53,14 @@ class Column:
     values: Floats
     levels: tuple[str, ...] | None = None
     used: bool = True
+    log: LogScale | None = None
+    """If it is measured and drawn on a logarithmic scale. The cells stay in their own units."""
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"There is no kind “{self.kind}”. The kinds are {', '.join(KINDS)}.")
+        if self.kind not in LOG_KINDS:
+            object.__setattr__(self, "log", None)
         self.values.flags.writeable = False
 
     @classmethod
@@ -85,7 +93,35 @@ class Column:
         return int(np.isnan(self.values).sum())
 
     def with_values(self, values: Floats) -> Column:
-        return Column(self.name, self.kind, values, self.levels, self.used)
+        return Column(self.name, self.kind, values, self.levels, self.used, self.log)
+
+    def with_log(self, is_log: bool = True) -> Column:
+        """The same cells on a logarithmic scale, or on a linear one."""
+        if is_log and self.kind not in LOG_KINDS:
+            raise InputError(
+                f"“{self.name}” is {self.kind}, so it cannot be on a logarithmic scale. Only numbers can."
+            )
+        return replace(self, log=(self.log or LogScale.fitting(self.values)) if is_log else None)
+
+    @cached_property
+    def suggests_log(self) -> bool:
+        """Whether it is on a linear scale, and skewed in a way that a logarithm would mend."""
+        if self.log or self.kind not in LOG_KINDS:
+            return False
+        some = self.values[:: len(self.values) // SKEW_ROWS + 1]
+        return is_skewed(some[~np.isnan(some)])
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """The cells as they are measured, averaged and drawn, before any scaling."""
+        return self.coordinates_of(self.values)
+
+    def coordinates_of(self, cells: Floats) -> Floats:
+        return cells if self.log is None else self.log.coordinates(cells)
+
+    def cells_at(self, coordinates: Floats, precision: float = 0.0) -> Floats:
+        """The inverse of `coordinates_of`. On a logarithmic scale, `precision` limits the digits."""
+        return coordinates if self.log is None else self.log.values(coordinates, precision)
 
     def take(self, rows: Ints | Mask | slice) -> Column:
         return self.with_values(self.values[rows])

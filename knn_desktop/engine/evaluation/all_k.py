@@ -51,8 +51,9 @@ def _winners(found: Neighbors, weights: Floats, ks: Ints, decision: Decision) ->
 
 
 def _means(found: Neighbors, weights: Floats, ks: Ints) -> Floats:
-    sums, totals = _totals(np.stack([weights * found.training.targets[found.sites], weights]), found, ks)
-    return sums / totals
+    values = found.training.target_coordinates[found.sites]
+    sums, totals = _totals(np.stack([weights * values, weights]), found, ks)
+    return found.training.values_at(sums / totals)
 
 
 def _totals(amounts: Floats, found: Neighbors, ks: Ints) -> Floats:

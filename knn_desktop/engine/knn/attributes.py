@@ -45,6 +45,8 @@ class ScaledAttributes:
     """The power at which the attributes' parts add up."""
     skips_missing = False
     """Whether a missing number stays NaN, rather than stand at its mean."""
+    takes_logs = True
+    """False where a number only counts as present or as 0, which a logarithm must not change."""
 
     def __init__(self, data: Dataset, weights: Floats, scaling: str, one_hot: bool) -> None:
         self.data = data
@@ -57,6 +59,8 @@ class ScaledAttributes:
         self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
         """Where each of these stands among the table's."""
         self.columns = [data.attributes[index] for index in self.order]
+        if not self.takes_logs:
+            self.columns = [column.with_log(False) if column.log else column for column in self.columns]
         _, flags, categories, texts = np.searchsorted(groups[self.order], range(4)).tolist()
         self.measures, self.numbers = slice(0, flags), slice(0, categories)
         self.categories, self.texts = slice(categories, texts), slice(texts, len(self.order))
@@ -86,13 +90,13 @@ class ScaledAttributes:
 
     def _labeled(self, column: Column) -> Floats:
         labeled = self.data.labeled
-        return column.values if len(labeled) == len(self.data) else column.values[labeled]
+        return column.coordinates if len(labeled) == len(self.data) else column.coordinates[labeled]
 
     def of_kind(self, *kinds: str) -> Mask:
         return np.array([column.kind in kinds for column in self.columns])
 
     def points(self, cells: Sequence[Floats], words: Sequence[tuple[str, ...]] | None = None) -> Points:
-        """From one array of cells for each of the attributes. Texts index the table's own levels
+        """From one array of coordinates for each of the attributes. Texts index the table's own levels
         unless `words` gives others."""
         values = np.asarray(np.array(cells, float), order="F" if len(cells) >= WIDE else "C")
         gaps = np.isnan(values) if np.isnan(values.max(initial=0)) else None
@@ -115,13 +119,14 @@ class ScaledAttributes:
 
     def table_points(self, data: Dataset, rows: Ints | slice = slice(None)) -> Points:
         """Returns rows of this table, or of a larger one that it was taken from, labeled or not."""
-        return self.points([data[column.name].values[rows] for column in self.columns])
+        return self.points([c.coordinates_of(data[c.name].values[rows]) for c in self.columns])
 
     def query_points(self, queries: Queries) -> Points:
         given = query_columns(queries, self.data, self.columns)
         cells = [conformed(column, like) for column, like in zip(given, self.columns, strict=True)]
         for values, column in zip(cells, self.columns, strict=True):
             check_size(column.name, np.fmax.reduce(np.abs(values), initial=0))
+        cells = [column.coordinates_of(values) for values, column in zip(cells, self.columns, strict=True)]
         return self.points(cells, [column.with_levels().levels or () for column in given[self.texts]])
 
     def spread_of(self, name: str) -> float | None:

@@ -30,12 +30,17 @@ class FittedMetric(ScaledAttributes):
     def __init__(self, data: Dataset, settings: Settings) -> None:
         self.metric, self._settings = METRICS[settings.metric], settings
         self.p, self.skips_missing = float(self.metric.p or settings.p), self.metric.skips_missing
+        self.takes_logs = "numeric" not in self.metric.skips_absent
         super().__init__(data, settings.weights_for(data), settings.scaling_in_use, settings.one_hot)
         if self.metric.whitens:
             for weights in (self.weights, self.state_weights, self.mismatch_weights, self.stretch):
                 weights[self.measures] = 1
         if self.metric.p == math.inf:  # the largest w δ has no root to take
             self.stretch = self.weights
+
+    @property
+    def target(self) -> Column | None:
+        return self.data.target_column
 
     def pairs(self, queries: Points, rows: Points, chosen: Ints | None = None) -> Pairs:
         return Pairs(self, queries, rows, chosen)
@@ -110,6 +115,10 @@ class LearnedMetric(FittedMetric):
         indices = {column.name: index for index, column in enumerate(source.columns)}
         widths = [each.width for each in learned.inputs]
         self._attributes = np.repeat([indices[each.name] for each in learned.inputs], widths)
+
+    @property
+    def target(self) -> Column | None:
+        return self.source.target
 
     def located(self, points: Points) -> MappedPoints:
         values = self.learned.coordinates(self.source, points).T

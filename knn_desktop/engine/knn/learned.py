@@ -13,6 +13,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.knn.attributes import ScaledAttributes
 from knn_desktop.engine.knn.auto_map import AutoMap, Cells
 from knn_desktop.engine.knn.points import Points
@@ -35,11 +36,13 @@ class LearnedInput:
     weight: float
     mean: float
     factor: float
+    log: LogScale | None = None
 
     def describes(self, column: Column) -> bool:
         """Categories are matched by name, so they may come and go; other levels are matched by position."""
         by_name = self.kind in ("nominal", "text")
-        return column.kind == self.kind and (by_name or (column.levels or ()) == self.levels)
+        is_alike = (column.kind, column.log) == (self.kind, self.log)
+        return is_alike and (by_name or (column.levels or ()) == self.levels)
 
     @property
     def width(self) -> int:
@@ -67,7 +70,8 @@ def inputs_of(attributes: ScaledAttributes) -> tuple[LearnedInput, ...]:
             levels, mean, factor = _commonest(column), 0.0, math.sqrt(attributes.mismatch_weights[index] / 2)
         elif column.kind == "text":
             levels, mean = (), 0.0
-        inputs.append(LearnedInput(column.name, column.kind, levels, weight, mean, factor))
+        log = attributes.data[column.name].log
+        inputs.append(LearnedInput(column.name, column.kind, levels, weight, mean, factor, log))
     return tuple(inputs)
 
 

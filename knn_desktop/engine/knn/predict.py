@@ -57,13 +57,14 @@ def class_totals(neighbors: Neighbors, votes: Floats, classes: int) -> Floats:
 def fitted_values(neighbors: Neighbors, votes: Floats, degree: int) -> Floats:
     """Returns the weighted mean of the neighbors' values, or a polynomial through them read at the query."""
     training, space = neighbors.training, neighbors.training.space
-    values = training.targets[neighbors.sites]
+    values = training.target_coordinates[neighbors.sites]
     if degree == 0 or space.measures.stop == 0:
-        return local_fit.weighted_mean(values, votes)
+        return training.values_at(local_fit.weighted_mean(values, votes))
     pairs = space.pairs(neighbors.queries, training.points, neighbors.sites)
     # An attribute that the query lacks is 0 throughout, and so gets no slope.
     rows, at = (pairs.given(space.measures_of(cells).copy()) for cells in (pairs.rows, pairs.queries))
-    return local_fit.local_polynomial(rows, at[..., 0], values, votes, space.factors[space.measures], degree)
+    factors = space.factors[space.measures]
+    return training.values_at(local_fit.local_polynomial(rows, at[..., 0], values, votes, factors, degree))
 
 
 @dataclass(frozen=True, eq=False)

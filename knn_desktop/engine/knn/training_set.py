@@ -55,6 +55,17 @@ class TrainingSet:
     def classes(self) -> Ints:
         return self.targets.astype(np.intp)
 
+    @cached_property
+    def target_coordinates(self) -> Floats:
+        """What a mean or a polynomial is fitted to: the values, or their logarithms."""
+        target = self.space.target
+        return self.targets if target is None else target.coordinates_of(self.targets)
+
+    def values_at(self, fitted: Floats) -> Floats:
+        """Returns fitted `target_coordinates` in the target's own units."""
+        target = self.space.target
+        return fitted if target is None else target.cells_at(fitted)
+
     def site_of_rows(self) -> Ints:
         """The site of each of `rows`."""
         return np.arange(len(self)) if self.counts is None else np.repeat(np.arange(len(self)), self.counts)

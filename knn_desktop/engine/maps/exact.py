@@ -47,23 +47,23 @@ class FittedKind(SummedKind):
         axes, stretch = space.order[space.measures], space.stretch[space.measures, None]
         pixels = np.array(np.meshgrid(tile.across, tile.down)).reshape(2, -1) + tile.center[:, None]
         terms, at = (local_fit.terms_of(points[axes] / stretch, degree) for points in (tile.offsets, pixels))
-        values = self.model.training.targets[tile.sites]
+        values = self.model.training.target_coordinates[tile.sites]
         level = values[tile.weights.argmax()]
         sums = tile.sums((terms[:, None] * np.vstack([terms, values - level])).reshape(-1, len(values)))
         shape, sums = sums.shape[1:], sums.reshape(len(terms), len(terms) + 1, -1)
         rises, sound = local_fit.solve_normal_equations(sums / sums[0, 0], at, LEAST_SPREAD)
-        return (level + rises).reshape(shape), ~sound.reshape(shape)
+        return self.model.training.values_at(level + rises).reshape(shape), ~sound.reshape(shape)
 
 
 class MeanKind(TiledKind):
     def prove(self, layout: SiteLayout, candidates: Candidates) -> tuple[Floats, Mask]:
         """It stays the same where all voters have one value, or where equal votes keep their shares."""
-        tiles = candidates.tiles
-        values = self.model.training.targets[tiles.sites]
+        tiles, training = candidates.tiles, self.model.training
+        values = training.target_coordinates[tiles.sites]
         least = tiles.reduce(np.minimum, values)
         alike = least == tiles.reduce(np.maximum, values)
         if self.model.settings.weighting != "uniform":
-            return least, alike
+            return training.values_at(least), alike
         rows = np.ones(len(values)) if layout.counts is None else layout.counts[tiles.sites]
         sure, contested = (
             tiles.reduce(np.add, rows * candidates.sure),
@@ -71,10 +71,11 @@ class MeanKind(TiledKind):
         )
         shares = np.where(candidates.sure, 1, tiles.spread((tiles.quota - sure) / np.maximum(contested, 1)))
         means = tiles.reduce(np.add, values * rows * shares) / tiles.quota
-        return np.where(alike, least, means), alike | candidates.steady
+        return training.values_at(np.where(alike, least, means)), alike | candidates.steady
 
     def float32_vote(self, sorted_keys: SortedKeys) -> tuple[Floats, bool]:
-        return self.model.training.targets[sorted_keys.sites].mean(0), False
+        training = self.model.training
+        return training.values_at(training.target_coordinates[sorted_keys.sites].mean(0)), False
 
 
 WORTH_PROVING = 2_000

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction
 from knn_desktop.engine.maps.grid import Grid
@@ -55,9 +54,7 @@ def map_points(model: Predictor, xs: Floats, ys: Floats) -> Points:
     and beyond the lanes the category is missing. A table's only attribute lies along x."""
     require_two_attributes(model)
     space = model.space
-    return space.points(
-        [_cells(column, (xs, ys)[axis]) for axis, column in zip(space.order, space.columns, strict=True)]
-    )
+    return space.points([_cells(model, axis, (xs, ys)[axis]) for axis in space.order])
 
 
 def pixel_map(kind: MapKind, grid: Grid, progress: Progress) -> np.ndarray:
@@ -86,9 +83,10 @@ def _spread(answers: np.ndarray, indices: Ints | None, axis: int) -> np.ndarray:
     return answers if indices is None else answers.take(indices, axis)
 
 
-def _cells(column: Column, positions: Floats) -> Floats:
+def _cells(model: Predictor, axis: int, positions: Floats) -> Floats:
+    column = model.data.attributes[axis]
     if column.kind not in LANE_KINDS:
-        return positions
+        return positions if model.space.takes_logs else column.cells_at(positions)
     lanes = np.floor(positions + 0.5)
     return np.where((lanes >= 0) & (lanes < len(column.levels or ())), lanes, np.nan)
 
@@ -101,12 +99,13 @@ def _distinct(model: Predictor, axis: int, positions: Floats) -> tuple[Floats, I
     index = space.order.tolist().index(axis)
     fits_slopes = model.data.has_values and model.settings.degree > 0
     if space.columns[index].kind in LANE_KINDS:
-        keys = _cells(space.columns[index], positions)
+        keys = _cells(model, axis, positions)
     elif model.settings.has_learned_space:
         return positions, None
     elif space.metric.only_counts and not fits_slopes:
         # All numbers that no row has are alike, but for 0, which Jaccard takes as absent.
-        keys = np.where(np.isin(positions, space.rows.values[index]) | (positions == 0), positions, np.nan)
+        cells = _cells(model, axis, positions)
+        keys = np.where(np.isin(cells, space.rows.values[index]) | (cells == 0), cells, np.nan)
     elif space.factors[index] == 0 and not space.metric.only_counts:
         keys = np.zeros(len(positions))
     else:

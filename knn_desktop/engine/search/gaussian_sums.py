@@ -49,8 +49,8 @@ def kernel_fit(
     """Returns the values, and which of them are sound. The others need the ordinary search."""
     degree = settings.degree
     per_width, stretch = sites.space.factors[:, None] / settings.width, sites.space.stretch[:, None]
-    level = sites.targets.mean()
-    rises = sites.targets - level
+    level = sites.target_coordinates.mean()
+    rises = sites.target_coordinates - level
     values, sound = np.empty(len(queries)), np.empty(len(queries), bool)
     order = queries.values[0].argsort(kind="stable")
 
@@ -78,7 +78,7 @@ def kernel_fit(
         values[chosen], sound[chosen] = level + found, solved & (reach < FARTHEST)
 
     in_blocks(fit, len(queries), QUERIES_AT_ONCE, progress)
-    return values, sound if queries.gaps is None else sound & ~queries.gaps.any(0)
+    return sites.values_at(values), sound if queries.gaps is None else sound & ~queries.gaps.any(0)
 
 
 def _sums(products: Floats, rows: Floats, queries: Floats) -> Floats:

@@ -40,7 +40,8 @@ def _describes(recipe: Recipe, data: Dataset) -> bool:
     shape = SHAPES[recipe.shape]
     names, target = (["x"], "y") if shape.curve else (["x", "y"], "class")
     roles = [(column.name, column.kind) for column in data.attributes], data.target, len(data.class_names)
-    return roles == ([(name, "numeric") for name in names], target, shape.classes)
+    is_linear = not any(column.log for column in data.columns)
+    return is_linear and roles == ([(name, "numeric") for name in names], target, shape.classes)
 
 
 def source_of(data: Dataset) -> Recipe | None:

@@ -34,7 +34,8 @@ class Histogram:
         values, levels = column.values[rows], column.levels
         if levels is None:
             low, high = (edge.reduce(column.values, initial=np.nan) for edge in (np.fmin, np.fmax))
-            bins, along = BINS, (values / 2 - low / 2) / ((high / 2 - low / 2) or 1)
+            start, end = column.coordinates_of(np.array([low, high])) / 2
+            bins, along = BINS, (column.coordinates_of(values) / 2 - start) / ((end - start) or 1)
             spell = column.spell if column.kind in TIME_KINDS else "{:.6g}".format
             summary = "" if np.isnan(low) else f"{spell(low)} to {spell(high)}"
         else:

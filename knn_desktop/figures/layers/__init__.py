@@ -123,7 +123,7 @@ def _resamples(projection: Projection, styles: Styles, progress: Progress) -> Dr
         progress(number / samples.RESAMPLES)
         answers = exact_map(model, grid, stage(progress, number, samples.RESAMPLES))
         if projection.is_curve:
-            lines.append(np.column_stack([grid.xs, answers[0]]))
+            lines.append(np.column_stack([grid.xs, projection.y_column.coordinates_of(answers[0])]))
             continue
         for label in range(len(model.classes) - 1):
             lines += _outlines(grid.xs, grid.ys, (answers == label) - 0.5)

@@ -70,7 +70,11 @@ class MapLayer:
 
     def curve(self, x: tuple[float, float], samples: int, progress: Progress = no_progress) -> Line:
         grid = Grid(x, (0, 1), (1, samples))
-        return Line(np.column_stack([grid.xs, exact_map(self.model, grid, progress)[0]]), width=2)
+        target, values = (
+            self.model.data[str(self.model.data.target)],
+            exact_map(self.model, grid, progress)[0],
+        )
+        return Line(np.column_stack([grid.xs, target.coordinates_of(values)]), width=2)
 
     def image(self, grid: Grid, paper: str, ink: str, progress: Progress = no_progress) -> Pixels:
         """Every layer that is on, as opaque pixels. Row 0 is at the grid's y[0]."""

@@ -98,7 +98,8 @@ def _curve_marks(projection: Projection, x: float, vote: Explanation, view: View
     fitted = local_curve(projection.map_model, vote, along).clip(
         view.y[0] - 10 * height, view.y[1] + 10 * height
     )
-    answer = Marks.alike(np.array([x]), np.array([vote.prediction]), Symbol("diamond", FIT_COLOR, 1.3))
+    predicted = projection.y_column.coordinates_of(np.array([vote.prediction]))
+    answer = Marks.alike(np.array([x]), predicted, Symbol("diamond", FIT_COLOR, 1.3))
     upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)
     return (upright, comb, kernel, halos), (Line(np.column_stack([along, fitted]), FIT_COLOR, 2.5), answer)
 

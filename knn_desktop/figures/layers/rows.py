@@ -43,8 +43,10 @@ class Palette:
                 UNLABELED,
             )
         else:
-            known = target.values[data.labeled] if len(data.labeled) else np.array([0.0, 1.0])
-            self.scale = ColorScale(target.name, float(known.min()), float(known.max()), target.kind)
+            known = target.coordinates[data.labeled] if len(data.labeled) else np.array([0.0, 1.0])
+            self.scale = ColorScale(
+                target.name, float(known.min()), float(known.max()), target.kind, target.log
+            )
             self.symbols = (*(Symbol("circle", color) for color in self.scale.colors), UNLABELED)
         self.of_rows = np.zeros(len(data), np.intp) if target is None else self.of_targets(target.values)
         """Each row's position among the symbols."""

@@ -95,7 +95,7 @@ def add_or_move(document: Document, press: Pointer) -> Gesture:
             return
         document.select(NO_ROWS)
         x, y = np.array([press.at]).T
-        rows.add_rows(document, press.projection.cells_at(*press.rounded(x, y)))
+        rows.add_rows(document, press.projection.cells_at(*press.rounded(x, y), press.frame.unit))
 
     return click_or(
         press, click, lambda: pan(document, press) if row_id is None else move_rows(document, press, row_id)

@@ -41,7 +41,8 @@ class Move:
     def commit(self, document: Document) -> None:
         if self._now is not self._committed:
             self._committed = self._now
-            document.do("Move", SetCells(self._ids, self._press.projection.cells_at(*self._now)))
+            cells = self._press.projection.cells_at(*self._now, self._press.frame.unit)
+            document.do("Move", SetCells(self._ids, cells))
 
     def preview(self) -> Drawing:
         return (Marks.alike(*self._now, PREVIEW_SYMBOL),)
@@ -66,7 +67,7 @@ class Spray:
         x, y = self._spots[:, self._committed :]
         self._committed += len(x)
         if len(x):
-            rows.add_rows(document, self._last.projection.cells_at(x, y))
+            rows.add_rows(document, self._last.projection.cells_at(x, y, self._last.frame.unit))
 
     def preview(self) -> Drawing:
         return (Marks.alike(self._spots[0], self._spots[1], PREVIEW_SYMBOL),)

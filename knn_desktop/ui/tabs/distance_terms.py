@@ -54,7 +54,7 @@ class TermsModel(TableModel):
         pair, working = self.pair, self.pair.working
         column = working.columns[line]
         if col == 0:
-            return column.name
+            return f"log₁₀ of {column.name}" if column.log else column.name
         if col < 3:
             is_learned = pair.model.settings.has_learned_space
             return "" if is_learned else short_text(column, pair.rows[col - 1]) or "?"
