@@ -24,8 +24,9 @@ from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.labels import describe, plain_label
 
 ORDER = (
-    *("tour", "window", "examples", "files", "tables", "methods", "regression", "evaluation", "learning"),
-    *("figures", "projects", "install", "command", "python", "project-format", "performance", "architecture"),
+    *("tour", "window", "examples", "files", "tables", "methods", "regression", "evaluation", "auto"),
+    *("learning", "figures", "projects", "install", "command", "python", "project-format", "performance"),
+    "architecture",
 )
 """Any other page follows these."""
 WIDEST_PICTURE = 760
