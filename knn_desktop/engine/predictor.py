@@ -102,6 +102,17 @@ class Predictor:
 
     @cached_property
     def scored_rows(self) -> Ints:
+        """The `predictable_rows` that scores are about: by time, those that have earlier rows."""
+        rows = self.predictable_rows
+        return rows if self.data.by_time is None else rows[self.data.time_split_of_rows[rows] >= 0]
+
+    @property
+    def is_scored_in_folds(self) -> bool:
+        """Whether its own score comes from other models: Auto's folds, or those of the earlier rows."""
+        return self.data.by_time is not None or self.settings.folds is not None
+
+    @cached_property
+    def predictable_rows(self) -> Ints:
         """The labeled rows that others can predict: those that share an attribute with a voting row."""
         labeled, gaps = self.data.labeled, self.space.rows.gaps
         if gaps is None or not len(self.voting_rows):

@@ -15,6 +15,7 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.conventions import Conventions
 from knn_desktop.engine.data.labels import positions
 from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.splits import Split, splits_in_time
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
@@ -34,6 +35,10 @@ class Dataset:
     recipe: Recipe | None = None
     """How the rows were generated, if they were."""
     conventions: Conventions = field(default_factory=Conventions)
+    group: str | None = None
+    """The column, such as a subject, whose rows every score holds out together. It is no attribute."""
+    by_time: str | None = None
+    """The column of dates or numbers by which, in every score, earlier rows predict later ones."""
 
     def __post_init__(self) -> None:
         if len(self._indices) < len(self.columns):
@@ -45,6 +50,13 @@ class Dataset:
         if self.target is not None:
             object.__setattr__(self, "target", self[self.target].name)
             limits.CLASSES.check(len(self.class_names), f"The target “{self.target}”")
+        for role, words in (("group", "the group"), ("by_time", "the order of time")):
+            if (name := getattr(self, role)) is not None:
+                object.__setattr__(self, role, self[name].name)
+                if self[name].name == self.target:
+                    raise InputError(f"“{self.target}” cannot be both the target and {words}.")
+        if self.by_time is not None and self[self.by_time].levels is not None:
+            raise InputError(f"“{self.by_time}” must hold dates or numbers to put the rows in order of time.")
 
     @classmethod
     def from_arrays(
@@ -108,7 +120,8 @@ class Dataset:
     @cached_property
     def attributes(self) -> tuple[Column, ...]:
         """The columns that take part in distances."""
-        return tuple(c for c in self.columns if c.used and c.kind != "id" and c.name != self.target)
+        others = self.target, self.group
+        return tuple(c for c in self.columns if c.used and c.kind != "id" and c.name not in others)
 
     @property
     def target_column(self) -> Column | None:
@@ -131,6 +144,40 @@ class Dataset:
     def labeled(self) -> Ints:
         """The rows that can be neighbors: those with a target, or all if the table has none."""
         return np.arange(len(self)) if self.target is None else np.flatnonzero(self[self.target].known)
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        """For each row, the first labeled row of its group. One without a group or a target stands alone."""
+        if self.group is None:
+            return None
+        column, groups = self[self.group], np.arange(len(self))
+        rows = self.labeled[column.known[self.labeled]]
+        _, firsts, codes = np.unique(column.values[rows], return_index=True, return_inverse=True)
+        groups[rows] = rows[firsts][codes]
+        return groups
+
+    @cached_property
+    def timed_rows(self) -> Ints:
+        """The labeled rows that have a value of `by_time`."""
+        return (
+            self.labeled[:0] if self.by_time is None else self.labeled[self[self.by_time].known[self.labeled]]
+        )
+
+    @cached_property
+    def time_splits(self) -> list[Split]:
+        """The earlier rows that predict each later block; empty without `by_time`."""
+        if self.by_time is None:
+            return []
+        rows, groups = self.timed_rows, self.groups
+        return splits_in_time(rows, self[self.by_time].values[rows], None if groups is None else groups[rows])
+
+    @cached_property
+    def time_split_of_rows(self) -> Ints:
+        """For each row, the position of the one of `time_splits` that tests it, or −1."""
+        found = np.full(len(self), -1)
+        for number, split in enumerate(self.time_splits):
+            found[split.test] = number
+        return found
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -172,9 +219,12 @@ class Dataset:
         return ids if len(rows) == len(ids) else self.ids[rows]
 
     def select(self, names: Iterable[str]) -> Dataset:
-        """These attributes, in this order, and the target."""
+        """These attributes, in this order; and the columns that scores need, which are then no attributes."""
         chosen = [replace(self[name], used=True) for name in ([names] if isinstance(names, str) else names)]
         chosen = [column for column in chosen if column.name != self.target]
+        taken = {None, *(column.name for column in chosen)}
+        roles = [name for name in dict.fromkeys((self.group, self.by_time)) if name not in taken]
+        chosen += [replace(self[str(name)], used=False) for name in roles]
         return replace(self, columns=(*chosen, *([] if self.target is None else [self[self.target]])))
 
     def take(self, rows: Ints | Mask | slice) -> Dataset:
@@ -184,12 +234,16 @@ class Dataset:
     def with_column(self, name: str, column: Column) -> Dataset:
         """With this column in place of the named one."""
         index = self.index_of(name)
-        target = column.name if self.columns[index].name == self.target else self.target
         columns = (*self.columns[:index], column, *self.columns[index + 1 :])
         conventions, old = self.conventions, self.columns[index].name
         if column.name != old:
             conventions = conventions.with_column_renamed(old, column.name)
-        return replace(self, columns=columns, target=target, conventions=conventions)
+        target, group, by_time = (
+            column.name if name == old else name for name in (self.target, self.group, self.by_time)
+        )
+        return replace(
+            self, columns=columns, target=target, group=group, by_time=by_time, conventions=conventions
+        )
 
     def with_conventions(self, conventions: Conventions) -> Dataset:
         return replace(self, conventions=conventions)

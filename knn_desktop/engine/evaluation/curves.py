@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.evaluation.all_k import answers_by_k
-from knn_desktop.engine.evaluation.duplicates import find_copies, find_originals, holds_out_copies
+from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
+from knn_desktop.engine.evaluation.groups import find_groups, scheme_phrase
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.scores import (
     is_balanced,
     losses_of,
     row_weights,
+    score_answers,
     score_name,
     score_of,
     scored_sample,
@@ -62,7 +64,9 @@ class Curve:
     target_kind: str
     """Empty for classes."""
     is_out_of_fold: bool = False
-    """Whether Auto's folds stood in for leave-one-out."""
+    """Whether Auto's folds, or the blocks of time, stood in for leave-one-out."""
+    scheme: str = "with each row left out"
+    """How `left_out` holds rows out, in words."""
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """Returns a score as text, in its unit."""
@@ -141,15 +145,16 @@ def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: i
 def leave_one_out_scores(
     model: Predictor, ks: Sequence[int | None], progress: Progress = no_progress
 ) -> Floats:
-    """Plain accuracy, or RMSE, for each k, with only the row itself left out; after Auto, its fold."""
+    """Plain accuracy, or RMSE, for each k, with only the row or its group left out, or by folds."""
     sizes = _sizes(model, ks)
     if not len(sizes):
         return np.empty(0)
 
     def answers(block: LeftOut) -> np.ndarray:
-        return answers_by_k(block.without_self, block.settings, sizes)
+        return answers_by_k(block.without_copies, block.settings, sizes)
 
-    return scores_of_rows(model, scored_sample(model, None), int(sizes.max()), answers, None, False, progress)
+    rows = scored_sample(model, None)
+    return scores_of_rows(model, rows, int(sizes.max()), answers, model.data.groups, False, progress)
 
 
 def scores_of_rows(
@@ -180,10 +185,26 @@ def scores_of_rows(
 def baseline(model: Predictor, balanced: bool) -> float:
     """The score of always answering the largest class, or the mean, on every row."""
     truth = model.targets[model.scored_rows]
+    if model.data.by_time is not None and not balanced:
+        return _baseline_by_time(model)
     if not model.data.has_classes:
         return standard_deviation(truth)
     sizes = np.bincount(truth.astype(np.intp))
     return float(1 / np.count_nonzero(sizes) if balanced else sizes.max() / len(truth))
+
+
+def _baseline_by_time(model: Predictor) -> float:
+    """Each block gets the largest class, or the mean, of the rows before it."""
+    data, rows = model.data, model.scored_rows
+    earlier = [model.targets[split.training] for split in data.time_splits]
+    guesses = [
+        np.bincount(each.astype(np.intp)).argmax() if data.has_classes else each.mean() for each in earlier
+    ]
+    return (
+        score_answers(model, np.array(guesses)[data.time_split_of_rows[rows]], model.targets[rows])
+        .as_balanced(False)
+        .value
+    )
 
 
 def _sizes(model: Predictor, ks: Sequence[int | None]) -> Ints:
@@ -204,7 +225,7 @@ def _curve(
     most_rows: int | None,
 ) -> Curve:
     data, balanced, is_held_out = model.data, is_balanced(model), holds_out_copies(model)
-    rows, originals = scored_sample(model, most_rows), find_originals(data, model.settings.copies_together)
+    rows, originals = scored_sample(model, most_rows), find_groups(data, model.settings.copies_together)
 
     def three_ways(block: LeftOut) -> np.ndarray:
         left_out = apart = answers(block.without_copies, block.settings)
@@ -212,22 +233,23 @@ def _curve(
             left_out = answers(block.without_self, block.settings)
         return np.stack([answers(block.with_self, block.settings), left_out, apart])
 
-    if is_out_of_fold := bool(model.settings.folds):
-        # A fold's model lacks the row, so only the model itself gives the training score.
-        itself = model.with_settings(replace(model.settings, lesson=None))
-        training, left_out = (
-            scores_of_rows(
-                each,
-                rows,
-                k,
-                lambda b: answers(b.with_self, b.settings),
-                None,
-                balanced,
-                stage(progress, n, 2),
-            )
-            for n, each in enumerate((itself, model))
+    def in_one_way(each: Predictor, groups: Ints | None, kind: str, report: Progress) -> Floats:
+        return scores_of_rows(
+            each,
+            rows,
+            k,
+            lambda block: answers(getattr(block, kind), block.settings),
+            groups,
+            balanced,
+            report,
         )
-        apart, is_held_out = left_out, originals is not None
+
+    if is_apart := model.is_scored_in_folds or data.group is not None:
+        # The model of a fold, or of the other groups, lacks the row, so the training score is a search apart.
+        itself = _with_own_rows(model)
+        training = in_one_way(itself, None, "with_self", stage(progress, 0, 2))
+        left_out = apart = in_one_way(model, originals, "without_copies", stage(progress, 1, 2))
+        is_held_out = model.settings.copies_together and find_copies(data).count > 0
     else:
         training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
     return Curve(
@@ -235,7 +257,7 @@ def _curve(
         values,
         training,
         left_out,
-        without_copies=None if originals is None or is_held_out else apart,
+        without_copies=None if originals is None or is_held_out or is_apart else apart,
         copies=find_copies(data).count,
         holds_out_copies=is_held_out,
         baseline=baseline(model, balanced),
@@ -244,5 +266,14 @@ def _curve(
         rows=len(rows),
         population=len(model.scored_rows),
         target_kind=data[str(data.target)].kind if data.has_values else "",
-        is_out_of_fold=is_out_of_fold,
+        is_out_of_fold=model.is_scored_in_folds,
+        scheme=scheme_phrase(model),
     )
+
+
+def _with_own_rows(model: Predictor) -> Predictor:
+    """The same model, scored by no folds."""
+    settings = replace(model.settings, lesson=None)
+    if model.data.by_time is None:
+        return model.with_settings(settings)
+    return Predictor(replace(model.data, by_time=None), settings)

@@ -47,23 +47,14 @@ def find_copies(data: Dataset) -> CopiedRows:
     return _FOUND[data]
 
 
-def find_originals(data: Dataset, together: bool = True) -> Ints | None:
-    """The groups that folds, Best and learning keep together, however few the copies are."""
-    return find_copies(data).originals if together else None
-
-
 def holds_out_copies(model: Predictor) -> bool:
     """Whether leave-one-out leaves a row's copies out with it."""
     return model.settings.copies_together and find_copies(model.data).are_common
 
 
-def held_out_groups(model: Predictor) -> Ints | None:
-    """The `originals` for leave-one-out; None if each row is left out alone."""
-    return find_originals(model.data, holds_out_copies(model))
-
-
-def distinct_rows(rows: Ints, originals: Ints | None) -> Ints:
-    """Those of the rows that are no copy of an earlier one."""
+def distinct_rows(data: Dataset, rows: Ints, together: bool = True) -> Ints:
+    """Those of the rows that are no copy of an earlier one; all of them unless copies go `together`."""
+    originals = find_copies(data).originals if together else None
     return rows if originals is None else rows[originals[rows] == rows]
 
 

@@ -1,6 +1,7 @@
-"""The models that score Auto's settings: each was learned without one fold of the rows, and predicts it.
+"""The models that score where leaving a row out of its own vote is not enough.
 
-Leaving a row out of its own vote is not enough there, since the learned space has seen the row's target.
+After Auto, whose space has seen the row's target, each was learned without one fold of the rows. By time,
+each has only the rows before its block.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
-from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.settings import LearnedFolds
 from knn_desktop.engine.predictor import Predictor
@@ -26,12 +27,12 @@ HASHED_COLUMNS = 16
 
 @dataclass(frozen=True, eq=False)
 class FoldModels:
-    folds: LearnedFolds
+    folds: LearnedFolds | None
     together: bool
     of_row: Ints
-    """For each row of the table, the fold whose model has never seen it."""
+    """For each row of the table, the fold whose model has never seen it; −1 if by time there is none."""
     rows: Ints
-    """Those that vote in the other folds: all the labeled rows, or a sample of a large table."""
+    """Those that the folds predict: all the labeled rows, a sample of a large table, or the later rows."""
     models: tuple[Predictor, ...]
     is_unedited: bool
     """Whether `rows` are still those of `folds`."""
@@ -50,17 +51,27 @@ def fold_models(model: Predictor) -> FoldModels:
     """Returns the folds' models on the table and the settings as they are now. Nothing is learned again:
     like the model itself, each keeps its space when rows are edited."""
     data, folds, together = model.data, model.settings.folds, model.settings.copies_together
-    assert folds is not None
-    settings, last = model.settings.in_each_fold(), _FITTED.get(model.space)
+    last, unlearned = _FITTED.get(model.space), replace(model.settings, lesson=None)
+    settings = model.settings.in_each_fold() if folds else [unlearned] * len(data.time_splits)
     if last and last.folds is folds and last.together == together:
         return replace(last, models=tuple(map(Predictor.with_settings, last.models, settings)))
-    of_row, is_known = _assign(data, folds, together)
-    known, others = data.labeled[is_known[data.labeled]], data.labeled[~is_known[data.labeled]]
-    rows = np.union1d(known, sample_of(others, max(SCORED_ROWS - len(known), 0)))
-    if len(np.unique(of_row[rows])) < 2:
-        raise InputError("Too few rows are left for a held-out score. Run Auto again, or forget it.")
-    models = tuple(Predictor(data.take(rows[of_row[rows] != n]), each) for n, each in enumerate(settings))
-    is_unedited = np.array_equal(of_row[rows], folds.of_row) and digest(data.take(rows)) == folds.digest
+    if data.by_time is not None:
+        of_row, trainings = data.time_split_of_rows, [split.training for split in data.time_splits]
+        rows = np.flatnonzero(of_row >= 0)
+    else:
+        assert folds is not None
+        of_row, is_known = _assign(data, folds, together)
+        known, others = data.labeled[is_known[data.labeled]], data.labeled[~is_known[data.labeled]]
+        rows = np.union1d(known, sample_of(others, max(SCORED_ROWS - len(known), 0)))
+        if len(np.unique(of_row[rows])) < 2:
+            raise InputError("Too few rows are left for a held-out score. Run Auto again, or forget it.")
+        trainings = [rows[of_row[rows] != number] for number in range(len(settings))]
+    models = tuple(map(Predictor, map(data.take, trainings), settings))
+    is_unedited = (
+        folds is not None
+        and np.array_equal(of_row[rows], folds.of_row)
+        and digest(data, data.labeled if folds.by_time else rows) == folds.digest
+    )
     _FITTED[model.space] = found = FoldModels(folds, together, of_row, rows, models, is_unedited)
     return found
 
@@ -93,15 +104,18 @@ def _assign(data: Dataset, folds: LearnedFolds, together: bool) -> tuple[Ints, M
     of_row[has_moved] = folds.of_row[by_cells[has_moved]]
     # A large table's other rows can equal a known one, and must not swell the sample.
     is_known = has_id | (has_moved & (np.count_nonzero(has_id | has_moved) <= SCORED_ROWS))
-    if (originals := find_originals(data, together)) is not None:
-        of_row = of_row[originals]
+    if (groups := find_groups(data, together)) is not None:
+        # A group goes where the folds have seen it, even if its first row is new or was not sampled.
+        of_group, known = of_row.copy(), np.flatnonzero(is_known)[::-1]
+        of_group[groups[known]] = of_row[known]
+        of_row = of_group[groups]
     return of_row, is_known
 
 
 def row_hashes(data: Dataset, most_columns: int | None = HASHED_COLUMNS) -> Ints:
     """A number for each row from its cells, whatever the order of the levels."""
     hashes = np.zeros(len(data), np.uint64)
-    for column in (*data.attributes[:most_columns], *data.select([]).columns):
+    for column in (*data.attributes[:most_columns], *filter(None, [data.target_column])):
         values = column.values
         if column.levels is not None:
             values = column.recoded(np.array([float(zlib.crc32(name.encode())) for name in column.levels]))
@@ -110,6 +124,6 @@ def row_hashes(data: Dataset, most_columns: int | None = HASHED_COLUMNS) -> Ints
     return hashes.view(np.intp)
 
 
-def digest(data: Dataset) -> int:
-    """A checksum of the attributes and the target, and of the classes' names."""
-    return zlib.crc32(row_hashes(data, None).tobytes() + repr(sorted(data.class_names)).encode())
+def digest(data: Dataset, rows: Ints) -> int:
+    """A checksum of the attributes and the target in these rows, and of the classes' names."""
+    return zlib.crc32(row_hashes(data.take(rows), None).tobytes() + repr(sorted(data.class_names)).encode())

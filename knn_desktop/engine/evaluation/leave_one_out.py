@@ -1,8 +1,8 @@
-"""Each labeled row among its neighbors, with itself and without; after Auto, among those of other folds."""
+"""Each labeled row among its neighbors: with itself, without, and without its group or fold."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
@@ -19,6 +20,10 @@ from knn_desktop.engine.runtime.arrays import Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.search.index import Index, Reach, nearest
+
+LARGE_GROUP = 100
+INDEX_COST = 3
+"""Indexing a row costs about as much as listing this many more neighbors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +35,15 @@ class LeftOut:
     with_self: Neighbors
     without_self: Neighbors
     without_copies: Neighbors
+    """Without its whole set. With a group column, only these are sure to be what their name says."""
     settings: Settings
     """To vote by: the model's, or those of the rows' fold."""
 
 
 def require_two_rows(model: Predictor) -> None:
     model.require_target()
-    if len(model.data.labeled) < 2:
-        raise InputError("A score needs at least two labeled rows.")
+    if problem := why_unscorable(model.data):
+        raise InputError(problem)
 
 
 def visit_rows(
@@ -52,15 +58,15 @@ def visit_rows(
 ) -> None:
     """Shows the visitor each of these labeled rows once, with enough neighbors for any k up to this one.
 
-    `originals` gives each row of the table the first row that it is a copy of. The visitor is called from
+    `originals` gives each row of the table the first of the set that leaves with it. The visitor runs in
     several threads. The scales stay as fitted on all labeled rows. With a kernel's `reach`, rows
     beyond it from the nearest other row are left out. `asked` has the cells to search with in place of the
     rows' own, a row for each.
 
-    After Auto, all three kinds of neighbors come from the model of the row's fold.
+    After Auto or by time, all three kinds of neighbors come from the model of the row's fold.
     """
     require_two_rows(model)
-    if model.settings.folds:
+    if model.is_scored_in_folds:
         parts = fold_models(model).parts(rows)
         asked = model.data.take(rows) if asked is None else asked
         visit_folds(model, parts, asked, k, visitor, progress, reach is not None)
@@ -90,9 +96,14 @@ def visit_rows(
         sites = RowSites(index.training, len(model.data), originals)
         own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
         lost = own if originals is None else sites.count_copies(rows[chosen])
+        lost = np.where(lost < len(index.training.rows), lost, own)
         # Rows that lose as many voters are searched to the same depth.
-        kinds = 2 * np.where(lost < len(index.training.rows), lost, own) + own
-        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+        kinds = 2 * lost + own
+        if originals is not None and model.data.group is not None and k is not None:
+            for some, others in _large_groups(model, index, originals, rows[chosen], lost):
+                visit(chosen[some], queries.take(some), others, RowSites(others.training, len(originals)), 0)
+                kinds[some], done = -1, done + len(some)
+        for kind in np.flatnonzero(np.bincount(kinds[kinds >= 0])).tolist():
             some = np.flatnonzero(kinds == kind)
             visit(
                 chosen[some],
@@ -102,6 +113,18 @@ def visit_rows(
                 kind // 2,
             )
             done += len(some)
+
+
+def _large_groups(
+    model: Predictor, index: Index, groups: Ints, rows: Ints, sizes: Ints
+) -> Iterator[tuple[Ints, Index]]:
+    """Yields positions among the rows, and an index without their group, where that saves work."""
+    training, asked = index.training, groups[rows]
+    listed = np.bincount(asked, sizes * (sizes >= LARGE_GROUP))
+    for group in np.flatnonzero(listed > INDEX_COST * len(training.rows)).tolist():
+        others = np.sort(training.rows[groups[training.rows] != group])
+        without = TrainingSet.of(training.space, training.decision, others, model.targets[others])
+        yield np.flatnonzero(asked == group), Index(without)
 
 
 def visit_folds(
@@ -138,7 +161,7 @@ def visit_folds(
 class RowSites:
     """Where each row of the table, and its copies, are among the sites. A row is one of its own copies."""
 
-    def __init__(self, training: TrainingSet, rows: int, originals: Ints | None) -> None:
+    def __init__(self, training: TrainingSet, rows: int, originals: Ints | None = None) -> None:
         self._training, self._originals = training, np.empty(0, np.intp) if originals is None else originals
         self.of_row = np.full(rows, -1)
         if len(training.rows) > 1:  # the only row that was kept has nobody else to ask

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.evaluation.duplicates import held_out_groups
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
+from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.scores import (
     Score,
@@ -124,9 +124,9 @@ class Predictions:
 def left_out_predictions(
     model: Predictor, progress: Progress = no_progress, most_rows: int | None = None
 ) -> Predictions:
-    """By leave-one-out; after Auto, by its folds."""
+    """With each row or group left out; after Auto or by time, in folds."""
     rows, last = scored_sample(model, most_rows), _last_class(model)
-    if model.settings.folds:
+    if model.is_scored_in_folds:
         answers, probabilities = out_of_fold(model, rows, progress)
         found = Predictions.of(
             model, rows, answers, last_shares(model, probabilities), model.scored_rows, caveat_of(model)
@@ -143,7 +143,7 @@ def left_out_predictions(
 
 
 def out_of_fold(model: Predictor, rows: Ints, progress: Progress = no_progress) -> tuple[Floats, Floats]:
-    """After Auto: each row's answer and its probabilities, (rows, classes), by the model of its fold."""
+    """After Auto or by time: each row's answer and probabilities, (rows, classes), from its fold."""
     if kept := kept_predictions(model, rows):
         return kept
     answers, probabilities, done = np.empty(len(rows)), np.empty((len(rows), len(model.classes))), 0

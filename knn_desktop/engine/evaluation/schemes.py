@@ -1,16 +1,19 @@
-"""Which rows predict which: seeded, stratified splits. Copies of a row stay on one side, if `together`."""
+"""Which rows predict which: seeded, stratified splits, or those by time.
+
+A group stays on one side, and so do the copies of a row if `together`.
+"""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
-from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.data.splits import Split
+from knn_desktop.engine.evaluation.groups import find_groups, why_unscorable
 from knn_desktop.engine.evaluation.scores import scored_sample
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
@@ -21,13 +24,6 @@ FOLDS = 5
 """Of every score that repeats the learning, unless the user chooses a scheme."""
 MOST_BINS = 10
 ROWS_PER_BIN = 20
-
-
-class Split(NamedTuple):
-    """Ascending positions in the table."""
-
-    training: Ints
-    test: Ints
 
 
 def strata(data: Dataset, rows: Ints) -> Ints:
@@ -48,7 +44,7 @@ def strata(data: Dataset, rows: Ints) -> Ints:
 def k_fold(
     data: Dataset, folds: int = 10, seed: int = 0, together: bool = True, rows: Ints | None = None
 ) -> list[Split]:
-    """Of all the labeled rows, or only of `rows`. With fewer rows than folds, each row is a fold."""
+    """Of all the labeled rows, or only of `rows`. With fewer rows or groups than folds, each is a fold."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     if folds < 2:
@@ -65,15 +61,33 @@ def k_fold(
         return [_split(rows, originals, distinct[test]) for _, test in pairs]
 
 
+def earlier_to_later(data: Dataset, seed: int = 0, together: bool = True) -> list[Split]:
+    """The table's splits by time, which no seed changes."""
+    _require_scorable(data)
+    return data.time_splits
+
+
+def honest_splits(data: Dataset, settings: Settings, seed: int) -> list[Split]:
+    """The splits in which learning is repeated for a score: five folds, or those by time."""
+    return earlier_to_later(data) if data.by_time else k_fold(data, FOLDS, seed, settings.copies_together)
+
+
 def sampled_folds(model: Predictor, most_rows: int, seed: int) -> list[Split]:
-    """Five folds of the labeled rows; on a larger table, of a sample, to learn from and to score."""
+    """The `honest_splits`; on a larger table, of a sample, to learn from and to score."""
     data = model.data
     rows = scored_sample(model, most_rows, seed, data.labeled)
-    return k_fold(data, FOLDS, seed, model.settings.copies_together, rows)
+    if data.by_time is None:
+        return k_fold(data, FOLDS, seed, model.settings.copies_together, rows)
+
+    def sampled(side: Ints) -> Ints:
+        some = side[np.isin(side, rows)]
+        return some if len(some) else side[:1]
+
+    return [Split(*map(sampled, split)) for split in earlier_to_later(data)]
 
 
 def hold_out(data: Dataset, share: float = 0.3, seed: int = 0, together: bool = True) -> list[Split]:
-    """One split, with this share of the rows to test."""
+    """One split, with this share of the rows, or of the groups, to test."""
     from sklearn.model_selection import train_test_split
 
     if not 0 < share < 1:
@@ -124,11 +138,17 @@ SCHEMES = {
 }
 
 
-def _distinct_rows(data: Dataset, rows: Ints, together: bool) -> tuple[Ints, Ints]:
-    """The original of each of these labeled rows, and the distinct originals."""
+def _require_scorable(data: Dataset) -> None:
     if data.target is None or len(data.labeled) < 2:
         raise InputError("A score needs a target and at least two labeled rows.")
-    found = find_originals(data, together)
+    if problem := why_unscorable(data):
+        raise InputError(problem)
+
+
+def _distinct_rows(data: Dataset, rows: Ints, together: bool) -> tuple[Ints, Ints]:
+    """The first row of the set of each of these labeled rows, and the distinct first rows."""
+    _require_scorable(data)
+    found = find_groups(data, together)
     return (rows, rows) if found is None else (found[rows], np.unique(found[rows]))
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from knn_desktop.engine.data.column import spell_duration
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
-from knn_desktop.engine.evaluation.duplicates import find_copies, held_out_groups
+from knn_desktop.engine.evaluation.duplicates import find_copies
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
+from knn_desktop.engine.evaluation.groups import held_out_groups, scheme_phrase, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.predict import vote
@@ -27,7 +28,7 @@ class Score:
     value: float
     """Accuracy, balanced accuracy or RMSE."""
     interval: tuple[float, float]
-    """95%, treating the errors of rows that are not copies as independent."""
+    """95%, treating the errors of rows that are neither copies nor of one group as independent."""
     rows: int
     is_accuracy: bool
     is_balanced: bool = False
@@ -44,7 +45,12 @@ class Score:
     """Labeled rows that have no known attribute."""
     target_kind: str = ""
     is_out_of_fold: bool = False
-    """Whether Auto's folds stood in for leave-one-out."""
+    """Whether Auto's folds, or the blocks of time, stood in for leave-one-out."""
+    scheme: str = "with each row left out"
+    """How the model's own score holds rows out, in words."""
+    group: str | None = None
+    by_time: str | None = None
+    """The table's columns of these roles."""
 
     @classmethod
     def of(
@@ -207,7 +213,10 @@ def score_rows(model: Predictor, rows: Ints, answers: np.ndarray, population: In
         population=len(population),
         copies=copies.count if copies.are_common else 0,
         copies_together=model.settings.copies_together,
-        unscored=len(model.data.labeled) - len(model.scored_rows),
+        unscored=len(model.data.labeled) - len(model.predictable_rows),
+        scheme=scheme_phrase(model),
+        group=model.data.group,
+        by_time=model.data.by_time,
     )
 
 
@@ -246,7 +255,7 @@ def _rmse_interval(squares: Floats, groups: Ints) -> tuple[float, float]:
 def left_out_answers(
     model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
 ) -> Floats:
-    """Each of these rows predicted from all but itself and its copies: positions in `classes`, or values."""
+    """Each of these rows predicted from all but itself and its set: positions in `classes`, or values."""
     if kept := kept_predictions(model, rows):
         return kept[0]
     answers = np.empty(len(rows))
@@ -261,7 +270,7 @@ def left_out_answers(
 def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> Ints:
     """By leave-one-out; none if the target is not classes."""
     rows = model.scored_rows
-    if not model.data.has_classes or len(rows) < 2:
+    if not model.data.has_classes or len(rows) < 2 or why_unscorable(model.data):
         return rows[:0]
     return rows[left_out_answers(model, rows, progress, held_out_groups(model)) != model.targets[rows]]
 
@@ -276,12 +285,10 @@ def quick_score(
 
     For a map, `whole` is the model of all the attributes, which tells the copies.
     """
-    if model.data.target is None or len(model.scored_rows) < 2:
+    if model.data.target is None or len(model.scored_rows) < 2 or why_unscorable(model.data):
         return None
     rows, whole = scored_sample(model, most_rows), whole or model
     answers = left_out_answers(model, rows, progress, held_out_groups(whole))
     score = score_rows(whole, rows, answers, model.scored_rows)
-    unscored = len(model.data.labeled) - len(model.scored_rows)
-    return replace(
-        score, caveat=caveat_of(model), unscored=unscored, is_out_of_fold=bool(model.settings.folds)
-    )
+    unscored = len(model.data.labeled) - len(model.predictable_rows)
+    return replace(score, caveat=caveat_of(model), unscored=unscored, is_out_of_fold=model.is_scored_in_folds)

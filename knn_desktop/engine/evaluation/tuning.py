@@ -7,7 +7,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, scores_of_rows, usual_ks, width_curve
-from knn_desktop.engine.evaluation.duplicates import find_originals
+from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.scores import is_balanced, scored_sample
 from knn_desktop.engine.knn.metrics import METRICS
@@ -51,7 +51,7 @@ def trials(
 ) -> list[TuningResult]:
     """One for each metric, scaling and weighting, best first; among equals, the more usual first."""
     model = Predictor(data, settings)
-    rows, originals = scored_sample(model, TUNED_ROWS, seed), find_originals(data, settings.copies_together)
+    rows, originals = scored_sample(model, TUNED_ROWS, seed), find_groups(data, settings.copies_together)
     spaces = _spaces(model)
     found = []
     for number, each in enumerate(spaces):

@@ -129,7 +129,7 @@ class Settings:
         return Settings(**values)
 
     def in_force_on(self, data: Dataset) -> Settings:
-        """Returns these without a learned space or dropped rows that do not fit the table,
+        """Returns these without a learned space, dropped rows or folds that do not fit the table,
         and with any weights by name."""
         settings = (
             replace(self, weights=self.weights_by_name(data)) if isinstance(self.weights, tuple) else self
@@ -138,7 +138,14 @@ class Settings:
             settings = replace(settings, learned_space=None)
         if self.dropped and not self.dropped.fits(data):
             settings = replace(settings, dropped=None)
+        if settings.folds and not settings.folds.fits(data):
+            settings = settings._without_folds()
         return settings
+
+    def _without_folds(self) -> Settings:
+        if (record := self.lesson) is None:
+            return self
+        return replace(self, lesson=replace(record, before=record.before._without_folds(), folds=None))
 
     def weights_for(self, data: Dataset) -> Floats:
         """One weight for each of the table's attributes."""
@@ -236,6 +243,23 @@ class LearnedFolds:
     """(rows, classes); no columns for values."""
     digest: int
     """Of the rows that were predicted. The predictions hold while it and the settings are unchanged."""
+    by_time: bool = False
+    """Whether the folds are the table's `time_splits`. The arrays then lack the rows of the first block."""
+
+    def fits(self, data: Dataset) -> bool:
+        """Whether they hold rows out as the table now asks: by its blocks of time, or in whole groups."""
+        if self.by_time != (data.by_time is not None):
+            return False
+        if not self.by_time and data.groups is None:
+            return True
+        rows = data.rows_of(self.ids)
+        of_row = self.of_row[self.ids.searchsorted(data.ids[rows])]
+        if self.by_time:
+            is_same = np.array_equal(data.time_split_of_rows[rows], of_row)
+            return is_same and len(data.time_splits) == len(self.settings)
+        assert data.groups is not None
+        _, firsts, groups = np.unique(data.groups[rows], return_index=True, return_inverse=True)
+        return np.array_equal(of_row[firsts][groups], of_row)
 
     @property
     def is_sound(self) -> bool:

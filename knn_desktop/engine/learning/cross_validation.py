@@ -9,9 +9,10 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.folds import digest, row_hashes
 from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers, votes_for
-from knn_desktop.engine.evaluation.schemes import FOLDS, Split, k_fold, sampled_folds
+from knn_desktop.engine.evaluation.schemes import honest_splits, sampled_folds
 from knn_desktop.engine.evaluation.scores import Score, score_rows, scored_sample
 from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned import LearnedSpace, blocks
@@ -89,7 +90,7 @@ def cross_validate(
 
 
 def honest_score(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Score:
-    splits = k_fold(data, FOLDS, seed, settings.copies_together)
+    splits = honest_splits(data, settings, seed)
     return cross_validate(data, settings, splits, progress, SCORED_ROWS).score
 
 
@@ -118,7 +119,7 @@ def _learn_auto(
     methods.check("auto", data, settings, seed)
     whole, start = Predictor(data, settings), methods.starting_point("auto", data, settings)
     splits = sampled_folds(whole, SCORED_ROWS, seed)
-    rows = np.union1d(*splits[0])
+    rows = np.sort(np.concatenate([split.test for split in splits]))
     answers, probabilities = np.empty((2, len(rows))), np.empty((len(rows), len(whole.classes)))
     of_row = np.empty(len(rows), np.intp)
 
@@ -144,14 +145,16 @@ def _learn_auto(
     method, improves = methods.METHODS["auto"], result != start and after.beats(before)
     if improves:
         table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
+        by_time = data.by_time is not None
+        checksum = digest(data, data.labeled if by_time else rows)
         folds = LearnedFolds(
-            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities, digest(table)
+            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities, checksum, by_time
         )
         result = replace(result, lesson=replace(result.lesson, folds=folds))
     notes = [] if improves else [method.if_nothing if result == start else NO_BETTER]
-    if len(rows) < len(data.labeled):
+    if len(data.labeled) > SCORED_ROWS:
         notes.append(
-            f"The folds learned from a sample of {len(rows):,} rows, so both scores may be a little low."
+            f"The folds learned from a sample of {SCORED_ROWS:,} rows, so both scores may be a little low."
         )
     parts = [(split.test, pair[improves]) for split, pair in zip(splits, pairs, strict=True)]
     harms = importance_in(whole, parts, seed, stage(progress, 3, 4)) if with_importance else {}
@@ -166,7 +169,7 @@ def learn_and_score(
     if name == "auto":
         return _learn_auto(data, settings, seed, progress, with_importance=True)
     methods.check(name, data, settings, seed)
-    whole, splits = Predictor(data, settings), k_fold(data, FOLDS, seed, settings.copies_together)
+    whole, splits = Predictor(data, settings), honest_splits(data, settings, seed)
     start, stages = methods.starting_point(name, data, settings), len(splits) + 1
     tried = []
     if name == "tune":

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.duplicates import distinct_rows, held_out_groups
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
 from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
@@ -38,7 +38,7 @@ def gains(
 ) -> tuple[Floats, Floats]:
     """The information gain and the gain ratio of each attribute. Common copies count once."""
     model = Predictor(data, settings)
-    rows = distinct_rows(data.labeled, held_out_groups(model))
+    rows = distinct_rows(data, data.labeled, holds_out_copies(model))
     classes = strata(data, rows)
     weights = class_balancing_weights(classes) if is_balanced(model) else None
     prior = entropy(classes, weights)

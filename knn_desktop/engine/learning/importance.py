@@ -8,7 +8,7 @@ from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.predictions import votes_for
-from knn_desktop.engine.evaluation.schemes import FOLDS, sampled_folds
+from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import (
     is_balanced,
     losses_of,
@@ -50,10 +50,10 @@ def importance(
         found = fold_models(whole)
         parts = [(found.rows[positions], model) for positions, model in found.parts(found.rows)]
     else:
-        parts = []
-        for number, split in enumerate(sampled_folds(whole, TRAINING_ROWS, seed)):
+        parts, splits = [], sampled_folds(whole, TRAINING_ROWS, seed)
+        for number, split in enumerate(splits):
             training = data.take(split.training)
-            own = methods.refit(training, whole.settings, stage(progress, number, 2 * FOLDS))
+            own = methods.refit(training, whole.settings, stage(progress, number, 2 * len(splits)))
             parts.append((split.test, Predictor(training, own)))
     return importance_in(whole, parts, seed, stage(progress, 1, 2))
 

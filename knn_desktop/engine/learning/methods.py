@@ -9,6 +9,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.evaluation import tuning
+from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.settings import LearningRecord, Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning import auto, gain, pair_sample, prototypes, selection, smooth_loss, spaces
@@ -164,6 +165,8 @@ def check(name: str, data: Dataset, settings: Settings, seed: int) -> None:
     model.require_target()
     if not method.suits(data):
         raise InputError(f"{method.label} needs classes, but “{data.target}” holds values.")
+    if (data.group or data.by_time) and (problem := why_unscorable(data)):
+        raise InputError(problem)
     if not _has_two_targets(model):
         targets = "classes" if data.has_classes else "values"
         raise InputError(f"There is nothing to learn until “{data.target}” has two different {targets}.")
@@ -216,8 +219,10 @@ def refit(data: Dataset, settings: Settings, progress: Progress = no_progress) -
 
 
 def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:
-    """A fold can be left with one class, and then has nothing to learn."""
-    can_learn = METHODS[name].suits(data) and _has_two_targets(Predictor(data, start))
+    """A fold can be left with one class or one group, and then has nothing to learn."""
+    can_learn = (
+        METHODS[name].suits(data) and not why_unscorable(data) and _has_two_targets(Predictor(data, start))
+    )
     return _run(name, data, start, seed, progress) if can_learn else start
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
-from knn_desktop.engine.evaluation.duplicates import distinct_rows, find_originals
+from knn_desktop.engine.evaluation.duplicates import distinct_rows
+from knn_desktop.engine.evaluation.groups import learning_groups
 from knn_desktop.engine.evaluation.scores import (
     class_balancing_weights,
     is_balanced,
@@ -16,7 +17,7 @@ from knn_desktop.engine.evaluation.scores import (
 from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 
 MOST_ROWS = 600
 MOST_PARTS = 20_000_000
@@ -30,6 +31,14 @@ def learning_sample(model: Predictor, rows: Ints, most: int, seed: int) -> Ints:
     return scored_sample(model, most, seed, rows) if is_balanced(model) else sample_of(rows, most, seed)
 
 
+def cannot_vote(data: Dataset, rows: Ints) -> Mask:
+    """(rows, rows): each row with itself and with the rest of its group, unless there is no other group."""
+    groups = learning_groups(data, together=False)
+    if groups is None or not np.ptp(groups[rows]):
+        return np.eye(len(rows), dtype=bool)
+    return groups[rows, None] == groups[rows]
+
+
 class PairSample:
     """`weights @ parts` is the distance to the power `p`, for every metric that is a weighted sum.
     For the others (cosine, Chebyshev, Mahalanobis) a sum stands in, and the held-out score judges."""
@@ -37,10 +46,13 @@ class PairSample:
     def __init__(self, data: Dataset, settings: Settings, seed: int) -> None:
         model = Predictor(data, replace(settings, weights=None, dropped=None, degree=0))
         space = model.space
-        distinct = distinct_rows(model.scored_rows, find_originals(data, settings.copies_together))
+        distinct = distinct_rows(data, model.predictable_rows, settings.copies_together)
         most = int(np.clip(np.sqrt(MOST_PARTS / len(space.columns)), FEWEST_ROWS, MOST_ROWS))
         rows = learning_sample(model, distinct, most, seed)
         self.rows, self.p = len(rows), min(space.p, HIGHEST_POWER)
+        barred = cannot_vote(data, rows)
+        self._barred = np.flatnonzero(barred)
+        self.fewest_voters = self.rows - int(barred.sum(1).max())
 
         points = space.labeled_points(rows)
         parts = np.empty((len(space.columns), self.rows, self.rows), np.float32)
@@ -78,8 +90,8 @@ class PairSample:
             self.targets = ((targets - targets.mean()) / (standard_deviation(targets) or 1))[:, None]
 
     def without_self(self, sums: np.ndarray) -> Floats:
-        """From (pairs) to (rows, rows), with each row infinitely far from itself. Reuses the array."""
-        sums[:: self.rows + 1] = np.inf
+        """From (pairs) to (rows, rows), with each row infinitely far from its group. Reuses the array."""
+        sums[self._barred] = np.inf
         return sums.reshape(self.rows, self.rows)
 
     def loss(self, predictions: Floats) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.duplicates import held_out_groups
+from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.scores import left_out_answers
 from knn_desktop.engine.knn.learned import DroppedRows
 from knn_desktop.engine.knn.settings import Settings
@@ -45,7 +45,8 @@ def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progres
 
 def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     """Drops, all at once, the rows that their k neighbors outvote."""
-    model = Predictor(data, settings)
+    # The first rows in time need a vote too.
+    model = Predictor(data if data.by_time is None else replace(data, by_time=None), settings)
     rows = model.voting_rows
     kept = np.zeros(len(data), bool)
     kept[rows] = left_out_answers(model, rows, progress, held_out_groups(model)) == model.targets[rows]

@@ -35,7 +35,7 @@ def _select(data: Dataset, settings: Settings, seed: int, progress: Progress, ad
     useful = sample.sizes > 0
     if not useful.any():
         return settings
-    k = min(settings.k or Settings().k or 1, sample.rows - 1)
+    k = min(settings.k or Settings().k or 1, sample.fewest_voters)
     price = WORTH * sample.loss(sample.importance @ sample.targets) / sample.rows
     steps = min(int(useful.sum()), MOST_ADDED) if adding else int(useful.sum()) - 1
     changes = (sample.sizes if adding else -sample.sizes) / sample.sizes.max()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.duplicates import distinct_rows, held_out_groups
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced, standard_deviation
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
@@ -19,11 +19,11 @@ from knn_desktop.engine.knn.learned import (
     softmax,
 )
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.learning.pair_sample import learning_sample
+from knn_desktop.engine.learning.pair_sample import cannot_vote, learning_sample
 from knn_desktop.engine.learning.smooth_loss import counted
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
@@ -45,7 +45,7 @@ def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = n
     if not spreads.any():
         return settings
     start = directions[:NCA_DIMENSIONS] * np.sqrt(len(rows)) / np.linalg.norm(spreads[:NCA_DIMENSIONS])
-    matrix = nca_matrix(points, strata(data, rows), weights, start, progress)
+    matrix = nca_matrix(points, strata(data, rows), weights, start, progress, cannot_vote(data, rows))
     return _in_space(
         settings,
         data,
@@ -54,22 +54,28 @@ def nca(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = n
 
 
 def nca_matrix(
-    points: Floats, classes: Ints, weights: Floats, start: Floats, progress: Progress = no_progress
+    points: Floats,
+    classes: Ints,
+    weights: Floats,
+    start: Floats,
+    progress: Progress = no_progress,
+    barred: Mask | None = None,
 ) -> Floats:
     """The map that maximizes the weighted number of rows whose random neighbor is of their class.
 
     A row picks a neighbor with odds of weight × exp(−distance²). With weights of 1 this is scikit-learn's
-    NCA, which takes no weights.
+    NCA, which takes no weights. `barred` has the pairs that cannot be picked; by default, the diagonal.
     """
     from scipy.optimize import minimize
 
     same, log_weights = classes[:, None] == classes, np.log(weights)
+    barred = np.eye(len(points), dtype=bool) if barred is None else barred
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
         mapped = points @ flat.reshape(start.shape).T
         # −distance², less the row's own squared length, which the softmax cancels.
         closeness = 2 * mapped @ mapped.T + (log_weights - (mapped**2).sum(-1))
-        np.fill_diagonal(closeness, -np.inf)
+        closeness[barred] = -np.inf
         picks = softmax(closeness)
         right = (picks * same).sum(-1)
         slopes = weights[:, None] * picks * (same - right[:, None])
@@ -140,7 +146,7 @@ def _training_set(
     largest = float(np.sqrt(space.weights.max()))
     inputs = tuple(replace(each, factor=each.factor / largest) for each in inputs_of(space))
     model = Predictor(data, replace(settings, learned_space=None, degree=0))
-    distinct = distinct_rows(model.scored_rows, held_out_groups(model))
+    distinct = distinct_rows(data, model.predictable_rows, holds_out_copies(model))
     rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
     points = encode(inputs, space, space.labeled_points(rows))
     weights = class_balancing_weights(model.targets[rows]) if is_balanced(model) else np.ones(len(rows))

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.duplicates import distinct_rows, find_originals, held_out_groups
+from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
+from knn_desktop.engine.evaluation.groups import learning_groups
 from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
 from knn_desktop.engine.knn.learned import LearnedInput, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
@@ -27,7 +28,7 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     weights = settings.weights_for(data)
     columns = [column for column, weight in zip(data.attributes, weights, strict=True) if weight]
     model, rng = Predictor(data, replace(settings, learned_space=None, degree=0)), np.random.default_rng(seed)
-    rows = distinct_rows(model.known_rows, held_out_groups(model))
+    rows = distinct_rows(data, model.known_rows, holds_out_copies(model))
     classes = np.count_nonzero(data.class_sizes)
     most = min(
         MOST_ROWS // (classes if 0 < classes <= MOST_LOGISTIC else 1),
@@ -35,13 +36,13 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     )
     odds = class_balancing_weights(model.targets[rows]) if is_balanced(model) else 1
     rows = rows[rng.permutation(np.argsort(rng.exponential(size=len(rows)) / odds)[:most])]
-    originals = find_originals(data, settings.copies_together)
+    groups = learning_groups(data, settings.copies_together)
     found = fit_auto(
         np.column_stack([column.values[rows] for column in columns]),
         np.array([column.kind in LABELS for column in columns]),
         model.targets[rows],
         data.has_classes,
-        rows if originals is None else originals[rows],
+        rows if groups is None else groups[rows],
         rng,
         progress,
     )
