@@ -12,11 +12,13 @@ from knn_desktop.engine.evaluation.scores import caveat_of, scheme_name
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figures.captions import scored_rows
 from knn_desktop.reports import text_tables
+from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.wording import quoted
 
 LARGEST_MAX_K = 1000
@@ -32,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, default=0, help="for the folds or the hold-out (default: 0)")
     parser.add_argument("--max-k", metavar="K", type=int, help="try every k up to this one")
+    parser.add_argument("--rivals", action="store_true", help="also score a linear model and a random forest")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -46,7 +49,11 @@ def run(arguments: Namespace) -> None:
         curves = [k_curve(model, ks, stage(progress, 1, 3), CURVE_ROWS)]
         if WEIGHTINGS[settings.weighting].has_width:
             curves.append(width_curve(model, stage(progress, 2, 3), TUNED_ROWS))
-    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves))
+    rivals = None
+    if arguments.rivals:
+        with progress_bar("Rivals") as progress:
+            rivals = score_rivals(model, arguments.seed, progress)
+    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves, rivals))
 
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
@@ -60,13 +67,14 @@ def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> 
     return name, cross_validate(model.data, model.settings, splits, progress)
 
 
-def _as_json(model: Predictor, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+def _as_json(
+    model: Predictor, scheme: str, found: Predictions, curves: list[Curve], rivals: RivalScores | None
+) -> str:
     score = found.score.as_balanced(False)
     facts: dict[str, Any] = {
         "target": model.data.target,
         "k": model.settings.k,
-        score.name.lower(): score.value,
-        "interval": score.interval,
+        **_score_facts(found),
         "scheme": scheme,
         "score": score_key(found.score),
         "rows": score.rows,
@@ -78,15 +86,9 @@ def _as_json(model: Predictor, scheme: str, found: Predictions, curves: list[Cur
         "copies_held_out": curves[0].holds_out_copies,
     }
     if score.is_accuracy:
-        by_class = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
-        facts["balanced_accuracy"] = found.balanced_accuracy
-        facts["balanced_interval"] = score.as_balanced(True).interval
         facts["balanced_baseline"] = baseline(model, balanced=True)
-        facts["auc"] = found.roc and found.roc.area
-        facts["classes"] = {name: {"precision": p, "recall": r, "f1": f1} for name, p, r, f1 in by_class}
-        facts["confusion"] = found.confusion.tolist()
-    else:
-        facts |= {"mae": found.mae, "r2": found.r2}
+    if rivals:
+        facts["rivals"] = _rival_facts(rivals)
     for curve in curves:
         name, values = curve.setting, curve.values.tolist()
         facts |= {
@@ -100,7 +102,38 @@ def _as_json(model: Predictor, scheme: str, found: Predictions, curves: list[Cur
     return as_json(facts)
 
 
-def _as_text(model: Predictor, scheme: str, found: Predictions, curves: list[Curve]) -> str:
+def _score_facts(found: Predictions) -> dict[str, Any]:
+    """The scores that kNN and its rivals have alike."""
+    score = found.score.as_balanced(False)
+    facts: dict[str, Any] = {score.name.lower(): score.value, "interval": score.interval}
+    if not score.is_accuracy:
+        return facts | {"mae": found.mae, "r2": found.r2}
+    by_class = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
+    return facts | {
+        "balanced_accuracy": found.balanced_accuracy,
+        "balanced_interval": score.as_balanced(True).interval,
+        "auc": found.roc and found.roc.area,
+        "classes": {name: {"precision": p, "recall": r, "f1": f1} for name, p, r, f1 in by_class},
+        "confusion": found.confusion.tolist(),
+    }
+
+
+def _rival_facts(found: RivalScores) -> dict[str, Any]:
+    return {
+        key: _score_facts(rival.predictions)
+        | {
+            "knn": found.own.score.value,
+            "difference": rival.difference,
+            "difference_interval": rival.interval,
+            "winner": {1: key, 0: None, -1: "knn"}[rival.standing],
+        }
+        for key, rival in found.rivals.items()
+    }
+
+
+def _as_text(
+    model: Predictor, scheme: str, found: Predictions, curves: list[Curve], rivals: RivalScores | None
+) -> str:
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
     heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
@@ -116,6 +149,8 @@ def _as_text(model: Predictor, scheme: str, found: Predictions, curves: list[Cur
         parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
             parts.append(aligned(text_tables.confusion_rows(found)))
+    if rivals:
+        parts.append("\n".join([rival_verdict(rivals), rival_note(rivals), aligned(rival_rows(rivals))]))
     if caveat_of(model) and not score.optimistic:
         parts.append(f"The scores below are {caveat_of(model)}: the settings were learned from their rows.")
     return "\n\n".join(parts + [_curve_text(curve) for curve in curves])

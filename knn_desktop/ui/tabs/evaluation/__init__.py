@@ -21,6 +21,7 @@ from knn_desktop.ui.tabs.evaluation.pages import (
     has_classes,
     has_values,
 )
+from knn_desktop.ui.tabs.evaluation.rivals import RivalsPage
 from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
 from knn_desktop.ui.widgets.controls import Choice, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, dim
@@ -68,6 +69,7 @@ def result_pages(document: Document, evaluation: Evaluation) -> list[Page]:
         TablePage(
             document, evaluation, "Scores", "Over all the rows that were predicted", text_tables.summary_rows
         ),
+        RivalsPage(document, evaluation),
     ]
 
 

@@ -1,0 +1,229 @@
+"""A linear model and a random forest, scored on the same folds as kNN. docs/evaluation.md defines them."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.evaluation.duplicates import held_out_groups
+from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.predictions import Predictions, last_shares, left_out_predictions
+from knn_desktop.engine.evaluation.schemes import Split, sampled_folds
+from knn_desktop.engine.evaluation.scores import caveat_of, class_balancing_weights, unit_of
+from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.processes import in_subprocess
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
+from knn_desktop.engine.runtime.threads import in_parallel
+
+TREES = 100
+TREE_CELLS = 200_000
+"""Rows × classes × trees that are grown at once, which bounds the memory and the wait after Cancel."""
+MOST_STATES = 100
+"""Of a category, the commonest so many get an indicator."""
+MOST_CELLS, FEWEST_ROWS = 10_000_000, 1000
+"""Of the sample that is split into folds."""
+
+
+def _linear(X: Floats, y: Floats, queries: Floats, has_classes: bool, seed: int, _: Progress) -> Floats:
+    from sklearn.linear_model import LogisticRegression, RidgeCV
+
+    if has_classes:
+        return LogisticRegression(max_iter=300).fit(X, y).predict_proba(queries)
+    return RidgeCV(np.logspace(-3, 4, 15)).fit(X, y).predict(queries)
+
+
+def _forest(X: Floats, y: Floats, queries: Floats, has_classes: bool, seed: int, report: Progress) -> Floats:
+    """Grows scikit-learn's default forest a few trees at a time. They are the same trees as all at once."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    outputs = len(np.unique(y)) if has_classes else X.shape[1]
+    size, state, parts = max(TREE_CELLS // (len(y) * outputs), 1), np.random.RandomState(seed), 0.0
+    for start in range(0, TREES, size):
+        report(start / TREES)
+        trees = min(size, TREES - start)
+        if has_classes:
+            found = RandomForestClassifier(trees, random_state=state).fit(X, y).predict_proba(queries)
+        else:
+            found = RandomForestRegressor(trees, random_state=state).fit(X, y).predict(queries)
+        parts += found * trees
+    return np.asarray(parts) / TREES
+
+
+@dataclass(frozen=True)
+class RivalMethod:
+    label: str
+    predict: Callable[[Floats, Floats, Floats, bool, int, Progress], Floats]
+    """From the training rows and their targets to the queries' values, or their (queries, classes)."""
+
+
+RIVALS = {"linear": RivalMethod("Linear model", _linear), "forest": RivalMethod("Random forest", _forest)}
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    label: str
+    predictions: Predictions
+    difference: float
+    """Its score less kNN's, on the same rows."""
+    interval: tuple[float, float]
+    """Of the difference, at 95%."""
+
+    @property
+    def standing(self) -> int:
+        """1 if it clearly beats kNN, −1 if kNN clearly beats it, and 0 if the interval holds zero."""
+        sign = (self.interval[0] > 0) - (self.interval[1] < 0)
+        return sign if self.predictions.score.is_accuracy else -sign
+
+
+@dataclass(frozen=True, eq=False)
+class RivalScores:
+    own: Predictions
+    """kNN's, with all learning repeated in each fold."""
+    rivals: dict[str, Rival]
+    """By the keys of RIVALS."""
+    folds: int
+
+
+_LAST: WeakKeyDictionary[Dataset, tuple[object, dict[str, Floats]]] = WeakKeyDictionary()
+"""The rivals' last outputs for a table, which hold while only kNN's settings change."""
+
+
+def score_rivals(
+    model: Predictor, seed: int = 0, progress: Progress = no_progress, isolated: bool = False
+) -> RivalScores:
+    """If `isolated`, any learning runs in a process of its own, which a cancel can end."""
+    data, settings, report = model.data, model.settings, portion(progress, 0, 1, 5)
+    weights = settings.unlearned().weights_for(data)
+    columns = [column for column, weight in zip(data.attributes, weights, strict=True) if weight]
+    if settings.folds and not caveat_of(model):
+        splits, own = _own_folds(model), left_out_predictions(model, report)
+    else:
+        most_rows = int(np.clip(MOST_CELLS // len(columns), FEWEST_ROWS, SCORED_ROWS))
+        splits = sampled_folds(model, most_rows, seed)
+        learns_apart = isolated and settings.has_seen_targets
+        run = partial(in_subprocess, cross_validate) if learns_apart else cross_validate
+        own = run(data, settings, splits, progress=report)
+
+    inputs = [column.name for column in columns], [split.test.tobytes() for split in splits], seed
+    last_inputs, outputs = _LAST.get(data, (None, {}))
+    if last_inputs != inputs:
+        outputs = _held_out_outputs(model, columns, splits, seed, portion(progress, 1, 4, 5))
+        _LAST[data] = inputs, outputs
+    tested = np.concatenate([split.test for split in splits])
+    order = tested.argsort()
+    chosen = order[tested[order].searchsorted(own.rows)]
+    rivals = {key: _rival(RIVALS[key].label, model, own, each[chosen]) for key, each in outputs.items()}
+    return RivalScores(own, rivals, len(splits))
+
+
+def _own_folds(model: Predictor) -> list[Split]:
+    """Returns the folds that Auto was scored on."""
+    found = fold_models(model)
+    return [
+        Split(model.data.rows_of(trained.data.ids), found.rows[positions])
+        for positions, trained in found.parts(found.rows)
+    ]
+
+
+def _held_out_outputs(
+    model: Predictor, columns: Sequence[Column], splits: Sequence[Split], seed: int, progress: Progress
+) -> dict[str, Floats]:
+    """Returns each rival's values or class probabilities for the test rows, one split after another."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    def predict_split(split: Split, report: Progress) -> list[Floats]:
+        X, queries = design_matrices(columns, split)
+        y = model.targets[split.training]
+        return [_outputs(model, method, X, y, queries, seed, report) for method in RIVALS.values()]
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        found = in_parallel([partial(predict_split, split) for split in splits], progress)
+    return {key: np.concatenate(parts) for key, parts in zip(RIVALS, zip(*found, strict=True), strict=True)}
+
+
+def _outputs(
+    model: Predictor, method: RivalMethod, X: Floats, y: Floats, queries: Floats, seed: int, report: Progress
+) -> Floats:
+    if not model.data.has_classes:
+        unit = unit_of(y)  # a tree stops splitting at a fixed, tiny variance
+        if not np.ptp(y):
+            return np.full(len(queries), y[0])
+        return method.predict(X, y / unit, queries, False, seed, report) * unit
+    present, probabilities = np.unique(y).astype(np.intp), np.zeros((len(queries), len(model.classes)))
+    probabilities[:, present] = method.predict(X, y, queries, True, seed, report) if len(present) > 1 else 1
+    return probabilities
+
+
+def design_matrices(columns: Sequence[Column], split: Split) -> tuple[Floats, Floats]:
+    """Returns the training and the test rows as numbers, by statistics of the training rows alone.
+
+    A number is a z-score, with the mean for a gap and an indicator of it. A category is one-hot.
+    """
+    rows, size = np.concatenate(split), len(split.training)
+    features: list[np.ndarray] = []
+    for column in columns:
+        values = column.values[rows]
+        gaps = np.isnan(values)
+        known = values[:size][~gaps[:size]]
+        if column.kind in ("nominal", "text"):
+            states, counts = np.unique(known, return_counts=True)
+            features += [
+                values == state for state in states[np.argsort(-counts, kind="stable")[:MOST_STATES]]
+            ]
+        elif len(known):
+            unit = unit_of(known)
+            scores = (values / unit - (known / unit).mean()) / ((known / unit).std() or 1)
+            features.append(np.where(gaps, 0, scores.clip(-1e30, 1e30)))  # a tree works in float32
+        if len(known) < size:
+            features.append(gaps)
+    matrix = np.array(features, float).T
+    return matrix[:size], matrix[size:]
+
+
+def _rival(label: str, model: Predictor, own: Predictions, outputs: Floats) -> Rival:
+    """Decides as kNN does, so that balancing applies alike, and sets the result against kNN's."""
+    answers, shares = outputs, np.zeros(len(outputs))
+    if decision := model.decision:
+        winners = decision.winners(outputs.T, lambda tied: np.zeros((decision.count, tied.sum())))
+        answers, shares = winners.astype(float), last_shares(model, decision.probabilities(outputs.T).T)
+    found = Predictions.of(model, own.rows, answers, shares, model.scored_rows)
+    groups = held_out_groups(model)
+    difference = found.score.value - own.score.value
+    reach = _margin(own, found, own.rows if groups is None else groups[own.rows])
+    return Rival(label, found, difference, (difference - reach, difference + reach))
+
+
+def _margin(first: Predictions, second: Predictions, groups: Ints) -> float:
+    """Returns half the 95% interval of the difference of two scores. Rows of one group err together."""
+    from scipy.special import stdtrit
+
+    groups = np.unique(groups, return_inverse=True)[1]
+    count, truth, unit, floor = int(groups.max()) + 1, first.truth, 1.0, 0.0
+    shares = class_balancing_weights(truth) if first.score.is_balanced else first.weights
+    shares = shares / shares.sum()
+    if first.score.is_accuracy:
+        gains = (second.answers == truth) * 1.0 - (first.answers == truth)
+        # One more disagreement each way, so that a handful cannot decide.
+        floor = 2 * float((shares**2).sum()) ** 2
+    else:
+        errors = np.array([first.answers, second.answers]) - truth
+        unit = unit_of(errors)
+        squares = (errors / unit) ** 2
+        roots = np.sqrt(squares @ shares)
+        gains = np.diff(squares / (2 * np.where(roots, roots, 1))[:, None], axis=0)[0]  # the delta method
+    variance = float((np.bincount(groups, shares * (gains - shares @ gains)) ** 2).sum())
+    freedom = max(count - 1, 1)
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance * count / freedom + floor) * unit

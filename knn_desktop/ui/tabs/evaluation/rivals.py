@@ -1,0 +1,61 @@
+"""The page that sets kNN against a linear model and a random forest."""
+
+from functools import partial
+
+from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS, Evaluation
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.document import Document
+from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
+from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
+from knn_desktop.ui.tabs.evaluation.pages import Page
+from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.labels import dim, heading, plain_label
+from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.widgets.table_view import TextTable
+
+TIP = "A linear model and a random forest, scored on the same folds as kNN"
+TABLE_TIP = "A rival wins only if the interval of its difference from kNN leaves out 0"
+
+
+class RivalsPage(Page):
+    """Nothing is fitted until it is shown."""
+
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        super().__init__(document, evaluation, "Rivals", TIP)
+        self.verdict, self.note = heading(), plain_label(muted=True, wraps=True)
+        self.verdict.setWordWrap(True)
+        self.table = TextTable("Rivals", TABLE_TIP)
+        self.corner = flat_button("Copy", "Copy this table", self.table.copy)
+        vbox(self.verdict, (self.table, 1), self.note, parent=self, margins=(0, 4, 0, 0), spacing=4)
+        self.scores = Derived[RivalScores](
+            document.jobs,
+            "rivals",
+            self._show,
+            view=self,
+            if_canceled="Canceled. Open this page again to resume.",
+        )
+        document.analysis.fit_changed.connect(self.follow)
+        document.opened.connect(self._start_over)
+
+    def refresh(self) -> None:
+        if (fitted := self.document.analysis.fitted) is None:
+            self.scores.clear(self.document.analysis.problem)
+            return
+        model, seed = fitted.projection.model, self.evaluation.seed
+        work = partial(score_rivals, model, seed, isolated=True)
+        self.scores.request(
+            (model.data, model.settings, seed), work, title="Rivals", debounce_ms=SPLIT_DELAY_MS
+        )
+        self._show()
+
+    def _start_over(self) -> None:
+        self.scores.clear()
+        self.follow()
+
+    def _show(self) -> None:
+        found, scores = self.scores.value, self.scores
+        waiting = "Fitting the rivals…" if scores.is_pending else scores.problem
+        self.verdict.setText(rival_verdict(found) if found else waiting)
+        self.note.setText(rival_note(found) if found else "")
+        self.table.show_rows(rival_rows(found) if found else [()])
+        dim(self, found is not None and scores.is_stale)
