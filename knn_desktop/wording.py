@@ -14,6 +14,13 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def rounded(number: float, digits: int = 3) -> str:
+    """The number to so many significant digits, as it is written by hand: 1,250 and not 1.25e+03."""
+    text = f"{number:z.{digits}g}"
+    is_whole = "e+" in text and abs(number) < 1e9
+    return (f"{number:,.0f}" if is_whole else text).replace("-", "−")
+
+
 def truncated(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
