@@ -62,6 +62,18 @@ def spell_prediction(target: Column, value: float) -> str:
     return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else f"{value:.5g}"
 
 
+def log_notes(columns: Iterable[Column]) -> list[str]:
+    """The rule for values at or below 0, for each column on a logarithmic scale that has some."""
+    notes = []
+    for column in columns:
+        if column.log and (count := int((column.values <= 0).sum())):
+            edge, has_negatives = column.spell(column.log.linear_within), (column.values < 0).any()
+            rule = f"between −{edge} and {edge}, and mirrored below" if has_negatives else f"from 0 to {edge}"
+            values = counted(count, "value") + (" at or below 0" if has_negatives else " of 0")
+            notes.append(f"{quoted(column.name)} has {values}, so its logarithmic scale is linear {rule}.")
+    return notes
+
+
 def _and_more(some: list[str], total: int) -> str:
     return ", ".join(some) + (f" and {total - len(some):,} more" if total > len(some) else "")
 

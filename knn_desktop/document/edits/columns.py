@@ -1,6 +1,6 @@
 """Edits to the columns: names, kinds, weights and the target."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ import numpy as np
 from knn_desktop.document.document import Document, usual_value
 from knn_desktop.document.edits.dependents import fields_for, settings_for
 from knn_desktop.document.edits.rereading import axes_for
-from knn_desktop.document.history import Edit, SetColumn, SetFields
+from knn_desktop.document.history import Edit, SetColumn, SetFields, SetTable
 from knn_desktop.document.view_fitting import NEW_PLANE
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
@@ -24,7 +24,7 @@ from knn_desktop.files.tables.queries import with_levels_like
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import ColumnKind, Project
-from knn_desktop.wording import all_quoted, quoted
+from knn_desktop.wording import all_quoted, counted, log_notes, quoted
 
 
 def typing_options(document: Document, name: str = "") -> ReadOptions:
@@ -66,6 +66,38 @@ def use_column(document: Document, name: str, used: bool) -> None:
         set_kind(document, name, "numeric" if column.levels is None else "nominal")
     else:
         _replace(document, "Use attribute" if used else "Ignore attribute", replace(column, used=used))
+
+
+def use_columns(document: Document, names: Collection[str], used: bool) -> None:
+    """Uses or ignores these columns in one step. The target, the group and ids stay as they are."""
+    changed = [replace(c, used=used) for c in _usable(document.data) if c.name in names and c.used != used]
+    _replace_all(document, f"{'Use' if used else 'Ignore'} {counted(len(changed), 'attribute')}", changed)
+
+
+def keep_only(document: Document, names: Collection[str]) -> None:
+    """Uses these columns and ignores all the others, in one step."""
+    usable = _usable(document.data)
+    changed = [replace(c, used=c.name in names) for c in usable if c.used != (c.name in names)]
+    kept = sum(column.name in names for column in usable)
+    _replace_all(document, f"Keep only {counted(kept, 'attribute')}", changed)
+
+
+def _usable(data: Dataset) -> list[Column]:
+    return [
+        column
+        for column in data.columns
+        if column.kind != "id" and column.name not in (data.target, data.group)
+    ]
+
+
+def set_log(document: Document, names: Iterable[str], is_log: bool) -> None:
+    """Puts these columns on a logarithmic scale, or back on a linear one, in one step."""
+    data = document.data
+    changed = [data[name].with_log(is_log) for name in names if bool(data[name].log) != is_log]
+    _replace_all(document, "Logarithmic scale" if is_log else "Linear scale", changed)
+    if notes := log_notes(changed):
+        more = f" The same rule holds for {counted(len(notes) - 1, 'other column')}." if notes[1:] else ""
+        document.notify(notes[0] + more)
 
 
 def set_kind(document: Document, name: str, kind: str) -> None:
@@ -193,6 +225,14 @@ def _replace(document: Document, step: str, column: Column, *more: Edit) -> None
     fields = fields_for(document.project, document.data.with_column(column.name, column))
     _check_attributes(fields.pop("data"), fields["settings"])
     document.do(step, SetColumn(column.name, column), SetFields(fields), *more)
+
+
+def _replace_all(document: Document, step: str, columns: Iterable[Column]) -> None:
+    if by_name := {column.name: column for column in columns}:
+        data = replace(document.data, columns=tuple(by_name.get(c.name, c) for c in document.data.columns))
+        fields = fields_for(document.project, data)
+        _check_attributes(fields.pop("data"), fields["settings"])
+        document.do(step, SetTable(data), SetFields(fields))
 
 
 def _check_attributes(data: Dataset, settings: Settings) -> None:

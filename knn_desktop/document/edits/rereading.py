@@ -10,6 +10,7 @@ from knn_desktop.document.edits.second_file import queries_read_again
 from knn_desktop.document.history import SetFields
 from knn_desktop.document.sources import Origin, SecondFile, Sources, require_lasting
 from knn_desktop.document.view_fitting import NEW_PLANE
+from knn_desktop.engine.data.column import LOG_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes, first_axes
@@ -48,7 +49,7 @@ def read_again(document: Document, options: ReadOptions) -> None:
     def work(progress: Progress) -> tuple[Reading, Axes, SecondFile | None, Dataset | None, str]:
         require_lasting(origin.source)
         reading = read(origin.source, options, lambda done: progress(0.7 * done))
-        data = _with_aliases_of(before.data, reading.data)
+        data = _with_logs_of(before.data, _with_aliases_of(before.data, reading.data))
         second, queries, remark = queries_read_again(
             before, file, data, lambda part: progress(0.7 + 0.15 * part)
         )
@@ -101,6 +102,12 @@ def _names_in(data: Dataset, old: Dataset) -> dict[str, str]:
         is_gone = data.find(written) is None and len(data.columns) == len(old.columns)
         names[name] = data.columns[index].name if is_gone else written
     return names
+
+
+def _with_logs_of(old: Dataset, data: Dataset) -> Dataset:
+    """Returns the table with the old one's logarithmic scales, where its columns still hold numbers."""
+    names = {name for was, name in _names_in(data, old).items() if old[was].log}
+    return data.with_logs(c.name for c in data.columns if c.name in names and c.kind in LOG_KINDS)
 
 
 def _with_aliases_of(old: Dataset, data: Dataset) -> Dataset:

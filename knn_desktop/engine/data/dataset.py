@@ -245,6 +245,20 @@ class Dataset:
             self, columns=columns, target=target, group=group, by_time=by_time, conventions=conventions
         )
 
+    def with_logs(self, names: Iterable[str]) -> Dataset:
+        """With these columns on a logarithmic scale, and the others on a linear one."""
+        chosen = {self[name].name for name in ([names] if isinstance(names, str) else names)}
+        if self.has_classes and self.target in chosen:
+            raise InputError(f"The target “{self.target}” holds classes, so it has no logarithm.")
+        if chosen == set(self.logs):
+            return self
+        return replace(self, columns=tuple(c.with_log(c.name in chosen) for c in self.columns))
+
+    @property
+    def logs(self) -> list[str]:
+        """The names of the columns that are on a logarithmic scale."""
+        return [column.name for column in self.columns if column.log]
+
     def with_conventions(self, conventions: Conventions) -> Dataset:
         return replace(self, conventions=conventions)
 

@@ -125,5 +125,7 @@ def row_hashes(data: Dataset, most_columns: int | None = HASHED_COLUMNS) -> Ints
 
 
 def digest(data: Dataset, rows: Ints) -> int:
-    """A checksum of the attributes and the target in these rows, and of the classes' names."""
-    return zlib.crc32(row_hashes(data.take(rows), None).tobytes() + repr(sorted(data.class_names)).encode())
+    """A checksum of these rows' attributes and target, and of the classes' names or the target's scale."""
+    target = data.target_column
+    outcome = (target and target.log) or sorted(data.class_names)
+    return zlib.crc32(row_hashes(data.take(rows), None).tobytes() + repr(outcome).encode())

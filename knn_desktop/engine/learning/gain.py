@@ -101,7 +101,7 @@ def _bits_so_far(classes: Ints) -> Floats:
 
 def _parts(column: Column, classes: Ints) -> Ints:
     """Each row's category or interval, counted from 1; 0 if it is missing."""
-    values, known = column.values, column.known
+    values, known = column.coordinates, column.known
     if GROUPS[column.kind] == MEASURES:
         values = np.searchsorted(cut_points(values[known], classes[known]), values).astype(float)
     return np.where(known, values + 1, 0).astype(np.intp)

@@ -14,8 +14,8 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
-from knn_desktop.engine.evaluation.duplicates import held_out_groups
 from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.predictions import Predictions, last_shares, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Split, sampled_folds
 from knn_desktop.engine.evaluation.scores import caveat_of, class_balancing_weights, unit_of
@@ -158,10 +158,12 @@ def _outputs(
     model: Predictor, method: RivalMethod, X: Floats, y: Floats, queries: Floats, seed: int, report: Progress
 ) -> Floats:
     if not model.data.has_classes:
-        unit = unit_of(y)  # a tree stops splitting at a fixed, tiny variance
         if not np.ptp(y):
             return np.full(len(queries), y[0])
-        return method.predict(X, y / unit, queries, False, seed, report) * unit
+        target = model.data[str(model.data.target)]
+        y = target.coordinates_of(y)
+        unit = unit_of(y)  # a tree stops splitting at a fixed, tiny variance
+        return target.cells_at(method.predict(X, y / unit, queries, False, seed, report) * unit)
     present, probabilities = np.unique(y).astype(np.intp), np.zeros((len(queries), len(model.classes)))
     probabilities[:, present] = method.predict(X, y, queries, True, seed, report) if len(present) > 1 else 1
     return probabilities
@@ -175,7 +177,7 @@ def design_matrices(columns: Sequence[Column], split: Split) -> tuple[Floats, Fl
     rows, size = np.concatenate(split), len(split.training)
     features: list[np.ndarray] = []
     for column in columns:
-        values = column.values[rows]
+        values = column.coordinates[rows]
         gaps = np.isnan(values)
         known = values[:size][~gaps[:size]]
         if column.kind in ("nominal", "text"):

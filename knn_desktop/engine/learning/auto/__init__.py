@@ -38,9 +38,9 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     rows = rows[rng.permutation(np.argsort(rng.exponential(size=len(rows)) / odds)[:most])]
     groups = learning_groups(data, settings.copies_together)
     found = fit_auto(
-        np.column_stack([column.values[rows] for column in columns]),
+        np.column_stack([column.coordinates[rows] for column in columns]),
         np.array([column.kind in LABELS for column in columns]),
-        model.targets[rows],
+        data[str(data.target)].coordinates_of(model.targets[rows]),
         data.has_classes,
         rows if groups is None else groups[rows],
         rng,
@@ -52,7 +52,13 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     used = set(auto_map.basis.inputs.tolist())
     inputs = tuple(
         LearnedInput(
-            c.name, c.kind, (c.levels or ()) if n in used or c.kind not in LABELS else (), weight, 0.0, 1.0
+            c.name,
+            c.kind,
+            (c.levels or ()) if n in used or c.kind not in LABELS else (),
+            weight,
+            0.0,
+            1.0,
+            c.log,
         )
         for n, (c, weight) in enumerate(zip(columns, weights[weights > 0].tolist(), strict=True))
     )
