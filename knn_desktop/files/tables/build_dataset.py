@@ -65,7 +65,7 @@ class DatasetBuilder:
         table = self.reader.table
         table.tick()
         is_unnamed = UNNAMED.fullmatch(self.declared[column.name].name.strip()) is not None
-        return ColumnProfile(column, is_unnamed and table.top.header is not None)
+        return ColumnProfile(column, is_unnamed and (table.top.header is not None or bool(table.grid.typed)))
 
     def _as(self, name: str, kind: str) -> Column:
         guess = self.guesses[name]
@@ -77,7 +77,10 @@ class DatasetBuilder:
         return self.reader.as_kind(index, name, kind)
 
     def _may_be_id(self, name: str) -> bool:
-        return name not in self.kinds and self.declared[name].kind != "nominal"
+        declared = self.declared[name]
+        # Digits that are stored as text, or are nominal to SPSS, are as often ids as categories.
+        is_code = bool(self.reader.table.grid.typed) and not declared.levels
+        return name not in self.kinds and (is_code or declared.kind not in ("nominal", "ordinal"))
 
     def _target(
         self, profiles: dict[str, ColumnProfile], live: list[ColumnProfile], ids: list[ColumnProfile]
@@ -95,7 +98,8 @@ class DatasetBuilder:
         if unlabeled and not (guess and guess.is_named_as_target) and unlabeled[-1].name not in self.ignored:
             return unlabeled[-1]
         # Weka takes the last attribute, whatever its type.
-        is_weka = bool(self.reader.table.grid.declared) and len(live) > 1 and live[-1].can_be_target
+        grid = self.reader.table.grid
+        is_weka = bool(grid.declared) and not grid.typed and len(live) > 1 and live[-1].can_be_target
         if is_weka and live[-1] not in ids and not (guess and guess.is_named_as_target):
             return live[-1]
         self.is_target_by_place = is_by_place

@@ -8,6 +8,7 @@ from itertools import count, islice
 
 import numpy as np
 
+from knn_desktop.engine.data.column import TIME_KINDS, Column
 from knn_desktop.engine.data.labels import as_number, narrow
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.files.tables import arrow
@@ -44,6 +45,30 @@ def collect_columns(
             buffer.add(block)
     found = {cells.index: cells for buffer in buffers for cells in buffer.finish(table)}
     return {index: found[index] for index in marks}, np.concatenate(lines)
+
+
+def typed_columns(table: TableRows, marks: Mapping[int, str | None]) -> tuple[dict[int, ColumnCells], Ints]:
+    """As `collect_columns`, for all rows of a typed table. Only distinct cells are spelled, if any."""
+    found = {}
+    for index, mark in marks.items():
+        table.tick()
+        column = table.grid.typed[index]
+        cells, plain, times = column.cells, None, None
+        if column.values is not None and column.kind in TIME_KINDS:
+            times = Column("", column.kind, column.values)
+        elif mark:
+            values = (
+                arrow.parse_floats(arrow.concatenate([column.spell(cells)]), mark)
+                if column.values is None
+                else column.values
+            )
+            plain = PlainNumbers(mark, values, np.flatnonzero(np.isnan(values)))
+            cells = arrow.take(cells, plain.text_rows)
+        distinct = cells.dictionary_encode("encode")
+        texts, codes = arrow.factorize(column.spell(distinct.dictionary))
+        codes = codes[arrow.to_numpy(distinct.indices, np.int32)]
+        found[index] = ColumnCells(index, table.sample[index], texts, codes, plain, table.tick, times)
+    return found, np.arange(len(table.grid.typed[0].cells)) + 1
 
 
 class _ColumnBuffers:

@@ -11,15 +11,16 @@ import numpy as np
 from knn_desktop.engine.data.column import FLAG_KINDS, NUMBER_KINDS, TIME_KINDS, Column
 from knn_desktop.engine.data.conventions import Conventions
 from knn_desktop.engine.data.labels import as_number, narrow
-from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.files.options import Switch
-from knn_desktop.files.tables.column_buffers import collect_columns, is_mostly_distinct_numbers
+from knn_desktop.files.tables.column_buffers import collect_columns, is_mostly_distinct_numbers, typed_columns
 from knn_desktop.files.tables.grid import RowBlock
 from knn_desktop.files.tables.layout.rows import TableRows
 from knn_desktop.files.tables.locale import Locale, LocaleHints, na_switch
 from knn_desktop.files.tables.values.categories import as_ids, as_labels, is_flag
 from knn_desktop.files.tables.values.cells import ColumnCells
 from knn_desktop.files.tables.values.dates import has_order, is_date, is_duration
+from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.missing import (
     DOUBTFUL,
@@ -58,22 +59,29 @@ class ColumnReader:
     def __init__(
         self,
         table: TableRows,
-        blocks: Callable[[], Iterable[RowBlock]],
+        blocks: Callable[[], Iterable[RowBlock]] | None,
         marks: Mapping[int, str | None],
         hints: Mapping[int, LocaleHints] | None = None,
     ) -> None:
-        """Collects the columns in `marks`. `hints` are the whole table's, if `blocks` are a part of it."""
+        """Collects the columns in `marks`. Given `blocks`, a part of the table, `hints` are the whole's."""
         self.table, self._options = table, table.grid.options
-        self.cells, self.lines = collect_columns(table, blocks(), marks)
+        self.cells, self.lines = self._collect(blocks, marks)
         self._settle(hints or {})
         # The first rows can mislead. Then those columns are collected again, with every spelling kept.
         if misled := [index for index, cells in self.cells.items() if self._has_misled(cells)]:
-            self.cells |= collect_columns(table, blocks(), dict.fromkeys(misled))[0]
+            self.cells |= self._collect(blocks, dict.fromkeys(misled))[0]
             self._settle(hints or {})
         self._notes: dict[int, str] = {}
         self._read_as: dict[int, tuple[str, str]] = {}
         self._codes: dict[int, list[float]] = {}
         """The numbers that were guessed to mean missing."""
+
+    def _collect(
+        self, blocks: Callable[[], Iterable[RowBlock]] | None, marks: Mapping[int, str | None]
+    ) -> tuple[dict[int, ColumnCells], Ints]:
+        if blocks is None and self.table.grid.typed:
+            return typed_columns(self.table, marks)
+        return collect_columns(self.table, (blocks or self.table.blocks)(), marks)
 
     def _settle(self, known: Mapping[int, LocaleHints]) -> None:
         hints = {index: known.get(index) or LocaleHints.of(cells) for index, cells in self._each_column()}
@@ -117,6 +125,9 @@ class ColumnReader:
     def guessed(self, index: int, name: str) -> Column:
         """The column as the kind that its cells suggest."""
         cells = self.cells[index]
+        if cells.times is not None and cells.times.known.any():
+            self._read_as[index] = (name, cells.times.kind)
+            return replace(cells.times, name=name)
         if (durations := self._durations(index, name)) is not None:
             return self._parsed_column(index, name, "duration", durations)
         if self._holds_numbers(index) and not cells.are_postal_codes:
@@ -143,6 +154,9 @@ class ColumnReader:
 
     def as_kind(self, index: int, name: str, kind: str, strict: bool = True) -> Column:
         """The column as a chosen kind. If `strict`, a kind that no cell can have is refused."""
+        declared = self.table.top.columns[index]
+        if kind == declared.kind == "ordinal":
+            return replace(self.labels(index, name).reordered([*map(unescape, declared.levels)]), kind=kind)
         if kind not in NUMBER_KINDS:
             return converted(self.as_categories(index, name, kind), kind)[0]
         column = self._source_of_numbers(index, name, kind)
@@ -173,7 +187,7 @@ class ColumnReader:
 
     def as_categories(self, index: int, name: str, kind: str, gaps: frozenset[str] | None = None) -> Column:
         """The column with levels. Numbers take one spelling each, unless the cells show they are labels."""
-        cells, is_declared = self.cells[index], self.table.top.columns[index].kind == "nominal"
+        cells, is_declared = self.cells[index], self.table.top.columns[index].kind in ("nominal", "ordinal")
         if kind == "ordinal" and not is_declared and (times := self.guessed(index, name)).kind in TIME_KINDS:
             return times.with_levels()
         if cells.plain is None and (is_declared or self._are_labels(index, kind)):

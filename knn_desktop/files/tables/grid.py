@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.runtime.arrays import Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables import arrow
 from knn_desktop.wording import Mentions
@@ -123,6 +123,20 @@ class DeclaredColumn:
 
 
 @dataclass(frozen=True)
+class TypedColumn:
+    """A column of a format that stores types. Its values need no parsing."""
+
+    cells: Any
+    """A `pyarrow.Array`."""
+    spell: Callable[[Any], arrow.Strings]
+    """From some of the cells to their texts."""
+    kind: str | None = None
+    values: Floats | None = None
+    """For numbers, dates and durations, as a Column of that `kind` holds them."""
+    is_text: bool = False
+
+
+@dataclass(frozen=True)
 class TextGrid:
     blocks: Callable[[], Iterator[RowBlock]]
     """Starts from the top at each call."""
@@ -136,3 +150,5 @@ class TextGrid:
     """Whether the format stores numbers as numbers, so that no decimal mark needs guessing."""
     notes: dict[str, Mentions] = field(default_factory=dict)
     """What `blocks` has left out so far: each note, with {} where its lines go."""
+    typed: tuple[TypedColumn, ...] = ()
+    """The same cells by column, if the format stores types. Then an empty row is a row too."""

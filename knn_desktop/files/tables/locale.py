@@ -50,8 +50,11 @@ class Locale:
             # A workbook's numbers come with points, whatever its text cells have.
             marks = {index: settled_mark(_cells_with(",", [table.sample[index]])) for index in hints}
             hints = {index: replace(hint, mark=marks[index]) for index, hint in hints.items()}
+        self._stored = {index for index, column in enumerate(table.grid.typed) if not column.is_text}
+        """The columns that are not stored as text, and so tell nothing of the file's locale."""
+        hints = {index: LocaleHints() if index in self._stored else hint for index, hint in hints.items()}
         self.hints, self._options = hints, table.grid.options
-        self._has_points = table.grid.true_numbers or table.top.strict
+        self._has_points = table.grid.true_numbers or (table.top.strict and not table.grid.typed)
         like = self._options.like
         self._inherited = inherited = like.conventions if like is not None else Conventions()
         named = {folded(n): own for name, own in inherited.columns.items() for n in (*own.former_names, name)}
@@ -70,6 +73,8 @@ class Locale:
         self.date_order = self._options.date_order or self._shown_order or usual
 
     def mark(self, index: int) -> str:
+        if index in self._stored:
+            return "."
         if self._has_points:
             return self.decimal
         return (

@@ -62,6 +62,8 @@ def lost_on_replacing(path: Path, options: ReadOptions, progress: Progress = no_
         return ["All that it holds now, which can no longer be read as a table."]
     if grid.sheets:
         return [f"The workbook, with its formulas, its formats and its sheets: {all_quoted(grid.sheets)}."]
+    if grid.typed:
+        return ["Its format, with the types and labels of its columns."]
     kept = {*reading.data.names}
     for column in reading.data.columns:
         kept.update(() if column.kind == "numeric" else column.levels or column.texts())

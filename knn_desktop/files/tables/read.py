@@ -1,9 +1,10 @@
-"""A file, or pasted cells, to a Dataset.
+"""A file, pasted cells or a data frame to a Dataset.
 
 source ─▶ TextGrid (rows of text) ─▶ TableRows (header and data) ─▶ ColumnReader (cells by column) ─▶ Dataset
 """
 
 import os
+import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,30 +24,18 @@ from knn_desktop.files.projects.archive import read_project
 from knn_desktop.files.tables.build_dataset import DatasetBuilder
 from knn_desktop.files.tables.change_roles import with_roles
 from knn_desktop.files.tables.column_reader import ColumnReader, early_marks
+from knn_desktop.files.tables.formats import compressed
+from knn_desktop.files.tables.formats.frames import is_frame
 from knn_desktop.files.tables.formats.text import encoding_note
+from knn_desktop.files.tables.grid import TextGrid
 from knn_desktop.files.tables.layout.rows import TableRows
 from knn_desktop.files.tables.queries import ColumnMatching
-from knn_desktop.files.tables.sources import open_grid
+from knn_desktop.files.tables.sources import SUFFIXES, frame_grid, open_grid
+from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import Project
 from knn_desktop.wording import counted, listed, quoted, shown
 
 __all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table", "stem_of"]
-
-SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".data",
-    ".dat",
-    ".tab",
-    ".arff",
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".ods",
-)
-"""For file dialogs. Reading goes by a file's content."""
 
 
 @dataclass(frozen=True)
@@ -90,15 +79,18 @@ class Reading:
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Any,
     target: str | EllipsisType | None = ...,
     ignore: Iterable[str] = (),
     kinds: Mapping[str, str] | None = None,
     **more: Any,
 ) -> Dataset:
-    """The table in a file. Without `target` it is guessed; `more` takes the other fields of ReadOptions."""
-    if not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path):
-        raise InputError(f"The path must name a file, not {reprlib.repr(path)}.")
+    """The table in a file, or in a frame of pandas, polars or Arrow.
+
+    Without `target` it is guessed; `more` takes the other fields of ReadOptions.
+    """
+    if not is_frame(path) and (not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path)):
+        raise InputError(f"The path must name a file, or be a data frame, not {reprlib.repr(path)}.")
     if unknown := more.keys() - {field.name for field in fields(ReadOptions)}:
         raise InputError(f"There is no option {quoted(min(unknown))}.")
     if isinstance(ignore, Iterable):
@@ -107,27 +99,50 @@ def read_table(
         codes = codes if isinstance(codes, tuple | list) else [codes]
         more["missing"] = tuple(str(code) if isinstance(code, Real) else code for code in codes)
     options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
-    return read(Path(os.fsdecode(path)), options).data
+    return (read_frame(path, options) if is_frame(path) else read(Path(os.fsdecode(path)), options)).data
 
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress) -> Reading:
     with naming(source):
         if options.like is None and not isinstance(source, Pasted) and is_project(Path(source)):
             return _project_reading(Path(source), options, progress)
-        table = TableRows(open_grid(source, options, progress), progress)
-        matching = None if options.like is None else ColumnMatching(table, options.like)
-        reader = ColumnReader(table, table.blocks, early_marks(table, {}))
-        if matching:
-            reading = _reading(matching.dataset(reader), reader, options)
-        else:
-            builder = DatasetBuilder(
-                reader, options, stem_of(source.name if isinstance(source, Pasted) else Path(source).name)
-            )
-            reading = _reading(builder.dataset(), reader, options, builder.warnings)
-            is_by_place = builder.is_target_by_place and reading.data.target is not None
-            reading = replace(reading, is_target_by_place=is_by_place)
+        stem = stem_of(source.name if isinstance(source, Pasted) else Path(source).name)
+        reading = _read_grid(open_grid(source, options, progress), options, stem, progress)
     progress(1)
     return reading
+
+
+def read_frame(frame: Any, options: ReadOptions = GUESS_ALL) -> Reading:
+    """As `read`. Classes that are whole numbers or booleans are predicted as such, not as their names."""
+    try:
+        grid = frame_grid(frame, options)
+        reading = _read_grid(grid, options, "", no_progress)
+    except InputError as error:
+        raise InputError(f"Cannot read the frame. {error}") from error
+    data, names = reading.data, distinct_names([column.name for column in grid.declared])
+    if data.target is None or options.like is not None or grid.typed[names.index(data.target)].is_text:
+        return reading
+    labels = {name: label for name in data.class_names if (label := _as_label(name)) is not None}
+    return (
+        replace(reading, data=replace(data, labels=labels))
+        if len(labels) == len(data.class_names)
+        else reading
+    )
+
+
+def _as_label(name: str) -> bool | int | None:
+    return int(name) if re.fullmatch(r"0|-?[1-9][0-9]*", name) else {"False": False, "True": True}.get(name)
+
+
+def _read_grid(grid: TextGrid, options: ReadOptions, stem: str, progress: Progress) -> Reading:
+    table = TableRows(grid, progress)
+    matching = None if options.like is None else ColumnMatching(table, options.like)
+    reader = ColumnReader(table, None, early_marks(table, {}))
+    if matching:
+        return _reading(matching.dataset(reader), reader, options)
+    builder = DatasetBuilder(reader, options, stem)
+    reading = _reading(builder.dataset(), reader, options, builder.warnings)
+    return replace(reading, is_target_by_place=builder.is_target_by_place and reading.data.target is not None)
 
 
 @contextmanager
@@ -182,4 +197,6 @@ def _reading(
 def stem_of(name: str) -> str:
     """A document's name, to name other files after it. A title such as "3. Choosing k" has no ending."""
     stem, _, ending = name.rpartition(".")
+    if f".{ending.lower()}" in compressed.SUFFIXES:
+        return stem_of(stem)
     return (stem if f".{ending.lower()}" in (*SUFFIXES, SUFFIX) else name).replace("/", "-")

@@ -32,8 +32,8 @@ def test_a_command_says_that_a_file_is_an_example(command, tmp_path, capsys):
         ("a.csv", "version https://git-lfs.github.com/spec/v1 / oid sha256:0a / size 9", "Git LFS"),
         ("a.csv", b"%PDF-1.7\n\xe2\xe3\0\0", "a PDF document"),
         ("a.csv", b"\xff\xd8\xff\xe0\0\x10JFIF", "a picture"),
-        ("a.csv", b"PAR1\x15\x04\x15", "a Parquet file"),
-        ("a.csv", b"$FL2@(#) SPSS DATA FILE", "an SPSS file"),
+        ("a.csv", b"PAR1\x15\x04\x15", "Parquet file is damaged"),
+        ("a.csv", b"$FL2@(#) SPSS DATA FILE", "SPSS file is damaged"),
         ("a.csv", pickle.dumps([1, 2]), "a Python pickle"),
     ],
 )

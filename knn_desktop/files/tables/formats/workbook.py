@@ -41,6 +41,14 @@ ISO_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 """As the library gives an ODS time that is not within a day."""
 
 
+def is_plain_archive(file: BinaryIO) -> bool:
+    """Whether it is a zip archive of files, rather than a workbook or another program's document."""
+    with zipfile.ZipFile(file) as archive:
+        return not any(
+            name.startswith(("xl/", "xl\\", "content.xml", *PACKAGES)) for name in archive.namelist()
+        )
+
+
 def workbook_grid(file: BinaryIO, options: ReadOptions, progress: Progress) -> TextGrid:
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
@@ -96,7 +104,7 @@ def _checked_members(file: BinaryIO) -> list[str]:
 
 
 def _refuse_other_archives(archive: zipfile.ZipFile) -> None:
-    """Raises unless the zip file is a workbook."""
+    """Raises unless the document is a workbook."""
     names = archive.namelist()
     name = next((name for member, name in PACKAGES.items() if member in names), None)
     if "mimetype" in names and "content.xml" in names:
@@ -104,8 +112,6 @@ def _refuse_other_archives(archive: zipfile.ZipFile) -> None:
             name = None if b"spreadsheet" in member.read(100) else "an OpenDocument text, slide or drawing"
     if name:
         raise InputError(f"This is {name}, not a workbook. Copy its table, and paste it or save it as CSV.")
-    if not any(name.startswith(("xl/", "xl\\", "content.xml")) for name in names):
-        raise InputError("This is a zip archive, not a workbook. Unpack it, and open the table inside.")
 
 
 def _open_document_ranges(file: BinaryIO, sheet: str) -> list[Range]:

@@ -102,7 +102,7 @@ class TableRows:
         for block in grid.blocks():
             self._done = max(self._done, block.done)
             self.tick()
-            if len(block := block.without_blank_rows()):
+            if grid.typed or len(block := block.without_blank_rows()):
                 yield block
 
     def _below_header(self) -> Iterator[RowBlock]:

@@ -38,6 +38,8 @@ class ColumnCells:
     """A position among the texts, for each cell that is not among the plain numbers."""
     plain: PlainNumbers | None
     tick: Callable[[], None]
+    times: Column | None = None
+    """The dates or durations, where the format stores them as such."""
 
     @classmethod
     def of_labels(cls, column: Column) -> "ColumnCells":
@@ -61,7 +63,7 @@ class ColumnCells:
         plain = self.plain
         if plain is not None:
             plain = replace(plain, values=np.where(np.isin(plain.values, [*numbers]), np.nan, plain.values))
-        return replace(self, texts=texts, plain=plain)
+        return replace(self, texts=texts, plain=plain, times=self.times if texts == self.texts else None)
 
     @cached_property
     def counts(self) -> Ints:
@@ -71,6 +73,8 @@ class ColumnCells:
     @cached_property
     def doubtful_words(self) -> set[str]:
         """Which of NA and None it holds."""
+        if self.times is not None:
+            return set()
         return {*filter(None, (doubtful_word(text) for text in self.each_text() if len(text.strip()) <= 4))}
 
     @property

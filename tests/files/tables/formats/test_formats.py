@@ -69,8 +69,8 @@ def test_an_empty_workbook_and_an_archive_are_refused(tmp_path):
     with pytest.raises(InputError, match="empty"):
         read(workbook(tmp_path / "a.xlsx", Blank=[]))
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("table.csv", "x\n1\n")
-    with pytest.raises(InputError, match="zip archive"):
+        archive.mkdir("tables")
+    with pytest.raises(InputError, match="zip archive is empty"):
         read(tmp_path / "a.zip")
 
 

@@ -148,7 +148,7 @@ def test_quoted_cells_can_span_blocks(table):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
         (b"\x1f\x8b\x08\0", "compressed"),
         (b"PK\x03\x04 cut short", "damaged"),
-        ('[{"x": 1}]', "JSON"),
+        ("[[1, 2]]", "JSON"),
         ("<!DOCTYPE html> / <p>Not found</p>", "web page"),
         ("x,y,class", "no rows"),
         ('x,c / 1,a / 2,"b / 3,c', "Line 3 opens a quote"),
