@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.imputation import fill_gaps
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.model import Model
 from knn_desktop.engine.runtime.errors import InputError
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from knn_desktop.engine.learning.cross_validation import learn
     from knn_desktop.files.tables.read import read_table
 
-__all__ = ["Dataset", "InputError", "Model", "Settings", "learn", "read_table"]
+__all__ = ["Dataset", "InputError", "Model", "Settings", "fill_gaps", "learn", "read_table"]
 _LOADED_ON_USE = {"learn": "engine.learning.cross_validation", "read_table": "files.tables.read"}
 
 

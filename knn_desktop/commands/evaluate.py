@@ -1,10 +1,11 @@
 """`knn evaluate FILE`: the score of the settings, and the score for every k."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 from knn_desktop.commands import table_arguments
-from knn_desktop.commands.output import aligned, as_json, progress_bar, score_key
+from knn_desktop.commands.output import aligned, as_json, check_csv_name, progress_bar, score_key
 from knn_desktop.engine.evaluation.curves import Curve, baseline, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Scheme
@@ -16,7 +17,9 @@ from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, stage
+from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.figures.captions import scored_rows
+from knn_desktop.files.tables.predictions import write_row_scores
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.wording import quoted
@@ -35,12 +38,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="for the folds or the hold-out (default: 0)")
     parser.add_argument("--max-k", metavar="K", type=int, help="try every k up to this one")
     parser.add_argument("--rivals", action="store_true", help="also score a linear model and a random forest")
+    parser.add_argument(
+        "--rows",
+        dest="output",
+        metavar="OUT",
+        type=Path,
+        help="save each row as CSV, with its held-out prediction, surprise and remoteness",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: Namespace) -> None:
     if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
         raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
+    if arguments.output is not None:
+        check_csv_name(arguments.output)
     reading, settings = table_arguments.load(arguments)
     model = Predictor(reading.data, settings)
     with progress_bar("Evaluating") as progress:
@@ -53,6 +65,9 @@ def run(arguments: Namespace) -> None:
     if arguments.rivals:
         with progress_bar("Rivals") as progress:
             rivals = score_rivals(model, arguments.seed, progress)
+    if arguments.output is not None:
+        with progress_bar("Checking the rows") as progress:
+            write_row_scores(row_scores(model, progress), arguments.output)
     print((_as_json if arguments.json else _as_text)(model, scheme, found, curves, rivals))
 
 

@@ -26,14 +26,18 @@ def add_csv(parser: ArgumentParser) -> None:
     add_file(parser, "a CSV file (default: standard output)", required=False)
 
 
+def check_csv_name(path: Path) -> None:
+    if path.suffix.lower() in NOT_CSV:
+        raise InputError(f"The result is CSV, so its name cannot end in {path.suffix}. End it in .csv.")
+
+
 @contextmanager
 def csv_stream(arguments: Namespace) -> Iterator[BinaryIO]:
     path = arguments.output
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
-    elif path.suffix.lower() in NOT_CSV:
-        raise InputError(f"The result is CSV, so its name cannot end in {path.suffix}. End it in .csv.")
     else:
+        check_csv_name(path)
         with atomic_write(path) as file:
             yield file
 

@@ -12,9 +12,12 @@ from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.search.index import nearest
+from knn_desktop.engine.uncertainty.intervals import USUAL_LEVEL, intervals
+from knn_desktop.engine.uncertainty.remoteness import unlike_anything
+from knn_desktop.engine.uncertainty.row_scores import row_scores
 
 
 class Model(Predictor):
@@ -23,6 +26,24 @@ class Model(Predictor):
     def probabilities(self, queries: Queries) -> Floats:
         """(queries, classes)."""
         return self.classify(queries)[1]
+
+    def intervals(self, queries: Queries, level: float = USUAL_LEVEL) -> tuple[Floats, Floats]:
+        """The lower and upper ends of conformal intervals, which hold about this share of the true values."""
+        found = intervals(self, self.space.query_points(queries), level)
+        return found.lower, found.upper
+
+    def is_unlike(self, queries: Queries) -> Mask:
+        """Which queries are farther from the table than 99% of its own rows."""
+        return unlike_anything(self, queries)
+
+    def row_scores(self) -> dict[str, np.ndarray]:
+        """Each row's held-out `prediction`, its `surprise` and its `remoteness`; larger is odder."""
+        scores = row_scores(self)
+        found: dict[str, np.ndarray] = {column.name: column.values for column in scores.columns}
+        if self.data.has_classes:
+            names = scores.columns[0].texts()
+            found["prediction"] = np.array([self.data.labels.get(name, name or None) for name in names])
+        return found
 
     def neighbors(self, queries: Queries) -> tuple[Floats, Ints]:
         """Distances and row numbers, each (queries, k), nearest first.

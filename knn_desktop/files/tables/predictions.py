@@ -1,17 +1,21 @@
 """Writes queries again, with their predictions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.data.column import TIME_KINDS
+from knn_desktop.engine.data.column import TIME_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.uncertainty.intervals import intervals
+from knn_desktop.engine.uncertainty.remoteness import unlike_anything
+from knn_desktop.engine.uncertainty.row_scores import RowScores
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.grid import RowBlock, block_height
@@ -22,22 +26,36 @@ from knn_desktop.files.tables.read import naming
 from knn_desktop.files.tables.sources import open_grid
 from knn_desktop.files.tables.values.escape import escape_labels, escape_written
 from knn_desktop.files.tables.values.names import distinct_names
-from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows
+from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows, write_table
 
 MOST_WARNINGS = 20
 Texts = list[arrow.Strings]
 """Some rows' cells, by column."""
 
 
+class ExtraColumns(NamedTuple):
+    level: float | None = None
+    """Of the interval from `lower` to `upper`, if those are wanted."""
+    unlike: bool = False
+
+
+NO_EXTRAS = ExtraColumns()
+
+
 def write_predictions(
-    model: Predictor, source: Source, options: ReadOptions, file: BinaryIO, progress: Progress = no_progress
+    model: Predictor,
+    source: Source,
+    options: ReadOptions,
+    file: BinaryIO,
+    progress: Progress = no_progress,
+    extras: ExtraColumns = NO_EXTRAS,
 ) -> list[str]:
     """Predicts a file in parts, so that it can be of any length. Returns the warnings about it."""
     model.require_target()
     with naming(source):
         table, matching = _opened(source, replace(options, like=model.data), progress)
         parts = batches(table, matching)
-    writer, check = _Writer(model, matching.headings, file), QueryCheck(model.data)
+    writer, check = _Writer(model, matching.headings, file, extras), QueryCheck(model.data)
     warnings: dict[str, None] = {}
     for blocks, reader in parts:
         queries = matching.part(reader)
@@ -54,6 +72,7 @@ def save_predictions(
     file: BinaryIO,
     read_from: tuple[Source, ReadOptions] | None = None,
     progress: Progress = no_progress,
+    extras: ExtraColumns = NO_EXTRAS,
 ) -> None:
     """Predicts queries that are already read. With `read_from`, their cells are spelled as they are there."""
     model.require_target()
@@ -65,20 +84,37 @@ def save_predictions(
     levels = (level for column in queries.columns for level in column.levels or ())
     if not "".join([*headings, *model.class_names, *levels]).isascii():
         file.write("\ufeff".encode())  # without this mark, Excel garbles accents
-    _Writer(model, headings, file).write(queries, cells, progress)
+    _Writer(model, headings, file, extras).write(queries, cells, progress)
+
+
+def with_columns(data: Dataset, added: Sequence[Column]) -> Dataset:
+    """Returns the table with these columns last, under names that it does not have yet."""
+    names = distinct_names([*data.names, *(column.name for column in added)])[len(data.columns) :]
+    renamed = (replace(column, name=name) for column, name in zip(added, names, strict=True))
+    return replace(data, columns=(*data.columns, *renamed))
+
+
+def write_row_scores(scores: RowScores, path: Path, progress: Progress = no_progress) -> None:
+    """Saves the table as CSV, with its rows and columns in their own order and the scores last."""
+    write_table(replace(with_columns(scores.model.data, scores.columns), target=None), path, progress)
 
 
 class _Writer:
-    """Writes the queries' own cells, then `prediction` and each `p(class)`."""
+    """Writes the queries' own cells, then `prediction`, each `p(class)`, and the extra columns."""
 
-    def __init__(self, model: Predictor, headings: list[str], file: BinaryIO) -> None:
-        self._model, self._file = model, file
+    def __init__(self, model: Predictor, headings: list[str], file: BinaryIO, extras: ExtraColumns) -> None:
+        self._model, self._file, self._extras = model, file, extras
         added = ["prediction", *(f"p({name})" for name in model.class_names)]
+        added += ["lower", "upper"] if extras.level is not None else []
+        added += ["unlike"] if extras.unlike else []
         written = escape_written(arrow.to_strings(headings)).to_pylist()
         self._header = [[*written, *distinct_names([*headings, *added])[len(headings) :]]]
 
     def write(self, queries: Dataset, cells: Iterable[Texts], progress: Progress) -> None:
-        answers = _answers(self._model, queries, lambda done: progress(done / 2))
+        answers = _answers(self._model, queries, self._extras.level, lambda done: progress(done / 2))
+        if self._extras.unlike:
+            is_unlike = unlike_anything(self._model, queries, lambda _: progress(0.5))
+            answers.append((arrow.to_strings(["no", "yes"]), is_unlike.astype(np.intp)))
         # Held back until there are answers, so that a refusal leaves no output.
         write_rows(self._file, self._header)
         self._header, start = [], 0
@@ -111,16 +147,25 @@ def _as_read(queries: Dataset) -> Iterator[Texts]:
         ]
 
 
-def _answers(model: Predictor, queries: Dataset, progress: Progress) -> list[tuple[arrow.Strings, Ints]]:
+def _answers(
+    model: Predictor, queries: Dataset, level: float | None, progress: Progress
+) -> list[tuple[arrow.Strings, Ints]]:
     """The columns to add, each as its distinct texts and every query's index among them."""
+    target = model.data[model.data.target or ""]
+    if level is not None:
+        found = intervals(model, model.space.query_points(queries), level, progress)
+        return [_spelled_as(target, values) for values in found]
     if not model.data.has_classes:
-        values, target = model.predict(queries, progress), model.data[model.data.target or ""]
-        if target.kind in TIME_KINDS:
-            return [(arrow.to_strings(map(target.spell, values.tolist())), np.arange(len(values)))]
-        return [_spelled(values)]
+        return [_spelled_as(target, model.predict(queries, progress))]
     winners, probabilities = model.classify(queries, progress)
     labels = arrow.to_strings([*escape_labels(model.class_names), ""])
     return [(labels, winners % len(labels)), *map(_spelled, probabilities.T)]
+
+
+def _spelled_as(target: Column, values: Floats) -> tuple[arrow.Strings, Ints]:
+    if target.kind in TIME_KINDS:
+        return arrow.to_strings(map(target.spell, values.tolist())), np.arange(len(values))
+    return _spelled(values)
 
 
 def _spelled(numbers: Floats) -> tuple[arrow.Strings, Ints]:

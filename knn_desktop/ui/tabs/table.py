@@ -1,18 +1,31 @@
 """The Table tab: every row, to sort, select and edit."""
 
+from pathlib import Path
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from knn_desktop.document.derived.row_checks import RowChecks
 from knn_desktop.document.derived.row_order import Listing, RowOrder
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
+from knn_desktop.document.edits.gaps import fill_table_gaps
 from knn_desktop.document.edits.rows import add_empty_row, delete_rows
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.imputation import fillable
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.uncertainty.row_scores import row_scores
+from knn_desktop.files.tables.predictions import write_row_scores
+from knn_desktop.files.tables.read import stem_of
+from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
 from knn_desktop.ui.widgets.labels import OneLine
+from knn_desktop.wording import quoted
 
 LISTS = (
     ("all", "All rows", ""),
@@ -20,6 +33,8 @@ LISTS = (
     ("near", "Neighbors", "Only the rows that vote at the probe"),
 )
 SORT_MARK = 24
+SURPRISE = 2
+"""Its column, after the target and the prediction."""
 FEW_ROWS = 20_000
 """More than these are listed in a job."""
 
@@ -34,8 +49,26 @@ class TableTab(TabPage):
         self.add = flat_button("Add Row", "Add an empty row to type into", self._add_row)
         self.delete = flat_button("Delete Rows", "Delete the selected rows")
         self.copy = flat_button("Copy", "Copy the selected cells (Ctrl+C)", self.grid.copy)
-        self.lay_out([self.listing, (self.status, 1), self.sort, self.add, self.delete, self.copy], self.grid)
+        self.check = flat_button(
+            "Check Rows", "Predict each row from the others, and sort the likeliest mistakes to the top"
+        )
+        self.check.setCheckable(True)
+        self.save = flat_button("Save…", "Save the rows with their checks as CSV", self._ask_where)
+        self.fill = flat_button(
+            "Fill Gaps",
+            "Give each empty cell of an attribute its neighbors' value. The target takes no part",
+            lambda: fill_table_gaps(document),
+        )
+        checking, editing = (self.check, self.save, self.fill), (self.sort, self.add, self.delete, self.copy)
+        self.lay_out([self.listing, (self.status, 1), *checking, *editing], self.grid)
+        self.fill.hide()
+        self.checks = RowChecks(document.analysis, self)
+        self._has_gaps = Derived[bool](document.jobs, "gaps", self._offer_filling, view=self)
+        self._checked: Dataset | None = None
+        """The table that the last checks were of."""
         self._order: RowOrder | None = None
+        self._sorted_width = 0
+        """How many columns there were when the order was made."""
         self._listed: tuple[object, ...] = ()
         """The order and the choice of rows that the lines on show follow."""
         self._selection, self._names = NO_ROWS, [""]
@@ -50,6 +83,9 @@ class TableTab(TabPage):
         self.listing.chosen.connect(self._list)
         self.sort.clicked.connect(lambda: self._sort(max(self.grid.currentIndex().column(), 0)))
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
+        self.check.toggled.connect(self.checks.switch)
+        self.checks.changed.connect(self._follow_checks)
+        self.checks.reason_changed.connect(self._show_state)
         document.opened.connect(self._reset)
         document.data_changed.connect(self.follow)
         document.selection_changed.connect(self._follow_selection)
@@ -57,12 +93,15 @@ class TableTab(TabPage):
 
     def refresh(self) -> None:
         document, cells = self._document, self.grid.cells
-        data, selection, near = document.data, document.selection, self._neighbors()
+        own, selection, near = document.data, document.selection, self._neighbors()
+        data = self.checks.shown(own)
+        self._has_gaps.request(own, lambda _: bool(fillable(own)))
+        self.checks.explain_selection()
         if selection is not self._selection and not np.array_equal(selection, self._selection):
             self._reveals = not self.grid.is_choosing
         self._selection = cells.selected = selection
         cells.near = near
-        if len(data.columns) != len(self._names):
+        if self._order and len(data.columns) != self._sorted_width:
             self._order = None
         order, listed = self._order, (self._order, self.listing.key)
         only = {"all": None, "selected": selection, "near": near}[self.listing.key]
@@ -72,7 +111,7 @@ class TableTab(TabPage):
         def show(listing: Listing) -> None:
             document.jobs.cancel("listing")
             self._listed = listed
-            self._show_rows(data, listing)
+            self._show_rows(data, listing, len(data.columns) - len(own.columns))
 
         if not is_outdated and listed == self._listed and data.ids is cells.table.ids:
             show(cells.listing)
@@ -80,13 +119,15 @@ class TableTab(TabPage):
             show(Listing.of(data, order, only))
         else:
             document.jobs.start("listing", lambda _: Listing.of(data, order, only), show)
-        self._show_state(len(near))
+        self._show_state()
 
-    def _show_rows(self, data: Dataset, listing: Listing) -> None:
+    def _show_rows(self, data: Dataset, listing: Listing, computed: int = 0) -> None:
         grid, cells = self.grid, self.grid.cells
         moves = listing is not cells.listing and not np.array_equal(listing.ids, cells.listing.ids)
         with grid.changing(len(listing.rows), len(data.columns), moves):
             cells.table, cells.styles, cells.listing = data, self._document.project.styles, listing
+            first = int(data.target is not None)
+            cells.computed = range(first, first + computed)
         if data.names != self._names:
             self._names = data.names
             grid.fit_columns(SORT_MARK)
@@ -108,11 +149,16 @@ class TableTab(TabPage):
         if not is_there and len(lines := grid.selected_lines()):
             grid.start_at(int(lines.min()), max(current.column(), 0))
 
-    def _show_state(self, neighbors: int) -> None:
+    def _show_state(self) -> None:
         order, selected = self._order, len(self._document.selection)
         way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
         self.grid.horizontalHeader().setSortIndicator(order.column if order else -1, way)
+        neighbors, checks = len(self.grid.cells.near), self.checks
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
+        if checks.reason.value:
+            parts = [f"This row differs most from its neighbors in {quoted(checks.reason.value)}."]
+        parts.append(checks.scores.problem)
+        self.save.setVisible(checks.scores.value is not None)
         if self.listing.key == "near" and self._document.hides_answer:
             parts.append(ANSWER_HIDDEN)
         self.status.setText(" · ".join(part for part in parts if part) or "Type into a cell to change it.")
@@ -129,23 +175,60 @@ class TableTab(TabPage):
         self.follow()
 
     def _sort(self, col: int) -> None:
-        data, order = self._document.data, self._order
-        is_again = order is not None and order.column == col
-
-        def done(fresh: RowOrder | None) -> None:
-            self._order = fresh
+        """Sorts one way, then the other, then not at all. The oddest rows come first."""
+        cells, order = self.grid.cells, self._order
+        starts_high = col in cells.computed and not cells.is_prediction(col)
+        if order is None or order.column != col:
+            self._sort_by(col, starts_high)
+        elif order.descending == starts_high:
+            self._sort_by(col, not starts_high)
+        else:
+            self._order = None
             self.follow()
 
-        if order is not None and is_again and order.descending:
-            done(None)
-        else:
-            self._document.jobs.start(
-                "sort",
-                lambda _: RowOrder.by_column(data, col, is_again),
-                done,
-                title="Sorting",
-                wait=0.05,
-            )
+    def _sort_by(self, col: int, descending: bool) -> None:
+        data = self.checks.shown(self._document.data)
+
+        def done(fresh: RowOrder) -> None:
+            self._order, self._sorted_width = fresh, len(data.columns)
+            self.follow()
+            if col in self.grid.cells.computed:
+                self.grid.scrollToTop()
+
+        self._document.jobs.start(
+            "sort", lambda _: RowOrder.by_column(data, col, descending), done, title="Sorting", wait=0.05
+        )
+
+    def _follow_checks(self) -> None:
+        """The first checks sort the rows, and so do those of new settings. An edited row stays in place."""
+        scores, order, before = self.checks.scores.value, self._order, self._checked
+        self._checked = data = scores.model.data if scores else None
+        self.follow()
+        if data is None:
+            return
+        if before is None or before.target != data.target:
+            self.grid.horizontalScrollBar().setValue(0)
+            self._sort_by(0 if data.target is None else SURPRISE, descending=True)
+        elif before is data and order is not None and order.column in self.grid.cells.computed:
+            self._sort_by(order.column, order.descending)
+
+    def _offer_filling(self) -> None:
+        self.fill.setVisible(bool(self._has_gaps.value))
+
+    def _ask_where(self) -> None:
+        name = f"{stem_of(self._document.name)} checked.csv"
+        ask_for_path(self.window(), "Save Checked Rows", "CSV (*.csv)", self._save, name)
+
+    def _save(self, path: Path) -> None:
+        document, project = self._document, self._document.project
+        scores = self.checks.scores.value
+
+        def work(progress: Progress) -> None:
+            model = Predictor(project.data, project.settings)
+            is_current = scores and (scores.model.data, scores.model.settings) == (model.data, model.settings)
+            write_row_scores(scores if scores and is_current else row_scores(model, progress), path, progress)
+
+        document.writes.start("Saving", path, work, lambda: document.notify(f"Saved {path.name}."))
 
     def _add_row(self) -> None:
         with self._document.refusals():
@@ -155,6 +238,7 @@ class TableTab(TabPage):
             self.grid.setFocus()
 
     def _reset(self) -> None:
+        self.check.setChecked(False)
         for key in ("sort", "listing"):
             self._document.jobs.cancel(key)
         self._show_rows(Dataset(()), Listing.of(Dataset(())))

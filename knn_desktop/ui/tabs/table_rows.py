@@ -15,19 +15,33 @@ from knn_desktop.document.edits.pasting import is_block, paste_block
 from knn_desktop.document.edits.rows import delete_rows
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.limits import Limit
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.write import as_tab_separated
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.table_model import EDITABLE, Flag, TableModel, column_foreground, short_text
+from knn_desktop.ui.widgets.table_model import (
+    EDITABLE,
+    FIXED,
+    Flag,
+    TableModel,
+    column_foreground,
+    short_text,
+)
 from knn_desktop.ui.widgets.table_view import Key, Keys, TableView
+from knn_desktop.wording import spell_prediction
 
 NEIGHBOR = "#e6ab00"
 Modifier = Qt.KeyboardModifier
 COPIED_CELLS = Limit(2_000_000, "2 million cells to copy", "Save the table as CSV instead.")
 COPIED_AT_ONCE = 5_000
+COMPUTED_TIPS = (
+    "What the other rows predict for this one, without its own help",
+    "How unlikely the row's target is, given its neighbors. Wrong targets sort to the top",
+    "How far the row is from its nearest rows; 1 is typical. Typing errors sort to the top",
+)
 
 
 class RowModel(TableModel):
@@ -38,13 +52,24 @@ class RowModel(TableModel):
         self._document = document
         self.table, self.styles = Dataset(()), document.project.styles
         self.listing = Listing.of(self.table)
+        self.computed = range(0)
+        """The columns that check the rows: they end with the remoteness, and cannot be edited."""
         self.selected = self.near = NO_ROWS
         """Ids, ascending."""
         self.cols: range | None = None
         """The columns that are chosen in the selected rows; None for whole rows."""
 
     def text(self, line: int, col: int) -> str:
-        return short_text(self.table.columns[col], self.listing.rows[line])
+        column, row = self.table.columns[col], self.listing.rows[line]
+        if col not in self.computed or np.isnan(value := float(column.values[row])):
+            return short_text(column, row)
+        return spell_prediction(column, value) if self.is_prediction(col) else f"{value:,.2f}"
+
+    def is_prediction(self, col: int) -> bool:
+        return col in self.computed[:-2]
+
+    def heading_tip(self, col: int) -> str:
+        return COMPUTED_TIPS[col - self.computed.stop] if col in self.computed else self.heading(col)
 
     def full_text(self, line: int, col: int) -> str:
         column = self.table.columns[col]
@@ -70,17 +95,20 @@ class RowModel(TableModel):
         return theme.translucent(NEIGHBOR, 0.22) if self.is_among(line, self.near) else None
 
     def foreground(self, line: int, col: int) -> QColor | None:
+        if self.is_prediction(col) and self.table.has_classes:
+            is_wrong = self.full_text(line, 0) not in ("", self.full_text(line, col))
+            return QColor(theme.current().alarm) if is_wrong else None
         return column_foreground(self.table.columns[col])
 
     def symbol(self, line: int, col: int) -> Symbol | None:
         column = self.table.columns[col]
-        if column.name != self.table.target or column.levels is None:
+        if not (column.name == self.table.target or self.is_prediction(col)) or column.levels is None:
             return None
         style = self.styles.get(self.full_text(line, col))
         return None if style is None else Symbol(style.shape, style.color)
 
     def cell_flags(self, line: int, col: int) -> Flag:
-        return EDITABLE
+        return FIXED if col in self.computed else EDITABLE
 
     def set_text(self, line: int, col: int, text: str) -> None:
         type_into(self._document, self.listing.ids[[line]], self.heading(col), text)
@@ -138,8 +166,10 @@ class RowView(TableView):
         document, cols = self._document, self.cells.cols
         if cols is None:
             delete_rows(document, document.selection)
-        elif len(document.selection):
-            clear_cells(document, document.selection, [*map(self.cells.heading, cols)])
+            return
+        names = [self.cells.heading(col) for col in cols if col not in self.cells.computed]
+        if names and len(document.selection):
+            clear_cells(document, document.selection, names)
 
     def claims(self, event: QKeyEvent) -> bool:
         is_selecting = _is_choosing_rows(event) or event.matches(Keys.SelectAll)
@@ -190,13 +220,20 @@ class RowView(TableView):
     def _paste(self) -> None:
         """Pastes one cell into every selected row, or a block from the selection's top left corner."""
         document, cells, text = self._document, self.cells, QGuiApplication.clipboard().text()
+        col = self.currentIndex().column()
         if is_block(text):
-            top = int(self.selected_lines().min())
-            paste_block(document, cells.listing.ids[top:], cells.cols.start if cells.cols else 0, text)
-            return
+            col = cells.cols.start if cells.cols else 0
         with document.refusals():
-            name = cells.heading(self.currentIndex().column())
-            type_into(document, document.selection, name, unescape(text.strip("\r\n")))
+            if col in cells.computed:
+                raise InputError("This column is computed, so it cannot be changed.")
+            if cells.computed and "\t" in text:
+                raise InputError("Switch Check Rows off to paste several columns.")
+            name = cells.heading(col)
+            if is_block(text):
+                top = int(self.selected_lines().min())
+                paste_block(document, cells.listing.ids[top:], document.data.index_of(name), text)
+            else:
+                type_into(document, document.selection, name, unescape(text.strip("\r\n")))
 
     def _choose_line(self, line: int, held: Modifier) -> None:
         self.setFocus()

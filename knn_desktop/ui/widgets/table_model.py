@@ -63,6 +63,9 @@ class TableModel(QAbstractTableModel):
     def tip(self, line: int, col: int) -> str:
         return self.full_text(line, col)
 
+    def heading_tip(self, col: int) -> str:
+        return self.heading(col)
+
     def is_number(self, col: int) -> bool:
         return False
 
@@ -121,7 +124,7 @@ class TableModel(QAbstractTableModel):
             return self.display_heading(section) if is_horizontal else self.line_name(section)
         if role == ALIGN:
             return LEFT if is_horizontal and not self.is_number(section) else RIGHT
-        return plain_tip(self.heading(section)) if is_horizontal and role == Role.ToolTipRole else None
+        return plain_tip(self.heading_tip(section)) if is_horizontal and role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
         line, col = index.row(), index.column()

@@ -1,0 +1,205 @@
+"""Conformal intervals: a prediction, plus or minus a multiple of its neighbors' spread.
+
+The multiple is the one that would have covered the wanted share of the table's own rows, held out.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut
+from knn_desktop.engine.evaluation.scores import scored_sample
+from knn_desktop.engine.knn.local_fit import weighted_mean
+from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.knn.predict import Prediction, vote, votes_of
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
+from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked, visit_held_out
+
+USUAL_LEVEL, HIGHEST_LEVEL = 0.9, 0.999
+CALIBRATION_ROWS = 3000
+"""With so many, the coverage of a 90% interval has a standard error of about half a point."""
+CHECK_PARTS = 5
+
+
+class Intervals(NamedTuple):
+    """One entry for each query; NaN for one that has no answer, or too few rows to calibrate with."""
+
+    answers: Floats
+    lower: Floats
+    upper: Floats
+
+
+class Coverage(NamedTuple):
+    """How intervals did on rows that took no part in calibrating them."""
+
+    level: float
+    truth: Floats
+    intervals: Intervals
+
+    @property
+    def is_inside(self) -> Mask:
+        return (self.intervals.lower <= self.truth) & (self.truth <= self.intervals.upper)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Held-out rows, with their targets, their predictions and their neighbors' spreads."""
+
+    rows: Ints
+    truth: Floats
+    answers: Floats
+    errors: Floats
+    """Like the spreads, they are absolute, and in logarithms if the target is."""
+    spreads: Floats
+
+    @classmethod
+    def of(cls, model: Predictor, rows: Ints, patterns: Mask, progress: Progress) -> Calibration:
+        rows, asked = blanked(model, rows, patterns)
+        answers, spreads = np.full((2, len(rows)), np.nan)
+
+        def keep(block: LeftOut) -> None:
+            found = vote(block.without_copies, block.settings)
+            answers[block.positions] = found.answers
+            spreads[block.positions] = spreads_of(found, block.settings)
+
+        if len(rows):
+            visit_held_out(model, rows, asked, keep, progress)
+        kept = ~np.isnan(answers)
+        target, truth = _target_of(model), model.targets[rows[kept]]
+        errors = np.abs(target.coordinates_of(truth) - target.coordinates_of(answers[kept]))
+        return cls(rows[kept], truth, answers[kept], errors, spreads[kept])
+
+    @cached_property
+    def floor(self) -> float:
+        """The least spread. Where most neighbors agree exactly, as at k = 1, the errors set it."""
+        return float(max(np.median(self.spreads), self.errors.mean() / 2)) or 1.0
+
+    def scales(self, spreads: Floats) -> Floats:
+        return np.maximum(spreads, self.floor)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each row's error, in spreads."""
+        return self.errors / self.scales(self.spreads)
+
+
+_CALIBRATED: WeakKeyDictionary[Predictor, dict[bytes, Calibration]] = WeakKeyDictionary()
+
+
+def check_level(level: object) -> None:
+    if not (isinstance(level, Real) and 0 < float(level) <= HIGHEST_LEVEL):
+        raise InputError(f"An interval's level must be above 0 and at most 0.999, such as 0.9, not {level}.")
+
+
+def rows_needed(level: float) -> int:
+    """The fewest held-out rows that can calibrate an interval: 9 for 90%, and 19 for 95%."""
+    return max(math.ceil(level / (1 - level) - 1e-9), 2)
+
+
+def spell_level(level: float) -> str:
+    return f"{100 * level:.6g}%"
+
+
+def spreads_of(found: Prediction, settings: Settings) -> Floats:
+    """Returns the standard deviation of each query's neighbors' values, weighted by their votes."""
+    neighbors = found.neighbors
+    votes = votes_of(neighbors, settings) * (1 if neighbors.counts is None else neighbors.counts)
+    values = neighbors.training.target_coordinates[neighbors.sites]
+    offsets = values - weighted_mean(values, votes)[:, None]
+    return np.sqrt(weighted_mean(offsets**2, votes))
+
+
+def conformal_quantile(scores: Floats, level: float) -> float:
+    """Returns the ⌈(n + 1) level⌉-th smallest of n scores, or NaN if there are too few."""
+    if len(scores) < rows_needed(level):
+        return math.nan
+    rank = min(max(math.ceil((len(scores) + 1) * level - 1e-9), 1), len(scores))
+    return float(np.partition(scores, rank - 1)[rank - 1])
+
+
+def calibration(
+    model: Predictor, patterns: Mask | None = None, progress: Progress = no_progress
+) -> Calibration:
+    """Returns the held-out rows with these blanks, or with none. A model keeps those that it has had."""
+    patterns = np.zeros((len(model.space.columns), 1), bool) if patterns is None else patterns
+    kept, key = _CALIBRATED.setdefault(model, {}), patterns.tobytes()
+    if (found := kept.get(key)) is None:
+        if len(kept) >= MOST_KEPT:
+            kept.clear()
+        found = kept[key] = Calibration.of(model, scored_sample(model, CALIBRATION_ROWS), patterns, progress)
+    return found
+
+
+def intervals(
+    model: Predictor, queries: Points, level: float = USUAL_LEVEL, progress: Progress = no_progress
+) -> Intervals:
+    """Returns the predictions for points of `model.space`, each with an interval of this level."""
+    _require_rows(model, level)
+    answers, spreads, margins = np.full((3, len(queries)), np.nan)
+
+    def keep(chosen: Ints, found: Prediction) -> None:
+        answers[chosen], spreads[chosen] = found.answers, spreads_of(found, model.settings)
+
+    model.visit(model.located(queries), keep, stage(progress, 0, 2))
+    answers[~model.can_answer(queries)] = np.nan
+    groups = list(blank_patterns(queries))
+    for number, (chosen, patterns) in enumerate(groups):
+        known = calibration(model, patterns, stage(stage(progress, 1, 2), number, len(groups)))
+        if len(known.rows):
+            margins[chosen] = conformal_quantile(known.scores, level) * known.scales(spreads[chosen])
+    return _around(model, answers, margins)
+
+
+def coverage(model: Predictor, level: float = USUAL_LEVEL, progress: Progress = no_progress) -> Coverage:
+    """Gives each fifth of the held-out rows, or of the groups, the intervals that the others calibrate.
+
+    By time, each block gets those that the earlier blocks calibrate.
+    """
+    _require_rows(model, level)
+    known, groups = calibration(model, None, progress), held_out_groups(model)
+    if by_time := model.data.by_time is not None:
+        parts = model.data.time_split_of_rows[known.rows]
+    else:
+        parts = np.unique(known.rows if groups is None else groups[known.rows], False, True)[1] % CHECK_PARTS
+    margins = known.scales(known.spreads)
+    for part in np.unique(parts):
+        others = parts < part if by_time else parts != part
+        margins[parts == part] *= conformal_quantile(known.scores[others], level)
+    if not (checked := ~np.isnan(margins)).any():
+        raise InputError(f"Too few rows to check a {spell_level(level)} range.")
+    return Coverage(level, known.truth[checked], _around(model, known.answers[checked], margins[checked]))
+
+
+def _require_rows(model: Predictor, level: float) -> None:
+    check_level(level)
+    model.require_target()
+    if not model.data.has_values:
+        raise InputError(f"“{model.data.target}” holds classes, so it has probabilities and no intervals.")
+    if (rows := len(model.scored_rows)) < (needed := rows_needed(level)):
+        raise InputError(f"Too few rows for a {spell_level(level)} range: it takes {needed:,}, not {rows:,}.")
+
+
+def _target_of(model: Predictor) -> Column:
+    return model.data[model.data.target or ""]
+
+
+def _around(model: Predictor, answers: Floats, margins: Floats) -> Intervals:
+    """If no target is negative, neither is a lower end, unless the prediction itself is."""
+    target = _target_of(model)
+    lower, upper = (target.cells_at(target.coordinates_of(answers) + side * margins) for side in (-1, 1))
+    if np.nanmin(model.targets) >= 0:
+        lower = np.maximum(lower, np.minimum(answers, 0))
+    return Intervals(answers, lower, upper)
