@@ -76,6 +76,11 @@ class View:
     aspect: float | None = None
     """y units per x unit over one length of the picture; None if the rectangle may be stretched."""
 
+    @property
+    def shape(self) -> float | None:
+        """Its width over its height, where distances look true; None if it may be stretched."""
+        return self.aspect and (self.x[1] - self.x[0]) * self.aspect / (self.y[1] - self.y[0])
+
     def filling(self, width: float, height: float) -> View:
         """The view grown about its center to fill a picture; or stretched, rather than be a sliver of it."""
         if self.aspect is None:

@@ -66,6 +66,21 @@ def vote_answer(vote: Explanation, data: Dataset) -> str:
     return next(iter(vote.totals)) if vote.totals else spell_prediction(target, float(vote.prediction))
 
 
+def vote_support(vote: Explanation, model: Predictor) -> str:
+    """How much of the vote the winning class has: "3 of 5", or "62%" if votes differ in weight."""
+    if not vote.totals:
+        return ""
+    own, whole = next(iter(vote.totals.values())), sum(vote.totals.values())
+    are_counts = model.settings.weighting == "uniform" and not model.settings.balance
+    return f"{round(own, 2):,g} of {round(whole):,}" if are_counts else f"{own / whole:.0%}"
+
+
+def vote_verdict(vote: Explanation, data: Dataset) -> str:
+    """The answer, with the target's name if it is a number."""
+    answer = vote_answer(vote, data)
+    return f"{data.target} {answer}" if answer and (data.has_values or read_as_numbers([answer])) else answer
+
+
 def term_heading(model: Predictor) -> str:
     """What the metric adds up."""
     power = model.search_space.p

@@ -16,7 +16,7 @@ from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import Key, action
+from knn_desktop.ui.widgets.controls import Key, action, menu_button
 
 
 def build_menus(
@@ -29,6 +29,7 @@ def build_menus(
     examples: Examples,
     *,
     tabs: Iterable[QAction],
+    improve: QAction,
     classes: Iterable[QAction],
     axes: QWidget,
 ) -> dict[str, QMenu]:
@@ -72,7 +73,7 @@ def build_menus(
             [teaching.compare, teaching.next_panel, teaching.stop],
             [teaching.enlarge, teaching.hide_answer],
         ],
-        "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise]],
+        "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise], [improve]],
         "Ex&amples": [
             [action(window, "&Fish", files.open_fish)],
             [action(window, "&Open an Example File…", examples.choose)],
@@ -109,6 +110,14 @@ def _build_toolbar(window: QMainWindow, edits: CanvasActions, axes: QWidget, exp
         toolbar.addSeparator()
     axes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     toolbar.addWidget(axes)
+    layers = QMenu("Layers", window, toolTipsVisible=True)
+    layers.addActions(list(edits.layers.values()))
+    button = menu_button("Layers", "Choose what the picture shows", layers)
+    button.setIcon(theme.icon("layers-outline"))
+    button.setIconSize(toolbar.iconSize())
+    button.setToolButtonStyle(toolbar.toolButtonStyle())
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu has the same entries, with their keys
+    toolbar.addWidget(button)
     toolbar.addAction(export)
 
 

@@ -1,6 +1,7 @@
 """The main window. It only assembles."""
 
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -12,8 +13,9 @@ from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.menus import build_menus
+from knn_desktop.ui.panels.legends import LegendBar
 from knn_desktop.ui.panels.messages import Hint, MessageBar
-from knn_desktop.ui.panels.sidebars import LeftSide, RightSide
+from knn_desktop.ui.panels.sidebar import Sidebar
 from knn_desktop.ui.panels.status_bar import StatusBar
 from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
 from knn_desktop.ui.table_actions import TableActions
@@ -26,12 +28,13 @@ from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop
-from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.widgets.layouts import on_paper, vbox
 
 FIRST_SIZE = QSize(1280, 780)
 SCREEN_MARGINS = QMargins(2, 30, 2, 6)
 """Room for the frame and title bar."""
-GEOMETRY, SIDES = "layout/window", "layout/sides"
+SIDEBAR_WIDTH = 320
+GEOMETRY, SIDEBAR = "layout/window", "layout/sidebar"
 """Keys in QSettings."""
 
 
@@ -39,7 +42,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(fish_project(), FISH_NAME, self)
-        self.left, self.canvas, self.right = LeftSide(document), Canvas(document), RightSide(document)
+        self.legend, self.canvas, self.right = LegendBar(document), Canvas(document), Sidebar(document)
         self.panels = ComparePanels(document, self.canvas)
         self.message = MessageBar(document, self.panels)
         self.hint, self.status = Hint(document), StatusBar(document)
@@ -48,44 +51,45 @@ class Window(QMainWindow):
         self.canvas_actions = CanvasActions(document, self.canvas, self)
         self._may_close = False
 
-        center = QWidget()
-        self.drawer = Drawer(center)
+        self.drawer = Drawer(on_paper(self.panels), self.panels.plot_size)
         self.tables = TableActions(document, self.files, self.message, self.drawer, self)
-        vbox(self.tables.bar, self.hint, (self.panels, 1), parent=center, margins=(0, 6, 0, 0), spacing=4)
+        self.header, center = on_paper(QWidget()), QWidget()
+        vbox(self.tables.bar, self.hint, self.legend, parent=self.header, margins=(12, 4, 10, 4), spacing=2)
+        vbox(self.header, (self.drawer, 1), parent=center, spacing=0)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
         self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: ExperimentsTab(document))
 
-        self.sides = QSplitter(childrenCollapsible=False)
-        for widget in (self.left, self.drawer, self.right):
+        self.sides = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for widget in (center, self.right):
             self.sides.addWidget(widget)
-        self.sides.setStretchFactor(1, 1)
-        self.sides.setSizes([175, 780, 295])
+        self.sides.setStretchFactor(0, 1)
+        self.sides.setSizes([1, cast(int, QSettings().value(SIDEBAR, SIDEBAR_WIDTH, int))])
         self.setCentralWidget(self.sides)
         self.setStatusBar(self.status)
         self.teaching = Teaching(document, self.files, self.panels, self.sides)
-        self.examples = Examples(document, self.files, self.sides, self.left, self.drawer, self.canvas)
+        self.examples = Examples(document, self.files, self.sides, self.drawer, self.canvas)
         parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
         self.menus = build_menus(
             self,
             *parts,
-            tabs=self.drawer.tabs.values(),
-            classes=self.left.classes.class_actions,
+            tabs=[*self.drawer.tabs.values(), self.drawer.fill],
+            improve=self.status.improve.command,
+            classes=self.legend.classes.class_actions,
             axes=self.axes,
         )
         for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
             self.addAction(action(self, text, partial(self.go_to_pane, step), key))
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().shrunkBy(SCREEN_MARGINS).boundedTo(FIRST_SIZE))
-        for key, restore in ((GEOMETRY, self.restoreGeometry), (SIDES, self.sides.restoreState)):
-            if isinstance(state := QSettings().value(key), QByteArray):
-                restore(state)
+        if isinstance(geometry := QSettings().value(GEOMETRY), QByteArray):
+            self.restoreGeometry(geometry)
         self.canvas.setFocus()
 
         self.canvas.pointed.connect(self.status.position.setText)
         # Or the key for a tool or a class would be typed into the new table's first cell.
         document.opened.connect(self.canvas.setFocus)
-        document.hiding_changed.connect(lambda: self.right.hide_answer(document.hides_answer))
+        self.hint.lesson.clicked.connect(self.examples.open_first)
         document.saved_changed.connect(self._show_title)
         self._show_title()
 
@@ -96,7 +100,7 @@ class Window(QMainWindow):
         self.setWindowModified(is_modified)
 
     def go_to_pane(self, step: int) -> None:
-        go_to_pane([self.canvas, self.drawer.pages, self.right, self.left.legend_and_layers], step)
+        go_to_pane([self.canvas, self.drawer.pages, self.right, self.legend], step)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Qt asks this for Tab, and also when the control that has the focus is hidden or disabled."""
@@ -131,7 +135,7 @@ class Window(QMainWindow):
             self.teaching.leave_presentation()
             self.examples.leave()
             QSettings().setValue(GEOMETRY, self.saveGeometry())
-            QSettings().setValue(SIDES, self.sides.saveState())
+            QSettings().setValue(SIDEBAR, self.right.width())
 
     def _close_anyway(self) -> None:
         self._may_close = True

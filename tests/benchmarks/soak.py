@@ -156,7 +156,7 @@ class Monkey:
             )()
 
     def classes(self):
-        panel = self.window.left.classes
+        panel = self.window.legend.classes
         self.pick([panel.add, panel.add, panel.remove, self.window.canvas_actions.select_all]).trigger()
 
     def axis(self):

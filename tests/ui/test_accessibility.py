@@ -197,8 +197,8 @@ def test_f6_goes_round_the_panes_and_rings_what_shows_no_focus_itself(clerk):
         reached.append(window.focusWidget())
     assert reached == [
         tab.view,
-        window.right.settings.fields["metric"],
-        window.left.classes.list,
+        window.right.settings.k.box,
+        window.legend.classes.chips[0],
         clerk.canvas,
     ]
     assert [ring.parent() for ring in window.findChildren(FocusRing) if ring.isVisible()] == [clerk.canvas]

@@ -54,16 +54,13 @@ def test_an_unseen_value_is_no_reason_for_a_neighbor(clerk):
     assert cells.heading(3) == "sex" and cells.background(2, 3) is None and "no row has" in cells.tip(2, 3)
 
 
-def test_the_word_counts_show_their_whole_matrix_and_no_empty_heading(clerk):
-    assert clerk.window.left.layers.heading.isVisible()
+def test_the_word_counts_show_their_whole_matrix(clerk):
     pick(clerk, "Examples", "7. ")
     for _ in range(2):
         clerk.click_on(guide_of(clerk).next)
         clerk.wait()
-    grid, left = clerk.tab("Distances").grid, clerk.window.left
+    grid = clerk.tab("Distances").grid
     assert grid.cells.shape == (4, 4) and grid.horizontalHeader().length() <= grid.viewport().width()
-    labels = [label.text() for label in left.legend_and_layers.findChildren(QLabel) if label.isVisible()]
-    assert len(labels) == 1 and "probe" not in labels[0]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +71,7 @@ def test_new_points_get_a_time_as_the_table_spells_it(clerk, text, target, first
     clerk.drop_text(text)
     clerk.choose(clerk.bar.target, target)
     clerk.wait()
-    box = clerk.window.left.values.value
+    box = clerk.window.legend.values.value
     assert box.text() == first
     for entry in (typed, "1:99"):
         clerk.click_at(box, box.rect().center())

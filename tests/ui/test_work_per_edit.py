@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+from knn_desktop.ui.panels.sidebars import show_layer
 
 from knn_desktop import Dataset
 from knn_desktop.document.edits.settings import add_panel
@@ -10,7 +11,6 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures import layers
 from knn_desktop.figures.scene import Scene, panel_project
 from knn_desktop.project import Project
-from knn_desktop.ui.panels.sidebars import show_layer
 
 
 def project(count, has_classes=True):

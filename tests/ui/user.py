@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -67,6 +67,15 @@ class User:
         # A check box answers only on its mark and its text.
         spot = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
         QTest.mouseClick(widget, LEFT, PLAIN, spot)
+
+    def toggle_layer(self, name):
+        """Clicks its entry in the toolbar's Layers menu."""
+        menu = next(menu for menu in self.window.findChildren(QMenu) if menu.title() == "Layers")
+        menu.popup(QPoint())
+        QTest.mouseClick(
+            menu, LEFT, PLAIN, menu.actionGeometry(self.window.canvas_actions.layers[name]).center()
+        )
+        self.window.activateWindow()
 
     def scroll(self, at, notches):
         spot = QPointF(self.canvas.viewport().mapFrom(self.window, self.spot(at)))

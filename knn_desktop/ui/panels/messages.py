@@ -93,13 +93,22 @@ class MessageBar(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
 
 
-WELCOME = "Try it: drag the ✛ probe, click to add a fish, move the k slider, or drop in your own CSV."
+WELCOME = "kNN names an unknown fish (✛) by a vote of the k most similar known ones. Drag it."
 
 
-class Hint(OneLine):
+class Hint(QWidget):
+    """What the tool does. On the first screen it says what kNN does, and leads to the first lesson."""
+
     def __init__(self, document: Document) -> None:
-        super().__init__(muted=True)
+        super().__init__()
         self._document = document
+        self.line = OneLine(muted=True)
+        self.lesson = flat_button("Start lesson 1 →", "Open the first lesson; the others are under Examples")
+        self.lesson.setObjectName("link")
+        policy = self.lesson.sizePolicy()
+        policy.setVerticalPolicy(policy.Policy.Ignored)  # so that the canvas stays put when the button goes
+        self.lesson.setSizePolicy(policy)
+        hbox((self.line, 1), self.lesson, parent=self).addStrut(self.lesson.sizeHint().height())
         for signal in (
             document.brush_changed,
             document.selection_changed,
@@ -128,4 +137,9 @@ class Hint(OneLine):
         elif document.tool in ("add", "spray") and document.data.has_classes:
             hint += " Keys 1 to 9 pick the class."
         caution = map_caution(fitted.projection) if fitted else ""
-        self.setText(f"⚠ {caution}" if caution else hint)
+        self.line.setText(f"⚠ {caution}" if caution else hint)
+        self.line.setForegroundRole(theme.Role.Text if hint == WELCOME else theme.Role.PlaceholderText)
+        self.lesson.setVisible(hint == WELCOME)
+
+    def text(self) -> str:
+        return self.line.text()

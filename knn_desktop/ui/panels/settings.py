@@ -1,17 +1,20 @@
-"""The settings panel, which has a control for each row of SETTING_OPTIONS."""
+"""The settings panel, with a control for each setting of the distance and the vote."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_best
 from knn_desktop.document.history import SetFields
 from knn_desktop.engine import regression
+from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import NETWORK_METHOD, with_local_net
@@ -19,7 +22,8 @@ from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, NumberSlider, check_box, small_button
-from knn_desktop.ui.widgets.labels import buddy_label
+from knn_desktop.ui.widgets.labels import OneLine, buddy_label, scaled_font
+from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 NET = "net"
 DEGREES = {
@@ -31,16 +35,23 @@ DEGREES = {
 HIGHEST_OFFERED = 6
 P_STOPS = (*(n / 10 for n in range(10, 41)), 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)
 EVERY_K_UP_TO = 30
+K_SCALE = 1.9
+"""Of k's type, against the window's."""
 LABELS = {
+    "k": "&k =",
     "metric": "&Metric",
     "p": "&p",
-    "k": "&k",
     "weighting": "&Weighting",
     "width": "W&idth",
     "degree": "&Local fit",
     "scaling": "&Scaling",
 }
 """The settings that come first, with their shortcuts."""
+SWITCHES = ("one_hot", "balance", "copies_together")
+FORMULAS: dict[str, tuple[str, Mapping[str, Any]]] = {
+    "metric": ("d", METRICS),
+    "weighting": ("vote", WEIGHTINGS),
+}
 
 
 class FitChoice(Choice):
@@ -99,6 +110,45 @@ def _without_net(settings: Settings) -> Settings:
     return replace(settings, learned_space=None)
 
 
+class KControl(NumberSlider):
+    """k in large type, with its buttons, over a slider of the full width."""
+
+    LEAST_DIGITS = 3
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "k", SETTING_OPTIONS["k"].tip, 1, limits.ROWS.most, 0)
+        self._document = document
+        self.changed.connect(self._change)
+        document.settings_changed.connect(self._refresh)
+        document.analysis.fit_changed.connect(self._refresh)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        self.label = buddy_label(LABELS["k"], self.box)
+        for part in (self.slider, self.box):
+            part.setObjectName("large")
+        self.box.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
+        self.buttons = hbox(self.label, self.box, None, spacing=4)
+        vbox(self.buttons, self.slider, parent=self, spacing=0)
+        self._set_font()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._set_font()
+
+    def _set_font(self) -> None:
+        for part in (self.label, self.box):
+            part.setFont(scaled_font(K_SCALE, bold=True))
+        self._fit_box()
+
+    def _change(self, k: float) -> None:
+        self._document.change_settings("Change k", k=None if k == math.inf else int(k))
+
+    def _refresh(self) -> None:
+        rows = max(len(self._document.analysis.fitted_data.labeled), 1)
+        self.show_value(self._document.project.settings.k or rows, _k_stops(rows))
+
+
 class SettingsPanel(QWidget):
     """A setting with choices gets a drop-down list, and a bool a check box. A number needs its own."""
 
@@ -107,24 +157,28 @@ class SettingsPanel(QWidget):
         self._document = document
         self.p = self._slider("p", 1, 1e6, 3)
         self.p.box.setSingleStep(0.1)
-        self.k = self._slider("k", 1, limits.ROWS.most, 0)
+        self.k = KControl(document)
         self.kernel_width = self._slider("width", 1e-9, 1e15, 9)
         self.kernel_width.box.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
         self.best_k = self._best_button("k", self.k)
         self.best_width = self._best_button("width", self.kernel_width)
         self.fit_choice = FitChoice(document)
         numbers = {"p": self.p, "k": self.k, "width": self.kernel_width, "degree": self.fit_choice}
-        self.fields = {name: numbers.get(name) or self._control(name) for name in LABELS | SETTING_OPTIONS}
+        self.fields = {name: numbers.get(name) or self._control(name) for name in (*LABELS, *SWITCHES)}
 
-        self.form = QFormLayout(self)
+        self.formulas = {name: OneLine(muted=True) for name in FORMULAS}
+
+        self.form = QFormLayout(self, verticalSpacing=4, horizontalSpacing=8)
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for name, field in self.fields.items():
-            if isinstance(field, QCheckBox):
+            if isinstance(field, QCheckBox | KControl):
                 self.form.addRow(field)
             else:
                 buddy = field.box if isinstance(field, NumberSlider) else field
-                self.form.addRow(buddy_label(LABELS.get(name, SETTING_OPTIONS[name].label), buddy), field)
+                self.form.addRow(buddy_label(LABELS[name], buddy), field)
+            if name in FORMULAS:
+                self.form.addRow("", self.formulas[name])
 
         document.analysis.scores_changed.connect(self._show_those_that_apply)
         document.settings_changed.connect(self._refresh)
@@ -139,7 +193,7 @@ class SettingsPanel(QWidget):
     def _best_button(self, name: str, slider: NumberSlider) -> QToolButton:
         tip = f"Choose the {name} with the best leave-one-out score"
         button = small_button("Best", tip, lambda: choose_best(self._document, name))
-        slider.row.addWidget(button)
+        slider.buttons.addWidget(button)
         return button
 
     def _control(self, name: str) -> QWidget:
@@ -155,9 +209,7 @@ class SettingsPanel(QWidget):
 
     def _change(self, name: str, value: Any) -> None:
         changes = {name: value}
-        if name == "k":
-            changes["k"] = None if value == math.inf else int(value)
-        elif name == "weighting":
+        if name == "weighting":
             changes["width"] = self._width_for(value)
         words = "scoring of copies" if name == "copies_together" else name.replace("_", "-")
         self._document.change_settings(f"Change {words}", **changes)
@@ -171,8 +223,9 @@ class SettingsPanel(QWidget):
             elif isinstance(field, Choice) and choices:
                 field.show_key(value)
                 field.setToolTip(choices[value].about)
-        rows = max(len(self._document.analysis.fitted_data.labeled), 1)
-        self.k.show_value(settings.k or rows, _k_stops(rows))
+        for name, line in self.formulas.items():
+            letter, table = FORMULAS[name]
+            line.setText(f"{letter} = {table[getattr(settings, name)].formula}")
         self.p.show_value(settings.p, P_STOPS)
         if WEIGHTINGS[settings.weighting].has_width:
             self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))
@@ -193,7 +246,8 @@ class SettingsPanel(QWidget):
                     analysis.scores and analysis.scores.whole.copies
                 )
             if self.form.isRowVisible(field) != applies:
-                self.form.setRowVisible(field, applies)
+                for part in filter(None, (field, self.formulas.get(name))):
+                    self.form.setRowVisible(part, applies)
 
     def _width_for(self, key: str) -> float:
         """Returns the width to go with a weighting. A first kernel gets one that suits the data's units."""

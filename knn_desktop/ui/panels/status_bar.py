@@ -29,7 +29,6 @@ class StatusBar(QStatusBar):
             "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
         )
         self.improve = ImproveButton(document)
-        self.addAction(self.improve.command)
         for part, stretch in ((self.summary, 3), (self.honest, 0), (self.improve, 0), (self.position, 2)):
             self.addWidget(part, stretch)
         for widget in (self.job_title, self.progress, self.cancel):

@@ -1,5 +1,7 @@
 """The actions on the canvas and its rows, which the toolbar and the menus share, and the lists of axes."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QWidget
@@ -10,7 +12,6 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
 from knn_desktop.ui.canvas.gestures import TOOLS
-from knn_desktop.ui.panels.sidebars import show_layer
 from knn_desktop.ui.panels.vote import pin_probe
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, Key, action
@@ -68,10 +69,11 @@ class CanvasActions(QObject):
 
     def _layer(self, name: str, number: int) -> QAction:
         def toggle() -> None:
-            show_layer(self._document, name, made.isChecked())
+            self._document.show(layers=replace(self._document.project.layers, **{name: made.isChecked()}))
 
         made: QAction = action(self, LAYERS[name].label, toggle, f"Alt+{number}" if number <= 9 else "")
         made.setCheckable(True)
+        made.setToolTip(LAYERS[name].tip)
         return made
 
     def _class_key(self, level: int) -> QAction:

@@ -1,25 +1,39 @@
 """The vote at the probe, or for the selected row: as a sentence, as bars and as a list."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QStandardItem, QStandardItemModel
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QModelIndex, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFontMetrics,
+    QPainter,
+    QPaintEvent,
+    QStandardItem,
+    QStandardItemModel,
+)
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.figures.drawing import MARK_SIZE, Symbol
 from knn_desktop.figures.layers.rows import MOST_NAMED
 from knn_desktop.figures.scene import FittedProject
-from knn_desktop.reports.sentences import vote_remark, vote_sentence
+from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_support, vote_verdict
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import check_box
-from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe
+from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
-from knn_desktop.ui.widgets.painting import symbol_pixmap
+from knn_desktop.ui.widgets.painting import sprite, symbol_pixmap
 
 ROW, TARGET, DISTANCE, VOTE = range(4)
 PAGE = 30
 """Lines are filled a page at a time as the user scrolls, since a vote can have a million."""
 LONGEST_NAME = 10
 MOST_BARS = 4
+VERDICT_SCALE = 1.9
+"""Of the verdict's type, against the window's."""
 
 
 class NeighborList(QTableView):
@@ -34,6 +48,7 @@ class NeighborList(QTableView):
         self.lines.setHorizontalHeaderLabels(["row", "class", "distance", "vote"])
         self.setModel(self.lines)
         describe(self, "Neighbors", "Point at a neighbor to light it on the canvas")
+        self.setObjectName("bare")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setMouseTracking(True)
@@ -43,6 +58,9 @@ class NeighborList(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
+        for col in range(self.lines.columnCount()):
+            side = Qt.AlignmentFlag.AlignLeft if col == TARGET else Qt.AlignmentFlag.AlignRight
+            self.lines.horizontalHeaderItem(col).setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         header.setSectionResizeMode(TARGET, QHeaderView.ResizeMode.Stretch)
@@ -53,6 +71,7 @@ class NeighborList(QTableView):
 
     def show_vote(self, vote: Explanation, fitted: FittedProject | None) -> None:
         self._vote, self._fitted = vote, fitted
+        self.setVisible(len(vote) > 0)
         self.selectionModel().clear()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if fitted is not None:
@@ -84,7 +103,12 @@ class NeighborList(QTableView):
             label = "" if target is None else target.spell(target.values[row])
             name = data.row_name(row)[:LONGEST_NAME] if len(data) <= MOST_NAMED else str(row + 1)
             for col, text in enumerate(
-                (name, label, f"{vote.distances[line]:#.4g}".rstrip("."), f"{vote.votes[line]:.3g}")
+                (
+                    name,
+                    label,
+                    f"{vote.distances[line]:#.4g}".rstrip("."),
+                    f"{vote.votes[line] * vote.scale:.3g}",
+                )
             ):
                 self._cell(line, col).setText(text)
             symbol = symbol_pixmap(palette.symbols[palette.of_rows[row]], self)
@@ -115,6 +139,49 @@ class NeighborList(QTableView):
         super().focusOutEvent(event)
 
 
+class Verdict(OneLine):
+    """The answer in large type, with its class's symbol and its share of the vote."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.support = ""
+        self._symbol: Symbol | None = None
+
+    def show_vote(self, vote: Explanation, model: Predictor | None, fitted: FittedProject | None) -> None:
+        self.setText(vote_verdict(vote, model.data) if model else "")
+        style = fitted.styles[next(iter(vote.totals))] if fitted and vote.totals else None
+        shown = vote_support(vote, model) if model else "", Symbol(style.shape, style.color) if style else None
+        if shown != (self.support, self._symbol):
+            self.support, self._symbol = shown
+            self.update()
+
+    def terms(self) -> list[tuple[QRect, str]]:
+        return []
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, QFontMetrics(scaled_font(VERDICT_SCALE, bold=True)).height() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, side, small = theme.current(), self.height(), scaled_font(1.15)
+        left = side if self._symbol else 0
+        room = self.width() - left - QFontMetrics(small).horizontalAdvance(f"  {self.support}")
+        # A long name shrinks before it is cut short.
+        wanted = QFontMetrics(scaled_font(VERDICT_SCALE, bold=True)).horizontalAdvance(self.text())
+        large = scaled_font(max(VERDICT_SCALE * min(0.96 * room / (wanted or 1), 1), 1), bold=True)
+        metrics = QFontMetrics(large)
+        name = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
+        base = (side + metrics.capHeight()) // 2
+        with QPainter(self) as painter:
+            if self._symbol:
+                symbol = replace(self._symbol, scale=0.55 * side / MARK_SIZE)
+                painter.drawPixmap(-3, 0, sprite(symbol, colors, self.devicePixelRatioF(), side))
+            painter.setFont(large)
+            painter.drawText(left, base, name)
+            painter.setFont(small)
+            painter.setPen(QColor(colors.muted))
+            painter.drawText(left + metrics.horizontalAdvance(name), base, f"  {self.support}")
+
+
 class VoteBars(QWidget):
     """Each class's share of the vote. Its height stays, so that the list under it does not jump."""
 
@@ -122,40 +189,52 @@ class VoteBars(QWidget):
         super().__init__()
         self.shares: list[tuple[str, str, float]] = []
         """Name, color and share."""
+        self.totals: list[str] = []
         self.setAccessibleName("Shares of the vote")
 
-    def show_shares(self, shares: list[tuple[str, str, float]], classes: int) -> None:
+    def show_shares(self, shares: list[tuple[str, str, float]], totals: list[str], classes: int) -> None:
         self.setFixedHeight(min(classes, MOST_BARS) * (self.fontMetrics().height() + 4))
-        if shares != self.shares:
-            self.shares = shares
+        if (shares, totals) != (self.shares, self.totals):
+            self.shares, self.totals = shares, totals
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, colors = self.fontMetrics(), theme.current()
-        line, names, figures = metrics.height() + 4, self.width() * 0.3, metrics.horizontalAdvance(" 100%")
+        metrics, colors, shares = self.fontMetrics(), theme.current(), self.shares[:MOST_BARS]
+        line, width_of = metrics.height() + 4, metrics.horizontalAdvance
+        longest = max((width_of(name) for name, _, _ in shares), default=0)
+        names = min(max(longest + 10, self.width() // 4), self.width() // 2)
+        percents, totals = width_of("  100%"), max(map(width_of, ["00", *self.totals[:MOST_BARS]])) + 8
         middle = Qt.AlignmentFlag.AlignVCenter
         with QPainter(self) as painter:
-            for index, (name, color, share) in enumerate(self.shares[:MOST_BARS]):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, ((name, color, share), total) in enumerate(zip(shares, self.totals, strict=False)):
                 row = QRectF(0, index * line, self.width(), line)
+                painter.setPen(QColor(colors.ink))
                 painter.drawText(
-                    row, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 6)
+                    row, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, names - 6)
                 )
+                painter.drawText(
+                    row.adjusted(0, 0, -percents, 0), middle | Qt.AlignmentFlag.AlignRight, total
+                )
+                painter.setPen(QColor(colors.muted))
                 painter.drawText(row, middle | Qt.AlignmentFlag.AlignRight, f"{share:.0%}")
-                track = row.adjusted(names, 4, -figures - 2, -4)
-                painter.fillRect(track, theme.translucent(colors.rule, 0.5))
-                track.setWidth(track.width() * share)
-                painter.fillRect(track, QColor(color))
+                track = row.adjusted(names, 5, -percents - totals, -5)
+                painter.setPen(Qt.PenStyle.NoPen)
+                for fill, length in ((colors.hover, track.width()), (color, track.width() * share)):
+                    painter.setBrush(QColor(fill))
+                    painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
 
 
 class VotePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.title, self.sentence, self.remark = OneLine(bold=True), Paragraph(2), Paragraph(2, muted=True)
+        self.title, self.sentence, self.remark = OneLine(muted=True), Paragraph(2), Paragraph(2, muted=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
-        self.bars, self.neighbors = VoteBars(), NeighborList(document)
+        self.verdict, self.bars, self.neighbors = Verdict(), VoteBars(), NeighborList(document)
         top = hbox((self.title, 1), self.pinned)
-        vbox(top, self.sentence, self.bars, self.remark, (self.neighbors, 1), parent=self, spacing=4)
+        parts = top, self.verdict, self.sentence, self.bars, (self.neighbors, 1), self.remark, None
+        vbox(*parts, parent=self, spacing=5)
         self.pinned.clicked.connect(lambda on: pin_probe(document, on))
         document.changed.connect(lambda: self.pinned.setChecked(document.project.pinned))
         document.analysis.vote_changed.connect(self._refresh)
@@ -174,10 +253,13 @@ class VotePanel(QWidget):
         if fitted is None:
             self.sentence.setText("")
             self.remark.setText("")
-            self.bars.show_shares([], len(self.bars.shares))
+            self.verdict.show_vote(vote, None, None)
+            self.bars.show_shares([], [], len(self.bars.shares))
             return
         projection, whole = fitted.projection, sum(vote.totals.values())
         model = projection.model if case else projection.map_model
+        self.verdict.show_vote(vote, model, fitted)
+        self.verdict.setVisible(model.data.target is not None)
         self.pinned.setVisible(projection.has_map)
         if case:
             self.title.setText(f"{case.title}, all {len(model.data.attributes)} attributes")
@@ -197,7 +279,10 @@ class VotePanel(QWidget):
             )
         self.remark.setText(vote_remark(vote, model) if len(vote) else "")
         shares = [(name, fitted.styles[name].color, total / whole) for name, total in vote.totals.items()]
-        self.bars.show_shares(shares, len(model.classes))
+        totals = [
+            f"{total:,.0f}" if total >= 1000 else f"{total:.3g}" for total in vote.weight_totals.values()
+        ]
+        self.bars.show_shares(shares, totals, len(model.classes))
 
 
 def pin_probe(document: Document, pinned: bool) -> None:

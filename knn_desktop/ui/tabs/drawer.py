@@ -1,38 +1,73 @@
-"""The tabs under the canvas. They start folded, and each is built when it is first opened."""
+"""The tabs, which open beside the canvas, under it or in its place. Each is built when first opened."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.value import REST_MS
 from knn_desktop.document.document import Document
+from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import action, action_button
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 
-OPEN_HEIGHT = 260
+PAGE = QSize(500, 260)
+"""The least that a page is given: its width beside the canvas, and its height under it."""
+PAGE_SHARE = 0.42
+MARGINS = (8, 4, 8, 4)
+ACROSS, UPRIGHT = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Pages(QStackedWidget):
+    def minimumSizeHint(self) -> QSize:
+        """Returns the open page's. Qt would return the largest of all."""
+        page = self.currentWidget()
+        return page.minimumSizeHint().grownBy(self.contentsMargins()) if page else QSize()
 
 
 class Drawer(QWidget):
-    """Pages should work only while they are visible, and catch up in `showEvent`."""
+    """Pages should work only while they are visible, and catch up in `showEvent`.
 
-    def __init__(self, above: QWidget) -> None:
+    A page's own splitters turn upright when it opens beside the canvas. A page that needs more width than
+    its controls tell has a `least_width`.
+    """
+
+    def __init__(self, pictures: QWidget, plot_size: Callable[[QSize], float]) -> None:
+        """`plot_size` tells how large the data would be drawn if `pictures` had a given size."""
         super().__init__()
         self.tabs: dict[str, QAction] = {}
+        self._pictures, self._plot_size = pictures, plot_size
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._built: dict[str, QWidget] = {}
         self._group = QActionGroup(self)
         # Given to the constructor, the policy is ignored.
         self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
-        self.pages = QStackedWidget()
-        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._splitter.addWidget(above)
+        self.pages = Pages()
+        self.pages.setContentsMargins(*MARGINS)
+        self._splitter = QSplitter(UPRIGHT, childrenCollapsible=False, handleWidth=1)
+        self._splitter.addWidget(pictures)
         self._splitter.addWidget(self.pages)
-        self._splitter.setStretchFactor(0, 1)
+        self._splitter.installEventFilter(self)
         self.pages.hide()
-        self._buttons = hbox(None, spacing=2)
-        vbox((self._splitter, 1), self._buttons, parent=self, spacing=3)
+        self.fill = action(
+            self, "Fill the &Window with the Tab", self._place, "Ctrl+M", tip="Give the tab the canvas's room"
+        )
+        self.fill.setCheckable(True)
+        self.fill.setIcon(theme.icon("arrow-expand"))
+        self.fill.setEnabled(False)
+        self._fill_button = action_button(self.fill)
+        policy = self._fill_button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._fill_button.setSizePolicy(policy)
+        self._fill_button.hide()
+        self.strip = QWidget()
+        self._buttons = hbox(None, self._fill_button, parent=self.strip, margins=(8, 0, 8, 4), spacing=0)
+        vbox((self._splitter, 1), self.strip, parent=self, spacing=0)
+
+    @property
+    def is_beside(self) -> bool:
+        return self._splitter.orientation() == ACROSS
 
     def add(self, title: str, tip: str, build: Callable[[], QWidget]) -> None:
         self._builders[title] = build
@@ -40,7 +75,7 @@ class Drawer(QWidget):
         tab.setCheckable(True)
         self._group.addAction(tab)
         button = action_button(tab)
-        button.setMinimumWidth(button.sizeHint().width() + 14)
+        button.setObjectName("tab")
         self._buttons.insertWidget(len(self.tabs) - 1, button)
 
     def open(self, title: str) -> QWidget:
@@ -49,20 +84,49 @@ class Drawer(QWidget):
             self.pages.addWidget(self._built[title])
         self.tabs[title].setChecked(True)
         self.pages.setCurrentWidget(self._built[title])
-        if self.pages.isHidden():
-            self.pages.show()
-            self._splitter.setSizes([max(self._splitter.height() - OPEN_HEIGHT, 1), OPEN_HEIGHT])
+        self._place()
         return self._built[title]
 
     def fold(self) -> None:
         if tab := self._group.checkedAction():
             tab.trigger()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.pages.isVisible():
+            QTimer.singleShot(0, self, self._place)  # not in the midst of a layout
+        return False
+
     def _follow_tabs(self) -> None:
         if tab := self._group.checkedAction():
             self.open(tab.text())
         else:
-            self.pages.hide()
+            self.fill.setChecked(False)
+            self._place()
+
+    def _place(self) -> None:
+        """Shows the open page on the side that leaves the data larger."""
+        is_open, was_open = self._group.checkedAction() is not None, self.pages.isVisibleTo(self)
+        self.fill.setEnabled(is_open)
+        self._fill_button.setVisible(is_open)
+        self._pictures.setVisible(not self.fill.isChecked())
+        if is_open and (page := self.pages.currentWidget()):
+            room, least = self._splitter.size(), self.pages.minimumSizeHint()
+            width = max(PAGE.width(), round(PAGE_SHARE * room.width()), least.width())
+            width = max(width, getattr(page, "least_width", 0))
+            height = max(PAGE.height(), round(PAGE_SHARE * room.height()), least.height())
+            left, top = room - QSize(width, 0), room - QSize(0, height)
+            fits = left.width() >= self._pictures.minimumSizeHint().width()
+            is_beside = fits and self._plot_size(left) > self._plot_size(top)
+            for splitter in page.findChildren(QSplitter, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                splitter.setOrientation(UPRIGHT if is_beside and not self.fill.isChecked() else ACROSS)
+            # A size that the user has dragged stays until the page changes sides.
+            if not was_open or is_beside != self.is_beside or (is_beside and self.pages.width() < width):
+                self._splitter.setOrientation(ACROSS if is_beside else UPRIGHT)
+                self.pages.show()
+                self._splitter.setSizes(
+                    [left.width(), width] if is_beside else [max(top.height(), 1), height]
+                )
+        self.pages.setVisible(is_open)
 
 
 class TabPage(QWidget):

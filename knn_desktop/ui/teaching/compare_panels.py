@@ -95,6 +95,15 @@ class ComparePanels(QWidget):
         scenes = tuple(scene for canvas in self.canvases if (scene := canvas.shown_scene()))
         return {"Comparison": Comparison(scenes)} if len(scenes) == len(self.canvases) > 1 else {}
 
+    def plot_size(self, room: QSize) -> float:
+        """Returns about how large each plot would be in that room: the side of a square of its area."""
+        count, scene = len(self.canvases), self._canvas.picture
+        columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, room)
+        width = max(room.width() / columns - AROUND_PLOT.width(), 1)
+        height = max(room.height() / math.ceil(count / columns) - AROUND_PLOT.height(), 1)
+        shape = (scene and scene.view.shape) or WIDE
+        return min(width, height * shape) / math.sqrt(shape)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
 
@@ -188,4 +197,4 @@ def _stack_better(projection: Projection, count: int) -> bool:
     if count == 1 or projection.is_curve:
         return count < len(PANEL_NAMES)
     view = fitted_view(projection)
-    return count == 2 and (view.x[1] - view.x[0]) * (view.aspect or 0) > WIDE * (view.y[1] - view.y[0])
+    return count == 2 and (view.shape or 0) > WIDE

@@ -25,14 +25,13 @@ from knn_desktop.reports.experiments import EXPERIMENTS
 from knn_desktop.ui.canvas.gestures import TOOLS
 from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.files import Files
-from knn_desktop.ui.panels.sidebars import LeftSide
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.guide import Guide
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import finish_typing
 from knn_desktop.ui.widgets.labels import plain_caption
 
-GUIDE_WIDTH = 330
+GUIDE_WIDTH = 310
 
 
 class Examples(QObject):
@@ -41,15 +40,13 @@ class Examples(QObject):
         document: Document,
         files: Files,
         sides: QSplitter,
-        left: LeftSide,
         drawer: Drawer,
         canvas: QWidget,
     ) -> None:
         super().__init__(sides)
         self._document, self._files, self._autosave = document, files, files.recovering.autosave
-        self._sides, self._left, self._drawer, self._canvas = sides, left, drawer, canvas
+        self._sides, self._drawer, self._canvas = sides, drawer, canvas
         self.guide: Guide | None = None
-        self._widths: list[int] = []
         self._edited: dict[int, tuple[Example, Project]] = {}
         """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
         files.example_given.connect(self.open)
@@ -73,11 +70,13 @@ class Examples(QObject):
     def open(self, path: Path) -> None:
         self._read(path, 0, self._start)
 
+    def open_first(self) -> None:
+        self.open(shipped(EXAMPLES)[0])
+
     def leave(self) -> None:
         if self.guide is not None and self.guide.example is not None:
             self.guide.show_page(None)
-            self._left.show_above(self.guide, False)
-            self._sides.setSizes(self._widths)
+            self.guide.hide()
 
     def _end(self) -> None:
         self._forget_edits()
@@ -139,9 +138,9 @@ class Examples(QObject):
             document.mark_unsaved()
             self._autosave.take_back(number)
         if guide.example is None:
-            self._widths = left, middle, right = self._sides.sizes()
-            self._left.show_above(guide, True)
-            self._sides.setSizes([GUIDE_WIDTH, left + middle - GUIDE_WIDTH, right])
+            right = self._sides.sizes()[-1]
+            guide.show()
+            self._sides.setSizes([GUIDE_WIDTH, self._sides.width() - GUIDE_WIDTH - right - 2, right])
         guide.show_page(example, number)
         with document.refusals():
             self._set_up(example.pages[number])
@@ -165,4 +164,5 @@ class Examples(QObject):
         guide = self.guide = Guide(self._document)
         guide.close_button.clicked.connect(self.leave)
         guide.turned.connect(self._turn)
+        self._sides.insertWidget(0, guide)
         return guide

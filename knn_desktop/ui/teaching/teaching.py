@@ -68,8 +68,8 @@ class Teaching(QObject):
         QTimer.singleShot(0, self, lambda: self._widen_settings(round(self._usual_width * scale)))
 
     def _widen_settings(self, width: int) -> None:
-        left, middle, right = self._sides.sizes()
-        self._sides.setSizes([left, middle + right - width, width])
+        *left, middle, right = self._sides.sizes()
+        self._sides.setSizes([*left, middle + right - width, width])
 
     def _present(self) -> None:
         hides = self.hide_answer.isChecked()

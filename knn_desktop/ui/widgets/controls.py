@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
+    QMenu,
     QPushButton,
     QSlider,
     QToolButton,
@@ -61,6 +62,13 @@ def small_button(text: str, tip: str, clicked: Callable[..., object] | None = No
 def action_button(default: QAction) -> QToolButton:
     button = QToolButton(autoRaise=True)
     button.setDefaultAction(default)
+    return button
+
+
+def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
+    button = flat_button(text, tip)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return button
 
 
@@ -178,6 +186,7 @@ class NumberSlider(QWidget):
     """A slider over chosen stops, beside a box for any number. One drag is one step in the history."""
 
     changed = Signal(float)
+    LEAST_DIGITS = 4
 
     def __init__(
         self, document: Document, name: str, tip: str, least: float, most: float, decimals: int
@@ -190,11 +199,14 @@ class NumberSlider(QWidget):
         self.slider.setMaximum(0)
         self._fit_box()
         self._stops: Sequence[float] = (least,)
-        self.row = hbox((self.slider, 1), self.box, parent=self)
+        self._lay_out()
         self.slider.sliderPressed.connect(lambda: document.begin_gesture(f"Change {name}"))
         self.slider.sliderReleased.connect(document.end_gesture)
         self.slider.valueChanged.connect(lambda index: self.changed.emit(self._stops[index]))
         self.box.valueChanged.connect(self.changed)
+
+    def _lay_out(self) -> None:
+        self.buttons = hbox((self.slider, 1), self.box, parent=self)
 
     def show_value(self, value: float, stops: Sequence[float]) -> None:
         with QSignalBlocker(self.slider), QSignalBlocker(self.box):
@@ -209,5 +221,5 @@ class NumberSlider(QWidget):
             self._fit_box()
 
     def _fit_box(self) -> None:
-        digits = min(max(len(self.box.text()), 5), 8)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 28)
+        digits = min(max(len(self.box.text()), self.LEAST_DIGITS), 8)
+        self.box.setFixedWidth(self.box.fontMetrics().horizontalAdvance("0" * digits) + 34)

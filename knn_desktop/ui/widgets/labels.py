@@ -2,9 +2,11 @@
 
 import html
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent, QPalette, QPen
+from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QToolTip, QWidget
+
+from knn_desktop.ui.widgets.glossary import terms_in
 
 VEIL_OPACITY = 0.6
 ANY_SIZE = 16_000
@@ -34,6 +36,14 @@ def _set_bold(widget: QWidget) -> None:
     font = widget.font()
     font.setBold(True)
     widget.setFont(font)
+
+
+def scaled_font(scale: float, bold: bool = False) -> QFont:
+    """Returns the application's font at a multiple of its size."""
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    return font
 
 
 def plain_tip(text: str) -> str:
@@ -76,7 +86,10 @@ def dim(widget: QWidget, is_stale: bool) -> None:
 
 
 class OneLine(QWidget):
-    """A line of plain text that is cut short rather than widening the window, and is cheap to change."""
+    """A line of plain text that is cut short rather than widening the window, and is cheap to change.
+
+    Words of the glossary have a dotted line, and explain themselves when pointed at.
+    """
 
     def __init__(
         self,
@@ -105,10 +118,33 @@ class OneLine(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(100, self.fontMetrics().height() + 2)
 
+    def terms(self) -> list[tuple[QRect, str]]:
+        """Returns where each word of the glossary is, and its meaning."""
+        metrics, shown = self.fontMetrics(), self._shown()
+        line = metrics.boundingRect(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
+        found = []
+        for start, end, meaning in terms_in(shown):
+            left, right = (line.left() + metrics.horizontalAdvance(shown[:at]) for at in (start, end))
+            found.append((QRect(left, line.top(), right - left, line.height()), meaning))
+        return found
+
+    def _shown(self) -> str:
+        return self.fontMetrics().elidedText(self._text, self._cut, self.width())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            for box, meaning in self.terms():
+                if box.contains(event.pos()):
+                    QToolTip.showText(event.globalPos(), plain_tip(meaning), self, box)
+                    return True
+        return super().event(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._text, self._cut, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, self._shown())
+            painter.setPen(QPen(self.palette().placeholderText(), 1, Qt.PenStyle.DotLine))
+            for box, _ in self.terms():
+                painter.drawLine(box.bottomLeft(), box.bottomRight())
 
 
 class Paragraph(OneLine):
@@ -117,6 +153,9 @@ class Paragraph(OneLine):
     def __init__(self, lines: int, muted: bool = False) -> None:
         super().__init__(muted)
         self._lines = lines
+
+    def terms(self) -> list[tuple[QRect, str]]:
+        return []
 
     def sizeHint(self) -> QSize:
         return QSize(100, self._lines * self.fontMetrics().lineSpacing() + 2)

@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -25,6 +26,13 @@ def vbox(
 ) -> QVBoxLayout:
     """Returns a layout of the entries from top to bottom."""
     return _fill(QVBoxLayout(), entries, parent, margins, spacing)
+
+
+def on_paper(widget: QWidget) -> QWidget:
+    """Gives the widget the canvas's background, and returns it."""
+    widget.setBackgroundRole(QPalette.ColorRole.Base)
+    widget.setAutoFillBackground(True)
+    return widget
 
 
 def _fill(

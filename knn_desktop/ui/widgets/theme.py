@@ -1,12 +1,16 @@
 """Light and dark, following the system unless the user chooses."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from string import Template
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from knn_desktop.resource_files import RESOURCES
+
 Role = QPalette.ColorRole
+STYLE = RESOURCES / "style"
 CHOICES = {"system": "&System", "light": "&Light", "dark": "&Dark"}
 
 
@@ -16,6 +20,8 @@ class Theme:
     ink: str
     window: str
     button: str
+    hover: str
+    chosen: str
     muted: str
     rule: str
     accent: str
@@ -27,10 +33,12 @@ class Theme:
 LIGHT = Theme(
     paper="#ffffff",
     ink="#1d2127",
-    window="#f3f4f6",
-    button="#fafbfc",
+    window="#f6f7f9",
+    button="#ffffff",
+    hover="#e9ecf1",
+    chosen="#dce7f9",
     muted="#5f6773",
-    rule="#cdd2d9",
+    rule="#d6dae1",
     accent="#2563c9",
     alarm="#b3261e",
     edge="#ffffff",
@@ -38,10 +46,12 @@ LIGHT = Theme(
 DARK = Theme(
     paper="#181a1e",
     ink="#e8eaed",
-    window="#25282d",
-    button="#353940",
+    window="#22252a",
+    button="#2e3239",
+    hover="#333841",
+    chosen="#2b3f5e",
     muted="#a0a7b2",
-    rule="#454a53",
+    rule="#40454e",
     accent="#5b9bf5",
     alarm="#f28b82",
     edge="#c9ced6",
@@ -63,7 +73,9 @@ def choose(choice: str) -> None:
 
 
 def install() -> None:
-    QApplication.setStyle("Fusion")
+    if not _application().styleSheet():
+        QApplication.setStyle("Fusion")
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     # A gray icon would be lost on a menu's highlight.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontShowIconsInMenus)
     QGuiApplication.styleHints().colorSchemeChanged.connect(apply)
@@ -89,8 +101,16 @@ def apply() -> None:
     if theme is DARK:
         palette.setColor(Role.Light, QColor(theme.rule))
     QApplication.setPalette(palette)
-    for kind in ("QCheckBox", "QRadioButton"):
-        QApplication.setPalette(for_check_boxes(palette), kind)  # type: ignore[arg-type]
+    QApplication.setPalette(for_check_boxes(palette), "QRadioButton")  # type: ignore[arg-type]
+    rules = Template((STYLE / "controls.qss").read_text(encoding="utf-8"))
+    if (sheet := rules.substitute(asdict(theme), folder=STYLE.as_posix())) != _application().styleSheet():
+        _application().setStyleSheet(sheet)
+
+
+def _application() -> QApplication:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    return application
 
 
 def for_check_boxes(palette: QPalette) -> QPalette:

@@ -32,7 +32,7 @@ def test_every_pixel_on_screen_has_the_color_that_predict_gives(user, window, me
     user.choose(window.right.settings.fields["metric"], metric)
     user.choose(window.right.settings.fields["weighting"], "1 / distance")
     for layer in ("borders", "probe"):
-        user.click_on(window.left.layers.boxes[layer])
+        user.toggle_layer(layer)
     user.wait()
     frame, model = user.canvas.frame, Model(user.document.data, user.document.project.settings)
     top, left = np.indices(frame.pixels)[:, ::3, ::3].reshape(2, -1)
@@ -65,7 +65,7 @@ def test_fourteen_classes_have_fourteen_regions_and_no_color_between(user):
 def test_a_class_without_a_region_keeps_its_entry_and_shifts_no_color(user, window):
     points = [(x, y) for x in (2, 9) for y in range(2, 7)] + [(2.2, 4.1)]
     open_points(user, points, list("aaaaacccccb"), k=5)
-    assert window.left.classes.list.topLevelItemCount() == 3
+    assert len(window.legend.classes.chips) == 3
     assert user.color_at((8, 4.5)) == f"#{region_colors(user, 'c')[0] & 0xFFFFFF:06x}"
     assert region_colors(user, "b")[0] not in on_screen(user)[:, 500:]
 
@@ -73,10 +73,10 @@ def test_a_class_without_a_region_keeps_its_entry_and_shifts_no_color(user, wind
 @pytest.mark.parametrize("layer", ["regions", "borders", "confidence", "voronoi", "probe"])
 def test_each_layer_changes_the_picture_and_is_no_step(user, window, layer):
     before = on_screen(user)
-    user.click_on(window.left.layers.boxes[layer])
+    user.toggle_layer(layer)
     user.wait()
     assert (on_screen(user) != before).sum() > 300
-    user.click_on(window.left.layers.boxes[layer])
+    user.toggle_layer(layer)
     user.wait()
     assert (on_screen(user) == before).all()
     assert user.document.history.count() == 0

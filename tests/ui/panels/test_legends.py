@@ -1,42 +1,59 @@
 import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QColorDialog, QLineEdit, QToolButton
+from PySide6.QtWidgets import QColorDialog
 
 from knn_desktop import Dataset
 from knn_desktop.project import Project
-from knn_desktop.ui.panels.legends import COUNT, NAME
+from tests.ui.user import LEFT
 
 
 @pytest.fixture
 def panel(window):
-    return window.left.classes
+    return window.legend.classes
 
 
-def press(user, panel, action):
-    user.click_on(
-        next(button for button in panel.findChildren(QToolButton) if button.defaultAction() is action)
-    )
-
-
-def listed(panel, place=NAME):
-    return [panel.list.topLevelItem(level).text(place) for level in range(panel.list.topLevelItemCount())]
+def listed(panel, part="name"):
+    return [getattr(chip, part) for chip in panel.chips]
 
 
 def rename(user, panel, name):
-    press(user, panel, panel.rename)
-    QTest.keyClicks(next(box for box in panel.list.findChildren(QLineEdit) if box.isVisible()), name)
+    QTest.mouseDClick(panel.chips[0], LEFT)
+    QTest.keyClicks(panel.editor, name)
     user.press("Return")
-    user.qtbot.wait(5)
     user.wait()
 
 
+def test_a_click_on_a_class_makes_it_the_brush(user, panel):
+    user.click_on(panel.chips[2])
+    user.click((20, 70))
+    assert listed(panel, "count") == ["20", "20", "21"]
+    assert [chip.isChecked() for chip in panel.chips] == [False, False, True]
+
+
+def test_many_classes_fold_into_a_list_and_the_current_one_shows_whole(user, panel):
+    names = [f"a class with a long name, {n:02}" for n in range(30)]
+    user.open(Project.of(Dataset.from_arrays([(n, n % 7) for n in range(30)], names)))
+    panel.menu.aboutToShow.emit()
+    panel.menu.actions()[-1].trigger()
+    assert listed(panel)[-1] == names[-1] and panel.chips[-1].isChecked()
+    assert panel.more.text() == f"{30 - len(panel.chips)} more" and user.window.width() == 1280
+    assert all(chip.width() == chip.sizeHint().width() for chip in panel.chips)
+
+
+def test_escape_abandons_a_new_name(user, panel):
+    panel.rename.trigger()
+    QTest.keyClicks(panel.editor, "trout")
+    user.press("Esc")
+    assert listed(panel)[0] == "salmon" and not panel.editor.isVisible()
+
+
 def test_a_new_class_is_empty_current_and_looks_different(user, panel):
-    press(user, panel, panel.add)
-    assert listed(panel, COUNT) == ["20", "20", "20", "0"]
+    user.click_on(panel.add_button)
+    assert listed(panel, "count") == ["20", "20", "20", "0"]
     user.click((20, 70))
     styles = user.document.project.styles.values()
-    assert listed(panel, COUNT)[3] == "1"
+    assert listed(panel, "count")[3] == "1"
     assert len({style.color for style in styles}) == len({style.shape for style in styles}) == 4
 
 
@@ -56,7 +73,7 @@ def test_a_name_in_use_is_refused(user, panel):
 
 
 def test_recoloring_reaches_the_points(user, panel):
-    press(user, panel, panel.recolor)
+    panel.recolor.trigger()
     dialog = user.dialog(QColorDialog)
     dialog.setCurrentColor(QColor("#123456"))
     dialog.accept()
@@ -67,8 +84,8 @@ def test_recoloring_reaches_the_points(user, panel):
 
 def test_removing_a_class_takes_its_rows_and_shifts_no_color(user, panel):
     styles = dict(user.document.project.styles)
-    press(user, panel, panel.remove)
-    assert (listed(panel), listed(panel, COUNT)) == (["sea bass", "eel"], ["20", "20"])
+    panel.remove.trigger()
+    assert (listed(panel), listed(panel, "count")) == (["sea bass", "eel"], ["20", "20"])
     assert user.document.project.styles["eel"] == styles["eel"]
     user.press("Ctrl+Z")
     assert (len(user.document.data), user.document.project.styles) == (60, styles)
@@ -79,6 +96,7 @@ def test_markup_in_names_shows_letter_for_letter(user, window, panel):
     user.open(
         Project.of(Dataset.from_arrays([[2, 2], [3, 5], [6, 2], [7, 7]], names, ["length <cm>", "<b>mass"]))
     )
+    user.qtbot.wait(1)
     user.point_at((6, 2.5))
     user.wait()
     assert listed(panel) == names
@@ -89,10 +107,10 @@ def test_markup_in_names_shows_letter_for_letter(user, window, panel):
         == "length <cm>"
     )
     assert window.canvas.y_ruler.label.toPlainText().strip() == "<b>mass"
-    assert "a&lt;b" in panel.list.topLevelItem(2).toolTip(NAME)
+    assert "a&lt;b" in panel.chips[2].toolTip()
 
 
 def test_classes_that_are_numbers_are_headed_by_their_target(user, panel):
-    assert panel.title.text() == "Classes"
+    assert not panel.title.isVisible()
     user.open(Project.of(Dataset.from_arrays([(0, 0), (1, 1)], [0, 1])))
-    assert panel.title.text() == "Classes of target"
+    assert panel.title.isVisible() and panel.title.text() == "target"

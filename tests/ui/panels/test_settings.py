@@ -67,7 +67,13 @@ def test_scaling_sets_the_aspect_so_that_the_ball_stays_round(user, panel):
     assert left.max() - left.min() == pytest.approx(top.max() - top.min(), rel=1e-3)
 
 
-def test_the_menu_offers_only_the_layers_that_the_panel_does(user):
-    layers, boxes = user.window.canvas_actions.layers, user.window.left.layers.boxes
-    assert not layers["truth"].isEnabled()
-    assert all(layers[name].isEnabled() == box.isVisible() for name, box in boxes.items())
+def test_the_menu_offers_only_the_layers_that_apply(user):
+    assert [name for name, each in user.window.canvas_actions.layers.items() if not each.isEnabled()] == [
+        "truth"
+    ]
+
+
+def test_k_has_a_long_slider_and_the_formulas_follow_the_lists(user, panel):
+    assert panel.k.slider.width() > 250
+    user.choose(panel.fields["metric"], "Manhattan")
+    assert panel.formulas["metric"].text() == "d = Σ |δ|"

@@ -83,7 +83,7 @@ def test_the_curve_and_the_scores_follow_an_edit_but_rest_while_hidden(user):
     assert (tab.evaluation.curve.left_out == k_curve(model_of(user)).left_out).all()
     assert f"{model_of(user).leave_one_out()[0]:.1%}" in tab.summary.text()
     open_tab(user, "Learn")
-    user.click((100, 80))
+    user.click((70, 90))
     user.wait()
     assert tab.evaluation.curve.rows == 61
     assert open_tab(user, "Evaluation").evaluation.curve.rows == 62

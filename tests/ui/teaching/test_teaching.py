@@ -109,7 +109,7 @@ class TestRegression:
         data = Dataset.from_arrays([(0, 0), (9, 0), (0, 9), (9, 9)], [1.0, 2, 3, 4])
         open_project(user, Project.of(data, Settings(k=1)))
         before = user.color_at((5.5, 5.5))
-        type_into(user.window.left.values.value, "1")
+        type_into(user.window.legend.values.value, "1")
         user.click((5, 5))
         user.point_at((1, 1))
         user.wait()
@@ -184,6 +184,7 @@ class TestCompare:
         def lines():
             return len({canvas.y() for canvas in user.window.panels.canvases})
 
+        user.window.resize(1280, 900)
         user.press("C", "C")
         user.qtbot.waitUntil(lambda: lines() == 2)
         user.press("Ctrl+5")
@@ -194,7 +195,7 @@ class TestCompare:
 
     def test_a_comparison_is_saved_and_exported(self, user, tmp_path):
         open_project(user, Project.of(generate(Recipe.usual("mixture"))))
-        user.click_on(user.window.left.layers.boxes["truth"])
+        user.toggle_layer("truth")
         user.press("C", "Ctrl+S")
         user.name_file(path := tmp_path / "both.knn")
         user.qtbot.waitUntil(path.exists)
@@ -272,7 +273,7 @@ class TestExamples:
         assert before < 5 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 10
 
     def test_the_text_follows_the_document_and_leaves_with_it(self, user):
-        widths = user.window.sides.sizes()
+        width = user.canvas.width()
         pick(user, "Examples", "1. ")
         type_into(user.window.right.settings.k.box, "1")
         assert guide_of(user).facts["k"] == "1"
@@ -280,7 +281,9 @@ class TestExamples:
         assert guide_of(user).number == 1 and user.document.project.layers.centroids
         user.press("Ctrl+N")
         user.qtbot.wait(10)
-        assert not user.window.examples.guide.isVisible() and user.window.sides.sizes() == widths
+        assert not user.window.examples.guide.isVisible() and user.canvas.width() == pytest.approx(
+            width, abs=1
+        )
 
     def test_a_digit_in_the_menu_opens_its_lesson(self, user):
         user.press("Alt+A")

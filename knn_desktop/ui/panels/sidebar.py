@@ -1,0 +1,30 @@
+"""The panel beside the canvas: the settings above the vote."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.ui.panels.settings import SettingsPanel
+from knn_desktop.ui.panels.vote import VotePanel
+from knn_desktop.ui.widgets.labels import plain_label
+from knn_desktop.ui.widgets.layouts import on_paper, vbox
+
+QUESTION = "What will the probe's answer be? Press H to see it."
+MARGINS = (14, 8, 14, 10)
+
+
+class Sidebar(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.settings, self.vote = SettingsPanel(document), VotePanel(document)
+        self._question = plain_label(QUESTION, wraps=True)
+        self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._question.hide()
+        answer = on_paper(QWidget())
+        vbox(self.vote, self._question, parent=answer, margins=MARGINS)
+        vbox(vbox(self.settings, margins=MARGINS), (answer, 1), parent=self, spacing=0)
+        document.hiding_changed.connect(lambda: self._hide_answer(document.hides_answer))
+
+    def _hide_answer(self, hides: bool) -> None:
+        self.vote.setVisible(not hides)
+        self._question.setVisible(hides)
