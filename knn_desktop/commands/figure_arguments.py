@@ -18,7 +18,7 @@ STYLE = ["dpi", "font_size", "title", "legend", "caption", "transparent", "grays
 LAYER_OPTIONS = [name for name, layer in LAYERS.items() if layer.help]
 
 
-def add_picture(parser: ArgumentParser) -> None:
+def add_picture(parser: ArgumentParser, layers: bool = True) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--x", metavar="NAME", help="the attribute along the bottom (default: of the pair that scores best)")
     add("--y", metavar="NAME", help="the attribute up the side")
@@ -28,7 +28,7 @@ def add_picture(parser: ArgumentParser) -> None:
     edges = "the edges (default: fit the rows); a fifth number fixes the y units per x unit"
     add("--view", metavar="X0,X1,Y0,Y1", type=_view, help=edges)
     add("--best-axes", action="store_true", help="the axes were chosen by their score, so mark it optimistic")
-    for name in LAYER_OPTIONS:
+    for name in LAYER_OPTIONS if layers else ():
         add("--" + name.replace("_", "-"), action=BooleanOptionalAction, help=LAYERS[name].help)
 
 

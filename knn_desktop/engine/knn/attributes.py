@@ -183,12 +183,16 @@ class ScaledAttributes:
         is_saturated = np.linalg.matrix_rank(scaled, rtol=NO_SPREAD**0.5) >= distinct - 1
         return (rows / (rows + varied)) ** 2 if is_saturated else 1.0
 
-    def unit_vectors(self, values: Floats, left_out: Mask | None = None) -> tuple[Floats, Mask]:
-        """For cosine: (attributes, …) at length 1, and which have no length. A category's entry is the
-        height of its one state."""
+    def vectors(self, values: Floats) -> Floats:
+        """For cosine: (attributes, …), scaled and weighted. A category's entry is its one state's height."""
         vectors = values.copy()
         vectors[self.categories], vectors[self.texts] = 1, 0
         vectors.T[...] *= self.factors * np.sqrt(self.weights)
+        return vectors
+
+    def unit_vectors(self, values: Floats, left_out: Mask | None = None) -> tuple[Floats, Mask]:
+        """The `vectors` at length 1, and which have no length."""
+        vectors = self.vectors(values)
         if left_out is not None:
             vectors = vectors * ~left_out
         lengths = norm(vectors, 2)

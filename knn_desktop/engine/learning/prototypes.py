@@ -1,5 +1,6 @@
 """Fewer rows: Hart's condensing keeps those that shape the borders, and Wilson's editing drops the noise."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,18 @@ FEWEST_CHECKED = 64
 
 
 def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
-    """Goes round the rows in a seeded order, keeping each that the kept ones get wrong, until none is."""
+    kept = np.zeros(len(data), bool)
+    kept[np.concatenate([*condensing(data, settings, seed, progress)])] = True
+    return _keeping(kept, Predictor(data, replace(settings, k=1)))
+
+
+def condensing(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> Iterator[Ints]:
+    """Goes round the rows in a seeded order, keeping each that the kept ones get wrong, until none is.
+
+    Yields the rows that each step adds.
+    """
     whole = Predictor(data, replace(settings, k=1))
     rows = np.random.default_rng(seed).permutation(whole.voting_rows)
     points = whole.points_of(rows)
@@ -27,6 +39,7 @@ def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progres
     kept = np.zeros(len(data), bool)
     kept[rows[0]] = True
     subset = Predictor(data, _keeping(kept, whole), whole.space)
+    yield rows[:1]
     seen = right_in_a_row = 0
     while right_in_a_row < len(rows):
         size = len(subset.voting_rows)
@@ -36,11 +49,11 @@ def condense(data: Dataset, settings: Settings, seed: int = 0, progress: Progres
             kept[_row_that_gives(int(wanted[index]), int(rows[index]), kept, whole)] = True
         seen += wrong[-1] + 1 if len(wrong) else len(turn)
         if kept.sum() > size:
+            yield np.setdiff1d(np.flatnonzero(kept), subset.voting_rows, True)
             subset, right_in_a_row = Predictor(data, _keeping(kept, whole), whole.space), 0
         else:
             right_in_a_row += wrong[-1] + 1 if len(wrong) else len(turn)
         progress(1 - 0.75 / (1 + seen / len(rows)))
-    return subset.settings
 
 
 def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
