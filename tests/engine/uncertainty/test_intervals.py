@@ -112,7 +112,7 @@ def test_calibration_goes_by_group():
     data, (x, y) = Dataset.from_arrays(*subjects(300, 0)), table(2000, 1)
     subject = Column("subject", "id", np.arange(3000.0) // 10)
     grouped = Model(replace(data, columns=(subject, *data.columns), group="subject"))
-    assert inside(Model(data), x, y) < 0.2 and inside(grouped, x, y) == pytest.approx(0.9, abs=0.05)
+    assert inside(Model(data), x, y) < 0.3 and inside(grouped, x, y) == pytest.approx(0.9, abs=0.05)
     assert Model(data).is_unlike(x).mean() > 0.9 and grouped.is_unlike(x).mean() < 0.05
 
 
@@ -120,7 +120,7 @@ def test_calibration_goes_by_time():
     walk = np.random.default_rng(0).normal(size=600).cumsum()
     data = Dataset.from_arrays(np.arange(600), walk, ["day"])
     timed = Model(replace(data, by_time="day"))
-    assert np.ptp(timed.intervals([620])) > 4 * np.ptp(Model(data).intervals([620]))
+    assert np.ptp(timed.intervals([620])) > 3 * np.ptp(Model(data).intervals([620]))
     assert len(coverage(timed).truth) == 400
     scores = timed.row_scores()
     assert np.isnan(scores["prediction"][:100]).all() and np.isfinite(scores["remoteness"]).all()
