@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.projection import Axes, axis_logs
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.limits import LARGEST_NUMBER
 from knn_desktop.figure_options import LEGENDS, PRESETS
@@ -67,7 +67,22 @@ def _pictured(project: Project, arguments: Namespace) -> Project:
     layers: Layers = replace(project.layers, **_given(arguments, LAYER_OPTIONS))
     if arguments.probe is not None:
         project, layers = replace(project, pinned=True), replace(layers, probe=True)
-    return replace(project, axes=axes, layers=layers, **_given(arguments, ["probe", "view"]))
+    return _positioned(replace(project, axes=axes, layers=layers), arguments.probe, arguments.view)
+
+
+def _positioned(project: Project, probe: tuple[float, float] | None, view: View | None) -> Project:
+    """The project with any probe and view that were given, in the columns' own units."""
+    logs = axis_logs(project.data, project.settings, project.axes)
+
+    def at(axis: int, value: float) -> float:
+        return float(log.coordinates(value)) if (log := logs[axis]) else value
+
+    if probe is not None:
+        project = replace(project, probe=(at(0, probe[0]), at(1, probe[1])))
+    if view is not None:
+        x, y = ((at(axis, low), at(axis, high)) for axis, (low, high) in enumerate((view.x, view.y)))
+        project = replace(project, view=replace(view, x=x, y=y))
+    return project
 
 
 def _given(arguments: Namespace, names: list[str]) -> dict[str, Any]:

@@ -43,8 +43,12 @@ class ColorBar(QWidget):
         gradient = QLinearGradient(bar.topLeft(), bar.topRight())
         for index, color in enumerate(VALUE_COLORS):
             gradient.setColorAt(index / (len(VALUE_COLORS) - 1), QColor(color))
-        axis = Axis("", kind=self.scale.kind)
-        only = f"{low:g}" if axis.kind == "numeric" else axis.spell(low, 1)
+        axis = Axis("", kind=self.scale.kind, log=self.scale.log)
+        only = (
+            f"{low:g}"
+            if axis.kind == "numeric" and not axis.log
+            else axis.spell(low, 1e-4 if axis.log else 1)
+        )
         ticks = axis.ticks(low, high, self.width() // 45) if high > low else [(low, only)]
         free_from = 0.0
         with QPainter(self) as painter:
