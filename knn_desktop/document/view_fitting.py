@@ -32,7 +32,7 @@ def wider_view(projection: Projection, queries: Dataset) -> View | None:
 def _coordinates(projection: Projection) -> object:
     """Returns what the axes show. Columns go by position, so that renaming one changes nothing."""
     if projection.axes.are_components:
-        return None
+        return projection.model.data.find(projection.y_column.name)  # after Auto, y can be an attribute
     return [
         (projection.model.data.find(c.name), c.kind == "date", c.levels is None, c.log)
         for c in (projection.x_column, projection.y_column)

@@ -7,21 +7,32 @@ from itertools import combinations
 
 import numpy as np
 
-from knn_desktop.engine.data.column import NUMBER_KINDS, Column
+from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.queries import conformed
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
-from knn_desktop.engine.evaluation.scores import quick_score, standard_deviation, unit_of
+from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.predictions import votes_for
+from knn_desktop.engine.evaluation.scores import (
+    Score,
+    caveat_of,
+    quick_score,
+    score_rows,
+    scored_sample,
+    standard_deviation,
+    unit_of,
+)
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.maps.auto_axes import AutoAxes, has_trend, is_well_spread
 from knn_desktop.engine.maps.per_pixel import LANE_KINDS, map_points
 from knn_desktop.engine.maps.tiles.geometry import axis_scales
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 
 MANY_DIMENSIONS = 300
 """Past this, an iterative solver for two directions beats a full decomposition."""
@@ -40,7 +51,7 @@ class Components:
         self._shares = ((rows @ self._directions) ** 2).sum(0) / (variance or 1)
         self._grain = unit * 2.0 ** (np.frexp(np.sqrt(variance / max(len(rows), 1)))[1] - 40)
 
-    def columns(self, points: Points) -> tuple[Column, ...]:
+    def columns(self, points: Points, are_queries: bool = False) -> tuple[Column, ...]:
         scores = (self._model.coordinates(points) - self._center) @ self._directions
         # A matrix product can round equal rows differently; they must stay on one spot.
         scores = np.rint(scores / self._grain) * self._grain
@@ -73,7 +84,8 @@ def _leading_directions(rows: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Axes:
-    """Two attributes; a table's only attribute, as x; or, with neither, the principal components."""
+    """Two attributes; a table's only attribute, as x; or, with neither, the principal components, or
+    after Auto its own axes."""
 
     x: str | None = None
     y: str | None = None
@@ -109,10 +121,11 @@ class Projection:
         if model.settings.has_learned_space and len(data.attributes) > 2:
             self.axes = Axes()
         if before and before.model.space is model.space and before.axes == self.axes:
-            self.components: Components | None = before.components
+            self.components: Components | AutoAxes | None = before.components
             drawn = before.map_model.data
         else:
-            self.components = Components(model) if self.axes.are_components else None
+            kind = AutoAxes if has_trend(model) else Components
+            self.components = kind(model) if self.axes.are_components else None
             drawn = self._drawn_table()
         self.is_whole = self.components is None and len(data.attributes) <= 2
         """Whether the map shows the very model that predicts."""
@@ -141,11 +154,39 @@ class Projection:
 
     def _map_settings(self, drawn: Dataset) -> Settings:
         settings = self.model.settings
+        if isinstance(self.components, AutoAxes):
+            power = self.model.search_space.p
+            spreads = self.components.spreads ** (power if power <= 4 else 1)
+            weights = {c.name: float(each) or 1.0 for c, each in zip(drawn.attributes, spreads, strict=True)}
+            return replace(settings, scaling="zscore", weights=weights, learned_space=None)
         if self.components is not None:
             return replace(settings, scaling="none", weights=None)
         every = settings.weights_by_name(self.model.data)
         weights = {column.name: every[column.name] for column in drawn.attributes}
         return replace(settings, weights=weights if any(weights.values()) else None)
+
+    @property
+    def shows_auto(self) -> bool:
+        """Whether the axes are made from Auto's trend."""
+        return isinstance(self.components, AutoAxes)
+
+    def map_score(self, progress: Progress = no_progress, most_rows: int | None = None) -> Score | None:
+        """Returns the score of `map_model`. After Auto, each fold has axes and a map of its own."""
+        model = self.model
+        if self.components is None or not model.settings.folds:
+            return quick_score(self.map_model, progress, most_rows, model)
+        rows, done = scored_sample(model, most_rows), 0
+        answers = np.empty(len(rows))
+        for positions, trained in fold_models(model).parts(rows):
+            fold = Projection(trained, self.axes)
+            assert fold.components is not None
+            held_out = trained.space.table_points(model.data, rows[positions])
+            columns = fold.components.columns(held_out, are_queries=True)
+            points = fold.map_model.space.table_points(Dataset(columns))
+            report = portion(progress, done, len(positions), len(rows))
+            answers[positions] = votes_for(fold.map_model, points, report)[0]
+            done += len(positions)
+        return replace(score_rows(model, rows, answers), caveat=caveat_of(model), is_out_of_fold=True)
 
     @property
     def has_one_attribute(self) -> bool:
@@ -178,7 +219,7 @@ class Projection:
         """Where rows of another table lie: x, y, and which have any axis value to be drawn by."""
         if self.components is not None:
             points = self.model.space.query_points(queries)
-            x, y = (column.values for column in self.components.columns(points))
+            x, y = (column.coordinates for column in self.components.columns(points, are_queries=True))
         else:
             x, y = (c.coordinates_of(_cells_like(queries, c)) for c in (self.x_column, self.y_column))
         x, y, _, is_drawn = self._positions(x, y)
@@ -187,6 +228,10 @@ class Projection:
     def cells_at(self, x: Floats, y: Floats, precision: tuple[float, float] = (0, 0)) -> dict[str, Floats]:
         """The cells, by column, of rows at these positions, which are known to a `precision`."""
         if self.components is not None:
+            if self.shows_auto:
+                raise InputError(
+                    "Points cannot be added or moved on Auto's axes. Edit them in the Table tab."
+                )
             raise InputError(
                 "Points cannot be added or moved on principal components. Choose two attributes."
             )
@@ -243,7 +288,6 @@ SAMPLE = 2000
 """Rows on which pairs are scored."""
 MOST_CANDIDATES = 14
 """Of more attributes, only those that score best alone are paired."""
-FEWEST_VALUES = 10
 COMPONENTS_MARGIN = 0.10
 
 
@@ -254,7 +298,7 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = no_progre
         return Axes(names[0]).fitting(data)
     sample = _sample(data, settings)
     weights = settings.weights_by_name(data)
-    names = [column.name for column in sample.attributes if weights[column.name] and _is_well_spread(column)]
+    names = [column.name for column in sample.attributes if weights[column.name] and is_well_spread(column)]
     if len(names) < 2 or settings.has_learned_space:
         return Axes()
     if data.target is None:
@@ -279,13 +323,6 @@ def _sample(data: Dataset, settings: Settings) -> Dataset:
         return data.take(sample_of(data.labeled, SAMPLE))
     classes = data[str(data.target)].values[data.labeled].astype(np.intp)
     return data.take(stratified_sample(data.labeled, classes, SAMPLE, even=True))
-
-
-def _is_well_spread(column: Column) -> bool:
-    if column.kind not in NUMBER_KINDS:
-        return False
-    _, counts = np.unique(column.values, return_counts=True, equal_nan=True)
-    return len(counts) - bool(column.missing) >= FEWEST_VALUES and 2 * counts.max() < len(column.values)
 
 
 def _score(projection: Projection) -> float:

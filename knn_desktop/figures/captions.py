@@ -80,10 +80,9 @@ def projection_scores(
         return None
     if projection.is_whole or not projection.has_map:
         return ProjectionScores(projection, whole, attributes)
-    drawn = quick_score(
-        projection.map_model, lambda done: progress(0.8 + done * 0.2), most_rows, projection.model
-    )
+    drawn = projection.map_score(lambda done: progress(0.8 + done * 0.2), most_rows)
     name = "2 components" if projection.axes.are_components else "2 attributes"
+    name = "Auto's axes" if projection.shows_auto else name
     return ProjectionScores(projection, whole, attributes, drawn, name, projection.axes.by_score)
 
 

@@ -150,7 +150,10 @@ class Verdict(OneLine):
     def show_vote(self, vote: Explanation, model: Predictor | None, fitted: FittedProject | None) -> None:
         self.setText(vote_verdict(vote, model.data) if model else "")
         style = fitted.styles[next(iter(vote.totals))] if fitted and vote.totals else None
-        shown = vote_support(vote, model) if model else "", Symbol(style.shape, style.color) if style else None
+        shown = (
+            vote_support(vote, model) if model else "",
+            Symbol(style.shape, style.color) if style else None,
+        )
         if shown != (self.support, self._symbol):
             self.support, self._symbol = shown
             self.update()
