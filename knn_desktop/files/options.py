@@ -127,6 +127,11 @@ class ReadOptions:
         column = None if self.like is None or index is None else self.like.columns[index]
         return column if column is not None and column.levels is None else None
 
+    def unit_like(self, name: str) -> str:
+        """The unit that the cells of the training table's column had, if any."""
+        column = self.column_like(name)
+        return "" if self.like is None or column is None else self.like.conventions.of(column.name).unit
+
     def wants_no_target(self, names: Collection[str]) -> bool:
         """A column can be named none."""
         return self.target is None or (self.target == "none" and "none" not in names)

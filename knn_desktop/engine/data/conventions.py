@@ -15,6 +15,8 @@ class ColumnConventions:
     former_names: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     """The level that another label stands for, since it was renamed, merged or matched."""
+    unit: str = ""
+    """That stood in the cells, such as kg or $."""
 
 
 @dataclass(frozen=True)

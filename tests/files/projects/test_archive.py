@@ -58,7 +58,7 @@ def auto_settings():
 
 def full_project():
     """Every field of every saved type differs from its default somewhere in it."""
-    own = ColumnConventions(".", "mdy", ("cove",), {"N": "north"})
+    own = ColumnConventions(".", "mdy", ("cove",), {"N": "north"}, "km")
     conventions = Conventions(",", "dmy", False, ("-999",), {"bay": own})
     data = replace(mixed_table(), recipe=Recipe("moons", 40, 0.25, 3, 0.1), conventions=conventions)
     settings = Settings(3, "minkowski", 3.5, "gaussian", 0.7, "mad", {"mass": 0.1}, 1, True, True)
