@@ -43,6 +43,13 @@ CLOSE = 0.01
 class ReportTable:
     rows: Sequence[Sequence[str]]
     """The first is the header."""
+    rule_after: int | None = None
+    """The row that has a heavy line under it."""
+
+    @property
+    def blank(self) -> list[bool]:
+        """Which columns are left empty, to be filled in by hand."""
+        return [len(column) > 1 and not any(column[1:]) for column in zip(*self.rows, strict=True)]
 
     @property
     def numeric(self) -> list[bool]:

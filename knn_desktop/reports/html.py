@@ -26,6 +26,8 @@ h2 { font-size: 1.2rem; margin: 2rem 0 .5rem; break-after: avoid; }
 table { border-collapse: collapse; margin: 1rem 0; font-size: .92rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid #ddd; }
 th { border-bottom-color: #1a1a1a; }
+.ruled td { border-bottom: 3px solid #1a1a1a; }
+.blank { min-width: 5rem; border-left: 1px solid #ddd; }
 .number { text-align: right; }
 img { display: block; width: 100%; margin: 1rem 0; }
 pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85rem; }
@@ -37,13 +39,14 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 <h2>{{ heading }}</h2>
 {% for part in parts %}
 {% if part is kind(ReportTable) %}
-{% set numeric = part.numeric %}
+{% set numeric, blank = part.numeric, part.blank %}
 <table>
 {% for row in part.rows %}
 {% set tag = "th" if loop.first else "td" %}
-<tr>
+<tr{% if loop.index0 == part.rule_after %} class="ruled"{% endif %}>
 {%- for cell in row %}
-<{{ tag }}{% if numeric[loop.index0] %} class="number"{% else %} dir="auto"{% endif %}>{{ cell }}</{{ tag }}>
+<{{ tag }}{% if blank[loop.index0] %} class="blank"{% elif numeric[loop.index0] %} class="number"
+{%- else %} dir="auto"{% endif %}>{{ cell }}</{{ tag }}>
 {%- endfor %}
 </tr>
 {% endfor %}

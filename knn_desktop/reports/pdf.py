@@ -3,8 +3,10 @@
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 from fpdf import FPDF
+from fpdf.enums import TableBordersLayout, TableBorderStyle, TableCellStyle
 from matplotlib import get_data_path
 
 from knn_desktop.engine.runtime.progress import Progress
@@ -19,7 +21,20 @@ MARGIN, LINE, GAP = 25, 5, 2.5
 SIZE = 9.5
 """Of the running text, in points."""
 MOST_CELL_EMS = 60
+BLANK_WIDTH = 26
 JOINER, BOX = "\u200d", "□"
+
+
+class TableRules(TableBordersLayout):
+    """A line under every row, with a heavy one where the table asks for it, and a box for each blank."""
+
+    def __init__(self, table: ReportTable) -> None:
+        self._rule_after, self._blank = table.rule_after, table.blank
+
+    def cell_style_getter(self, row_idx: int, col_idx: int, *_: Any, **__: Any) -> TableCellStyle:
+        heavy, is_blank = TableBorderStyle(thickness=0.7, color=0), self._blank[col_idx] and row_idx > 0
+        top, bottom = (heavy if row == self._rule_after else row >= 0 for row in (row_idx - 1, row_idx))
+        return TableCellStyle(left=is_blank, bottom=bottom, right=is_blank, top=top)
 
 
 class PdfDocument(FPDF):
@@ -71,6 +86,7 @@ class PdfDocument(FPDF):
         rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
         self.set_font("sans", "B", 8.5)
         widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
+        widths = [BLANK_WIDTH if blank else width for width, blank in zip(widths, table.blank, strict=True)]
         if self.will_page_break(_start_of(table)):
             self.add_page()
         self.set_font("sans", "", 8.5)
@@ -81,9 +97,9 @@ class PdfDocument(FPDF):
             col_widths=widths,
             align="LEFT",
             text_align=["RIGHT" if numeric else "LEFT" for numeric in table.numeric],
-            borders_layout="HORIZONTAL_LINES",
+            borders_layout=TableRules(table),
             line_height=4.2,
-            padding=(0.7, 1.5),
+            padding=(1.4 if any(table.blank) else 0.7, 1.5),
         ):
             pass
         self.ln(2 * GAP)
