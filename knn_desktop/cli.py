@@ -19,7 +19,8 @@ COMMANDS = {
     "distances": "Write the distance between every two rows.",
     "evaluate": "Score the settings, and find the best k.",
     "learn": "Learn weights, a space or rows to keep, with an honest score.",
-    "plot": "Draw the map as a PNG, SVG or PDF figure.",
+    "plot": "Draw the map as a PNG, SVG or PDF figure, or animate it.",
+    "worksheet": "Write one prediction as an exercise, or its key, as HTML or PDF.",
     "report": "Write the data, method, figures and scores as HTML or PDF.",
     "convert": "Write a .knn project, or a clean CSV.",
 }

@@ -65,6 +65,8 @@ class Layers:
     centroids: bool = False
     truth: bool = False
     resamples: bool = False
+    lengths: bool = False
+    grid: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,19 @@ class DistanceTerms:
     distances: Floats
     trend_shares: Floats | None = None
     """After Auto, the share of each distance that is the trend's. `terms` spread it over the attributes."""
+    vectors: Floats | None = None
+    """For cosine, the scaled and weighted cells, with the query's first: (attributes, 1 + rows)."""
+    products: Floats | None = None
+    """For cosine, the terms of the dot product."""
+
+
+class Standardized(NamedTuple):
+    """How the scaling turns cells into z = (cell − center) / spread. NaN for what it does not scale."""
+
+    centers: Floats
+    spreads: Floats
+    scores: Floats
+    """(attributes, points)."""
 
 
 class PresenceCounts(NamedTuple):
@@ -69,7 +82,7 @@ def _terms(space: FittedMetric, query: Points, rows: Points) -> DistanceTerms:
     else:
         with np.errstate(over="ignore"):
             terms, relative = roots**space.p, relative**space.p
-    return DistanceTerms(
+    working = DistanceTerms(
         [space.columns[index] for index in order],
         roots / stretch,
         terms,
@@ -77,6 +90,31 @@ def _terms(space: FittedMetric, query: Points, rows: Points) -> DistanceTerms:
         np.where(counted, relative / np.maximum(relative.sum(0), 1), np.nan),
         found.distances[0],
     )
+    if not space.metric.is_angular:
+        return working
+    vectors = space.vectors(np.hstack([query.values, rows.values]))
+    if query.gaps is not None:
+        vectors[query.gaps[:, 0]] = 0
+    with np.errstate(over="ignore"):
+        products = vectors[:, :1] * vectors[:, 1:]
+    products[space.categories] *= query.values[space.categories] == rows.values[space.categories]
+    return replace(working, vectors=vectors[order], products=products[order])
+
+
+def standardized(model: Predictor, points: Points) -> Standardized:
+    """Returns the points' scaled measures, with the attributes in the table's order."""
+    space, measures = model.space, model.space.measures
+    centers, spreads = np.full((2, len(space.columns)), np.nan)
+    scores = np.full(points.values.shape, np.nan)
+    factors = np.where(space.factors[measures] > 0, space.factors[measures], np.nan)
+    spreads[measures], centers[measures] = 1 / factors, space.means[measures]
+    if space.metric.is_angular:  # angles are seen from the origin
+        centers[measures] = 0
+    elif model.settings.scaling_in_use == "range":
+        centers[measures] = np.fmin.reduce(space.rows.values[measures], 1, initial=np.inf)
+    scores[measures] = (points.values[measures] - centers[measures, None]) * factors[:, None]
+    order = np.argsort(space.order)
+    return Standardized(centers[order], spreads[order], scores[order])
 
 
 def _by_attribute(space: AutoMetric, query: Points, rows: Ints) -> DistanceTerms:

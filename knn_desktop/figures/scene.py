@@ -20,6 +20,8 @@ from knn_desktop.figures.axis import Axis, fitted_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
+from knn_desktop.figures.layers.distance import distance_to_row
+from knn_desktop.figures.layers.grid import grid_lines
 from knn_desktop.figures.layers.map import MapLayer
 from knn_desktop.figures.layers.probe import RING, links, probe_marks, rings
 from knn_desktop.figures.layers.queries import RIM, QueryPredictions
@@ -161,6 +163,8 @@ class Scene:
             over = (rings(projection, case.vote.rows, replace(RING, opacity=0.45)),)
         if project.probe is not None and vote is not None and project.layers.probe and projection.has_map:
             lines, marks = probe_marks(projection, palette, project.probe, vote, view)
+            if project.layers.lengths and len(vote):
+                marks = (*distance_to_row(projection, project.probe, int(vote.rows[-1])), *marks)
             under, over = (*under, *lines), (*over, *marks)
         legend, drawn = fitted.legend, fitted.overlays | (slow or {})
         behind: Drawing = ()
@@ -172,6 +176,8 @@ class Scene:
                     in_front += drawing
                 else:
                     behind += drawing
+        if project.layers.grid:
+            behind = (*grid_lines(projection, view), *behind)
         layer = None
         if projection.has_map and len(projection.map_model.voting_rows):
             layer = MapLayer(
@@ -199,6 +205,11 @@ def framed(scene: Scene, on_screen: View) -> Scene:
         shown = (left <= marks.x) & (marks.x <= right) & (bottom <= marks.y) & (marks.y <= top)
         x, y = _widened(x, marks.x[shown]), _widened(y, marks.y[shown])
     return replace(scene, view=replace(scene.view, x=x, y=y))
+
+
+def with_every_mark(scene: Scene) -> Scene:
+    """The scene with its view widened to all its marks, such as a probe beyond the rows."""
+    return framed(scene, View((-np.inf, np.inf), (-np.inf, np.inf)))
 
 
 def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:

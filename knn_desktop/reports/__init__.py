@@ -12,6 +12,7 @@ from knn_desktop.project import Project
 
 if TYPE_CHECKING:  # the commands that only print scores should not load the figures
     from knn_desktop.reports.command_line import ReportSource
+    from knn_desktop.reports.contents import Report
 
 
 FORMATS = ("html", "pdf")
@@ -28,13 +29,30 @@ def write_report(
 
     `honest` is a learned model's held-out score, if it is known.
     """
-    # These load matplotlib, Jinja and fpdf2, which are slow.
-    from knn_desktop.reports.contents import report_of
+    from knn_desktop.reports.contents import report_of  # slow to load
 
-    kind = format_of(path, FORMATS)
-    if kind == "html":
+    report = report_of(project, origin, format_of(path, FORMATS), stage(progress, 0, 2), honest)
+    return _write(report, path, stage(progress, 1, 2))
+
+
+def write_worksheet(
+    project: Project,
+    source: str,
+    path: str | os.PathLike[str],
+    is_key: bool,
+    progress: Progress = no_progress,
+) -> list[str]:
+    """Writes the prediction at the probe as an exercise or as its key, and returns notes for the user."""
+    from knn_desktop.reports.worksheet import Worksheet  # slow to load
+
+    sheet = Worksheet(project, source)
+    return _write(sheet.key() if is_key else sheet.exercise(), path, progress)
+
+
+def _write(report: Report, path: str | os.PathLike[str], progress: Progress) -> list[str]:
+    # These load Jinja and fpdf2, which are slow.
+    if format_of(path, FORMATS) == "html":
         from knn_desktop.reports.html import render
     else:
         from knn_desktop.reports.pdf import render
-    report = report_of(project, origin, kind, stage(progress, 0, 2), honest)
-    return render(report, stage(progress, 1, 2)).save(path)
+    return render(report, progress).save(path)

@@ -1,6 +1,5 @@
-"""Sentences on a vote, on the arithmetic of a distance, on a blank map, and on what Auto gains."""
+"""Sentences on a vote, on what makes rows alike, on a blank map, and on what Auto gains."""
 
-import math
 import re
 from collections.abc import Iterable
 
@@ -17,7 +16,6 @@ from knn_desktop.engine.projection import Projection
 from knn_desktop.wording import counted, listed, spell_prediction
 
 MOST_NAMED = 4
-MOST_TERMS = 5
 
 
 def read_as_numbers(class_names: Iterable[str]) -> bool:
@@ -79,35 +77,6 @@ def vote_verdict(vote: Explanation, data: Dataset) -> str:
     """The answer, with the target's name if it is a number."""
     answer = vote_answer(vote, data)
     return f"{data.target} {answer}" if answer and (data.has_values or read_as_numbers([answer])) else answer
-
-
-def term_heading(model: Predictor) -> str:
-    """What the metric adds up."""
-    power = model.search_space.p
-    if METRICS[model.settings.metric].is_angular:
-        return "δ²/2"
-    return "w δ" if power in (1, math.inf) else "w δ²" if power == 2 else "w δᵖ"
-
-
-def formula(model: Predictor, working: DistanceTerms) -> str:
-    """The arithmetic of the first row's distance, such as "√(4 + 9) = 3.606"."""
-    terms, distance, power = working.terms[:, 0], f"{working.distances[0]:.4g}", model.search_space.p
-    terms, is_angular = terms[~np.isnan(terms)], METRICS[model.settings.metric].is_angular
-    if not len(terms):
-        return f"{distance}, since {'a zero vector has no angle' if is_angular else 'no attribute counts'}"
-    if not np.isfinite(terms).all():
-        return distance
-    spelled = [f"{term:.3g}" for term in terms[: MOST_TERMS + 1]]
-    is_long = len(terms) > MOST_TERMS
-    if power == math.inf:
-        return f"{'the largest term' if is_long else 'max(' + ', '.join(spelled) + ')'} = {distance}"
-    total = f"{terms.sum():.4g}" if is_long else " + ".join(spelled)
-    grouped = f"({total})" if "+" in total else total
-    if working.divisors is not None:
-        return f"{grouped} / {working.divisors[0]:.4g} = {distance}"
-    if power == 1 or is_angular:
-        return distance if total == distance else f"{total} = {distance}"
-    return f"√{grouped} = {distance}" if power == 2 else f"{grouped}^(1/{power:g}) = {distance}"
 
 
 def likeness(working: DistanceTerms, row: int) -> str:

@@ -18,6 +18,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.synthetic.tables import truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
+from knn_desktop.figures.layers.grid import is_ruled
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.layers.rows import MISTAKE
 from knn_desktop.project import ClassStyle, Layers
@@ -48,7 +49,7 @@ class LayerSpec:
     """For the command's option; empty if it has none."""
     applies: Callable[[Projection], bool]
     draw: Callable[[Projection, Styles, Progress], Drawing | None] | None = None
-    """None for the layers that the map or the probe draws."""
+    """None for the layers that the map, the probe or the Scene draws."""
     key: tuple[str, Symbol] | None = None
     """Its entry in the legend."""
     is_over_rows: bool = False
@@ -177,6 +178,18 @@ LAYERS = {
     ),
     "probe": LayerSpec(
         "Probe", "Show the probe and its neighbors", "", lambda projection: projection.has_map
+    ),
+    "lengths": LayerSpec(
+        "Distance",
+        "Draw how the probe's distance to its farthest neighbor is measured, with the lengths",
+        "draw the distance from the probe to its farthest neighbor",
+        lambda projection: projection.has_map,
+    ),
+    "grid": LayerSpec(
+        "Grid",
+        "Squared paper, to which points and the probe snap",
+        "draw a grid",
+        lambda projection: is_ruled(projection.x_column) or is_ruled(projection.y_column),
     ),
     "mistakes": LayerSpec(
         "Misclassified",

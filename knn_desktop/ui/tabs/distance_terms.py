@@ -9,33 +9,54 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.engine.distance_terms import DistanceTerms, PresenceCounts, distance_terms, presence_counts
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.reports.sentences import formula, term_heading
+from knn_desktop.reports.arithmetic import (
+    DIGITS,
+    WorkedColumn,
+    scaling_columns,
+    term_columns,
+    worked_counts,
+    worked_distance,
+)
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.labels import OneLine, heading, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_model import RIGHT, Align, TableModel, short_text
 from knn_desktop.ui.widgets.table_view import TableView
-from knn_desktop.wording import shown
+from knn_desktop.wording import rounded, shown
 
 INVITATION = "Pick a cell, or select two rows, to see the working."
 SHORT_NAME = 9
+GIVEN = 3
+"""The columns before the working: the attribute, and the two rows' cells."""
+SHARE = "share"
 
 
 @dataclass(frozen=True, eq=False)
 class PairTerms:
     model: Predictor
     rows: tuple[int, int]
+    names: list[str]
     working: DistanceTerms
     counts: PresenceCounts
+    columns: list[WorkedColumn]
+    """From the two rows' cells to the terms."""
 
     @classmethod
     def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
-        working = distance_terms(model, model.points_of(np.array([first])).as_rows(), np.array([second]))
-        return cls(model, (first, second), working, presence_counts(model, first, second))
+        points, names = (
+            model.points_of(np.array([first, second])),
+            [shown(model.data.row_name(row)) for row in (first, second)],
+        )
+        working = distance_terms(model, points.take(slice(1)).as_rows(), np.array([second]))
+        columns = [*scaling_columns(model, points, names), *term_columns(model, working)]
+        if working.vectors is None:
+            columns.append(WorkedColumn(SHARE, "The attribute's share of the distance", working.shares[:, 0]))
+        return cls(model, (first, second), names, working, presence_counts(model, first, second), columns)
 
     @property
-    def names(self) -> list[str]:
-        return [shown(self.model.data.row_name(row)) for row in self.rows]
+    def arithmetic(self) -> str:
+        from_counts = worked_counts(self.model, self.counts, self.working.distances[0])
+        return from_counts or worked_distance(self.model, self.working)
 
 
 def share_background(share: float) -> QColor | None:
@@ -48,34 +69,40 @@ class TermsModel(TableModel):
     hides_answer = False
 
     def heading(self, col: int) -> str:
-        return ("attribute", *self.pair.names, "δ", term_heading(self.pair.model), "share")[col]
+        return ("attribute", *self.pair.names)[col] if col < GIVEN else self.pair.columns[col - GIVEN].heading
 
     def text(self, line: int, col: int) -> str:
-        pair, working = self.pair, self.pair.working
-        column = working.columns[line]
+        pair, column = self.pair, self.pair.working.columns[line]
         if col == 0:
             return f"log₁₀ of {column.name}" if column.log else column.name
-        if col < 3:
+        if col < GIVEN:
             is_learned = pair.model.settings.has_learned_space
             return "" if is_learned else short_text(column, pair.rows[col - 1]) or "?"
         if self.hides_answer:
             return "?"
-        value = (working.differences, working.terms, working.shares)[col - 3][line, 0]
-        return "–" if math.isnan(value) else f"{value:.0%}" if col == 5 else f"{value:.3g}"
+        if math.isnan(value := pair.columns[col - GIVEN].numbers[line]):
+            return "–"
+        return f"{value:.0%}" if self._is_share(col) else rounded(value, DIGITS)
 
     def tip(self, line: int, col: int) -> str:
-        is_skipped = col >= 3 and not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
-        return "The metric skips this attribute for this pair" if is_skipped else self.text(line, col)
+        if col < GIVEN:
+            return self.text(line, col)
+        is_skipped = not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
+        return (
+            "The metric skips this attribute for this pair"
+            if is_skipped
+            else self.pair.columns[col - GIVEN].about
+        )
 
     def is_number(self, col: int) -> bool:
         return col > 0
 
     def background(self, line: int, col: int) -> QColor | None:
-        return (
-            share_background(self.pair.working.shares[line, 0])
-            if col == 5 and not self.hides_answer
-            else None
-        )
+        is_shaded = self._is_share(col) and not self.hides_answer
+        return share_background(self.pair.working.shares[line, 0]) if is_shaded else None
+
+    def _is_share(self, col: int) -> bool:
+        return col >= GIVEN and self.heading(col) == SHARE
 
 
 class CountsTable(QWidget):
@@ -98,7 +125,8 @@ class CountsTable(QWidget):
         names = [name if len(name) <= SHORT_NAME else name[: SHORT_NAME - 1] + "…" for name in pair.names]
         names = [f"row {name}" if name.isdigit() else name for name in names]
         sides = [f"{name}: {state}" for name in names for state in "10"]
-        for label, text in zip([*self.counts, *self.sides], [*map(str, pair.counts), *sides], strict=True):
+        counts = [f"{letter} = {count}" for letter, count in zip("qrst", pair.counts, strict=True)]
+        for label, text in zip([*self.counts, *self.sides], [*counts, *sides], strict=True):
             label.setText(text)
 
 
@@ -127,11 +155,11 @@ class PairTermsView(QWidget):
             with self.grid.changing(0, 0):
                 self.formula.setText(INVITATION)
             return
-        with self.grid.changing(len(pair.working.columns), 6):
+        with self.grid.changing(len(pair.working.columns), GIVEN + len(pair.columns)):
             self.cells.pair = pair
         self.grid.fit_columns(widest=120)
         self.counts.show_pair(pair)
         self.title.setText(("Rows " if pair.names[0].isdigit() else "") + " and ".join(pair.names))
-        working, similarity = formula(pair.model, pair.working), f"{1 - pair.working.distances[0]:.4g}"
+        working, similarity = pair.arithmetic, f"{1 - pair.working.distances[0]:.4g}"
         self.formula.setText(f"d = {'?' if hides else working}")
         self.similarity.setText(f"similarity 1 − d = {'?' if hides else similarity}")

@@ -39,8 +39,8 @@ def test_binary_data_show_the_table_of_counts_and_similarities(clerk):
     clerk.choose(clerk.window.right.settings.fields["metric"], "Jaccard")
     tab = clerk.tab("Distances")
     clerk.click_cell(tab.grid, 2, 1)
-    assert [label.text() for label in tab.working.counts.counts] == ["1", "1", "2", "2"]
-    assert tab.working.formula.text() == "d = (0 + 1 + 1 + 1) / 4 = 0.75"
+    assert [label.text() for label in tab.working.counts.counts] == ["q = 1", "r = 1", "s = 2", "t = 2"]
+    assert tab.working.formula.text() == "d = (r + s) / (q + r + s) = (1 + 2) / (1 + 1 + 2) = 0.75"
     clerk.click_on(tab.similarities)
     clerk.wait()
     assert clerk.line(tab.grid, 0) == ["1.00", "0.67", "0.33"]
