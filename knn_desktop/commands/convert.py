@@ -1,4 +1,4 @@
-"""`knn convert FILE -o OUT`: a project that keeps the settings too, or a clean CSV."""
+"""`knn convert FILE -o OUT`: a project that keeps the settings too, or a clean CSV or workbook."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -16,18 +16,18 @@ from knn_desktop.reports.uncertainty import filling_sentence
 
 def add_arguments(parser: ArgumentParser) -> None:
     table_arguments.add_table(parser)
-    output.add_file(parser, "a .knn or a .csv")
+    output.add_file(parser, "a .knn, a .csv or an .xlsx")
     parser.add_argument("--fill", action="store_true", help="fill the attributes' gaps from the neighbors")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
 
 
 def run(arguments: Namespace) -> None:
-    kind = format_of(arguments.output, ("knn", "csv"))
+    kind = format_of(arguments.output, ("knn", "csv", "xlsx"))
     reading, settings = table_arguments.load(arguments)
     if arguments.fill:
         reading = _filled(arguments, reading, settings)
-    if kind == "csv":
+    if kind != "knn":
         write_table(reading.data, arguments.output)
         if lost := _beyond_csv(arguments, reading, settings):
             output.note(arguments, [f"Only a .knn project keeps {' and '.join(lost)}."], arguments.output)

@@ -9,7 +9,8 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.uncertainty.intervals import check_level
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from knn_desktop.files.projects import is_project
-from knn_desktop.files.tables.predictions import ExtraColumns, write_predictions
+from knn_desktop.files.tables.formats.xlsx_writer import is_workbook_name
+from knn_desktop.files.tables.predictions import ExtraColumns, predictions_file, write_predictions
 from knn_desktop.files.tables.read import naming
 
 
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="add the columns lower and upper, which hold this share of true values, such as 0.9",
     )
     add("--unlike", action="store_true", help="add a column that marks queries unlike anything in FILE")
-    output.add_csv(parser)
+    output.add_file(parser, "a .csv or an .xlsx (default: CSV on standard output)", required=False)
 
 
 def run(arguments: Namespace) -> None:
@@ -49,7 +50,8 @@ def run(arguments: Namespace) -> None:
         decimal=arguments.query_decimal or (arguments.decimal if training.project else None),
         date_order=arguments.query_date_order or (arguments.date_order if training.project else None),
     )
-    with output.csv_stream(arguments) as file:
+    path = arguments.output
+    with predictions_file(path) if is_workbook_name(path) else output.csv_stream(arguments) as file:
         extras = ExtraColumns(arguments.interval, arguments.unlike)
         warnings = write_predictions(model, arguments.queries, reading, file, extras=extras)
     output.note(arguments, warnings, arguments.queries)

@@ -21,11 +21,11 @@ from knn_desktop.files.tables.losses import lost_on_reopening
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.files.tables.write import write_table
 from knn_desktop.project import Project
-from knn_desktop.ui.dialogs.questions import add_answer, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import SAVED_TABLES, add_answer, ask_for_path, question
 from knn_desktop.ui.recent_files import remember, remember_choices
 from knn_desktop.ui.widgets.focus import finish_typing
 
-PROJECTS, CSV = "kNN projects (*.knn)", "CSV, the table alone (*.csv)"
+DOCUMENTS = "kNN projects (*.knn);;CSV, the table alone (*.csv);;Excel workbook, the table alone (*.xlsx)"
 Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
 Then = Callable[[], object]
 
@@ -62,16 +62,14 @@ class Saving(QObject):
     def save_as(self, then: Then = lambda: None) -> None:
         finish_typing(self._window)
         name = f"{stem_of(self._document.name)}.knn"
-        ask_for_path(
-            self._window, "Save As", f"{PROJECTS};;{CSV}", lambda path: self._write(path, then), name
-        )
+        ask_for_path(self._window, "Save As", DOCUMENTS, lambda path: self._write(path, then), name)
 
     def save_table(self) -> None:
         """Saves a copy of the rows. Save keeps its own destination, and the modified mark stays."""
         finish_typing(self._window)
         document = self._document
         name = stem_of(document.name) + (" edited" if document.path else "") + ".csv"
-        ask_for_path(self._window, "Save Points as CSV", CSV, self._write_copy, name)
+        ask_for_path(self._window, "Save Points", SAVED_TABLES, self._write_copy, name)
 
     def is_needed(self) -> bool:
         """Whether leaving the document would lose work. Choices not worth a question are remembered."""
@@ -96,7 +94,7 @@ class Saving(QObject):
         box.open()
 
     def _write(self, path: Path, then: Then) -> None:
-        if path.suffix.lower() not in (".knn", ".csv"):
+        if path.suffix.lower() not in (".knn", ".csv", ".xlsx"):
             # The dialog has not asked about the file with the full name.
             path = path.with_name(path.name + ".knn")
             if path.exists():
@@ -123,7 +121,7 @@ class Saving(QObject):
         self._start(path, "project", work, done, lambda: self.save_as(then))
 
     def _write_table(self, path: Path, then: Then, otherwise: Then) -> None:
-        """Writes a CSV. It becomes the document's file only if opening it gives the work back."""
+        """Writes the table. It becomes the document's file only if opening it gives the work back."""
         document = self._document
         project, revision, plain = document.project, document.revision, self._without_choices()
         needs_project = self._needs_project()

@@ -73,7 +73,7 @@ def test_convert_writes_a_clean_csv(knn, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["t.csv", "-o", "out.xlsx"], "must end in .knn or .csv"),
+        (["t.csv", "-o", "out.ods"], "must end in .knn, .csv or .xlsx"),
         (["t.csv", "-o", "out.knn", "--weight", "girth=2"], "no column “girth”"),
         (["t.knn", "-o", "out.csv", "--separator", ";"], "already read"),
     ],

@@ -29,7 +29,7 @@ def contents():
         ("convert t.csv -o t.csv", "overwrite the input “t.csv”"),
         ("predict t.knn q.csv -o t.knn", "is CSV"),
         ("distances t.csv -o t.knn", "is CSV"),
-        ("predict t.csv q.csv -o new.XLSX", "is CSV"),
+        ("predict t.csv q.csv -o new.XLS", "is CSV"),
         ("learn t.csv --method edit -o new.csv", "must end in .knn."),
         ("predict t.csv t.knn", "not a project"),
         ("inspect t.csv --k 0", "at least 1"),

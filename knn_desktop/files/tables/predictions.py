@@ -1,6 +1,7 @@
 """Writes queries again, with their predictions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -16,15 +17,17 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.engine.uncertainty.remoteness import unlike_anything
 from knn_desktop.engine.uncertainty.row_scores import RowScores
+from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import ReadOptions, Source
 from knn_desktop.files.tables import arrow
+from knn_desktop.files.tables.formats.xlsx_writer import Sheet, SheetColumn, is_workbook_name, open_sheet
 from knn_desktop.files.tables.grid import RowBlock, block_height
 from knn_desktop.files.tables.layout.rows import TableRows
 from knn_desktop.files.tables.queries import ColumnMatching, batches
 from knn_desktop.files.tables.query_checks import QueryCheck
 from knn_desktop.files.tables.read import naming
 from knn_desktop.files.tables.sources import open_grid
-from knn_desktop.files.tables.values.escape import escape_labels, escape_written
+from knn_desktop.files.tables.values.escape import escape_labels, escape_written, unescape
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows, write_table
 
@@ -42,11 +45,22 @@ class ExtraColumns(NamedTuple):
 NO_EXTRAS = ExtraColumns()
 
 
+@contextmanager
+def predictions_file(path: Path) -> Iterator[BinaryIO | Sheet]:
+    """A sheet if the name ends in .xlsx, and else a CSV file."""
+    with atomic_write(path) as file:
+        if is_workbook_name(path):
+            with open_sheet(file) as sheet:
+                yield sheet
+        else:
+            yield file
+
+
 def write_predictions(
     model: Predictor,
     source: Source,
     options: ReadOptions,
-    file: BinaryIO,
+    file: BinaryIO | Sheet,
     progress: Progress = no_progress,
     extras: ExtraColumns = NO_EXTRAS,
 ) -> list[str]:
@@ -54,7 +68,8 @@ def write_predictions(
     model.require_target()
     with naming(source):
         table, matching = _opened(source, replace(options, like=model.data), progress)
-        parts = batches(table, matching)
+        # A sheet needs the values of every column, where a CSV only copies its text.
+        parts = batches(table, matching.names if isinstance(file, Sheet) else matching.attributes)
     writer, check = _Writer(model, matching.headings, file, extras), QueryCheck(model.data)
     warnings: dict[str, None] = {}
     for blocks, reader in parts:
@@ -69,7 +84,7 @@ def write_predictions(
 def save_predictions(
     model: Predictor,
     queries: Dataset,
-    file: BinaryIO,
+    file: BinaryIO | Sheet,
     read_from: tuple[Source, ReadOptions] | None = None,
     progress: Progress = no_progress,
     extras: ExtraColumns = NO_EXTRAS,
@@ -82,7 +97,7 @@ def save_predictions(
             table, matching = _opened(*read_from, lambda _: progress(0))
         headings, cells = matching.headings, _as_written(table.blocks(), matching)
     levels = (level for column in queries.columns for level in column.levels or ())
-    if not "".join([*headings, *model.class_names, *levels]).isascii():
+    if not (isinstance(file, Sheet) or "".join([*headings, *model.class_names, *levels]).isascii()):
         file.write("\ufeff".encode())  # without this mark, Excel garbles accents
     _Writer(model, headings, file, extras).write(queries, cells, progress)
 
@@ -95,20 +110,25 @@ def with_columns(data: Dataset, added: Sequence[Column]) -> Dataset:
 
 
 def write_row_scores(scores: RowScores, path: Path, progress: Progress = no_progress) -> None:
-    """Saves the table as CSV, with its rows and columns in their own order and the scores last."""
+    """Saves the table, with its rows and columns in their own order and the scores last."""
     write_table(replace(with_columns(scores.model.data, scores.columns), target=None), path, progress)
 
 
 class _Writer:
     """Writes the queries' own cells, then `prediction`, each `p(class)`, and the extra columns."""
 
-    def __init__(self, model: Predictor, headings: list[str], file: BinaryIO, extras: ExtraColumns) -> None:
+    def __init__(
+        self, model: Predictor, headings: list[str], file: BinaryIO | Sheet, extras: ExtraColumns
+    ) -> None:
         self._model, self._file, self._extras = model, file, extras
-        added = ["prediction", *(f"p({name})" for name in model.class_names)]
-        added += ["lower", "upper"] if extras.level is not None else []
-        added += ["unlike"] if extras.unlike else []
+        kind = "nominal" if model.data.has_classes else model.data[model.data.target or ""].kind
+        self._added = {"prediction": kind, **{f"p({name})": "numeric" for name in model.class_names}}
+        """The kind of each new column."""
+        self._added |= {"lower": kind, "upper": kind} if extras.level is not None else {}
+        self._added |= {"unlike": "nominal"} if extras.unlike else {}
         written = escape_written(arrow.to_strings(headings)).to_pylist()
-        self._header = [[*written, *distinct_names([*headings, *added])[len(headings) :]]]
+        self._header = [*written, *distinct_names([*headings, *self._added])[len(headings) :]]
+        self._has_begun = False
 
     def write(self, queries: Dataset, cells: Iterable[Texts], progress: Progress) -> None:
         answers = _answers(self._model, queries, self._extras.level, lambda done: progress(done / 2))
@@ -116,17 +136,34 @@ class _Writer:
             is_unlike = unlike_anything(self._model, queries, lambda _: progress(0.5))
             answers.append((arrow.to_strings(["no", "yes"]), is_unlike.astype(np.intp)))
         # Held back until there are answers, so that a refusal leaves no output.
-        write_rows(self._file, self._header)
-        self._header, start = [], 0
+        if not (self._has_begun or isinstance(self._file, Sheet)):
+            write_rows(self._file, [self._header])
+        self._has_begun, start = True, 0
         for own in cells:
             rows = slice(start, start := start + len(own[0]))
             if start > len(queries):
                 break
             progress((1 + start / len(queries)) / 2)
             new = [arrow.take(texts, indices[rows]) for texts, indices in answers]
-            write_columns(self._file, [*map(escape_written, own), *new])
+            if isinstance(self._file, Sheet):
+                given = map(SheetColumn.of, queries.take(rows).columns, map(_unescaped, own))
+                added = map(_sheet_column, new, self._added.values())
+                self._file.write([*given, *added], [*map(unescape, self._header)])
+            else:
+                write_columns(self._file, [*map(escape_written, own), *new])
         if start != len(queries):
             raise InputError("The file of the queries has changed. Predict it again.")
+
+
+def _unescaped(cells: arrow.Strings) -> list[str]:
+    return [*map(unescape, cells.to_pylist())]
+
+
+def _sheet_column(cells: arrow.Strings, kind: str) -> SheetColumn:
+    texts = _unescaped(cells)
+    if kind == "nominal":
+        return SheetColumn.of_labels(texts)
+    return SheetColumn(texts, Column("", kind, np.empty(0)).parse_all(texts), kind)
 
 
 def _opened(source: Source, options: ReadOptions, progress: Progress) -> tuple[TableRows, ColumnMatching]:

@@ -141,11 +141,11 @@ def with_levels_like(column: Column, model: Column) -> Column:
     return Column(model.name, kind, column.recoded(codes), (*levels, *indices), column.used)
 
 
-def batches(table: TableRows, matching: ColumnMatching) -> Iterator[tuple[list[RowBlock], ColumnReader]]:
-    """The queries, in parts of a bounded size. The whole table is checked before this returns."""
+def batches(table: TableRows, wanted: Iterable[int]) -> Iterator[tuple[list[RowBlock], ColumnReader]]:
+    """The wanted columns, in parts of a bounded size. The whole table is checked before this returns."""
     hints = _locale_hints(table)
     every = early_marks(table, hints)
-    marks = {index: every[index] for index in matching.attributes}
+    marks = {index: every[index] for index in wanted}
     table.restart_progress()
     return (
         (part, ColumnReader(table, partial(iter, part), marks, hints)) for part in _grouped(table.blocks())

@@ -146,9 +146,10 @@ def _refusing_damage(name: str) -> Iterator[None]:
     """Turns whatever a library raises into one line with its cause."""
     try:
         yield
-    except (InputError, Canceled, MemoryError):
-        raise
     except Exception as error:
+        # Arrow's own kind of MemoryError is how a damaged length shows.
+        if isinstance(error, InputError | Canceled) or type(error) is MemoryError:
+            raise
         cause = truncated(
             " ".join(re.findall(r"[!-~]+", str(error))).partition(". ")[0].rstrip(".") or "unreadable",
             LONGEST_CAUSE,

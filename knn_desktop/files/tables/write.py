@@ -1,4 +1,4 @@
-"""Writes tables as UTF-8 CSV in which no cell runs as a formula."""
+"""Writes tables as UTF-8 CSV, or as a workbook, in which no cell runs as a formula."""
 
 import csv
 import io
@@ -23,10 +23,12 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import Pasted
 from knn_desktop.files.tables import arrow
+from knn_desktop.files.tables.formats import xlsx_writer
+from knn_desktop.files.tables.formats.xlsx_writer import SheetColumn
 from knn_desktop.files.tables.grid import block_height
 from knn_desktop.files.tables.layout.orange_header import TARGET_FLAGS
 from knn_desktop.files.tables.read import read
-from knn_desktop.files.tables.values.escape import escape_cell, escape_labels
+from knn_desktop.files.tables.values.escape import escape_cell, escape_labels, unescape
 from knn_desktop.files.tables.values.missing import far_codes
 
 TRIAL_CELLS = 20_000
@@ -38,12 +40,18 @@ def as_tab_separated(rows: Iterable[Iterable[str]]) -> str:
 
 
 def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress = no_progress) -> None:
-    """Saves a CSV with the target last, which read with no options gives the same rows and target."""
+    """Saves a CSV or an .xlsx with the target last, which read with no options gives the same table."""
+    is_workbook = xlsx_writer.is_workbook_name(path)
+    if is_workbook:
+        xlsx_writer.ROWS.check(len(data))
     columns = sorted(map(_escaped, data.columns), key=lambda column: column.name == data.target)
     header = [escape_cell(column.name) for column in columns]
     if data.target is not None and not _reads_back(data, columns, header, os.path.basename(path)):
         header[-1] = TARGET_FLAGS["nominal" if data.has_classes else columns[-1].kind] + header[-1]
     with atomic_write(path) as file:
+        if is_workbook:
+            _write_sheet(file, [data[column.name] for column in columns], [*map(unescape, header)], progress)
+            return
         words = "".join([*header, *(level for column in columns for level in column.levels or ())])
         if not (words.isascii() and words.isprintable()):
             # Without this mark, Excel garbles accents.
@@ -54,6 +62,19 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
         for start in range(0, len(data), height):
             progress(start / len(data))
             write_rows(file, _rows(columns, levels, slice(start, start + height)))
+
+
+def _write_sheet(
+    file: BinaryIO, columns: Sequence[Column], header: Sequence[str], progress: Progress
+) -> None:
+    count, height = len(columns[0].values), block_height(len(columns))
+    levels = [*map(_spellings, columns)]
+    with xlsx_writer.open_sheet(file) as sheet:
+        for start in range(0, max(count, 1), height):
+            progress(start / max(count, 1))
+            rows = slice(start, start + height)
+            texts = [*zip(*_rows(columns, levels, rows), strict=True)] or [()] * len(columns)
+            sheet.write([*map(SheetColumn.of, (column.take(rows) for column in columns), texts)], header)
 
 
 def _escaped(column: Column) -> Column:

@@ -24,12 +24,11 @@ from knn_desktop.document.edits.second_file import can_predict, load_queries, ma
 from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
-from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import ReadOptions, Switch
-from knn_desktop.files.tables.predictions import save_predictions
+from knn_desktop.files.tables.predictions import predictions_file, save_predictions
 from knn_desktop.files.tables.query_checks import Unseen
 from knn_desktop.files.tables.read import Reading, stem_of
-from knn_desktop.ui.dialogs.questions import TABLES, add_answer, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import SAVED_TABLES, TABLES, add_answer, ask_for_path, question
 from knn_desktop.ui.widgets.controls import dialog_buttons
 from knn_desktop.ui.widgets.labels import describe, heading, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
@@ -166,7 +165,7 @@ class PredictionDialogs(QObject):
             return
         file = self._document.second_file
         name = f"{stem_of(file.name) if file else 'queries'} predicted.csv"
-        ask_for_path(self._window, "Save Predictions", "CSV (*.csv)", self._save, name)
+        ask_for_path(self._window, "Save Predictions", SAVED_TABLES, self._save, name)
 
     def _save(self, path: Path) -> None:
         document, project = self._document, self._document.project
@@ -176,7 +175,7 @@ class PredictionDialogs(QObject):
         read_from = file.as_read if file else None
 
         def work(progress: Progress) -> None:
-            with atomic_write(path) as output:
+            with predictions_file(path) as output:
                 save_predictions(
                     Predictor(project.data, project.settings), queries, output, read_from, progress
                 )

@@ -12,6 +12,7 @@ from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import drop_icons
 
 TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
+SAVED_TABLES = "CSV (*.csv);;Excel workbook (*.xlsx)"
 Button = QMessageBox.StandardButton
 USUAL_ANSWERS = {
     Button.Save: "Save, and then go on",
