@@ -50,6 +50,7 @@ def start(arguments: Sequence[str] | None = None) -> tuple[QApplication, Window]
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     theme.install()
     window = Window()
+    window.status.improve.improvement.works_unasked = True
     catch_faults(window.document)
     application.asked_to_open.connect(window.files.open)
     application.commitDataRequest.connect(lambda: window.files.recovering.keep_work())  # at logout

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QDialog
 
-from knn_desktop.document.edits.improvement import Improvement
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window
 from tests.ui.clerk import TREES, Clerk
@@ -19,12 +18,6 @@ def own_preferences(qapp, tmp_path, monkeypatch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "application data"))
     theme.install()
-
-
-@pytest.fixture(autouse=True)
-def nothing_unasked(monkeypatch):
-    """Or a test that opens a table would wait seconds for Auto."""
-    monkeypatch.setattr(Improvement, "works_unasked", False)
 
 
 @pytest.fixture

@@ -21,14 +21,14 @@ def is_modest(data: Dataset) -> bool:
 
 class Improvement(QObject):
     changed = Signal()
-    works_unasked = True
-    """Tests of other things turn it off."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._jobs = document, document.jobs
         self._start = self._now
         """The table and the settings that the waiting or running work is for."""
+        self.works_unasked = False
+        """The application turns it on. It starts a process, which would run an unguarded script again."""
         self.is_asked = False
         """Whether the user is waiting for the running job."""
         self._idle = QTimer(self, interval=IDLE_MS)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import rows
+from knn_desktop.engine.maps.auto_axes import has_trend
 from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
@@ -106,6 +107,7 @@ class CanvasActions(QObject):
             layer.setChecked(getattr(document.project.layers, name))
 
 
+AUTO_TIP = "The trend that Auto learned, against what matters next"
 COMPONENTS_TIP = "The two directions in which the rows spread most, by all attributes"
 
 
@@ -133,7 +135,10 @@ class AxisChoices(QWidget):
         options: list[tuple[str | None, str, str]] = [
             (c.name, c.name, "") for c in projection.model.data.attributes
         ]
-        options.append((None, "Principal components", COMPONENTS_TIP))
+        is_auto = has_trend(projection.model)
+        options.append(
+            (None, "Auto's axes", AUTO_TIP) if is_auto else (None, "Principal components", COMPONENTS_TIP)
+        )
         self.x_choice.offer(options)
         self.y_choice.offer(
             [(None, projection.y_column.name, "")] if projection.has_one_attribute else options

@@ -4,7 +4,7 @@ import pytest
 from knn_desktop.document.derived import learning
 from knn_desktop.document.derived.learning import IMPROVE
 from knn_desktop.document.edits import improvement
-from knn_desktop.document.edits.improvement import Improvement, is_modest
+from knn_desktop.document.edits.improvement import is_modest
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.project import Project
@@ -20,7 +20,7 @@ def one_of_many(rows=120, noise=7):
 @pytest.fixture
 def button(window, monkeypatch):
     """With unasked work on, and learning in a thread, which saves starting a process."""
-    monkeypatch.setattr(Improvement, "works_unasked", True)
+    window.status.improve.improvement.works_unasked = True
     monkeypatch.setattr(
         learning, "in_subprocess", lambda work, *given, progress, worker: work(*given, progress)
     )
