@@ -133,8 +133,10 @@ class ColumnReader:
         if self._holds_numbers(index) and not cells.are_postal_codes:
             return Column.of_numbers(name, self._as_numbers(index, name).values)
         may_be_dates = may_be(cells, is_date) and not has_ratios(cells)
-        if may_be_dates and (dates := as_dates(cells, self.locale.order(index))).are_convincing:
-            return self._parsed_column(index, name, "date", dates)
+        if may_be_dates:
+            dates = as_dates(cells, self.locale.order(index), like=self._options.column_like(name))
+            if dates.are_convincing:
+                return self._parsed_column(index, name, "date", dates)
         if all(is_missing_label(text, self.gaps) for text in cells.texts):
             return Column(name, "numeric", np.full(len(self.lines), math.nan))
         column = self.labels(index, name)
@@ -227,8 +229,9 @@ class ColumnReader:
 
     def _as_numbers(self, index: int, name: str) -> Column:
         numbers, like = self.numbers(index), self._options.column_like(name)
-        if like is not None and numbers.limits:
-            numbers = as_numbers(self.cells[index], self.locale.mark(index), like)
+        if like is not None and (numbers.limits or numbers.unit):
+            unit = self._options.unit_like(name)
+            numbers = as_numbers(self.cells[index], self.locale.mark(index), like, unit=unit)
         return self._without_codes(index, self._parsed_column(index, name, "numeric", numbers))
 
     def _parsed_column(self, index: int, name: str, kind: str, parsed: ParsedColumn) -> Column:
@@ -281,7 +284,11 @@ class ColumnReader:
 
     @property
     def conventions(self) -> Conventions:
-        return self.locale.conventions({name: index for index, (name, _) in self._read_as.items()})
+        found = self.locale.conventions({name: index for index, (name, _) in self._read_as.items()})
+        for index, (name, kind) in self._read_as.items():
+            if kind == "numeric" and index in self._numbers and (unit := self._numbers[index].unit):
+                found = found.with_column(name, unit=unit)
+        return found
 
     @property
     def has_dates_with_order(self) -> bool:

@@ -40,6 +40,7 @@ IN_UNITS = re.compile(
     re.I,
 )
 """1h 20m, 2 hours 5 min, PT1H20M."""
+HOURS_AND_MINUTES = re.compile(r"(\d{1,3}) ?h ?([0-5]\d)")
 DAYS_AND_CLOCK = re.compile(r"(-?\d{1,6}) days?,? \+?(\d\d?:\d\d:[\d.]+)")
 """As Python and pandas write a duration."""
 SERIAL = re.compile(r"1900-01-(\d\d)(?: (\d\d:\d\d:[\d.]+))?")
@@ -83,6 +84,8 @@ def parse_seconds(text: str) -> float:
         return seconds
     if TIME_OF_DAY.fullmatch(text):
         return round(parse_moment(text) % 1 * 86400, 3)
+    if found := HOURS_AND_MINUTES.fullmatch(text):
+        return 3600 * int(found[1]) + 60 * int(found[2])
     if found := DAYS_AND_CLOCK.fullmatch(text):
         return 86400 * int(found[1]) + parse_duration(found[2])
     if (found := IN_UNITS.fullmatch(text)) and any(found.groups()):

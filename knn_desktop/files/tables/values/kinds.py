@@ -59,8 +59,9 @@ def _parsed(column: Column, kind: str, locale: ReadOptions) -> tuple[ParsedColum
     if kind == "date":
         example = None if shown_order or like else next(filter(has_order, cells.texts), None)
         guess = f"{quoted(example)} is read {DATE_ORDERS[order]}." if example else ""
-        return as_dates(cells, order, is_chosen=True), guess
-    numbers = as_numbers(cells, settled_mark(cells.texts) or locale.decimal or ".", like, is_chosen=True)
+        return as_dates(cells, order, True, like), guess
+    mark = settled_mark(cells.texts) or locale.decimal or "."
+    numbers = as_numbers(cells, mark, like, True, locale.unit_like(column.name))
     if not numbers.known_count:
         # Times that were kept as labels become seconds or days, as other times do.
         for times in (as_durations(cells, like), as_dates(cells, order)):

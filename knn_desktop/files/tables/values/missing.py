@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from knn_desktop.engine.data.labels import narrow
-from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.arrays import Floats, Mask
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
 EVERYWHERE = frozenset({"", "?", "n/a", "null", "nan", "<na>", "\\n", *SPREADSHEET_ERRORS})
@@ -17,6 +17,11 @@ NINES = [10.0**digits - 1 for digits in range(2, 10)]
 HIGH_CODES = (*NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99)
 LOW_CODES = (*(-code for code in HIGH_CODES), -9.0, -9.99, -999.25, -888.0, -8888.0, -32768.0)
 USUAL_CODES = frozenset((*HIGH_CODES, *LOW_CODES))
+NEIGHBOR_CODES = {
+    code: (code - np.sign(code), code - 2 * np.sign(code), code / 9 * 8, code / 9 * 7)
+    for code in (-9.0, *NINES[:4], *(-nines for nines in NINES[:4]))
+}
+"""Surveys tell “refused” from “don't know” by 97, 98 and 99, or by 77, 88 and 99."""
 PLAINEST_CODE = -999
 """A usual code from here down is hardly ever meant as a number."""
 
@@ -37,12 +42,18 @@ def doubtful_word(text: str) -> str | None:
     return text.lower() if text.lower() in DOUBTFUL and text != "Na" else None
 
 
+def _are_codes(values: Floats) -> Mask:
+    """Which values are a usual code, or the neighbor of one that the column has."""
+    usual = np.unique(values[np.isin(values, [*USUAL_CODES])]).tolist()
+    return np.isin(values, [*usual, *(other for code in usual for other in NEIGHBOR_CODES.get(code, ()))])
+
+
 def outer_codes(values: Floats) -> list[float]:
     """The usual codes among the values that lie below or above all the other values."""
     edges = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
     if USUAL_CODES.isdisjoint(edges):
         return []
-    is_code = np.isin(values, [*USUAL_CODES])
+    is_code = _are_codes(values)
     others = values[~is_code & np.isfinite(values)]
     codes = np.unique(values[is_code]).tolist()
     return [code for code in codes if len(others) and not others.min() < code < others.max()]
@@ -81,7 +92,7 @@ def far_codes(values: Floats, known_codes: Collection[float] = ()) -> list[float
 
 def codes_like(values: Floats, table_values: Floats) -> list[float]:
     """The usual codes that mean missing among queries, as judged by the table's own column."""
-    codes = np.unique(values[np.isin(values, [*USUAL_CODES])]).tolist()
+    codes = np.unique(values[_are_codes(values)]).tolist()
     known = table_values[np.isfinite(table_values)] if codes else table_values
     # A column with no gaps had no code, and there a query of 99 is only far away.
     has_gaps = len(known) < len(table_values)

@@ -17,18 +17,28 @@ LIMIT_SIGNS = tuple("<>≤≥≦≧⩽⩾＜＞")
 LIMIT = rf"(?:[{''.join(LIMIT_SIGNS)}]=?\ *)?"
 BELOW_DETECTION = re.compile(
     r"(?:< ?|below )(?:lod|l?loq|m?dl|rl|detection(?: limit)?)|bdl|blq|bql|bloq|blod"
+    r"|not detect(?:ed|able)|non-?detect|undetect(?:ed|able)"
 )
+NOT_DETECTED = re.compile(r"n\.?d\.?")
+"""Or no data, in a column that has no limits."""
+OR_MORE = re.compile(r"(?<=[\d%])\ ?(?:\+|(?:or|and)\ (?:more|over|older|above|up))$", re.I)
 # Without a space before it, any other ending makes a code: 4WD, 12B, 3rd.
 SHORT_UNITS = r"[kcmµn]?m[²³]?|[kmµ]?g|m?[lLs]|min|h|in|ft|lbs?|oz|mph|km/h|m/s|k?Hz|kW|°[CF]?|℃"
 MULTIPLES = r"(?i:k|mn|mio|bn|thousand|million|billion)\b"
+EXPONENTS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+"""Of the multiples of money. With no currency, 5k can be a race and 5m a length."""
+SAME_UNITS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "℃": "°c", "percent": "%"}
 LETTER = r"(?:[^\W\d_]|[/°])"
 SPELLED = re.compile(
     rf"""{LIMIT} (?P<bracket>\()? (?P<sign>[-+])?
     (?:(?P<currency>[A-Z]{{0,2}}[{CURRENCIES}]|(?:USD|EUR|GBP|CHF))\ *)? (?P<late_sign>[-+])?
     (?P<digits>[.,]?\d(?:[\d.,'\ ]*[\d.,])?) (?P<exponent>[eE][-+]?\d+)? (?:(?<=[.,])-|(?P<last_sign>-))?
+    (?:\ ?(?P<multiple>(?i:{"|".join(EXPONENTS)})\b)(?(currency)|(?=\ ?[{CURRENCIES}])))?
     \ ?(?P<unit>[%‰{CURRENCIES}]|{SHORT_UNITS}|(?<=\ )(?!{MULTIPLES}){LETTER}{{1,8}})? (?(bracket)\))""",
     re.VERBOSE,
 )
+BRACKET_AFTER_SIGN = re.compile(rf"^([{CURRENCIES}]) *\(")
+"""As in $ (3), which is how a spreadsheet's accounting format shows −3."""
 AFFIXED = re.compile(
     rf"""(?P<start>{LIMIT}[-+]?) (?P<before>\D{{0,4}}?) \ *
     (?P<number>[-+]?(?:(?<![^\W\d])[.,])?\d(?:[\d.,'\ ]*\d)?) \ *
@@ -58,15 +68,19 @@ def parse_number(text: str, mark: str = ".") -> tuple[float, str]:
     if found := _spelled(text):
         for candidate in (mark, *DIGITS):
             if DIGITS[candidate].fullmatch(found["digits"]):
-                number = as_number(found["digits"].translate(TO_PLAIN[candidate]) + (found["exponent"] or ""))
+                exponent = f"e{EXPONENTS[found['multiple'].lower()]}" if found["multiple"] else ""
+                digits = found["digits"].translate(TO_PLAIN[candidate])
+                number = as_number(digits + (found["exponent"] or "") + exponent)
                 negative = found["bracket"] or "-" in (found["sign"], found["late_sign"], found["last_sign"])
                 return -number if negative else number, found["currency"] or found["unit"] or ""
     return math.nan, ""
 
 
 def _spelled(text: str) -> re.Match[str] | None:
-    text = text.strip()
-    return SPELLED.fullmatch(text.translate(PLAIN_SIGNS)) if len(text) <= LONGEST else None
+    if len(text := text.strip()) > LONGEST:
+        return None
+    text = BRACKET_AFTER_SIGN.sub(r"(\1", OR_MORE.sub("", text.translate(PLAIN_SIGNS)))
+    return SPELLED.fullmatch(text)
 
 
 def is_number(text: str) -> bool:
@@ -79,13 +93,19 @@ def is_sign(unit: str) -> bool:
 
 
 def is_limit(text: str) -> bool:
-    """Whether a number's text gives only a bound, as <0.05 does."""
-    return text.lstrip().startswith(LIMIT_SIGNS)
+    """Whether a number's text gives only a bound, as <0.05 and 90+ do."""
+    return text.lstrip().startswith(LIMIT_SIGNS) or OR_MORE.search(text.rstrip()) is not None
 
 
 def unit_key(unit: str) -> str:
     """The same for “year” and “Years”. Short units keep their case, as mg is not Mg."""
     return unit.lower().removesuffix("s") if len(unit) > 2 else unit
+
+
+def are_other_units(one: str, other: str) -> bool:
+    """Whether two files name different units, and not one unit in two ways, or none."""
+    one, other = (SAME_UNITS.get(unit.lower(), unit.lower()) for unit in (one, other))
+    return bool(one and other) and one != other
 
 
 def shared_affix(texts: Sequence[str], is_chosen: bool = False) -> tuple[str, str] | None:

@@ -23,6 +23,8 @@ from knn_desktop.files.tables.values.dates import (
 from knn_desktop.files.tables.values.missing import is_missing_number
 from knn_desktop.files.tables.values.numbers import (
     BELOW_DETECTION,
+    NOT_DETECTED,
+    are_other_units,
     is_limit,
     is_sign,
     parse_number,
@@ -37,6 +39,9 @@ FEW_UNPARSED = 3
 FEW_VALUES = 10
 RANGE = re.compile(r"\d\s*(?:[-–—~…]|\.\.+|to)\s*\d")
 RATIO = re.compile(r"\s*\d+:(\d|\d{3,})\s*")
+FULL_YEAR = re.compile(r"\d{4}")
+CENTURY, YEAR_2001 = 36_525, 11_323
+"""In days; the second is counted from 1970."""
 NOUNS = {"numeric": "number", "date": "date", "duration": "time"}
 
 
@@ -113,9 +118,9 @@ def may_be(cells: ColumnCells, is_value: Callable[[str], bool]) -> bool:
 
 
 def as_numbers(
-    cells: ColumnCells, mark: str, like: Column | None = None, is_chosen: bool = False
+    cells: ColumnCells, mark: str, like: Column | None = None, is_chosen: bool = False, unit: str = ""
 ) -> ParsedColumn:
-    """The cells as numbers. `like` is the table's column for queries; `is_chosen` rules out codes."""
+    """The cells as numbers. For queries, `like` and `unit` are the table's; `is_chosen` rules out codes."""
     if not cells.texts:
         return ParsedColumn(cells, cells.spread(()), np.zeros(0, bool))
     if cells.plain is None and (affix := shared_affix(cells.typical, is_chosen)):
@@ -123,10 +128,17 @@ def as_numbers(
         mark = settled_mark(bare) or mark
         numbers = [_without_other_unit(*parse_number(text, mark), "") for text in cells.watched(bare)]
         usual = "".join(affix)
+        units = [usual] * len(numbers)
     else:
         pairs = [parse_number(text, mark) for text in cells.each_text()]
         usual = _usual_unit(cells, pairs)
-        numbers = [_without_other_unit(number, unit, usual) for number, unit in pairs]
+        units = [unit_key(own) for _, own in pairs]
+        if unit and unit in units:
+            usual = unit
+        numbers = [_without_other_unit(number, own, usual) for number, own in pairs]
+    if are_other_units(usual, unit):
+        parsed = _parsed_column(cells, [math.nan if own else n for n, own in zip(numbers, units, strict=True)])
+        return replace(parsed, remark=f"the unit is {quoted(usual)}, but the table has {quoted(unit)}")
     return replace(_with_limits(cells, numbers, like), unit=usual)
 
 
@@ -155,11 +167,10 @@ def _with_limits(cells: ColumnCells, numbers: list[float], like: Column | None) 
         for position, text in enumerate(cells.each_text())
         if is_limit(text) and numbers[position] == numbers[position]
     ]
-    words = [
-        position
-        for position, n in enumerate(numbers)
-        if n != n and BELOW_DETECTION.fullmatch(folded(texts[position]))
-    ]
+    unparsed = {position: folded(texts[position]) for position, n in enumerate(numbers) if n != n}
+    words = [position for position, text in unparsed.items() if BELOW_DETECTION.fullmatch(text)]
+    if words or any("<" in texts[position] for position in limits):
+        words += [position for position, text in unparsed.items() if NOT_DETECTED.fullmatch(text)]
     if words:
         lowest = np.fmin.reduce(cells.spread(numbers) if like is None else like.values, initial=math.nan)
         for position in words:
@@ -175,10 +186,32 @@ def _with_limits(cells: ColumnCells, numbers: list[float], like: Column | None) 
     return replace(parsed, limits=tuple(limits), remark=remark)
 
 
-def as_dates(cells: ColumnCells, order: str, is_chosen: bool = False) -> ParsedColumn:
+def as_dates(
+    cells: ColumnCells, order: str, is_chosen: bool = False, like: Column | None = None
+) -> ParsedColumn:
     """The cells as dates. If they are chosen to be, 1999 and 20310504 are dates too."""
     parse = parse_digits if is_chosen else parse_moment
-    return _parsed_column(cells, [parse(text, order) for text in cells.each_text()])
+    days = np.array([parse(text, order) for text in cells.each_text()], float)
+    late = np.flatnonzero(days >= _first_of_last_century(days, like))
+    late = late[[not FULL_YEAR.search(cells.texts[position]) for position in late.tolist()]]
+    days[late] -= CENTURY
+    remark = f"{quoted(cells.texts[late[0]].strip())} is read as in the 1900s" if len(late) else ""
+    return replace(_parsed_column(cells, days.tolist()), remark=remark)
+
+
+def _first_of_last_century(days: Floats, like: Column | None) -> float:
+    """The day from which a two-digit year is read a century earlier, so that a column's dates lie together.
+
+    Births from 1940 to 1999 would otherwise be split at 1969. Queries go by the table's dates.
+    """
+    if like is not None and like.known.any():
+        return max(float(np.nanmin(like.values) + np.nanmax(like.values) + CENTURY) / 2, YEAR_2001)
+    known = np.unique(days[~np.isnan(days)])
+    if not len(known) or known[-1] - known[0] <= CENTURY / 2:
+        return math.inf
+    gaps = np.diff(known, append=known[0] + CENTURY)
+    after = np.append(known[1:], math.inf)
+    return float(after[np.argmax(np.where(after >= YEAR_2001, gaps, 0))])
 
 
 def as_durations(cells: ColumnCells, like: Column | None = None) -> ParsedColumn:

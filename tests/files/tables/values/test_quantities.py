@@ -238,3 +238,71 @@ def test_ids_stay_as_written(table, ids):
     data = table("id,x,class / " + " / ".join(f"{name},{n}.5,a" for n, name in enumerate(ids)))
     assert (data["id"].kind, data["id"].texts()) == ("id", ids)
     assert np.array_equal(data["x"].values, [0.5, 1.5, 2.5, 3.5])
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"), [("90+", 90), ("90 or older", 90), ("not detected", 10), ("Non-detect", 10)]
+)
+def test_a_limit_in_other_words_is_no_gap(reading, cell, number):
+    assert reading(column_of([cell] * 3 + NEAR_12)).data["v"].values[0] == number
+
+
+@pytest.mark.parametrize(("other", "number"), [("<0.5", 0.5), ("11", np.nan)])
+def test_nd_is_not_detected_only_beside_a_limit(reading, other, number):
+    np.testing.assert_equal(reading(column_of(["ND", other, *NEAR_12])).data["v"].values[0], number)
+
+
+@pytest.mark.parametrize("cells", [["1+", "2+", "3+"], ["18-29", "30-64", "65+"]])
+def test_grades_and_groups_with_a_plus_stay_labels(reading, cells):
+    assert reading(column_of(cells * 4)).data["v"].levels == tuple(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$300k", "$1.2M", "$950,000", "$2 bn"], [3e5, 1.2e6, 9.5e5, 2e9]),
+        (["300k €", "1,5 Mio €", "20 €"], [3e5, 1.5e6, 20]),
+        (["£(3)", "£ (4.50)", "(£5)", "£6"], [-3, -4.5, -5, 6]),
+        (["1h02", "0h45", "2 h 30"], [3720, 2700, 9000]),
+    ],
+)
+def test_money_and_times_in_short(reading, cells, numbers):
+    assert reading(column_of(cells)).data["v"].values.tolist() == numbers
+
+
+@pytest.mark.parametrize("codes", [(97, 98, 99), (77, 99), (-9, -8, -7), (998, 999), (-99, -88)])
+def test_a_set_of_survey_codes_is_missing(reading, codes):
+    answers = [1 + row % 3 / 2 for row in range(30)]
+    values = reading(column_of([*codes, *answers])).data["v"].values
+    np.testing.assert_equal(values, [np.nan] * len(codes) + answers)
+
+
+def test_ages_up_to_99_and_a_lone_88_are_no_codes(reading):
+    assert reading(column_of(range(60, 100))).data["v"].missing == 0
+    assert reading(column_of([88, *NEAR_12])).data["v"].missing == 0
+
+
+@pytest.mark.parametrize(
+    "years", [range(1940, 2006, 5), range(1930, 1980, 7), range(1985, 2040, 6), range(2010, 2035, 4)]
+)
+def test_two_digit_years_lie_together_in_a_table_and_its_queries(reading, saved, years):
+    cells, expected = [f"25/03/{year % 100:02}" for year in years], [f"{year}-03-25" for year in years]
+    data = reading(column_of(cells)).data
+    assert data["v"].texts() == expected
+    assert queries_of(saved, data, cells[:1]).texts() == expected[:1]
+
+
+@pytest.mark.parametrize(
+    ("usual", "cells", "numbers"),
+    [
+        ("{} kg", ["150 lb", "160 lbs", "70"], [np.nan, np.nan, 70]),
+        ("{} kg", ["150 lb", "160 lb", "70 kg"], [np.nan, np.nan, 70]),
+        ("{} kg", ["70 KG", "71 KG"], [70, 71]),
+        ("${}", ["€70"], [np.nan]),
+        ("${}", ["70 USD"], [70]),
+        ("{}", ["70 kg"], [70]),
+    ],
+)
+def test_queries_in_another_unit_are_not_taken_for_the_tables(reading, saved, usual, cells, numbers):
+    training = reading(column_of(map(usual.format, NEAR_12))).data
+    np.testing.assert_equal(queries_of(saved, training, cells).values, numbers)
