@@ -53,6 +53,8 @@ class Line:
     width: float = 1.0
     dashed: bool = False
     opacity: float = 1.0
+    filled: bool = False
+    """Whether to paint the area that it encloses, in place of the line."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.choices import Choices, restore_choices
+from knn_desktop.document.edits.gaps import fill_table_gaps
 from knn_desktop.document.edits.rereading import Origin, is_edited, options_in_force, read_again
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.dialogs.import_preview import ImportPreviewDialog
@@ -49,7 +50,9 @@ class TableActions(QObject):
         self.preview = action(self, "Reading &Preview…", self._preview, "Ctrl+R")
         self.predict = action(self, "Predict a &File…", self.predicting.choose, "Ctrl+Shift+P")
         self.save = action(self, "&Save Predictions…", self.predicting.ask_where)
-        self.data_actions = [self.preview, self.predict, self.save]
+        self.check = action(self, "&Check Rows", self._check_rows)
+        self.fill = action(self, "Fi&ll Gaps", partial(fill_table_gaps, document))
+        self.data_actions = [self.preview, self.predict, self.save, self.check, self.fill]
         files.before_opening = self.predicting.offer
         files.unreadable.connect(self._offer_preview)
         files.choices_found.connect(self._offer_choices)
@@ -117,6 +120,11 @@ class TableActions(QObject):
         again = add_answer(box, "&Read Again", QMessageBox.ButtonRole.DestructiveRole, "Replace the edits")
         again.clicked.connect(lambda: read_again(document, options))
         box.open()
+
+    def _check_rows(self) -> None:
+        tab = self._drawer.open("Table")
+        assert isinstance(tab, TableTab)
+        tab.check.setChecked(True)
 
     def _show_predictions(self) -> None:
         tab = self._drawer.open("Queries")

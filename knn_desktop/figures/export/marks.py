@@ -12,6 +12,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, offset_copy
 
@@ -53,7 +54,10 @@ def draw(page: FigurePage, axes: Axes, print_colors: PrintColors, drawing: Drawi
     roomy = math.sqrt(MOST_COVERED * math.prod(page.size_of(axes)) / max(covered, 1))
     point = float(np.clip(roomy, 0.45 * page.point, page.point))
     for part in drawing:
-        if isinstance(part, Line):
+        if isinstance(part, Line) and part.filled:
+            color = print_colors.stroke(part.color)
+            axes.add_artist(Polygon(part.points, fc=color, lw=0, alpha=part.opacity, zorder=DRAWING_ORDER))
+        elif isinstance(part, Line):
             axes.add_artist(line_of(page, print_colors, part))
         elif isinstance(part, Tags):
             _draw_tags(page, axes, part, point)

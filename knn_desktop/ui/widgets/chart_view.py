@@ -1,9 +1,11 @@
 """Draws a Chart."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.charts import Chart
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.labels import describe
@@ -12,6 +14,8 @@ from knn_desktop.ui.widgets.painting import ScreenFrame, paint_drawing
 Align = Qt.AlignmentFlag
 KEY = 14
 """The length of a line in the legend."""
+REACH = 10
+"""How near to a point a click must be."""
 
 
 class ChartView(QWidget):
@@ -19,6 +23,7 @@ class ChartView(QWidget):
     pointed = Signal(float)
     """The x under the pointer, while its button is down."""
     released = Signal()
+    clicked = Signal(QPointF)
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -40,9 +45,17 @@ class ChartView(QWidget):
         area, frame = self._layout()
         return area.topLeft() + QPointF(*frame.to_screen(x, y))
 
+    def point_at(self, spot: QPointF, x: Floats, y: Floats) -> int | None:
+        """Returns which of these points of the chart is nearest to a spot in the widget, if any is near."""
+        area, frame = self._layout()
+        left, top = frame.to_screen(x, y)
+        distances = np.hypot(left + area.left() - spot.x(), top + area.top() - spot.y())
+        return int(distances.argmin()) if distances.min(initial=np.inf) <= REACH else None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.pressed.emit()
+            self.clicked.emit(event.position())
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

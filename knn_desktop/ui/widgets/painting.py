@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.engine.maps.grid import Grid
@@ -150,12 +150,19 @@ def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = No
 
 
 def _paint_line(painter: QPainter, line: Line, frame: ScreenFrame, theme: Theme) -> None:
-    pen = QPen(translucent(line.color or theme.ink, line.opacity), line.width)
+    color = translucent(line.color or theme.ink, line.opacity)
+    corners = arrayToQPolygonF(*frame.to_screen(*line.points.T))
+    if line.filled:
+        outline = QPainterPath()
+        outline.addPolygon(corners)
+        painter.fillPath(outline, color)
+        return
+    pen = QPen(color, line.width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 3 / line.width])
     painter.setPen(pen)
-    painter.drawPolyline(arrayToQPolygonF(*frame.to_screen(*line.points.T)))
+    painter.drawPolyline(corners)
 
 
 def _paint_marks(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: Theme) -> None:
