@@ -50,7 +50,7 @@ class TableActions(QObject):
         self.preview = action(self, "Reading &Preview…", self._preview, "Ctrl+R")
         self.predict = action(self, "Predict a &File…", self.predicting.choose, "Ctrl+Shift+P")
         self.save = action(self, "&Save Predictions…", self.predicting.ask_where)
-        self.check = action(self, "&Check Rows", self._check_rows)
+        self.check = action(self, "Chec&k Rows", self._check_rows)
         self.fill = action(self, "Fi&ll Gaps", partial(fill_table_gaps, document))
         self.data_actions = [self.preview, self.predict, self.save, self.check, self.fill]
         files.before_opening = self.predicting.offer
