@@ -9,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from knn_desktop.document.derived.analysis import WAIT, Analysis
 from knn_desktop.document.derived.value import REST_MS, Derived
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.uncertainty.remoteness import oddest_attribute
 from knn_desktop.engine.uncertainty.row_scores import RowScores, row_scores
 from knn_desktop.files.tables.predictions import with_columns
+from knn_desktop.wording import listed, shown
 
 
 class RowChecks(QObject):
@@ -27,7 +29,7 @@ class RowChecks(QObject):
             jobs, "row checks", self.changed.emit, view=view, if_canceled="Checking the rows was canceled."
         )
         self.reason = Derived[str](jobs, "row's reason", self.reason_changed.emit, view=view)
-        """The name of the attribute in which the one selected row differs most from its neighbors."""
+        """A sentence on how the one selected row differs from its neighbors."""
         self._shown: tuple[Dataset, RowScores, Dataset] | None = None
         analysis.fit_changed.connect(self._update)
 
@@ -61,7 +63,7 @@ class RowChecks(QObject):
             self.reason.clear()
             return
         row = int(rows[0])
-        self.reason.request((scores, row), lambda _: oddest_attribute(scores.model, row), wait=WAIT)
+        self.reason.request((scores, row), lambda _: _reason(scores.model, row), wait=WAIT)
 
     def _update(self) -> None:
         fitted = self._analysis.fitted
@@ -72,3 +74,12 @@ class RowChecks(QObject):
         model, pause = fitted.projection.model, REST_MS if self._analysis.state.in_gesture else 0
         inputs = model.data, model.settings
         self.scores.request(inputs, partial(row_scores, model), title="Checking the rows", debounce_ms=pause)
+
+
+def _reason(model: Predictor, row: int) -> str:
+    if (found := oddest_attribute(model, row)) is None:
+        return ""
+    column, neighbors = found
+    own, *theirs = (text or "?" for text in column.take(np.append(row, neighbors)).texts())
+    others = listed([*dict.fromkeys(theirs)])
+    return f"Row {row + 1} differs most in {shown(column.name)}: {shown(own)}, where its neighbors have {others}."

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import Queries
 from knn_desktop.engine.data.samples import sample_of
@@ -103,14 +104,15 @@ def unlike_anything(model: Predictor, queries: Queries, progress: Progress = no_
     return query_distances(plain, points, stage(progress, 1, 2)) > with_ties(limits)
 
 
-def oddest_attribute(model: Predictor, row: int) -> str | None:
-    """Returns the attribute with the largest share of the distances from a row to its nearest others."""
+def oddest_attribute(model: Predictor, row: int) -> tuple[Column, Ints] | None:
+    """Returns the attribute with the largest share of the distances from a row to its nearest others,
+    and those rows."""
     plain, point = plain_model(model), plain_model(model).points_of(np.array([row]))
     if len(plain.space.columns) < 2 or not len(vote := plain.explain_point(point, row)):
         return None
     terms = distance_terms(plain, point, vote.rows[:NEIGHBORS])
     shares = np.nan_to_num(terms.shares).sum(1)
-    return terms.columns[shares.argmax()].name if shares.any() else None
+    return (terms.columns[shares.argmax()], vote.rows[:NEIGHBORS]) if shares.any() else None
 
 
 def _limit(plain: Predictor, patterns: Mask, progress: Progress) -> float:

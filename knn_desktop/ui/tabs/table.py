@@ -25,14 +25,13 @@ from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
 from knn_desktop.ui.widgets.labels import OneLine
-from knn_desktop.wording import quoted
 
 LISTS = (
     ("all", "All rows", ""),
     ("selected", "Selected", "Only the rows that are selected on the canvas"),
     ("near", "Neighbors", "Only the rows that vote at the probe"),
 )
-SORT_MARK = 24
+SORT_MARK = 32
 SURPRISE = 2
 """Its column, after the target and the prediction."""
 FEW_ROWS = 20_000
@@ -60,7 +59,7 @@ class TableTab(TabPage):
             lambda: fill_table_gaps(document),
         )
         checking, editing = (self.check, self.save, self.fill), (self.sort, self.add, self.delete, self.copy)
-        self.lay_out([self.listing, (self.status, 1), *checking, *editing], self.grid)
+        self.lay_out([self.listing, *checking, None, *editing], (self.grid, 1), self.status)
         self.fill.hide()
         self.checks = RowChecks(document.analysis, self)
         self._has_gaps = Derived[bool](document.jobs, "gaps", self._offer_filling, view=self)
@@ -152,11 +151,12 @@ class TableTab(TabPage):
     def _show_state(self) -> None:
         order, selected = self._order, len(self._document.selection)
         way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
+        self.grid.cells.sorted_col = order.column if order else -1
         self.grid.horizontalHeader().setSortIndicator(order.column if order else -1, way)
         neighbors, checks = len(self.grid.cells.near), self.checks
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
         if checks.reason.value:
-            parts = [f"This row differs most from its neighbors in {quoted(checks.reason.value)}."]
+            parts = [checks.reason.value]
         parts.append(checks.scores.problem)
         self.save.setVisible(checks.scores.value is not None)
         if self.listing.key == "near" and self._document.hides_answer:
@@ -194,6 +194,7 @@ class TableTab(TabPage):
             self.follow()
             if col in self.grid.cells.computed:
                 self.grid.scrollToTop()
+                self.grid.fit_columns(SORT_MARK)
 
         self._document.jobs.start(
             "sort", lambda _: RowOrder.by_column(data, col, descending), done, title="Sorting", wait=0.05

@@ -52,6 +52,7 @@ class RowModel(TableModel):
         self._document = document
         self.table, self.styles = Dataset(()), document.project.styles
         self.listing = Listing.of(self.table)
+        self.sorted_col = -1
         self.computed = range(0)
         """The columns that check the rows: they end with the remoteness, and cannot be edited."""
         self.selected = self.near = NO_ROWS
@@ -77,6 +78,10 @@ class RowModel(TableModel):
 
     def heading(self, col: int) -> str:
         return self.table.columns[col].name
+
+    def display_heading(self, col: int) -> str:
+        """Leaves room for the sort mark."""
+        return super().display_heading(col) + ("   " if col == self.sorted_col else "")
 
     def line_name(self, line: int) -> str:
         return f"{'✛ ' if self.is_among(line, self.near) else ''}{self.listing.rows[line] + 1}"

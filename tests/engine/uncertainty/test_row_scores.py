@@ -40,7 +40,7 @@ def test_wrong_labels_and_a_typing_error_come_first(settings):
     model = Model(Dataset.from_arrays(x, classes), settings)
     found = model.row_scores()
     assert set(np.argsort(-found["surprise"])[:3]) == {10, 50, 90}
-    assert found["remoteness"].argmax() == 31 and oddest_attribute(model, 31) == "column 2"
+    assert found["remoteness"].argmax() == 31 and oddest_attribute(model, 31)[0].name == "column 2"
 
 
 def test_a_wrong_value_outranks_the_neighbors_that_it_misleads():

@@ -23,7 +23,7 @@ def test_checking_sorts_a_wrong_label_and_a_typing_error_to_the_top(clerk, table
     assert grid.cells.line_name(0) == "8" and clerk.line(grid, 0)[:2] == ["a", "b"]
     clerk.click_header(grid.horizontalHeader(), REMOTENESS)
     clerk.click_cell(grid, 0, REMOTENESS)
-    assert grid.cells.line_name(0) == "21" and "“width”" in table.status.text()
+    assert grid.cells.line_name(0) == "21" and "Row 21 differs most in width: 25," in table.status.text()
     clerk.click_on(table.check)
     clerk.wait()
     assert grid.cells.table is clerk.document.data and grid.cells.line_name(0) == "1"
