@@ -42,7 +42,9 @@ class ProjectionScores:
         figures = self._figures("balanced accuracy ")
         unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
         scheme = scheme_name(whole.is_out_of_fold)
-        if self.map is None:
+        if whole.group or whole.by_time:
+            figures += f"{',' if self.map else ''} {whole.scheme}"
+        elif self.map is None:
             figures = f"{scheme} {figures}"
         elif whole.is_out_of_fold:
             figures += f", {scheme}"

@@ -45,6 +45,9 @@ TYPES: dict[str, tuple[Any, str]] = {
     "na_is_missing": (bool | None, "True or False"),
     "target": (str | EllipsisType | None, "a column's name, or None"),
     "ignore": (tuple | list, "a list of column names"),
+    "use": (tuple | list, "a list of column names"),
+    "group": (str | EllipsisType | None, "a column's name, or None"),
+    "by_time": (str | None, "a column's name"),
     "kinds": (Mapping, "a dictionary of column names and kinds"),
     "like": (Dataset | None, "a Dataset"),
     "most_rows": (Integral | None, "a whole number"),
@@ -66,7 +69,7 @@ Source = Path | Pasted
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means guess, except for the target."""
+    """None means guess, except for the target and the group."""
 
     sheet: str | None = None
     separator: str | None = None
@@ -89,13 +92,21 @@ class ReadOptions:
     """Whether the file has a line for each attribute and a column for each row."""
     missing: tuple[str, ...] = ()
     """Codes that mean missing, such as "-999". With "none" among them, no other code is guessed."""
+    group: str | EllipsisType | None = ...
+    """The column whose rows are held out together. As for the target, None or "none" means no group."""
+    by_time: str | None = None
+    """The column by which earlier rows predict later ones. It is never guessed; "none" ends a project's."""
+    use: tuple[str, ...] = ()
+    """Columns that stay attributes, even if they look like a leak or a group."""
 
     def __post_init__(self) -> None:
         for name, (kind, wanted) in TYPES.items():
             if not isinstance(value := getattr(self, name), kind):
                 raise InputError(f"The option {name} must be {wanted}, not {reprlib.repr(value)}.")
-        if not all(isinstance(text, str) for text in (*self.ignore, *self.kinds, *self.kinds.values())):
-            raise InputError("The options ignore and kinds must give each column and kind by its name.")
+        if not all(
+            isinstance(text, str) for text in (*self.ignore, *self.use, *self.kinds, *self.kinds.values())
+        ):
+            raise InputError("The options ignore, use and kinds must give each column and kind by name.")
         if not all(isinstance(code, str) for code in self.missing):
             raise InputError("The option missing must give each code as text, such as '-999'.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):

@@ -21,6 +21,7 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.change_roles import with_target
 from knn_desktop.files.tables.queries import with_levels_like
+from knn_desktop.files.tables.scoring_roles import guessed_again
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import ColumnKind, Project
@@ -62,6 +63,8 @@ def rename_column(document: Document, old: str, name: str) -> None:
 def use_column(document: Document, name: str, used: bool) -> None:
     """Uses or ignores a column. Using an id makes it an attribute."""
     column = document.data[name]
+    if column.name == document.data.group:
+        raise InputError(f"{quoted(name)} is the group, so it is no attribute. Choose another group first.")
     if used and column.kind == "id":
         set_kind(document, name, "numeric" if column.levels is None else "nominal")
     else:
@@ -164,17 +167,20 @@ def set_weight(document: Document, name: str, weight: float) -> None:
     settings = settings_for(document.project.settings, document.data, document.data)
     assert not isinstance(settings.weights, Sequence)
     settings = replace(settings, weights={**(settings.weights or {}), name: weight})
-    _check_attributes(document.data, settings)
+    check_attributes(document.data, settings)
     document.change_settings("Change weight", weights=settings.weights)
 
 
 def set_target(document: Document, name: str | None, as_classes: bool | None = None) -> None:
-    project = document.project
+    project, reading = document.project, document.reading
+    # A saved project keeps the roles that it has.
+    guesses = reading is not None and reading.project is None
 
     def work(progress: Progress) -> tuple[Dataset, dict[str, ColumnKind], Axes]:
         data, former_kinds = _with_target(project, name, as_classes)
+        data = guessed_again(project.data, data) if guesses else data
         settings = settings_for(project.settings, project.data, data)
-        _check_attributes(data, settings)
+        check_attributes(data, settings)
         return data, former_kinds, axes_for(project, data, settings, progress)
 
     def done(result: tuple[Dataset, dict[str, ColumnKind], Axes]) -> None:
@@ -223,7 +229,7 @@ def _restored(column: Column, former: ColumnKind) -> Column:
 
 def _replace(document: Document, step: str, column: Column, *more: Edit) -> None:
     fields = fields_for(document.project, document.data.with_column(column.name, column))
-    _check_attributes(fields.pop("data"), fields["settings"])
+    check_attributes(fields.pop("data"), fields["settings"])
     document.do(step, SetColumn(column.name, column), SetFields(fields), *more)
 
 
@@ -231,10 +237,10 @@ def _replace_all(document: Document, step: str, columns: Iterable[Column]) -> No
     if by_name := {column.name: column for column in columns}:
         data = replace(document.data, columns=tuple(by_name.get(c.name, c) for c in document.data.columns))
         fields = fields_for(document.project, data)
-        _check_attributes(fields.pop("data"), fields["settings"])
+        check_attributes(fields.pop("data"), fields["settings"])
         document.do(step, SetTable(data), SetFields(fields))
 
 
-def _check_attributes(data: Dataset, settings: Settings) -> None:
+def check_attributes(data: Dataset, settings: Settings) -> None:
     if not settings.weights_for(data).any():
         raise InputError("That would leave no attribute to measure distance by. Use another one first.")

@@ -26,7 +26,7 @@ def is_edited(document: Document) -> bool:
 
 
 def options_in_force(document: Document) -> ReadOptions:
-    """Returns the options of the last reading, with the target, kinds and ignored columns chosen since."""
+    """Returns the options of the last reading, with the roles and kinds chosen since."""
     assert document.origin is not None and document.reading is not None
     options, original, data = document.origin.options, document.reading.data, document.data
     pairs = list(zip(original.columns, data.columns, strict=False))  # added noise comes last
@@ -34,7 +34,11 @@ def options_in_force(document: Document) -> ReadOptions:
     ignore = tuple(
         was.name for was, now in pairs if not now.used and (was.used or was.name in options.ignore)
     )
-    options = replace(options, kinds=kinds, ignore=ignore)
+    use = tuple(was.name for was, now in pairs if now.used and (not was.used or was.name in options.use))
+    written = {now.name: was.name for was, now in pairs}
+    group, by_time = written.get(data.group or ""), written.get(data.by_time or "")
+    options = replace(options, kinds=kinds, ignore=ignore, use=use, by_time=by_time)
+    options = options if group == original.group else replace(options, group=group)
     was = next((was for was, now in pairs if now.name == data.target), None)
     if was is None or was.name == original.target:
         return options if (was and was.name) == original.target else replace(options, target=None)

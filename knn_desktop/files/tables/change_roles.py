@@ -9,6 +9,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import as_number
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.tables.scoring_roles import with_scoring_roles
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.roles import ColumnProfile
 from knn_desktop.project import Project
@@ -16,7 +17,7 @@ from knn_desktop.wording import quoted
 
 
 def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[str]]:
-    """The project with the target, kinds and ignored columns that the options name, and remarks on that."""
+    """The project with the roles and kinds that the options name, and remarks on that."""
     dialect = options.sheet, options.separator, options.encoding, options.header, options.na_is_missing
     if any(choice is not None for choice in dialect) or options.transpose or options.missing:
         raise InputError(
@@ -46,6 +47,7 @@ def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[st
         remarks += [remark] if remark else []
     for name in ignored:
         data = data.with_column(name, replace(data[name], used=name == target))
+    data = with_scoring_roles(data, options, guesses=False)
     if data is project.data:
         return project, remarks
     axes = project.axes.fitting(data)
@@ -60,6 +62,8 @@ def with_target(data: Dataset, name: str | None, as_classes: bool | None = None)
     data = replace(data, target=None)
     if name is None:
         return data
+    group, by_time = (None if role == data[name].name else role for role in (data.group, data.by_time))
+    data = replace(data, group=group, by_time=by_time)
     return replace(data.with_column(name, _as_target(data[name], as_classes)), target=name)
 
 

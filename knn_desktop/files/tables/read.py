@@ -30,6 +30,7 @@ from knn_desktop.files.tables.formats.text import encoding_note
 from knn_desktop.files.tables.grid import TextGrid
 from knn_desktop.files.tables.layout.rows import TableRows
 from knn_desktop.files.tables.queries import ColumnMatching
+from knn_desktop.files.tables.scoring_roles import role_notes, with_scoring_roles
 from knn_desktop.files.tables.sources import SUFFIXES, frame_grid, open_grid
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import Project
@@ -95,11 +96,15 @@ def read_table(
         raise InputError(f"There is no option {quoted(min(unknown))}.")
     if isinstance(ignore, Iterable):
         ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+    if isinstance(use := more.get("use"), str):
+        more["use"] = (use,)
     if isinstance(codes := more.get("missing"), str | Real | tuple | list):
         codes = codes if isinstance(codes, tuple | list) else [codes]
         more["missing"] = tuple(str(code) if isinstance(code, Real) else code for code in codes)
     options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
-    return (read_frame(path, options) if is_frame(path) else read(Path(os.fsdecode(path)), options)).data
+    data = (read_frame(path, options) if is_frame(path) else read(Path(os.fsdecode(path)), options)).data
+    notes = [note.text for note in role_notes(data)] if options.like is None else []
+    return replace(data, notes=tuple(dict.fromkeys((*data.notes, *notes)))) if notes else data
 
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress) -> Reading:
@@ -141,7 +146,7 @@ def _read_grid(grid: TextGrid, options: ReadOptions, stem: str, progress: Progre
     if matching:
         return _reading(matching.dataset(reader), reader, options)
     builder = DatasetBuilder(reader, options, stem)
-    reading = _reading(builder.dataset(), reader, options, builder.warnings)
+    reading = _reading(with_scoring_roles(builder.dataset(), options), reader, options, builder.warnings)
     return replace(reading, is_target_by_place=builder.is_target_by_place and reading.data.target is not None)
 
 
@@ -186,6 +191,7 @@ def _reading(
         date_order=reader.locale.date_order if reader.has_dates_with_order else grid.options.date_order,
         na_is_missing=meanings.pop() if len(meanings) == 1 else grid.options.na_is_missing,
         target=data.target,
+        group=data.group or asked.group,
     )
     conventions = reader.conventions if grid.options.like is None else data.conventions
     data = replace(data, notes=tuple(dict.fromkeys(notes)), conventions=conventions)

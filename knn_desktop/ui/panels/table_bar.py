@@ -11,6 +11,7 @@ from knn_desktop.document.edits.rereading import options_in_force
 from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.tables.change_roles import holds_whole_numbers
 from knn_desktop.files.tables.read import Reading
+from knn_desktop.ui.panels.role_notes import RoleNotes
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
 from knn_desktop.ui.widgets.labels import OneLine, buddy_label, plain_caption, plain_label, plain_tip
 from knn_desktop.ui.widgets.layouts import hbox, vbox
@@ -41,6 +42,8 @@ class TableBar(QWidget):
         controls = self.options, self.label, self.target, self.role, self.confirm
         self._guesses: list[QWidget] = []
         self._lines = vbox(hbox((self.notes, 1), *controls, spacing=4), parent=self, spacing=2)
+        self.role_notes = RoleNotes(document, self)
+        self._lines.addWidget(self.role_notes)
         self.target.chosen.connect(lambda name: self._choose(name, None))
         self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
         document.data_changed.connect(self._refresh)
@@ -72,8 +75,9 @@ class TableBar(QWidget):
         if document.in_gesture:
             return
         # A project has no reading, but its target must still be changeable.
+        data = document.data
         self.setVisible(
-            document.reading is not None or len(document.data.columns) > 3 or bool(document.data.notes)
+            document.reading is not None or len(data.columns) > 3 or bool(data.notes or data.group)
         )
         self.options.setVisible(document.origin is not None)
         if document.reading is not self._reading or document.reading is None:
