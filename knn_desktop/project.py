@@ -32,10 +32,8 @@ SHAPES = (
     "right",
 )
 PANEL_NAMES = ("A", "B", "C", "D")
-SLIVER = 4
-"""A view is a sliver when the picture is this many times as wide, or as tall."""
-NARROW = 2
-"""The same, for a view whose own shape is long across the picture's length."""
+SLIVER = 8
+"""A view that would be this many times as wide as tall, or as tall as wide, is stretched instead."""
 
 
 @dataclass(frozen=True)
@@ -80,18 +78,20 @@ class View:
 
     @property
     def shape(self) -> float | None:
-        """Its width over its height, where distances look true; None if it may be stretched."""
-        return self.aspect and (self.x[1] - self.x[0]) * self.aspect / (self.y[1] - self.y[0])
+        """Its width over its height, where distances look true; None if it is stretched."""
+        shape = (self.aspect or 0) * (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
+        return shape if 1 / SLIVER <= shape <= SLIVER else None
+
+    def size_in(self, width: float, height: float) -> tuple[float, float]:
+        """The size of the largest plot that shows just this view in so much room."""
+        shape = self.shape
+        return (width, height) if shape is None else (min(width, height * shape), min(height, width / shape))
 
     def filling(self, width: float, height: float) -> View:
-        """The view grown about its center to fill a picture; or stretched, rather than be a sliver of it."""
-        if self.aspect is None:
-            return self
-        across, up = self.x[1] - self.x[0], (self.y[1] - self.y[0]) / self.aspect
-        least, unit = sorted((across / width, up / height))
-        is_crosswise = (up > 1.5 * across) if width > height else (across > 1.5 * up)
-        if unit > (NARROW if is_crosswise else SLIVER) * least:
+        """The view grown about its center to fill a plot, whose sides are rounded to pixels."""
+        if self.aspect is None or self.shape is None:
             return replace(self, aspect=None)
+        unit = max((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / self.aspect / height)
         return replace(self, x=_around(self.x, unit * width), y=_around(self.y, unit * height * self.aspect))
 
 

@@ -44,14 +44,16 @@ def test_a_fit_makes_equal_distances_look_equal():
 
 
 def test_a_fit_does_not_flatten_the_data_to_a_sliver():
-    for scaling, size in (("none", (800, 500)), ("zscore", (1400, 150))):
-        view = fitted(scaling)[1]
-        assert view.filling(*size) == View(view.x, view.y)
+    view = fitted("none")[1]
+    assert view.size_in(800, 500) == (800, 500) and view.filling(800, 500) == View(view.x, view.y)
 
 
-def test_a_tall_view_is_stretched_sooner_than_a_square_one():
-    assert View((0, 1), (0, 2), 1).filling(800, 500).aspect is None
-    assert View((0, 1), (0, 1), 1).filling(800, 250).aspect == 1
+@pytest.mark.parametrize(
+    ("top", "room", "plot"), [(2, (800, 500), (250, 500)), (1, (1400, 150), (150, 150)), (0.2, (800, 500), (800, 160))]
+)
+def test_the_plot_takes_the_shape_of_its_view_in_any_room(top, room, plot):
+    view = View((0, 1), (0, top), 1)
+    assert view.size_in(*room) == plot and view.filling(*plot) == view
 
 
 @pytest.mark.parametrize("most", [2, 3, 4])
