@@ -10,6 +10,7 @@ from typing import Any
 
 from knn_desktop.engine.data.column import KINDS
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.settings import Settings
@@ -30,6 +31,8 @@ class SettingOption:
     """What `applies` asks for, if the command is to say that the option has no effect."""
     method: str = ""
     """A report's sentence on the prediction, where the setting applies and is not the default, as `{}`."""
+    default: str = ""
+    """What the command's help calls a default of None."""
 
 
 SETTING_OPTIONS = {
@@ -85,6 +88,39 @@ SETTING_OPTIONS = {
         applies=lambda settings, data: data.has_classes,
         needs="a target of classes",
         method="Each class’s total was divided by the size of the class.",
+    ),
+    "score": SettingOption(
+        str,
+        "Score",
+        "What every score shows, and what Best, Tune and learning make best",
+        "what is shown, and what Best and learning optimize",
+        choices=MEASURES,
+        default="accuracy, balanced with --balance, or rmse",
+    ),
+    "positive": SettingOption(
+        str,
+        "Positive class",
+        "The class to catch: the threshold, the curves, F1, AUC and the Brier score are about it",
+        "the class that the threshold, F1, AUC and the Brier score are about",
+        applies=lambda settings, data: data.has_classes,
+        needs="a target of classes",
+        default="the rarest",
+    ),
+    "threshold": SettingOption(
+        float,
+        "Threshold",
+        "The positive class wins where its probability is at least this; elsewhere the best other class",
+        "the positive class wins where its probability is at least this",
+        applies=lambda settings, data: data.has_classes,
+        needs="a target of classes",
+        default="none",
+    ),
+    "recall": SettingOption(
+        float,
+        "Recall",
+        "The share of the positive class to catch",
+        "the share of the positive class that “knn learn --method threshold” catches",
+        default="0.9",
     ),
     "copies_together": SettingOption(
         bool,

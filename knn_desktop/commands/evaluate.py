@@ -5,9 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from knn_desktop.commands import table_arguments
-from knn_desktop.commands.output import aligned, as_json, check_csv_name, progress_bar, score_key
-from knn_desktop.engine.evaluation.curves import Curve, baseline, k_curve, width_curve
-from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.commands.output import (
+    aligned,
+    as_json,
+    caught_facts,
+    check_csv_name,
+    note,
+    progress_bar,
+    score_key,
+)
+from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.predictions import Predictions, evaluate_queries, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Scheme
 from knn_desktop.engine.evaluation.scores import caveat_of, scheme_name
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
@@ -19,7 +27,9 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.figures.captions import scored_rows
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.predictions import write_row_scores
+from knn_desktop.files.tables.read import naming, read
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.wording import quoted
@@ -35,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     split(
         "--hold-out", metavar="SHARE", type=float, help="score on a stratified share of the rows, such as 0.3"
     )
+    split("--test", metavar="OTHER", type=Path, help="score on a second file that has the target")
     parser.add_argument("--seed", type=int, default=0, help="for the folds or the hold-out (default: 0)")
     parser.add_argument("--max-k", metavar="K", type=int, help="try every k up to this one")
     parser.add_argument("--rivals", action="store_true", help="also score a linear model and a random forest")
@@ -51,6 +62,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.max_k is not None and not 1 <= arguments.max_k <= LARGEST_MAX_K:
         raise InputError(f"--max-k must be from 1 to {LARGEST_MAX_K:,}, not {arguments.max_k}.")
+    if arguments.test is not None and arguments.rivals:
+        raise InputError("--rivals are scored on folds of FILE, so they do not go with --test.")
     if arguments.output is not None:
         check_csv_name(arguments.output)
     reading, settings = table_arguments.load(arguments)
@@ -73,6 +86,8 @@ def run(arguments: Namespace) -> None:
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
     """The name of the scheme that the options choose, and what it predicts."""
+    if arguments.test is not None:
+        return "second-file", _tested(model, arguments, progress)
     if arguments.folds is None and arguments.hold_out is None:
         return scheme_name(bool(model.settings.folds)), left_out_predictions(model, progress)
     is_folds = arguments.folds is not None
@@ -82,10 +97,18 @@ def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> 
     return name, cross_validate(model.data, model.settings, splits, progress)
 
 
+def _tested(model: Predictor, arguments: Namespace, progress: Progress) -> Predictions:
+    model.require_target()
+    second = read(arguments.test, ReadOptions(like=model.data))
+    note(arguments, second.warnings, arguments.test)
+    with naming(arguments.test):
+        return evaluate_queries(model, second.data, progress)
+
+
 def _as_json(
     model: Predictor, scheme: str, found: Predictions, curves: list[Curve], rivals: RivalScores | None
 ) -> str:
-    score = found.score.as_balanced(False)
+    score = found.score
     facts: dict[str, Any] = {
         "target": model.data.target,
         "k": model.settings.k,
@@ -96,12 +119,12 @@ def _as_json(
         "rows_not_scored": score.unscored,
         "optimistic": score.optimistic,
         "curves_optimistic": bool(caveat_of(model)),
-        "baseline": baseline(model, balanced=False),
+        "baseline": found.baselines[_plain_key(found)],
         "copies": curves[0].copies,
         "copies_held_out": curves[0].holds_out_copies,
     }
-    if score.is_accuracy:
-        facts["balanced_baseline"] = baseline(model, balanced=True)
+    if found.class_names:
+        facts["balanced_baseline"] = found.baselines["balanced"]
     if rivals:
         facts["rivals"] = _rival_facts(rivals)
     for curve in curves:
@@ -119,18 +142,40 @@ def _as_json(
 
 def _score_facts(found: Predictions) -> dict[str, Any]:
     """The scores that kNN and its rivals have alike."""
-    score = found.score.as_balanced(False)
-    facts: dict[str, Any] = {score.name.lower(): score.value, "interval": score.interval}
-    if not score.is_accuracy:
+    score = found.scored_by(_plain_key(found))
+    facts: dict[str, Any] = {score.key: score.value, "interval": score.interval}
+    facts["scores"] = {
+        each.key: {"value": each.value, "interval": each.interval, "baseline": each.baseline}
+        for each in found.scores
+    }
+    if not found.class_names:
         return facts | {"mae": found.mae, "r2": found.r2}
     by_class = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
     return facts | {
         "balanced_accuracy": found.balanced_accuracy,
         "balanced_interval": score.as_balanced(True).interval,
-        "auc": found.roc and found.roc.area,
+        **_positive_facts(found),
         "classes": {name: {"precision": p, "recall": r, "f1": f1} for name, p, r, f1 in by_class},
         "confusion": found.confusion.tolist(),
     }
+
+
+def _positive_facts(found: Predictions) -> dict[str, Any]:
+    if found.roc is None or not found.singles_out_positive:
+        return {"auc": None}
+    return {
+        "positive": found.positive_name,
+        "threshold": found.settings.threshold,
+        **{key: found.scored_by(key).value for key in ("f1", "auc", "brier")},
+        **caught_facts(found.caught),
+        "average_precision": found.roc.average_precision,
+        "most_recall": found.roc.most_recall,
+        "calibration": {name: each.tolist() for name, each in found.calibration._asdict().items()},
+    }
+
+
+def _plain_key(found: Predictions) -> str:
+    return "accuracy" if found.class_names else "rmse"
 
 
 def _rival_facts(found: RivalScores) -> dict[str, Any]:
@@ -157,10 +202,11 @@ def _as_text(
     notes = text_tables.score_notes(score)
     if score.copies and score.copies_together:
         notes.append("--no-copies-together scores copies as separate rows.")
-    name = "Balanced baseline" if score.is_balanced else "Baseline"
-    rows = [*text_tables.summary_rows(found)[1:], (name, score.spell(curves[0].baseline))]
-    parts = ["\n".join([heading, *notes]), aligned(rows)]
-    if score.is_accuracy:
+    parts = ["\n".join([heading, *notes])]
+    parts.append("\n".join([aligned(text_tables.summary_rows(found)), text_tables.summary_note(found)]))
+    if found.singles_out_positive and model.settings.positive is not None:
+        parts.append(text_tables.cost_sentence(found.caught, found.positive_name))
+    if found.class_names:
         parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
             parts.append(aligned(text_tables.confusion_rows(found)))

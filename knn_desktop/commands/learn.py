@@ -14,7 +14,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.export import format_of
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
-from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
+from knn_desktop.reports.text_tables import cost_sentence, held_out_notes, outcome_rows
 from knn_desktop.wording import quoted
 
 CHOICES = ("k", "metric", "scaling", "weighting", "width")
@@ -58,6 +58,10 @@ def _as_json(outcome: LearningResult, data: Dataset) -> str:
         "settings": _choices(outcome.settings),
         "notes": outcome.notes,
     }
+    facts["baseline"] = outcome.after.baseline
+    if outcome.caught:
+        facts |= {"positive": outcome.after.positive, "threshold": outcome.settings.threshold}
+        facts |= output.caught_facts(outcome.caught)
     if outcome.weights:
         facts["weights"] = outcome.weights
     if outcome.importance:
@@ -82,8 +86,11 @@ def _as_text(outcome: LearningResult, data: Dataset) -> str:
         f"Held-out {outcome.after.name} for {quoted(str(data.target))}, with its 95% interval",
         f"Before  {outcome.before.full_text}",
         f"After   {outcome.after.full_text}",
+        f"Baseline {outcome.after.spell(outcome.after.baseline)}",
         *held_out_notes(outcome),
     ]
+    if outcome.caught:
+        lines += ["", cost_sentence(outcome.caught, outcome.after.positive, outcome.after.sampled)]
     if outcome.trials:
         lines += ["", "The scores below flatter, since each is the best over k."]
     rows = outcome_rows(outcome)

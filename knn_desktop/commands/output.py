@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from knn_desktop.engine.evaluation.predictions import Caught
 from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
@@ -67,8 +68,13 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 
 
 def score_key(score: Score) -> str:
-    """The score's name in JSON: "accuracy", "balanced_accuracy" or "rmse"."""
-    return score.name.lower().replace(" ", "_")
+    """The score's name in JSON: as for --score, but for "balanced_accuracy"."""
+    return "balanced_accuracy" if score.is_balanced else score.key
+
+
+def caught_facts(caught: Caught) -> dict[str, float]:
+    """The positive class's rates in JSON."""
+    return {name: getattr(caught, name) for name in ("recall", "precision", "false_positive_rate")}
 
 
 def as_json(facts: dict[str, Any]) -> str:

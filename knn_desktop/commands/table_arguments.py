@@ -76,14 +76,15 @@ def _read_options(arguments: Namespace) -> ReadOptions:
 def _add_settings(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     for name, option in SETTING_OPTIONS.items():
-        flag, default = "--" + name.replace("_", "-"), getattr(Settings, name)
+        flag, default = "--" + name.replace("_", "-"), option.default or getattr(Settings, name)
         if option.type is bool:
             add(flag, action=BooleanOptionalAction, default=SUPPRESS, help=option.help)
         elif option.choices:
             purpose = f"{', '.join(option.choices)} (default: {default})"
+            purpose = f"{option.help}: {purpose}" if option.help else purpose
             add(flag, choices=option.choices, metavar="NAME", default=SUPPRESS, help=purpose)
         else:
-            convert = _count if name == "k" else option.type
+            convert = {"k": _count, "threshold": _threshold}.get(name, option.type)
             add(flag, type=convert, default=SUPPRESS, help=f"{option.help} (default: {default})")
     add("--local-net", action="store_true", help="fit values on the hidden layer of a small network")
     weights = "an attribute's weight (default: 1); repeatable"
@@ -97,6 +98,7 @@ def _settings(arguments: Namespace, reading: Reading) -> Settings:
     data, given = reading.data, _given(arguments)
     start = reading.project.settings if reading.project else Settings()
     chosen = replace(start, **given)
+    Settings(score=given.get("score"), positive=given.get("positive")).require_fit(data)
     if arguments.weight or "weights" in given:
         # By name, so that a saved project keeps them right when its attributes change.
         weights = {} if chosen.weights is None else chosen.weights_by_name(data)
@@ -120,6 +122,8 @@ def _without_effect(arguments: Namespace, data: Dataset, chosen: Settings) -> It
         is_set = name in arguments and getattr(chosen, name) != getattr(Settings, name)
         if is_set and option.needs and not option.applies(chosen, data):
             yield f"--{name.replace('_', '-')} has no effect without {option.needs}."
+    if "recall" in arguments and getattr(arguments, "method", None) != "threshold":
+        yield "--recall has no effect without “knn learn --method threshold”."
     for name, _ in arguments.weight:
         if data[name] not in data.attributes:
             yield f"The weight of {quoted(data[name].name)} has no effect, since it is in no distance."
@@ -138,6 +142,10 @@ def _count(text: str) -> int | None:
         return None if text == "all" else int(text)
     except ValueError:
         raise ArgumentTypeError(f"“{text}” is neither a whole number nor all") from None
+
+
+def _threshold(text: str) -> float | None:
+    return None if text == "none" else _number(text)
 
 
 def _named(text: str) -> tuple[str, str]:

@@ -5,10 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import Queries
 from knn_desktop.engine.evaluation.curves import leave_one_out_scores
+from knn_desktop.engine.evaluation.predictions import Predictions, evaluate_queries, left_out_predictions
 from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.neighbors import Neighbors
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.predictor import Predictor
@@ -22,6 +26,16 @@ from knn_desktop.engine.uncertainty.row_scores import row_scores
 
 class Model(Predictor):
     """k nearest neighbors on one table with one set of settings. It never changes once made."""
+
+    def __init__(
+        self, data: Dataset, settings: Settings | None = None, space: FittedMetric | None = None
+    ) -> None:
+        super().__init__(data, settings, space)
+        (settings or self.settings).require_fit(data)
+
+    def evaluate(self, queries: Dataset | None = None) -> Predictions:
+        """Held-out predictions of the table's rows, with every score; or those of a second table."""
+        return left_out_predictions(self) if queries is None else evaluate_queries(self, queries)
 
     def probabilities(self, queries: Queries) -> Floats:
         """(queries, classes)."""
@@ -74,7 +88,7 @@ class Model(Predictor):
         return self.explain_point(points)
 
     def leave_one_out(self, ks: Iterable[int | None] | int | None = None) -> Floats:
-        """Accuracy, or RMSE, for each k; for the model's own if none is given."""
+        """The chosen score, or else accuracy or RMSE, for each k; for the model's own if none is given."""
         if isinstance(ks, Iterable):
             return leave_one_out_scores(self, list(ks))
         return leave_one_out_scores(self, [self.settings.k if ks is None else ks])

@@ -18,6 +18,7 @@ from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.knn.explanation import Explanation, explain_vote
 from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric, LearnedMetric
 from knn_desktop.engine.knn.learned import encode, inputs_of
+from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, predict
@@ -156,7 +157,18 @@ class Predictor:
         if not self.data.has_classes:
             return None
         weights = 1 / np.maximum(self.data.class_sizes[self.levels], 1) if self.settings.balance else None
-        return Decision(len(self.classes), weights)
+        return Decision(len(self.classes), weights, self.positive, self.settings.threshold)
+
+    @cached_property
+    def positive(self) -> int:
+        """The positive class's position in `classes`; 0 for values."""
+        name = self.settings.positive_on(self.data)
+        return 0 if name is None else self.class_names.index(name)
+
+    @property
+    def measure(self) -> Measure:
+        """What it is scored by."""
+        return MEASURES[self.settings.score_on(self.data)]
 
     @cached_property
     def index(self) -> Index:

@@ -20,10 +20,10 @@ from knn_desktop.engine.evaluation.scores import (
     quick_score,
     score_rows,
     scored_sample,
-    standard_deviation,
     unit_of,
 )
 from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.maps.auto_axes import AutoAxes, has_trend, is_well_spread
@@ -319,20 +319,20 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = no_progre
 
 
 def _sample(data: Dataset, settings: Settings) -> Dataset:
-    if not (settings.balance and data.has_classes):
+    if not MEASURES[settings.score_on(data)].favors_rare:
         return data.take(sample_of(data.labeled, SAMPLE))
     classes = data[str(data.target)].values[data.labeled].astype(np.intp)
     return data.take(stratified_sample(data.labeled, classes, SAMPLE, even=True))
 
 
 def _score(projection: Projection) -> float:
-    """The map's score, as the status bar gives it; for values, as R²."""
+    """The map's score, as the status bar gives it; for an error, as R² or its like."""
     score = quick_score(projection.map_model, whole=projection.model) if projection.has_map else None
     if score is None:
         return -np.inf
-    if score.is_accuracy:
-        return score.value
-    return 1 - (score.value / (standard_deviation(projection.map_model.targets) or 1)) ** 2
+    if score.measure.is_gain:
+        return float(np.nan_to_num(score.value))
+    return 1 - (score.value / (score.baseline or 1)) ** score.measure.power
 
 
 def _separation(column: Column, model: Predictor) -> float:

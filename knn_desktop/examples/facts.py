@@ -88,7 +88,11 @@ class FactContext:
 def _spelled(score: Score | None) -> str:
     if score is None:
         raise InputError("There is nothing to score.")
-    remarks = ["balanced" if score.is_balanced else "", score.caveat, "estimate" if score.sampled else ""]
+    remarks = [
+        {"accuracy": "", "rmse": "", "balanced": "balanced"}.get(score.key, score.name),
+        score.caveat,
+        "estimate" if score.sampled else "",
+    ]
     remark = "; ".join(filter(None, [*remarks, copies_remark(score)]))
     return score.spell(score.value, 0) + (f" ({remark})" if remark else "")
 

@@ -16,6 +16,8 @@ from knn_desktop.files.tables.read import Reading
 from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 from knn_desktop.project import Project
 
+NOT_UNSET = ("score", "positive", "recall")
+"""No option returns these to their defaults."""
 SAID_BY_OPTIONS = ("settings", "axes", "layers", "view", "probe", "pinned", "figure")
 """The fields of a Project that a command can change."""
 READING_ORDER = (
@@ -59,6 +61,7 @@ def _differs_only_by_options(project: Project, start: Project) -> bool:
     return (
         is_same_table(project.data, start.data)
         and replace(project.settings, **plain) == start.settings
+        and all(getattr(project.settings, name) or not plain[name] for name in NOT_UNSET)
         and all(vars(project)[name] == vars(start)[name] for name in others)
     )
 
@@ -100,7 +103,7 @@ def _settings_words(project: Project, start: Project) -> Iterator[str]:
         value = getattr(project.settings, name)
         # A degree raises k unless k is given.
         if value != getattr(start.settings, name) or name == "k":
-            yield from _option(name, "all" if value is None else value)
+            yield from _option(name, value if value is not None else "all" if name == "k" else "none")
     before = start.settings.weights_by_name(start.data)
     for name, weight in project.settings.weights_by_name(project.data).items():
         yield from () if weight == before[name] else _option("weight", f"{name}={weight}")

@@ -18,7 +18,8 @@ from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.axis import spell_number
 from knn_desktop.figures.captions import scored_rows
-from knn_desktop.figures.charts import curve_chart, detail_plots
+from knn_desktop.figures.charts import curve_chart
+from knn_desktop.figures.charts.details import detail_plots
 from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.figures.layers.rows import MOST_NAMED
 from knn_desktop.figures.scene import Comparison, Scene
@@ -200,7 +201,8 @@ def _scores(
         )
         cause = "the model was learned from the scored rows"
         yield f"These scores are {found.score.caveat}, as {cause}. {remedy}"
-    yield ReportTable([*text_tables.summary_rows(found), text_tables.baseline_row(curve)])
+    yield ReportTable(text_tables.summary_rows(found))
+    yield text_tables.summary_note(found)
     if data.has_classes:
         yield from _table(text_tables.class_rows(found), "classes")
     yield ReportFigure(text_tables.curve_title(curve), curve_chart(curve, model.settings.k), options)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from knn_desktop.engine.data.column import NUMBER_KINDS
 from knn_desktop.engine.evaluation.duplicates import holds_out_copies
-from knn_desktop.engine.evaluation.scores import is_balanced
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.settings import Settings
@@ -107,10 +106,17 @@ def _prediction(model: Predictor) -> Iterator[str]:
         value = getattr(settings, name)
         if option.method and value != getattr(Settings, name) and option.applies(settings, data):
             yield option.method.format(value)
+    if settings.threshold is not None:
+        yield (
+            f"“{settings.positive}” won wherever its probability was at least {settings.threshold:g}, "
+            "and elsewhere the best other class did."
+        )
     if data.has_classes:
         yield "A tied vote went to the class with the nearest member."
     if len(model.scored_rows) > 1:
         others = "all the others but its own copies" if holds_out_copies(model) else "all the others"
         yield f"Scores are leave-one-out: each row was predicted from {others}."
-        if is_balanced(model):
+        if model.measure.weighs_classes:
             yield "The score is balanced accuracy, the mean of the classes’ recalls."
+        elif model.measure.of_positive:
+            yield f"The score is the {model.measure.name} of “{settings.positive}” against the other rows."

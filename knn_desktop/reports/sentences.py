@@ -123,7 +123,7 @@ def _told_apart(outcome: LearningResult) -> tuple[str, str]:
 
 def score_change(outcome: LearningResult) -> str:
     """Such as "79% → 83%" or "RMSE 4.1 → 3.2"."""
-    return ("" if outcome.after.is_accuracy else "RMSE ") + " → ".join(_told_apart(outcome))
+    return ("" if outcome.after.is_accuracy else f"{outcome.after.name} ") + " → ".join(_told_apart(outcome))
 
 
 def no_improvement(outcome: LearningResult) -> str:

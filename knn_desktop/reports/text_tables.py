@@ -1,7 +1,7 @@
 """Scores as text, the same in the window, on a terminal and in a report. Tables start with a header."""
 
 from knn_desktop.engine.evaluation.curves import Curve
-from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.evaluation.predictions import Caught, Predictions
 from knn_desktop.engine.evaluation.scores import Score, spell_score
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
@@ -11,6 +11,7 @@ from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.wording import counted
 
 Rows = list[tuple[str, ...]]
+BALANCED_NOTE = "The probabilities are balanced: as if all classes were equally common."
 
 
 def capitalized(name: str) -> str:
@@ -22,15 +23,13 @@ def score_notes(score: Score) -> list[str]:
     """Sentences on whatever sets the score apart from the textbook's."""
     notes = []
     if score.is_balanced:
-        notes.append(
-            "The classes are balanced, so the score is balanced accuracy: the mean of their recalls."
-        )
+        notes.append("The score is balanced accuracy: the mean of the classes’ recalls.")
     if score.copies:
         effect = "Each row is held out with its copies" if score.copies_together else "They flatter the score"
         notes.append(f"The table has {counted(score.copies, 'copied row')}. {effect}.")
     if score.unscored:
         notes.append(f"Not scored: {counted(score.unscored, 'row')} with no known attribute.")
-    if score.sampled and score.is_accuracy:
+    if score.sampled and score.measure.for_classes:
         notes.append("The sample favors rare classes. The counts are its own, and the scores are corrected.")
     return notes
 
@@ -49,26 +48,38 @@ def curve_note(curve: Curve) -> str:
     return note
 
 
-def baseline_row(curve: Curve) -> tuple[str, str]:
-    """The baseline's name, and its value in the unit of the score."""
-    name = "Always the largest class" if curve.is_accuracy else "RMSE of always the mean"
-    name = "Always one class, balanced" if curve.is_balanced else name
-    return name, curve.spell(curve.baseline)
-
-
 def summary_rows(found: Predictions) -> Rows:
-    score = found.score
-    low, high = map(score.spell, score.interval)
-    rows: Rows = [
-        ("Score", "Value"),
-        (capitalized(score.name), score.spell(score.value)),
-        ("95% interval", f"{low} to {high}"),
-    ]
-    if not score.is_accuracy:
-        return [*rows, ("MAE", score.spell(found.mae)), ("R²", spell_score(found.r2, False))]
-    other = score.as_balanced(not score.is_balanced)
-    rows.append((capitalized(other.name), spell_score(other.value, True)))
-    return rows + ([("Area under ROC", f"{found.roc.area:.3f}")] if found.roc else [])
+    """Every score that suits the predictions, the model's own first, each beside its baseline."""
+    rows: Rows = [("Score", "Value", "95% interval", "Baseline")]
+    for score in found.scores:
+        interval = " to ".join(map(score.spell, score.interval))
+        rows.append((score.measure.label, score.spell(score.value), interval, score.spell(score.baseline)))
+    return rows if found.class_names else [*rows, ("R²", spell_score(found.r2, False), "", "0")]
+
+
+def summary_note(found: Predictions) -> str:
+    """What the baseline is, and which class the scores are about."""
+    note = f"The baseline is the score of guessing {found.score.measure.guessing}."
+    if not found.singles_out_positive:
+        return note
+    note += f" F1, AUC and the Brier score set “{found.positive_name}” against the other rows."
+    return note + (f" {BALANCED_NOTE}" if found.settings.balance else "")
+
+
+def cost_sentence(caught: Caught, positive: str, is_estimate: bool = False) -> str:
+    """What the predictions catch of the positive class, and what that costs."""
+    hits, positives, _, negatives = (f"{count:,.0f}" for count in caught)
+    recall, rate, precision = (
+        spell_score(share, True) for share in (caught.recall, caught.false_positive_rate, caught.precision)
+    )
+    about = "about " if is_estimate else ""
+    catches = f"{about}{hits} of {positives} “{positive}” ({recall})"
+    cost = (
+        f"{about}{counted(round(caught.false_alarms), 'false alarm')} among the {negatives} others ({rate})"
+    )
+    return f"Catches {catches}, at the cost of {cost}." + (
+        f" Of its alarms, {precision} are right." if caught.hits else ""
+    )
 
 
 def class_rows(found: Predictions) -> Rows:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -34,7 +35,10 @@ def test_with_balance_the_curve_is_balanced_and_the_key_accuracy_stays_plain(com
     assert found["by_k"]["5"] == pytest.approx(found["balanced_accuracy"])
     assert (found["score"], found["baseline"], found["balanced_baseline"]) == ("balanced_accuracy", 0.95, 0.5)
     text = command("evaluate", table, "--balance")[1]
-    assert "Balanced baseline  50.0%" in text and "The balanced accuracy for each k" in text
+    assert (
+        re.search(r"Baseline\nBalanced accuracy .* 50\.0%\n", text)
+        and "The balanced accuracy for each k" in text
+    )
     assert facts(command, "learn", table, "--balance", "--method", "best-k")["score"] == "balanced_accuracy"
 
 

@@ -217,9 +217,15 @@ class BruteForce:
             size = sum(other == label for _, other in self.labeled.values()) if self.settings.balance else 1
             totals[label] = totals.get(label, 0) + vote / size
             nearest[label] = min(nearest.get(label, math.inf), distance)
+        chances = {label: total / sum(totals.values()) for label, total in totals.items()}
+        if (threshold := self.settings.threshold) is not None:
+            chance = chances.get(self.settings.positive, 0)
+            if chance > threshold or equal(chance, threshold):
+                return self.settings.positive, chances
+            totals.pop(self.settings.positive, None)
         leading = [label for label in totals if equal(totals[label], max(totals.values()))]
         winner = min(label for label in leading if equal(nearest[label], min(map(nearest.get, leading))))
-        return winner, {label: total / sum(totals.values()) for label, total in totals.items()}
+        return winner, chances
 
     def mean(self, query, without=None):
         voters = self.voters(query, without)

@@ -80,9 +80,9 @@ def rare_class_rows(count=200):
 def test_with_balanced_classes_the_score_is_balanced_accuracy_throughout(folder):
     page = report(folder, "x,y,class", rare_class_rows(), "--balance", "--k", "15")
     recalls = [float(re.search(rf"{name} \S+ ([\d.]+)%", page.text)[1]) for name in ("rare", "usual")]
-    headline = float(re.search(r"Score Value Balanced accuracy ([\d.]+)%", page.text)[1])
+    headline = float(re.search(r"Baseline Balanced accuracy ([\d.]+)%", page.text)[1])
     assert headline == pytest.approx(np.mean(recalls), abs=0.1)
-    assert "Always one class, balanced 50.0%" in page.text and "The balanced accuracy for each k" in page.text
+    assert "% 50.0% Accuracy" in page.text and "The balanced accuracy for each k" in page.text
     found = left_out_predictions(Model(read(folder / "t.csv").data, Settings(k=15, balance=True)))
     assert any(text.startswith(f"balanced accuracy {headline}%") for text in texts(exported(found, "svg")))
 
@@ -92,7 +92,7 @@ def test_copies_are_held_out_together_unless_the_command_says_otherwise(folder):
     rows = [(*point, "ab"[n % 2]) for n, point in enumerate(noise)] * 2
     page = report(folder, "x,y,z,class", rows, "--k", "1")
     assert "from all the others but its own copies" in page.text and "100 copied rows" in page.text
-    assert 30 < float(re.search(r"Value Accuracy ([\d.]+)%", page.text)[1]) < 70
+    assert 30 < float(re.search(r"Baseline Accuracy ([\d.]+)%", page.text)[1]) < 70
     page = report(folder, "x,y,z,class", rows, "--k", "1", "--no-copies-together")
     assert "Accuracy 100.0%" in page.text and "They flatter the score" in page.text
     assert "its own copies" not in page.text and "--no-copies-together" in page.command
@@ -100,7 +100,7 @@ def test_copies_are_held_out_together_unless_the_command_says_otherwise(folder):
 
 def test_a_curve_from_a_sample_says_so_and_the_baseline_is_exact(folder):
     page = report(folder, "x,y,class", rare_class_rows(5010))
-    assert "Leave-one-out, on 5,010 rows." in page.text and "Always the largest class 90.0%" in page.text
+    assert "Leave-one-out, on 5,010 rows." in page.text and "% 90.0% Balanced accuracy" in page.text
     assert "on a sample of 5,000 of 5,010 rows" in page.text
 
 

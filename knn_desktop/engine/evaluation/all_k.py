@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.engine.knn.decision import TIE, Decision
 from knn_desktop.engine.knn.neighbors import Neighbors
-from knn_desktop.engine.knn.predict import vote
+from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
@@ -16,11 +16,13 @@ FEW_KS = 2
 """Up to this many, the ordinary vote for each is quicker."""
 
 
-def answers_by_k(found: Neighbors, settings: Settings, ks: Ints) -> np.ndarray:
-    """Returns (queries, ks), as `vote` does for each k."""
+def answers_by_k(found: Neighbors, settings: Settings, ks: Ints, shares_of: int | None = None) -> np.ndarray:
+    """Returns (queries, ks), as `vote` does for each k: the answers, or the probabilities of one class."""
     decision = found.training.decision
     if len(ks) <= FEW_KS or (decision is None and settings.degree > 0):
-        return np.stack([vote(found, replace(settings, k=k)).answers for k in ks.tolist()], -1)
+        return np.stack(
+            [outcomes_of(vote(found, replace(settings, k=k)), shares_of) for k in ks.tolist()], -1
+        )
     found, candidates = found.in_order(), found.sites.shape[1]
     size = (
         TOTALS_AT_ONCE // (max(candidates, len(ks)) * min(decision.count if decision else 2, candidates)) + 1
@@ -30,11 +32,20 @@ def answers_by_k(found: Neighbors, settings: Settings, ks: Ints) -> np.ndarray:
         some = found.of_queries(np.arange(start, min(start + size, len(found))))
         weights = WEIGHTINGS[settings.weighting].weigh(some.distances, settings.width)
         weights *= np.isfinite(some.distances) * (1 if some.counts is None else some.counts)
-        answers.append(_winners(some, weights, ks, decision) if decision else _means(some, weights, ks))
+        answers.append(
+            _winners(some, weights, ks, decision, shares_of) if decision else _means(some, weights, ks)
+        )
     return np.vstack(answers)
 
 
-def _winners(found: Neighbors, weights: Floats, ks: Ints, decision: Decision) -> Ints:
+def outcomes_of(found: Prediction, shares_of: int | None) -> np.ndarray:
+    """Returns the answers, or the probabilities of one class."""
+    return found.answers if shares_of is None else found.probabilities[shares_of]
+
+
+def _winners(
+    found: Neighbors, weights: Floats, ks: Ints, decision: Decision, shares_of: int | None
+) -> np.ndarray:
     labels = found.training.classes[found.sites]
     # Every class has a total; or, if that is fewer, the first candidate of each class.
     are_few = decision.count <= labels.shape[1]
@@ -47,7 +58,10 @@ def _winners(found: Neighbors, weights: Floats, ks: Ints, decision: Decision) ->
     def nearest(tied: Mask) -> Floats:
         return found.distances[np.arange(len(found)), firsts][:, tied.nonzero()[0]]
 
-    return decision.winners(_totals(members * weights, found, ks), nearest, classes[:, :, None])
+    totals = _totals(members * weights, found, ks)
+    if shares_of is not None:
+        return decision.probability_of(shares_of, totals, classes[:, :, None])
+    return decision.winners(totals, nearest, classes[:, :, None])
 
 
 def _means(found: Neighbors, weights: Floats, ks: Ints) -> Floats:

@@ -8,23 +8,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.evaluation.all_k import answers_by_k
+from knn_desktop.engine.evaluation.all_k import answers_by_k, outcomes_of
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
 from knn_desktop.engine.evaluation.groups import find_groups, scheme_phrase
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.scores import (
-    is_balanced,
-    losses_of,
+    ACCURACIES,
+    baseline,
     row_weights,
-    score_answers,
-    score_name,
-    score_of,
     scored_sample,
+    shares_scored,
     spell_score,
-    standard_deviation,
     unit_of,
 )
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.knn.settings import Settings, check_k
@@ -36,12 +34,12 @@ EVERY_K_TO = 50
 LARGEST_K = 200
 WIDTHS = 25
 Answers = Callable[[Neighbors, Settings], np.ndarray]
-"""Gives (queries, candidates): each query's answer under each candidate setting."""
+"""Gives (queries, candidates): each query's answer, or scored probability, under each candidate setting."""
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Scores are accuracies, balanced accuracies or RMSEs, one for each of `values`."""
+    """It has one score for each of `values`."""
 
     setting: str
     """The field of Settings that varies: "k" or "width"."""
@@ -56,9 +54,9 @@ class Curve:
     holds_out_copies: bool
     """Whether `left_out` does."""
     baseline: float
-    """Of always answering the largest class, or the mean. It is never from a sample."""
-    is_accuracy: bool
-    is_balanced: bool
+    """The score of the best guess that ignores the attributes. It is never from a sample."""
+    key: str
+    """In MEASURES."""
     rows: int
     population: int
     target_kind: str
@@ -70,11 +68,20 @@ class Curve:
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """Returns a score as text, in its unit."""
-        return spell_score(value, self.is_accuracy, decimals, self.target_kind)
+        return spell_score(value, self.measure.is_share, decimals, self.target_kind)
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.key]
+
+    @property
+    def is_accuracy(self) -> bool:
+        """Whether the scores are plain or balanced accuracies."""
+        return self.key in ACCURACIES
 
     @property
     def name(self) -> str:
-        return score_name(self.is_accuracy, self.is_balanced)
+        return self.measure.name
 
     @property
     def sampled(self) -> bool:
@@ -86,12 +93,12 @@ class Curve:
 
     @property
     def best(self) -> int | float:
-        return self.values[best_index(self.fairest, self.is_accuracy)].item()
+        return self.values[best_index(self.fairest, self.measure.is_gain)].item()
 
 
-def best_index(scores: Floats, is_accuracy: bool) -> int:
+def best_index(scores: Floats, is_gain: bool) -> int:
     """The last of the best, since a larger k or width is the smoother model."""
-    losses = -scores if is_accuracy else scores
+    losses = np.nan_to_num(-scores if is_gain else scores, nan=np.inf)
     return int(np.flatnonzero(losses <= losses.min() + TIE * abs(losses.min()))[-1])
 
 
@@ -126,7 +133,7 @@ def k_curve(
     def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:
         # At the k that Auto chose, each fold has its own choice, as in the headline score.
         own = values if settings.k is None else np.where(values == model.settings.k, settings.k, values)
-        return answers_by_k(neighbors, settings, own)
+        return answers_by_k(neighbors, settings, own, shares_scored(model))
 
     return _curve(model, "k", values, int(values[-1]), answers, progress, most_rows)
 
@@ -137,7 +144,8 @@ def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: i
     values = usual_widths(model)
 
     def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:
-        return np.stack([vote(neighbors, replace(settings, width=w)).answers for w in values.tolist()], -1)
+        votes = (vote(neighbors, replace(settings, width=width)) for width in values.tolist())
+        return np.stack([outcomes_of(each, shares_scored(model)) for each in votes], -1)
 
     return _curve(model, "width", values, model.k, answers, progress, most_rows)
 
@@ -145,16 +153,18 @@ def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: i
 def leave_one_out_scores(
     model: Predictor, ks: Sequence[int | None], progress: Progress = no_progress
 ) -> Floats:
-    """Plain accuracy, or RMSE, for each k, with only the row or its group left out, or by folds."""
+    """The chosen score, or else plain accuracy or RMSE, for each k. Only the row or its group is left out,
+    or the model's folds."""
     sizes = _sizes(model, ks)
     if not len(sizes):
         return np.empty(0)
+    measure = MEASURES[replace(model.settings, balance=False).score_on(model.data)]
 
     def answers(block: LeftOut) -> np.ndarray:
-        return answers_by_k(block.without_copies, block.settings, sizes)
+        return answers_by_k(block.without_copies, block.settings, sizes, shares_scored(model))
 
     rows = scored_sample(model, None)
-    return scores_of_rows(model, rows, int(sizes.max()), answers, model.data.groups, False, progress)
+    return scores_of_rows(model, rows, int(sizes.max()), answers, model.data.groups, measure, progress)
 
 
 def scores_of_rows(
@@ -163,48 +173,28 @@ def scores_of_rows(
     k: int | None,
     answers: Callable[[LeftOut], np.ndarray],
     originals: Ints | None,
-    balanced: bool,
+    measure: Measure,
     progress: Progress,
 ) -> Floats:
     """`answers` gives (…, queries, candidates), and the scores are (…, candidates)."""
-    truth, is_accuracy = model.targets[rows], model.data.has_classes
-    weights = row_weights(model, rows, model.scored_rows, balanced)
-    unit = 1.0 if is_accuracy else unit_of(model.targets[model.scored_rows])
-    losses: dict[int, Floats] = {}
+    weights = row_weights(model, rows, model.scored_rows, measure.weighs_classes)
+    unit = 1.0 if measure.for_classes else unit_of(model.targets[model.scored_rows])
+    truth = model.targets[rows] / unit
+    blocks: dict[int, tuple[Ints, Floats]] = {}
+
+    def sums_of(positions: Ints, outcomes: Floats) -> Floats:
+        return measure.sums(outcomes / unit, truth[positions], model.positive, weights[positions])
 
     def keep(block: LeftOut) -> None:
-        each = losses_of(answers(block) / unit, truth[block.positions, None] / unit, is_accuracy)
-        losses[block.positions[0]] = (each * weights[block.positions, None]).sum(-2)
+        positions, outcomes = block.positions, answers(block)
+        blocks[positions[0]] = positions, outcomes if measure.ranks_rows else sums_of(positions, outcomes)
 
     visit_rows(model, rows, k, keep, originals, progress)
     # In a fixed order, so that the rounding does not depend on which thread finished first.
-    total = np.sum([losses[index] for index in sorted(losses)], axis=0)
-    return np.asarray(score_of(total, weights.sum(), is_accuracy)) * unit
-
-
-def baseline(model: Predictor, balanced: bool) -> float:
-    """The score of always answering the largest class, or the mean, on every row."""
-    truth = model.targets[model.scored_rows]
-    if model.data.by_time is not None and not balanced:
-        return _baseline_by_time(model)
-    if not model.data.has_classes:
-        return standard_deviation(truth)
-    sizes = np.bincount(truth.astype(np.intp))
-    return float(1 / np.count_nonzero(sizes) if balanced else sizes.max() / len(truth))
-
-
-def _baseline_by_time(model: Predictor) -> float:
-    """Each block gets the largest class, or the mean, of the rows before it."""
-    data, rows = model.data, model.scored_rows
-    earlier = [model.targets[split.training] for split in data.time_splits]
-    guesses = [
-        np.bincount(each.astype(np.intp)).argmax() if data.has_classes else each.mean() for each in earlier
-    ]
-    return (
-        score_answers(model, np.array(guesses)[data.time_split_of_rows[rows]], model.targets[rows])
-        .as_balanced(False)
-        .value
-    )
+    positions, parts = zip(*(blocks[first] for first in sorted(blocks)), strict=True)
+    if measure.ranks_rows:
+        return measure.from_sums(sums_of(np.concatenate(positions), np.concatenate(parts, -2)))
+    return measure.from_sums(np.sum(parts, axis=0)) * unit
 
 
 def _sizes(model: Predictor, ks: Sequence[int | None]) -> Ints:
@@ -224,7 +214,7 @@ def _curve(
     progress: Progress,
     most_rows: int | None,
 ) -> Curve:
-    data, balanced, is_held_out = model.data, is_balanced(model), holds_out_copies(model)
+    data, measure, is_held_out = model.data, model.measure, holds_out_copies(model)
     rows, originals = scored_sample(model, most_rows), find_groups(data, model.settings.copies_together)
 
     def three_ways(block: LeftOut) -> np.ndarray:
@@ -240,7 +230,7 @@ def _curve(
             k,
             lambda block: answers(getattr(block, kind), block.settings),
             groups,
-            balanced,
+            measure,
             report,
         )
 
@@ -251,7 +241,7 @@ def _curve(
         left_out = apart = in_one_way(model, originals, "without_copies", stage(progress, 1, 2))
         is_held_out = model.settings.copies_together and find_copies(data).count > 0
     else:
-        training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, balanced, progress)
+        training, left_out, apart = scores_of_rows(model, rows, k, three_ways, originals, measure, progress)
     return Curve(
         setting,
         values,
@@ -260,9 +250,8 @@ def _curve(
         without_copies=None if originals is None or is_held_out or is_apart else apart,
         copies=find_copies(data).count,
         holds_out_copies=is_held_out,
-        baseline=baseline(model, balanced),
-        is_accuracy=data.has_classes,
-        is_balanced=balanced,
+        baseline=baseline(model, measure),
+        key=model.settings.score_on(data),
         rows=len(rows),
         population=len(model.scored_rows),
         target_kind=data[str(data.target)].kind if data.has_values else "",

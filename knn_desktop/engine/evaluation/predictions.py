@@ -2,37 +2,66 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import conformed
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.groups import held_out_groups
-from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.scores import (
     Score,
+    baseline,
     caveat_of,
+    influences,
+    left_out_votes,
+    measured,
+    positive_shares,
+    query_baseline,
     row_weights,
+    score_answers,
     score_rows,
     scored_sample,
     standard_deviation,
 )
-from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.evaluation.thresholds import Calibration, Roc
+from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.knn.predict import Prediction, vote
-from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.knn.predict import Prediction
+from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.predictor import NO_CLASS, Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 
 PROBABILITIES_AT_ONCE = 10_000_000
+UNSEEN = "(not in the table)"
+"""Stands for the classes that only a second file has."""
 
 
-class Roc(NamedTuple):
-    false_positive_rates: Floats
-    true_positive_rates: Floats
-    area: float
+class Caught(NamedTuple):
+    """The positive class against the rest, in rows. A sample's are scaled to its population."""
+
+    hits: float
+    positives: float
+    false_alarms: float
+    negatives: float
+
+    @property
+    def recall(self) -> float:
+        return self.hits / (self.positives or np.nan)
+
+    @property
+    def false_positive_rate(self) -> float:
+        return self.false_alarms / (self.negatives or np.nan)
+
+    @property
+    def precision(self) -> float:
+        return self.hits / ((self.hits + self.false_alarms) or np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +69,23 @@ class Predictions:
     """Arrays have one entry for each of `rows`. Classes are positions in `class_names`."""
 
     rows: Ints
-    """Positions in the table."""
+    """Positions in the table, or in the second file."""
     truth: Floats
     answers: Floats
-    last_class_shares: Floats
-    """The probability of the last class that has rows; 0 for values."""
+    positive_shares: Floats
+    """The probability of the positive class; 0 for values."""
     class_names: tuple[str, ...]
     """Empty for values."""
     weights: Floats
     """How many rows each stands for: 1, unless they are a sample."""
     score: Score
+    settings: Settings
+    groups: Ints | None
+    """Rows with one number err together."""
+    baselines: Mapping[str, float]
+    """For each score that suits the target, by its key."""
+    are_queries: bool = False
+    """Whether the rows are a second file's."""
 
     @classmethod
     def of(
@@ -57,8 +93,77 @@ class Predictions:
     ) -> Predictions:
         """`rows` are all of the `population`, or a `scored_sample` of it."""
         weights = row_weights(model, rows, population, balanced=False)
-        score = replace(score_rows(model, rows, answers, population), caveat=caveat)
-        return cls(rows, model.targets[rows], answers, shares, tuple(model.class_names), weights, score)
+        score = replace(score_rows(model, rows, answers, population, shares), caveat=caveat)
+        baselines = {key: baseline(model, MEASURES[key], population) for key in _suited(model)}
+        names, groups = tuple(model.class_names), held_out_groups(model)
+        groups = None if groups is None else groups[rows]
+        truth = model.targets[rows]
+        return cls(rows, truth, answers, shares, names, weights, score, model.settings, groups, baselines)
+
+    @classmethod
+    def of_queries(
+        cls, model: Predictor, queries: Dataset, answers: Floats, probabilities: Floats | None
+    ) -> Predictions | None:
+        """Of the queries that have both a target and an answer, which is NaN if absent; None if none has."""
+        target, names = model.data[str(model.data.target)], tuple(model.class_names)
+        if queries.find(target.name) is None:
+            return None
+        given = queries[target.name]
+        truth = conformed(given, target)
+        if model.data.has_classes:
+            is_unseen = np.isnan(truth) & given.known
+            truth = replace(target, values=truth).recoded(np.argsort(model.levels).astype(float))
+            truth[is_unseen] = len(names)
+            names += (UNSEEN,) if is_unseen.any() else ()
+        if not len(rows := np.flatnonzero(~np.isnan(truth + answers))):
+            return None
+        truth, answers = truth[rows], answers[rows]
+        shares = np.zeros(len(rows)) if probabilities is None else probabilities[rows, model.positive]
+        baselines = {key: query_baseline(model, MEASURES[key], truth) for key in _suited(model)}
+        score, weights = score_answers(model, answers, truth, shares), np.ones(len(rows))
+        return cls(rows, truth, answers, shares, names, weights, score, model.settings, None, baselines, True)
+
+    def scored_by(self, key: str) -> Score:
+        """Returns the same predictions' score by another measure that suits the target."""
+        outcomes = self.positive_shares if MEASURES[key].of_shares else self.answers
+        score = measured(key, outcomes, self.truth, self.positive, self.weights, self.groups)
+        return self.score.with_numbers_of(replace(score, baseline=self.baselines[key]))
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        """By every measure that is of interest, the model's own first."""
+        keys = dict.fromkeys([self.score.key, *self.baselines])
+        return [
+            self.scored_by(key) for key in keys if self.singles_out_positive or not MEASURES[key].of_positive
+        ]
+
+    @property
+    def influences(self) -> Floats:
+        """Each row's part in the sampling error of the `score`."""
+        measure = self.score.measure
+        outcomes = self.positive_shares if measure.of_shares else self.answers
+        return influences(measure, outcomes, self.truth, self.positive, self.weights)
+
+    @property
+    def positive_name(self) -> str:
+        return self.score.positive
+
+    @property
+    def positive(self) -> int:
+        return self.class_names.index(self.positive_name) if self.class_names else 0
+
+    @property
+    def singles_out_positive(self) -> bool:
+        """Whether results on the positive class are of interest: of two classes, or where one was chosen."""
+        return bool(self.class_names) and (
+            self.settings.positive is not None or len(np.unique(self.truth)) == 2
+        )
+
+    @cached_property
+    def caught(self) -> Caught:
+        is_positive, is_called = self.truth == self.positive, self.answers == self.positive
+        kinds = is_positive & is_called, is_positive, ~is_positive & is_called, ~is_positive
+        return Caught(*(float(self.weights[kind].sum()) for kind in kinds))
 
     @property
     def sampled(self) -> bool:
@@ -99,17 +204,13 @@ class Predictions:
 
     @cached_property
     def roc(self) -> Roc | None:
-        """If exactly two classes occur. The later one is the positive class."""
-        if not self.class_names:
-            return None
-        counts = self.confusion
-        if np.count_nonzero(counts.sum(1)) != 2 or np.count_nonzero(counts.sum(0) + counts.sum(1)) != 2:
-            return None
-        order = np.argsort(-self.last_class_shares)
-        shares, positive = self.last_class_shares[order], self.truth[order] == self.truth.max()
-        ends = np.append(shares[1:] < shares[:-1] * (1 - TIE), True)
-        false, true = (np.append(0, hits.cumsum()[ends] / hits.sum()) for hits in (~positive, positive))
-        return Roc(false, true, float(np.trapezoid(true, false)))
+        """Of the positive class against the rest, if both occur."""
+        is_positive = self.truth == self.positive
+        return Roc.of(self.positive_shares, is_positive, self.weights) if self.class_names else None
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration.of(self.positive_shares, self.truth == self.positive, self.weights)
 
     @property
     def mae(self) -> float:
@@ -118,27 +219,22 @@ class Predictions:
     @property
     def r2(self) -> float:
         """NaN if the values are all equal."""
-        return 1 - (self.score.value / standard_deviation(self.truth)) ** 2 if np.ptp(self.truth) else np.nan
+        rmse = self.scored_by("rmse").value
+        return 1 - (rmse / standard_deviation(self.truth)) ** 2 if np.ptp(self.truth) else np.nan
 
 
 def left_out_predictions(
     model: Predictor, progress: Progress = no_progress, most_rows: int | None = None
 ) -> Predictions:
     """With each row or group left out; after Auto or by time, in folds."""
-    rows, last = scored_sample(model, most_rows), _last_class(model)
+    rows = scored_sample(model, most_rows)
     if model.is_scored_in_folds:
         answers, probabilities = out_of_fold(model, rows, progress)
         found = Predictions.of(
-            model, rows, answers, last_shares(model, probabilities), model.scored_rows, caveat_of(model)
+            model, rows, answers, positive_shares(model, probabilities), model.scored_rows, caveat_of(model)
         )
         return replace(found, score=replace(found.score, is_out_of_fold=True))
-    answers, shares = np.empty(len(rows)), np.empty(len(rows))
-
-    def keep(block: LeftOut) -> None:
-        found = vote(block.without_copies, model.settings)
-        answers[block.positions], shares[block.positions] = found.answers, _share(found, last)
-
-    visit_rows(model, rows, model.k, keep, held_out_groups(model), progress, model.kernel_reach)
+    answers, shares = left_out_votes(model, rows, progress, held_out_groups(model))
     return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
 
 
@@ -180,27 +276,36 @@ def votes_for(trained: Predictor, points: Points, progress: Progress = no_progre
 def held_out_answers(
     trained: Predictor, whole: Predictor, rows: Ints, progress: Progress = no_progress
 ) -> Floats:
-    """(2, rows): the answers and the last class's shares for rows of the whole table, from its other rows."""
+    """(2, rows): the answers and the positive class's shares for the whole table's rows, from others."""
     found, size = np.empty((2, len(rows))), PROBABILITIES_AT_ONCE // max(len(whole.classes), 1)
     for start in range(0, len(rows), size):
         some = rows[start : start + size]
         report = portion(progress, start, len(some), len(rows))
         answers, probabilities = votes_for(trained, trained.space.table_points(whole.data, some), report)
-        found[:, start : start + size] = answers, last_shares(whole, probabilities)
+        found[:, start : start + size] = answers, positive_shares(whole, probabilities)
     return found
 
 
-def last_shares(model: Predictor, probabilities: Floats) -> Floats:
-    """Of (rows, classes), the column of the last class that has rows; 0 for values."""
-    return probabilities[:, _last_class(model)] if model.data.has_classes else np.zeros(len(probabilities))
+def predict_queries(
+    model: Predictor, queries: Dataset, progress: Progress = no_progress
+) -> tuple[Floats, Floats | None]:
+    """Returns positions in `classes` or values, NaN where there is no answer; and any probabilities."""
+    if not model.data.has_classes:
+        return model.predict(queries, progress), None
+    winners, probabilities = model.classify(queries, progress)
+    return np.where(winners == NO_CLASS, np.nan, winners), probabilities
 
 
-def _last_class(model: Predictor) -> int:
-    return int(model.targets[model.scored_rows].max(initial=0)) if model.data.has_classes else 0
+def evaluate_queries(model: Predictor, queries: Dataset, progress: Progress = no_progress) -> Predictions:
+    """Returns the predictions for a second table, which must have targets."""
+    found = Predictions.of_queries(model, queries, *predict_queries(model, queries, progress))
+    if found is None:
+        raise InputError(f"No query has both a known attribute and a “{model.data.target}” to compare with.")
+    return found
 
 
-def _share(found: Prediction, label: int) -> Floats | float:
-    return 0.0 if found.totals is None else found.probabilities[label]
+def _suited(model: Predictor) -> list[str]:
+    return [key for key, measure in MEASURES.items() if measure.for_classes == model.data.has_classes]
 
 
 def _ratio(parts: np.ndarray, wholes: np.ndarray) -> Floats:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,26 +16,31 @@ from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.groups import held_out_groups, scheme_phrase, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.measures import MEASURES, Measure, outranked
 from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 Z_95 = 1.959963984540054
+ACCURACIES = ("accuracy", "balanced")
 
 
 @dataclass(frozen=True)
 class Score:
+    key: str
+    """In MEASURES."""
     value: float
-    """Accuracy, balanced accuracy or RMSE."""
     interval: tuple[float, float]
     """95%, treating the errors of rows that are neither copies nor of one group as independent."""
     rows: int
-    is_accuracy: bool
-    is_balanced: bool = False
-    other: Score | None = None
-    """For classes, the same predictions by the other kind of accuracy."""
+    baseline: float = math.nan
+    """The score of the best guess that ignores the attributes. It is never from a sample."""
+    positive: str = ""
+    """The positive class, for classes."""
+    accuracies: tuple[Score, ...] = ()
+    """For classes, the same predictions by plain and by balanced accuracy."""
     population: int = 0
     """How many rows it stands for. If more than `rows`, it is an estimate from a sample."""
     caveat: str = ""
@@ -52,24 +59,18 @@ class Score:
     by_time: str | None = None
     """The table's columns of these roles."""
 
-    @classmethod
-    def of(
-        cls, losses: Floats, is_accuracy: bool, weights: Floats | None = None, groups: Ints | None = None
-    ) -> Score:
-        """From each row's loss. Only accuracy takes `weights`. Rows of one group err together."""
-        rows = len(losses)
-        weights = np.ones(rows) if weights is None else weights
-        groups = np.arange(rows) if groups is None else groups
-        value = float(score_of(float((weights * losses).sum()), float(weights.sum()), is_accuracy))
-        if not is_accuracy:
-            return cls(value, _rmse_interval(losses, groups), rows, False)
-        # The effective number of rows: Kish's, or fewer if the errors fall on the heavy rows.
-        shares = weights / weights.sum()
-        effective = 1 / float((np.bincount(groups, shares) ** 2).sum())
-        if 0 < value < 1:
-            variance = float((np.bincount(groups, shares * (1 - losses - value)) ** 2).sum())
-            effective /= max(1, effective * variance / (value * (1 - value)))
-        return cls(value, wilson_interval(value, effective), rows, True)
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.key]
+
+    @property
+    def is_accuracy(self) -> bool:
+        """Whether it is plain or balanced accuracy."""
+        return self.key in ACCURACIES
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.key == "balanced"
 
     @property
     def sampled(self) -> bool:
@@ -77,19 +78,22 @@ class Score:
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """A number in the score's unit."""
-        return spell_score(value, self.is_accuracy, decimals, self.target_kind)
+        return spell_score(value, self.measure.is_share, decimals, self.target_kind)
 
     def beats(self, other: Score) -> bool:
         """Whether it is better than a score of the same kind, by more than rounding."""
-        gain = self.value - other.value if self.is_accuracy else other.value - self.value
+        gain = self.value - other.value if self.measure.is_gain else other.value - self.value
         return gain > TIE * other.value
 
     def as_balanced(self, is_balanced: bool) -> Score:
         """The same predictions by balanced accuracy, or by plain. An RMSE stays as it is."""
-        if self.other is None or is_balanced == self.is_balanced:
-            return self
-        value, interval = self.other.value, self.other.interval
-        return replace(self, value=value, interval=interval, is_balanced=is_balanced, other=self)
+        return self.with_numbers_of(self.accuracies[is_balanced]) if self.accuracies else self
+
+    def with_numbers_of(self, other: Score) -> Score:
+        """Returns another measure of the same predictions, with what this one says about the rows."""
+        return replace(
+            self, key=other.key, value=other.value, interval=other.interval, baseline=other.baseline
+        )
 
     @property
     def optimistic(self) -> bool:
@@ -98,12 +102,18 @@ class Score:
 
     @property
     def name(self) -> str:
-        return score_name(self.is_accuracy, self.is_balanced)
+        return self.measure.name
 
     @property
     def text(self) -> str:
         """Such as "93%" or "RMSE 3.1"."""
-        return self.spell(self.value, 0) if self.is_accuracy else f"RMSE {self.spell(self.value)}"
+        value = self.spell(self.value, 0)
+        return value if self.is_accuracy else f"{self.name} {value}"
+
+    @property
+    def baseline_text(self) -> str:
+        """Such as "always guessing: 33%"."""
+        return f"always guessing: {self.spell(self.baseline, 0)}"
 
     @property
     def full_text(self) -> str:
@@ -112,13 +122,14 @@ class Score:
         return f"{value} ({low} to {high})"
 
 
-def score_name(is_accuracy: bool, is_balanced: bool) -> str:
-    return "balanced accuracy" if is_balanced else "accuracy" if is_accuracy else "RMSE"
-
-
 def is_balanced(model: Predictor) -> bool:
-    """Whether its score is balanced accuracy."""
-    return model.settings.balance and model.data.has_classes
+    """Whether samples and learning give every class the same weight, as its score calls for."""
+    return model.measure.favors_rare
+
+
+def shares_scored(model: Predictor) -> int | None:
+    """Returns the class whose probabilities the model is scored by; None if by its answers."""
+    return model.positive if model.measure.of_shares else None
 
 
 def caveat_of(model: Predictor) -> str:
@@ -164,12 +175,6 @@ def standard_deviation(values: Floats) -> float:
     return float((values / unit).std()) * unit
 
 
-def score_of(total_loss: Floats | float, total_weight: float, is_accuracy: bool) -> Floats | float:
-    if is_accuracy:
-        return np.maximum(total_weight - total_loss, 0) / total_weight
-    return np.sqrt(total_loss / total_weight)
-
-
 def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
     """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
     require_two_rows(model)
@@ -198,18 +203,28 @@ def row_weights(model: Predictor, rows: Ints, population: Ints, balanced: bool) 
     return class_balancing_weights(classes) * sizes
 
 
-def score_answers(model: Predictor, answers: np.ndarray, truth: np.ndarray) -> Score:
-    """The score of the model's answers to queries, of the kind that its settings call for."""
-    return _scored(model, answers, truth, None, None)
+def score_answers(
+    model: Predictor, answers: np.ndarray, truth: np.ndarray, shares: Floats | None = None
+) -> Score:
+    """The score of the model's answers to queries. `shares` are the positive class's probabilities; without
+    them, accuracy stands in for a score that needs them."""
+    return _scored(model, answers, shares, truth, None, None, partial(query_baseline, model, truth=truth))
 
 
-def score_rows(model: Predictor, rows: Ints, answers: np.ndarray, population: Ints | None = None) -> Score:
+def score_rows(
+    model: Predictor,
+    rows: Ints,
+    answers: np.ndarray,
+    population: Ints | None = None,
+    shares: Floats | None = None,
+) -> Score:
     """The score of held-out answers for rows of the table, which stand for the `population`."""
     population = model.scored_rows if population is None else population
     truth, copies, groups = model.targets[rows], find_copies(model.data), held_out_groups(model)
     weights = row_weights(model, rows, population, balanced=False)
+    groups, baseline_by = None if groups is None else groups[rows], partial(baseline, model, rows=population)
     return replace(
-        _scored(model, answers, truth, weights, None if groups is None else groups[rows]),
+        _scored(model, answers, shares, truth, weights, groups, baseline_by),
         population=len(population),
         copies=copies.count if copies.are_common else 0,
         copies_together=model.settings.copies_together,
@@ -220,18 +235,128 @@ def score_rows(model: Predictor, rows: Ints, answers: np.ndarray, population: In
     )
 
 
-def _scored(
-    model: Predictor, answers: np.ndarray, truth: np.ndarray, weights: Floats | None, groups: Ints | None
+def baseline(model: Predictor, measure: Measure, rows: Ints | None = None) -> float:
+    """The score of ignoring the attributes, on all the scored rows or on these. By time, each block gets the
+    best guess from the rows before it."""
+    data, rows = model.data, model.scored_rows if rows is None else rows
+    sources = [model.scored_rows] if data.by_time is None else [split.training for split in data.time_splits]
+    guesses = np.array([measure.guess(model.targets[source], model.positive) for source in sources])
+    guess = guesses[0] if data.by_time is None else guesses[data.time_split_of_rows[rows]]
+    return _guessing_score(measure, guess, model.targets[rows], model.positive)
+
+
+def query_baseline(model: Predictor, measure: Measure, truth: Floats) -> float:
+    """The score on queries of the table's best guess."""
+    guess = measure.guess(model.targets[model.data.labeled], model.positive)
+    return _guessing_score(measure, guess, truth, model.positive)
+
+
+def _guessing_score(measure: Measure, guess: Floats | float, truth: Floats, positive: int) -> float:
+    if measure.weighs_classes:
+        return 1 / len(np.unique(truth))
+    if measure.ranks_rows:
+        return 0.5
+    guesses = np.broadcast_to(guess, truth.shape)
+    return float(scores_of(measure, guesses[:, None], truth, positive, np.ones(len(truth)))[0])
+
+
+def scores_of(measure: Measure, outcomes: Floats, truth: Floats, positive: int, weights: Floats) -> Floats:
+    """Returns the score of each column of the outcomes, (rows, candidates)."""
+    unit = 1.0 if measure.for_classes else unit_of(truth)
+    return measure.from_sums(measure.sums(outcomes / unit, truth / unit, positive, weights)) * unit
+
+
+def measured(
+    key: str, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats, groups: Ints | None
 ) -> Score:
-    if not model.data.has_classes:
-        unit = unit_of(answers - truth)
-        score = Score.of(losses_of(answers / unit, truth / unit, False), False, groups=groups)
-        low, high = score.interval
-        kind = model.data[str(model.data.target)].kind
-        return replace(score, value=score.value * unit, interval=(low * unit, high * unit), target_kind=kind)
-    losses = losses_of(answers, truth, True)
-    balanced = replace(Score.of(losses, True, class_balancing_weights(truth), groups), is_balanced=True)
-    return replace(Score.of(losses, True, weights, groups), other=balanced).as_balanced(is_balanced(model))
+    """Returns the score of the rows' answers or probabilities, with its interval. A group errs together."""
+    measure, rows = MEASURES[key], len(truth)
+    groups = np.arange(rows) if groups is None else groups
+    weights = class_balancing_weights(truth) if measure.weighs_classes else weights
+    unit, tops, bottoms = _terms(measure, outcomes, truth, positive, weights)
+    if not (weights * bottoms).any() or np.isnan(tops).any():
+        return Score(key, math.nan, (math.nan, math.nan), rows)
+    ratio = float((weights * tops).sum() / (weights * bottoms).sum())
+    if not measure.is_gain:
+        low, high = _mean_interval(tops, weights, groups)
+    elif measure.ranks_rows:
+        variance = (np.bincount(groups, influences(measure, outcomes, truth, positive, weights)) ** 2).sum()
+        low, high = _auc_interval(ratio, float(variance), truth == positive)
+    else:
+        # F1 is 2J / (1 + J), where J is the share of hits among the rows that are or are called positive.
+        low, high = _share_interval(tops > 0, weights * (bottoms > 0), groups)
+        low, high = (2 * end / (1 + end) if measure.of_positive else end for end in (low, high))
+    value, low, high = (each ** (1 / measure.power) * unit for each in (ratio, low, high))
+    return Score(key, value, (low, high), rows)
+
+
+def influences(measure: Measure, outcomes: Floats, truth: Floats, positive: int, weights: Floats) -> Floats:
+    """Returns each row's part in the score's sampling error, by the delta method; for AUC, DeLong's."""
+    weights = class_balancing_weights(truth) if measure.weighs_classes else weights
+    if measure.ranks_rows:
+        is_positive = truth == positive
+        above, below = (outranked(outcomes, among, weights) for among in (~is_positive, is_positive))
+        placements = np.where(is_positive, above, 1 - below)
+        parts = weights / np.bincount(is_positive, weights)[is_positive.astype(np.intp)]
+        return parts * (placements - parts @ placements / 2)
+    unit, tops, bottoms = _terms(measure, outcomes, truth, positive, weights)
+    parts = weights / (weights @ bottoms or 1)
+    ratio = float(parts @ tops)
+    slope = (ratio or 1) ** (1 / measure.power - 1) / measure.power
+    return parts * (tops - ratio * bottoms) * slope * unit
+
+
+def _terms(
+    measure: Measure, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats
+) -> tuple[float, Floats, Floats]:
+    """Returns a unit in which no square underflows, and each row's numerator and denominator in it."""
+    unit = 1.0 if measure.for_classes else unit_of(outcomes - truth)
+    terms = measure.terms(outcomes[:, None] / unit, truth[:, None] / unit, positive, weights[:, None])
+    tops, bottoms = (np.ravel(each) * 1.0 for each in np.broadcast_arrays(*terms))
+    return unit, tops, bottoms
+
+
+def _scored(
+    model: Predictor,
+    answers: np.ndarray,
+    shares: Floats | None,
+    truth: np.ndarray,
+    weights: Floats | None,
+    groups: Ints | None,
+    baseline_by: Callable[[Measure], float],
+) -> Score:
+    data, key = model.data, model.settings.score_on(model.data)
+    weights = np.ones(len(truth)) if weights is None else weights
+
+    def by(key: str, outcomes: np.ndarray) -> Score:
+        score = measured(key, outcomes, truth, model.positive, weights, groups)
+        return replace(score, baseline=baseline_by(MEASURES[key]))
+
+    if not data.has_classes:
+        return replace(by(key, answers), target_kind=data[str(data.target)].kind)
+    accuracies = tuple(by(each, answers) for each in ACCURACIES)
+    outcomes = shares if model.measure.of_shares else answers
+    score = accuracies[key == "balanced"] if key in ACCURACIES or outcomes is None else by(key, outcomes)
+    return replace(score, accuracies=accuracies, positive=model.class_names[model.positive])
+
+
+def _share_interval(hits: Mask, weights: Floats, groups: Ints) -> tuple[float, float]:
+    """Wilson's, at the effective number of rows: Kish's, or fewer if the errors fall on the heavy rows."""
+    share, parts = float((weights * hits).sum() / weights.sum()), weights / weights.sum()
+    effective = 1 / float((np.bincount(groups, parts) ** 2).sum())
+    if 0 < share < 1:
+        variance = float((np.bincount(groups, parts * (hits - share)) ** 2).sum())
+        effective /= max(1, effective * variance / (share * (1 - share)))
+    return wilson_interval(share, effective)
+
+
+def _auc_interval(area: float, variance: float, is_positive: Mask) -> tuple[float, float]:
+    """Wilson's, at the number of rows that gives this variance; if that is 0, at the smaller class's."""
+    area = min(max(area, 0), 1)
+    is_spread = variance > TIE**2 and 0 < area < 1
+    return wilson_interval(
+        area, area * (1 - area) / variance if is_spread else np.bincount(is_positive).min()
+    )
 
 
 def wilson_interval(share: float, rows: float) -> tuple[float, float]:
@@ -242,29 +367,44 @@ def wilson_interval(share: float, rows: float) -> tuple[float, float]:
     return 0.0 if share == 0 else center - reach, 1.0 if share == 1 else center + reach
 
 
-def _rmse_interval(squares: Floats, groups: Ints) -> tuple[float, float]:
-    """Normal on a log scale, since a mean of squares is skewed and never below 0."""
-    mean = float(squares.mean())
-    if mean == 0:
+def _mean_interval(errors: Floats, weights: Floats, groups: Ints) -> tuple[float, float]:
+    """Normal on a log scale, since a mean of errors is skewed and never below 0."""
+    parts, rows = weights / weights.sum(), len(errors)
+    if (mean := float(parts @ errors)) == 0:
         return 0.0, 0.0
-    rows, spread = len(squares), float(np.linalg.norm(np.bincount(groups, squares / mean - 1)))
-    ratio = math.exp(Z_95 * spread / math.sqrt(rows * max(rows - 1, 1)))
-    return math.sqrt(mean / ratio), math.sqrt(mean * ratio)
+    spread = float(np.linalg.norm(np.bincount(groups, parts * (errors / mean - 1))))
+    ratio = math.exp(Z_95 * spread * math.sqrt(rows / max(rows - 1, 1)))
+    return mean / ratio, mean * ratio
 
 
 def left_out_answers(
     model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
 ) -> Floats:
     """Each of these rows predicted from all but itself and its set: positions in `classes`, or values."""
+    return left_out_votes(model, rows, progress, originals)[0]
+
+
+def left_out_votes(
+    model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
+) -> tuple[Floats, Floats]:
+    """Returns the `left_out_answers`, and the positive class's probabilities; 0 for values."""
     if kept := kept_predictions(model, rows):
-        return kept[0]
-    answers = np.empty(len(rows))
+        return kept[0], positive_shares(model, kept[1])
+    answers, shares = np.empty(len(rows)), np.zeros(len(rows))
 
     def keep(block: LeftOut) -> None:
-        answers[block.positions] = vote(block.without_copies, block.settings).answers
+        found = vote(block.without_copies, block.settings)
+        answers[block.positions] = found.answers
+        if found.totals is not None:
+            shares[block.positions] = found.probabilities[model.positive]
 
     visit_rows(model, rows, model.k, keep, originals, progress, model.kernel_reach)
-    return answers
+    return answers, shares
+
+
+def positive_shares(model: Predictor, probabilities: Floats) -> Floats:
+    """Of (rows, classes), the positive class's column; 0 for values."""
+    return probabilities[:, model.positive] if model.data.has_classes else np.zeros(len(probabilities))
 
 
 def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> Ints:
@@ -288,7 +428,7 @@ def quick_score(
     if model.data.target is None or len(model.scored_rows) < 2 or why_unscorable(model.data):
         return None
     rows, whole = scored_sample(model, most_rows), whole or model
-    answers = left_out_answers(model, rows, progress, held_out_groups(whole))
-    score = score_rows(whole, rows, answers, model.scored_rows)
+    answers, shares = left_out_votes(model, rows, progress, held_out_groups(whole))
+    score = score_rows(whole, rows, answers, model.scored_rows, shares)
     unscored = len(model.data.labeled) - len(model.predictable_rows)
     return replace(score, caveat=caveat_of(model), unscored=unscored, is_out_of_fold=model.is_scored_in_folds)

@@ -9,7 +9,7 @@ from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, scores_of_rows, usual_ks, width_curve
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
-from knn_desktop.engine.evaluation.scores import is_balanced, scored_sample
+from knn_desktop.engine.evaluation.scores import scored_sample, shares_scored
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.settings import Settings
@@ -56,7 +56,7 @@ def trials(
     found = []
     for number, each in enumerate(spaces):
         found += _trials_in(Predictor(data, each), rows, originals, stage(progress, number, len(spaces)))
-    sign = -1 if data.has_classes else 1
+    sign = -1 if model.measure.is_gain else 1
     return sorted(found, key=lambda trial: sign * float(f"{trial.score:.9g}"))
 
 
@@ -89,10 +89,12 @@ def _trials_in(
     every = [replace(model.settings, weighting=name) for name in weightings]
 
     def answers(block: LeftOut) -> Floats:
-        return np.stack([answers_by_k(block.without_copies, each, ks) for each in every])
+        return np.stack(
+            [answers_by_k(block.without_copies, each, ks, shares_scored(model)) for each in every]
+        )
 
-    scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, is_balanced(model), progress)
-    indices = [best_index(by_k, model.data.has_classes) for by_k in scores]
+    scores = scores_of_rows(model, rows, int(ks[-1]), answers, originals, model.measure, progress)
+    indices = [best_index(by_k, model.measure.is_gain) for by_k in scores]
     return [
         TuningResult(replace(each, k=int(ks[index])), float(by_k[index]))
         for each, by_k, index in zip(every, scores, indices, strict=True)

@@ -10,12 +10,17 @@ from numbers import Integral, Real
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.labels import name_order, positions
+from knn_desktop.engine.knn.decision import LEAST_THRESHOLD
 from knn_desktop.engine.knn.learned import DroppedRows, LearnedSpace
+from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
+
+CLASSES_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,26 @@ class Settings:
     """The name is a key of the project format."""
     copies_together: bool = True
     """Whether scores hold a row's copies out with it. No prediction depends on it."""
+    score: str | None = None
+    """The key in MEASURES of what is shown and optimized. None is accuracy or RMSE; see `score_on`."""
+    positive: str | None = None
+    """The class that the threshold, F1, AUC and the Brier score are about. None is the rarest."""
+    threshold: float | None = None
+    """The positive class wins where its probability is at least this, and elsewhere the best other class."""
+    recall: float | None = None
+    """The share of the positive class that the method "threshold" is to catch."""
 
     def __post_init__(self) -> None:
         _check_choice("metric", self.metric, METRICS)
         _check_choice("weighting", self.weighting, WEIGHTINGS)
         _check_choice("scaling", self.scaling, SCALINGS)
+        if self.score is not None:
+            _check_choice("score", self.score, MEASURES)
+        if self.positive is not None:
+            object.__setattr__(self, "positive", str(self.positive))
+        for name in ("threshold", "recall"):
+            if (share := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _share(name, share))
         if self.k is not None:
             check_k(self.k)
         if not (isinstance(self.p, Real) and float(self.p) >= 1):
@@ -128,9 +148,38 @@ class Settings:
         values["lesson"] = result.lesson
         return Settings(**values)
 
+    def score_on(self, data: Dataset) -> str:
+        """Returns `score` if the table can be scored so; else RMSE, or accuracy, balanced if the vote is."""
+        if self.score is not None and MEASURES[self.score].for_classes == data.has_classes:
+            return self.score
+        return "rmse" if not data.has_classes else "balanced" if self.balance else "accuracy"
+
+    def positive_on(self, data: Dataset) -> str | None:
+        """Returns the positive class's name as the table has it; None if it has no such class."""
+        names = data.class_names
+        if self.positive is not None:
+            (level,) = positions([self.positive], names)
+            return None if level is None else names[level]
+        sizes = data.class_sizes if names else np.empty(0)
+        # Of equally rare classes the last by name, such as "yes" or 1.
+        level = min(name_order(names)[::-1], key=lambda level: sizes[level] or math.inf, default=None)
+        return None if level is None else names[level]
+
+    def require_fit(self, data: Dataset) -> None:
+        """Refuses a score or a positive class that the table's target does not have."""
+        if data.target is not None and self.score not in (None, self.score_on(data)):
+            suited = [key for key, each in MEASURES.items() if each.for_classes == data.has_classes]
+            raise InputError(
+                f"The score “{self.score}” does not suit “{data.target}”. Choose from {', '.join(suited)}."
+            )
+        if data.has_classes and self.positive is not None and self.positive_on(data) is None:
+            some = ", ".join(data.class_names[:CLASSES_NAMED])
+            more = ", …" if len(data.class_names) > CLASSES_NAMED else ""
+            raise InputError(f"“{data.target}” has no class “{self.positive}”. Choose from {some}{more}.")
+
     def in_force_on(self, data: Dataset) -> Settings:
         """Returns these without a learned space, dropped rows or folds that do not fit the table,
-        and with any weights by name."""
+        with any weights by name, and with the positive class named if it matters."""
         settings = (
             replace(self, weights=self.weights_by_name(data)) if isinstance(self.weights, tuple) else self
         )
@@ -140,6 +189,13 @@ class Settings:
             settings = replace(settings, dropped=None)
         if settings.folds and not settings.folds.fits(data):
             settings = settings._without_folds()
+        if self.positive or self.threshold or self.recall or MEASURES[self.score_on(data)].of_positive:
+            # Named, it stays the same in a fold where another class is rarer.
+            positive = self.positive_on(data)
+            if positive is None or positive != self.positive:
+                settings = replace(
+                    settings, positive=positive, threshold=self.threshold if positive else None
+                )
         return settings
 
     def _without_folds(self) -> Settings:
@@ -169,6 +225,9 @@ class Settings:
         options = {
             "balanced classes": self.balance and (data is None or data.has_classes),
             f"degree {self.degree}": self.degree > 0 and (data is None or data.has_values),
+            f"{self.positive or 'the rarest class'} from a probability of {self.threshold or 0:g}": (
+                self.threshold is not None and (data is None or data.has_classes)
+            ),
             "some rows dropped": self.dropped is not None,
         }
         return ", ".join([f"k = {self.k or 'all'}", metric, votes, *space, *filter(options.get, options)])
@@ -203,6 +262,12 @@ def _literal(value: object) -> str:
 def _check_choice(what: str, choice: str, choices: Collection[str]) -> None:
     if not isinstance(choice, str) or choice not in choices:
         raise InputError(f"There is no {what} “{choice}”. Choose from {', '.join(choices)}.")
+
+
+def _share(what: str, share: object) -> float:
+    if not (isinstance(share, Real) and LEAST_THRESHOLD <= float(share) <= 1):
+        raise InputError(f"The {what} must be a number from {LEAST_THRESHOLD:f} to 1, not {_literal(share)}.")
+    return float(share)
 
 
 def _weight(weight: object) -> float:

@@ -11,13 +11,13 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
 from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.folds import digest, row_hashes
-from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers, votes_for
+from knn_desktop.engine.evaluation.predictions import Caught, Predictions, held_out_answers, votes_for
 from knn_desktop.engine.evaluation.schemes import honest_splits, sampled_folds
-from knn_desktop.engine.evaluation.scores import Score, score_rows, scored_sample
+from knn_desktop.engine.evaluation.scores import Score, positive_shares, score_rows, scored_sample
 from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned import LearnedSpace, blocks
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings
-from knn_desktop.engine.learning import methods
+from knn_desktop.engine.learning import methods, threshold
 from knn_desktop.engine.learning.importance import importance_in
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
@@ -46,6 +46,8 @@ class LearningResult:
     """All that Tune tried, best first."""
     importance: dict[str, float] = field(default_factory=dict)
     """For Auto: the held-out permutation importance under `settings`, largest first."""
+    caught: Caught | None = None
+    """For a threshold: what it catches of the held-out rows, fitted again without them."""
 
     @property
     def improves(self) -> bool:
@@ -90,8 +92,14 @@ def cross_validate(
 
 
 def honest_score(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Score:
-    splits = honest_splits(data, settings, seed)
-    return cross_validate(data, settings, splits, progress, SCORED_ROWS).score
+    return honest_predictions(data, settings, seed, progress).score
+
+
+def honest_predictions(
+    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
+) -> Predictions:
+    """In the `honest_splits`, with the learning repeated in each."""
+    return cross_validate(data, settings, honest_splits(data, settings, seed), progress, SCORED_ROWS)
 
 
 def learn(
@@ -120,7 +128,7 @@ def _learn_auto(
     whole, start = Predictor(data, settings), methods.starting_point("auto", data, settings)
     splits = sampled_folds(whole, SCORED_ROWS, seed)
     rows = np.sort(np.concatenate([split.test for split in splits]))
-    answers, probabilities = np.empty((2, len(rows))), np.empty((len(rows), len(whole.classes)))
+    answers, probabilities = np.empty((2, len(rows))), np.empty((2, len(rows), len(whole.classes)))
     of_row = np.empty(len(rows), np.intp)
 
     def learn_fold(number: int, progress: Progress) -> tuple[Predictor, Predictor]:
@@ -132,7 +140,7 @@ def _learn_auto(
         models = Predictor(table, old), Predictor(table, new)
         for side, model in enumerate(models):
             points, report = model.space.table_points(data, test), stage(progress, 8 + side, 10)
-            answers[side, chosen], probabilities[chosen] = votes_for(model, points, report)
+            answers[side, chosen], probabilities[side, chosen] = votes_for(model, points, report)
         of_row[chosen] = number
         return models
 
@@ -141,14 +149,22 @@ def _learn_auto(
     result, *pairs = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))
 
     scored = np.isin(rows, whole.scored_rows)
-    before, after = (score_rows(whole, rows[scored], each[scored]) for each in answers)
+    before, after = (
+        score_rows(
+            whole,
+            rows[scored],
+            answers[side, scored],
+            shares=positive_shares(whole, probabilities[side, scored]),
+        )
+        for side in range(2)
+    )
     method, improves = methods.METHODS["auto"], result != start and after.beats(before)
     if improves:
         table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
         by_time = data.by_time is not None
         checksum = digest(data, data.labeled if by_time else rows)
         folds = LearnedFolds(
-            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities, checksum, by_time
+            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities[1], checksum, by_time
         )
         result = replace(result, lesson=replace(result.lesson, folds=folds))
     notes = [] if improves else [method.if_nothing if result == start else NO_BETTER]
@@ -203,6 +219,7 @@ def learn_and_score(
         weights=_weights(learned) if method.learns in ("weights", "space") else {},
         kept_by_class=_kept_by_class(learned) if method.learns == "rows" else {},
         trials=tuple(tried),
+        caught=after.predictions().caught if method.learns == "threshold" else None,
     )
 
 
@@ -212,6 +229,8 @@ def _notes(method: methods.Method, old: Predictor, new: Predictor) -> tuple[str,
         notes.append(
             f"Learned from a sample of at most {method.most_rows:,} of the {len(data.labeled):,} rows."
         )
+    if method.learns == "threshold":
+        notes += threshold.notes_on(old, new)
     if method.learns == "space" and new.space.of_kind("text").any():
         notes.append("Text attributes take no part in the learned space.")
     if method.learns == "rows":

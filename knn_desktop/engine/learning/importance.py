@@ -10,11 +10,10 @@ from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.predictions import votes_for
 from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import (
-    is_balanced,
-    losses_of,
     row_weights,
-    score_of,
     scored_sample,
+    scores_of,
+    shares_scored,
     unit_of,
 )
 from knn_desktop.engine.knn.points import Points
@@ -72,20 +71,24 @@ def importance_in(
     rows = scored_sample(whole, queries // len(names), seed, tested)
     shuffles = int(np.clip(queries // (len(names) * len(rows)), 1, MOST_SHUFFLES))
 
-    is_accuracy = data.has_classes
-    weights = row_weights(whole, rows, whole.scored_rows, is_balanced(whole))
-    unit = 1.0 if is_accuracy else unit_of(whole.targets[rows])
-    losses = np.zeros(1 + len(names))
+    measure, weights = (
+        whole.measure,
+        row_weights(whole, rows, whole.scored_rows, whole.measure.weighs_classes),
+    )
+    positions, outcomes = [], []
     for number, (held_out, trained) in enumerate(parts):
         if not (chosen := np.isin(rows, held_out)).any():
             continue
         own = np.tile(rows[chosen], shuffles)
         donors = np.concatenate([rng.permutation(rows)[: chosen.sum()] for _ in range(shuffles)])
-        answers = _shuffled_answers(trained, data, own, donors, names, stage(progress, number, len(parts)))
-        each = losses_of(answers / unit, whole.targets[own] / unit, is_accuracy)
-        losses += (each * np.tile(weights[chosen], shuffles)).sum(1) / shuffles
-    scores = np.asarray(score_of(losses, weights.sum(), is_accuracy)) * unit
-    harms = scores[0] - scores[1:] if is_accuracy else scores[1:] - scores[0]
+        report = stage(progress, number, len(parts))
+        outcomes.append(_shuffled_outcomes(trained, data, own, donors, names, shares_scored(whole), report))
+        positions.append(np.tile(np.flatnonzero(chosen), shuffles))
+    each = np.concatenate(positions)
+    scores = scores_of(
+        measure, np.hstack(outcomes).T, whole.targets[rows[each]], whole.positive, weights[each]
+    )
+    harms = np.nan_to_num(scores[0] - scores[1:] if measure.is_gain else scores[1:] - scores[0])
     unused = {
         c.name: 0.0 for c, w in zip(data.attributes, whole.settings.weights_for(data), strict=True) if not w
     }
@@ -93,10 +96,17 @@ def importance_in(
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
-def _shuffled_answers(
-    trained: Predictor, data: Dataset, rows: Ints, donors: Ints, names: list[str], progress: Progress
+def _shuffled_outcomes(
+    trained: Predictor,
+    data: Dataset,
+    rows: Ints,
+    donors: Ints,
+    names: list[str],
+    shares_of: int | None,
+    progress: Progress,
 ) -> Floats:
-    """(1 + names, rows): the answers for the rows as they are, and then with each attribute of the donors."""
+    """(1 + names, rows): the answers, or one class's probabilities, for the rows as they are, and then with
+    each attribute of the donors."""
     both = trained.space.table_points(data, np.concatenate([rows, donors]))
     indices = {column.name: index for index, column in enumerate(trained.space.columns)}
     changed = [None, *map(indices.get, names)]
@@ -104,7 +114,8 @@ def _shuffled_answers(
     for start in range(0, len(changed), size):
         some = changed[start : start + size]
         report = stage(progress, start // size, -(-len(changed) // size))
-        answers.append(votes_for(trained, _swapped(both, some), report)[0].reshape(len(some), -1))
+        found, probabilities = votes_for(trained, _swapped(both, some), report)
+        answers.append((found if shares_of is None else probabilities[:, shares_of]).reshape(len(some), -1))
     return np.vstack(answers)
 
 

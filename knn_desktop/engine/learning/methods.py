@@ -7,12 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.samples import check_seed
+from knn_desktop.engine.data.samples import SCORED_ROWS, check_seed
 from knn_desktop.engine.evaluation import tuning
 from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.settings import LearningRecord, Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.learning import auto, gain, pair_sample, prototypes, selection, smooth_loss, spaces
+from knn_desktop.engine.learning import (
+    auto,
+    gain,
+    pair_sample,
+    prototypes,
+    selection,
+    smooth_loss,
+    spaces,
+    threshold,
+)
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.runtime.errors import InputError
@@ -28,14 +37,14 @@ class Method:
     learn: Callable[[Dataset, Settings, int, Progress], Settings]
     """Takes a seed. Gives back the same settings if it finds nothing."""
     learns: str
-    """One of "everything", "weights", "space", "rows" and "choices"."""
+    """One of "everything", "weights", "space", "rows", "choices" and "threshold"."""
     most_rows: int | None = None
     """On a larger table it learns from a sample."""
     most_attributes: int = COLUMNS.most
     if_nothing: str = "Nothing better was found, so nothing changes."
 
     def suits(self, data: Dataset) -> bool:
-        return data.has_classes or (data.has_values and self.learns != "rows")
+        return data.has_classes or (data.has_values and self.learns not in ("rows", "threshold"))
 
 
 NO_GAIN = "No attribute tells anything about the target by itself (every gain is 0), so nothing changes."
@@ -68,6 +77,13 @@ METHODS = {
         tuning.best_width,
         "choices",
         tuning.TUNED_ROWS,
+    ),
+    "threshold": Method(
+        "Threshold",
+        "Choose the highest threshold that catches the wanted share of the positive class",
+        threshold.fit_threshold,
+        "threshold",
+        SCORED_ROWS,
     ),
     "info-gain": Method(
         "Information gain",

@@ -16,9 +16,9 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups
-from knn_desktop.engine.evaluation.predictions import Predictions, last_shares, left_out_predictions
+from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import Split, sampled_folds
-from knn_desktop.engine.evaluation.scores import caveat_of, class_balancing_weights, unit_of
+from knn_desktop.engine.evaluation.scores import caveat_of, class_balancing_weights, positive_shares, unit_of
 from knn_desktop.engine.learning.cross_validation import cross_validate
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
@@ -83,7 +83,7 @@ class Rival:
     def standing(self) -> int:
         """1 if it clearly beats kNN, −1 if kNN clearly beats it, and 0 if the interval holds zero."""
         sign = (self.interval[0] > 0) - (self.interval[1] < 0)
-        return sign if self.predictions.score.is_accuracy else -sign
+        return sign if self.predictions.score.measure.is_gain else -sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +200,7 @@ def _rival(label: str, model: Predictor, own: Predictions, outputs: Floats) -> R
     answers, shares = outputs, np.zeros(len(outputs))
     if decision := model.decision:
         winners = decision.winners(outputs.T, lambda tied: np.zeros((decision.count, tied.sum())))
-        answers, shares = winners.astype(float), last_shares(model, decision.probabilities(outputs.T).T)
+        answers, shares = winners.astype(float), positive_shares(model, decision.probabilities(outputs.T).T)
     found = Predictions.of(model, own.rows, answers, shares, model.scored_rows)
     groups = held_out_groups(model)
     difference = found.score.value - own.score.value
@@ -213,19 +213,12 @@ def _margin(first: Predictions, second: Predictions, groups: Ints) -> float:
     from scipy.special import stdtrit
 
     groups = np.unique(groups, return_inverse=True)[1]
-    count, truth, unit, floor = int(groups.max()) + 1, first.truth, 1.0, 0.0
-    shares = class_balancing_weights(truth) if first.score.is_balanced else first.weights
-    shares = shares / shares.sum()
-    if first.score.is_accuracy:
-        gains = (second.answers == truth) * 1.0 - (first.answers == truth)
+    count, gains, floor = int(groups.max()) + 1, second.influences - first.influences, 0.0
+    unit = 1.0 if first.class_names else unit_of(gains)
+    if first.score.measure.is_gain:
         # One more disagreement each way, so that a handful cannot decide.
-        floor = 2 * float((shares**2).sum()) ** 2
-    else:
-        errors = np.array([first.answers, second.answers]) - truth
-        unit = unit_of(errors)
-        squares = (errors / unit) ** 2
-        roots = np.sqrt(squares @ shares)
-        gains = np.diff(squares / (2 * np.where(roots, roots, 1))[:, None], axis=0)[0]  # the delta method
-    variance = float((np.bincount(groups, shares * (gains - shares @ gains)) ** 2).sum())
+        shares = class_balancing_weights(first.truth) if first.score.measure.favors_rare else first.weights
+        floor = 2 * float(((shares / shares.sum()) ** 2).sum()) ** 2
+    variance = float((np.bincount(groups, gains / unit) ** 2).sum())
     freedom = max(count - 1, 1)
     return float(stdtrit(freedom, 0.975)) * math.sqrt(variance * count / freedom + floor) * unit

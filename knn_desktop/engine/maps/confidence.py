@@ -37,21 +37,25 @@ def confidence_map(model: Predictor, grid: Grid, progress: Progress = no_progres
 
 class ConfidenceKind(ClassKind, SummedKind):
     def answer(self, found: Prediction) -> Floats:
-        return found.probabilities.max(0)
+        assert found.totals is not None
+        return self.decision.confidence(found.totals)
 
     def prove(self, layout: SiteLayout, candidates: Candidates) -> tuple[Floats, Mask]:
         """It stays the same where the totals do, and is 1 where the other classes count for nothing."""
-        least, most = map(self.decision.weighted, total_bounds(self.model, layout, candidates))
-        best = least.max(0)
-        alone = (most > best * (PRECISION / len(most))).sum(0) == 1
-        return np.where(alone, 1.0, best / most.sum(0)), alone | (least == most).all(0)
+        bounds = total_bounds(self.model, layout, candidates)
+        least, most = map(self.decision.weighted, bounds)
+        alone = (most > least.max(0) * (PRECISION / len(most))).sum(0) == 1
+        if self.decision.threshold is not None:  # at a threshold of 1, next to nothing can win
+            winners, proved = self.decision.proved(*bounds)
+            alone &= proved & (winners == least.argmax(0))
+        return np.where(alone, 1.0, self.decision.confidence(bounds[1])), alone | (least == most).all(0)
 
     def prove_by_counts(self, counts: Ints) -> tuple[Floats, Mask]:
         return np.ones(counts.shape[1]), counts.sum(0) == counts.max(0)
 
     def from_sums(self, tile: KernelTile) -> tuple[Floats, Mask]:
         classes, totals = class_totals(self.model, tile)
-        return self.decision.probabilities(totals, classes).max(0), np.zeros(totals.shape[1:], bool)
+        return self.decision.confidence(totals, classes), np.zeros(totals.shape[1:], bool)
 
     def float32_vote(self, sorted_keys: SortedKeys) -> tuple[Floats, bool]:
-        return self.decision.probabilities(equal_totals(sorted_keys, self.decision.count)).max(0), False
+        return self.decision.confidence(equal_totals(sorted_keys, self.decision.count)), False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.evaluation.curves import Curve
-from knn_desktop.engine.evaluation.predictions import Predictions, Roc
+from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
@@ -14,7 +14,6 @@ from knn_desktop.project import COLORS, View
 
 TRAINING, LEFT_OUT, WITHOUT_COPIES = COLORS[:3]
 MARGIN = 0.04
-MOST_CORNERS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,7 @@ def curve_positions(curve: Curve, values: Floats) -> Floats:
 
 def curve_chart(curve: Curve, current: float | None) -> Chart:
     """The score against k or the width, with a line at the current value and a ring at the best."""
-    unit = 100 if curve.is_accuracy else 1
+    unit = 100 if curve.measure.is_share else 1
     x, baseline = curve_positions(curve, curve.values), unit * curve.baseline
     left_out = "copies left out together" if curve.holds_out_copies else "leave-one-out"
     series = [("training", curve.training, TRAINING), (left_out, curve.left_out, LEFT_OUT)]
@@ -58,7 +57,7 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
         series.append(("copies out too", curve.without_copies, WITHOUT_COPIES))
     lines = [(name, Line(np.column_stack([x, unit * scores]), color, 2)) for name, scores, color in series]
 
-    view = View(_padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
+    view = View(padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
     level = curve.spell(curve.baseline, 0)
     level += " (above)" if baseline > view.y[1] else " (below)" if baseline < view.y[0] else ""
     floor = Line(np.column_stack([view.x, [baseline, baseline]]), dashed=True, opacity=0.6)
@@ -75,55 +74,35 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     sample = f"; sample of {curve.rows:,}" if curve.sampled else ""
     title = f"{curve.setting} (best: {curve.best:g}{sample})"
     x_axis = (LogAxis if curve.setting == "width" else CountAxis)(title)
-    measure = " (%)" if curve.is_accuracy else " (days)" if curve.target_kind == "date" else ""
+    measure = " (%)" if curve.measure.is_share else " (days)" if curve.target_kind == "date" else ""
     y_axis = Axis(curve.name + measure, kind="duration" if curve.target_kind == "duration" else "numeric")
     return Chart(x_axis, y_axis, view, drawing, tuple(lines))
 
 
 def _score_range(curve: Curve, scores: Floats) -> tuple[float, float]:
     """The y range: from a perfect score to the worst, or to the baseline if that flattens no curve."""
-    worst, baseline = (
-        (1 - scores.min(), 1 - curve.baseline) if curve.is_accuracy else (scores.max(), curve.baseline)
-    )
+    is_gain, scores = curve.measure.is_gain, np.nan_to_num(scores, nan=curve.baseline)
+    worst, baseline = (1 - scores.min(), 1 - curve.baseline) if is_gain else (scores.max(), curve.baseline)
     error = max(worst, baseline) if baseline <= 5 * worst or not worst else worst
-    if curve.is_accuracy:
-        return _padded(100 * (1 - error), 100)
+    if is_gain:
+        perfect = 100 if curve.measure.is_share else 1
+        return padded(perfect * (1 - error), perfect)
     # A wild local fit at a small k would flatten everything.
-    return _padded(0, min(error, max(2 * baseline, 1.5 * curve.fairest.min())))
-
-
-def roc_chart(roc: Roc, positive: str) -> Chart:
-    corners = np.column_stack([roc.false_positive_rates, roc.true_positive_rates])
-    kept = np.linspace(0, len(corners) - 1, min(len(corners), MOST_CORNERS)).round().astype(np.intp)
-    line = Line(corners[kept], LEFT_OUT, 2)
-    view, axes = View(_padded(0, 1), _padded(0, 1)), (Axis("false positive rate"), Axis("true positive rate"))
-    return Chart(*axes, view, (_diagonal(view), line), ((f"{positive}: area {roc.area:.3f}", line),))
+    return padded(0, min(error, max(2 * baseline, 1.5 * curve.fairest.min())))
 
 
 def agreement_chart(found: Predictions) -> Chart:
     """Predicted against actual values."""
-    edges = _padded(min(found.truth.min(), found.answers.min()), max(found.truth.max(), found.answers.max()))
+    edges = padded(min(found.truth.min(), found.answers.min()), max(found.truth.max(), found.answers.max()))
     marks = Marks.alike(found.truth, found.answers, Symbol("circle", LEFT_OUT, 0.5, opacity=0.75))
     x_axis, y_axis = (Axis(name, kind=found.score.target_kind) for name in ("actual", "predicted"))
-    return Chart(x_axis, y_axis, View(edges, edges), (_diagonal(View(edges, edges)), marks))
+    return Chart(x_axis, y_axis, View(edges, edges), (diagonal(View(edges, edges)), marks))
 
 
-def detail_plots(found: Predictions) -> dict[str, Chart | Predictions]:
-    """The plots that suit the target, by name. As a picture, Predictions are their confusion matrix."""
-    if not found.class_names:
-        return {"Predicted against actual": agreement_chart(found)}
-    if found.roc is None:
-        return {"Confusion matrix": found}
-    return {
-        "Confusion matrix": found,
-        "ROC curve": roc_chart(found.roc, found.class_names[int(found.truth.max())]),
-    }
-
-
-def _diagonal(view: View) -> Line:
+def diagonal(view: View) -> Line:
     return Line(np.column_stack([view.x, view.y]), dashed=True, opacity=0.6)
 
 
-def _padded(low: float, high: float) -> tuple[float, float]:
+def padded(low: float, high: float) -> tuple[float, float]:
     margin = max(MARGIN * (high - low), 1e-9 * abs(low)) if high > low else max(0.5, 1e-3 * abs(low))
     return float(low - margin), float(high + margin)

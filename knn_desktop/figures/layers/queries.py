@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed
-from knn_desktop.engine.evaluation.scores import Score, score_answers
-from knn_desktop.engine.predictor import NO_CLASS, Predictor
+from knn_desktop.engine.evaluation.predictions import Predictions, predict_queries
+from knn_desktop.engine.evaluation.scores import Score
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress
@@ -33,31 +35,31 @@ class QueryPredictions:
     """As cells of the table's target; NaN for a query with no known attribute."""
     probabilities: Floats | None
     """(queries, the model's classes)."""
-    truth: Floats | None
-    """The queries' own targets, in the same form. A class that the table lacks is −1."""
+    evaluation: Predictions | None
+    """Of the queries that have both a target and a prediction, if any has."""
 
     @classmethod
     def of(cls, model: Predictor, queries: Dataset, progress: Progress = no_progress) -> QueryPredictions:
         model.require_target()
-        target, probabilities, truth = model.data[model.data.target or ""], None, None
+        answers, probabilities = predict_queries(model, queries, progress)
+        evaluation = Predictions.of_queries(model, queries, answers, probabilities)
         if model.data.has_classes:
-            winners, probabilities = model.classify(queries, progress)
-            answers = np.where(winners == NO_CLASS, np.nan, model.levels[winners])
-        else:
-            answers = model.predict(queries, progress)
-        if queries.find(target.name) is not None:
-            given = queries[target.name]
-            truth = conformed(given, target)
-            if model.data.has_classes:
-                truth = np.where(np.isnan(truth) & given.known, -1, truth)
-        return cls(model, queries, answers, probabilities, truth)
+            answers = np.append(model.levels, np.nan)[np.nan_to_num(answers, nan=-1).astype(np.intp)]
+        return cls(model, queries, answers, probabilities, evaluation)
+
+    @cached_property
+    def truth(self) -> Floats | None:
+        """The queries' own targets, as `answers`. A class that the table lacks is −1."""
+        target = self.model.data[str(self.model.data.target)]
+        if self.queries.find(target.name) is None:
+            return None
+        given = self.queries[target.name]
+        truth = conformed(given, target)
+        return np.where(np.isnan(truth) & given.known, -1, truth) if self.model.data.has_classes else truth
 
     @property
     def score(self) -> Score | None:
-        """The score of the queries that have both a target and a prediction."""
-        if self.truth is None or not (scored := ~np.isnan(self.truth + self.answers)).any():
-            return None
-        return score_answers(self.model, self.answers[scored], self.truth[scored])
+        return self.evaluation.score if self.evaluation else None
 
     @property
     def summary(self) -> str:
@@ -66,6 +68,7 @@ class QueryPredictions:
         if score is not None:
             some = f" on {score.rows:,} of them" if score.rows < len(self.queries) else ""
             parts.append(f"{score.name} {score.full_text}{some}")
+            parts.append(f"baseline {score.spell(score.baseline)}")
         if empty := int(np.isnan(self.answers).sum()):
             parts.append(f"{empty:,} with no known attribute")
         return "; ".join(parts)

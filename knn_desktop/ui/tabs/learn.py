@@ -20,7 +20,7 @@ from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
 
-OFFERED = [name for name in METHODS if not name.startswith("best-")]
+OFFERED = [name for name in METHODS if not name.startswith(("best-", "threshold"))]
 """The others have a button beside their setting."""
 PROGRESS_MS = 50
 FOUND = "What the method found"

@@ -163,8 +163,8 @@ class ComparePanels(QWidget):
         panels = self._document.project.panels
         if len(panels) == 1:
             return
-        # If any panel balances the classes, all go by balanced accuracy, so that they can be compared.
-        is_balanced = any(settings.balance for settings in panels)
+        # If any panel goes by balanced accuracy, all do, so that they can be compared.
+        is_balanced = any(each.score_on(self._document.data) == "balanced" for each in panels)
         for header, title, each in zip(
             self.headers, contrasted(panels)[1], self._document.analyses, strict=False
         ):

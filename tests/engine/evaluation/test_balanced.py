@@ -17,7 +17,7 @@ from knn_desktop.engine.learning.spaces import NCA_STEPS, nca_matrix
 from knn_desktop.engine.projection import first_axes
 from knn_desktop.figures.charts import curve_chart
 from knn_desktop.figures.layers.queries import QueryPredictions
-from knn_desktop.reports.text_tables import baseline_row, summary_rows
+from knn_desktop.reports.text_tables import summary_rows
 from tests.engine import brute_force_scores as reference
 
 BALANCED = Settings(balance=True)
@@ -151,8 +151,8 @@ def test_the_chart_holds_its_curves_and_gives_the_baseline_in_the_unit_of_the_sc
 def test_errors_in_times_have_their_unit():
     data = Dataset.from_arrays(np.arange(5.0, 10), np.arange(5.0, 10) * 300)
     model = Model(data.with_column("target", replace(data["target"], kind="duration")), Settings(1))
-    rows = dict([*summary_rows(left_out_predictions(model)), baseline_row(k_curve(model))])
-    assert (rows["MAE"], rows["RMSE of always the mean"]) == ("0:02:00", "0:07:04")
+    rows = {name: cells for name, *cells in summary_rows(left_out_predictions(model))}
+    assert (rows["MAE"][0], rows["RMSE"][2]) == ("0:02:00", "0:07:04")
     assert curve_chart(k_curve(model), 1).y_axis.ticks(0, 400, 4)[1] == (120, "2:00")
 
 

@@ -73,8 +73,8 @@ def test_the_red_wines_copies_no_longer_make_one_neighbor_best(real):
 
 
 def test_among_equal_scores_the_largest_k_is_best():
-    assert best_index(np.array([0.9, 0.8, 0.9, 0.7]), is_accuracy=True) == 2
-    assert best_index(np.array([2.0, 1.0, 1.0 + 1e-13, 3.0]), is_accuracy=False) == 2
+    assert best_index(np.array([0.9, 0.8, 0.9, 0.7]), is_gain=True) == 2
+    assert best_index(np.array([2.0, 1.0, 1.0 + 1e-13, 3.0]), is_gain=False) == 2
 
 
 def test_the_width_curve_scores_each_width_and_has_its_best_inside():

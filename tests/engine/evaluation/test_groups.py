@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_desktop import Dataset, InputError, Model, Settings, learn
 from knn_desktop.engine.data.column import Column
-from knn_desktop.engine.evaluation.curves import baseline, k_curve
+from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
@@ -147,7 +147,7 @@ def test_earlier_predicts_later_as_time_series_split():
     assert honest_score(data, Settings()).value == rmse
     assert k_curve(model).left_out[4] == rmse
     assert model.leave_one_out()[0] == rmse
-    assert baseline(model, False) == pytest.approx(np.sqrt(np.mean(np.square(plain))))
+    assert k_curve(model, [1]).baseline == pytest.approx(np.sqrt(np.mean(np.square(plain))))
 
 
 def test_rows_of_one_time_stay_together_and_undated_rows_stay_out():

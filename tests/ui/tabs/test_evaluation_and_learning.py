@@ -108,7 +108,7 @@ def test_folds_are_seeded(user):
     user.qtbot.waitUntil(lambda: tab.evaluation.is_current, timeout=30_000)
     data = user.document.data
     expected = cross_validate(data, user.document.project.settings, k_fold(data, 5, seed=1))
-    assert (tab.evaluation.predictions.last_class_shares == expected.last_class_shares).all()
+    assert (tab.evaluation.predictions.positive_shares == expected.positive_shares).all()
 
 
 def test_the_details_suit_the_target(user):

@@ -137,7 +137,9 @@ def as_numbers(
             usual = unit
         numbers = [_without_other_unit(number, own, usual) for number, own in pairs]
     if are_other_units(usual, unit):
-        parsed = _parsed_column(cells, [math.nan if own else n for n, own in zip(numbers, units, strict=True)])
+        parsed = _parsed_column(
+            cells, [math.nan if own else n for n, own in zip(numbers, units, strict=True)]
+        )
         return replace(parsed, remark=f"the unit is {quoted(usual)}, but the table has {quoted(unit)}")
     return replace(_with_limits(cells, numbers, like), unit=usual)
 

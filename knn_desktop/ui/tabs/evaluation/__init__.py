@@ -10,8 +10,8 @@ from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.figures import charts
 from knn_desktop.figures.captions import copies_remark, scored_rows
+from knn_desktop.figures.charts.details import roc_chart
 from knn_desktop.reports import text_tables
-from knn_desktop.reports.text_tables import capitalized
 from knn_desktop.ui.tabs.evaluation.pages import (
     ChartPage,
     ConfusionPage,
@@ -40,7 +40,7 @@ def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
             "ROC",
             "ROC curve",
             "The two kinds of error, as the vote needed for a class falls",
-            lambda found: charts.roc_chart(found.roc, found.class_names[int(found.truth.max())]),  # type: ignore[arg-type]
+            roc_chart,
             lambda found: found.roc is not None,
         ),
     ]
@@ -147,12 +147,12 @@ class EvaluationTab(QWidget):
 
 def _summary(found: Predictions) -> str:
     score = found.score
-    parts = [f"{capitalized(score.name)} {score.full_text}"]
+    parts = [f"{score.measure.label} {score.full_text}", f"baseline {score.spell(score.baseline)}"]
     if score.optimistic:
         parts.append(f"{score.caveat}; choose folds for an honest score")
     elif score.is_accuracy:
         other = score.as_balanced(not score.is_balanced)
         parts.append(f"{'balanced' if other.is_balanced else 'plain'} {spell_score(other.value, True)}")
-    else:
-        parts += [f"MAE {score.spell(found.mae)}", f"R² {spell_score(found.r2, False)}"]
+    elif not found.class_names:
+        parts.append(f"R² {spell_score(found.r2, False)}")
     return " · ".join(filter(None, [*parts, scored_rows(score), copies_remark(score)]))
