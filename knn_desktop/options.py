@@ -148,6 +148,7 @@ YES_OR_NO, MISSING_OR_LABEL = {"yes": True, "no": False}, {"missing": True, "lab
 READING_OPTIONS = {
     "target": ReadingOption("target", "NAME", "the column to predict, or none"),
     "ignore": ReadingOption("ignore", "NAME", "leave a column out; repeatable"),
+    "log": ReadingOption("log", "NAME", "put an attribute or a target on a logarithmic scale; repeatable"),
     "kinds": ReadingOption("kind", "NAME=KIND", f"one of {', '.join(KINDS)}; repeatable"),
     "sheet": ReadingOption("sheet", "NAME", "the sheet of a workbook"),
     "separator": ReadingOption(

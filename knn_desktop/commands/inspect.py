@@ -23,7 +23,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _as_json(data: Dataset, notes: list[str]) -> str:
-    columns = [{"name": c.name, "kind": c.kind, "missing": c.missing, "used": c.used} for c in data.columns]
+    columns = [
+        {"name": c.name, "kind": c.kind, "missing": c.missing, "used": c.used}
+        | ({"log": True} if c.log else {"skewed": True} if c.suggests_log else {})
+        for c in data.columns
+    ]
     facts = {"rows": len(data), "target": data.target, "columns": columns, "notes": notes}
     return as_json(facts)
 
@@ -31,7 +35,9 @@ def _as_json(data: Dataset, notes: list[str]) -> str:
 def _as_text(reading: Reading, notes: list[str]) -> str:
     data = reading.data
     rows = [("column", "kind", "role", "missing", "values")]
-    rows += [(c.name, c.kind, _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
+    rows += [(c.name, _kind(c), _role(c, data), f"{c.missing:,}", extent(c)) for c in data.columns]
+    if any(column.suggests_log for column in data.columns):
+        notes = [*notes, "A skewed column may do better on a logarithmic scale: --log NAME."]
     lines = [reading.summary, _target(data), _dialect(reading), "", aligned(rows), "", *notes]
     return "\n".join(lines).rstrip()
 
@@ -47,6 +53,10 @@ def _dialect(reading: Reading) -> str:
     if reading.project:
         return f"Project: {reading.project.settings.describe(reading.data)}"
     return f"Read as: {reading.dialect}"
+
+
+def _kind(column: Column) -> str:
+    return column.kind + (", log" if column.log else ", skewed" if column.suggests_log else "")
 
 
 def _role(column: Column, data: Dataset) -> str:

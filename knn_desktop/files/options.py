@@ -46,6 +46,7 @@ TYPES: dict[str, tuple[Any, str]] = {
     "target": (str | EllipsisType | None, "a column's name, or None"),
     "ignore": (tuple | list, "a list of column names"),
     "use": (tuple | list, "a list of column names"),
+    "log": (tuple | list, "a list of column names"),
     "group": (str | EllipsisType | None, "a column's name, or None"),
     "by_time": (str | None, "a column's name"),
     "kinds": (Mapping, "a dictionary of column names and kinds"),
@@ -98,15 +99,16 @@ class ReadOptions:
     """The column by which earlier rows predict later ones. It is never guessed; "none" ends a project's."""
     use: tuple[str, ...] = ()
     """Columns that stay attributes, even if they look like a leak or a group."""
+    log: tuple[str, ...] = ()
+    """Columns to put on a logarithmic scale. "none" among them takes a project's own off it."""
 
     def __post_init__(self) -> None:
         for name, (kind, wanted) in TYPES.items():
             if not isinstance(value := getattr(self, name), kind):
                 raise InputError(f"The option {name} must be {wanted}, not {reprlib.repr(value)}.")
-        if not all(
-            isinstance(text, str) for text in (*self.ignore, *self.use, *self.kinds, *self.kinds.values())
-        ):
-            raise InputError("The options ignore, use and kinds must give each column and kind by name.")
+        names = *self.ignore, *self.use, *self.log, *self.kinds, *self.kinds.values()
+        if not all(isinstance(name, str) for name in names):
+            raise InputError("The options ignore, use, log and kinds must give each column and kind by name.")
         if not all(isinstance(code, str) for code in self.missing):
             raise InputError("The option missing must give each code as text, such as '-999'.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.projection import axis_logs
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.files.options import GUESS_ALL, ReadOptions
@@ -68,7 +69,7 @@ def _differs_only_by_options(project: Project, start: Project) -> bool:
 
 def is_same_table(one: Dataset, other: Dataset) -> bool:
     def heads(data: Dataset) -> object:
-        return data.target, [(c.name, c.kind, c.levels, c.used) for c in data.columns]
+        return data.target, [(c.name, c.kind, c.levels, c.used, c.log) for c in data.columns]
 
     return one is other or (
         heads(one) == heads(other)
@@ -117,11 +118,17 @@ def _picture_words(project: Project, start: Project) -> Iterator[str]:
         yield from (*_option("x", axes.x), *_option("y", axes.y))
     if axes.by_score:
         yield "--best-axes"
+    logs = axis_logs(project.data, project.settings, project.axes)
+
+    def in_units(axis: int, position: float) -> float:
+        return float(log.values(position)) if (log := logs[axis]) else position
+
     if view := project.view:
-        numbers = *view.x, *view.y, *filter(None, [view.aspect])
+        edges = (in_units(axis, edge) for axis, both in enumerate((view.x, view.y)) for edge in both)
+        numbers = *edges, *filter(None, [view.aspect])
         yield from _option("view", ",".join(f"{number:.15g}" for number in numbers))
     if project.probe is not None and project.layers.probe:
-        yield from _option("probe", ",".join(map(str, project.probe)))
+        yield from _option("probe", ",".join(str(in_units(*each)) for each in enumerate(project.probe)))
     elif start.probe is not None:
         yield "--no-probe"
     for name, shown in vars(project.layers).items():

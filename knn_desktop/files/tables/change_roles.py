@@ -13,7 +13,7 @@ from knn_desktop.files.tables.scoring_roles import with_scoring_roles
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.roles import ColumnProfile
 from knn_desktop.project import Project
-from knn_desktop.wording import quoted
+from knn_desktop.wording import log_notes, quoted
 
 
 def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[str]]:
@@ -48,11 +48,20 @@ def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[st
     for name in ignored:
         data = data.with_column(name, replace(data[name], used=name == target))
     data = with_scoring_roles(data, options, guesses=False)
+    data, log_remarks = with_log_scales(data, options)
+    remarks += log_remarks
     if data is project.data:
         return project, remarks
     axes = project.axes.fitting(data)
-    probe = project.probe if axes == project.axes else None
+    probe = project.probe if axes == project.axes and data.logs == project.data.logs else None
     return replace(project, data=data, axes=axes, view=None, probe=probe), remarks
+
+
+def with_log_scales(data: Dataset, options: ReadOptions) -> tuple[Dataset, list[str]]:
+    """The table with the logarithmic scales that the options name, and the rule for any values up to 0."""
+    names = [name for name in options.log if name != "none" or "none" in data.names]
+    data = data.with_logs([*names, *(data.logs if len(names) == len(options.log) else ())])
+    return data, log_notes(data[name] for name in dict.fromkeys(names))
 
 
 def with_target(data: Dataset, name: str | None, as_classes: bool | None = None) -> Dataset:

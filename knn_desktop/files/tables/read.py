@@ -22,7 +22,7 @@ from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted
 from knn_desktop.files.projects import SUFFIX, is_project
 from knn_desktop.files.projects.archive import read_project
 from knn_desktop.files.tables.build_dataset import DatasetBuilder
-from knn_desktop.files.tables.change_roles import with_roles
+from knn_desktop.files.tables.change_roles import with_log_scales, with_roles
 from knn_desktop.files.tables.column_reader import ColumnReader, early_marks
 from knn_desktop.files.tables.formats import compressed
 from knn_desktop.files.tables.formats.frames import is_frame
@@ -101,6 +101,8 @@ def read_table(
     if isinstance(codes := more.get("missing"), str | Real | tuple | list):
         codes = codes if isinstance(codes, tuple | list) else [codes]
         more["missing"] = tuple(str(code) if isinstance(code, Real) else code for code in codes)
+    if isinstance(more.get("log"), str):
+        more["log"] = (more["log"],)
     options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
     data = (read_frame(path, options) if is_frame(path) else read(Path(os.fsdecode(path)), options)).data
     notes = [note.text for note in role_notes(data)] if options.like is None else []
@@ -147,7 +149,9 @@ def _read_grid(grid: TextGrid, options: ReadOptions, stem: str, progress: Progre
         return _reading(matching.dataset(reader), reader, options)
     builder = DatasetBuilder(reader, options, stem)
     reading = _reading(with_scoring_roles(builder.dataset(), options), reader, options, builder.warnings)
-    return replace(reading, is_target_by_place=builder.is_target_by_place and reading.data.target is not None)
+    data, remarks = with_log_scales(reading.data, options)
+    is_by_place = builder.is_target_by_place and data.target is not None
+    return replace(reading, data=data, warnings=(*reading.warnings, *remarks), is_target_by_place=is_by_place)
 
 
 @contextmanager
