@@ -43,4 +43,6 @@ def _animate(project: Project, arguments: Namespace) -> list[str]:
     else:
         frames = RUNS[arguments.animate](project, fitted)
     with output.progress_bar("Drawing the frames") as progress:
-        return export_animation(frames, arguments.output, project.figure, progress, arguments.file.name)
+        return export_animation(
+            frames.animation(), arguments.output, project.figure, progress, arguments.file.name
+        )

@@ -14,6 +14,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from knn_desktop.document.derived.analysis import Analysis
 from knn_desktop.document.derived.learning import Learning
+from knn_desktop.document.derived.playback import Playback
 from knn_desktop.document.history import Edit, SetFields, Step
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.document.sources import Origin, SecondFile, Sources
@@ -75,7 +76,7 @@ class Document(QObject):
         self._projection: Projection | None = None
         self.compared = [Analysis(self, self.analysis, index) for index in range(len(PANEL_NAMES) - 1)]
         """For the settings in `project.compared`; those past its end are idle."""
-        self.learning = Learning(self)
+        self.learning, self.playback = Learning(self), Playback(self.analysis)
         for signal in (self.data_changed, self.settings_changed):
             signal.connect(self.learning.cancel_outdated)
         self.open(project, name)
@@ -105,6 +106,7 @@ class Document(QObject):
         """Whether it has a .knn file, which keeps every choice as well as the table."""
         self.writes.forget_files()
         self.history.clear()
+        self.playback.close()
         for each in (*self.compared, self.analysis):
             each.clear()
         self.analysis.update()
@@ -170,6 +172,8 @@ class Document(QObject):
         with self.refusals():
             settings = replace(self.project.settings, **changes)
             if settings != self.project.settings:
+                if "k" in changes and self.playback.sets_k:
+                    self.playback.close()
                 self.do(name, SetFields({"settings": settings}), joins=changes.keys() <= {"k", "p", "width"})
 
     def show(self, **changes: Any) -> None:
@@ -233,6 +237,8 @@ class Document(QObject):
     def hide_answer(self, hides: bool) -> None:
         if hides != self.hides_answer:
             self.hides_answer = hides
+            if hides:
+                self.playback.close()
             self.hiding_changed.emit()
 
     def set_brush(

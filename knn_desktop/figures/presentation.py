@@ -19,7 +19,13 @@ class PresentationStyle:
             # The legend of a figure must not list the lines and marks that are gone.
             gone = [layer.key for layer in LAYERS.values()]
             keys = tuple(key for key in scene.legend if key not in gone and key[1] != RIM)
-            scene = replace(scene, map=None, under=(), over=tuple(filter(_is_sight, scene.over)), legend=keys)
+            scene = replace(
+                scene,
+                map=None,
+                under=scene.grid.lines,
+                over=tuple(filter(_is_sight, scene.over)),
+                legend=keys,
+            )
         if scene is None or self.magnification == 1:
             return scene
         under, rows, over = (

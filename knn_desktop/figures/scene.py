@@ -21,7 +21,7 @@ from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.layers.distance import distance_to_row
-from knn_desktop.figures.layers.grid import grid_lines
+from knn_desktop.figures.layers.grid import NO_GRID, SquaredPaper
 from knn_desktop.figures.layers.map import MapLayer
 from knn_desktop.figures.layers.probe import RING, links, probe_marks, rings
 from knn_desktop.figures.layers.queries import RIM, QueryPredictions
@@ -120,6 +120,8 @@ class Scene:
     projection: Projection
     headline: str = ""
     """What to say with the picture: a step's name on one line, and its sentence on the next."""
+    grid: SquaredPaper = NO_GRID
+    """Its lines are the first of `under`."""
 
     @classmethod
     def of(cls, project: Project, progress: Progress = no_progress) -> Scene:
@@ -176,8 +178,7 @@ class Scene:
                     in_front += drawing
                 else:
                     behind += drawing
-        if project.layers.grid:
-            behind = (*grid_lines(projection, view), *behind)
+        grid = SquaredPaper.of(projection, view) if project.layers.grid else NO_GRID
         layer = None
         if projection.has_map and len(projection.map_model.voting_rows):
             layer = MapLayer(
@@ -188,12 +189,13 @@ class Scene:
             fitted.x_axis,
             fitted.y_axis,
             layer,
-            (*behind, *under),
+            (*grid.lines, *behind, *under),
             fitted.rows,
             (*in_front, *over),
             legend,
             palette.scale,
             projection,
+            grid=grid,
         )
 
 

@@ -37,6 +37,7 @@ class PredictionRun(Run):
     label = "One prediction"
     about = "Measure, sort, take k, weigh and vote, at the probe"
     seconds = 2.4
+    uses_probe = True
 
     @classmethod
     def refusal(cls, projection: Projection) -> str:
@@ -231,6 +232,7 @@ class GrowingKRun(Run):
     label = "Growing k"
     about = "The map and the vote for each k, from 1 up"
     seconds = 0.6
+    uses_probe = True
 
     def __init__(
         self,

@@ -12,10 +12,11 @@ from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
+from knn_desktop.figures.export.animation import Animation
 from knn_desktop.figures.layers import overlays_on
 from knn_desktop.figures.layers.rows import MOST_NAMED, row_marks
 from knn_desktop.figures.scene import FittedProject, Scene
-from knn_desktop.project import Project
+from knn_desktop.project import Project, View
 from knn_desktop.wording import shown
 
 FADED = 0.22
@@ -29,6 +30,7 @@ class Run(ABC):
     about: ClassVar[str]
     seconds: ClassVar[float]
     """How long a frame shows when the run is played."""
+    uses_probe: ClassVar[bool] = False
 
     def __init__(self, project: Project, fitted: FittedProject, progress: Progress = no_progress) -> None:
         if refusal := self.refusal(fitted.projection):
@@ -53,6 +55,15 @@ class Run(ABC):
     @abstractmethod
     def frame(self, index: int, progress: Progress = no_progress) -> Scene:
         """Returns a frame, counted from 0."""
+
+    def animation(self, view: View | None = None, shown: int = 0) -> Animation:
+        """The frames for export, with their own views or all with this one."""
+
+        def frame(index: int, progress: Progress) -> Scene:
+            scene = self.frame(index, progress)
+            return replace(scene, view=view or scene.view)
+
+        return Animation(self.length, self.seconds, frame, shown)
 
     def marks(self, rows: Ints, symbols: tuple[Symbol, ...] | None = None) -> Drawing:
         """These rows alone."""

@@ -9,21 +9,24 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Rendered, export_figure, render_figure
+from knn_desktop.figures.export.animation import Animation, export_animation, frame_paths, still_of
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.read import Reading, stem_of
-from knn_desktop.reports import write_report
+from knn_desktop.reports import write_report, write_worksheet
 from knn_desktop.reports.command_line import ReportSource
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.dialogs.export import ExportDialog, remember_options, remembered_options
-from knn_desktop.ui.dialogs.questions import ask_for_path
+from knn_desktop.ui.dialogs.questions import Button, add_answer, ask_for_path, question
 
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
+WORKSHEETS = "PDF (*.pdf);;Web page (*.html)"
+RUN = "Steps"
 RETRY_MS = 20
 
 
@@ -43,6 +46,10 @@ class Exporting(QObject):
     def ask(self) -> None:
         self._with_pictures(self._open_dialog)
 
+    def ask_for_run(self) -> None:
+        if animation := self._document.playback.animation:
+            self._open_dialog({RUN: animation})
+
     def copy(self) -> None:
         self._with_pictures(lambda pictures: self._copy(next(iter(pictures.values())), self.options))
 
@@ -52,6 +59,21 @@ class Exporting(QObject):
             return
         name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
+
+    def ask_for_worksheet(self, is_key: bool) -> None:
+        document = self._document
+        if not (document.project.pinned and document.project.probe):
+            document.refuse(
+                "A worksheet asks about the probe. Pin it where the new case is, or type its position."
+            )
+            return
+        name = f"{stem_of(document.name)} {'key' if is_key else 'worksheet'}.pdf"
+        title = "Export Worksheet’s Key" if is_key else "Export Worksheet"
+        ask_for_path(self._window, title, WORKSHEETS, partial(self._write_worksheet, is_key), name)
+
+    def _write_worksheet(self, is_key: bool, path: Path) -> None:
+        project = replace(self._document.project, figure=self.options)
+        self._export("Writing", path, partial(write_worksheet, project, self._document.name, path, is_key))
 
     def _with_pictures(self, then: Callable[[dict[str, object]], None]) -> None:
         """Calls `then` with the plots on screen, without a probe that only follows the pointer."""
@@ -81,6 +103,8 @@ class Exporting(QObject):
             if widget.isVisible() and hasattr(widget, "pictures")
         ]
         ranked: list[tuple[int, dict[str, object]]] = [(2, {"Map": scene} if scene else {})]
+        if animation := self._document.playback.animation:
+            ranked.append((2, {RUN: animation}))
         for widget in offering:
             # A panel speaks for the plots inside it.
             if not any(other is not widget and other.isAncestorOf(widget) for other in offering):
@@ -95,19 +119,44 @@ class Exporting(QObject):
         if options != self.options:
             remember_options(options)
             self._document.show(figure=options)
-        QSettings().setValue("figure format", kind)
+        if not isinstance(picture, Animation):
+            QSettings().setValue("figure format", kind)
         if result == QDialog.DialogCode.Accepted:
             name = f"{stem_of(self._document.name)} {dialog.plot.currentText().lower()}.{kind}"
             write = partial(self._write_figure, picture, options)
             ask_for_path(self._window, "Export Figure", f"{kind.upper()} (*.{kind})", write, name)
 
     def _write_figure(self, picture: object, options: FigureOptions, path: Path) -> None:
-        work = partial(export_figure, picture, path, options, source=self._document.name)
-        self._export("Exporting", path, work)
+        if isinstance(picture, Animation):
+            self._write_run(picture, options, path)
+        else:
+            self._export(
+                "Exporting", path, partial(export_figure, picture, path, options, source=self._document.name)
+            )
 
-    def _export(self, verb: str, path: Path, work: Callable[[Progress], list[str]]) -> None:
-        """Starts a write. `work` makes the file, and returns notes for the user."""
-        document, words = self._document, [f"Exported {path.name}."]
+    def _write_run(self, animation: Animation, options: FigureOptions, path: Path) -> None:
+        work = partial(export_animation, animation, path, options, source=self._document.name)
+        if path.suffix.lower() == ".gif":
+            self._export("Exporting", path, work)
+            return
+        paths = frame_paths(path, animation.length)
+        names = f"{paths[0].name} to {paths[-1].name}"
+        write = partial(self._export, "Exporting", path, work, names)
+        if any(map(Path.exists, paths)):  # the file dialog has asked only about the name without a number
+            box = question(
+                self._window, "Export Frames", f"Some of {names} exist. Replace them?", Button.Cancel
+            )
+            replacing = add_answer(
+                box, "&Replace", QMessageBox.ButtonRole.AcceptRole, "Write over those files"
+            )
+            replacing.clicked.connect(lambda: write())
+            box.open()
+        else:
+            write()
+
+    def _export(self, verb: str, path: Path, work: Callable[[Progress], list[str]], names: str = "") -> None:
+        """Starts a write. `work` makes the file, or the files of `names`, and returns notes for the user."""
+        document, words = self._document, [f"Exported {names or path.name}."]
         document.writes.start(
             verb,
             path,
@@ -119,7 +168,7 @@ class Exporting(QObject):
         name = self._document.name
 
         def work(progress: Progress) -> tuple[Rendered, QImage]:
-            png = render_figure(picture, "png", options, progress, name)
+            png = render_figure(still_of(picture, progress), "png", options, progress, name)
             return png, QImage.fromData(png.content)
 
         def done(result: tuple[Rendered, QImage]) -> None:

@@ -32,6 +32,7 @@ def build_menus(
     improve: QAction,
     classes: Iterable[QAction],
     axes: QWidget,
+    steps: QMenu,
 ) -> dict[str, QMenu]:
     """Fills the window's menu bar and toolbar. Returns the menus by title."""
     export = action(
@@ -56,6 +57,8 @@ def build_menus(
                 export,
                 action(window, "Copy &Figure", exporting.copy, "Ctrl+Shift+C"),
                 action(window, "Export Repor&t…", exporting.ask_for_report, "Ctrl+Shift+E"),
+                action(window, "Export &Worksheet…", partial(exporting.ask_for_worksheet, False)),
+                action(window, "Export Worksheet’s &Key…", partial(exporting.ask_for_worksheet, True)),
             ],
             [action(window, "&Quit", window.close, "Ctrl+Q")],
         ],
@@ -71,7 +74,7 @@ def build_menus(
             tabs,
             [_theme_menu(window).menuAction()],
             [teaching.compare, teaching.next_panel, teaching.stop],
-            [teaching.enlarge, teaching.hide_answer],
+            [steps.menuAction(), teaching.enlarge, teaching.hide_answer],
         ],
         "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise], [improve]],
         "Ex&amples": [

@@ -17,6 +17,7 @@ from knn_desktop.ui.panels.legends import LegendBar
 from knn_desktop.ui.panels.messages import Hint, MessageBar
 from knn_desktop.ui.panels.sidebar import Sidebar
 from knn_desktop.ui.panels.status_bar import StatusBar
+from knn_desktop.ui.panels.step_bar import StepBar
 from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
 from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.tabs.drawer import Drawer
@@ -49,13 +50,14 @@ class Window(QMainWindow):
         self.axes = AxisChoices(document)
         self.files, self.exporting = Files(document, self), Exporting(document, self.canvas, self)
         self.canvas_actions = CanvasActions(document, self.canvas, self)
+        self.steps = StepBar(document, self.exporting.ask_for_run)
         self._may_close = False
 
         self.drawer = Drawer(on_paper(self.panels), self.panels.plot_size)
         self.tables = TableActions(document, self.files, self.message, self.drawer, self)
         self.header, center = on_paper(QWidget()), QWidget()
         vbox(self.tables.bar, self.hint, self.legend, parent=self.header, margins=(12, 4, 10, 4), spacing=2)
-        vbox(self.header, (self.drawer, 1), parent=center, spacing=0)
+        vbox(self.header, self.steps, (self.drawer, 1), parent=center, spacing=0)
         self.drawer.add("Evaluation", "How good the model is, for every k", lambda: EvaluationTab(document))
         self.drawer.add("Learn", "Tune the settings, or learn weights or a space", lambda: LearnTab(document))
         self.drawer.add("Experiments", "Small studies of how kNN behaves", lambda: ExperimentsTab(document))
@@ -77,6 +79,7 @@ class Window(QMainWindow):
             improve=self.status.improve.command,
             classes=self.legend.classes.class_actions,
             axes=self.axes,
+            steps=self.steps.menu,
         )
         for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
             self.addAction(action(self, text, partial(self.go_to_pane, step), key))
@@ -90,6 +93,7 @@ class Window(QMainWindow):
         # Or the key for a tool or a class would be typed into the new table's first cell.
         document.opened.connect(self.canvas.setFocus)
         self.hint.lesson.clicked.connect(self.examples.open_first)
+        document.playback.changed.connect(lambda: self.hint.setHidden(document.playback.name is not None))
         document.saved_changed.connect(self._show_title)
         self._show_title()
 

@@ -27,7 +27,9 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.runtime.threads import on_one_core
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.captions import ProjectionScores, projection_scores
+from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.layers import Overlays, overlays_chosen, slow_overlays
+from knn_desktop.figures.layers.distance import distance_between_rows
 from knn_desktop.figures.scene import ExplainedQuery, FittedProject, Scene, shares_coordinates
 from knn_desktop.project import PANEL_NAMES, Project, View
 
@@ -61,6 +63,8 @@ class _Votes:
     case: ExplainedQuery | None
     own_view: View | None
     """For a compared panel whose coordinates are not those of the document's view."""
+    pair: Drawing = ()
+    """The distance between two selected rows."""
 
 
 class Analysis(QObject):
@@ -223,10 +227,11 @@ class Analysis(QObject):
         else:
             self._layers.clear()
         row = None if leader else _row_in_question(fitted.projection, self.state.selection)
-        reference = leader.fitted if leader else None
+        reference, selection = leader.fitted if leader else None, self.state.selection
+        pair = fitted.projection.model.data.rows_of(selection).tolist() if len(selection) == 2 else []
         inputs, vote = (
-            (fitted, project.probe, row, reference),
-            partial(_vote, fitted, project, row, reference),
+            (fitted, project.probe, row, pair, reference),
+            partial(_vote, fitted, project, row, pair, reference),
         )
         if not self._votes.request(inputs, vote, wait=self._wait, preemptible=False):
             self._compose()
@@ -245,8 +250,11 @@ class Analysis(QObject):
             self.scene = None
         else:
             project = replace(project, probe=votes.probe, view=votes.own_view or project.view)
+            if votes.pair:  # two sets of lengths would overprint
+                project = replace(project, layers=replace(project.layers, lengths=False))
             slow = layers.value if layers.value and layers.inputs[0] is votes.fitted else None
             scene = Scene.compose(project, votes.fitted, votes.vote, votes.case, slow)
+            scene = replace(scene, over=(*scene.over, *votes.pair))
             self.scene = scene.with_queries((*self.queries.marks, *self.queries.case_marks))
         self.scene_changed.emit()
 
@@ -280,9 +288,14 @@ def _fit_inputs(project: Project) -> object:
 
 
 def _vote(
-    fitted: FittedProject, project: Project, row: int | None, reference: FittedProject | None, _: Progress
+    fitted: FittedProject,
+    project: Project,
+    row: int | None,
+    pair: list[int],
+    reference: FittedProject | None,
+    _: Progress,
 ) -> _Votes:
-    """Explains the probe and the row. The view and the probe are in the coordinates of `reference`."""
+    """Explains the probe, the row and the pair. The view and probe are in the coordinates of `reference`."""
     projection, case = fitted.projection, None
     if reference is not None and not shares_coordinates(projection, reference.projection):
         return _Votes(fitted, None, None, None, fitted_view(projection, project.queries))
@@ -290,7 +303,8 @@ def _vote(
         at = (projection.x[row], projection.y[row]) if projection.is_drawn[row] else None
         case = ExplainedQuery(row_title(projection.model.data, row), at, projection.model.explain_row(row))
     vote = None if project.probe is None else projection.explain(*project.probe)
-    return _Votes(fitted, project.probe, vote, case, None)
+    joined = distance_between_rows(projection, *pair) if len(pair) == 2 else ()
+    return _Votes(fitted, project.probe, vote, case, None, joined)
 
 
 def _row_in_question(projection: Projection, selection: Ints) -> int | None:

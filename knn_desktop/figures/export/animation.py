@@ -3,9 +3,8 @@
 import io
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
@@ -21,18 +20,28 @@ MOST_GIF_PIXELS = 600_000_000
 LAST_FRAME_SECONDS = 3
 
 
-class Frames(Protocol):
+@dataclass(frozen=True)
+class Animation:
     length: int
+    seconds: float
+    """For each frame."""
+    frame: Callable[[int, Progress], Scene]
+    shown: int = 0
+    """The frame that stands for it in a preview."""
 
-    @property
-    def seconds(self) -> float: ...
 
-    @property
-    def frame(self) -> Callable[[int, Progress], Scene]: ...
+def still_of(picture: object, progress: Progress) -> object:
+    """An animation's shown frame; any other picture as it is."""
+    return picture.frame(picture.shown, progress) if isinstance(picture, Animation) else picture
+
+
+def gif_options(options: FigureOptions) -> FigureOptions:
+    dpi = options.dpi if options.unit == "px" else min(options.dpi, GIF_DPI)
+    return replace(options, dpi=dpi, transparent=False)
 
 
 def export_animation(
-    frames: Frames,
+    frames: Animation,
     path: str | os.PathLike[str],
     options: FigureOptions,
     progress: Progress = no_progress,
@@ -41,8 +50,7 @@ def export_animation(
     """Writes a GIF or, for another ending, the files of `frame_paths`. Returns notes for the user."""
     kind, missing = format_of(path, ANIMATION_FORMATS), list[str]()
     if kind == "gif":
-        dpi = options.dpi if options.unit == "px" else min(options.dpi, GIF_DPI)
-        options = replace(options, dpi=dpi, transparent=False)
+        options = gif_options(options)
         if options.pixels[0] * options.pixels[1] * frames.length > MOST_GIF_PIXELS:
             raise InputError(
                 f"A GIF of {frames.length} frames would be too large at this size. Choose a smaller one."
@@ -71,7 +79,7 @@ def frame_paths(path: Path, count: int) -> list[Path]:
     return [path.with_stem(f"{path.stem}-{number:0{len(str(count))}}") for number in range(1, count + 1)]
 
 
-def _gif(pngs: Iterator[bytes], frames: Frames) -> bytes:
+def _gif(pngs: Iterator[bytes], frames: Animation) -> bytes:
     from PIL import Image  # slow to load
 
     # Dithering would speckle the flat regions, and double the file.

@@ -179,18 +179,6 @@ LAYERS = {
     "probe": LayerSpec(
         "Probe", "Show the probe and its neighbors", "", lambda projection: projection.has_map
     ),
-    "lengths": LayerSpec(
-        "Distance",
-        "Draw how the probe's distance to its farthest neighbor is measured, with the lengths",
-        "draw the distance from the probe to its farthest neighbor",
-        lambda projection: projection.has_map,
-    ),
-    "grid": LayerSpec(
-        "Grid",
-        "Squared paper, to which points and the probe snap",
-        "draw a grid",
-        lambda projection: is_ruled(projection.x_column) or is_ruled(projection.y_column),
-    ),
     "mistakes": LayerSpec(
         "Misclassified",
         "Mark the rows that all the others, by all attributes, would give another class",
@@ -227,6 +215,18 @@ LAYERS = {
         ("other samples", Symbol("dash", None, opacity=FAINT)),
         is_quick=_resamples_are_quick,
         job_title="Resampling",
+    ),
+    "lengths": LayerSpec(
+        "Distance",
+        "Draw how the probe's distance to its farthest neighbor is measured, with the lengths",
+        "draw the distance from the probe to its farthest neighbor",
+        lambda projection: projection.has_map,
+    ),
+    "grid": LayerSpec(
+        "Grid",
+        "Squared paper, to which points and the probe snap",
+        "draw a grid",
+        lambda projection: is_ruled(projection.x_column) or is_ruled(projection.y_column),
     ),
 }
 """By field of Layers, in the order of the window's list. An overlay lies on top of those after it."""

@@ -1,6 +1,7 @@
 """Squared paper behind the rows, and the positions that snap to it."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,17 +18,41 @@ BEYOND = 2
 OPACITY = 0.14
 
 
+@dataclass(frozen=True, eq=False)
+class SquaredPaper:
+    steps: tuple[float | None, float | None] = (None, None)
+    """The spacing of the lines along x and y; None for an axis without any."""
+    lines: Drawing = ()
+
+    @classmethod
+    def of(cls, projection: Projection, view: View) -> "SquaredPaper":
+        spans = [view.x[1] - view.x[0], view.y[1] - view.y[0]]
+        if view.aspect == 1:
+            spans = [max(spans)] * 2
+        steps = _step(projection.x_column, spans[0]), _step(projection.y_column, spans[1])
+        x, y = (
+            (low - BEYOND * span, high + BEYOND * span)
+            for (low, high), span in zip((view.x, view.y), spans, strict=True)
+        )
+        upright = [_zigzag(steps[0], x, y)] if steps[0] else []
+        level = [_zigzag(steps[1], y, x)[:, ::-1]] if steps[1] else []
+        return cls(steps, tuple(Line(points, opacity=OPACITY) for points in upright + level))
+
+    def snap(self, at: tuple[float, float]) -> tuple[float, float]:
+        """The nearest crossing, as it would be typed: 0.3 and not 0.30000000000000004."""
+        x, y = (
+            float(f"{round(position / step) * step:.15g}") if step else position
+            for position, step in zip(at, self.steps, strict=True)
+        )
+        return x, y
+
+
+NO_GRID = SquaredPaper()
+
+
 def is_ruled(column: Column) -> bool:
     """Whether its axis has a grid: it shows plain numbers."""
     return column.kind == "numeric" and column.log is None
-
-
-def grid_steps(projection: Projection, view: View) -> tuple[float | None, float | None]:
-    """The spacing of the lines along x and y; None for an axis without any."""
-    spans = [view.x[1] - view.x[0], view.y[1] - view.y[0]]
-    if view.aspect == 1:
-        spans = [max(spans)] * 2
-    return _step(projection.x_column, spans[0]), _step(projection.y_column, spans[1])
 
 
 def _step(column: Column, span: float) -> float | None:
@@ -38,22 +63,7 @@ def _step(column: Column, span: float) -> float | None:
     return power if span <= MOST_CELLS * power else 5 * power
 
 
-def snapped(positions: Floats, step: float | None) -> Floats:
-    """The nearest multiples of the step, as they would be typed: 0.3 and not 0.30000000000000004."""
-    if step is None:
-        return positions
-    return np.array([float(f"{count * step:z.15g}") for count in np.rint(positions / step).tolist()])
-
-
-def grid_lines(projection: Projection, view: View) -> Drawing:
-    """One line for each axis, which runs back and forth and turns far outside the view."""
-    x, y = ((low - BEYOND * (high - low), high + BEYOND * (high - low)) for low, high in (view.x, view.y))
-    lines = []
-    for axis, (step, along, across) in enumerate(
-        zip(grid_steps(projection, view), (x, y), (y, x), strict=True)
-    ):
-        if step is not None:
-            positions = np.repeat(step * np.arange(along[0] // step, along[1] // step + 1), 2)
-            ends = np.resize([*across, *across[::-1]], len(positions))
-            lines.append(Line(np.roll(np.column_stack([positions, ends]), axis, 1), opacity=OPACITY))
-    return tuple(lines)
+def _zigzag(step: float, along: tuple[float, float], across: tuple[float, float]) -> Floats:
+    """All of one axis's lines as one, which runs back and forth and turns far outside the view."""
+    positions = np.repeat(step * np.arange(along[0] // step, along[1] // step + 1), 2)
+    return np.column_stack([positions, np.resize([*across, *across[::-1]], len(positions))])

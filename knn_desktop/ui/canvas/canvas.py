@@ -18,6 +18,7 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
+from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Scene, framed
@@ -55,6 +56,7 @@ class Canvas(SceneView):
         self.setMinimumSize(320, 200)
         document.opened.connect(self._abandon)
         self._analysis.scene_changed.connect(self._follow)
+        document.playback.changed.connect(self._follow)
         document.selection_changed.connect(self._mark_selection)
         document.highlight_changed.connect(self._draw_overlay)
         document.brush_changed.connect(self._draw_overlay)
@@ -87,9 +89,19 @@ class Canvas(SceneView):
         scene, problem, before = self._analysis.scene, self._analysis.problem, self.picture
         is_empty = scene is not None and not len(self._document.data)
         self.notice = "Click anywhere to add a point, or drop a CSV file here." if is_empty else problem
-        self.show_scene(self._staging.applied_to(scene))
+        if (frame := self._frame_of_run()) is None:
+            self.show_scene(self._staging.applied_to(scene))
+        else:  # a run gives the answer away a step at a time
+            self.show_scene(replace(self._staging, hides_answer=False).applied_to(frame))
         if before is None or self.picture is None or before.projection is not self.picture.projection:
             self._mark_selection()
+
+    def _frame_of_run(self) -> Scene | None:
+        playback = self._document.playback
+        frame = playback.scene if self._analysis is self._document.analysis else None
+        if frame and self.picture and self.in_motion and not playback.follows_view:
+            return replace(frame, view=self.picture.view)  # a close-up must not move under a drag
+        return frame
 
     def _mark_selection(self) -> None:
         self._selected = self._rings(
@@ -103,8 +115,22 @@ class Canvas(SceneView):
         if self._pointer is not None and gestures.TOOLS[self._document.tool].is_brush:
             x, y = np.array([self._pointer.at]).T
             brush = (Marks.alike(x, y, BRUSH),)
-        self.overlay = (*self._selected, *lit, *brush, *self._feedback)
+        self.overlay = (*self._selected, *lit, *self._distance_to_highlight(), *brush, *self._feedback)
         self.viewport().update()
+
+    def _distance_to_highlight(self) -> Drawing:
+        """From the probe to the neighbor that the user points at in the list."""
+        document, analysis, scene = self._document, self._analysis, self.picture
+        probe, vote = document.project.probe, analysis.vote
+        if (
+            len(document.highlight) != 1
+            or not (scene and probe and vote)
+            or analysis.case
+            or document.hides_answer
+        ):
+            return ()
+        rows = np.intersect1d(scene.projection.model.data.rows_of(document.highlight), vote.rows)
+        return distance_to_row(scene.projection, probe, int(rows[0])) if len(rows) else ()
 
     def _rings(self, ids: Ints, symbol: Symbol) -> Drawing:
         if self.picture is None or not len(ids):
@@ -116,7 +142,9 @@ class Canvas(SceneView):
             return None
         position = self.to_area(event.position())
         extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        return Pointer(position.x(), position.y(), self.frame, self.picture.projection, extends)
+        return Pointer(
+            position.x(), position.y(), self.frame, self.picture.projection, extends, self.picture.grid
+        )
 
     def _is_inside(self, event: QSinglePointEvent) -> bool:
         return self.area.rect().contains(self.to_area(event.position()))
@@ -181,12 +209,14 @@ class Canvas(SceneView):
     def _point(self, pointer: Pointer | None) -> None:
         self._pointer, document = pointer, self._document
         if not document.project.pinned:
-            document.show(probe=pointer.at if pointer and self._gesture is None else None)
+            document.show(probe=pointer.snapped if pointer and self._gesture is None else None)
         self._draw_overlay()
         if pointer is None or self.picture is None:
             self.pointed.emit("")
             return
-        axes = zip((self.picture.x_axis, self.picture.y_axis), pointer.at, pointer.frame.unit, strict=True)
+        axes = zip(
+            (self.picture.x_axis, self.picture.y_axis), pointer.snapped, pointer.frame.unit, strict=True
+        )
         self.pointed.emit(", ".join(f"{a.title} {a.spell(at, 3 * unit)}" for a, at, unit in axes if a.title))
         if self._gesture is None:
             grabs = self._grabs_probe(pointer) or (
@@ -220,17 +250,24 @@ class Canvas(SceneView):
         self._repeat.stop()
         if gesture is not None:
             gesture.close()
+        if self._document.playback.name:
+            self._follow()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, document = event.key(), self._document
         if key == Key.Key_Escape:
-            self._abandon() if self._gesture else document.select(NO_ROWS)
+            if self._gesture:
+                self._abandon()
+            elif len(document.selection):
+                document.select(NO_ROWS)
+            else:
+                document.playback.close()
             self._draw_overlay()
         elif key == Key.Key_Space:
             self._space_is_down = True
         elif self._gesture is None and key in CANVAS_KEYS and self.picture and self.frame:
             with document.refusals():
-                handle_key(document, self.frame, self.picture.projection, event)
+                handle_key(document, self.frame, self.picture, event)
         else:
             event.ignore()
 

@@ -46,7 +46,8 @@ def pan(document: Document, press: Pointer) -> Gesture:
 def drag_probe(document: Document, press: Pointer) -> Gesture:
     x, y = document.project.probe or press.at
     while (now := (yield None)) is not None:
-        document.show(probe=(x + now.at[0] - press.at[0], y + now.at[1] - press.at[1]), pinned=True)
+        moved = x + now.at[0] - press.at[0], y + now.at[1] - press.at[1]
+        document.show(probe=press.snap(moved), pinned=True)
 
 
 def apply_stroke(document: Document, name: str, stroke: Stroke, press: Pointer) -> Gesture:
@@ -94,7 +95,7 @@ def add_or_move(document: Document, press: Pointer) -> Gesture:
             document.select(np.array([row_id]))
             return
         document.select(NO_ROWS)
-        x, y = np.array([press.at]).T
+        x, y = np.array([press.snapped]).T
         rows.add_rows(document, press.projection.cells_at(*press.rounded(x, y), press.frame.unit))
 
     return click_or(
@@ -123,10 +124,11 @@ def probe_or_pick(document: Document, press: Pointer) -> Gesture:
 
     def pin() -> None:
         document.select(NO_ROWS)
-        document.show(probe=press.at, pinned=True)
+        document.show(probe=press.snapped, pinned=True)
 
     def drag() -> Gesture:
-        pin()
+        document.select(NO_ROWS)
+        document.show(probe=press.at, pinned=True)  # the drag snaps it
         return drag_probe(document, press)
 
     return click_or(press, pin if row_id is None else lambda: document.select(np.array([row_id])), drag)

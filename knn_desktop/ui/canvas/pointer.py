@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.figures.layers.grid import NO_GRID, SquaredPaper
 from knn_desktop.ui.widgets.painting import ScreenFrame
 
 GRAB_RADIUS = 8
@@ -24,10 +25,22 @@ class Pointer:
     projection: Projection
     extends: bool = False
     """Whether Shift is down."""
+    grid: SquaredPaper = NO_GRID
 
     @property
     def at(self) -> tuple[float, float]:
         return self.frame.to_plane(self.left, self.top)
+
+    @property
+    def snapped(self) -> tuple[float, float]:
+        return self.snap(self.at)
+
+    def snap(self, at: tuple[float, float]) -> tuple[float, float]:
+        """Returns the grid's nearest crossing; without one, the position in as few digits as show."""
+        columns = self.projection.x_column, self.projection.y_column
+        axes = zip(columns, self.rounded(*np.array([at]).T), self.frame.unit, strict=True)
+        x, y = (float(column.coordinates_of(column.cells_at(each, unit))[0]) for column, each, unit in axes)
+        return self.grid.snap((x, y))
 
     def is_drag_to(self, other: Pointer) -> bool:
         return math.hypot(other.left - self.left, other.top - self.top) >= DRAG_START

@@ -36,7 +36,17 @@ class Move:
     def extend(self, now: Pointer) -> None:
         if now is not self._press and len(self._ids):
             right, up = now.rounded(*np.subtract(now.at, self._press.at)[:, None])
+            if any(self._press.grid.steps):
+                right, up = self._snapped(right, up)
             self._now = _shifted(self._start[0], right), _shifted(self._start[1], up)
+
+    def _snapped(self, right: Floats, up: Floats) -> Floats:
+        """The shift that puts the grabbed row on the grid. The others keep their places around it."""
+        press = self._press
+        left, top = press.frame.to_screen(*self._start)
+        grabbed = np.hypot(left - press.left, top - press.top).argmin()
+        x, y = self._start[0][grabbed], self._start[1][grabbed]
+        return np.subtract(press.grid.snap((x + right[0], y + up[0])), (x, y))[:, None]
 
     def commit(self, document: Document) -> None:
         if self._now is not self._committed:

@@ -23,6 +23,7 @@ from knn_desktop.figure_options import (
     FigureOptions,
 )
 from knn_desktop.figures.export import FORMATS, render_figure
+from knn_desktop.figures.export.animation import Animation, gif_options, still_of
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, check_box, dialog_buttons, number_box
 from knn_desktop.ui.widgets.labels import describe, plain_label
@@ -140,6 +141,7 @@ class ExportChoices(QWidget):
 
 PREVIEW_DELAY_MS = 120
 FORMAT_TIPS = {
+    "gif": "One animation, for a slide or a web page",
     "png": "Pixels, for any program",
     "svg": "Shapes and text, to edit",
     "pdf": "Shapes and text, to print",
@@ -207,10 +209,9 @@ class ExportDialog(QDialog):
             plain_label(muted=True),
         )
         self.plot = Choice("Figure", "Which of the plots on screen", [(name, name, "") for name in pictures])
-        self.kind = Choice(
-            "Format", "The kind of file", [(each, each.upper(), FORMAT_TIPS[each]) for each in FORMATS]
-        )
-        self.kind.show_key(kind if kind in FORMATS else FORMATS[0])
+        self.kind, self._usual_kind = Choice("Format", "The kind of file"), kind
+        self._offer_formats()
+        self.plot.chosen.connect(lambda _: self._offer_formats())
         self.choices.form.insertRow(0, "F&ormat", self.kind)
         self.choices.form.insertRow(0, "&Figure", self.plot)
         self.choices.form.setRowVisible(0, len(pictures) > 1)
@@ -231,7 +232,7 @@ class ExportDialog(QDialog):
         self.resize(960, 560)
 
         self._image = Derived[QImage](document.jobs, "figure preview", self._show, view=self)
-        for signal in (self.choices.changed, self.plot.chosen, self.preview.resized):
+        for signal in (self.choices.changed, self.plot.chosen, self.kind.chosen, self.preview.resized):
             signal.connect(lambda *_: self._follow())
 
     @property
@@ -242,15 +243,27 @@ class ExportDialog(QDialog):
     def is_current(self) -> bool:
         return not self._image.is_pending
 
+    def _offer_formats(self) -> None:
+        if isinstance(self.picture, Animation):
+            labels = {each: f"A {each.upper()} for each frame" for each in FORMATS}
+            labels, chosen = {"gif": "GIF", **labels}, "gif"
+        else:
+            labels = {each: each.upper() for each in FORMATS}
+            chosen = self._usual_kind if self._usual_kind in FORMATS else FORMATS[0]
+        self.kind.offer((each, label, FORMAT_TIPS[each]) for each, label in labels.items())
+        self.kind.show_key(chosen)
+
     def _follow(self) -> None:
-        options = self.choices.options
+        picture, name, options = self.picture, self._document.name, self.choices.options
+        options = gif_options(options) if self.kind.key == "gif" else options
+        frames = f", {picture.length} frames" if isinstance(picture, Animation) else ""
         millimeters = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in options.inches)
-        self.facts.setText(f"{millimeters} mm, {options.pixels[0]:,} × {options.pixels[1]:,} pixels")
-        picture, name = self.picture, self._document.name
+        self.facts.setText(f"{millimeters} mm, {options.pixels[0]:,} × {options.pixels[1]:,} pixels{frames}")
         width = max(round(self.preview.fitted(*options.inches).width() * self.devicePixelRatio()), 1)
 
         def work(progress: Progress) -> QImage:
-            return QImage.fromData(render_figure(picture, "png", options, progress, name, width).content)
+            figure = render_figure(still_of(picture, progress), "png", options, progress, name, width)
+            return QImage.fromData(figure.content)
 
         self._image.request((self.plot.key, options, width), work, debounce_ms=PREVIEW_DELAY_MS)
 

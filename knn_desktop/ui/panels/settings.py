@@ -21,6 +21,7 @@ from knn_desktop.engine.learning.methods import NETWORK_METHOD, with_local_net
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.ui.panels.step_bar import step_button
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, NumberSlider, check_box, small_button
 from knn_desktop.ui.widgets.labels import OneLine, buddy_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
@@ -117,7 +118,8 @@ class KControl(NumberSlider):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "k", SETTING_OPTIONS["k"].tip, 1, limits.ROWS.most, 0)
-        self._document = document
+        self._document, self.step = document, step_button(document)
+        self.buttons.addWidget(self.step)
         self.changed.connect(self._change)
         document.settings_changed.connect(self._refresh)
         document.analysis.fit_changed.connect(self._refresh)

@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.ui.panels.probe_position import ProbePosition
 from knn_desktop.ui.panels.settings import SettingsPanel
+from knn_desktop.ui.panels.step_bar import FIRST_RUN
 from knn_desktop.ui.panels.vote import VotePanel
-from knn_desktop.ui.widgets.labels import plain_label
+from knn_desktop.ui.widgets.labels import dim, plain_label
 from knn_desktop.ui.widgets.layouts import on_paper, vbox
 
 QUESTION = "What will the probe's answer be? Press H to see it."
@@ -19,12 +21,18 @@ class Sidebar(QWidget):
         self.settings, self.vote = SettingsPanel(document), VotePanel(document)
         self._question = plain_label(QUESTION, wraps=True)
         self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._question.hide()
+        self._position = ProbePosition(document)
         answer = on_paper(QWidget())
-        vbox(self.vote, self._question, parent=answer, margins=MARGINS)
+        vbox(self.vote, self._position, (self._question, 1), parent=answer, margins=MARGINS)
         vbox(vbox(self.settings, margins=MARGINS), (answer, 1), parent=self, spacing=0)
+        self._hide_answer(False)
+        # The vote is the document's, not that of a frame with another k or other rows.
+        document.playback.changed.connect(
+            lambda: dim(self.vote, document.playback.name not in (None, FIRST_RUN))
+        )
         document.hiding_changed.connect(lambda: self._hide_answer(document.hides_answer))
 
     def _hide_answer(self, hides: bool) -> None:
         self.vote.setVisible(not hides)
+        self._position.setVisible(hides)
         self._question.setVisible(hides)

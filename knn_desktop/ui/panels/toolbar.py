@@ -13,11 +13,14 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
 from knn_desktop.ui.canvas.gestures import TOOLS
-from knn_desktop.ui.panels.vote import pin_probe
+from knn_desktop.ui.panels.probe_position import pin_probe
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, Key, action
 from knn_desktop.ui.widgets.labels import buddy_label
 from knn_desktop.ui.widgets.layouts import hbox
+
+LAYER_KEYS = {"lengths": "D", "grid": "G"}
+"""For those past Alt+9."""
 
 
 class CanvasActions(QObject):
@@ -72,7 +75,9 @@ class CanvasActions(QObject):
         def toggle() -> None:
             self._document.show(layers=replace(self._document.project.layers, **{name: made.isChecked()}))
 
-        made: QAction = action(self, LAYERS[name].label, toggle, f"Alt+{number}" if number <= 9 else "")
+        made: QAction = action(
+            self, LAYERS[name].label, toggle, LAYER_KEYS.get(name, f"Alt+{number}" if number <= 9 else "")
+        )
         made.setCheckable(True)
         made.setToolTip(LAYERS[name].tip)
         return made

@@ -21,6 +21,7 @@ from knn_desktop.figures.drawing import MARK_SIZE, Symbol
 from knn_desktop.figures.layers.rows import MOST_NAMED
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_support, vote_verdict
+from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import check_box
 from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, scaled_font
@@ -235,8 +236,18 @@ class VotePanel(QWidget):
         self.title, self.sentence, self.remark = OneLine(muted=True), Paragraph(2), Paragraph(2, muted=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.verdict, self.bars, self.neighbors = Verdict(), VoteBars(), NeighborList(document)
-        top = hbox((self.title, 1), self.pinned)
-        parts = top, self.verdict, self.sentence, self.bars, (self.neighbors, 1), self.remark, None
+        self.position = ProbePosition(document)
+        top = hbox((self.position, 1), self.pinned)
+        parts = (
+            top,
+            self.title,
+            self.verdict,
+            self.sentence,
+            self.bars,
+            (self.neighbors, 1),
+            self.remark,
+            None,
+        )
         vbox(*parts, parent=self, spacing=5)
         self.pinned.clicked.connect(lambda on: pin_probe(document, on))
         document.changed.connect(lambda: self.pinned.setChecked(document.project.pinned))
@@ -263,7 +274,9 @@ class VotePanel(QWidget):
         model = projection.model if case else projection.map_model
         self.verdict.show_vote(vote, model, fitted)
         self.verdict.setVisible(model.data.target is not None)
-        self.pinned.setVisible(projection.has_map)
+        for part in (self.position, self.pinned):
+            part.setVisible(projection.has_map)
+        self.title.setVisible(bool(case) or not projection.is_whole)
         if case:
             self.title.setText(f"{case.title}, all {len(model.data.attributes)} attributes")
         elif not projection.has_map:
@@ -286,11 +299,3 @@ class VotePanel(QWidget):
             f"{total:,.0f}" if total >= 1000 else f"{total:.3g}" for total in vote.weight_totals.values()
         ]
         self.bars.show_shares(shares, totals, len(model.classes))
-
-
-def pin_probe(document: Document, pinned: bool) -> None:
-    """Pins the probe where it is or, if it is nowhere, in the middle of the view; or unpins it."""
-    probe, view = document.project.probe, document.project.view
-    if pinned and probe is None and view is not None:
-        probe = sum(view.x) / 2, sum(view.y) / 2
-    document.show(probe=probe if pinned else None, pinned=pinned)
