@@ -12,6 +12,7 @@ from knn_desktop.figures import charts
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts.details import roc_chart
 from knn_desktop.reports import text_tables
+from knn_desktop.ui.tabs.evaluation.importance import ImportancePage
 from knn_desktop.ui.tabs.evaluation.pages import (
     ChartPage,
     ConfusionPage,
@@ -43,6 +44,7 @@ def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
             roc_chart,
             lambda found: found.roc is not None,
         ),
+        ImportancePage(document, evaluation),
     ]
 
 
