@@ -10,6 +10,7 @@ import numpy as np
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
 from knn_desktop.engine.knn.auto_map import TREND
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.predictor import Predictor
@@ -148,6 +149,19 @@ def _by_attribute(space: AutoMetric, query: Points, rows: Ints) -> DistanceTerms
     return DistanceTerms(
         plain.columns, differences, terms, axes.divisors, shares, axes.distances, trend_shares
     )
+
+
+def vote_shares(vote: Explanation, model: Predictor) -> Floats:
+    """Returns each voter's share of the whole vote, after any balancing of the classes."""
+    votes = vote.votes
+    if model.decision:
+        votes = model.decision.weighted(votes, model.targets[vote.rows].astype(np.intp))
+    return votes / (votes.sum() or 1)
+
+
+def majority_size(shares: Floats) -> int:
+    """Returns how few of the voters hold more than half of the vote."""
+    return int(np.sort(shares)[::-1].cumsum().searchsorted(0.5 * (1 + TIE))) + 1
 
 
 def presence_counts(model: Predictor, first: int, second: int) -> PresenceCounts:

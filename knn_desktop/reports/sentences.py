@@ -7,15 +7,17 @@ import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.distance_terms import DistanceTerms
+from knn_desktop.engine.distance_terms import DistanceTerms, majority_size, vote_shares
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.wording import counted, listed, spell_prediction
 
 MOST_NAMED = 4
+FEW_VOTERS = 10
 
 
 def read_as_numbers(class_names: Iterable[str]) -> bool:
@@ -53,6 +55,12 @@ def vote_remark(vote: Explanation, model: Predictor) -> str:
         remarks.append(f"All {len(vote):,} rows voted." if len(vote) > 1 else "The only row voted.")
     elif len(vote) > model.k:
         remarks.append(f"{int((vote.shares < 1).sum()):,} rows at one distance share the last place.")
+    if model.settings.weighting != "uniform" and len(vote) > (1 if model.settings.is_auto else FEW_VOTERS):
+        most = majority_size(vote_shares(vote, model))
+        among = "" if model.k is None else f" of the {len(vote):,}"
+        remarks.append(
+            f"{counted(most, 'row')}{among} {'carries' if most == 1 else 'carry'} most of the vote."
+        )
     return " ".join(remarks)
 
 
@@ -95,6 +103,23 @@ def likeness(working: DistanceTerms, row: int) -> str:
         return f"differs in {listed(names)}"
     near = f"equal in {listed(names[:equal], 1)}" if equal else f"closest in {listed(names[:1])}"
     return f"{near}; farthest in {listed(names[-1:])}"
+
+
+def auto_likeness(working: DistanceTerms, usual_terms: Floats, row: int) -> str:
+    """After Auto: the attributes in which a row is nearer than rows usually are, and the trend's share."""
+    assert working.trend_shares is not None
+    names, terms = [column.name for column in working.columns], working.terms[:, row]
+    if not working.distances[row]:
+        return "equal in all that Auto uses"
+    savings = usual_terms - terms
+    near = [names[at] for at in np.argsort(-savings, kind="stable")[:2] if savings[at] > 0]
+    farthest = names[int(terms.argmax())]
+    parts = [
+        f"near by {listed(near)}" if near else "",
+        "" if farthest in near else f"farthest in {listed([farthest])}",
+        f"the trend is {working.trend_shares[row]:.0%} of its distance",
+    ]
+    return "; ".join(filter(None, parts))
 
 
 def map_caution(projection: Projection) -> str:

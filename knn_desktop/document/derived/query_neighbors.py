@@ -10,9 +10,15 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed
-from knn_desktop.engine.distance_terms import DistanceTerms, distance_terms, nearest_unlike_neighbor
+from knn_desktop.engine.data.samples import sample_of
+from knn_desktop.engine.distance_terms import (
+    DistanceTerms,
+    distance_terms,
+    nearest_unlike_neighbor,
+    vote_shares,
+)
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Drawing
@@ -23,6 +29,7 @@ from knn_desktop.files.tables.query_checks import Unseen, unseen_values
 from knn_desktop.wording import shown
 
 MOST_CASES = 100
+USUAL_ROWS = 200
 MARK_SCALE = 1.6
 
 
@@ -50,15 +57,20 @@ class QueryNeighbors:
     fitted: FittedProject
     query: Dataset
     attributes: list[Column]
-    """Those that have weight. The first `given` count: the query has them, with values that rows have."""
+    """Those that have weight. The first `given` count: the query has them, with values that rows have.
+    After Auto they are in the order of their `usual_terms`."""
     given: int
     vote: Explanation
     rows: Ints
-    """The nearest voters, and then the rival if it is not among them."""
+    """The heaviest voters, and then the rival if it is not among them."""
+    weights: Floats
+    """Each one's share of the vote."""
     rival: int | None
     """The nearest row of another class than the predicted one."""
     working: DistanceTerms
     """Of the given attributes, or of a learned space's axes."""
+    usual_terms: Floats | None
+    """After Auto, each given attribute's mean term in the distance to any row."""
     marks: Drawing
     unseen: list[Unseen]
 
@@ -75,13 +87,15 @@ class QueryNeighbors:
         vote = model.explain_point(point, own_row)
         if not len(vote):
             raise InputError("No other row with any of these attributes can be a neighbor.")
-        rows, rival, answer = vote.rows[:MOST_CASES], None, vote.prediction
+        every_weight = vote_shares(vote, model)
+        heaviest = np.argsort(-every_weight, kind="stable")[:MOST_CASES]
+        rows, weights, rival, answer = vote.rows[heaviest], every_weight[heaviest], None, vote.prediction
         if data.has_classes:
             winner = next(iter(vote.totals))
             rival = nearest_unlike_neighbor(model, point, winner, own_row, progress)
             answer = data.class_names.index(winner)
         if rival is not None and rival not in rows:
-            rows = np.append(rows, rival)
+            rows, weights = np.append(rows, rival), np.append(weights, every_weight[vote.rows == rival].sum())
         marks: Drawing = ()
         if own_row is None:
             x, y, is_drawn = projection.positions_of(query)
@@ -94,11 +108,18 @@ class QueryNeighbors:
         unseen = unseen_values(query, data) if own_row is None else []
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
         lacks |= [any(column.name == found.name for found in unseen) for column in attributes]
-        attributes = [attributes[index] for index in np.argsort(lacks, kind="stable")]
-        working = distance_terms(model, point, rows)
-        if not model.settings.has_learned_space:
-            working = _part_of(working, np.flatnonzero(~lacks))
-        return cls(fitted, query, attributes, int((~lacks).sum()), vote, rows, rival, working, marks, unseen)
+        working, usual, order = distance_terms(model, point, rows), None, np.argsort(lacks, kind="stable")
+        if model.settings.is_auto:
+            usual = distance_terms(model, point, sample_of(model.voting_rows, USUAL_ROWS)).terms.mean(1)
+            lacks = np.isnan(usual)
+            order = np.lexsort((-usual, lacks))
+        counted = order[: np.count_nonzero(~lacks)]
+        if model.settings.is_auto or not model.settings.has_learned_space:
+            working, usual = _part_of(working, counted), None if usual is None else usual[counted]
+        attributes = [attributes[index] for index in order]
+        return cls(
+            fitted, query, attributes, len(counted), vote, rows, weights, rival, working, usual, marks, unseen
+        )
 
 
 def _part_of(working: DistanceTerms, attributes: Ints) -> DistanceTerms:

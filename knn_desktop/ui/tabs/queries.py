@@ -17,9 +17,17 @@ from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
 from knn_desktop.ui.dialogs.predictions import PredictionDialogs
 from knn_desktop.ui.tabs.drawer import TabPage
-from knn_desktop.ui.tabs.query_models import FIRST_ATTRIBUTE, FormModel, NeighborsModel, PredictionsModel
+from knn_desktop.ui.tabs.query_models import FormModel, NeighborsModel, PredictionsModel, first_attribute
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
-from knn_desktop.ui.widgets.labels import OneLine, describe, dim, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.widgets.labels import (
+    OneLine,
+    Paragraph,
+    describe,
+    dim,
+    plain_caption,
+    plain_label,
+    plain_tip,
+)
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TableView
 from knn_desktop.wording import counted
@@ -44,7 +52,11 @@ class QueriesTab(TabPage):
         )
         self.cases = TableView(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
-        self.summary, self.verdict, self.why = OneLine(muted=True), OneLine(bold=True), OneLine(muted=True)
+        self.summary, self.verdict, self.why = (
+            OneLine(muted=True),
+            OneLine(bold=True),
+            Paragraph(2, muted=True),
+        )
         self.clear = flat_button("Clear", "Empty the form", self._clear)
         self.predict = flat_button(
             "Predict a File…", "Predict the rows of a file with the same attributes", predicting.choose
@@ -191,7 +203,7 @@ class QueriesTab(TabPage):
 
     def _show_cases(self, cases: QueryNeighbors) -> None:
         model = cases.fitted.projection.model
-        with self.cases.changing(len(cases.rows) + 1, FIRST_ATTRIBUTE + len(cases.attributes), True):
+        with self.cases.changing(len(cases.rows) + 1, first_attribute(cases) + len(cases.attributes), True):
             self.case_cells.cases = cases
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))

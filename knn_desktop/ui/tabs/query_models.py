@@ -13,9 +13,10 @@ from knn_desktop.document.edits.cells import typed_cells
 from knn_desktop.document.edits.columns import typing_options
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
-from knn_desktop.reports.sentences import likeness
+from knn_desktop.reports.sentences import auto_likeness, likeness
 from knn_desktop.ui.tabs.distance_terms import share_background
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.table_model import EDITABLE, FIXED, Flag, TableModel, short_text
@@ -24,7 +25,11 @@ from knn_desktop.wording import counted, spell_prediction
 MOST_CHOICES = 200
 LONGEST_NAME = 12
 UNKNOWN = "?"
-TARGET, DISTANCE, FIRST_ATTRIBUTE = range(3)
+TARGET, DISTANCE = range(2)
+SHARE_TIPS = {
+    "vote": "Its share of the vote",
+    "trend": "The share of its distance that is Auto's trend, which the attributes' shares include",
+}
 
 
 class FormModel(TableModel):
@@ -111,6 +116,17 @@ class PredictionsModel(TableModel):
         return None if style is None else Symbol(style.shape, style.color)
 
 
+def _share_columns(cases: QueryNeighbors) -> dict[str, Floats]:
+    """Returns the columns between the distance and the attributes, by heading."""
+    settings, trend = cases.fitted.projection.model.settings, cases.working.trend_shares
+    shares = {"vote": cases.weights} if settings.weighting != "uniform" or settings.balance else {}
+    return shares if trend is None else shares | {"trend": trend}
+
+
+def first_attribute(cases: QueryNeighbors) -> int:
+    return DISTANCE + 1 + len(_share_columns(cases))
+
+
 class NeighborsModel(TableModel):
     """The query on the first line, and a row on each of the others."""
 
@@ -122,13 +138,14 @@ class NeighborsModel(TableModel):
 
     @property
     def _has_parts(self) -> bool:
-        """Whether a distance has a part for each attribute, which in a learned space it has not."""
-        return not self.cases.fitted.projection.model.settings.has_learned_space
+        """Whether a distance has a part for each attribute. Of learned spaces, only in Auto's it has."""
+        settings = self.cases.fitted.projection.model.settings
+        return settings.is_auto or not settings.has_learned_space
 
     def heading(self, col: int) -> str:
-        if col >= FIRST_ATTRIBUTE:
-            return self.cases.attributes[col - FIRST_ATTRIBUTE].name
-        return (self._table.target or "", "distance")[col]
+        if col >= first_attribute(self.cases):
+            return self.cases.attributes[col - first_attribute(self.cases)].name
+        return (self._table.target or "", "distance", *_share_columns(self.cases))[col]
 
     def line_name(self, line: int) -> str:
         if not line:
@@ -139,14 +156,17 @@ class NeighborsModel(TableModel):
 
     def text(self, line: int, col: int) -> str:
         cases, target = self.cases, self._table.target_column
-        if col >= FIRST_ATTRIBUTE:
-            column = cases.attributes[col - FIRST_ATTRIBUTE]
+        if col >= first_attribute(self.cases):
+            column = cases.attributes[col - first_attribute(self.cases)]
             cell = (column, cases.rows[line - 1]) if line else (cases.query[column.name], 0)
             return short_text(*cell) or UNKNOWN
         if not line:
             return ""
         if col == TARGET:
             return "" if target is None else short_text(target, cases.rows[line - 1])
+        if col > DISTANCE:
+            share = _share_columns(cases)[self.heading(col)][line - 1]
+            return f"{share:.1%}" if self.heading(col) == "vote" else f"{share:.0%}"
         return f"{cases.working.distances[line - 1]:.4g}"
 
     def why(self, line: int) -> str:
@@ -155,20 +175,27 @@ class NeighborsModel(TableModel):
         if not self._has_parts:
             return "The distances are those of the learned space, where no attribute has a part of its own."
         cases = self.cases
+        title = row_title(self._table, int(cases.rows[neighbor]))
+        if cases.usual_terms is not None:
+            return f"{title}: {auto_likeness(cases.working, cases.usual_terms, neighbor)}."
         reason = likeness(cases.working, neighbor)
         if any(not found.is_target for found in cases.unseen):
             reason += f", by the {counted(cases.given, 'attribute that counts', 'attributes that count')}"
         elif cases.given < len(cases.attributes):
             reason += f", by the {counted(cases.given, 'attribute')} given"
-        return f"{row_title(self._table, int(cases.rows[neighbor]))}: {reason}."
+        return f"{title}: {reason}."
 
     def tip(self, line: int, col: int) -> str:
         share = self._share(line, col)
         if line and col == DISTANCE:
             return self.why(line)
+        if DISTANCE < col < first_attribute(self.cases):
+            return SHARE_TIPS[self.heading(col)]
         if self._is_left_out(col):
             is_unseen = any(found.name == self.heading(col) for found in self.cases.unseen)
             cause = "no row has the query's value" if is_unseen else "the query lacks it"
+            if self.cases.usual_terms is not None and self.text(0, col) != UNKNOWN:
+                cause = "Auto does not use it"
             return f"{self.text(line, col)}: not counted, since {cause}"
         if not math.isnan(share):
             return f"{self.text(line, col)}: {share:.0%} of the distance"
@@ -177,9 +204,9 @@ class NeighborsModel(TableModel):
         return self.text(line, col)
 
     def is_number(self, col: int) -> bool:
-        if col < FIRST_ATTRIBUTE:
-            return col == DISTANCE
-        return self.cases.attributes[col - FIRST_ATTRIBUTE].levels is None
+        if col < first_attribute(self.cases):
+            return col >= DISTANCE
+        return self.cases.attributes[col - first_attribute(self.cases)].levels is None
 
     def foreground(self, line: int, col: int) -> QColor | None:
         return QColor(theme.current().muted) if self._is_left_out(col) else None
@@ -198,9 +225,9 @@ class NeighborsModel(TableModel):
         return palette.symbols[palette.of_rows[self.cases.rows[line - 1]]]
 
     def _is_left_out(self, col: int) -> bool:
-        return col >= FIRST_ATTRIBUTE + self.cases.given
+        return col >= first_attribute(self.cases) + self.cases.given
 
     def _share(self, line: int, col: int) -> float:
-        if not line or col < FIRST_ATTRIBUTE or self._is_left_out(col) or not self._has_parts:
+        if not line or col < first_attribute(self.cases) or self._is_left_out(col) or not self._has_parts:
             return math.nan
-        return float(self.cases.working.shares[col - FIRST_ATTRIBUTE, line - 1])
+        return float(self.cases.working.shares[col - first_attribute(self.cases), line - 1])
