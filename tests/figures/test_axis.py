@@ -49,7 +49,8 @@ def test_a_fit_does_not_flatten_the_data_to_a_sliver():
 
 
 @pytest.mark.parametrize(
-    ("top", "room", "plot"), [(2, (800, 500), (250, 500)), (1, (1400, 150), (150, 150)), (0.2, (800, 500), (800, 160))]
+    ("top", "room", "plot"),
+    [(2, (800, 500), (250, 500)), (1, (1400, 150), (150, 150)), (0.2, (800, 500), (800, 160))],
 )
 def test_the_plot_takes_the_shape_of_its_view_in_any_room(top, room, plot):
     view = View((0, 1), (0, top), 1)

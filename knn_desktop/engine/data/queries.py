@@ -1,18 +1,21 @@
 """Queries as callers give them, turned into columns like the table's."""
 
 import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.column import FLAG_KINDS, NOUNS, TIME_KINDS, Column, spell_duration
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import as_number, positions
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
 
-Queries = Dataset | ArrayLike
+Queries = Dataset | ArrayLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 UNSEEN = -1.0
 """The code of a category that the table does not have. It matches nothing."""
 
@@ -24,7 +27,10 @@ def query_columns(queries: Queries, data: Dataset, wanted: list[Column]) -> list
     """
     if isinstance(queries, Dataset):
         return [queries.columns[index] for index in _indices_among(queries.names, wanted)]
-    if not (names := _column_names(queries, data)):
+    if isinstance(queries, list | tuple) and queries and all(isinstance(row, Mapping) for row in queries):
+        records: Any = queries
+        queries = {key: [row.get(key) for row in records] for key in dict.fromkeys(chain(*records))}
+    if not (names := column_names(queries, data)):
         by_name = {column.name: column for column in _by_position(queries, data)}
         return [by_name[like.name] for like in wanted]
     frame: Any = queries
@@ -56,7 +62,13 @@ def _indices_among(names: list[str], wanted: list[Column]) -> list[int]:
     return [index for index in indices if index is not None]
 
 
-def _column_names(queries: Any, data: Dataset) -> list[Any]:
+def is_frame(source: object) -> bool:
+    """Whether it is a table of pandas, polars or Arrow. None of them is imported to find out."""
+    is_pandas = hasattr(source, "iloc") and getattr(source, "ndim", None) == 2
+    return is_pandas or (hasattr(source, "__arrow_c_stream__") and hasattr(type(source), "columns"))
+
+
+def column_names(queries: Any, data: Dataset) -> list[Any]:
     """Of a data frame, one of its rows, a dictionary or a record array. Empty if columns go by position."""
     names = getattr(queries, "column_names", None) if not hasattr(queries, "iloc") else None
     names = names or (queries.keys() if hasattr(queries, "keys") else getattr(queries, "columns", None))
@@ -73,12 +85,12 @@ def _cells(column: Any) -> np.ndarray:
     cells = np.atleast_1d(np.asarray(column))
     if cells.ndim > 1:
         raise InputError("Each of the queries' columns must have a name of its own, and one value in a cell.")
-    if cells.dtype.kind == "M":
-        return cells.astype("datetime64[us]").astype(object)
+    if cells.dtype.kind in "Mm":
+        return cells.astype(f"{cells.dtype.kind}8[us]").astype(object)
     return cells.astype(float) if cells.dtype.kind in "iuf" else np.atleast_1d(np.asarray(column, object))
 
 
-def _by_position(queries: ArrayLike, data: Dataset) -> list[Column]:
+def _by_position(queries: Any, data: Dataset) -> list[Column]:
     attributes = data.attributes
     try:
         table = np.asarray(queries)
@@ -100,13 +112,22 @@ def _given_column(cells: np.ndarray, like: Column) -> Column:
     if cells.dtype != object:
         cells[np.isinf(cells)] = np.nan
         return Column(like.name, "numeric", cells)
-    # pandas' NA cannot be compared, not even with itself.
-    texts = [
-        "" if cell is None or repr(cell) == "<NA>" or cell != cell else str(cell) for cell in cells.tolist()
-    ]
+    texts = [*map(_spelled, cells.tolist())]
     if like.kind == "numeric":
         texts = [{"True": "1", "False": "0"}.get(text, text) for text in texts]
         for text in texts:
             if text and np.isnan(as_number(text)):
                 raise InputError(f"“{like.name}” is numeric, but a query has “{text}”.")
-    return Column.of_labels(like.name, texts)
+    column = Column.of_labels(like.name, texts)
+    if like.kind in TIME_KINDS:
+        for text, value in zip(column.levels or (), like.parse_all(column.levels or ()), strict=True):
+            if np.isnan(value):
+                raise InputError(f"“{like.name}” needs {NOUNS[like.kind]}, but a query has “{text}”.")
+    return column
+
+
+def _spelled(cell: Any) -> str:
+    # pandas' NA cannot be compared, not even with itself.
+    if cell is None or repr(cell) == "<NA>" or cell != cell:
+        return ""
+    return spell_duration(cell.total_seconds()) if isinstance(cell, timedelta) else str(cell)

@@ -16,6 +16,7 @@ from types import EllipsisType
 from typing import Any
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import is_frame
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.options import DATE_ORDERS, GUESS_ALL, SEPARATORS, Pasted, ReadOptions, Source, Switch
@@ -25,7 +26,6 @@ from knn_desktop.files.tables.build_dataset import DatasetBuilder
 from knn_desktop.files.tables.change_roles import with_log_scales, with_roles
 from knn_desktop.files.tables.column_reader import ColumnReader, early_marks
 from knn_desktop.files.tables.formats import compressed
-from knn_desktop.files.tables.formats.frames import is_frame
 from knn_desktop.files.tables.formats.text import encoding_note
 from knn_desktop.files.tables.grid import TextGrid
 from knn_desktop.files.tables.layout.rows import TableRows

@@ -8,20 +8,16 @@ from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.formats.typed import Array, Table, array_of, check_shape
 
 
-def is_frame(source: object) -> bool:
-    """Whether it is a table of pandas, polars or Arrow. None of them is imported to find out."""
-    is_pandas = hasattr(source, "iloc") and getattr(source, "ndim", None) == 2
-    return is_pandas or (hasattr(source, "__arrow_c_stream__") and hasattr(type(source), "columns"))
-
-
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any, with_index: bool = True) -> Table:
     import pyarrow as pa
 
     if not hasattr(frame, "iloc"):
         return pa.table(frame)
     # Column by column, since pyarrow refuses a whole frame for one mixed column or one repeated name.
     check_shape(*frame.shape)
-    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    levels = [
+        frame.index.get_level_values(level) for level in range(frame.index.nlevels if with_index else 0)
+    ]
     index = [
         (f"__index_level_{n}__" if each.name is None else each.name, each) for n, each in enumerate(levels)
     ]

@@ -1,12 +1,14 @@
-"""The public Model. Nothing else in the engine imports it."""
+"""The public Model. It stands above the table reader, so that it can read a frame of queries."""
 
+import warnings
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.queries import Queries
+from knn_desktop.engine.data.queries import Queries, column_names, is_frame
 from knn_desktop.engine.evaluation.curves import leave_one_out_scores
 from knn_desktop.engine.evaluation.predictions import Predictions, evaluate_queries, left_out_predictions
 from knn_desktop.engine.knn.explanation import Explanation
@@ -18,10 +20,12 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.engine.search.index import nearest
 from knn_desktop.engine.uncertainty.intervals import USUAL_LEVEL, intervals
 from knn_desktop.engine.uncertainty.remoteness import unlike_anything
 from knn_desktop.engine.uncertainty.row_scores import row_scores
+from knn_desktop.wording import quoted
 
 
 class Model(Predictor):
@@ -37,18 +41,41 @@ class Model(Predictor):
         """Held-out predictions of the table's rows, with every score; or those of a second table."""
         return left_out_predictions(self) if queries is None else evaluate_queries(self, queries)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds only the table and the settings; the search index is built again."""
+        return type(self), (self.data, self.settings)
+
+    def _read(self, queries: Queries) -> Queries:
+        """Returns a frame with named columns as a second file would be read, and anything else as it is."""
+        if not is_frame(queries) or not len(queries) or not column_names(queries, self.data):  # type: ignore[arg-type]
+            return queries
+        from knn_desktop.files.tables.read import ReadOptions, read_frame  # slow to load
+
+        reading = read_frame(queries, ReadOptions(like=self.data.select(c.name for c in self.space.columns)))
+        names = [quoted(column.name) for column in self.space.columns]
+        for note in reading.warnings:
+            if any(name in note for name in names):
+                warnings.warn(note, stacklevel=3)
+        return reading.data
+
+    def predict(self, queries: Queries, progress: Progress = no_progress) -> np.ndarray:
+        return super().predict(self._read(queries), progress)
+
+    def classify(self, queries: Queries, progress: Progress = no_progress) -> tuple[Ints, Floats]:
+        return super().classify(self._read(queries), progress)
+
     def probabilities(self, queries: Queries) -> Floats:
         """(queries, classes)."""
         return self.classify(queries)[1]
 
     def intervals(self, queries: Queries, level: float = USUAL_LEVEL) -> tuple[Floats, Floats]:
         """The lower and upper ends of conformal intervals, which hold about this share of the true values."""
-        found = intervals(self, self.space.query_points(queries), level)
+        found = intervals(self, self.space.query_points(self._read(queries)), level)
         return found.lower, found.upper
 
     def is_unlike(self, queries: Queries) -> Mask:
         """Which queries are farther from the table than 99% of its own rows."""
-        return unlike_anything(self, queries)
+        return unlike_anything(self, self._read(queries))
 
     def row_scores(self) -> dict[str, np.ndarray]:
         """Each row's held-out `prediction`, its `surprise` and its `remoteness`; larger is odder."""
@@ -65,7 +92,7 @@ class Model(Predictor):
         Of rows that tie for the last places, it gives some; `explain` gives all. Where a query has fewer than
         k rows that share an attribute with it, the rest are NaN and −1.
         """
-        points = self.space.query_points(queries)
+        points = self.space.query_points(self._read(queries))
         k = self.k or len(self.voting_rows)
         distances, rows = np.full((len(points), k), np.inf), np.empty((len(points), k), np.intp)
 
@@ -82,7 +109,7 @@ class Model(Predictor):
         return distances, rows
 
     def explain(self, query: Queries) -> Explanation:
-        points = self.space.query_points(query)
+        points = self.space.query_points(self._read(query))
         if len(points) != 1:
             raise InputError(f"Only one query can be explained at a time, not {len(points)}.")
         return self.explain_point(points)
