@@ -76,10 +76,13 @@ def visit_held_out(
         visit_rows(model, rows, model.k, visitor, groups, progress, model.kernel_reach, asked)
         return
     folds = _relearned(model, stage(progress, 0, 2))
-    # Rows outside a large table's sample were seen by no fold, so any suits them but one of later rows.
+    # Rows outside a large table's sample were seen by no fold, so any suits them but one of later rows,
+    # or one that has seen their group.
     of_row = np.maximum(model.data.time_split_of_rows, 0)
     for number, (split, _) in enumerate(folds):
         of_row[split.test] = number
+        if (sets := model.data.groups) is not None and model.data.by_time is None:
+            of_row[np.isin(sets, sets[split.test])] = number
     parts = (
         (positions, Predictor(model.data.take(split.training), model.settings.with_learned(learned)))
         for number, (split, learned) in enumerate(folds)

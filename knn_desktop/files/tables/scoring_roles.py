@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.evaluation.leaks import find_leaks
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
@@ -192,11 +193,11 @@ def _are_codes(name: str, values: Floats, counts: Ints, classes: Ints) -> bool:
 
 def _follows(column: Column, date: Column) -> bool:
     """Whether a number only rises, or only falls, with the date."""
-    rows = np.flatnonzero(column.known & date.known)[:FIRST_ROWS]
-    values = column.values[rows]
-    steps = np.diff(values[np.lexsort((values, date.values[rows]))])
-    rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
-    return column.levels is None and min(rises, falls) <= 0.05 * (rises + falls)
+    rows = sample_of(np.flatnonzero(column.known & date.known), FIRST_ROWS)
+    ranks = [np.sort(values).searchsorted(values) for values in (column.values[rows], date.values[rows])]
+    if column.levels is not None or not all(each.any() for each in ranks):
+        return False
+    return bool(abs(np.corrcoef(*ranks)[0, 1]) > 0.99)
 
 
 def _namesake_leaks(data: Dataset, columns: tuple[Column, ...]) -> list[str]:

@@ -121,6 +121,8 @@ class AttributeModel(TableModel):
             return f"{self._weights[column.name]:.4g}"
         if col == WEIGHT and column.name == self.table.target:
             return "target"
+        if col == WEIGHT and column.name == self.table.group:
+            return "group"
         if col == LOG:
             return "skewed" if column.suggests_log else ""
         if col == MISSING:
@@ -153,7 +155,9 @@ class AttributeModel(TableModel):
 
     def cell_flags(self, line: int, col: int) -> Flag:
         name = self.listed[line].name
-        if (col == USE and name != self.table.target) or (col == LOG and self.listed[line].kind in LOG_KINDS):
+        if col == USE and name not in (self.table.target, self.table.group):
+            return CHECKABLE
+        if col == LOG and self.listed[line].kind in LOG_KINDS:
             return CHECKABLE
         return EDITABLE if col in (NAME, KIND) or (col == WEIGHT and name in self._weights) else FIXED
 

@@ -129,6 +129,12 @@ def test_a_drifting_target_calls_for_time_and_has_no_leak():
     assert (role_notes(data), data.attributes[0].name) == ([], "date")
 
 
+def test_a_date_with_few_values_hides_no_leak():
+    dates = [f"2031-0{1 + row % 3}-01" for row in range(96)]
+    data = table(csv_of(size=NOISE[0], issued=dates, rate=WHO // 6 + NOISE[1] / 20, grade=WHO // 6))
+    assert kinds_of_notes(data) == {"leak": ["rate"]}
+
+
 def test_python_is_told_and_queries_need_no_group(tmp_path):
     (path := tmp_path / "visits.csv").write_text(VISITS)
     data = read_table(path)
