@@ -16,8 +16,8 @@ from knn_desktop.commands.output import (
 )
 from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, evaluate_queries, left_out_predictions
-from knn_desktop.engine.evaluation.schemes import Scheme
-from knn_desktop.engine.evaluation.scores import caveat_of, scheme_name
+from knn_desktop.engine.evaluation.schemes import Scheme, earlier_to_later
+from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
@@ -88,8 +88,16 @@ def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> 
     """The name of the scheme that the options choose, and what it predicts."""
     if arguments.test is not None:
         return "second-file", _tested(model, arguments, progress)
-    if arguments.folds is None and arguments.hold_out is None:
-        return scheme_name(bool(model.settings.folds)), left_out_predictions(model, progress)
+    data, is_own = model.data, arguments.folds is None and arguments.hold_out is None
+    if data.by_time is not None:
+        if not is_own:
+            raise InputError("Shuffled folds do not go with scores by time. For those, give --by-time none.")
+        if caveat_of(model):
+            return "by-time", cross_validate(data, model.settings, earlier_to_later(data), progress)
+        return "by-time", left_out_predictions(model, progress)
+    if is_own:
+        name = "leave-one-out" if data.group is None else "leave-one-group-out"
+        return "held-out" if model.settings.folds else name, left_out_predictions(model, progress)
     is_folds = arguments.folds is not None
     scheme = Scheme.of_folds(arguments.folds) if is_folds else Scheme.holding_out(arguments.hold_out)
     splits = scheme.splits(model.data, model.settings, arguments.seed)
@@ -114,6 +122,8 @@ def _as_json(
         "k": model.settings.k,
         **_score_facts(found),
         "scheme": scheme,
+        "group": model.data.group,
+        "by_time": model.data.by_time,
         "score": score_key(found.score),
         "rows": score.rows,
         "rows_not_scored": score.unscored,
@@ -196,7 +206,9 @@ def _as_text(
 ) -> str:
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
-    heading = f"{model.settings.describe(model.data)}\n{scheme.capitalize()} for {subject}"
+    is_own = scheme in ("by-time", "leave-one-group-out")
+    title = f"Scores for {subject}, {score.scheme}" if is_own else f"{scheme.capitalize()} for {subject}"
+    heading = f"{model.settings.describe(model.data)}\n{title}"
     if score.optimistic:
         heading += f" ({score.caveat}: the settings were learned from them; --folds gives an honest score)"
     notes = text_tables.score_notes(score)
@@ -218,7 +230,7 @@ def _as_text(
 
 
 def _curve_text(curve: Curve) -> str:
-    columns = {"Training": curve.training, scheme_name(curve.is_out_of_fold).capitalize(): curve.left_out}
+    columns = {"Training": curve.training, text_tables.capitalized(curve.scheme_name): curve.left_out}
     if curve.without_copies is not None:
         columns["Copies left out too"] = curve.without_copies
     mark = " (sample)" if curve.sampled else ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from knn_desktop.engine.evaluation.curves import Curve
-from knn_desktop.engine.evaluation.scores import Score, quick_score, scheme_name
+from knn_desktop.engine.evaluation.scores import Score, quick_score
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.wording import counted
@@ -41,7 +41,7 @@ class ProjectionScores:
         whole = self.whole
         figures = self._figures("balanced accuracy ")
         unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
-        scheme = scheme_name(whole.is_out_of_fold)
+        scheme = whole.scheme_name
         if whole.group or whole.by_time:
             figures += f"{',' if self.map else ''} {whole.scheme}"
         elif self.map is None:

@@ -161,11 +161,11 @@ def _data(model: Predictor, origin: ReportSource) -> Iterator[Part]:
     weights = model.settings.weights_by_name(data)
     rows = [("Column", "Kind", "Role", "Missing", "Values")]
     for column in data.columns:
-        role = "target" if column.name == data.target else "not used"
+        role = {data.group: "group", data.target: "target"}.get(column.name, "not used")
         if column.name in weights:
             role = "attribute" if weights[column.name] == 1 else f"weight {weights[column.name]:.3g}"
         # What names the rows, or was left out, is not for a report's readers.
-        values = "" if role == "not used" else _values(column)
+        values = "" if role in ("not used", "group") else _values(column)
         rows.append((column.name, column.kind, role, f"{column.missing:,}", values))
     yield from _table(rows, "columns")
 
@@ -192,12 +192,18 @@ def _scores(
     found = left_out_predictions(model, stage(progress, 0, 2), SCORED_ROWS)
     curve = k_curve(model, None, stage(progress, 1, 2), CURVE_ROWS)
     rows = scored_rows(found.score)
-    yield " ".join([f"Leave-one-out, on {rows}.", *text_tables.score_notes(found.score)])
+    yield " ".join(
+        [
+            f"{text_tables.capitalized(found.score.scheme_name)}, on {rows}.",
+            *text_tables.score_notes(found.score),
+        ]
+    )
     if found.score.caveat:
         remedy = (
             f"Learned again in five folds, its {honest.name} on held-out rows is {honest.full_text}."
             if honest
-            else "“knn evaluate --folds 10” learns it again without them, for an honest score."
+            else f"“knn evaluate{'' if data.by_time else ' --folds 10'}” learns it again without them, "
+            "for an honest score."
         )
         cause = "the model was learned from the scored rows"
         yield f"These scores are {found.score.caveat}, as {cause}. {remedy}"

@@ -114,9 +114,28 @@ def _prediction(model: Predictor) -> Iterator[str]:
     if data.has_classes:
         yield "A tied vote went to the class with the nearest member."
     if len(model.scored_rows) > 1:
-        others = "all the others but its own copies" if holds_out_copies(model) else "all the others"
-        yield f"Scores are leave-one-out: each row was predicted from {others}."
+        yield from _scheme(model)
         if model.measure.weighs_classes:
             yield "The score is balanced accuracy, the mean of the classes’ recalls."
         elif model.measure.of_positive:
             yield f"The score is the {model.measure.name} of “{settings.positive}” against the other rows."
+
+
+def _scheme(model: Predictor) -> Iterator[str]:
+    data = model.data
+    others = f"the rows of every other “{data.group}”" if data.group else "all the others"
+    if data.by_time is not None:
+        rows = (
+            f"the earlier rows of other values of “{data.group}”" if data.group else "all the rows before it"
+        )
+        yield (
+            f"For the scores, the rows were cut into blocks in order of “{data.by_time}”, "
+            f"and each block but the first was predicted from {rows}."
+        )
+    elif model.settings.folds:
+        whole = f", with the rows of each “{data.group}” in one fold" if data.group else ""
+        yield f"Scores are from five folds, each predicted by a model that was learned without it{whole}."
+    else:
+        others += " but its own copies" if holds_out_copies(model) else ""
+        name = "leave-one-group-out" if data.group else "leave-one-out"
+        yield f"Scores are {name}: each row was predicted from {others}."

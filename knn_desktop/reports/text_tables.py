@@ -8,7 +8,7 @@ from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.figures.captions import copies_remark, scored_rows
-from knn_desktop.wording import counted
+from knn_desktop.wording import counted, quoted
 
 Rows = list[tuple[str, ...]]
 BALANCED_NOTE = "The probabilities are balanced: as if all classes were equally common."
@@ -24,6 +24,12 @@ def score_notes(score: Score) -> list[str]:
     notes = []
     if score.is_balanced:
         notes.append("The score is balanced accuracy: the mean of the classes’ recalls.")
+    if score.by_time:
+        notes.append(
+            f"Each of the later blocks of {quoted(score.by_time)} is predicted from the rows before it."
+        )
+    if score.group:
+        notes.append(f"The rows of each {quoted(score.group)} are held out together.")
     if score.copies:
         effect = "Each row is held out with its copies" if score.copies_together else "They flatter the score"
         notes.append(f"The table has {counted(score.copies, 'copied row')}. {effect}.")
@@ -122,6 +128,8 @@ def held_out_notes(outcome: LearningResult) -> list[str]:
     """Short sentences on the rows behind the scores before and after."""
     score = outcome.after
     notes = [f"Scored on {scored_rows(score)}" if score.sampled else "", copies_remark(score)]
+    notes.insert(0, f"Held out by {score.group}" if score.group else "")
+    notes.insert(0, "Earlier rows predict later ones" if score.by_time else "")
     return [f"{capitalized(note)}." for note in notes if note]
 
 

@@ -10,7 +10,7 @@ from knn_desktop.document.derived.value import Derived
 from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
-from knn_desktop.engine.evaluation.schemes import SCHEMES
+from knn_desktop.engine.evaluation.schemes import scheme_in_force
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
@@ -100,7 +100,7 @@ class Evaluation(QObject):
         self._curve.request(inputs, work, preemptible=not is_quick(model), throttle_ms=throttle)
 
     def _request_predictions(self, model: Predictor, throttle: int) -> None:
-        scheme, inputs = SCHEMES[self.scheme], (model, self.scheme, self.seed)
+        scheme, inputs = scheme_in_force(model, self.scheme), (model, self.scheme, self.seed)
         request = partial(self._predictions.request, inputs, partial(_predict, *inputs))
         if scheme.split is None:
             is_live = is_quick(model)
@@ -115,10 +115,10 @@ class Evaluation(QObject):
         self._predictions.clear(problem)
 
 
-def _predict(model: Predictor, scheme: str, seed: int, progress: Progress) -> Predictions:
-    if SCHEMES[scheme].split is None:
+def _predict(model: Predictor, key: str, seed: int, progress: Progress) -> Predictions:
+    if (scheme := scheme_in_force(model, key)).split is None:
         return left_out_predictions(model, progress, SCORED_ROWS)
-    arguments = model.data, model.settings, SCHEMES[scheme].splits(model.data, model.settings, seed)
+    arguments = model.data, model.settings, scheme.splits(model.data, model.settings, seed)
     if model.settings.has_seen_targets:
         return in_subprocess(cross_validate, *arguments, progress=progress)
     return cross_validate(*arguments, progress)

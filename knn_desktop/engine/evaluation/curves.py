@@ -10,12 +10,13 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.all_k import answers_by_k, outcomes_of
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
-from knn_desktop.engine.evaluation.groups import find_groups, scheme_phrase
+from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.scores import (
     ACCURACIES,
     baseline,
     row_weights,
+    scheme_name,
     scored_sample,
     shares_scored,
     spell_score,
@@ -61,10 +62,8 @@ class Curve:
     population: int
     target_kind: str
     """Empty for classes."""
-    is_out_of_fold: bool = False
-    """Whether Auto's folds, or the blocks of time, stood in for leave-one-out."""
-    scheme: str = "with each row left out"
-    """How `left_out` holds rows out, in words."""
+    scheme_name: str = "leave-one-out"
+    """How `left_out` holds rows out."""
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """Returns a score as text, in its unit."""
@@ -255,8 +254,7 @@ def _curve(
         rows=len(rows),
         population=len(model.scored_rows),
         target_kind=data[str(data.target)].kind if data.has_values else "",
-        is_out_of_fold=model.is_scored_in_folds,
-        scheme=scheme_phrase(model),
+        scheme_name=scheme_name(model.is_scored_in_folds, data.group, data.by_time),
     )
 
 

@@ -5,7 +5,7 @@ A group stays on one side, and so do the copies of a row if `together`.
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.groups import find_groups, why_unscorable
-from knn_desktop.engine.evaluation.scores import scored_sample
+from knn_desktop.engine.evaluation.scores import caveat_of, scored_sample
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
@@ -112,7 +112,7 @@ class Scheme:
     label: str
     about: str
     split: Callable[..., list[Split]] | None = None
-    """Takes the table, `seed` and `together`; None for leave-one-out."""
+    """Takes the table, `seed` and `together`; None for the model's own score."""
 
     @classmethod
     def of_folds(cls, folds: int) -> "Scheme":
@@ -136,6 +136,31 @@ SCHEMES = {
     "10-fold": Scheme.of_folds(10),
     "hold-out": Scheme.holding_out(0.3),
 }
+BY_TIME = Scheme(
+    "Earlier predicts later",
+    "Cut the rows into six blocks of time, and predict each of the last five from all before it",
+    earlier_to_later,
+)
+
+
+def schemes_for(data: Dataset) -> dict[str, Scheme]:
+    """The SCHEMES, in the words that suit the table's group."""
+    if (group := data.group) is None:
+        return SCHEMES
+    named = {
+        key: replace(each, about=f"{each.about}, keeping each {group} whole") for key, each in SCHEMES.items()
+    }
+    return named | {
+        "leave-one-out": Scheme(f"Leave one {group} out", f"Predict each {group} from all the others")
+    }
+
+
+def scheme_in_force(model: Predictor, key: str) -> Scheme:
+    """The scheme of this key, unless the table is scored by time."""
+    if model.data.by_time is None:
+        return schemes_for(model.data)[key]
+    # The model's own score goes by time too, but does not repeat what was learned.
+    return BY_TIME if caveat_of(model) else replace(BY_TIME, split=None)
 
 
 def _require_scorable(data: Dataset) -> None:

@@ -73,6 +73,10 @@ class Score:
         return self.key == "balanced"
 
     @property
+    def scheme_name(self) -> str:
+        return scheme_name(self.is_out_of_fold, self.group, self.by_time)
+
+    @property
     def sampled(self) -> bool:
         return self.rows < self.population
 
@@ -141,9 +145,13 @@ def caveat_of(model: Predictor) -> str:
     return "biased" if settings.is_condensed else "optimistic" if settings.has_seen_targets else ""
 
 
-def scheme_name(is_out_of_fold: bool) -> str:
-    """How a model's own score holds rows out."""
-    return "held-out" if is_out_of_fold else "leave-one-out"
+def scheme_name(is_out_of_fold: bool, group: str | None, by_time: str | None) -> str:
+    """How a model's own score holds rows out, as a label such as "leave-one-Subject-out"."""
+    if by_time is not None:
+        return "earlier predicts later"
+    if is_out_of_fold:
+        return f"held-out by {group}" if group else "held-out"
+    return f"leave-one-{group}-out" if group else "leave-one-out"
 
 
 def spell_score(value: float, is_share: bool, decimals: int = 1, target_kind: str = "") -> str:

@@ -51,7 +51,9 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
     """The score against k or the width, with a line at the current value and a ring at the best."""
     unit = 100 if curve.measure.is_share else 1
     x, baseline = curve_positions(curve, curve.values), unit * curve.baseline
-    left_out = "copies left out together" if curve.holds_out_copies else "leave-one-out"
+    left_out = curve.scheme_name
+    if curve.holds_out_copies and left_out == "leave-one-out":
+        left_out = "copies left out together"
     series = [("training", curve.training, TRAINING), (left_out, curve.left_out, LEFT_OUT)]
     if curve.without_copies is not None:
         series.append(("copies out too", curve.without_copies, WITHOUT_COPIES))

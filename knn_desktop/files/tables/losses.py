@@ -30,6 +30,8 @@ def lost_on_reopening(data: Dataset, path: Path, progress: Progress = no_progres
         return ["this table as it is"]
     if (found.target, found.has_classes) != (data.target, data.has_classes):
         return ["the choice of target"]
+    if (found.group, found.by_time) != (data.group, data.by_time):
+        return ["the choice of group" if found.group != data.group else "the scoring by time"]
     pairs = ((column, found[column.name]) for column in data.columns)
     return [*dict.fromkeys(loss for own, other in pairs for loss in _differences(own, other, data.target))]
 

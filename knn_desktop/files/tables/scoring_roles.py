@@ -197,7 +197,7 @@ def _follows(column: Column, date: Column) -> bool:
     ranks = [np.sort(values).searchsorted(values) for values in (column.values[rows], date.values[rows])]
     if column.levels is not None or not all(each.any() for each in ranks):
         return False
-    return bool(abs(np.corrcoef(*ranks)[0, 1]) > 0.99)
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > 0.99)
 
 
 def _namesake_leaks(data: Dataset, columns: tuple[Column, ...]) -> list[str]:

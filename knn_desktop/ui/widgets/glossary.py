@@ -12,6 +12,8 @@ _BASELINE = "The baseline ignores the attributes and gives every row the same an
 GLOSSARY = {
     "leave-one-out": _LEFT_OUT,
     "each row left out": _LEFT_OUT,
+    "predicting later ones": "The rows are cut into six blocks of time, and each of the last five is "
+    "predicted from the rows before it, as a forecast must be.",
     "held-out": _HELD_OUT,
     "held out": _HELD_OUT,
     "always guessing": _BASELINE,

@@ -52,8 +52,9 @@ def auto_settings():
         Column("b", "numeric", b),
         Column.of_labels("town", [f"town {n}" for n in towns]),
         Column("y", "numeric", a * b + towns / 80),
+        Column("day", "date", np.arange(400.0), used=False),
     )
-    return cross_validation.learn(Dataset(columns, "y"), "auto")
+    return cross_validation.learn(Dataset(columns, "y", by_time="day"), "auto")
 
 
 def full_project():
@@ -65,7 +66,7 @@ def full_project():
     settings = replace(settings, copies_together=False)
     settings = learn("edit", data, learn("neural", data, settings))
     return Project(
-        data,
+        replace(data, group="name", by_time="caught"),
         settings,
         Axes("mass", "caught", True),
         {"sprat": ClassStyle("#123456", "star")},

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.schemes import SCHEMES
+from knn_desktop.engine.evaluation.schemes import scheme_in_force
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts import Chart
 from knn_desktop.figures.export import Captioned
@@ -72,8 +72,10 @@ class Page(QWidget):
         found, fitted = self.found, self.document.analysis.fitted
         assert found is not None and fitted is not None
         model, score = fitted.projection.model, found.score
+        scheme = scheme_in_force(model, self.evaluation.scheme)
+        by_group = f" by {score.group}" if score.group else ""
         facts = [
-            SCHEMES[self.evaluation.scheme].label.lower(),
+            score.scheme_name if scheme.split is None or score.by_time else scheme.label.lower() + by_group,
             scored_rows(score) if found.sampled else "",
             copies_remark(score),
             model.settings.describe(model.data),
