@@ -22,7 +22,9 @@ def add_picture(parser: ArgumentParser, layers: bool = True) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--x", metavar="NAME", help="the attribute along the bottom (default: of the pair that scores best)")
     add("--y", metavar="NAME", help="the attribute up the side")
-    add("--components", action="store_true", help="draw on the first two principal components")
+    add(
+        "--components", action="store_true", help="draw on the first two principal components, or Auto's axes"
+    )
     add("--probe", metavar="X,Y", type=_point, help="show the neighbors of this point")
     add("--no-probe", action="store_true", help="leave out a project's probe")
     edges = "the edges (default: fit the rows); a fifth number fixes the y units per x unit"
@@ -58,7 +60,8 @@ def project_of(arguments: Namespace, reading: Reading, settings: Settings) -> Pr
 
 def _pictured(project: Project, arguments: Namespace) -> Project:
     axes = _axes(project, arguments)
-    if (axes.x, axes.y) != (project.axes.x, project.axes.y):
+    new, old = (each.shown(project.data, project.settings) for each in (axes, project.axes))
+    if (new.x, new.y) != (old.x, old.y):
         project = replace(project, view=None, probe=None)
     elif arguments.no_probe:
         project = replace(project, probe=None)
@@ -102,10 +105,10 @@ def _axes(project: Project, arguments: Namespace) -> Axes:
     names = [column.name for column in project.data.attributes]
     if len(names) == 1:
         return project.axes
-    if project.settings.has_learned_space and len(names) > 2:
+    if project.settings.has_learned_space and not project.settings.is_auto and len(names) > 2:
         raise InputError("A learned space is drawn on its principal components. Leave out --x and --y.")
     spare = (name for name in (project.axes.x, project.axes.y, *names) if name not in (None, x, y))
-    return Axes(x or next(spare), y or next(spare))
+    return Axes(x or next(spare), y or next(spare), after_auto=project.settings.is_auto)
 
 
 def _attribute(project: Project, name: str) -> str | None:

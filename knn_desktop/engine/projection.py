@@ -91,10 +91,18 @@ class Axes:
     y: str | None = None
     by_score: bool = False
     """Whether they were chosen for scoring best, which makes the map's score optimistic."""
+    after_auto: bool = False
+    """Whether they were chosen with Auto in force, and so are drawn in place of its own axes."""
 
     @property
     def are_components(self) -> bool:
         return self.x is None
+
+    def shown(self, data: Dataset, settings: Settings) -> Axes:
+        """Returns the axes that are drawn. A learned space of more than two attributes has its own."""
+        settings = settings.in_force_on(data)
+        has_own = settings.has_learned_space and len(data.attributes) > 2
+        return Axes() if has_own and not (self.after_auto and settings.is_auto) else self.fitting(data)
 
     def fitting(self, data: Dataset) -> Axes:
         """These axes if the table can be drawn on them, and else the nearest that it can."""
@@ -117,9 +125,7 @@ class Projection:
     def __init__(self, model: Predictor, axes: Axes, before: Projection | None = None) -> None:
         """`before` is an earlier plane, whose work is kept where it still holds."""
         data = model.data
-        self.model, self.axes = model, axes.fitting(data)
-        if model.settings.has_learned_space and len(data.attributes) > 2:
-            self.axes = Axes()
+        self.model, self.axes = model, axes.shown(data, model.settings)
         if before and before.model.space is model.space and before.axes == self.axes:
             self.components: Components | AutoAxes | None = before.components
             drawn = before.map_model.data
@@ -261,8 +267,8 @@ class Projection:
 
 def axis_logs(data: Dataset, settings: Settings, axes: Axes) -> tuple[LogScale | None, LogScale | None]:
     """Returns the logarithmic scale of x and of y, where they have one."""
-    axes = axes.fitting(data)
-    if axes.x is None or (settings.in_force_on(data).has_learned_space and len(data.attributes) > 2):
+    axes = axes.shown(data, settings)
+    if axes.x is None:
         return None, None
     return data[axes.x].log, (_beside(data) if axes.y is None else data[axes.y]).log
 

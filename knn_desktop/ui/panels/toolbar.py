@@ -135,7 +135,8 @@ class AxisChoices(QWidget):
         if fitted is None:
             return
         projection = fitted.projection
-        if projection.model.settings.has_learned_space and len(projection.model.data.attributes) > 2:
+        settings = projection.model.settings
+        if settings.has_learned_space and not settings.is_auto and len(projection.model.data.attributes) > 2:
             self.setEnabled(False)  # a learned space is drawn only on its principal components
         options: list[tuple[str | None, str, str]] = [
             (c.name, c.name, "") for c in projection.model.data.attributes
@@ -158,4 +159,6 @@ class AxisChoices(QWidget):
         own, other = (axes.x, axes.y) if is_x else (axes.y, axes.x)
         if other in (name, None):
             other = own or next(column.name for column in data.attributes if column.name != name)
-        self._document.show(axes=Axes() if name is None else Axes(name, other) if is_x else Axes(other, name))
+        x, y = (name, other) if is_x else (other, name)
+        after_auto = self._document.project.settings.is_auto
+        self._document.show(axes=Axes() if name is None else Axes(x, y, after_auto=after_auto))

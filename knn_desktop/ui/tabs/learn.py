@@ -3,25 +3,42 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QListWidget, QProgressBar, QPushButton, QWidget
+from PySide6.QtGui import QFont, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QPushButton, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
 
 from knn_desktop.document.derived.learning import LEARN, LearningRun
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import apply_learning, forget_learning
+from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Axes
+from knn_desktop.figures.export import Captioned
 from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
+from knn_desktop.ui.tabs.evaluation.importance import ImportanceView
 from knn_desktop.ui.widgets.controls import check_box, flat_button, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
 
-OFFERED = [name for name in METHODS if not name.startswith(("best-", "threshold"))]
-"""The others have a button beside their setting."""
+HEADINGS = {
+    "choices": "Learn the settings",
+    "weights": "Learn which attributes count",
+    "space": "Learn a new space",
+    "rows": "Learn which rows to keep",
+}
+"""By what the methods under them learn."""
+
+
+def _filed_under(learns: str) -> list[str]:
+    # Best k and Best width have a button beside their setting.
+    return [name for name, each in METHODS.items() if each.learns == learns and not name.startswith("best-")]
+
+
+OFFERED = ["auto", *(line for learns in HEADINGS for line in (learns, *_filed_under(learns)))]
+"""The lines of the list: keys of METHODS and of HEADINGS."""
 PROGRESS_MS = 50
 FOUND = "What the method found"
 
@@ -75,18 +92,52 @@ def _words(settings: Settings, model: Predictor) -> str:
     return f"In the model: {', '.join(reversed(labels))}{kept}" if labels else ""
 
 
+class MethodList(QTreeWidget):
+    """Auto, and then the other methods under what they learn, each with its sentence."""
+
+    def __init__(self) -> None:
+        super().__init__(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        describe(self, "Method", "A way to learn from the targets, with its held-out score once it has run")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAllColumnsShowFocus(True)
+        self._lines = {key: QTreeWidgetItem(self) for key in OFFERED}
+        bold = QFont()
+        bold.setBold(True)
+        for key, line in self._lines.items():
+            if key in HEADINGS:
+                line.setText(0, HEADINGS[key])
+                line.setFlags(Qt.ItemFlag.NoItemFlags)
+                line.setFirstColumnSpanned(True)
+            else:
+                line.setText(1, METHODS[key].about)
+                for column in range(2):
+                    line.setToolTip(column, METHODS[key].about)
+            if key in HEADINGS or key == "auto":
+                line.setFont(0, bold)
+        self.setCurrentItem(self._lines["auto"])
+
+    @property
+    def method(self) -> str:
+        return OFFERED[self.currentIndex().row()]
+
+    def show_methods(self, data: Dataset, scores: dict[str, str]) -> None:
+        """Lists the methods that suit the table, with the scores of those that have run."""
+        for key, line in self._lines.items():
+            names = _filed_under(key) if key in HEADINGS else [key]
+            line.setHidden(data.has_values and not any(METHODS[name].suits(data) for name in names))
+            if key in METHODS:
+                line.setText(0, " · ".join(filter(None, [METHODS[key].label, scores.get(key)])))
+        if self.currentItem().isHidden():
+            self.setCurrentItem(self._lines["auto"])
+        self.resizeColumnToContents(0)
+
+
 class LearnTab(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._learning = document, document.learning
-        self.methods = QListWidget()
-        describe(
-            self.methods, "Method", "A way to learn from the targets, with its held-out score once it has run"
-        )
-        self.methods.addItems([METHODS[name].label for name in OFFERED])
-        self.methods.setCurrentRow(0)
-        self.methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.about, self.seed = OneLine(muted=True), seed_box()
+        self.methods = MethodList()
+        self.about, self.seed = plain_label(wraps=True), seed_box()
         self.run, self.apply = QPushButton("Learn"), QPushButton("Apply")
         describe(self.run, "Learn", "Run the method, and score it on rows that it has not seen")
         describe(self.apply, "Apply", "Make the result part of the model; Undo takes it back")
@@ -101,13 +152,18 @@ class LearnTab(QWidget):
         self.copy = flat_button("Copy", "Copy this table", self.table.copy)
         self.in_force = LearnedSummary(document)
         buttons = hbox(self.run, self.apply, self.seed, (self.progress, 100), (None, 1), self.copy)
-        right = vbox(self.about, buttons, (hbox((self.result, 1), (self.table, 1)), 1), self.in_force)
-        hbox(self.methods, (right, 1), parent=self, margins=(0, 2, 0, 0))
+        self.bars, right, sides = ImportanceView(), QWidget(), QSplitter(childrenCollapsible=False)
+        found = hbox((self.result, 1), (self.table, 1), (self.bars, 1))
+        vbox(self.about, buttons, (found, 1), self.in_force, parent=right, margins=(6, 2, 0, 0), spacing=4)
+        sides.addWidget(self.methods)
+        sides.addWidget(right)
+        sides.setSizes([450, 550])
+        vbox(sides, parent=self, margins=(0, 2, 0, 0))
         self._fit_to_font()
 
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
-        self.methods.currentRowChanged.connect(self._refresh)
+        self.methods.currentItemChanged.connect(self._refresh)
         self.methods.itemDoubleClicked.connect(self._run_or_cancel)
         self.run.clicked.connect(self._run_or_cancel)
         self.apply.clicked.connect(lambda: self._apply(None))
@@ -118,16 +174,20 @@ class LearnTab(QWidget):
 
     def _fit_to_font(self) -> None:
         width_of = self.fontMetrics().horizontalAdvance
-        self.methods.setFixedWidth(max(width_of(f"{METHODS[name].label} · 100%") for name in OFFERED) + 28)
         self.result.setMaximumWidth(width_of("Before:  00.0% (00.0% to 100.0%)"))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
             self._fit_to_font()
 
-    @property
-    def _method(self) -> str:
-        return OFFERED[self.methods.currentRow()]
+    def pictures(self) -> dict[str, Captioned]:
+        """Returns the chart of what mattered to Auto, if it is on show, for export."""
+        run = self._learning.runs.get("auto")
+        return (
+            self.bars.captioned(run.outcome.settings.describe(run.data))
+            if run and self.bars.isVisible()
+            else {}
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -138,18 +198,18 @@ class LearnTab(QWidget):
 
     def _run_or_cancel(self) -> None:
         if self._document.jobs.progress_of(LEARN) is None:
-            self._learning.run(self._method, int(self.seed.value()))
+            self._learning.run(self.methods.method, int(self.seed.value()))
         else:
             self._document.jobs.cancel(LEARN)
 
     def _apply(self, trial: int | None) -> None:
         if self.apply.hasFocus():  # it is about to be disabled
             self.methods.setFocus()
-        if run := self._learning.runs.get(self._method):
+        if run := self._learning.runs.get(self.methods.method):
             apply_learning(self._document, run, trial)
 
     def _apply_trial(self, row: int) -> None:
-        if self._method == "tune":
+        if self.methods.method == "tune":
             self._apply(row)
 
     def _show_progress(self) -> None:
@@ -169,20 +229,22 @@ class LearnTab(QWidget):
             return
         data, settings = self._document.data, self._document.project.settings
         runs = self._learning.runs
-        for index, name in enumerate(OFFERED):
-            method, found = METHODS[name], runs.get(name)
-            is_comparable = found and found.data is data and _scored_alike(found.start, settings)
-            score = f" · {found.outcome.after.text.removeprefix('RMSE ')}" if found and is_comparable else ""
-            self.methods.item(index).setText(method.label + score)
-            self.methods.item(index).setToolTip(method.about)
-            self.methods.item(index).setHidden(data.has_values and not method.suits(data))
-        if self.methods.currentItem().isHidden():
-            self.methods.setCurrentRow(0)
-        self.about.setText(METHODS[self._method].about)
-        self._show_finding(runs.get(self._method))
+        scores = {
+            name: run.outcome.after.spell(run.outcome.after.value, 0)
+            for name, run in runs.items()
+            if run.data is data and _scored_alike(run.start, settings)
+        }
+        self.methods.show_methods(data, scores)
+        method = METHODS[self.methods.method]
+        self.about.setText(f"{method.label}: {method.about[0].lower()}{method.about[1:]}.")
+        self._show_finding(runs.get(self.methods.method))
 
     def _show_finding(self, run: LearningRun | None) -> None:
         holds = run is not None and self._learning.holds(run)
+        importance = run.outcome.importance if run else {}
+        self.bars.show_importance((importance, run.outcome.after) if run and importance else None)
+        self.bars.setVisible(bool(importance))
+        self.table.setVisible(run is not None and not importance)
         self.table.setEnabled(holds)
         self.copy.setEnabled(holds)
         if run is None:
