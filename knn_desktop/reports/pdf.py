@@ -8,6 +8,7 @@ from typing import Any
 from fpdf import FPDF
 from fpdf.enums import TableBordersLayout, TableBorderStyle, TableCellStyle
 from matplotlib import get_data_path
+from pypdf import PdfReader, PdfWriter
 
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.export import Rendered, fonts, render_figure
@@ -58,6 +59,10 @@ class PdfDocument(FPDF):
         self.set_title(printable(report.title))
         self.set_margins(MARGIN, 20)
         self.add_page()
+        self._figures: list[tuple[int, float, float, bytes]] = []
+        """Each one's page, the lower left corner there in points, and its own PDF."""
+        self._row_bottom: float | None = None
+        """Of the figures that stand side by side, while there may be room for another."""
 
     def footer(self) -> None:
         self.set_y(-14)
@@ -81,6 +86,32 @@ class PdfDocument(FPDF):
         if self.will_page_break(30 + sum(heights[:1])):
             self.add_page()
         self.paragraph(text, 12, style="B")
+
+    def add_figure(self, content: bytes, width: float, height: float) -> None:
+        """Keeps room for a figure, beside the one before if both fit."""
+        if self.x + width > self.w - self.r_margin + 1:
+            self.end_figures()
+        if self._row_bottom is None and self.will_page_break(height):
+            self.add_page()
+        self._figures.append((self.page - 1, self.x * self.k, (self.h - self.y - height) * self.k, content))
+        self._row_bottom = max(self._row_bottom or 0, self.y + height)
+        self.set_x(self.x + width)
+
+    def end_figures(self) -> None:
+        if self._row_bottom is not None:
+            self.set_y(self._row_bottom + GAP)
+            self._row_bottom = None
+
+    def content(self) -> bytes:
+        """Returns the file, with the figures' own drawings and text laid on its pages."""
+        writer, file = PdfWriter(clone_from=io.BytesIO(self.output())), io.BytesIO()
+        for page, left, bottom, figure in self._figures:
+            writer.pages[page].merge_translated_page(PdfReader(io.BytesIO(figure)).pages[0], left, bottom)
+        for each in writer.pages:
+            each.compress_content_streams()
+        writer.compress_identical_objects()
+        writer.write(file)
+        return file.getvalue()
 
     def add_table(self, table: ReportTable) -> None:
         rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
@@ -116,18 +147,20 @@ def _render(report: Report, progress: Progress) -> Rendered:
     for heading, parts in report.sections.items():
         pdf.heading(heading, parts)
         for part in parts:
+            if not isinstance(part, ReportFigure):
+                pdf.end_figures()
             if isinstance(part, ReportTable):
                 pdf.add_table(part)
             elif isinstance(part, ReportFigure):
-                image, missing = render_figure(part.picture, "png", part.options, progress, report.source)
+                figure, missing = render_figure(part.picture, "pdf", part.options, progress, report.source)
                 pdf.missing += missing
-                pdf.image(io.BytesIO(image), w=part.options.width, alt_text=printable(part.description))
-                pdf.ln(GAP)
+                pdf.add_figure(figure, part.options.width, part.options.height)
             elif isinstance(part, ReportCommand):
                 pdf.paragraph(part.line, 8.5, "mono")
             else:
                 pdf.paragraph(left_to_right(part))
-    return Rendered(bytes(pdf.output()), [*dict.fromkeys(pdf.missing)])
+        pdf.end_figures()
+    return Rendered(pdf.content(), [*dict.fromkeys(pdf.missing)])
 
 
 def _start_of(table: ReportTable) -> float:

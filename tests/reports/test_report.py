@@ -74,7 +74,7 @@ def test_the_pdf_holds_the_same_text_and_the_figures(table):
     text = " ".join(run("pdftotext", "-", "-", content=pdf).decode().split())
     for expected in ("{nb} 鮭", "40 rows", "the 5 nearest", CLASSES[0], "{{ 7*7 }} & {nb} **", "knn report"):
         assert expected in text
-    assert b"/Subtype /Image" in pdf
+    assert b"/Subtype /Image" not in pdf and "depth <cm>" in text.partition("Map")[2]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,7 @@ def test_the_pdf_holds_the_same_text_and_the_figures(table):
             "--no-borders",
         ],
         ["--target", "mass", "--ignore", "class", "--degree", "1", "--view", "0,9,0,9,2", "--title", "It's"],
+        ["--log", "mass", "--x", "mass", "--y", "depth <cm>", "--probe", "4,20", "--view", "0.3,30,0,25"],
         ["--target", "none", "--components"],
     ],
 )
