@@ -122,6 +122,15 @@ SETTING_OPTIONS = {
         "the share of the positive class that “knn learn --method threshold” catches",
         default="0.9",
     ),
+    "interval": SettingOption(
+        float,
+        "Range",
+        "The share of true values that the range around a prediction is to hold",
+        "the share of true values that an interval holds; given it, predict adds the columns lower and "
+        "upper, and evaluate the coverage",
+        applies=lambda settings, data: data.has_values,
+        needs="a target of values",
+    ),
     "copies_together": SettingOption(
         bool,
         "Hold out copies together",

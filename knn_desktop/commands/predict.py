@@ -6,7 +6,6 @@ from pathlib import Path
 from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.uncertainty.intervals import check_level
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from knn_desktop.files.projects import is_project
 from knn_desktop.files.tables.formats.xlsx_writer import is_workbook_name
@@ -24,19 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--query-decimal", choices=DECIMAL_MARKS, metavar="MARK", help="in QUERIES, if not as in FILE: . or ,"
     )
     add("--query-date-order", choices=DATE_ORDERS, help="in QUERIES, if not as in FILE")
-    add(
-        "--interval",
-        metavar="LEVEL",
-        type=float,
-        help="add the columns lower and upper, which hold this share of true values, such as 0.9",
-    )
     add("--unlike", action="store_true", help="add a column that marks queries unlike anything in FILE")
     output.add_file(parser, "a .csv or an .xlsx (default: CSV on standard output)", required=False)
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.interval is not None:
-        check_level(arguments.interval)
     training, settings = table_arguments.load(arguments)
     model = Predictor(training.data, settings)
     with naming(arguments.queries):
@@ -52,6 +43,6 @@ def run(arguments: Namespace) -> None:
     )
     path = arguments.output
     with predictions_file(path) if is_workbook_name(path) else output.csv_stream(arguments) as file:
-        extras = ExtraColumns(arguments.interval, arguments.unlike)
+        extras = ExtraColumns(vars(arguments).get("interval"), arguments.unlike)
         warnings = write_predictions(model, arguments.queries, reading, file, extras=extras)
     output.note(arguments, warnings, arguments.queries)

@@ -81,5 +81,5 @@ def _reason(model: Predictor, row: int) -> str:
         return ""
     column, neighbors = found
     own, *theirs = (text or "?" for text in column.take(np.append(row, neighbors)).texts())
-    others = listed([*dict.fromkeys(theirs)])
-    return f"Row {row + 1} differs most in {shown(column.name)}: {shown(own)}, where its neighbors have {others}."
+    name, others = shown(column.name), listed([*dict.fromkeys(theirs)])
+    return f"Row {row + 1} differs most in {name}: {shown(own)}, where its neighbors have {others}."

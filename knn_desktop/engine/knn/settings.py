@@ -54,6 +54,8 @@ class Settings:
     """The positive class wins where its probability is at least this, and elsewhere the best other class."""
     recall: float | None = None
     """The share of the positive class that the method "threshold" is to catch."""
+    interval: float = 0.9
+    """The share of true values that the interval around a predicted value is to hold."""
 
     def __post_init__(self) -> None:
         _check_choice("metric", self.metric, METRICS)
@@ -66,6 +68,7 @@ class Settings:
         for name in ("threshold", "recall"):
             if (share := getattr(self, name)) is not None:
                 object.__setattr__(self, name, _share(name, share))
+        check_level(self.interval)
         if self.k is not None:
             check_k(self.k)
         if not (isinstance(self.p, Real) and float(self.p) >= 1):
@@ -253,6 +256,12 @@ class Settings:
 def check_k(k: object) -> None:
     if not (isinstance(k, Integral) and int(k) >= 1):
         raise InputError(f"k must be a whole number of at least 1, not {_literal(k)}.")
+
+
+def check_level(level: object) -> None:
+    if not (isinstance(level, Real) and 0 < float(level) <= 0.999):
+        given = _literal(level)
+        raise InputError(f"An interval's level must be above 0 and at most 0.999, such as 0.9, not {given}.")
 
 
 def _literal(value: object) -> str:

@@ -8,27 +8,27 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from knn_desktop.engine.data.column import Column
-from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.scores import scored_sample
+from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.local_fit import weighted_mean
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote, votes_of
-from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.settings import Settings, check_level
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked, visit_held_out
 
-USUAL_LEVEL, HIGHEST_LEVEL = 0.9, 0.999
+USUAL_LEVEL = Settings.interval
 CALIBRATION_ROWS = 3000
 """With so many, the coverage of a 90% interval has a standard error of about half a point."""
 CHECK_PARTS = 5
@@ -45,6 +45,7 @@ class Intervals(NamedTuple):
 class Coverage(NamedTuple):
     """How intervals did on rows that took no part in calibrating them."""
 
+    model: Predictor
     level: float
     truth: Floats
     intervals: Intervals
@@ -99,14 +100,15 @@ class Calibration:
 _CALIBRATED: WeakKeyDictionary[Predictor, dict[bytes, Calibration]] = WeakKeyDictionary()
 
 
-def check_level(level: object) -> None:
-    if not (isinstance(level, Real) and 0 < float(level) <= HIGHEST_LEVEL):
-        raise InputError(f"An interval's level must be above 0 and at most 0.999, such as 0.9, not {level}.")
-
-
 def rows_needed(level: float) -> int:
     """The fewest held-out rows that can calibrate an interval: 9 for 90%, and 19 for 95%."""
     return max(math.ceil(level / (1 - level) - 1e-9), 2)
+
+
+def has_intervals(model: Predictor) -> bool:
+    """Whether the target is values, with enough rows to hold out for the settings' level."""
+    is_scorable = model.data.has_values and not why_unscorable(model.data)
+    return is_scorable and len(model.scored_rows) >= rows_needed(model.settings.interval)
 
 
 def spell_level(level: float) -> str:
@@ -117,7 +119,10 @@ def spreads_of(found: Prediction, settings: Settings) -> Floats:
     """Returns the standard deviation of each query's neighbors' values, weighted by their votes."""
     neighbors = found.neighbors
     votes = votes_of(neighbors, settings) * (1 if neighbors.counts is None else neighbors.counts)
-    values = neighbors.training.target_coordinates[neighbors.sites]
+    return _deviation(neighbors.training.target_coordinates[neighbors.sites], votes)
+
+
+def _deviation(values: Floats, votes: Floats) -> Floats:
     offsets = values - weighted_mean(values, votes)[:, None]
     return np.sqrt(weighted_mean(offsets**2, votes))
 
@@ -143,27 +148,40 @@ def calibration(
     return found
 
 
-def intervals(
-    model: Predictor, queries: Points, level: float = USUAL_LEVEL, progress: Progress = no_progress
-) -> Intervals:
+def intervals(model: Predictor, queries: Points, level: float, progress: Progress = no_progress) -> Intervals:
     """Returns the predictions for points of `model.space`, each with an interval of this level."""
     _require_rows(model, level)
-    answers, spreads, margins = np.full((3, len(queries)), np.nan)
+    answers, spreads = np.full((2, len(queries)), np.nan)
 
     def keep(chosen: Ints, found: Prediction) -> None:
         answers[chosen], spreads[chosen] = found.answers, spreads_of(found, model.settings)
 
     model.visit(model.located(queries), keep, stage(progress, 0, 2))
     answers[~model.can_answer(queries)] = np.nan
-    groups = list(blank_patterns(queries))
+    return _around(model, answers, _margins(model, queries, spreads, level, stage(progress, 1, 2)))
+
+
+def interval_of_vote(
+    model: Predictor, query: Points, explained: Explanation, progress: Progress = no_progress
+) -> tuple[float, float]:
+    """Returns the ends for one query whose vote is at hand, at the settings' level; NaN with too few rows."""
+    level = model.settings.interval
+    values = _target_of(model).coordinates_of(model.targets[explained.rows])
+    margins = _margins(model, query, _deviation(values[None], explained.votes[None]), level, progress)
+    found = _around(model, np.array([explained.prediction]), margins)
+    return float(found.lower[0]), float(found.upper[0])
+
+
+def _margins(model: Predictor, queries: Points, spreads: Floats, level: float, progress: Progress) -> Floats:
+    margins, groups = np.full(len(queries), np.nan), list(blank_patterns(queries))
     for number, (chosen, patterns) in enumerate(groups):
-        known = calibration(model, patterns, stage(stage(progress, 1, 2), number, len(groups)))
+        known = calibration(model, patterns, stage(progress, number, len(groups)))
         if len(known.rows):
             margins[chosen] = conformal_quantile(known.scores, level) * known.scales(spreads[chosen])
-    return _around(model, answers, margins)
+    return margins
 
 
-def coverage(model: Predictor, level: float = USUAL_LEVEL, progress: Progress = no_progress) -> Coverage:
+def coverage(model: Predictor, level: float, progress: Progress = no_progress) -> Coverage:
     """Gives each fifth of the held-out rows, or of the groups, the intervals that the others calibrate.
 
     By time, each block gets those that the earlier blocks calibrate.
@@ -180,7 +198,9 @@ def coverage(model: Predictor, level: float = USUAL_LEVEL, progress: Progress = 
         margins[parts == part] *= conformal_quantile(known.scores[others], level)
     if not (checked := ~np.isnan(margins)).any():
         raise InputError(f"Too few rows to check a {spell_level(level)} range.")
-    return Coverage(level, known.truth[checked], _around(model, known.answers[checked], margins[checked]))
+    return Coverage(
+        model, level, known.truth[checked], _around(model, known.answers[checked], margins[checked])
+    )
 
 
 def _require_rows(model: Predictor, level: float) -> None:
@@ -200,6 +220,6 @@ def _around(model: Predictor, answers: Floats, margins: Floats) -> Intervals:
     """If no target is negative, neither is a lower end, unless the prediction itself is."""
     target = _target_of(model)
     lower, upper = (target.cells_at(target.coordinates_of(answers) + side * margins) for side in (-1, 1))
-    if np.nanmin(model.targets) >= 0:
+    if (lower < 0).any() and np.nanmin(model.targets) >= 0:
         lower = np.maximum(lower, np.minimum(answers, 0))
     return Intervals(answers, lower, upper)

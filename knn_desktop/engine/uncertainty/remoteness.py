@@ -14,7 +14,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import Queries
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.distance_terms import distance_terms
-from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import visit_rows
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
@@ -96,12 +96,19 @@ def unlike_anything(model: Predictor, queries: Queries, progress: Progress = no_
     """Returns which queries are farther from the table than 99% of its own rows, given the same blanks."""
     plain = plain_model(model)
     points = plain.space.query_points(queries)
-    if len(plain.scored_rows) < FEWEST_ROWS:
-        return np.zeros(len(points), bool)
     limits, groups = np.full(len(points), np.inf), list(blank_patterns(points))
     for number, (chosen, patterns) in enumerate(groups):
         limits[chosen] = _limit(plain, patterns, stage(stage(progress, 0, 2), number, len(groups)))
     return query_distances(plain, points, stage(progress, 1, 2)) > with_ties(limits)
+
+
+def is_unlike(plain: Predictor, query: Points, own_row: int | None, progress: Progress) -> bool:
+    """The same for one point of a `plain_model`, to which `own_row` is no neighbor."""
+    if not len(vote := plain.explain_point(query, own_row)):
+        return False
+    ((_, patterns),) = blank_patterns(query)
+    distance = np.average(vote.distances, weights=vote.shares)
+    return bool(distance > with_ties(np.array(_limit(plain, patterns, progress))))
 
 
 def oddest_attribute(model: Predictor, row: int) -> tuple[Column, Ints] | None:
@@ -122,7 +129,7 @@ def _limit(plain: Predictor, patterns: Mask, progress: Progress) -> float:
             kept.clear()
         rows, asked = blanked(plain, sample_of(plain.scored_rows, REFERENCE_ROWS), patterns)
         limit = np.inf
-        if len(rows) >= FEWEST_ROWS:
+        if len(rows) >= FEWEST_ROWS and not why_unscorable(plain.data):
             limit = np.nanquantile(row_distances(plain, rows, asked, progress), NEARLY_ALL, method="higher")
         kept[key] = limit
     return float(limit)

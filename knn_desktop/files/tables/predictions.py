@@ -14,7 +14,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
-from knn_desktop.engine.uncertainty.intervals import intervals
+from knn_desktop.engine.uncertainty.intervals import has_intervals, intervals
 from knn_desktop.engine.uncertainty.remoteness import unlike_anything
 from knn_desktop.engine.uncertainty.row_scores import RowScores
 from knn_desktop.files.atomic import atomic_write
@@ -43,6 +43,12 @@ class ExtraColumns(NamedTuple):
 
 
 NO_EXTRAS = ExtraColumns()
+
+
+def extras_that_apply(model: Predictor, queries: Dataset, progress: Progress) -> ExtraColumns:
+    """The interval if there can be one, and the mark if any query gets it."""
+    level = model.settings.interval if has_intervals(model) else None
+    return ExtraColumns(level, bool(unlike_anything(model, queries, progress).any()))
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions, Switch
-from knn_desktop.files.tables.predictions import predictions_file, save_predictions
+from knn_desktop.files.tables.predictions import extras_that_apply, predictions_file, save_predictions
 from knn_desktop.files.tables.query_checks import Unseen
 from knn_desktop.files.tables.read import Reading, stem_of
 from knn_desktop.ui.dialogs.questions import SAVED_TABLES, TABLES, add_answer, ask_for_path, question
@@ -175,10 +175,10 @@ class PredictionDialogs(QObject):
         read_from = file.as_read if file else None
 
         def work(progress: Progress) -> None:
+            model = Predictor(project.data, project.settings)
+            extras = extras_that_apply(model, queries, lambda _: progress(0))
             with predictions_file(path) as output:
-                save_predictions(
-                    Predictor(project.data, project.settings), queries, output, read_from, progress
-                )
+                save_predictions(model, queries, output, read_from, progress, extras)
 
         remark = (
             ""

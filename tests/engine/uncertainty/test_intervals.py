@@ -121,6 +121,6 @@ def test_calibration_goes_by_time():
     data = Dataset.from_arrays(np.arange(600), walk, ["day"])
     timed = Model(replace(data, by_time="day"))
     assert np.ptp(timed.intervals([620])) > 3 * np.ptp(Model(data).intervals([620]))
-    assert len(coverage(timed).truth) == 400
+    assert len(coverage(timed, 0.9).truth) == 400
     scores = timed.row_scores()
     assert np.isnan(scores["prediction"][:100]).all() and np.isfinite(scores["remoteness"]).all()
