@@ -17,7 +17,7 @@ from knn_desktop.engine.data.labels import positions
 from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.data.splits import Split, splits_in_time
 from knn_desktop.engine.runtime import limits
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized
 from knn_desktop.engine.runtime.errors import InputError
 
 
@@ -306,10 +306,10 @@ def as_floats(array: ArrayLike, what: str) -> Floats:
         raise InputError(f"The {what} must be a table of numbers: {error}") from error
 
 
-def _are_floats(targets: list[Any]) -> bool:
+def _are_floats(targets: np.ndarray) -> bool:
     """Numbers and gaps only, and some float among them, as in [1.5, None, 2]."""
-    known = [target for target in targets if target is not None and target == target]
-    return all(isinstance(t, Real) for t in known) and not all(isinstance(t, Integral) for t in known)
+    are_numbers = all(t is None or isinstance(t, Real) for t in targets)
+    return are_numbers and any(t is not None and t == t and not isinstance(t, Integral) for t in targets)
 
 
 def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any]]:
@@ -319,7 +319,7 @@ def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any
         raise InputError("The targets must be one class or value for each row.") from error
     if given.shape != (rows,):
         raise InputError(f"There are {rows} rows, but the targets have the shape {given.shape}.")
-    if given.dtype == object and _are_floats(given.tolist()):
+    if given.dtype == object and _are_floats(given):
         given = given.astype(float)
     if given.dtype.kind == "f" and rows:
         return Column("target", "numeric", np.where(np.isfinite(given), given, np.nan).astype(float)), {}
@@ -327,7 +327,7 @@ def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any
         distinct, codes = np.unique(given, return_inverse=True)
         labels = {str(label): label for label in distinct.tolist()}
         return Column("target", "nominal", codes.astype(float), tuple(labels)), labels
-    # As objects, since numpy spells a NaN among strings as "nan".
-    objects = np.asarray(targets, object).tolist()
+    # A list goes as objects, since numpy spells a NaN among strings as "nan".
+    objects, codes = factorized(given if given is targets else np.asarray(targets, object))
     names = ["" if label is None or label != label else str(label) for label in objects]
-    return Column.of_labels("target", names), dict(zip(names, objects, strict=True))
+    return Column.of_labels("target", names).take(codes), dict(zip(names, objects, strict=True))

@@ -10,6 +10,11 @@ SCORED_ROWS = 20_000
 FEWEST_OF_A_CLASS = 100
 
 
+def estimate_rows(voters: int) -> int:
+    """How many rows to score for an estimate: SCORED_ROWS, or fewer against very many voters."""
+    return int(np.clip(4_000_000_000 // max(voters, 1), 4000, SCORED_ROWS))
+
+
 def sample_of(rows: Ints, most: int | None, seed: int = 0) -> Ints:
     """All the rows, or a seeded `most` of them, in their order."""
     if most is None or len(rows) <= most:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import stratified_sample
 from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, scores_of_rows, usual_ks, width_curve
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
+from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.evaluation.scores import scored_sample, shares_scored
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
@@ -20,6 +22,8 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 TUNED_ROWS = 600
 """Each candidate is scored on at most this many rows, against all the others."""
+TUNING_VOTERS = 50_000
+"""Tune compares its candidates on a sample of a larger table."""
 CURVE_ROWS = 5000
 LOCAL_FIT_KS = 6
 """A local polynomial is fitted anew for every k, so fewer are tried."""
@@ -51,6 +55,10 @@ def trials(
 ) -> list[TuningResult]:
     """One for each metric, scaling and weighting, best first; among equals, the more usual first."""
     model = Predictor(data, settings)
+    if len(data.labeled) > TUNING_VOTERS:
+        kept = stratified_sample(data.labeled, strata(data, data.labeled), TUNING_VOTERS, False, seed)
+        data = data.take(kept)
+        model = Predictor(data, settings)
     rows, originals = scored_sample(model, TUNED_ROWS, seed), find_groups(data, settings.copies_together)
     spaces = _spaces(model)
     found = []

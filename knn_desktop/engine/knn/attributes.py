@@ -154,6 +154,36 @@ class ScaledAttributes:
         scaled = self.scaled(self.rows)[self.measures]
         return scaled @ scaled.T / max(len(self.rows) - 1, 1)
 
+    def whitened(self, measures: Floats, gaps: bytes = b"") -> Floats:
+        """Returns (measures, …) in coordinates whose covariance is 1, without those that a mask marks."""
+        if len(measures) <= 2 * len(self.rows):
+            return np.tensordot(self.whitening(gaps), measures, 1)
+        # The matrix would be far larger than the table, so it is applied in factors.
+        scales, directions, gains, rest = self._wide_whitening(gaps) if any(gaps) else self._full_whitening
+        scaled = scales[:, None] * measures.reshape(len(measures), -1)
+        found = directions.T @ (gains[:, None] * (directions @ scaled))
+        return (found + rest * scaled).reshape(measures.shape)
+
+    @cached_property
+    def _full_whitening(self) -> tuple[Floats, Floats, Floats, float]:
+        return self._wide_whitening(bytes(self.measures.stop))
+
+    def _wide_whitening(self, gaps: bytes) -> tuple[Floats, Floats, Floats, float]:
+        """Returns a scale for each measure, the directions that the rows span, the further gain along each,
+        and the gain in every direction. They come from the rows' own products, not the covariance."""
+        given = ~np.frombuffer(gaps, bool)
+        rows = self.scaled(self.rows)[self.measures].T * given / np.sqrt(max(len(self.rows) - 1, 1))
+        shrinkage, deviations = self.shrinkage(given), np.sqrt((rows**2).sum(0))
+        scales = 1.0 * (deviations > 0)
+        if shrinkage < 1:
+            scales /= np.where(deviations > 0, deviations, 1)
+        rows *= scales
+        variances, mixes = np.linalg.eigh(rows @ rows.T)
+        kept = variances > NO_SPREAD * variances.max(initial=0)
+        directions = mixes[:, kept].T @ rows / np.sqrt(variances[kept, None])
+        rest = (1 - shrinkage) ** -0.5 if shrinkage < 1 else 0.0
+        return scales, directions, (shrinkage * variances[kept] + 1 - shrinkage) ** -0.5 - rest, rest
+
     def whitening(self, gaps: bytes = b"") -> Floats:
         """The symmetric root of the covariance's pseudo-inverse, without the measures that a mask marks."""
         gaps = gaps if any(gaps) else b""
@@ -174,10 +204,11 @@ class ScaledAttributes:
     def shrinkage(self, given: Mask | slice = slice(None)) -> float:
         """The factor on the covariances between these measures. It is 1 unless the rows are so few that
         whitening would put every pair at one distance."""
-        rows, varied = len(self.rows), np.count_nonzero(self.covariance.diagonal()[given])
-        if rows > 2 * varied:
+        if (rows := len(self.rows)) > 2 * self.measures.stop:
             return 1.0
         scaled = self.scaled(self.rows)[self.measures][given].T + 0.0
+        if rows > 2 * (varied := np.count_nonzero(scaled.any(0))):
+            return 1.0
         # Copies, and rows at the mean, add nothing to the rank.
         distinct = len({row.tobytes() for row in scaled if row.any()})
         is_saturated = np.linalg.matrix_rank(scaled, rtol=NO_SPREAD**0.5) >= distinct - 1

@@ -41,10 +41,10 @@ def mahalanobis(pairs: Pairs) -> Terms:
     parts = pairs.differences(attributes.stretch)
     measures = parts[attributes.measures]
     if pairs.left_out is None:
-        measures[...] = np.tensordot(attributes.whitening(), measures, 1)
+        measures[...] = attributes.whitened(measures)
     else:
         for gaps, queries in equal_columns(pairs.left_out[attributes.measures]):
-            measures[:, queries] = np.tensordot(attributes.whitening(gaps.tobytes()), measures[:, queries], 1)
+            measures[:, queries] = attributes.whitened(measures[:, queries], gaps.tobytes())
     return Terms(norm(parts, 2), parts, is_weighted=True)
 
 

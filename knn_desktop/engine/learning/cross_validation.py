@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.data.samples import SCORED_ROWS, estimate_rows, sample_of
 from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.folds import digest, row_hashes
 from knn_desktop.engine.evaluation.predictions import Caught, Predictions, held_out_answers, votes_for
@@ -197,7 +197,7 @@ def learn_and_score(
         tried[0].settings if tried else methods.learn(name, data, settings, seed, stage(progress, 0, stages))
     )
 
-    before, after = (HeldOut(whole, splits, SCORED_ROWS) for _ in range(2))
+    before, after = (HeldOut(whole, splits, estimate_rows(len(data))) for _ in range(2))
     for number, split in enumerate(splits, 1):
         training = data.take(split.training)
         old = methods.refit(training, whole.settings)

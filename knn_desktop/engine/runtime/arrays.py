@@ -1,7 +1,9 @@
 """Names for the array types in signatures (docstrings give the shapes), and what numpy lacks."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -93,6 +95,20 @@ def without_noise(numbers: Floats) -> Floats:
         scales = POWERS_OF_TEN.take(decimals.astype(np.intp), mode="clip")
         is_exact = (decimals >= 0) & (decimals < len(POWERS_OF_TEN))
         return np.where(is_exact, np.round(numbers * scales) / scales, numbers)
+
+
+def factorized(labels: np.ndarray) -> tuple[list[Any], Ints]:
+    """Returns the distinct labels, and each label's position among them."""
+    if labels.dtype.kind == "U" and len(labels) > 200_000:  # enough to repay the import
+        import pyarrow as pa
+
+        buffers = [None, pa.py_buffer(np.ascontiguousarray(labels).view(np.uint8))]
+        found = pa.Array.from_buffers(pa.binary(labels.itemsize), len(labels), buffers).dictionary_encode()
+        distinct = np.frombuffer(b"".join(found.dictionary.to_pylist()), labels.dtype)
+        return distinct.tolist(), found.indices.to_numpy()
+    codes: dict[Any, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(codes.__getitem__, labels.tolist()), np.intp, len(labels))
+    return list(codes), positions
 
 
 class ComparedByValue:

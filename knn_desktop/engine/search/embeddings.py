@@ -47,7 +47,7 @@ def embedding_of(space: FittedMetric) -> Embedding | None:
     def coordinates(points: Points, as_queries: bool) -> Floats:
         numbers = space.scaled(points) * space.stretch[space.numbers, None]
         if metric.whitens:
-            numbers[space.measures] = space.whitening() @ numbers[space.measures]
+            numbers[space.measures] = space.whitened(numbers[space.measures])
         return _with_states(space, numbers, points, heights, p, as_queries)
 
     divisor = space.state_weights.sum() if metric.averages else 1

@@ -35,10 +35,12 @@ def masked_searcher(
     if isinstance(space, LearnedMetric):
         return MaskedLayers if metric.is_norm and not metric.whitens else None
     if metric.whitens:
+        if len(space.rows) <= 2 * space.measures.stop:
+            return None
         varied = space.covariance.diagonal() > 0
         variances = np.linalg.eigvalsh(space.covariance[np.ix_(varied, varied)])
         is_sound = variances.max(initial=0) <= WELL_CONDITIONED * variances.min(initial=np.inf)
-        return MaskedWhitened if is_sound and len(space.rows) > 2 * len(variances) else None
+        return MaskedWhitened if is_sound else None
     return MaskedCosines if metric.is_angular else MaskedMatmul if embedded.embedding.p == 2 else MaskedScan
 
 

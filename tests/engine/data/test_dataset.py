@@ -48,3 +48,11 @@ def test_an_edited_table_is_read_only_and_can_go_to_another_process():
     copy = pickle.loads(pickle.dumps(data))
     assert (copy.ids[-1], copy.columns[0].values[-1]) == (9, 1)
     assert not data.columns[0].values.flags.writeable
+
+
+@pytest.mark.parametrize("repeats", [1, 50_000])
+def test_text_labels_are_the_same_from_a_list_and_from_any_array(repeats):
+    labels = ["sea bass", "鮭", "", "eel", "鮭"] * repeats
+    for given in (labels, np.array(labels), np.array(labels, object), np.array(labels).repeat(2)[::2]):
+        target = Dataset.from_arrays(np.zeros(len(labels)), given).target_column
+        assert (target.levels, target.texts()) == (("eel", "sea bass", "鮭"), labels)

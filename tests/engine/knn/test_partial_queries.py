@@ -193,3 +193,22 @@ def test_mahalanobis_tells_classes_apart_with_more_attributes_than_rows(copies):
         Model(Dataset.from_arrays(rows, classes), Settings(metric="mahalanobis")).leave_one_out([1, 5]).min()
         == 1
     )
+
+
+@pytest.mark.parametrize("rank", [3, 12])
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_mahalanobis_on_a_wide_table_is_that_of_the_whole_covariance(rank, gaps):
+    rng = np.random.default_rng(0)
+    rows, queries = rng.normal(size=(12, rank)) @ rng.normal(size=(rank, 40)), rng.normal(size=(3, 40))
+    rows[:, 7] = 1.5
+    rows[0, 3] = np.nan if rank == 12 else rows[0, 3]
+    queries[rng.random(queries.shape) < gaps] = np.nan
+    model = Model(Dataset.from_arrays(rows, np.arange(12) % 2), Settings(12, "mahalanobis"))
+    scaled = np.nan_to_num(rows - np.nanmean(rows, 0)) / np.maximum(np.nanstd(rows, 0), 1e-9)
+    for query, found in zip(queries, model.neighbors(queries)[0], strict=True):
+        given = ~np.isnan(query) & (np.arange(40) != 7)
+        shrinkage = (12 / (12 + given.sum())) ** 2 if rank == 12 else 1
+        covariance = np.cov(scaled[:, given].T) * np.where(np.eye(given.sum()), 1, shrinkage)
+        steps = (query - np.nanmean(rows, 0))[given] / np.nanstd(rows, 0)[given] - scaled[:, given]
+        squares = np.einsum("ra,ab,rb->r", steps, np.linalg.pinv(covariance, 1e-10), steps)
+        assert found == pytest.approx(np.sort(squares**0.5))
