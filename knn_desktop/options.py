@@ -158,6 +158,11 @@ READING_OPTIONS = {
     "target": ReadingOption("target", "NAME", "the column to predict, or none"),
     "ignore": ReadingOption("ignore", "NAME", "leave a column out; repeatable"),
     "log": ReadingOption("log", "NAME", "put an attribute or a target on a logarithmic scale; repeatable"),
+    "use": ReadingOption("use", "NAME", "keep an attribute that looks like a leak; repeatable"),
+    "group": ReadingOption("group", "NAME", "the column whose rows every score holds out together, or none"),
+    "by_time": ReadingOption(
+        "by-time", "NAME", "score by letting earlier rows, by this date, predict later ones"
+    ),
     "kinds": ReadingOption("kind", "NAME=KIND", f"one of {', '.join(KINDS)}; repeatable"),
     "sheet": ReadingOption("sheet", "NAME", "the sheet of a workbook"),
     "separator": ReadingOption(

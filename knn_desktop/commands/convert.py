@@ -51,6 +51,8 @@ def _beyond_csv(arguments: Namespace, reading: Reading, settings: Settings) -> l
     has_kinds = bool(arguments.kinds) or reading.project is not None or reading.options.header is None
     choices = {
         "the choice of no target": data.target is None,
+        "the choice of group": arguments.group is not None,
+        "the scoring by time": data.by_time is not None,
         "which columns are ignored": any(
             not c.used and c.kind != "id" and c.known.any() for c in data.columns
         ),

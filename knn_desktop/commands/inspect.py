@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     reading = table_arguments.read_file(arguments)
     notes = [*table_arguments.target_question(reading), *reading.data.notes]
+    notes += table_arguments.role_remarks(arguments, reading)
     notes += [warning for warning in reading.warnings if warning not in notes]
     print(_as_json(reading.data, notes) if arguments.json else _as_text(reading, notes))
 
@@ -28,7 +29,10 @@ def _as_json(data: Dataset, notes: list[str]) -> str:
         | ({"log": True} if c.log else {"skewed": True} if c.suggests_log else {})
         for c in data.columns
     ]
-    facts = {"rows": len(data), "target": data.target, "columns": columns, "notes": notes}
+    if data.group is not None:
+        columns[data.index_of(data.group)]["used"] = False
+    roles = {"target": data.target, "group": data.group, "by_time": data.by_time}
+    facts = {"rows": len(data), **roles, "columns": columns, "notes": notes}
     return as_json(facts)
 
 
@@ -62,4 +66,6 @@ def _kind(column: Column) -> str:
 def _role(column: Column, data: Dataset) -> str:
     if column.name == data.target:
         return "target"
+    if column.name == data.group:
+        return "group"
     return "attribute" if column.used and column.kind != "id" else "ignored"

@@ -14,8 +14,16 @@ from knn_desktop.engine.learning.methods import with_local_net
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.files.options import GUESS_ALL, ReadOptions
 from knn_desktop.files.tables.read import Reading, read
+from knn_desktop.files.tables.scoring_roles import role_notes
 from knn_desktop.options import READING_OPTIONS, SETTING_OPTIONS
 from knn_desktop.wording import quoted
+
+REMEDIES = {
+    "group": "--group none reverses this.",
+    "dropped": "--use reverses this.",
+    "leak": "--ignore drops a column, and --use keeps it.",
+    "drift": "With --by-time, earlier rows predict later ones.",
+}
 
 
 def add_table(parser: ArgumentParser) -> None:
@@ -29,7 +37,7 @@ def load(arguments: Namespace, reading: Reading | None = None) -> tuple[Reading,
     """The file, unless it is read already, and the settings that `add_table`'s options name."""
     if reading is None:
         reading = read_file(arguments)
-        output.note(arguments, target_question(reading), arguments.file)
+        output.note(arguments, [*target_question(reading), *role_remarks(arguments, reading)], arguments.file)
     output.note(arguments, reading.warnings, arguments.file)
     return reading, _settings(arguments, reading)
 
@@ -47,6 +55,18 @@ def target_question(reading: Reading) -> list[str]:
         return []
     name = quoted(reading.data.target or "")
     return [f"Is {name} the target? It is a guess from its place alone; --target settles it."]
+
+
+def role_remarks(arguments: Namespace, reading: Reading) -> list[str]:
+    """Notes on the group, leaks and drift that the options leave open, each with its remedy."""
+    data = reading.data
+    named = [*arguments.use, *arguments.ignore, *filter(None, [arguments.group])]
+    settled = {data[name].name for name in named if data.find(name) is not None}
+    return [
+        f"{note.text} {REMEDIES[note.kind]}"
+        for note in role_notes(data)
+        if not settled.issuperset(note.columns)
+    ]
 
 
 def _add_reading(parser: ArgumentParser) -> None:
