@@ -22,7 +22,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.engine.search.index import nearest
-from knn_desktop.engine.uncertainty.intervals import USUAL_LEVEL, intervals
+from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.engine.uncertainty.remoteness import unlike_anything
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.wording import quoted
@@ -68,8 +68,12 @@ class Model(Predictor):
         """(queries, classes)."""
         return self.classify(queries)[1]
 
-    def intervals(self, queries: Queries, level: float = USUAL_LEVEL) -> tuple[Floats, Floats]:
-        """The lower and upper ends of conformal intervals, which hold about this share of the true values."""
+    def intervals(self, queries: Queries, level: float | None = None) -> tuple[Floats, Floats]:
+        """The lower and upper ends of conformal intervals, which hold about this share of the true values.
+
+        The level is that of the settings, unless it is given.
+        """
+        level = self.settings.interval if level is None else level
         found = intervals(self, self.space.query_points(self._read(queries)), level)
         return found.lower, found.upper
 

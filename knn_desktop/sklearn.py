@@ -18,7 +18,6 @@ from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.cross_validation import learn
 from knn_desktop.engine.predictor import NO_CLASS
 from knn_desktop.engine.runtime.arrays import Floats
-from knn_desktop.engine.uncertainty.intervals import USUAL_LEVEL
 from knn_desktop.files.tables.formats.frames import frame_table
 from knn_desktop.files.tables.formats.typed import array_of
 from knn_desktop.files.tables.read import read_table
@@ -215,7 +214,7 @@ class KNNRegressor(RegressorMixin, _KNN):
         values = self.model_.predict(queries)
         return np.where(np.isnan(values), target.cells_at(np.asarray(target.coordinates.mean())), values)
 
-    def predict_interval(self, X: Any, level: float = USUAL_LEVEL) -> Floats:
+    def predict_interval(self, X: Any, level: float = Settings.interval) -> Floats:
         """Returns (rows, 2): the ends of intervals that hold about this share of the true values."""
         queries = self._table(X)
         return np.column_stack(self.model_.intervals(queries, level))

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from knn_desktop.commands import table_arguments
 from knn_desktop.commands.output import (
     aligned,
@@ -25,6 +27,7 @@ from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, stage
+from knn_desktop.engine.uncertainty.intervals import Coverage, coverage
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.figures.captions import scored_rows
 from knn_desktop.files.options import ReadOptions
@@ -32,6 +35,7 @@ from knn_desktop.files.tables.predictions import write_row_scores
 from knn_desktop.files.tables.read import naming, read
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
+from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.wording import quoted
 
 LARGEST_MAX_K = 1000
@@ -78,10 +82,14 @@ def run(arguments: Namespace) -> None:
     if arguments.rivals:
         with progress_bar("Rivals") as progress:
             rivals = score_rivals(model, arguments.seed, progress)
+    ranges = None
+    if "interval" in arguments and model.data.has_values:
+        with progress_bar("Calibrating") as progress:
+            ranges = coverage(model, settings.interval, progress)
     if arguments.output is not None:
         with progress_bar("Checking the rows") as progress:
             write_row_scores(row_scores(model, progress), arguments.output)
-    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves, rivals))
+    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves, rivals, ranges))
 
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
@@ -114,7 +122,12 @@ def _tested(model: Predictor, arguments: Namespace, progress: Progress) -> Predi
 
 
 def _as_json(
-    model: Predictor, scheme: str, found: Predictions, curves: list[Curve], rivals: RivalScores | None
+    model: Predictor,
+    scheme: str,
+    found: Predictions,
+    curves: list[Curve],
+    rivals: RivalScores | None,
+    ranges: Coverage | None,
 ) -> str:
     score = found.score
     facts: dict[str, Any] = {
@@ -137,6 +150,13 @@ def _as_json(
         facts["balanced_baseline"] = found.baselines["balanced"]
     if rivals:
         facts["rivals"] = _rival_facts(rivals)
+    if ranges:
+        facts["coverage"] = {
+            "level": ranges.level,
+            "share": float(ranges.is_inside.mean()),
+            "rows": len(ranges.truth),
+            "median_width": float(np.median(ranges.intervals.upper - ranges.intervals.lower)),
+        }
     for curve in curves:
         name, values = curve.setting, curve.values.tolist()
         facts |= {
@@ -202,7 +222,12 @@ def _rival_facts(found: RivalScores) -> dict[str, Any]:
 
 
 def _as_text(
-    model: Predictor, scheme: str, found: Predictions, curves: list[Curve], rivals: RivalScores | None
+    model: Predictor,
+    scheme: str,
+    found: Predictions,
+    curves: list[Curve],
+    rivals: RivalScores | None,
+    ranges: Coverage | None,
 ) -> str:
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
@@ -224,6 +249,9 @@ def _as_text(
             parts.append(aligned(text_tables.confusion_rows(found)))
     if rivals:
         parts.append("\n".join([rival_verdict(rivals), rival_note(rivals), aligned(rival_rows(rivals))]))
+    if ranges:
+        table = aligned(coverage_rows(ranges))
+        parts.append("\n".join([coverage_sentence(ranges), coverage_note(ranges), table]))
     if caveat_of(model) and not score.optimistic:
         parts.append(f"The scores below are {caveat_of(model)}: the settings were learned from their rows.")
     return "\n\n".join(parts + [_curve_text(curve) for curve in curves])

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import numpy as np
 import pytest
@@ -53,3 +54,10 @@ def test_convert_fills_gaps_of_a_table_and_of_a_project(command, prices, name):
             "Filled 1 gap from the neighbors, in age." in command("convert", *source, "--fill", "-o", name)[2]
         )
         assert read_table(name)["age"].missing == 0
+
+
+def test_evaluate_gives_the_coverage_only_when_asked(command, prices):
+    found = json.loads(command("evaluate", *prices, "--interval", 0.8, "--json")[1])["coverage"]
+    assert (found["level"], found["rows"]) == (0.8, 60) and found["share"] == pytest.approx(0.8, abs=0.05)
+    assert "The 80% ranges held" in command("evaluate", *prices, "--interval", 0.8)[1]
+    assert "ranges" not in command("evaluate", *prices)[1]

@@ -28,7 +28,6 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked, visit_held_out
 
-USUAL_LEVEL = Settings.interval
 CALIBRATION_ROWS = 3000
 """With so many, the coverage of a 90% interval has a standard error of about half a point."""
 CHECK_PARTS = 5
