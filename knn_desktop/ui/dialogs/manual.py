@@ -25,6 +25,7 @@ from knn_desktop.ui.widgets.labels import describe, plain_label
 
 ORDER = (
     *("tour", "window", "examples", "files", "tables", "methods", "regression", "evaluation", "auto"),
+    "ranges",
     *("learning", "figures", "projects", "install", "command", "python", "project-format", "performance"),
     "architecture",
 )
