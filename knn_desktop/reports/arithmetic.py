@@ -140,6 +140,14 @@ def worked_totals(vote: Explanation, model: Predictor) -> list[tuple[str, str]]:
     return lines
 
 
+def threshold_rule(model: Predictor) -> str:
+    """The sentence on a threshold, under which the largest total need not win; nothing without one."""
+    positive, threshold = model.settings.positive, model.settings.threshold
+    if threshold is None or not model.data.has_classes:
+        return ""
+    return f"{shown(str(positive))} wins only with a share of the vote of at least {100 * threshold:g}%."
+
+
 def worked_value(vote: Explanation, model: Predictor) -> str:
     """The arithmetic of a predicted value, such as "(3 + 5 + 10) / 3 = 6"."""
     target, answer = model.data[str(model.data.target)], vote_answer(vote, model.data)

@@ -19,6 +19,7 @@ from knn_desktop.project import Layers, Project
 from knn_desktop.reports.arithmetic import (
     DIGITS,
     scaling_columns,
+    threshold_rule,
     worked_in_full,
     worked_totals,
     worked_value,
@@ -114,7 +115,10 @@ class Worksheet:
         settings = self._model.settings
         if self._model.data.has_classes:
             balance = ", and divide by the class's size" if settings.balance else ""
-            return f"Add up each class's votes{balance}. In a tie, the class with the nearest row wins."
+            rule = threshold_rule(self._model) or "The largest total wins."
+            return (
+                f"Add up each class's votes{balance}. {rule} In a tie, the class with the nearest row wins."
+            )
         values = "the logarithms of their values" if self._target.log else "their values"
         if settings.degree:
             return f"Fit a polynomial of degree {settings.degree} to {values}, weighted by the votes."
@@ -205,7 +209,8 @@ class Worksheet:
         model, vote = self._model, self._vote
         if model.data.has_classes:
             yield ReportTable([(self._target.name, "total"), *worked_totals(vote, model)])
-            yield f"{vote_sentence(vote, model)}. {vote_remark(vote, model)}".strip()
+            sentences = f"{vote_sentence(vote, model)}.", threshold_rule(model), vote_remark(vote, model)
+            yield " ".join(filter(None, sentences))
         else:
             yield f"{self._target.name}: {worked_value(vote, model)}. {vote_remark(vote, model)}".strip()
 

@@ -5,12 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
-from knn_desktop.engine.evaluation.predictions import votes_for
+from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import SCHEMES
-from knn_desktop.engine.evaluation.scores import caveat_of, left_out_answers, score_rows
+from knn_desktop.engine.evaluation.scores import caveat_of, score_rows
 from knn_desktop.engine.knn.learned import DroppedRows
 from knn_desktop.engine.learning.prototypes import condensing
 from knn_desktop.engine.predictor import Predictor
@@ -38,7 +38,9 @@ class HeldOutRun(Run):
 
     @classmethod
     def refusal(cls, projection: Projection) -> str:
-        return super().refusal(projection) or why_unscorable(projection.model.data)
+        if refusal := super().refusal(projection) or why_unscorable(projection.model.data):
+            return refusal
+        return "" if len(projection.model.scored_rows) else "No row shares a known attribute with another."
 
     def mistakes(self, rows: Ints, answers: Floats) -> Drawing:
         """Marks on the misclassified rows; on a curve, a line from each row to its prediction."""
@@ -60,21 +62,20 @@ class HeldOutRun(Run):
         model = self.projection.model
         if model.data.has_classes:
             return f"{np.count_nonzero(answers == model.targets[rows]):,} of {len(rows):,} right"
+        if not len(rows):
+            return "none can be scored"
         return f"{score_rows(model, rows, answers, rows).text} on {counted(len(rows), 'row')}"
 
-    def result(self, name: str, rows: Ints, answers: Floats, legend: tuple[tuple[str, Symbol], ...]) -> Scene:
+    def result(self, name: str, found: Predictions, legend: tuple[tuple[str, Symbol], ...]) -> Scene:
         """The last frame: every mistake, and the score."""
-        model = self.projection.model
-        score, caveat = score_rows(model, rows, answers), caveat_of(model)
-        sentence = self.tally(rows, answers) + (
-            f", a sample of {score.population:,}." if score.sampled else "."
-        )
-        sentence += f" The score is {caveat}: the model was learned from these rows." if caveat else ""
-        title = f"{name} {score.name} {score.text}" if score.is_accuracy else f"{name} {score.text}"
+        score, sentence = found.score, self.tally(found.rows, found.answers)
+        sentence += f", a sample of {score.population:,}." if score.sampled else "."
+        if score.caveat:
+            sentence += f" The score is {score.caveat}: the model was learned from these rows."
+        title = f"{name} {score.name} {score.spell(score.value, 0)}"
         scene = self.mapped_by(self.projection.map_model if self.projection.is_whole else None)
-        return replace(
-            scene, over=self.mistakes(rows, answers), legend=legend, headline=f"{title}\n{sentence}"
-        )
+        over = self.mistakes(found.rows, found.answers)
+        return replace(scene, over=over, legend=legend, headline=f"{title}\n{sentence}")
 
 
 class LeaveOneOutRun(HeldOutRun):
@@ -90,14 +91,14 @@ class LeaveOneOutRun(HeldOutRun):
 
     def prepare(self, progress: Progress) -> int:
         model = self.projection.model
-        self._rows, self._groups = sample_of(model.scored_rows, MOST_FRAMES), held_out_groups(model)
-        self._answers = left_out_answers(model, self._rows, progress, self._groups)
+        self._found, self._groups = left_out_predictions(model, progress, MOST_FRAMES), held_out_groups(model)
+        self._rows, self._answers = self._found.rows, self._found.answers
         return len(self._rows) + 1
 
     def frame(self, index: int, progress: Progress = no_progress) -> Scene:
         legend = self.legend(("left out", replace(IN_TURN, scale=1)))
         if index == len(self._rows):
-            return self.result("Leave-one-out", self._rows, self._answers, legend)
+            return self.result("Leave-one-out" if self._groups is None else "Held-out", self._found, legend)
         projection, row = self.projection, int(self._rows[index])
         out = np.array([row]) if self._groups is None else np.flatnonzero(self._groups == self._groups[row])
         others = _without(projection.model, out)
@@ -139,20 +140,20 @@ class FoldsRun(HeldOutRun):
         else:
             splits = SCHEMES["5-fold"].splits(data, model.settings, 0)
             folds = [(split.test, Predictor(data.take(split.training), model.settings)) for split in splits]
-        self._folds = []
+        self._folds, found = [], np.full((2, len(data)), np.nan)
         for number, (rows, trained) in enumerate(folds):
-            report = stage(progress, number, len(folds))
-            self._folds.append(
-                (rows, trained, votes_for(trained, trained.space.table_points(data, rows), report)[0])
-            )
+            rows = np.intersect1d(rows, model.scored_rows)
+            found[:, rows] = held_out_answers(trained, model, rows, stage(progress, number, len(folds)))
+            self._folds.append((rows, trained, found[0, rows]))
+        rows = np.flatnonzero(~np.isnan(found[0]))
+        self._found = Predictions.of(model, rows, found[0, rows], found[1, rows], rows, caveat_of(model))
         return 2 * len(folds) + 1
 
     def frame(self, index: int, progress: Progress = no_progress) -> Scene:
         number, is_revealed = divmod(index, 2)
         legend = self.legend(("held out", HELD_OUT))
         if number == len(self._folds):
-            rows, _, answers = zip(*self._folds, strict=True)
-            return self.result(f"{number}-fold", np.concatenate(rows), np.concatenate(answers), legend)
+            return self.result(f"{number}-fold", self._found, legend)
         tested, trained, found = self._folds[number]
         scene, title = self.mapped_by(self._map_model(trained)), f"Fold {number + 1} of {len(self._folds)}"
         if is_revealed:

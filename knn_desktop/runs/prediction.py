@@ -18,7 +18,7 @@ from knn_desktop.figures.layers.probe import probe_marks
 from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import FittedProject, Scene, with_every_mark
 from knn_desktop.project import Project, View
-from knn_desktop.reports.arithmetic import worked_in_full, worked_totals, worked_value
+from knn_desktop.reports.arithmetic import threshold_rule, worked_in_full, worked_totals, worked_value
 from knn_desktop.reports.sentences import map_caution, vote_answer, vote_remark, vote_sentence
 from knn_desktop.runs.run import Run, spread_out
 from knn_desktop.wording import counted, rounded
@@ -207,8 +207,8 @@ class PredictionRun(Run):
             )
         totals = [f"{name}: {total}" for name, total in worked_totals(vote, model)]
         sentence = " · ".join(totals[:MOST_CLASSES]) + (" · …" if len(totals) > MOST_CLASSES else "")
-        if vote.tie_broken_by:
-            sentence += f". {vote_remark(vote, model)}"
+        remark = vote_remark(vote, model) if vote.tie_broken_by else ""
+        sentence = ". ".join(filter(None, [sentence, threshold_rule(model), remark]))
         scene = self._voting(f"5. Vote: {vote_answer(vote, data)}\n{sentence}", [])
         return replace(scene, over=(*scene.over, self._answer_mark()))
 

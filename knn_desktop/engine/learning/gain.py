@@ -1,7 +1,7 @@
 """Attribute weights from what each attribute alone tells about the class, in bits."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,25 +33,52 @@ def gain_ratio(
     return _weighted_by(gains(data, progress, settings)[1], data, settings)
 
 
+@dataclass(frozen=True)
+class Information:
+    """What one attribute tells about the class, in bits."""
+
+    prior: float
+    """H(class)."""
+    gain: float
+    split: float
+    """The split information: the entropy of the attribute's own parts."""
+
+    @property
+    def remainder(self) -> float:
+        """H(class | attribute)."""
+        return max(self.prior - self.gain, 0)
+
+    @property
+    def ratio(self) -> float:
+        return self.gain / self.split if self.gain else 0.0
+
+
 def gains(
     data: Dataset, progress: Progress = no_progress, settings: Settings | None = None
 ) -> tuple[Floats, Floats]:
-    """The information gain and the gain ratio of each attribute. Common copies count once."""
+    """The information gain and the gain ratio of each attribute."""
+    found = information(data, progress, settings).values()
+    return np.array([each.gain for each in found]), np.array([each.ratio for each in found])
+
+
+def information(
+    data: Dataset, progress: Progress = no_progress, settings: Settings | None = None
+) -> dict[str, Information]:
+    """By attribute. Common copies count once."""
     model = Predictor(data, settings)
     rows = distinct_rows(data, data.labeled, holds_out_copies(model))
     classes = strata(data, rows)
     weights = class_balancing_weights(classes) if is_balanced(model) else None
     prior = entropy(classes, weights)
-    gain, ratio = np.zeros((2, len(data.attributes)))
-    for index, column in enumerate(data.attributes):
+    found = {}
+    for column in data.attributes:
         parts = _parts(column.take(rows), classes)
         split = entropy(parts, weights)
         # H(class) − H(class | part), where H(class | part) = H(class and part) − H(part).
-        found = prior + split - entropy(parts * (classes.max() + 1) + classes, weights)
-        if found > NO_GAIN:
-            gain[index], ratio[index] = found, found / split
-        progress((index + 1) / len(gain))
-    return gain, ratio
+        gain = prior + split - entropy(parts * (classes.max() + 1) + classes, weights)
+        found[column.name] = Information(prior, gain if gain > NO_GAIN else 0.0, split)
+        progress(len(found) / len(data.attributes))
+    return found
 
 
 def entropy(labels: Ints, weights: Floats | None = None) -> float:

@@ -245,7 +245,7 @@ class ExportDialog(QDialog):
 
     def _offer_formats(self) -> None:
         if isinstance(self.picture, Animation):
-            labels = {each: f"A {each.upper()} for each frame" for each in FORMATS}
+            labels = {each: f"One {each.upper()} for each frame" for each in FORMATS}
             labels, chosen = {"gif": "GIF", **labels}, "gif"
         else:
             labels = {each: each.upper() for each in FORMATS}
