@@ -11,6 +11,7 @@ from knn_desktop.engine.distance_terms import DistanceTerms, majority_size, vote
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning.cross_validation import LearningResult
+from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats
@@ -46,7 +47,9 @@ def vote_sentence(vote: Explanation, model: Predictor) -> str:
 
 def vote_remark(vote: Explanation, model: Predictor) -> str:
     """What was unusual about the vote; often nothing."""
-    remarks = []
+    remarks = [threshold_remark(vote, model)] if model.settings.threshold and vote.totals else []
+    if model.settings.balance and vote.totals:
+        remarks.append("The shares are balanced by class size.")
     if vote.tie_broken_by == "nearest":
         remarks.append("A tie, broken by the nearest neighbor.")
     elif vote.tie_broken_by == "name":
@@ -62,6 +65,17 @@ def vote_remark(vote: Explanation, model: Predictor) -> str:
             f"{counted(most, 'row')}{among} {'carries' if most == 1 else 'carry'} most of the vote."
         )
     return " ".join(remarks)
+
+
+def threshold_remark(vote: Explanation, model: Predictor) -> str:
+    """Such as "“Yes” has 4%, and wins from 3.7%." """
+    name, threshold = model.class_names[model.positive], model.settings.threshold or 0
+    share = vote.totals.get(name, 0) / sum(vote.totals.values())
+    has_won = next(iter(vote.totals)) == name
+    # With enough digits that a share under the threshold does not read as equal to it.
+    spellings = (f"{100 * share:.{digits}g}%" for digits in range(3, 12))
+    spelled = next(each for each in spellings if has_won or float(each[:-1]) < 100 * threshold)
+    return f"“{name}” has {spelled}, {'and wins from' if has_won else 'but needs'} {percent(threshold)}."
 
 
 def vote_answer(vote: Explanation, data: Dataset) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.dependents import relabeling_queries
+from knn_desktop.document.edits.dependents import following_class, relabeling_queries
 from knn_desktop.document.history import DeleteRows, SetColumn, SetFields
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
 from knn_desktop.engine.data.labels import folded, tidy
@@ -37,7 +37,8 @@ def rename_class(document: Document, level: int, name: str) -> None:
         styles = {name if key == old else key: style for key, style in document.project.styles.items()}
         target = replace(target, levels=tuple(names))
         for_queries = relabeling_queries(document.project, target, {old: name})
-        document.do("Rename class", SetColumn(target.name, target, styles), for_queries)
+        for_settings = following_class(document.project, old, name)
+        document.do("Rename class", SetColumn(target.name, target, styles), for_queries, for_settings)
 
 
 def recolor_class(document: Document, level: int, color: str) -> None:
@@ -50,7 +51,8 @@ def remove_class(document: Document, level: int) -> None:
     target, names = _target(document), list(document.data.class_names)
     name, members = names.pop(level), target.values == level
     rest = _any_number_of_levels(target).take(~members).reordered(names)
-    document.do("Remove class", DeleteRows(document.data.ids[members]), SetColumn(target.name, rest))
+    edits = DeleteRows(document.data.ids[members]), SetColumn(target.name, rest)
+    document.do("Remove class", *edits, following_class(document.project, name, None))
     if rows := int(members.sum()):
         document.notify(f"Removed “{name}” and its {counted(rows, 'row')}. Undo brings them back.")
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.history import Edit, SetCells, SetQueries
+from knn_desktop.document.history import Edit, SetCells, SetFields, SetQueries
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
@@ -86,7 +86,27 @@ def settings_for(
             folds = replace(folds, settings=tuple(each_fold))
         lesson = replace(lesson, before=before, after=after, folds=folds)
     carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped, lesson=lesson)
+    if names.get(old.target or "", old.target) != new.target:
+        carried = replace(carried, positive=None, threshold=None, recall=None)
+    if settings.score != settings.score_on(new):
+        carried = replace(carried, score=None)
     return settings if carried == settings else carried
+
+
+def following_class(project: Project, old: str, new: str | None) -> SetFields:
+    """Returns the edit by which the positive class follows a new name, or goes with its threshold."""
+
+    def follow(settings: Settings) -> Settings:
+        if lesson := settings.lesson:
+            folds = lesson.folds and replace(lesson.folds, settings=tuple(map(follow, lesson.folds.settings)))
+            lesson = replace(lesson, before=follow(lesson.before), after=follow(lesson.after), folds=folds)
+        changes: dict[str, Any] = (
+            {"positive": new} if new else {"positive": None, "threshold": None, "recall": None}
+        )
+        followed = replace(settings, lesson=lesson, **changes if settings.positive == old else {})
+        return settings if followed == settings else followed
+
+    return SetFields({"settings": follow(project.settings), "compared": tuple(map(follow, project.compared))})
 
 
 def _has_same_cells(column: Column, data: Dataset, name: str) -> bool:

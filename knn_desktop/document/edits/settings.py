@@ -1,6 +1,6 @@
-"""Edits that replace the settings: arranging the compared panels, and applying what was learned."""
+"""Edits that replace the settings: the compared panels, the score and threshold, and what was learned."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,10 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.history import SetFields
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
+from knn_desktop.engine.learning.threshold import NO_K, percent, shortfall
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.project import PANEL_NAMES, Project
 
 CONTRASTING_KS = (15, 1, 45, 5)
@@ -61,6 +64,65 @@ def choose_best(document: Document, setting: str) -> None:
         done,
         title=f"Finding the best {setting}",
     )
+
+
+def choose_score(document: Document, key: str) -> None:
+    """Sets the score of all panels, so that they can be compared. The usual one goes on following Balance."""
+    usual = replace(document.project.settings, score=None).score_on(document.data)
+    _change_panels(document, "Change the score", score=None if key == usual else key)
+
+
+def choose_positive(document: Document, name: str) -> None:
+    """Sets the positive class of all panels. A threshold was for the former one, so it goes."""
+    _change_panels(document, "Change the positive class", positive=name, threshold=None, recall=None)
+
+
+def _change_panels(document: Document, step: str, **changes: Any) -> None:
+    panels = [replace(settings, **changes) for settings in document.project.panels]
+    _arrange(document, step, panels, document.project.panel)
+
+
+def set_threshold(document: Document, threshold: float | None) -> None:
+    """Sets the user's own threshold, in place of any that was fitted."""
+    if threshold == document.project.settings.threshold:
+        return
+    with document.refusals():
+        settings = replace(_without_threshold(document), threshold=threshold)
+        document.do("Change the threshold", SetFields({"settings": settings}), joins=threshold is not None)
+
+
+def _without_threshold(document: Document) -> Settings:
+    """Also names the positive class, so that a threshold stays with it when another class becomes rarer."""
+    data, settings = document.data, document.project.settings
+    lesson, positive = settings.lesson, settings.in_force_on(data).positive_on(data)
+    lesson = lesson.before.lesson if lesson and lesson.method == "threshold" else lesson
+    return replace(settings, positive=positive, threshold=None, recall=None, lesson=lesson)
+
+
+def catch_share(
+    document: Document, recall: float, offer: Callable[[str, int], None], k: int | None = None
+) -> None:
+    """Fits the threshold to a recall, at the current k or at this one, as one step.
+
+    If it takes a larger k, nothing changes: `offer` gets the reason and that k.
+    """
+    data, settings = document.data, _without_threshold(document)
+    wanted = replace(settings, k=k or settings.k, recall=recall)
+
+    def work(progress: Progress) -> tuple[Settings, str]:
+        fitted = methods.learn("threshold", data, wanted, progress=stage(progress, 0, 2))
+        return fitted, shortfall(Predictor(data, wanted), recall, stage(progress, 1, 2))
+
+    def done(result: tuple[Settings, str]) -> None:
+        fitted, why_not = result
+        if fitted.k is not None and fitted.k != wanted.k:
+            offer(why_not, fitted.k)
+        elif why_not:
+            document.refuse(f"{why_not} {NO_K}")
+        else:
+            document.do(f"Catch {percent(recall)}", SetFields({"settings": fitted}))
+
+    document.jobs.start(BEST, work, done, title="Fitting the threshold")
 
 
 def apply_learning(document: Document, run: LearningRun, trial: int | None = None) -> None:

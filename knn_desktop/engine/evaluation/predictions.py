@@ -111,8 +111,9 @@ class Predictions:
         given = queries[target.name]
         truth = conformed(given, target)
         if model.data.has_classes:
-            is_unseen = np.isnan(truth) & given.known
-            truth = replace(target, values=truth).recoded(np.argsort(model.levels).astype(float))
+            is_unseen = given.known & ~np.isin(truth, model.levels)
+            seen = replace(target, values=np.where(is_unseen, np.nan, truth))
+            truth = seen.recoded(np.argsort(model.levels).astype(float))
             truth[is_unseen] = len(names)
             names += (UNSEEN,) if is_unseen.any() else ()
         if not len(rows := np.flatnonzero(~np.isnan(truth + answers))):

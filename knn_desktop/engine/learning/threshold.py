@@ -37,6 +37,11 @@ def fit_threshold(
     return settings if roc is None else replace(model.settings, threshold=roc.threshold_for(recall))
 
 
+def is_fitted(settings: Settings) -> bool:
+    """Whether the threshold in force is one that `fit_threshold` chose from the targets."""
+    return settings.threshold is not None and settings.threshold != settings.unlearned().threshold
+
+
 def least_k(model: Predictor, recall: float, progress: Progress = no_progress) -> int | None:
     """Returns the least k above the model's at which this share of the positive rows get a positive vote."""
     rows, voters = _positive_rows(model), len(model.voting_rows)
@@ -66,9 +71,9 @@ def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 
 
-def shortfall(model: Predictor, recall: float) -> str:
+def shortfall(model: Predictor, recall: float, progress: Progress = no_progress) -> str:
     """Returns a sentence if no threshold has this recall at the model's k, and else nothing."""
-    roc = left_out_predictions(model, most_rows=SCORED_ROWS).roc
+    roc = left_out_predictions(model, progress, SCORED_ROWS).roc
     if roc is None or reaches(np.array(roc.most_recall), recall):
         return ""
     most, name = spell_score(roc.most_recall, True), model.class_names[model.positive]

@@ -194,7 +194,15 @@ class VoteBars(QWidget):
         self.shares: list[tuple[str, str, float]] = []
         """Name, color and share."""
         self.totals: list[str] = []
+        self.mark: tuple[str, float] | None = None
+        """The class that has a threshold, and that threshold."""
         self.setAccessibleName("Shares of the vote")
+
+    def show_threshold(self, model: Predictor) -> None:
+        positive, threshold = model.settings.positive, model.settings.threshold
+        if (mark := (positive, threshold) if positive and threshold else None) != self.mark:
+            self.mark = mark
+            self.update()
 
     def show_shares(self, shares: list[tuple[str, str, float]], totals: list[str], classes: int) -> None:
         self.setFixedHeight(min(classes, MOST_BARS) * (self.fontMetrics().height() + 4))
@@ -227,6 +235,9 @@ class VoteBars(QWidget):
                 for fill, length in ((colors.hover, track.width()), (color, track.width() * share)):
                     painter.setBrush(QColor(fill))
                     painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
+                if self.mark and self.mark[0] == name:
+                    at = track.x() + track.width() * self.mark[1]
+                    painter.fillRect(QRectF(at - 1, row.y() + 1, 2, line - 2), QColor(colors.ink))
 
 
 class VotePanel(QWidget):
@@ -299,3 +310,4 @@ class VotePanel(QWidget):
             f"{total:,.0f}" if total >= 1000 else f"{total:.3g}" for total in vote.weight_totals.values()
         ]
         self.bars.show_shares(shares, totals, len(model.classes))
+        self.bars.show_threshold(model)

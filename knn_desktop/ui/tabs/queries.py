@@ -17,7 +17,8 @@ from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
 from knn_desktop.ui.dialogs.predictions import PredictionDialogs
 from knn_desktop.ui.tabs.drawer import TabPage
-from knn_desktop.ui.tabs.query_models import FormModel, NeighborsModel, PredictionsModel, first_attribute
+from knn_desktop.ui.tabs.query_list import PredictionList
+from knn_desktop.ui.tabs.query_models import FormModel, NeighborsModel, first_attribute
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
 from knn_desktop.ui.widgets.labels import (
     OneLine,
@@ -45,11 +46,8 @@ class QueriesTab(TabPage):
     def __init__(self, document: Document, predicting: PredictionDialogs) -> None:
         super().__init__(document)
         self.form_cells, self.case_cells = FormModel(document), NeighborsModel()
-        self.file_cells = PredictionsModel(document)
         self.form = TableView(self.form_cells, "Query", "Type a value for any attribute")
-        self.file = TableView(
-            self.file_cells, "Predictions", "Pick a query to see its neighbors", numbered=True
-        )
+        self.file = PredictionList(document)
         self.cases = TableView(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
         self.summary, self.verdict, self.why = (
@@ -86,6 +84,7 @@ class QueriesTab(TabPage):
         self.file.selectionModel().currentRowChanged.connect(
             lambda: None if self.file.is_restoring else self.follow()
         )
+        self.file.sorted.connect(self.follow)
         self.cases.selectionModel().currentRowChanged.connect(self._light)
         document.opened.connect(self._reset)
         document.analysis.fit_changed.connect(self.follow)
@@ -95,8 +94,8 @@ class QueriesTab(TabPage):
 
     def _lay_out(self) -> None:
         self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
+        self.form.horizontalHeader().setStretchLastSection(True)
         for grid in (self.form, self.file):
-            grid.horizontalHeader().setStretchLastSection(True)
             self._lists.addWidget(grid)
         vbox(self.verdict, self.why, self.cases, parent=right, margins=(4, 0, 0, 0), spacing=1)
         sides.addWidget(self._lists)
@@ -165,19 +164,13 @@ class QueriesTab(TabPage):
 
     def _from_file(self) -> Query | None:
         queries = self._document.analysis.queries
-        predictions, is_first = queries.predictions, not self.file_cells.shape[0]
-        with self.file.changing(*((len(predictions.queries), 2) if predictions else (0, 0))):
-            if predictions is not None:
-                self.file_cells.predictions = predictions
+        self.file.show_predictions(predictions := queries.predictions)
         if predictions is None:
             self.summary.setText(queries.problem or "Drop a file with the same attributes on the window.")
             return None
         count = counted(len(predictions.queries), "query", "queries")
         self.summary.setText(count if self._document.hides_answer else predictions.summary)
-        if is_first:
-            self.file.fit_columns(widest=110)
-            self.file.setColumnWidth(1, 40)
-        return partial(predictions.queries.take, np.array([max(self.file.currentIndex().row(), 0)]))
+        return partial(predictions.queries.take, np.array([self.file.current_query]))
 
     def _dim_summary(self) -> None:
         dim(self.summary, self.source.key == "file" and self._document.analysis.queries.is_stale)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 
@@ -15,12 +14,11 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.drawing import Symbol
-from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.reports.sentences import auto_likeness, likeness
 from knn_desktop.ui.tabs.distance_terms import share_background
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.table_model import EDITABLE, FIXED, Flag, TableModel, short_text
-from knn_desktop.wording import counted, spell_prediction
+from knn_desktop.wording import counted
 
 MOST_CHOICES = 200
 LONGEST_NAME = 12
@@ -73,47 +71,6 @@ class FormModel(TableModel):
             self.texts = {each.name: self.full_text(at, col) for at, each in enumerate(self.attributes)}
         self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
         self.edited.emit()
-
-
-class PredictionsModel(TableModel):
-    predictions: QueryPredictions
-
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
-
-    def heading(self, col: int) -> str:
-        return ("prediction", "actual" if self.predictions.truth is not None else "vote")[col]
-
-    def line_name(self, line: int) -> str:
-        return self.predictions.queries.row_name(line)[:LONGEST_NAME]
-
-    def text(self, line: int, col: int) -> str:
-        if self._document.hides_answer:
-            return UNKNOWN
-        predictions, data = self.predictions, self.predictions.model.data
-        answer, target = float(predictions.answers[line]), data[data.target or ""]
-        if col == 0:
-            return spell_prediction(target, answer)
-        if predictions.truth is not None:
-            return short_text(predictions.queries[target.name], line)
-        if predictions.probabilities is None or math.isnan(answer):
-            return ""
-        return f"{np.max(predictions.probabilities[line]):.0%}"
-
-    def is_number(self, col: int) -> bool:
-        return self.predictions.probabilities is None or (col == 1 and self.predictions.truth is None)
-
-    def foreground(self, line: int, col: int) -> QColor | None:
-        truth, answers = self.predictions.truth, self.predictions.answers
-        if col == 0 or truth is None or self.predictions.probabilities is None or self._document.hides_answer:
-            return None
-        return QColor(theme.current().alarm) if abs(truth[line] - answers[line]) > 0 else None
-
-    def symbol(self, line: int, col: int) -> Symbol | None:
-        is_shown = col == 0 and not self._document.hides_answer
-        style = self._document.project.styles.get(self.text(line, 0)) if is_shown else None
-        return None if style is None else Symbol(style.shape, style.color)
 
 
 def _share_columns(cases: QueryNeighbors) -> dict[str, Floats]:

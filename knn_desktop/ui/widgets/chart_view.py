@@ -24,6 +24,8 @@ class ChartView(QWidget):
     """The x under the pointer, while its button is down."""
     released = Signal()
     clicked = Signal(QPointF)
+    dragged = Signal(QPointF)
+    """The pointer in the widget, while its button is down."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -45,12 +47,12 @@ class ChartView(QWidget):
         area, frame = self._layout()
         return area.topLeft() + QPointF(*frame.to_screen(x, y))
 
-    def point_at(self, spot: QPointF, x: Floats, y: Floats) -> int | None:
+    def point_at(self, spot: QPointF, x: Floats, y: Floats, reach: float = REACH) -> int | None:
         """Returns which of these points of the chart is nearest to a spot in the widget, if any is near."""
         area, frame = self._layout()
         left, top = frame.to_screen(x, y)
         distances = np.hypot(left + area.left() - spot.x(), top + area.top() - spot.y())
-        return int(distances.argmin()) if distances.min(initial=np.inf) <= REACH else None
+        return int(distances.argmin()) if len(distances) and distances.min() <= reach else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -61,6 +63,7 @@ class ChartView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart is not None and event.buttons() & Qt.MouseButton.LeftButton:
             area, frame = self._layout()
+            self.dragged.emit(event.position())
             self.pointed.emit(frame.to_plane(event.position().x() - area.left(), 0.0)[0])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -157,9 +157,9 @@ def test_the_queries_follow_a_change_of_kind(clerk, cells, first_kind, kind, sec
 def test_the_queries_targets_follow_a_renamed_class(clerk):
     tab = predict(clerk, BIRDS)
     classes.rename_class(clerk.document, 0, "razorbill")
-    assert is_all_right(clerk) and clerk.line(tab.file, 0) == ["razorbill", "razorbill"]
+    assert is_all_right(clerk) and clerk.line(tab.file, 0)[:2] == ["razorbill", "razorbill"]
     clerk.press("Ctrl+Z")
-    assert is_all_right(clerk) and clerk.line(tab.file, 0) == ["auk", "auk"]
+    assert is_all_right(clerk) and clerk.line(tab.file, 0)[:2] == ["auk", "auk"]
 
 
 def test_two_classes_can_swap_names(clerk):

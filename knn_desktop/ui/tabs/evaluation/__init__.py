@@ -10,7 +10,7 @@ from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.figures import charts
 from knn_desktop.figures.captions import copies_remark, scored_rows
-from knn_desktop.figures.charts.details import roc_chart
+from knn_desktop.figures.charts.details import calibration_chart
 from knn_desktop.reports import text_tables
 from knn_desktop.ui.tabs.evaluation.importance import ImportancePage
 from knn_desktop.ui.tabs.evaluation.pages import (
@@ -23,7 +23,9 @@ from knn_desktop.ui.tabs.evaluation.pages import (
     has_values,
 )
 from knn_desktop.ui.tabs.evaluation.rivals import RivalsPage
+from knn_desktop.ui.tabs.evaluation.score_choices import ScoreChoices
 from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
+from knn_desktop.ui.tabs.evaluation.threshold import ThresholdPage, has_both_kinds
 from knn_desktop.ui.widgets.controls import Choice, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, dim
 from knn_desktop.ui.widgets.layouts import hbox, vbox
@@ -35,14 +37,15 @@ SIDE_BY_SIDE = 1.25
 def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
     return [
         CurvePage(document, evaluation),
+        ThresholdPage(document, evaluation),
         ChartPage(
             document,
             evaluation,
-            "ROC",
-            "ROC curve",
-            "The two kinds of error, as the vote needed for a class falls",
-            roc_chart,
-            lambda found: found.roc is not None,
+            "Calibration",
+            "Calibration",
+            "Whether a probability of 30% comes true 30% of the time; on the dashed line it does",
+            calibration_chart,
+            has_both_kinds,
         ),
         ImportancePage(document, evaluation),
     ]
@@ -69,7 +72,11 @@ def result_pages(document: Document, evaluation: Evaluation) -> list[Page]:
             has_values,
         ),
         TablePage(
-            document, evaluation, "Scores", "Over all the rows that were predicted", text_tables.summary_rows
+            document,
+            evaluation,
+            "Scores",
+            "Each score beside its baseline, which is that of the best guess without the attributes",
+            text_tables.summary_rows,
         ),
         RivalsPage(document, evaluation),
     ]
@@ -83,18 +90,19 @@ class EvaluationTab(QWidget):
         schemes = ((key, scheme.label, scheme.about) for key, scheme in SCHEMES.items())
         self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", schemes, 11)
         self.seed = seed_box("Another seed splits the rows another way")
-        self.summary = OneLine()
+        self.choices, self.summary = ScoreChoices(document), OneLine()
         self.curves = Pane("Curves", "Which curve to show", curve_pages(document, evaluation))
         self.results = Pane("Results", "Which result to show", result_pages(document, evaluation))
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
-        self._top = hbox(hbox(self.scheme, self.seed, None), (self.summary, 1))
-        self._panes = hbox((self.curves, 1), (self.results, 1))
+        self._top = hbox(hbox(self.scheme, self.seed, self.choices, None), (self.summary, 1))
+        self._panes = hbox((self.curves, 2), (self.results, 2))
         vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
         self.seed.hide()
 
         for signal in (self.scheme.chosen, self.seed.valueChanged):
             signal.connect(self._choose)
         evaluation.predictions_changed.connect(self._show_predictions)
+        self.curves.currentChanged.connect(self._follow_page)
         for signal in (evaluation.curve_changed, document.changed, document.analysis.fit_changed):
             signal.connect(self._dim)
 
@@ -114,6 +122,7 @@ class EvaluationTab(QWidget):
                 QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom
             )
         self._top.setStretch(1, int(is_wide))
+        self._panes.setStretch(0, 2 if is_wide else 3)
 
     def pictures(self) -> dict[str, object]:
         """Returns the plots by name, for export: first those on show, and of them the one with the focus."""
@@ -138,7 +147,11 @@ class EvaluationTab(QWidget):
         if found is not None:
             self.curves.offer(found)
             self.results.offer(found)
+        self._follow_page()
         self._dim()
+
+    def _follow_page(self) -> None:
+        self.choices.ask_for_positive(self.curves.page.applies is has_both_kinds)
 
     def _dim(self) -> None:
         if self.isVisible():

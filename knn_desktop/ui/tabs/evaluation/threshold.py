@@ -1,0 +1,178 @@
+"""The page that sets the threshold: by a drag on a curve, by its number, or by the share to catch."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QSignalBlocker
+
+from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS, Evaluation
+from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits.settings import catch_share, set_threshold
+from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.learning.cross_validation import honest_predictions
+from knn_desktop.engine.learning.threshold import USUAL_RECALL, is_fitted, percent
+from knn_desktop.engine.runtime.processes import in_subprocess
+from knn_desktop.figures.charts.details import (
+    precision_recall_chart,
+    precision_recall_points,
+    roc_chart,
+    roc_points,
+)
+from knn_desktop.figures.export import Captioned
+from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.reports.text_tables import cost_sentence
+from knn_desktop.ui.tabs.evaluation.pages import Page
+from knn_desktop.ui.widgets.chart_view import ChartView
+from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
+from knn_desktop.ui.widgets.labels import buddy_label, plain_label
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+
+CHARTS = {
+    "ROC curve": (roc_chart, roc_points),
+    "Precision–recall curve": (precision_recall_chart, precision_recall_points),
+}
+CHOICES = (
+    ("ROC curve", "ROC", "The share of the positive class that is caught, against the share of false alarms"),
+    ("Precision–recall curve", "Precision", "The share of alarms that are right, against the share caught"),
+)
+DECIMALS = 9
+
+
+def has_both_kinds(found: Predictions) -> bool:
+    return found.roc is not None
+
+
+class ThresholdPage(Page):
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        tip = "Trade missed rows of one class against false alarms"
+        super().__init__(document, evaluation, "Threshold", tip, has_both_kinds)
+        self.view = ChartView(
+            "Threshold curve", "Click or drag to set the threshold; the dot marks the model"
+        )
+        self.kind = Choice("Kind of curve", "ROC, or precision against recall", CHOICES, 7)
+        self.threshold = number_box("Threshold", SETTING_OPTIONS["threshold"].tip, 0, 1, DECIMALS)
+        self.threshold.setSpecialValueText("none")
+        self.threshold.setStepType(NumberBox.StepType.AdaptiveDecimalStepType)
+        self.clear = flat_button("✕", "No threshold: the class with the most votes wins", self._clear)
+        self.recall = number_box("Share to catch", SETTING_OPTIONS["recall"].tip, 1, 100, 1)
+        self.recall.setSuffix("%")
+        self.recall.setValue(100 * USUAL_RECALL)
+        self.catch = small_button("Catch", "Find the highest threshold that catches this share", self._catch)
+        self.offer = small_button("", "Take the least k that reaches this share, and fit the threshold")
+        self.cost = plain_label(wraps=True)
+        self.honest = Derived[Predictions](document.jobs, "threshold", self._show_cost, view=self)
+        self._offered: tuple[str, int] | None = None
+        """Why the share cannot be caught, and the k that does catch it."""
+        self._lay_out()
+
+        self.kind.chosen.connect(self.refresh)
+        self.threshold.valueChanged.connect(self._type)
+        self.recall.lineEdit().returnPressed.connect(self._catch)
+        self.recall.valueChanged.connect(self._withdraw)
+        self.offer.clicked.connect(self._accept)
+        self.view.pressed.connect(lambda: document.begin_gesture("Change the threshold"))
+        self.view.dragged.connect(self._drag)
+        self.view.released.connect(document.end_gesture)
+        document.analysis.fit_changed.connect(self._withdraw)
+        document.settings_changed.connect(self._show_threshold)
+
+    def _lay_out(self) -> None:
+        self.corner = self.kind
+        for box in (self.threshold, self.recall):
+            box.setKeyboardTracking(False)
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00000") + 30)
+        controls = vbox(
+            hbox(self.catch, self.recall),
+            self.offer,
+            None,
+            buddy_label("Threshold", self.threshold),
+            hbox(self.threshold, self.clear, None),
+            margins=(0, 4, 0, 2),
+            spacing=4,
+        )
+        vbox((hbox((self.view, 1), controls), 1), self.cost, parent=self, spacing=4)
+        self.cost.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.offer.hide()
+
+    def refresh(self) -> None:
+        found = self.found
+        self.view.show_chart(CHARTS[self.kind.key][0](found) if found else None)
+        self._show_threshold()
+        if found is None or not (found.score.optimistic and is_fitted(found.settings)):
+            self.honest.clear()
+        elif fitted := self.document.analysis.fitted:
+            data, settings = fitted.projection.model.data, found.settings
+            work = partial(honest_predictions, data, settings, 0)
+            learns_more = settings.lesson is not None and settings.lesson.before.has_seen_targets
+            self.honest.request(
+                (data, settings),
+                lambda progress: in_subprocess(work, progress=progress) if learns_more else work(progress),
+                title="Scoring the threshold",
+                debounce_ms=SPLIT_DELAY_MS,
+            )
+        self._show_cost()
+
+    def plots(self) -> dict[str, Captioned]:
+        names = dict.fromkeys([self.kind.key, *CHARTS])
+        return {name: self.captioned(CHARTS[name][0](self.found)) for name in names} if self.found else {}
+
+    def _show_threshold(self) -> None:
+        threshold = self.document.project.settings.threshold
+        with QSignalBlocker(self.threshold):
+            self.threshold.setValue(threshold or 0)
+        self.clear.setEnabled(threshold is not None)
+
+    def _show_cost(self) -> None:
+        found, honest = self.found, None if self.honest.is_stale else self.honest.value
+        self.offer.setVisible(self._offered is not None)
+        if self._offered is not None:
+            why, k = self._offered
+            self.cost.setText(f"{why} With k = {k}, {percent(self._share)} can.")
+            self.offer.setText(f"Use k = {k}")
+        elif found is None:
+            self.cost.setText("")
+        else:
+            shown = honest or found
+            lead = (
+                "Held out, refitted in each fold: "
+                if honest
+                else f"{found.score.caveat.capitalize()}: "
+                if found.score.optimistic
+                else ""
+            )
+            self.cost.setText(lead + cost_sentence(shown.caught, shown.positive_name, shown.sampled))
+
+    @property
+    def _share(self) -> float:
+        return round(self.recall.value() / 100, 3)
+
+    def _drag(self, spot: QPointF) -> None:
+        if self.found and (roc := self.found.roc):
+            corners = CHARTS[self.kind.key][1](roc)[1 : roc.last_point + 1]
+            if (
+                point := self.view.point_at(spot, corners[:, 0], corners[:, 1], reach=float("inf"))
+            ) is not None:
+                set_threshold(self.document, roc.threshold_of(point + 1))
+
+    def _type(self, threshold: float) -> None:
+        set_threshold(self.document, threshold or None)
+        self._show_threshold()
+
+    def _clear(self) -> None:
+        set_threshold(self.document, None)
+
+    def _catch(self) -> None:
+        catch_share(self.document, self._share, self._make_offer)
+
+    def _accept(self) -> None:
+        if self._offered is not None:
+            catch_share(self.document, self._share, self._make_offer, self._offered[1])
+
+    def _make_offer(self, why: str, k: int) -> None:
+        self._offered = why, k
+        self._show_cost()
+
+    def _withdraw(self) -> None:
+        if self._offered is not None:
+            self._offered = None
+            self._show_cost()

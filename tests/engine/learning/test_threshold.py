@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from knn_desktop import Dataset, Model, Settings, learn
+from knn_desktop.engine.evaluation.schemes import honest_splits
+from knn_desktop.engine.learning.cross_validation import honest_predictions, learn_and_score
+from knn_desktop.engine.learning.threshold import is_fitted
+
+RARE = np.arange(400) % 10 == 0
+DATA = Dataset.from_arrays(np.random.default_rng(0).normal(size=(400, 2)) + 1.2 * RARE[:, None], RARE)
+
+
+def recall_of(settings, data=DATA):
+    return Model(data, settings).evaluate().caught.recall
+
+
+@pytest.mark.parametrize("recall", [0.3, 0.75, 0.9])
+@pytest.mark.parametrize("start", [Settings(40), Settings(60, weighting="inverse", balance=True)])
+def test_it_is_the_highest_threshold_that_catches_the_share(start, recall):
+    fitted = learn(DATA, "threshold", replace(start, recall=recall))
+    assert fitted.k == start.k and recall_of(fitted) >= recall
+    shares = Model(DATA, fitted).evaluate().positive_shares
+    least_called = shares[shares >= fitted.threshold * (1 - 1e-9)].min()
+    assert recall_of(replace(fitted, threshold=least_called * 1.000001)) < recall
+    assert is_fitted(fitted) and not is_fitted(replace(fitted, threshold=0.777))
+    assert Model(DATA, fitted).evaluate().score.optimistic
+
+
+def test_k_rises_just_as_far_as_the_recall_needs():
+    outcome = learn_and_score("threshold", DATA, Settings(3))
+    k = outcome.settings.k
+    assert recall_of(outcome.settings) >= 0.9 > recall_of(Settings(k - 1, threshold=1e-6))
+    most = recall_of(Settings(3, threshold=1e-6))
+    assert f"At k = 3, at most {most:.1%}" in outcome.notes[0] and f"k = {k} is the least" in outcome.notes[1]
+
+
+def test_a_recall_that_no_k_reaches_is_reported():
+    outcome = learn_and_score("threshold", DATA, Settings(weighting="gaussian", width=0.01))
+    assert outcome.settings.k == 5 and "No k up to" in outcome.notes[0]
+
+
+def test_held_out_rows_are_judged_by_a_threshold_that_never_saw_them():
+    start = Settings(40, weighting="inverse", recall=0.8)
+    fitted, expected, thresholds = learn(DATA, "threshold", start), np.empty(400), set()
+    for training, test in honest_splits(DATA, start, 0):
+        own = learn(DATA.take(training), "threshold", start)
+        expected[test] = Model(DATA.take(training), own).predict(DATA.take(test))
+        thresholds.add(own.threshold)
+    found = honest_predictions(DATA, fitted)
+    assert len(thresholds) > 1 and (found.answers == expected).all()
+    assert learn_and_score("threshold", DATA, start).caught == found.caught
+
+
+def test_after_auto_it_is_fitted_to_the_out_of_fold_probabilities():
+    auto = learn(DATA, "auto", Settings(1, score="auc"))
+    before, fitted = Model(DATA, auto).evaluate(), learn(DATA, "threshold", auto)
+    found = Model(DATA, fitted).evaluate()
+    assert auto.is_auto and found.score.is_out_of_fold and found.caught.recall >= 0.9
+    assert found.positive_shares == pytest.approx(before.positive_shares)
+    assert ((found.answers == 1) == (found.positive_shares >= fitted.threshold)).all()
