@@ -10,6 +10,7 @@ from itertools import count
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes, first_axes
+from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figure_options import FigureOptions
 
@@ -32,6 +33,7 @@ SHAPES = (
     "right",
 )
 PANEL_NAMES = ("A", "B", "C", "D")
+FRAME_MARGIN = 0.04
 SLIVER = 8
 """A view that would be this many times as wide as tall, or as tall as wide, is stretched instead."""
 
@@ -81,6 +83,10 @@ class View:
         """Its width over its height, where distances look true; None if it is stretched."""
         shape = (self.aspect or 0) * (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
         return shape if 1 / SLIVER <= shape <= SLIVER else None
+
+    def holding(self, x: Floats, y: Floats) -> View:
+        """The view widened to these positions, with a margin on each side that had to move."""
+        return replace(self, x=_widened(self.x, x), y=_widened(self.y, y))
 
     def size_in(self, width: float, height: float) -> tuple[float, float]:
         """The size of the largest plot that shows just this view in so much room."""
@@ -133,6 +139,13 @@ class Project:
         """The project for a table that has just been opened, on its best axes."""
         settings = settings or Settings()
         return cls(data, settings, first_axes(data, settings, progress))
+
+
+def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:
+    low, high = edges
+    least, most = float(positions.min(initial=low)), float(positions.max(initial=high))
+    margin = FRAME_MARGIN * (most - least)
+    return least - margin * (least < low), most + margin * (most > high)
 
 
 def _around(edges: tuple[float, float], span: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes
 from knn_desktop.engine.synthetic.fish import fish_catch
-from knn_desktop.project import Project
+from knn_desktop.project import Project, View
 
 FISH_NAME = "Fish"
 BLANK_NAME = "Untitled"
@@ -23,4 +23,4 @@ def fish_project() -> Project:
 def blank_project() -> Project:
     x, y = (Column(name, "numeric", np.empty(0)) for name in "xy")
     data = Dataset((x, y, Column("class", "nominal", np.empty(0), ("A", "B"))), "class")
-    return Project(data, Settings(scaling="none"), Axes("x", "y"))
+    return Project(data, Settings(scaling="none"), Axes("x", "y"), view=View((0, 160), (0, 100), 1))

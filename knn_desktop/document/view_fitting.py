@@ -19,7 +19,9 @@ def with_view_for(project: Project, projection: Projection, before: Projection |
     is_rescaled = before is not None and _scales(before) != _scales(projection)
     is_shared = bool(project.compared) and not projection.axes.are_components
     if project.view is None or (is_rescaled and not is_shared):
-        return replace(project, view=fitted_view(projection, project.queries))
+        return replace(
+            project, view=fitted_view(projection, project.queries, project.probe if project.pinned else None)
+        )
     return project
 
 

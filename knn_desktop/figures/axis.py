@@ -18,6 +18,7 @@ from knn_desktop.project import View
 from knn_desktop.wording import truncated
 
 MARGIN = 0.07
+FREE_SIDE = 0.6
 LONGEST_LABEL = 24
 DATE_STEPS = [
     *(("s", n, n / 86400) for n in (1, 5, 15, 60, 300, 900, 3600, 10800, 21600, 43200)),
@@ -194,16 +195,32 @@ def _date_ticks(low: float, high: float, least_step: float) -> list[tuple[float,
     ]
 
 
-def fitted_view(projection: Projection, queries: Dataset | None = None) -> View:
-    """The view that holds every row and query, with the aspect at which distances look true."""
+def fitted_view(
+    projection: Projection, queries: Dataset | None = None, probe: tuple[float, float] | None = None
+) -> View:
+    """The view that holds every row and query and the probe, with the aspect at which distances look true."""
     across, up = projection.x, projection.y
     if queries is not None:
         with suppress(InputError):  # queries that no longer suit the table are not drawn
             more_across, more_up, _ = projection.positions_of(queries)
             across, up = np.append(across, more_across), np.append(up, more_up)
+    if probe is not None and len(across):
+        across, up = np.append(across, probe[0]), np.append(up, probe[1])
     x, y = _edges(across, projection.x_column), _edges(up, projection.y_column)
-    stretch = projection.stretch()
-    return View(x, y, None if stretch is None else stretch[0] / stretch[1])
+    if (stretch := projection.stretch()) is None:
+        return View(x, y)
+    aspect = stretch[0] / stretch[1]
+    # Rows on one line leave the other side's length free.
+    if len(across) and np.ptp(across) and not np.ptp(up):
+        y = _at_least(y, FREE_SIDE * (x[1] - x[0]) * aspect)
+    elif len(across) and np.ptp(up) and not np.ptp(across):
+        x = _at_least(x, FREE_SIDE * (y[1] - y[0]) / aspect)
+    return View(x, y, aspect)
+
+
+def _at_least(edges: tuple[float, float], span: float) -> tuple[float, float]:
+    more = max(span - (edges[1] - edges[0]), 0) / 2
+    return edges[0] - more, edges[1] + more
 
 
 def _edges(positions: Floats, column: Column) -> tuple[float, float]:

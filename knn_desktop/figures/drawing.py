@@ -118,6 +118,13 @@ def _cross(turn: float, arm: float, half: float) -> Floats:
     return np.column_stack([corners.real, corners.imag])
 
 
+def _bar(left: float, right: float, half: float) -> Floats:
+    """A rectangle that starts and ends on the x axis, so that two can be joined unseen."""
+    return np.array([(left, 0), (left, half), (right, half), (right, -half), (left, -half), (left, 0)])
+
+
+KEY_SHAPES = ("dash", "line", "dashes", "swatch")
+"""They stand for lines and shadings in a key, and have no edge."""
 OUTLINES: dict[str, Floats] = {
     "circle": _regular(32, 0.5),
     "square": _regular(4, 0.64, 45),
@@ -131,6 +138,9 @@ OUTLINES: dict[str, Floats] = {
     "left": _regular(3, 0.7, 180),
     "right": _regular(3, 0.7, 0),
     "dash": _regular(4, 1, 45) * (1.1, 0.2),
+    "line": _bar(-0.9, 0.9, 0.07),
+    "dashes": np.vstack([_bar(-0.9, -0.15, 0.1), _bar(0.15, 0.9, 0.1)]),
+    "swatch": _bar(-0.8, 0.8, 0.55),
     "sight": _cross(0, 0.5, 0.085),
 }
 """Each shape's corners, with y up, sized to look equal at a width of 1."""

@@ -13,7 +13,6 @@ from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
-from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.axis import Axis, fitted_view
@@ -27,8 +26,6 @@ from knn_desktop.figures.layers.probe import RING, links, probe_marks, rings
 from knn_desktop.figures.layers.queries import RIM, QueryPredictions
 from knn_desktop.figures.layers.rows import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
-
-FRAME_MARGIN = 0.04
 
 
 class FittedProject:
@@ -157,7 +154,7 @@ class Scene:
     ) -> Scene:
         """The scene from parts that are already worked out: `vote` is the one at the project's probe."""
         projection, palette = fitted.projection, fitted.palette
-        view = project.view or fitted_view(projection, project.queries)
+        view = project.view or fitted_view(projection, project.queries, project.probe)
         under: Drawing = ()
         over: Drawing = ()
         if case is not None:
@@ -199,27 +196,12 @@ class Scene:
         )
 
 
-def framed(scene: Scene, on_screen: View) -> Scene:
-    """The scene with its view widened to every mark on screen, but not to the window's empty margins."""
-    x, y = scene.view.x, scene.view.y
-    (left, right), (bottom, top) = on_screen.x, on_screen.y
-    for marks in (part for part in (*scene.rows, *scene.over) if isinstance(part, Marks)):
-        shown = (left <= marks.x) & (marks.x <= right) & (bottom <= marks.y) & (marks.y <= top)
-        x, y = _widened(x, marks.x[shown]), _widened(y, marks.y[shown])
-    return replace(scene, view=replace(scene.view, x=x, y=y))
-
-
 def with_every_mark(scene: Scene) -> Scene:
     """The scene with its view widened to all its marks, such as a probe beyond the rows."""
-    return framed(scene, View((-np.inf, np.inf), (-np.inf, np.inf)))
-
-
-def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:
-    low, high = edges
-    spread = np.append(positions, edges)
-    least, most = float(spread.min()), float(spread.max())
-    margin = FRAME_MARGIN * (most - least)
-    return least - margin * (least < low), most + margin * (most > high)
+    view = scene.view
+    for marks in (part for part in (*scene.rows, *scene.over) if isinstance(part, Marks)):
+        view = view.holding(marks.x, marks.y)
+    return replace(scene, view=view)
 
 
 @dataclass(frozen=True, eq=False)

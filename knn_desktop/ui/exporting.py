@@ -96,7 +96,7 @@ class Exporting(QObject):
 
     def _pictures(self) -> dict[str, object]:
         """Returns the plots on screen: those that have the focus, then the canvas's, then the others."""
-        focus, canvas, scene = self._window.focusWidget(), self._canvas, self._canvas.shown_scene()
+        focus, canvas, scene = self._window.focusWidget(), self._canvas, self._canvas.picture
         offering: list[Any] = [
             widget
             for widget in self._window.findChildren(QWidget)
@@ -183,7 +183,7 @@ class Exporting(QObject):
 
     def _write_report(self, path: Path) -> None:
         document, options = self._document, self.options
-        scene = self._canvas.shown_scene()
+        scene = self._canvas.picture
         probe = document.project.probe if document.project.pinned else None
         project = replace(document.project, figure=options, view=scene.view if scene else None, probe=probe)
         reading = document.reading if document.path else None

@@ -20,6 +20,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.figure_options import POINTS_PER_INCH
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import (
+    KEY_SHAPES,
     LABEL_OPACITY,
     LABEL_SIZE,
     MARK_SIZE,
@@ -97,7 +98,7 @@ def key_of(page: FigurePage, print_colors: PrintColors, symbol: Symbol) -> Line2
         markersize=2 * np.abs(OUTLINES[symbol.shape]).max() * MARK_SIZE * min(symbol.scale, 1) * page.point,
         markerfacecolor=face or "none",
         markeredgecolor=edge,
-        markeredgewidth=width * page.point,
+        markeredgewidth=0 if symbol.shape in KEY_SHAPES else width * page.point,
         alpha=symbol.opacity,
     )
 

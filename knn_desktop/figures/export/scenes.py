@@ -20,6 +20,7 @@ from knn_desktop.figures.export.marks import draw, key_of
 from knn_desktop.figures.export.page import SMALL, FigurePage, Painter
 from knn_desktop.figures.export.regions import MapPainter
 from knn_desktop.figures.export.ticks import add_color_bar, label_x, label_y
+from knn_desktop.figures.key import figure_key
 from knn_desktop.figures.scene import Comparison, Scene
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.wording import counted
@@ -68,12 +69,15 @@ def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[st
     if data.class_names and not any(math.isnan(as_number(name)) for name in data.class_names):
         # Bare numbers do not say what they are.
         entries.insert(0, (f"{data.target}:", no_key()))
+    entries += [(name, key_of(page, print_colors, symbol)) for name, symbol in figure_key(first)]
     add_legend(page, entries)
-    rows, columns = _grid(len(scenes), *page.room)
+    rows, columns = _grid(len(scenes), *page.room, first.view.shape or 1.1)
     panels = page.add_axes(rows, columns)
     for spare in panels[len(scenes) :]:
         spare.remove()
     del panels[len(scenes) :]
+    for axes, scene in zip(panels, scenes, strict=True):
+        axes.set_box_aspect(scene.view.shape and 1 / scene.view.shape)
     if (scale := first.scale) and not first.projection.is_curve:
         colors = [print_colors.fill(color) for color in scale.colors]
         target = data[scale.title]
@@ -101,10 +105,10 @@ def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[st
         )
 
 
-def _grid(count: int, width: float, height: float) -> tuple[int, int]:
-    """The rows and columns that give the largest panels of a pleasing shape."""
+def _grid(count: int, width: float, height: float, shape: float) -> tuple[int, int]:
+    """The rows and columns that give the largest panels of that shape."""
     grids = [(math.ceil(count / columns), columns) for columns in (count, min(count, 2), 1)]
-    return max(grids, key=lambda grid: min(width / grid[1], 1.1 * height / grid[0]))
+    return max(grids, key=lambda grid: min(width / grid[1], shape * height / grid[0]))
 
 
 def _key(page: FigurePage, print_colors: PrintColors, scene: Scene, index: int) -> Any:

@@ -196,7 +196,7 @@ LAYERS = {
         "draw the class means and the nearest-centroid border",
         _has_centroids,
         _centroids,
-        ("nearest centroid", Symbol("dash", None)),
+        ("nearest centroid", Symbol("dashes", None)),
     ),
     "truth": LayerSpec(
         "Bayes rule",
@@ -212,7 +212,7 @@ LAYERS = {
         "draw the borders that other samples would give",
         _has_resamples,
         _resamples,
-        ("other samples", Symbol("dash", None, opacity=FAINT)),
+        ("other samples", Symbol("line", None, opacity=FAINT)),
         is_quick=_resamples_are_quick,
         job_title="Resampling",
     ),

@@ -45,6 +45,10 @@ class MapLayer:
         return wanted and self.model.data.target is not None and not self.is_curve
 
     @property
+    def has_lines(self) -> bool:
+        return not self.is_curve and (self.layers.voronoi or (self.layers.borders and self.shows_predictions))
+
+    @property
     def shows_confidence(self) -> bool:
         return self.layers.confidence and self.model.data.has_classes
 
@@ -76,8 +80,10 @@ class MapLayer:
         )
         return Line(np.column_stack([grid.xs, target.coordinates_of(values)]), width=2)
 
-    def image(self, grid: Grid, paper: str, ink: str, progress: Progress = no_progress) -> Pixels:
-        """Every layer that is on, as opaque pixels. Row 0 is at the grid's y[0]."""
+    def image(
+        self, grid: Grid, paper: str, ink: str, progress: Progress = no_progress, line: int = 1
+    ) -> Pixels:
+        """Every layer that is on, as opaque pixels, with lines `line` pixels thick. Row 0 is at y[0]."""
         ground, pen = channels([paper, ink])
         # Each pixel is an index into a table of (color, tint); a border is one more tint of the same color.
         tints = np.append(self.tints(), BORDER_TINT)
@@ -90,23 +96,23 @@ class MapLayer:
             if self.shows_confidence:
                 steps[:] = np.rint(self.confidence(grid, progress) * (CONFIDENCE_STEPS - 1))
             if self.layers.borders:
-                steps[edges(self.zones(colors), both_sides=self.scale is None)] = len(tints) - 1
+                steps[edges(self.zones(colors), line, both_sides=self.scale is None)] = len(tints) - 1
             index += steps
         else:
             table, index = ground[None], np.zeros(grid.shape, kind)
         if self.layers.voronoi:
-            index += edges(voronoi_map(self.model, grid, progress)) * kind.type(len(table))
+            index += edges(voronoi_map(self.model, grid, progress), line) * kind.type(len(table))
             table = np.vstack([table, blend(table, pen, CELL_TINT)])
         return packed(table).take(index)
 
 
-def edges(zones: np.ndarray, both_sides: bool = False) -> Mask:
-    """The pixels at which the zone changes."""
+def edges(zones: np.ndarray, reach: int = 1, both_sides: bool = False) -> Mask:
+    """The pixels within `reach` of a change of zone."""
     found = np.zeros(zones.shape, bool)
-    across, along = zones[:, 1:] != zones[:, :-1], zones[1:] != zones[:-1]
-    found[:, 1:] = across
-    found[1:] |= along
+    across, along = zones[:, reach:] != zones[:, :-reach], zones[reach:] != zones[:-reach]
+    found[:, reach:] = across
+    found[reach:] |= along
     if both_sides:
-        found[:, :-1] |= across
-        found[:-1] |= along
+        found[:, :-reach] |= across
+        found[:-reach] |= along
     return found

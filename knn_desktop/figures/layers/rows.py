@@ -21,6 +21,7 @@ MISTAKE = Symbol("diamond", None, 1.75, filled=False)
 NESTING = 0.5
 """How much larger a mark is for each other class on top of it."""
 DEEPEST = 3
+GOLDEN = 0.381966
 MOST_TAGS = 120
 TAG_ROOM = 0.018
 """The share of the picture's side that a tag covers."""
@@ -61,10 +62,9 @@ def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], w
     if hollow.any():
         which = which + hollow * len(symbols)
         symbols = (*symbols, *(replace(symbol, filled=False, scale=0.9) for symbol in symbols))
-    if len(x) > MOST_SYMBOLS:
-        # A table sorted by class would otherwise put its last class on top of all the others.
-        order = np.arange(len(x)) * _stride(len(x)) % len(x)
-        x, y, which = x[order], y[order], which[order]
+    # A table sorted by class would otherwise put its last class on top of all the others.
+    order = _scattered(len(x))
+    x, y, which = x[order], y[order], which[order]
     if len(x) > MOST_STACKED:
         return (Marks(x, y, symbols, which),)
     size = float(np.clip(1.35 - 0.15 * np.log10(len(x) + 1) ** 1.2, 0.65, 1))
@@ -130,9 +130,11 @@ def _are_crowded(spots: np.ndarray, x: Floats, y: Floats) -> bool:
     return bool((touching.sum(1) > 1).sum() > max(len(spots) / 3, 6))
 
 
-def _stride(total: int) -> int:
-    """A step that visits every row once, each far from the one before."""
-    step = int(total * 0.381966)
+def _scattered(total: int) -> Ints:
+    """Returns an order in which each row is far from the one before."""
+    if total <= MOST_SYMBOLS:  # a new row must not change which of two visible marks is on top
+        return (np.arange(total) * GOLDEN % 1).argsort()
+    step = int(total * GOLDEN)
     while np.gcd(step, total) != 1:
         step += 1
-    return step
+    return np.arange(total) * step % total

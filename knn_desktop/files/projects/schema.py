@@ -15,7 +15,10 @@ from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.files.options import DATE_ORDERS
-from knn_desktop.project import Project
+from knn_desktop.project import Project, View
+
+PADDED_PLOT = (715, 537)
+"""Format 1's window padded a view to a plot of about this size."""
 
 ARRAY_TYPES: dict[Any, type] = {Floats: np.float64, Ints: np.intp, Mask: np.bool_}
 
@@ -48,4 +51,16 @@ def from_format_1(project: Project) -> Project:
         if note.endswith(("as having a decimal mark.", "as having a thousands separator.")):
             is_decimal, has_comma = note.endswith("mark."), "," in note.rpartition("“")[2]
             conventions = replace(conventions, decimal="," if is_decimal == has_comma else ".")
-    return replace(project, data=project.data.with_conventions(conventions), queries=queries)
+    data = project.data.with_conventions(conventions)
+    return replace(project, data=data, queries=queries, view=_with_rows_in_padding(project))
+
+
+def _with_rows_in_padding(project: Project) -> View | None:
+    """Returns the view, widened to the rows that format 1's window showed beside it."""
+    view, data, axes = project.view, project.data, project.axes.fitting(project.data)
+    if view is None or view.shape is None or axes.x is None or axes.y is None:
+        return view
+    padded, points = view.filling(*PADDED_PLOT), np.column_stack([data[axes.x].values, data[axes.y].values])
+    lows, highs = np.transpose([padded.x, padded.y])
+    shown = points[((lows <= points) & (points <= highs)).all(1)]
+    return view.holding(shown[:, 0], shown[:, 1])

@@ -1,6 +1,7 @@
 """The document's scene, under the pointer and the keys."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -14,6 +15,7 @@ from PySide6.QtGui import (
 )
 
 from knn_desktop.document.derived.analysis import Analysis
+from knn_desktop.document.derived.query_neighbors import row_title
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
@@ -21,22 +23,28 @@ from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.presentation import PresentationStyle
-from knn_desktop.figures.scene import Scene, framed
+from knn_desktop.figures.scene import Scene
+from knn_desktop.reports.sentences import vote_answer, vote_support
 from knn_desktop.ui.canvas import gestures
+from knn_desktop.ui.canvas.callouts import Callout
 from knn_desktop.ui.canvas.keyboard import CANVAS_KEYS, handle_key
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
 from knn_desktop.ui.widgets import theme
+from knn_desktop.wording import shown
 
 Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
 BRUSH_REPEAT_MS = 60
+VERDICT_SCALE = 1.1
 BRUSH = Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, filled=False, opacity=0.5)
 
 
 class Canvas(SceneView):
     pointed = Signal(str)
     """Where the pointer is, in words; empty when it is elsewhere."""
+    followed = Signal()
+    """It has taken a new scene."""
 
     def __init__(self, document: Document, key: str = "map", analysis: Analysis | None = None) -> None:
         super().__init__(document.jobs, key)
@@ -62,19 +70,11 @@ class Canvas(SceneView):
         document.brush_changed.connect(self._draw_overlay)
         self._follow()
 
-    def shown_scene(self) -> Scene | None:
-        """Returns the scene for export, with a view that holds every mark on screen and is stretched
-        alike."""
-        if self.picture is None or self.frame is None:
-            return None
-        on_screen = self.frame.view
-        return framed(
-            replace(self.picture, view=replace(self.picture.view, aspect=on_screen.aspect)), on_screen
-        )
-
     def fit(self) -> None:
         if self.picture is not None:
-            self._document.show(view=fitted_view(self.picture.projection, self._document.project.queries))
+            project = self._document.project
+            probe = project.probe if project.pinned else None
+            self._document.show(view=fitted_view(self.picture.projection, project.queries, probe))
 
     def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
         if (frame := self.frame) is not None:
@@ -94,7 +94,30 @@ class Canvas(SceneView):
         else:  # a run gives the answer away a step at a time
             self.show_scene(replace(self._staging, hides_answer=False).applied_to(frame))
         if before is None or self.picture is None or before.projection is not self.picture.projection:
+            self.callouts["row"] = None
             self._mark_selection()
+        self.callouts["verdict"] = self._verdict() if frame is None else None
+        self.followed.emit()
+
+    def _verdict(self) -> Callout | None:
+        """Returns the answer, to stand at the probe and clear of its neighbors."""
+        project, vote, fitted = self._document.project, self._analysis.vote, self._analysis.fitted_for_vote
+        is_shown = project.layers.probe and not self._staging.hides_answer
+        if not (is_shown and vote and fitted and project.probe and fitted.projection.has_map):
+            return None
+        model, rises = fitted.projection.map_model, fitted.projection.y[vote.rows] - project.probe[1]
+        if not (answer := vote_answer(vote, model.data)):
+            return None
+        color = fitted.styles[answer].color if vote.totals else None
+        clears = (0, 0) if fitted.projection.is_curve else (rises.min(initial=0), rises.max(initial=0))
+        return Callout(project.probe, shown(answer), vote_support(vote, model), color, clears, VERDICT_SCALE)
+
+    def _row_name(self, pointer: Pointer, row_id: int) -> Callout:
+        projection = pointer.projection
+        data, target = projection.model.data, projection.model.data.target_column
+        row = int(data.rows_of(np.array([row_id]))[0])
+        label = "" if target is None else shown(target.spell(target.values[row]))
+        return Callout((projection.x[row], projection.y[row]), row_title(data, row), label, is_under=True)
 
     def _frame_of_run(self) -> Scene | None:
         playback = self._document.playback
@@ -210,6 +233,8 @@ class Canvas(SceneView):
         self._pointer, document = pointer, self._document
         if not document.project.pinned:
             document.show(probe=pointer.snapped if pointer and self._gesture is None else None)
+        row_id = pointer.row_id() if pointer and self._gesture is None else None
+        self.callouts["row"] = None if pointer is None or row_id is None else self._row_name(pointer, row_id)
         self._draw_overlay()
         if pointer is None or self.picture is None:
             self.pointed.emit("")
@@ -219,9 +244,7 @@ class Canvas(SceneView):
         )
         self.pointed.emit(", ".join(f"{a.title} {a.spell(at, 3 * unit)}" for a, at, unit in axes if a.title))
         if self._gesture is None:
-            grabs = self._grabs_probe(pointer) or (
-                document.tool in ("add", "select") and pointer.row_id() is not None
-            )
+            grabs = self._grabs_probe(pointer) or (document.tool in ("add", "select") and row_id is not None)
             self.viewport().setCursor(
                 Cursor.OpenHandCursor if grabs or self._space_is_down else Cursor.CrossCursor
             )
@@ -252,6 +275,15 @@ class Canvas(SceneView):
             gesture.close()
         if self._document.playback.name:
             self._follow()
+
+    def event(self, event: QEvent) -> bool:
+        # Esc leaves the stage only when there is nothing here to let go of.
+        is_offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_offered and cast(QKeyEvent, event).key() == Key.Key_Escape:
+            document = self._document
+            event.setAccepted(bool(self._gesture or len(document.selection) or document.playback.name))
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, document = event.key(), self._document

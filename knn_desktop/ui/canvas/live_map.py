@@ -1,4 +1,7 @@
-"""The map on screen: exact when that fits in a frame, else coarse at once and exact when at rest."""
+"""The map on screen: exact when that fits in a frame, else coarse at once and exact when at rest.
+
+After that its lines are smoothed, by drawing it finer than the screen and averaging.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.jobs import Jobs
@@ -27,6 +30,11 @@ SLOW = 1.0
 """Seconds for an exact map that is worth a step on the way."""
 MEDIUM, COARSEST = 4, 24
 """Device pixels across one pixel of the map."""
+LINE_WIDTH = 0.9
+"""In points."""
+SMOOTH_AFTER_MS = 200
+SMOOTH_SECONDS, SMOOTH_PIXELS = 3.0, 9e6
+"""The most that smoothing may be expected to take, and to draw."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +58,13 @@ def render(request: MapRequest, coarseness: float, progress: Progress) -> Render
     if layer.is_curve:
         content: QImage | Line = layer.curve(grid.x, grid.shape[1], progress)
     else:
-        pixels = layer.image(grid, request.theme.paper, request.theme.ink, progress)
-        content = as_image(pixels, QImage.Format.Format_RGB32).flipped()
+        line = max(round(request.frame.density / coarseness * LINE_WIDTH), 1) if coarseness < 1 else 1
+        pixels = layer.image(grid, request.theme.paper, request.theme.ink, progress, line)
+        content = as_image(pixels, QImage.Format.Format_RGB32)
+        if coarseness < 1:
+            size = QSize(*request.frame.pixels[::-1])
+            content = content.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        content = content.flipped()
     return RenderedMap(request, coarseness, content, time.perf_counter() - start)
 
 
@@ -83,12 +96,19 @@ class LiveMap(QObject):
         self._is_asking = False
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._debounce.timeout.connect(self._refine)
+        self._rest = QTimer(self, singleShot=True, interval=SMOOTH_AFTER_MS)
+        self._rest.timeout.connect(self._smooth)
 
     @property
     def is_exact(self) -> bool:
         if self._wanted is None or self.picture is None:
             return self._wanted is None
-        return self.picture.request == self._wanted and self.picture.coarseness == 1
+        return self.picture.request == self._wanted and self.picture.coarseness <= 1
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it is exact, and as smooth as it will be."""
+        return self.is_exact and not self._rest.isActive() and not self._jobs.is_busy(self._exact_key)
 
     def forget(self) -> None:
         """Drops a map of other data or axes, which must not stand in for the next."""
@@ -139,8 +159,22 @@ class LiveMap(QObject):
         self._show(picture)
         if picture.coarseness == 1:
             self._exact_seconds = picture.seconds
+            self._rest.start()
         else:
             self._refine()
+
+    def _smooth(self) -> None:
+        request = self._wanted
+        if request is None or not self.is_exact or not request.layer.has_lines:
+            return
+        most = min(SMOOTH_SECONDS / self._exact_seconds, SMOOTH_PIXELS / math.prod(request.frame.pixels))
+        if (fineness := min(math.isqrt(int(most)), 3)) > 1:
+            self._jobs.start(self._exact_key, partial(render, request, 1 / fineness), self._take_smooth)
+
+    def _take_smooth(self, picture: RenderedMap) -> None:
+        if picture.request == self._wanted:
+            self.picture = picture
+            self.changed.emit()
 
     def _take_coarse(self, picture: RenderedMap) -> None:
         # The coarser a map, the more time it is allowed: no coarseness removes the fixed cost.

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsWidget, QStyleOptionGraphicsItem, QWidget
 
@@ -12,11 +12,16 @@ from knn_desktop.document.jobs import Jobs
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.scene import Scene
+from knn_desktop.project import View
+from knn_desktop.ui.canvas.callouts import Callout
 from knn_desktop.ui.canvas.live_clouds import LiveClouds
 from knn_desktop.ui.canvas.live_map import LiveMap, MapRequest
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.painting import ScreenFrame
 from knn_desktop.ui.widgets.theme import Theme
+
+MARGINS = QMargins(6, 8, 14, 4)
+SMALLEST_PLOT = 20
 
 
 class Ruler(pg.AxisItem):
@@ -92,6 +97,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.picture: Scene | None = None
         self.overlay: Drawing = ()
         """Drawn on top, and not part of any figure."""
+        self.callouts: dict[str, Callout | None] = {}
         self.notice = ""
         """Written in the middle."""
         self.in_motion = False
@@ -102,7 +108,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.area: QGraphicsWidget = PlotArea(self._paint)
         self.x_ruler, self.y_ruler = Ruler("bottom"), Ruler("left")
         self.ci.setSpacing(0)
-        self.ci.setContentsMargins(4, 10, 14, 2)
+        self._margins = QMargins()
         self.ci.addItem(self.y_ruler, 0, 0)
         self.ci.addItem(self.area, 0, 1)
         self.ci.addItem(self.x_ruler, 1, 1)
@@ -140,12 +146,25 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.x_ruler.show_axis(self.picture.x_axis, theme.current())
         self.y_ruler.show_axis(self.picture.y_axis, theme.current())
         # The upright ruler's labels set its width, and so the area's.
-        for _ in range(2):
+        for _ in range(3):
+            self._shape_plot(self.picture.view)
             self.ci.layout.activate()
             frame = self.frame
             assert frame is not None
             self.y_ruler.show_range(*frame.view.y, frame.height)
             self.x_ruler.show_range(*frame.view.x, frame.width)
+
+    def _shape_plot(self, view: View) -> None:
+        """Centers a plot of the view's own shape, so that units stay equal and the axes are not padded."""
+        inner = self.viewport().size().shrunkBy(MARGINS)
+        width = max(inner.width() - int(self.y_ruler.maximumWidth()), SMALLEST_PLOT)
+        height = max(inner.height() - int(self.x_ruler.maximumHeight()), SMALLEST_PLOT)
+        plot_width, plot_height = view.size_in(width, height)
+        across, up = width - round(plot_width), height - round(plot_height)
+        margins = MARGINS + QMargins(across // 2, up // 2, across - across // 2, up - up // 2)
+        if margins != self._margins:
+            self._margins = margins
+            self.ci.setContentsMargins(margins.left(), margins.top(), margins.right(), margins.bottom())
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -172,6 +191,8 @@ class SceneView(pg.GraphicsLayoutWidget):
         if scene is not None and frame is not None:
             self.live_map.paint(painter, frame, colors)
             self._clouds.paint(painter, frame, colors)
+            for callout in filter(None, self.callouts.values()):
+                callout.paint(painter, frame, colors)
         if self.notice:
             painter.setFont(self.font())
             painter.setPen(QColor(colors.muted))

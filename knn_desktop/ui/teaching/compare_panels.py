@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
@@ -13,6 +13,7 @@ from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.captions import ProjectionScores
+from knn_desktop.figures.key import Entries, screen_key
 from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Comparison, contrasted
 from knn_desktop.project import PANEL_NAMES
@@ -20,11 +21,13 @@ from knn_desktop.reports.sentences import vote_answer
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.widgets.controls import flat_button
 from knn_desktop.ui.widgets.labels import OneLine, describe, dim
+from knn_desktop.ui.widgets.plot_key import PlotKey
 
 SMALLEST_PANEL = QSize(150, 90)
 AROUND_PLOT = QSize(80, 90)
 """About what a panel's title and axes take."""
-GAP = 3
+GAP, KEY_MARGIN = 3, 8
+MOST_CLASSES = 12
 WIDE = 1.5
 PANEL_MARKS = 0.7
 """Marks are smaller in a panel than on the whole canvas."""
@@ -58,6 +61,8 @@ class PanelHeader(QWidget):
 
 
 class ComparePanels(QWidget):
+    arranged = Signal()
+
     def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._canvas, self._least_size = document, canvas, canvas.minimumSize()
@@ -70,6 +75,10 @@ class ComparePanels(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
         self._grid.addWidget(canvas, 1, 0)
+        self.key = PlotKey(self)
+        self._keyed_shape: float | None = None
+        canvas.followed.connect(self._list_key)
+        self._list_key()
         document.changed.connect(self._arrange)
         document.changed.connect(self._label)
         document.analysis.fit_changed.connect(self._follow_fit)
@@ -92,7 +101,7 @@ class ComparePanels(QWidget):
         self._label()
 
     def pictures(self) -> dict[str, object]:
-        scenes = tuple(scene for canvas in self.canvases if (scene := canvas.shown_scene()))
+        scenes = tuple(scene for canvas in self.canvases if (scene := canvas.picture))
         return {"Comparison": Comparison(scenes)} if len(scenes) == len(self.canvases) > 1 else {}
 
     def plot_size(self, room: QSize) -> float:
@@ -106,6 +115,44 @@ class ComparePanels(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
+        self._place_key()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self._place_key)
+
+    def _list_key(self) -> None:
+        scene, document = self._canvas.picture, self._document
+        entries: Entries = ()
+        if scene is not None:
+            entries = screen_key(scene, document.project.layers, document.hides_answer)
+            if self._staging.magnification > 1:  # the stage has no other legend
+                entries = (*scene.legend[: min(len(document.data.class_names), MOST_CLASSES)], *entries)
+        shape = round(scene.view.shape or 0, 1) if scene else None
+        if (entries, shape) != (self.key.entries, self._keyed_shape):
+            self._keyed_shape = shape
+            self.key.show_entries(entries)
+            self._place_key()
+
+    def _place_key(self) -> None:
+        """Puts the key beside the plots or under them, whichever leaves them larger."""
+        room, key = self.size(), self.key
+        column, lines = (
+            key.size_for(room.width() - 2 * KEY_MARGIN, is_column) for is_column in (True, False)
+        )
+        beside, under = room - QSize(column.width(), 0), room - QSize(0, lines.height() + 2)
+        key.is_column = column.height() < room.height() and self.plot_size(beside) >= self.plot_size(under)
+        left = beside if key.is_column else under
+        self._grid.setContentsMargins(0, 0, room.width() - left.width(), room.height() - left.height())
+        if key.is_column:
+            key.setGeometry(left.width(), KEY_MARGIN, column.width(), column.height())
+        else:
+            key.setGeometry(KEY_MARGIN, left.height(), room.width() - 2 * KEY_MARGIN, lines.height())
+        key.update()
+
+    def minimumSizeHint(self) -> QSize:
+        """Returns what the plots need. The key goes wherever there is room."""
+        return super().minimumSizeHint().shrunkBy(self._grid.contentsMargins())
 
     def _follow_fit(self) -> None:
         if self._document.analysis.fitted is None:  # as when another document is opened
@@ -141,6 +188,8 @@ class ComparePanels(QWidget):
             other.setVisible(index < count - 1)
         self.headers[project.panel].chosen.setChecked(True)
         self.stage(self._staging)
+        self._place_key()
+        self.arranged.emit()
 
     def _build(self, count: int) -> None:
         while len(self.headers) < count:

@@ -17,6 +17,7 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.colors import Pixels
 from knn_desktop.figures.drawing import (
+    KEY_SHAPES,
     LABEL_OPACITY,
     LABEL_SIZE,
     MARK_SIZE,
@@ -140,7 +141,7 @@ def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = No
             else QPen(color, 1.5)
         )
         edge.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        painter.setPen(edge)
+        painter.setPen(Qt.PenStyle.NoPen if symbol.shape in KEY_SHAPES else edge)
         painter.drawPolygon(outline)
         if symbol.filled:
             painter.setPen(Qt.PenStyle.NoPen)

@@ -108,7 +108,7 @@ def test_a_second_file_has_no_predictions(predicted):
     assert "pike" in told(tab.file) and "%" in tab.summary.text()
     toggle(predicted)
     assert "pike" not in told(tab.file) and "quay" not in told(tab.file) and "%" not in tab.summary.text()
-    assert [name for name, _ in predicted.canvas.shown_scene().legend] == ["pike", "quay"]
+    assert [name for name, _ in predicted.canvas.picture.legend] == ["pike", "quay"]
 
 
 @pytest.mark.parametrize("entry", ["Save Predictions", "Export Report"])
