@@ -22,9 +22,7 @@ def add_picture(parser: ArgumentParser, layers: bool = True) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--x", metavar="NAME", help="the attribute along the bottom (default: of the pair that scores best)")
     add("--y", metavar="NAME", help="the attribute up the side")
-    add(
-        "--components", action="store_true", help="draw on the first two principal components, or Auto's axes"
-    )
+    add("--components", action="store_true", help="draw on two principal components, or Auto's axes")
     add("--probe", metavar="X,Y", type=_point, help="show the neighbors of this point")
     add("--no-probe", action="store_true", help="leave out a project's probe")
     edges = "the edges (default: fit the rows); a fifth number fixes the y units per x unit"

@@ -111,8 +111,8 @@ def _settings_words(project: Project, start: Project) -> Iterator[str]:
 
 
 def _picture_words(project: Project, start: Project) -> Iterator[str]:
-    axes = project.axes.fitting(project.data)
-    if axes.are_components or (project.settings.has_learned_space and len(project.data.attributes) > 2):
+    axes = project.axes.shown(project.data, project.settings)
+    if axes.are_components:
         yield "--components"
     elif axes.y is not None:
         yield from (*_option("x", axes.x), *_option("y", axes.y))

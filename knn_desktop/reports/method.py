@@ -33,6 +33,11 @@ def _distance(model: Predictor) -> Iterator[str]:
     used = [column for column, weight in zip(attributes, weights, strict=True) if weight]
     if space := settings.learned_space:
         yield f"Rows were compared by {name} in {space.label} of {counted(len(used), 'attribute')}."
+        if space.auto:
+            yield (
+                "Its coordinates were the attributes that mattered most and the trend, a penalized regression "
+                "of the target on the attributes; each was weighted so that held-out rows were predicted best."
+            )
         return
     weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""
     yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
@@ -59,7 +64,9 @@ def _gaps(model: Predictor) -> Iterator[str]:
     if not any(column.missing for column in model.space.columns):
         return
     yield "A row with gaps was predicted from its known attributes alone."
-    if model.settings.has_learned_space:
+    if model.settings.is_auto:
+        yield "For it the trend was fitted again, unless the gap itself told something about the target."
+    elif model.settings.has_learned_space:
         yield "For it, every row was mapped as if the other attributes had no weight."
     elif model.space.metric.skips_missing:
         yield "An attribute that a neighbor lacked was skipped for that pair."

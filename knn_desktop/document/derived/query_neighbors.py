@@ -22,7 +22,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Drawing
-from knn_desktop.figures.layers.probe import RING, links, rings
+from knn_desktop.figures.layers.probe import RING, links, ringed_rows, rings
 from knn_desktop.figures.layers.queries import query_marks
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.files.tables.query_checks import Unseen, unseen_values
@@ -99,7 +99,9 @@ class QueryNeighbors:
         marks: Drawing = ()
         if own_row is None:
             x, y, is_drawn = projection.positions_of(query)
-            marks = (rings(projection, vote.rows[:MOST_CASES], replace(RING, opacity=0.45)),)
+            marks = (
+                rings(projection, ringed_rows(projection, vote)[:MOST_CASES], replace(RING, opacity=0.45)),
+            )
             if is_drawn[0]:
                 which = palette.of_targets(np.array([answer], float))
                 lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)

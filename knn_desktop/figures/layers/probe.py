@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from knn_desktop.engine.distance_terms import majority_size
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
@@ -14,6 +15,7 @@ from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.layers.rows import Palette
 from knn_desktop.project import COLORS, View
 
+CROWD = 20
 MOST_LINKS = 300
 """Of more neighbors, the nearest are linked and the ball shows the rest."""
 RING = Symbol("circle", None, 1.75, filled=False, opacity=0.8)
@@ -33,7 +35,7 @@ def probe_marks(
 ) -> tuple[Drawing, Drawing]:
     """What goes under the rows, and what goes over them."""
     under: Drawing = ()
-    over: Drawing = (rings(projection, vote.rows[:MOST_LINKS]),)
+    over: Drawing = (rings(projection, ringed_rows(projection, vote)[:MOST_LINKS]),)
     if len(vote) and projection.is_curve:
         under, over = _curve_marks(projection, at[0], vote, view)
     elif len(vote):
@@ -65,6 +67,13 @@ def links(
         zip(projection.x[rows].tolist(), projection.y[rows].tolist(), colors, widths.tolist(), strict=True)
     )
     return tuple(Line(np.array([at, (x, y)]), color, width, dashed, 0.9) for x, y, color, width in ends)
+
+
+def ringed_rows(projection: Projection, vote: Explanation) -> Ints:
+    """The voters; of the crowd that votes after Auto, the nearest that hold most of the vote."""
+    if not (projection.model.settings.is_auto and len(vote) > CROWD):
+        return vote.rows
+    return vote.rows[: majority_size(vote.votes / vote.votes.sum())]
 
 
 def rings(projection: Projection, rows: Ints, symbol: Symbol = RING) -> Marks:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QFont, QHideEvent, QShowEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
 
 from knn_desktop.document.derived.learning import LEARN, LearningRun
@@ -18,6 +18,7 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.export import Captioned
 from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
 from knn_desktop.ui.tabs.evaluation.importance import ImportanceView
+from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import check_box, flat_button, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
@@ -125,8 +126,11 @@ class MethodList(QTreeWidget):
         for key, line in self._lines.items():
             names = _filed_under(key) if key in HEADINGS else [key]
             line.setHidden(data.has_values and not any(METHODS[name].suits(data) for name in names))
+            line.setSizeHint(1, QSize(0, self.fontMetrics().height() + 4))
             if key in METHODS:
                 line.setText(0, " · ".join(filter(None, [METHODS[key].label, scores.get(key)])))
+            else:
+                line.setForeground(0, QColor(theme.current().accent))
         if self.currentItem().isHidden():
             self.setCurrentItem(self._lines["auto"])
         self.resizeColumnToContents(0)
@@ -177,8 +181,9 @@ class LearnTab(QWidget):
         self.result.setMaximumWidth(width_of("Before:  00.0% (00.0% to 100.0%)"))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.PaletteChange) and self.layout():
             self._fit_to_font()
+            self._refresh()
 
     def pictures(self) -> dict[str, Captioned]:
         """Returns the chart of what mattered to Auto, if it is on show, for export."""
@@ -267,7 +272,9 @@ class LearnTab(QWidget):
 
 
 def _scored_alike(one: Settings, other: Settings) -> bool:
-    return (one.balance, one.copies_together) == (other.balance, other.copies_together)
+    return all(
+        getattr(one, n) == getattr(other, n) for n in ("balance", "copies_together", "score", "positive")
+    )
 
 
 def _remarks(outcome: LearningResult) -> list[str]:

@@ -119,9 +119,9 @@ def test_the_details_suit_the_target(user):
         return [details.tabText(place) for place in range(details.count()) if details.isTabVisible(place)]
 
     open_table(user, CLASSES)
-    assert titles() == ["Confusion", "Classes", "Scores"]
+    assert titles() == ["Confusion", "Classes", "Scores", "Rivals"]
     open_table(user, POINTS[:, 0] + 0.5)
-    assert titles() == ["Predicted", "Scores"]
+    assert titles() == ["Predicted", "Scores", "Rivals"]
     assert details.currentWidget() is tab.pages["Predicted"]
     assert "R²" in tab.summary.text()
     open_table(user, None)
