@@ -116,6 +116,8 @@ class Project:
     figure: FigureOptions = field(default_factory=FigureOptions)
     queries: Dataset | None = None
     """A second table, which this one predicts."""
+    case: Mapping[str, str] = field(default_factory=dict)
+    """A typed query, by attribute. As text, its values outlast a change of kind or of levels."""
     compared: tuple[Settings, ...] = ()
     """Other settings, shown beside its own."""
     panel: int = 0

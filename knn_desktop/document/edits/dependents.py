@@ -37,6 +37,7 @@ def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None 
         "compared": tuple(compared),
         "styles": project.styles if is_same_target else own_styles,
         "former_styles": styles,
+        "case": _renamed(project.case, names, data),
         "former_kinds": _renamed(project.former_kinds, names, data),
     }
 
