@@ -23,6 +23,7 @@ from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.examples.text import check_text
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.tables.read import naming, read
+from knn_desktop.files.tables.scoring_roles import dropped_leaks, with_scoring_roles
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
 from knn_desktop.resource_files import RESOURCES
@@ -157,7 +158,9 @@ def _table(page: ExamplePage, folder: Path, progress: Progress) -> Dataset:
     source = Pasted(page["rows"]) if "rows" in page else _table_path(page["table"], folder)
     header = True if "rows" in page else None
     options = ReadOptions(header=header, target=page.get("target", ...), kinds=page.get("kinds", {}))
-    return read(source, options, progress).data
+    # A page's text is about the attributes that its author saw, so no group or leak is guessed.
+    data = read(source, replace(options, group=None), progress).data
+    return with_scoring_roles(data, ReadOptions(use=tuple(dropped_leaks(data))), guesses=False)
 
 
 def _table_path(name: str, folder: Path) -> Path:

@@ -69,7 +69,12 @@ def _differs_only_by_options(project: Project, start: Project) -> bool:
 
 def is_same_table(one: Dataset, other: Dataset) -> bool:
     def heads(data: Dataset) -> object:
-        return data.target, [(c.name, c.kind, c.levels, c.used, c.log) for c in data.columns]
+        return (
+            data.target,
+            data.group,
+            data.by_time,
+            [(c.name, c.kind, c.levels, c.used, c.log) for c in data.columns],
+        )
 
     return one is other or (
         heads(one) == heads(other)
@@ -88,7 +93,7 @@ def _option(name: str, value: object) -> list[str]:
 
 def _reading_words(options: ReadOptions) -> Iterator[str]:
     """Spells out every guess, so that a version that guesses otherwise reads the same table."""
-    options = replace(options, target=options.target or "none")
+    options = replace(options, target=options.target or "none", group=options.group or "none")
     for name in dict.fromkeys([*READING_ORDER.split(), *READING_OPTIONS]):
         option, value = READING_OPTIONS[name], getattr(options, name)
         if isinstance(value, Mapping):

@@ -45,3 +45,11 @@ def test_leaks_are_told_until_an_option_settles_them(command):
     assert not command(
         "evaluate", "loans.csv", "--target", "grade", "--use", "rate", "--ignore", "sub_grade"
     )[2]
+
+
+def test_a_report_names_the_scheme_and_its_command_keeps_it(command):
+    Path("visits.csv").write_text(VISITS)
+    command("report", "visits.csv", "--by-time", "pace", "-o", "a.html")
+    report = Path("a.html").read_text("utf-8")
+    assert all(words in report for words in ("--group Subject", "--by-time pace", "in order of “pace”"))
+    assert "Leave-one-out" not in report

@@ -7,6 +7,7 @@ from knn_desktop import InputError
 from knn_desktop.examples.example_file import PAGE, page_project, read_example
 from knn_desktop.examples.facts import FACTS
 from knn_desktop.examples.text import FactFinder, as_html
+from tests.files.tables.test_scoring_roles import LOANS, VISITS
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")
 
@@ -93,3 +94,10 @@ def test_text_and_facts_stay_text():
     shown = as_html("**a** <img src=x> {answer} } {rows}", {"answer": "<b>**{0}&", "rows": "3"}, "red")
     assert shown.startswith("<p><b>a</b> &lt;img src=x&gt; ") and "&lt;b&gt;**{0}&amp;" in shown
     assert "oak" not in as_html("{answer}", {"answer": "oak"}, "red", hides_answer=True)
+
+
+@pytest.mark.parametrize("table", [VISITS, LOANS], ids=["group", "leak"])
+def test_a_page_keeps_every_attribute_of_its_table(tmp_path, table):
+    (tmp_path / "own.csv").write_text(table)
+    data = opened(tmp_path, 'table = "own.csv"')[0].data
+    assert len(data.attributes) == len(data.columns) - 1

@@ -54,7 +54,8 @@ class PreviewModel(TableModel):
 
     def heading(self, col: int) -> str:
         name = self.table.columns[col].name
-        return f"{name} (target)" if name == self.table.target else name
+        role = {self.table.target: "target", self.table.group: "group"}.get(name)
+        return f"{name} ({role})" if role else name
 
     def line_name(self, line: int) -> str:
         return str(line or "kind")
