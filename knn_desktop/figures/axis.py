@@ -207,7 +207,7 @@ def fitted_view(
     if probe is not None and len(across):
         across, up = np.append(across, probe[0]), np.append(up, probe[1])
     x, y = _edges(across, projection.x_column), _edges(up, projection.y_column)
-    if (stretch := projection.stretch()) is None:
+    if (stretch := projection.stretch()) is None or projection.shows_auto:
         return View(x, y)
     aspect = stretch[0] / stretch[1]
     # Rows on one line leave the other side's length free.

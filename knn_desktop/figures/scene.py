@@ -22,7 +22,7 @@ from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.grid import NO_GRID, SquaredPaper
 from knn_desktop.figures.layers.map import MapLayer
-from knn_desktop.figures.layers.probe import RING, links, probe_marks, rings
+from knn_desktop.figures.layers.probe import RING, links, probe_marks, ringed_rows, rings
 from knn_desktop.figures.layers.queries import RIM, QueryPredictions
 from knn_desktop.figures.layers.rows import DROPPED, HOLLOW, NOT_DRAWN, UNLABELED, Palette, table_marks
 from knn_desktop.project import PANEL_NAMES, Layers, Project, View
@@ -159,7 +159,7 @@ class Scene:
         over: Drawing = ()
         if case is not None:
             under = links(projection, palette, case.at, case.vote, dashed=True) if case.at else ()
-            over = (rings(projection, case.vote.rows, replace(RING, opacity=0.45)),)
+            over = (rings(projection, ringed_rows(projection, case.vote), replace(RING, opacity=0.45)),)
         if project.probe is not None and vote is not None and project.layers.probe and projection.has_map:
             lines, marks = probe_marks(projection, palette, project.probe, vote, view)
             if project.layers.lengths and len(vote):

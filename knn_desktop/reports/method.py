@@ -35,8 +35,8 @@ def _distance(model: Predictor) -> Iterator[str]:
         yield f"Rows were compared by {name} in {space.label} of {counted(len(used), 'attribute')}."
         if space.auto:
             yield (
-                "Its coordinates were the attributes that mattered most and the trend, a penalized regression "
-                "of the target on the attributes; each was weighted so that held-out rows were predicted best."
+                "Its coordinates were the leading attributes and the trend, a penalized regression of the "
+                "target on all the attributes. Each was weighted so that left-out rows were predicted best."
             )
         return
     weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""

@@ -6,10 +6,16 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Settings, learn
+from knn_desktop.document.derived.learning import Learning
+from knn_desktop.document.edits import columns, rows
+from knn_desktop.document.edits.settings import add_panel, forget_learning
 from knn_desktop.engine.distance_terms import majority_size
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import render_figure
+from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
+from knn_desktop.reports.method import method_paragraph
+from knn_desktop.ui.tabs.learn import HEADINGS, OFFERED
 from tests.ui.tabs.test_evaluation_and_learning import open_tab
 
 POINTS = np.random.default_rng(0).normal(size=(150, 6))
@@ -63,3 +69,63 @@ def test_what_mattered_is_a_chart_for_any_model_and_exports(user, qtbot, is_auto
     assert chart.y_axis.lanes[-2:] == ("b", "d") and chart.x_axis.title.startswith("accuracy lost")
     assert chart.drawing[-2].points[:, 0].max() == pytest.approx(100 * page.harms.value["d"])
     assert b"<svg" in render_figure(tab.pictures()["What mattered"], "svg", FigureOptions()).content
+
+
+def test_the_learn_tab_leads_with_auto_and_files_every_other_method(improved, monkeypatch):
+    monkeypatch.setattr(Learning, "stand_by", lambda *_: None)
+    tab = open_tab(improved, "Learn")
+    assert tab.methods.method == "auto" and tab.in_force.words.text() == "In the model: Auto"
+    improved.click_cell(tab.methods, OFFERED.index("weights"), 0)
+    assert tab.methods.method == "auto"
+    tab.methods.setFocus()
+    improved.press("Down")
+    assert tab.methods.method == "tune" and OFFERED[1] in HEADINGS
+
+
+def test_the_map_keeps_the_score_and_two_attributes_can_still_be_chosen(improved):
+    analysis, axes = improved.document.analysis, improved.window.axes
+    assert analysis.scene.x_axis.title.startswith("trend") and analysis.scene.y_axis.title == "d"
+    assert (
+        analysis.scores.whole.is_out_of_fold
+        and analysis.scores.map.value > analysis.scores.whole.value - 0.05
+    )
+    improved.choose(axes.x_choice, "c")
+    improved.wait()
+    assert analysis.scene.x_axis.title == "c"
+    improved.choose(axes.x_choice, "Auto's axes")
+    improved.wait()
+    assert analysis.fitted.projection.shows_auto
+
+
+def test_edits_keep_auto_or_set_it_aside_and_undo_brings_it_back(improved):
+    document, button = improved.document, improved.window.status.improve
+    score = document.analysis.scores.text
+    edits = [
+        (lambda: rows.delete_rows(document, DATA.ids[:20]), True),
+        (lambda: rows.add_empty_row(document), True),
+        (lambda: columns.rename_column(document, "d", "depth"), True),
+        (lambda: add_panel(document), True),
+        (lambda: columns.use_column(document, "a", False), False),
+        (lambda: columns.set_target(document, "a"), False),
+        (lambda: forget_learning(document), False),
+    ]
+    for edit, keeps in edits:
+        edit()
+        improved.wait()
+        scores = document.analysis.scores
+        assert (scores.whole.is_out_of_fold, scores.projection.shows_auto) == (keeps, keeps)
+        assert button.isVisible() != keeps and not improved.window.message.is_failure
+        improved.press("Ctrl+Z")
+        improved.wait()
+        assert document.analysis.scores.text == score
+
+
+def test_a_saved_project_opens_with_the_same_map_and_scores(improved, tmp_path):
+    analysis = improved.document.analysis
+    score, x = analysis.scores.text, analysis.fitted.projection.x
+    write_project(improved.document.project, tmp_path / "auto.knn")
+    improved.open(Project(DATA))
+    improved.drop(tmp_path / "auto.knn")
+    assert analysis.scores.text == score and analysis.fitted.projection.x.tolist() == x.tolist()
+    method = method_paragraph(analysis.fitted.projection.model)
+    assert "the trend" in method and "leave-one-out" not in method

@@ -140,9 +140,10 @@ class ChartView(QWidget):
             painter.setPen(QColor(colors.muted))
             painter.drawText(QRectF(-left, at - line / 2, left - 4, line), Align.AlignRight, label)
         painter.setPen(QColor(colors.ink))
-        painter.drawText(
-            QRectF(0, frame.height + line + 2, frame.width, line), Align.AlignCenter, chart.x_axis.title
-        )
+        # A title that is wider than the plot reaches left, under the y labels.
+        width = max(painter.fontMetrics().horizontalAdvance(chart.x_axis.title) + 2, frame.width)
+        below = QRectF(frame.width - width, frame.height + line + 2, width, line)
+        painter.drawText(below, Align.AlignCenter, chart.x_axis.title)
         painter.rotate(-90)
         painter.drawText(
             QRectF(-frame.height - 50, 2 - left, frame.height + 100, line),

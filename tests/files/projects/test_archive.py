@@ -68,7 +68,7 @@ def full_project():
     return Project(
         replace(data, group="name", by_time="caught"),
         settings,
-        Axes("mass", "caught", True),
+        Axes("mass", "caught", True, True),
         {"sprat": ClassStyle("#123456", "star")},
         Layers(**{field.name: not field.default for field in fields(Layers)}),
         View((0.1, 0.2), (-1e-9, 1 / 3), 2.5),
