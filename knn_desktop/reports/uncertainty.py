@@ -30,14 +30,14 @@ def spell_interval(target: Column, lower: float, upper: float) -> str:
     return f"{spell_prediction(target, lower)} to {spell_prediction(target, upper)}"
 
 
-def range_sentence(found: Assessment) -> str:
+def range_sentence(found: Assessment, with_level: bool = True) -> str:
     """Such as "90% range: 152,000 to 231,000". It is empty unless the target is values."""
     target, level = found.model.data.target_column, spell_level(found.model.settings.interval)
     if target is None or not found.model.data.has_values:
         return ""
     if found.interval is None:
         return f"Too few rows for a {level} range"
-    return f"{level} range: {spell_interval(target, *found.interval)}"
+    return f"{level + ' ' if with_level else ''}range: {spell_interval(target, *found.interval)}"
 
 
 def coverage_sentence(found: Coverage) -> str:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
+from knn_desktop.document.derived.assessment import VoteAssessment
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.predictor import Predictor
@@ -22,6 +23,7 @@ from knn_desktop.figures.layers.rows import MOST_NAMED
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_support, vote_verdict
 from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
+from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import check_box
 from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, scaled_font
@@ -248,15 +250,18 @@ class VotePanel(QWidget):
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.verdict, self.bars, self.neighbors = Verdict(), VoteBars(), NeighborList(document)
         self.position = ProbePosition(document)
+        self.assessed = AssessmentLines(document, VoteAssessment(document.analysis, self))
         top = hbox((self.position, 1), self.pinned)
         parts = (
             top,
             self.title,
             self.verdict,
+            self.assessed,
             self.sentence,
             self.bars,
             (self.neighbors, 1),
             self.remark,
+            self.assessed.unlike,  # last, so that nothing jumps as the probe leaves the rows
             None,
         )
         vbox(*parts, parent=self, spacing=5)

@@ -8,7 +8,9 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from knn_desktop.document.derived.assessment import CaseAssessment, FileAssessment
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title, typed_query
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.second_file import remove_queries
 from knn_desktop.engine.data.dataset import Dataset
@@ -16,6 +18,7 @@ from knn_desktop.figures.scene import FittedProject
 from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
 from knn_desktop.ui.dialogs.predictions import PredictionDialogs
+from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.query_list import PredictionList
 from knn_desktop.ui.tabs.query_models import FormModel, NeighborsModel, first_attribute
@@ -70,6 +73,11 @@ class QueriesTab(TabPage):
             "Match…", "Say which of the table's values the unseen ones stand for", predicting.match
         )
         self.switches = [small_button("", "Read the second file the other way") for _ in range(MOST_SWITCHES)]
+        self._assessment = CaseAssessment(document.jobs, self)
+        self.assessed = AssessmentLines(document, self._assessment)
+        self._file_assessment = Derived[FileAssessment](
+            document.jobs, "file assessment", self.follow, view=self
+        )
         self._lay_out()
         self._guesses: Sequence[Switch] = ()
         self._picked = NO_ROWS
@@ -97,7 +105,8 @@ class QueriesTab(TabPage):
         self.form.horizontalHeader().setStretchLastSection(True)
         for grid in (self.form, self.file):
             self._lists.addWidget(grid)
-        vbox(self.verdict, self.why, self.cases, parent=right, margins=(4, 0, 0, 0), spacing=1)
+        answer = self.verdict, self.assessed, self.assessed.unlike, self.why
+        vbox(*answer, (self.cases, 1), parent=right, margins=(4, 0, 0, 0), spacing=1)
         sides.addWidget(self._lists)
         sides.addWidget(right)
         sides.setSizes([235, 565])
@@ -164,7 +173,12 @@ class QueriesTab(TabPage):
 
     def _from_file(self) -> Query | None:
         queries = self._document.analysis.queries
-        self.file.show_predictions(predictions := queries.predictions)
+        if (predictions := queries.predictions) is None:
+            self._file_assessment.clear()
+        else:
+            work = partial(FileAssessment.of, predictions.model, predictions.queries)
+            self._file_assessment.request(predictions, work, title="Assessing the queries")
+        self.file.show_predictions(predictions, self._file_assessment.value)
         if predictions is None:
             self.summary.setText(queries.problem or "Drop a file with the same attributes on the window.")
             return None
@@ -201,6 +215,8 @@ class QueriesTab(TabPage):
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
         self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
+        own_row = self.form_cells.row if self.source.key == "form" else None
+        self._assessment.follow(model, cases.query, cases.vote, own_row)
         if self.source.key == "form":
             self._show_notes([found.note for found in cases.unseen])
         self._document.analysis.queries.show_case(cases.marks)
@@ -209,6 +225,7 @@ class QueriesTab(TabPage):
         with self.cases.changing(0, 0):
             self.verdict.setText("")
             self.why.setText(problem)
+        self._assessment.clear()
         self._document.analysis.queries.show_case(())
 
     def _light(self, index: QModelIndex) -> None:

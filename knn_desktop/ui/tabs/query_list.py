@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
+from knn_desktop.document.derived.assessment import FileAssessment
 from knn_desktop.document.derived.row_order import RowOrder
 from knn_desktop.document.document import Document
 from knn_desktop.engine.data.column import Column
@@ -41,13 +42,15 @@ class ListedColumn:
     tells_answer: bool = True
 
 
-def listed_columns(found: QueryPredictions) -> list[ListedColumn]:
+def listed_columns(found: QueryPredictions, assessed: FileAssessment | None = None) -> list[ListedColumn]:
     """Returns the id, the prediction, the actual target, and the probabilities or the error; those it has."""
     data, queries = found.model.data, found.queries
     target = data[str(data.target)]
     listed = [ListedColumn(each, tells_answer=False) for each in queries.columns if each.kind == "id"][:1]
     spell_answer = partial(spell_prediction, target)
     listed.append(ListedColumn(replace(target, name=PREDICTION, values=found.answers), spell_answer))
+    if assessed is not None and assessed.queries is queries:
+        listed += _assessed_columns(target, assessed)
     if found.truth is not None:
         listed.append(ListedColumn(replace(queries[target.name], name=ACTUAL)))
     if found.probabilities is not None:
@@ -55,6 +58,17 @@ def listed_columns(found: QueryPredictions) -> list[ListedColumn]:
     if found.truth is not None:
         spell_error = partial(spell_score, is_share=False, target_kind=target.kind)
         listed.append(_numbers("error", np.abs(found.answers - found.truth), spell_error))
+    return listed
+
+
+def _assessed_columns(target: Column, assessed: FileAssessment) -> list[ListedColumn]:
+    listed = []
+    if (found := assessed.intervals) is not None and target.levels is None:
+        for name, values in (("lower", found.lower), ("upper", found.upper)):
+            ends = replace(target, name=name, values=values)
+            listed.append(ListedColumn(ends, partial(spell_prediction, target)))
+    if assessed.is_unlike.any():
+        listed.append(_numbers("unlike", np.where(assessed.is_unlike, 1, np.nan), lambda _: "⚠ yes"))
     return listed
 
 
@@ -127,6 +141,7 @@ class PredictionList(TableView):
         self._sorting: tuple[int, bool] | None = None
         """The column, and whether it descends."""
         self._shown: object = None
+        self._assessed: FileAssessment | None = None
         headings = self.horizontalHeader()
         headings.setSortIndicatorShown(True)
         headings.setSectionsClickable(True)
@@ -140,14 +155,15 @@ class PredictionList(TableView):
     def current_query(self) -> int:
         return int(self.listed.rows[max(self.currentIndex().row(), 0)])
 
-    def show_predictions(self, found: QueryPredictions | None) -> None:
+    def show_predictions(self, found: QueryPredictions | None, assessed: FileAssessment | None) -> None:
         listed, hides = self.listed, self._document.hides_answer
-        if (found, self._sorting, hides) == self._shown:
+        if (found, assessed, self._sorting, hides) == self._shown:
             return
-        columns = listed_columns(found) if found else []
+        self._assessed = assessed
+        columns = listed_columns(found, assessed) if found else []
         is_new = [each.column.name for each in columns] != [each.column.name for each in listed.columns]
         self._sorting = None if is_new else self._sorting
-        self._shown, sorting = (found, self._sorting, hides), None if hides else self._sorting
+        self._shown, sorting = (found, assessed, self._sorting, hides), None if hides else self._sorting
         rows = np.arange(len(found.queries) if found else 0)
         if sorting:
             rows = RowOrder.by_column(Dataset((columns[sorting[0]].column,)), 0, sorting[1]).order
@@ -168,6 +184,6 @@ class PredictionList(TableView):
         first = self.listed.is_number(col) and self.listed.columns[col].tells_answer
         following = {(col, first): (col, not first), (col, not first): None}
         self._sorting = following.get(self._sorting or (-1, False), (col, first))
-        self.show_predictions(self.listed.predictions)
+        self.show_predictions(self.listed.predictions, self._assessed)
         self.go_to(0, col)
         self.sorted.emit()

@@ -8,10 +8,10 @@ from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import spell_score
-from knn_desktop.figures import charts
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts.details import calibration_chart
 from knn_desktop.reports import text_tables
+from knn_desktop.ui.tabs.evaluation.agreement import AgreementPage
 from knn_desktop.ui.tabs.evaluation.importance import ImportancePage
 from knn_desktop.ui.tabs.evaluation.pages import (
     ChartPage,
@@ -20,8 +20,8 @@ from knn_desktop.ui.tabs.evaluation.pages import (
     Pane,
     TablePage,
     has_classes,
-    has_values,
 )
+from knn_desktop.ui.tabs.evaluation.ranges import RangesPage
 from knn_desktop.ui.tabs.evaluation.rivals import RivalsPage
 from knn_desktop.ui.tabs.evaluation.score_choices import ScoreChoices
 from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
@@ -62,15 +62,8 @@ def result_pages(document: Document, evaluation: Evaluation) -> list[Page]:
             text_tables.class_rows,
             has_classes,
         ),
-        ChartPage(
-            document,
-            evaluation,
-            "Predicted",
-            "Predicted against actual",
-            "A row on the dashed line is predicted exactly",
-            charts.agreement_chart,
-            has_values,
-        ),
+        AgreementPage(document, evaluation),
+        RangesPage(document, evaluation),
         TablePage(
             document,
             evaluation,
