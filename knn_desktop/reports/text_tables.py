@@ -106,6 +106,16 @@ def _weight_rows(outcome: LearningResult) -> Rows:
     return [("Attribute", heading), *((name, f"{weight:.3g}") for name, weight in ranked)]
 
 
+def _information_rows(outcome: LearningResult) -> Rows:
+    """The textbook's table in bits, heaviest first. The last column is the weight."""
+    is_ratio = outcome.method == "gain-ratio"
+    rows: Rows = [("Attribute", "H(class)", "H(class | a)", "Gain", "Split info", "Ratio")]
+    for name, each in sorted(outcome.information.items(), key=lambda item: -outcome.weights.get(item[0], 0)):
+        numbers = each.prior, each.remainder, each.gain, each.split, each.ratio
+        rows.append((name, *(f"{number:z.3f}" for number in numbers)))
+    return rows if is_ratio else [row[:4] for row in rows]
+
+
 def _kept_rows(outcome: LearningResult) -> Rows:
     rows = [(name, f"{kept:,}", f"{total:,}") for name, (kept, total) in outcome.kept_by_class.items()]
     return [("Class", "Kept", "Of"), *rows]
@@ -143,6 +153,8 @@ def outcome_rows(outcome: LearningResult) -> Rows:
     """What a method found, in the form that suits it; only a header if there is nothing to list."""
     if outcome.trials:
         return _trial_rows(outcome)
+    if outcome.information:
+        return _information_rows(outcome)
     if outcome.importance:
         return importance_rows(outcome.importance, outcome.after)
     return _kept_rows(outcome) if outcome.kept_by_class else _weight_rows(outcome)

@@ -85,3 +85,12 @@ def test_another_ending_gives_numbered_frames(command):
     assert command("plot", *OPTIONS, "--k", "2", "--animate", "k", "-o", "k.svg")[0] == 0
     assert sorted(path.name for path in Path().glob("k*")) == ["k-1.svg", "k-2.svg"]
     assert "k = 2" in texts(Path("k-2.svg").read_bytes())
+
+
+def test_gain_ratio_lists_the_textbooks_entropies(command):
+    outlook, play = "s s o r r r o s s r s o o r", "n n y y y n y n y y y y y n"  # Quinlan's weather
+    Path("weather.csv").write_text(
+        "\n".join(["outlook,play", *map(",".join, zip(outlook.split(), play.split(), strict=True))])
+    )
+    _, text, _ = command("learn", "weather.csv", "--target", "play", "--method", "gain-ratio")
+    assert text.split()[-6:] == ["outlook", "0.940", "0.694", "0.247", "1.577", "0.156"]

@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Signal
 from knn_desktop.document.derived.analysis import Analysis, is_quick
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.engine.data.samples import SCORED_ROWS
-from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
+from knn_desktop.engine.evaluation.curves import Curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import scheme_in_force
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
+from knn_desktop.engine.experiments.error_curve import whole_k_curve, with_truth
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate
 from knn_desktop.engine.predictor import Predictor
@@ -92,9 +93,12 @@ class Evaluation(QObject):
         fixed = replace(model.settings, width=1) if by_width else replace(model.settings, k=1)
 
         def work(progress: Progress) -> Curve:
-            if by_width:
-                return width_curve(model, progress, TUNED_ROWS)
-            return k_curve(model, None, progress, CURVE_ROWS)
+            curve = (
+                width_curve(model, progress, TUNED_ROWS)
+                if by_width
+                else whole_k_curve(model, progress, CURVE_ROWS)
+            )
+            return with_truth(curve, model, progress)
 
         inputs = model.data, replace(fixed, lesson=None), by_width
         self._curve.request(inputs, work, preemptible=not is_quick(model), throttle_ms=throttle)

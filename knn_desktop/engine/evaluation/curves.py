@@ -64,6 +64,12 @@ class Curve:
     """Empty for classes."""
     scheme_name: str = "leave-one-out"
     """How `left_out` holds rows out."""
+    choices: int | None = None
+    """How many of the first `values` the best is chosen from; None for all."""
+    true: Floats | None = None
+    """On fresh rows from a generated table's source."""
+    bayes: float | None = None
+    """The best score that any model can expect, if it is known."""
 
     def spell(self, value: float, decimals: int = 1) -> str:
         """Returns a score as text, in its unit."""
@@ -92,7 +98,7 @@ class Curve:
 
     @property
     def best(self) -> int | float:
-        return self.values[best_index(self.fairest, self.measure.is_gain)].item()
+        return self.values[best_index(self.fairest[: self.choices], self.measure.is_gain)].item()
 
 
 def best_index(scores: Floats, is_gain: bool) -> int:

@@ -61,7 +61,10 @@ class TestRows:
 
     def error(self, model: Predictor) -> float:
         """The share of wrong classes, or the RMSE."""
-        answers, data = self.answers(model), self.rows
+        return self.error_of(self.answers(model))
+
+    def error_of(self, answers: np.ndarray) -> float:
+        data = self.rows
         if self.chances is not None and self.bayes_error is not None:
             # Where the true chances are known, the luck of the test rows' own labels can be left out.
             chosen = self.chances[np.arange(len(answers)), answers.astype(np.intp)]

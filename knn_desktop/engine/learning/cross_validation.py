@@ -18,12 +18,14 @@ from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned import LearnedSpace, blocks
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.learning import methods, threshold
+from knn_desktop.engine.learning.gain import Information, information
 from knn_desktop.engine.learning.importance import importance_in
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion, stage
 from knn_desktop.engine.runtime.threads import in_parallel
 
+GAIN_METHODS = ("info-gain", "gain-ratio")
 NO_BETTER = "Auto did not beat the current settings on held-out rows, so nothing changes."
 
 
@@ -48,6 +50,8 @@ class LearningResult:
     """For Auto: the held-out permutation importance under `settings`, largest first."""
     caught: Caught | None = None
     """For a threshold: what it catches of the held-out rows, fitted again without them."""
+    information: dict[str, Information] = field(default_factory=dict)
+    """For information gain and gain ratio: the entropies behind each attribute's weight."""
 
     @property
     def improves(self) -> bool:
@@ -219,6 +223,7 @@ def learn_and_score(
         weights=_weights(learned) if method.learns in ("weights", "space") else {},
         kept_by_class=_kept_by_class(learned) if method.learns == "rows" else {},
         trials=tuple(tried),
+        information=information(data, settings=start) if name in GAIN_METHODS else {},
         caught=after.predictions().caught if method.learns == "threshold" else None,
     )
 

@@ -9,11 +9,15 @@ from knn_desktop.engine.evaluation.curves import Curve
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.axis import Axis
+from knn_desktop.figures.colors import NEUTRAL
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
+from knn_desktop.figures.layers import TRUTH_COLOR
 from knn_desktop.project import COLORS, View
 
-TRAINING, LEFT_OUT, WITHOUT_COPIES = COLORS[:3]
+TRAINING, LEFT_OUT = COLORS[:2]
 MARGIN = 0.04
+BASELINE_REACH = 3
+"""The y range stretches to the baseline only if that makes it at most this many times as tall."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,62 +39,73 @@ class LogAxis(Axis):
         return [tick for tick in ticks if low <= tick[0] <= high]
 
 
-class CountAxis(Axis):
-    """An axis with ticks at whole numbers only."""
+class LogCountAxis(LogAxis):
+    """The same, with no tick below 1."""
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
-        return [(x, f"{x:.0f}") for x, _ in super().ticks(low, high, most) if x.is_integer() and x > 0]
-
-
-def curve_positions(curve: Curve, values: Floats) -> Floats:
-    """Where values of the curve's setting lie along its chart."""
-    return np.log10(values) if curve.setting == "width" else values.astype(float)
+        return super().ticks(max(low, 0), high, most)
 
 
 def curve_chart(curve: Curve, current: float | None) -> Chart:
-    """The score against k or the width, with a line at the current value and a ring at the best."""
-    unit = 100 if curve.measure.is_share else 1
-    x, baseline = curve_positions(curve, curve.values), unit * curve.baseline
+    """The error against log k or log width, with a line at the current value and a ring at the best.
+
+    An accuracy is drawn as its error, so that the curve is the textbook's U. F1 and AUC stay as they are.
+    """
+    x, fairest = np.log10(curve.values), _heights(curve, curve.fairest)
     left_out = curve.scheme_name
     if curve.holds_out_copies and left_out == "leave-one-out":
         left_out = "copies left out together"
-    series = [("training", curve.training, TRAINING), (left_out, curve.left_out, LEFT_OUT)]
-    if curve.without_copies is not None:
-        series.append(("copies out too", curve.without_copies, WITHOUT_COPIES))
-    lines = [(name, Line(np.column_stack([x, unit * scores]), color, 2)) for name, scores, color in series]
-
-    view = View(padded(x[0], x[-1]), _score_range(curve, np.concatenate([each[1] for each in series])))
-    level = curve.spell(curve.baseline, 0)
-    level += " (above)" if baseline > view.y[1] else " (below)" if baseline < view.y[0] else ""
-    floor = Line(np.column_stack([view.x, [baseline, baseline]]), dashed=True, opacity=0.6)
-    lines.append((f"baseline {level}", floor))
+    # Near k = n, equal classes tie and a row breaks its own tie, so the training error would fall to 0.
+    trained = curve.choices and max(curve.choices, np.count_nonzero(curve.values <= curve.population / 2))
+    # Not the classes' colors: the curves stand beside the map.
+    series = (
+        ("training", curve.training[:trained], NEUTRAL, 2, False),
+        (left_out, curve.left_out, None, 2.5, False),
+        ("copies out too", curve.without_copies, None, 2, True),
+        ("true error" if curve.is_accuracy else "fresh rows", curve.true, TRUTH_COLOR, 2, False),
+    )
+    lines = [
+        (name, Line(np.column_stack([x[: len(scores)], _heights(curve, scores)]), *style))
+        for name, scores, *style in series
+        if scores is not None
+    ]
+    heights = np.concatenate([line.points[: curve.choices, 1] for _, line in lines])
+    view = View(padded(x[0], x[-1]), _height_range(curve, heights))
+    for name, score, color in (("Bayes", curve.bayes, TRUTH_COLOR), ("baseline", curve.baseline, NEUTRAL)):
+        if score is not None:
+            (height,), level = _heights(curve, np.array([score])), 1 - score if curve.is_accuracy else score
+            beyond = " (above)" if height > view.y[1] else " (below)" if height < view.y[0] else ""
+            line = Line(np.column_stack([view.x, [height, height]]), color, 1.3, dashed=True)
+            lines.append((f"{name} {curve.spell(level, 0)}{beyond}", line))
 
     best = curve.values == curve.best
-    drawing: Drawing = (
-        *(line for _, line in lines),
-        Marks.alike(x[best], unit * curve.fairest[best], Symbol("circle", None, 0.9, filled=False)),
-    )
+    ring = Marks.alike(x[best], fairest[best], Symbol("circle", None, 1.1, filled=False))
+    drawing: Drawing = (*(line for _, line in lines), ring)
     if current is not None:
-        at = np.repeat(curve_positions(curve, np.array([current])), 2)
-        drawing = (Line(np.column_stack([at, view.y]), opacity=0.55), *drawing)
+        drawing = (Line(np.column_stack([np.log10([current] * 2), view.y]), opacity=0.55), *drawing)
     sample = f"; sample of {curve.rows:,}" if curve.sampled else ""
-    title = f"{curve.setting} (best: {curve.best:g}{sample})"
-    x_axis = (LogAxis if curve.setting == "width" else CountAxis)(title)
-    measure = " (%)" if curve.measure.is_share else " (days)" if curve.target_kind == "date" else ""
-    y_axis = Axis(curve.name + measure, kind="duration" if curve.target_kind == "duration" else "numeric")
+    x_axis = (LogAxis if curve.setting == "width" else LogCountAxis)(
+        f"{curve.setting} (best: {curve.best:g}{sample})"
+    )
+    unit = " (%)" if curve.measure.is_share else " (days)" if curve.target_kind == "date" else ""
+    name = curve.name.replace("accuracy", "error")
+    y_axis = Axis(name + unit, kind="duration" if curve.target_kind == "duration" else "numeric")
     return Chart(x_axis, y_axis, view, drawing, tuple(lines))
 
 
-def _score_range(curve: Curve, scores: Floats) -> tuple[float, float]:
-    """The y range: from a perfect score to the worst, or to the baseline if that flattens no curve."""
-    is_gain, scores = curve.measure.is_gain, np.nan_to_num(scores, nan=curve.baseline)
-    worst, baseline = (1 - scores.min(), 1 - curve.baseline) if is_gain else (scores.max(), curve.baseline)
-    error = max(worst, baseline) if baseline <= 5 * worst or not worst else worst
-    if is_gain:
-        perfect = 100 if curve.measure.is_share else 1
-        return padded(perfect * (1 - error), perfect)
-    # A wild local fit at a small k would flatten everything.
-    return padded(0, min(error, max(2 * baseline, 1.5 * curve.fairest.min())))
+def _heights(curve: Curve, scores: Floats) -> Floats:
+    return (100 if curve.measure.is_share else 1) * (1 - scores if curve.is_accuracy else scores)
+
+
+def _height_range(curve: Curve, heights: Floats) -> tuple[float, float]:
+    """From a perfect score to the worst, or to the baseline if that flattens no curve."""
+    perfect, baseline = _heights(curve, np.array([1.0 * curve.measure.is_gain, curve.baseline])).tolist()
+    losses, guessing = np.abs(np.nan_to_num(heights, nan=baseline) - perfect), abs(baseline - perfect)
+    worst = losses.max()
+    loss = max(worst, guessing) if guessing <= BASELINE_REACH * worst or not worst else worst
+    if not curve.measure.is_gain:  # a wild local fit at a small k would flatten everything
+        loss = min(loss, max(2 * guessing, 1.5 * curve.fairest.min()))
+    return padded(perfect - loss, perfect) if perfect else padded(0, loss)
 
 
 def agreement_chart(found: Predictions) -> Chart:

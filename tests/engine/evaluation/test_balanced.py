@@ -138,14 +138,14 @@ def test_a_sample_has_its_size_and_is_even_only_on_request():
     assert len(set(stratified_sample(rows, rows % 1000, 600, True) % 1000)) == 600
 
 
-@pytest.mark.parametrize(("balance", "label"), [(False, "baseline 95%"), (True, "baseline 50%")])
+@pytest.mark.parametrize(("balance", "label"), [(False, "baseline 5%"), (True, "baseline 50%")])
 def test_the_chart_holds_its_curves_and_gives_the_baseline_in_the_unit_of_the_score(balance, label):
     model = Model(lopsided(), Settings(balance=balance))
     chart, score = curve_chart(k_curve(model), 5), quick_score(model)
     (low, high), lines = chart.view.y, dict(chart.legend)
     assert all(low < y < high for line in lines.values() for y in line.points[:, 1])
-    assert (list(lines)[-1], chart.y_axis.title) == (label, f"{score.name} (%)")
-    assert lines["leave-one-out"].points[4].tolist() == pytest.approx([5, 100 * score.value])
+    assert (list(lines)[-1], chart.y_axis.title) == (label, "balanced error (%)" if balance else "error (%)")
+    assert lines["leave-one-out"].points[4].tolist() == pytest.approx([np.log10(5), 100 * (1 - score.value)])
 
 
 def test_errors_in_times_have_their_unit():

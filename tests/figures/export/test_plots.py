@@ -17,7 +17,7 @@ MODEL = Model(fish().data, fish().settings)
 
 def test_the_error_curve_is_shapes_with_its_legend():
     svg = exported(curve_chart(k_curve(MODEL), 5), "svg")
-    assert {"training", "leave-one-out", "accuracy (%)"} <= set(texts(svg)) and not images(svg)
+    assert {"training", "leave-one-out", "error (%)"} <= set(texts(svg)) and not images(svg)
 
 
 def test_the_confusion_matrix_lists_its_counts_row_by_row():

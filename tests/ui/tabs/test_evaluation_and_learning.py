@@ -66,7 +66,9 @@ def test_a_drag_along_the_curve_sets_k_in_one_step(user):
     tab = open_tab(user, "Evaluation")
     user.drag(
         *(
-            tab.pages["Curve"].view.mapTo(user.window, tab.pages["Curve"].view.to_widget(k, 95).toPoint())
+            tab.pages["Curve"].view.mapTo(
+                user.window, tab.pages["Curve"].view.to_widget(np.log10(k), 5).toPoint()
+            )
             for k in (12, 17, 23)
         )
     )
@@ -80,7 +82,7 @@ def test_the_curve_and_the_scores_follow_an_edit_but_rest_while_hidden(user):
     user.click((30, 80))
     user.wait()
     user.qtbot.waitUntil(lambda: tab.evaluation.is_current)
-    assert (tab.evaluation.curve.left_out == k_curve(model_of(user)).left_out).all()
+    assert (tab.evaluation.curve.left_out[:50] == k_curve(model_of(user)).left_out).all()
     assert f"{model_of(user).leave_one_out()[0]:.1%}" in tab.summary.text()
     open_tab(user, "Learn")
     user.click((70, 90))

@@ -8,7 +8,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.figures.captions import scored_rows
-from knn_desktop.figures.charts import Chart, curve_chart, curve_positions
+from knn_desktop.figures.charts import Chart, curve_chart
 from knn_desktop.figures.export import Captioned
 from knn_desktop.ui.tabs.evaluation.pages import Page
 from knn_desktop.ui.widgets.chart_view import ChartView
@@ -16,14 +16,14 @@ from knn_desktop.ui.widgets.controls import Choice
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 AGAINST = (
-    ("width", "By width", "Plot the score against the kernel's width"),
-    ("k", "By k", "Plot the score against k"),
+    ("width", "By width", "Plot the error against the kernel's width"),
+    ("k", "By k", "Plot the error against k"),
 )
 
 
 class CurvePage(Page):
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        super().__init__(document, evaluation, "Curve", "The score for every k, or every width of the kernel")
+        super().__init__(document, evaluation, "Curve", "The error for every k, or every width of the kernel")
         self.against = Choice("Curve", "The setting that the curve varies", AGAINST, 7)
         self.view = ChartView("Score curve", "Click or drag to set the value; the ring marks the best")
         self.corner = QWidget()
@@ -67,5 +67,5 @@ class CurvePage(Page):
 
     def _set_nearest(self, x: float) -> None:
         if (curve := self.evaluation.curve) is not None:
-            value = curve.values[np.abs(curve_positions(curve, curve.values) - x).argmin()].item()
+            value = curve.values[np.abs(np.log10(curve.values) - x).argmin()].item()
             self.document.change_settings(f"Change {curve.setting}", **{curve.setting: value})
