@@ -17,6 +17,7 @@ from knn_desktop.engine.evaluation.predictions import votes_for
 from knn_desktop.engine.evaluation.scores import (
     Score,
     caveat_of,
+    positive_shares,
     quick_score,
     score_rows,
     scored_sample,
@@ -154,7 +155,9 @@ class Projection:
         data = self.model.data
         if self.components is not None:
             columns = self.components.columns(self.model.points_of())
-            return replace(data, columns=(*columns, *data.select([]).columns))
+            # Auto's y can be the very date that orders the rows.
+            roles = [each for each in data.select([]).columns if each.name != columns[1].name]
+            return replace(data, columns=(*columns, *roles))
         names = [name for name in (self.axes.x, self.axes.y) if name is not None]
         return data if names == [column.name for column in data.attributes] else data.select(names)
 
@@ -182,7 +185,7 @@ class Projection:
         if self.components is None or not model.settings.folds:
             return quick_score(self.map_model, progress, most_rows, model)
         rows, done = scored_sample(model, most_rows), 0
-        answers = np.empty(len(rows))
+        answers, shares = np.empty((2, len(rows)))
         for positions, trained in fold_models(model).parts(rows):
             fold = Projection(trained, self.axes)
             assert fold.components is not None
@@ -190,9 +193,11 @@ class Projection:
             columns = fold.components.columns(held_out, are_queries=True)
             points = fold.map_model.space.table_points(Dataset(columns))
             report = portion(progress, done, len(positions), len(rows))
-            answers[positions] = votes_for(fold.map_model, points, report)[0]
+            answers[positions], probabilities = votes_for(fold.map_model, points, report)
+            shares[positions] = positive_shares(model, probabilities)
             done += len(positions)
-        return replace(score_rows(model, rows, answers), caveat=caveat_of(model), is_out_of_fold=True)
+        score = score_rows(model, rows, answers, shares=shares)
+        return replace(score, caveat=caveat_of(model), is_out_of_fold=True)
 
     @property
     def has_one_attribute(self) -> bool:

@@ -202,7 +202,8 @@ def _rival(label: str, model: Predictor, own: Predictions, outputs: Floats) -> R
         winners = decision.winners(outputs.T, lambda tied: np.zeros((decision.count, tied.sum())))
         answers, shares = winners.astype(float), positive_shares(model, decision.probabilities(outputs.T).T)
     found = Predictions.of(model, own.rows, answers, shares, model.scored_rows)
-    groups = held_out_groups(model)
+    # Errors that are close in time are alike, so each block counts once.
+    groups = model.data.time_split_of_rows if model.data.by_time else held_out_groups(model)
     difference = found.score.value - own.score.value
     reach = _margin(own, found, own.rows if groups is None else groups[own.rows])
     return Rival(label, found, difference, (difference - reach, difference + reach))

@@ -112,3 +112,13 @@ def test_a_class_of_one_row_and_an_empty_column_are_taken():
     data = Dataset.from_arrays(X[:, :1], y)
     data = replace(data, columns=(Column("empty", "numeric", np.full(20, np.nan)), *data.columns))
     assert score_rivals(Model(data)).rivals["linear"].predictions.score.value > 0.7
+
+
+def test_by_time_the_interval_counts_blocks_and_not_rows():
+    walks = np.random.default_rng(0).normal(size=(300, 3)).cumsum(0)
+    data = Dataset.from_arrays(walks[:, 1:], walks[:, 0])
+    data = replace(data, columns=(Column("day", "date", np.arange(300.0)), *data.columns), by_time="day")
+    found = score_rivals(Model(data))
+    linear = found.rivals["linear"]
+    by_rows = rivals._margin(found.own, linear.predictions, found.own.rows)
+    assert found.own.rows.min() >= 50 and linear.interval[1] - linear.difference > 2 * by_rows

@@ -71,3 +71,17 @@ def test_a_skewed_y_is_drawn_on_a_logarithmic_scale():
     view = drawn(data)
     assert view.y_column.log and np.corrcoef(view.y, points[:, 0])[0, 1] > 0.99
     assert view.positions_of(data)[1] == pytest.approx(view.y)
+
+
+def test_the_map_is_scored_by_the_chosen_measure():
+    points, sums = sum_of_six()
+    view = drawn(Dataset.from_arrays(points, sums > 0), Settings(score="auc"))
+    assert view.map_score().key == "auc" and view.map_score().value > 0.95
+
+
+def test_y_can_be_the_date_that_orders_the_rows():
+    points, sums = sum_of_six()
+    data = Dataset.from_arrays(points[:, 1:], sums > 0, "bcdefgh")
+    day = Column("day", "date", (20_000 + 500 * points[:, 0]).round())
+    view = drawn(replace(data, columns=(day, *data.columns), by_time="day"))
+    assert view.y_column.name == "day" and view.map_score().by_time == "day"
