@@ -52,6 +52,18 @@ class ProjectionScores:
         return " · ".join(filter(None, parts))
 
     @property
+    def plain(self) -> str:
+        """For the status bar: "88% right with each row left out · always guessing: 33%"."""
+        whole = self.whole
+        unit = " balanced accuracy" if whole.is_balanced else " right" if whole.is_accuracy else ""
+        parts = [_qualified(whole, words=f"{unit} {whole.scheme}")]
+        if self.map is not None:
+            drawn = _qualified(self.map, self.axes_by_score, self.map.unscored != whole.unscored)
+            parts.append(f"map of {self.map_name}: {drawn}")
+        unscored = f"{counted(whole.unscored, 'row')} not scored" if whole.unscored else ""
+        return " · ".join(filter(None, [*parts, whole.baseline_text, copies_remark(whole), unscored]))
+
+    @property
     def brief(self) -> str:
         """The scores for a panel's header, which leaves to the status bar what all panels share."""
         warning = "" if self.whole.copies_together else copies_remark(self.whole)
@@ -88,11 +100,11 @@ def projection_scores(
     return ProjectionScores(projection, whole, attributes, drawn, name, projection.axes.by_score)
 
 
-def _qualified(score: Score, optimistic: bool = False, counts_unscored: bool = False) -> str:
+def _qualified(score: Score, optimistic: bool = False, counts_unscored: bool = False, words: str = "") -> str:
     remarks = [score.caveat or "optimistic"] if optimistic or score.optimistic else []
     if score.sampled:
         low, high = (score.spell(edge, 0) for edge in score.interval)
         remarks.append(f"estimate, {low} to {high}")
     if counts_unscored:
         remarks.append(f"of {counted(score.population, 'row')}")
-    return score.text + (f" ({'; '.join(remarks)})" if remarks else "")
+    return score.text + words + (f" ({'; '.join(remarks)})" if remarks else "")

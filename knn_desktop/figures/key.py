@@ -1,5 +1,6 @@
 """The key: what each line style and shading of a picture stands for."""
 
+from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.colors import NEUTRAL
 from knn_desktop.figures.drawing import Line, Marks, Symbol
 from knn_desktop.figures.layers import overlays_on
@@ -9,6 +10,7 @@ from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Layers
 
 Entries = tuple[tuple[str, Symbol], ...]
+MOST_CLASSES = 12
 PROBE = ("probe", Symbol("sight", None, 1.3))
 MAP_PROBE: Entries = (
     PROBE,
@@ -62,6 +64,20 @@ def screen_key(scene: Scene, layers: Layers, hides_answer: bool) -> Entries:
         *(each.key for each in overlays if each.key and each.applies(projection)),
         *entries,
         *((NOT_TO_SCALE,) if scene.view.aspect and scene.view.shape is None else ()),
+    )
+
+
+def target_key(scene: Scene) -> Entries:
+    """Returns the first classes, or a few values along the color scale."""
+    if (scale := scene.scale) is None:
+        return scene.legend[: min(len(scene.projection.model.data.class_names), MOST_CLASSES)]
+    if scene.projection.is_curve or scale.high <= scale.low:
+        return ()
+    ticks, colors = Axis("", kind=scale.kind, log=scale.log).ticks(scale.low, scale.high, 5), scale.colors
+    shares = ((position - scale.low) / (scale.high - scale.low) for position, _ in ticks)
+    symbols = (Symbol("circle", colors[round(share * (len(colors) - 1))]) for share in shares)
+    return tuple(
+        (f"{scale.title} {label}", symbol) for (_, label), symbol in zip(ticks, symbols, strict=True)
     )
 
 

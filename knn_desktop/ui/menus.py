@@ -30,6 +30,7 @@ def build_menus(
     *,
     tabs: Iterable[QAction],
     improve: QAction,
+    present: QAction,
     classes: Iterable[QAction],
     axes: QWidget,
     steps: QMenu,
@@ -74,7 +75,7 @@ def build_menus(
             tabs,
             [_theme_menu(window).menuAction()],
             [teaching.compare, teaching.next_panel, teaching.stop],
-            [steps.menuAction(), teaching.enlarge, teaching.hide_answer],
+            [steps.menuAction(), present, teaching.hide_answer],
         ],
         "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise], [improve]],
         "Ex&amples": [

@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.first_projects import FISH_NAME, fish_project
@@ -26,6 +26,7 @@ from knn_desktop.ui.tabs.learn import LearnTab
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
+from knn_desktop.ui.teaching.stage import Stage
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop
@@ -69,18 +70,22 @@ class Window(QMainWindow):
         self.sides.setSizes([1, cast(int, QSettings().value(SIDEBAR, SIDEBAR_WIDTH, int))])
         self.setCentralWidget(self.sides)
         self.setStatusBar(self.status)
-        self.teaching = Teaching(document, self.files, self.panels, self.sides)
+        self.teaching = Teaching(document, self.files, self)
         self.examples = Examples(document, self.files, self.sides, self.drawer, self.canvas)
+        self.stage = Stage(document, self, self.panels, self.drawer, self.examples)
         parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
         self.menus = build_menus(
             self,
             *parts,
             tabs=[*self.drawer.tabs.values(), self.drawer.fill],
             improve=self.status.improve.command,
+            present=self.stage.toggle,
             classes=self.legend.classes.class_actions,
             axes=self.axes,
             steps=self.steps.menu,
         )
+        bars = self.menuBar(), *self.findChildren(QToolBar), self.status
+        self.stage.off_stage = (*bars, self.header, self.drawer.strip, self.right)
         for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
             self.addAction(action(self, text, partial(self.go_to_pane, step), key))
         self.setAcceptDrops(True)
@@ -114,7 +119,7 @@ class Window(QMainWindow):
         elif not focus.isEnabled():
             return super().focusNextPrevChild(forward)
         else:
-            go_to_stop([self.axes, self.sides, self.status], 1 if forward else -1)
+            go_to_stop([self.axes, self.centralWidget(), self.status], 1 if forward else -1)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -136,7 +141,7 @@ class Window(QMainWindow):
             self.document.jobs.close()
             self.files.recovering.autosave.close()
             # The usual layout is the one to remember.
-            self.teaching.leave_presentation()
+            self.stage.leave()
             self.examples.leave()
             QSettings().setValue(GEOMETRY, self.saveGeometry())
             QSettings().setValue(SIDEBAR, self.right.width())

@@ -24,7 +24,7 @@ def test_the_window_opens_on_the_catch_with_the_textbook_vote(user, window):
     )
     assert listed == ["eel", "salmon", "sea bass", "sea bass", "sea bass"]
     assert (vote.verdict.text(), vote.verdict.support) == ("sea bass", "3 of 5")
-    assert window.status.summary.text() == "60 rows · leave-one-out accuracy 88%"
+    assert window.status.summary.text() == "60 rows · 88% right with each row left out · always guessing: 33%"
 
 
 def test_the_window_fits_a_small_screen(user, window):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_best
@@ -131,8 +131,13 @@ class KControl(NumberSlider):
             part.setObjectName("large")
         self.box.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
         self.buttons = hbox(self.label, self.box, None, spacing=4)
-        vbox(self.buttons, self.slider, parent=self, spacing=0)
+        self._lines = vbox(self.buttons, (self.slider, 1), parent=self, spacing=0)
         self._set_font()
+
+    def set_in_one_line(self, is_one_line: bool) -> None:
+        directions = QBoxLayout.Direction
+        self._lines.setDirection(directions.LeftToRight if is_one_line else directions.TopToBottom)
+        self._lines.setSpacing(10 if is_one_line else 0)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:

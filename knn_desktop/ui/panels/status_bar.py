@@ -29,7 +29,7 @@ class StatusBar(QStatusBar):
             "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
         )
         self.improve = ImproveButton(document)
-        for part, stretch in ((self.summary, 3), (self.honest, 0), (self.improve, 0), (self.position, 2)):
+        for part, stretch in ((self.summary, 20), (self.honest, 0), (self.improve, 0), (self.position, 1)):
             self.addWidget(part, stretch)
         for widget in (self.job_title, self.progress, self.cancel):
             self.addPermanentWidget(widget)
@@ -50,12 +50,12 @@ class StatusBar(QStatusBar):
         fitted = self._document.analysis.fitted
         undrawn = int((~fitted.projection.is_drawn).sum()) if fitted else 0
         size = counted(rows, "row") + (f", {undrawn:,} not drawn" if undrawn else "")
-        parts = [size, scores.text if scores else ""]
+        parts = [size, scores.plain if scores else ""]
         is_optimistic = scores is not None and scores.whole.optimistic
         honest = self._document.learning.honest if is_optimistic else None
         self.honest.setVisible(is_optimistic and honest is None)
         if honest:
-            parts.append(f"honest, on held-out rows: {honest.text}")
+            parts.insert(1, f"honest, on held-out rows: {honest.text}")
         self.summary.setText(" · ".join(filter(None, parts)))
         self._keep_button_beside_score()
         self._dim()

@@ -1,7 +1,6 @@
 """The canvas, alone or beside those of other settings."""
 
 import math
-from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
@@ -9,15 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_panel, remove_panel
-from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.captions import ProjectionScores
-from knn_desktop.figures.key import Entries, screen_key
+from knn_desktop.figures.key import Entries, screen_key, target_key
 from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Comparison, contrasted
 from knn_desktop.project import PANEL_NAMES
-from knn_desktop.reports.sentences import vote_answer
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.widgets.controls import flat_button
 from knn_desktop.ui.widgets.labels import OneLine, describe, dim
@@ -27,7 +23,7 @@ SMALLEST_PANEL = QSize(150, 90)
 AROUND_PLOT = QSize(80, 90)
 """About what a panel's title and axes take."""
 GAP, KEY_MARGIN = 3, 8
-MOST_CLASSES = 12
+HEADER_BUTTONS = 80
 WIDE = 1.5
 PANEL_MARKS = 0.7
 """Marks are smaller in a panel than on the whole canvas."""
@@ -43,18 +39,28 @@ class PanelHeader(QWidget):
         self.close_button = flat_button("✕", f"Close panel {name}", lambda: remove_panel(document, index))
         self.chosen.clicked.connect(lambda: choose_panel(document, index))
         self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(2, 0, 0, 0)
+        self._grid.setContentsMargins(12, 0, 6, 0)
         self._grid.setVerticalSpacing(0)
         self._grid.addWidget(self.chosen, 0, 0)
         self._grid.addWidget(self.title, 0, 1)
         self._grid.addWidget(self.close_button, 0, 3)
         self._grid.setColumnStretch(1, 1)
+        self._is_wide = True
+        self.lay_out(is_wide=False)
 
     def lay_out(self, is_wide: bool) -> None:
         """Puts the result beside the title, or else under it."""
+        if is_wide == self._is_wide:
+            return
+        self._is_wide = is_wide
         self._grid.removeWidget(self.result)
         self._grid.addWidget(self.result, *((0, 2, 1, 1) if is_wide else (1, 0, 1, 4)))
         self._grid.setColumnStretch(2, is_wide)
+
+    def needed_width(self) -> int:
+        """Returns the width at which the title and the result both fit in one line."""
+        words = max(line.fontMetrics().horizontalAdvance(line.text()) for line in (self.title, self.result))
+        return 2 * words + HEADER_BUTTONS
 
     def mousePressEvent(self, event: object) -> None:
         self.chosen.click()
@@ -69,7 +75,7 @@ class ComparePanels(QWidget):
         self.headers: list[PanelHeader] = []
         self._others: list[Canvas] = []
         self._radios = QButtonGroup(self)
-        self._staging, self._arrangement = PresentationStyle(), (1, 0, 1)
+        self._scale, self._arrangement = 1.0, (1, 0, 1)
         self._decided_for, self._is_stacked = 1, False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -81,10 +87,10 @@ class ComparePanels(QWidget):
         self._list_key()
         document.changed.connect(self._arrange)
         document.changed.connect(self._label)
+        document.hiding_changed.connect(self._restyle)
         document.analysis.fit_changed.connect(self._follow_fit)
         for each in (document.analysis, *document.compared):
-            for signal in (each.vote_changed, each.scores_changed):
-                signal.connect(self._label)
+            each.scores_changed.connect(self._label)
 
     @property
     def canvases(self) -> list[Canvas]:
@@ -92,12 +98,15 @@ class ComparePanels(QWidget):
         count, own, _ = self._arrangement
         return [*self._others[:own], self._canvas, *self._others[own : count - 1]]
 
-    def stage(self, staging: PresentationStyle) -> None:
-        self._staging = staging
-        if len(self.canvases) > 1:
-            staging = replace(staging, magnification=staging.magnification * PANEL_MARKS)
+    def enlarge(self, scale: float) -> None:
+        """Draws marks and lines this many times as large, for the stage."""
+        self._scale = scale
+        self._restyle()
+
+    def _restyle(self) -> None:
+        scale = self._scale * (PANEL_MARKS if len(self.canvases) > 1 else 1)
         for canvas in (self._canvas, *self._others):
-            canvas.stage(staging)
+            canvas.stage(PresentationStyle(scale, self._document.hides_answer))
         self._label()
 
     def pictures(self) -> dict[str, object]:
@@ -115,6 +124,7 @@ class ComparePanels(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
+        QTimer.singleShot(0, self, self._label)
         self._place_key()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -126,8 +136,8 @@ class ComparePanels(QWidget):
         entries: Entries = ()
         if scene is not None:
             entries = screen_key(scene, document.project.layers, document.hides_answer)
-            if self._staging.magnification > 1:  # the stage has no other legend
-                entries = (*scene.legend[: min(len(document.data.class_names), MOST_CLASSES)], *entries)
+            if self._scale > 1:  # the stage has no other legend
+                entries = (*target_key(scene), *entries)
         shape = round(scene.view.shape or 0, 1) if scene else None
         if (entries, shape) != (self.key.entries, self._keyed_shape):
             self._keyed_shape = shape
@@ -183,11 +193,10 @@ class ComparePanels(QWidget):
             grid.setRowStretch(2 * line + 1, line * columns < count)
         for index, header in enumerate(self.headers):
             header.setVisible(count > max(index, 1))
-            header.lay_out(is_wide=columns == 1)
         for index, other in enumerate(self._others):
             other.setVisible(index < count - 1)
         self.headers[project.panel].chosen.setChecked(True)
-        self.stage(self._staging)
+        self._restyle()
         self._place_key()
         self.arranged.emit()
 
@@ -219,15 +228,13 @@ class ComparePanels(QWidget):
         ):
             scores = each.scores.as_balanced() if each.scores and is_balanced else each.scores
             header.title.setText(title)
-            header.result.setText(self._result(each.vote, scores))
+            header.result.setText(scores.brief if scores else "")
             dim(header.result, each.scores_are_stale)
-
-    def _result(self, vote: Explanation | None, scores: ProjectionScores | None) -> str:
-        parts = [scores.brief] if scores else []
-        if vote is not None and vote.prediction is not None and not self._staging.hides_answer:
-            answer = vote_answer(vote, self._document.data)
-            parts.insert(0, f"probe ⇒ {answer}")
-        return " · ".join(parts)
+        if not self._document.in_gesture:  # the plots must not move under a drag
+            headers, width = self.headers[: len(panels)], self.width() / self._arrangement[2]
+            is_wide = all(header.needed_width() <= width for header in headers)
+            for header in headers:
+                header.lay_out(is_wide)
 
 
 def _roomiest_columns(count: int, room: QSize) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
@@ -35,6 +35,9 @@ GUIDE_WIDTH = 310
 
 
 class Examples(QObject):
+    written = Signal()
+    """The open page's text has changed."""
+
     def __init__(
         self,
         document: Document,
@@ -47,11 +50,30 @@ class Examples(QObject):
         self._document, self._files, self._autosave = document, files, files.recovering.autosave
         self._sides, self._drawer, self._canvas = sides, drawer, canvas
         self.guide: Guide | None = None
+        self._shows_text = True
         self._edited: dict[int, tuple[Example, Project]] = {}
         """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
         files.example_given.connect(self.open)
         files.saving.leaving.connect(self._bring_back_edits)
         self._document.opened.connect(self._end)
+
+    @property
+    def open_guide(self) -> Guide | None:
+        return self.guide if self.guide is not None and self.guide.example is not None else None
+
+    def show_text(self, shown: bool) -> None:
+        """Shows or hides the text of whatever example is open, now or later."""
+        self._shows_text = shown
+        self._place_guide()
+
+    def _place_guide(self) -> None:
+        if self.guide is None:
+            return
+        is_shown, was_shown = self._shows_text and self.open_guide is not None, not self.guide.isHidden()
+        right = self._sides.sizes()[-1]
+        self.guide.setVisible(is_shown)
+        if is_shown and not was_shown:
+            self._sides.setSizes([GUIDE_WIDTH, self._sides.width() - GUIDE_WIDTH - right - 2, right])
 
     def choose(self) -> None:
         ask_for_path(self._sides.window(), "Open an Example", "Examples (*.toml)", self.open)
@@ -76,7 +98,7 @@ class Examples(QObject):
     def leave(self) -> None:
         if self.guide is not None and self.guide.example is not None:
             self.guide.show_page(None)
-            self.guide.hide()
+            self._place_guide()
 
     def _end(self) -> None:
         self._forget_edits()
@@ -137,11 +159,8 @@ class Examples(QObject):
         if edited:
             document.mark_unsaved()
             self._autosave.take_back(number)
-        if guide.example is None:
-            right = self._sides.sizes()[-1]
-            guide.show()
-            self._sides.setSizes([GUIDE_WIDTH, self._sides.width() - GUIDE_WIDTH - right - 2, right])
         guide.show_page(example, number)
+        self._place_guide()
         with document.refusals():
             self._set_up(example.pages[number])
         self._canvas.setFocus()
@@ -164,5 +183,7 @@ class Examples(QObject):
         guide = self.guide = Guide(self._document)
         guide.close_button.clicked.connect(self.leave)
         guide.turned.connect(self._turn)
+        guide.written.connect(self.written)
         self._sides.insertWidget(0, guide)
+        guide.hide()
         return guide

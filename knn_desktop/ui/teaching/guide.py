@@ -11,15 +11,17 @@ from knn_desktop.examples.example_file import Example
 from knn_desktop.examples.text import FactFinder, as_html
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button
-from knn_desktop.ui.widgets.labels import OneLine, describe, heading
+from knn_desktop.ui.widgets.labels import OneLine, describe, heading, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 DELAY_MS = 80
+TEXT_SCALE = 1.1
 
 
 class Guide(QWidget):
     turned = Signal(int)
     """The number of the page that is wanted."""
+    written = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -30,18 +32,18 @@ class Guide(QWidget):
         self.title, self.counter = heading(), OneLine(muted=True, align=Qt.AlignmentFlag.AlignHCenter)
         self.title.setWordWrap(True)
         self.close_button = flat_button("✕", "Close the text and keep the document")
-        self.text = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=8)
+        self.text = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=2)
+        self.text.setFont(scaled_font(TEXT_SCALE))
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.page = QScrollArea(widgetResizable=True)
-        self.page.setFrameShape(QFrame.Shape.StyledPanel)
-        self.page.setBackgroundRole(theme.Role.Base)
+        self.page.setFrameShape(QFrame.Shape.NoFrame)
         self.page.setAccessibleName("The example's text")
         self.page.setWidget(self.text)
         self.back, self.next = self._page_button("Back", "PgUp", -1), self._page_button("Next", "PgDown", 1)
 
         top, bottom = hbox((self.title, 1), self.close_button), hbox(self.back, (self.counter, 1), self.next)
-        vbox(top, (self.page, 1), bottom, parent=self, margins=(10, 4, 2, 0), spacing=4)
+        vbox(top, (self.page, 1), bottom, parent=self, margins=(10, 6, 8, 8), spacing=4)
         document.changed.connect(self._follow)
         document.hiding_changed.connect(self._write)
 
@@ -71,6 +73,8 @@ class Guide(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._write()
+        elif event.type() == QEvent.Type.FontChange:
+            self.text.setFont(scaled_font(TEXT_SCALE))
 
     def _page_button(self, label: str, key: str, step: int) -> QPushButton:
         button = QPushButton(label)
@@ -93,3 +97,4 @@ class Guide(QWidget):
     def _write(self) -> None:
         accent = theme.current().accent
         self.text.setText(as_html(self._source(), self.facts, accent, self._document.hides_answer))
+        self.written.emit()

@@ -30,6 +30,13 @@ GLOSSARY = {
     "MAE": "Mean absolute error: the average size of an error, in the target's unit.",
     "R²": "R² is the share of the target's variance that the predictions explain: 1 is perfect, and 0 is no "
     "better than the mean.",
+    "F1": "F1 is the harmonic mean of precision and recall: high only if the positive class is both found "
+    "and rarely claimed wrongly.",
+    "AUC": "AUC is how often a positive row gets a higher probability than another row. 0.5 is chance.",
+    "Brier score": "The Brier score is the mean squared error of a probability. Lower is better.",
+    "precision": "Precision: of the rows that are given a class, the share that have it.",
+    "recall": "Recall: of the rows that have a class, the share that are given it.",
+    "map of": "The map is kNN on the two axes alone. The score before it uses every attribute.",
     "estimate": "An estimate from a sample of the rows, with its 95% interval, until every row is scored.",
     "copies": "Copies are rows that are equal in every attribute. Left out singly, each would be predicted "
     "by its twin.",

@@ -20,9 +20,8 @@ def test_a_wide_file_opens_with_the_probe_and_names_both_scores(user, window, fl
     drawn = Model(user.document.data.select(["petal", "sepal"])).leave_one_out()[0]
     assert window.windowTitle() == "flowers.csv — kNN Desktop"
     assert user.document.tool == "probe"
-    assert (
-        window.status.summary.text()
-        == f"60 rows · Map, 2 attributes: {drawn:.0%} (optimistic) · all 4: {whole:.0%}"
+    assert window.status.summary.text().startswith(
+        f"60 rows · {whole:.0%} right with each row left out · map of 2 attributes: {drawn:.0%} (optimistic)"
     )
 
 

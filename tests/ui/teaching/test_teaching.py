@@ -178,7 +178,7 @@ class TestCompare:
         assert other.canvas.picture.view == user.canvas.picture.view == user.document.project.view
         assert len(other.canvas.picture.projection.x) == len(user.canvas.picture.projection.x) == 61
         assert (len(user.document.compared[0].vote), len(user.document.analysis.vote)) == (5, 15)
-        assert all(header.result.text().startswith("probe ⇒ salmon") for header in panels.headers)
+        assert [canvas.callouts["verdict"].title for canvas in panels.canvases] == ["salmon", "salmon"]
 
     def test_three_panels_stand_in_one_line_above_an_open_tab(self, user):
         def lines():

@@ -1,0 +1,257 @@
+"""The stage: the full screen, with only the plot, k, the verdict and a caption."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QSizePolicy, QWidget
+
+from knn_desktop.document.document import Document
+from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.figures.scene import contrasted
+from knn_desktop.reports.sentences import vote_sentence
+from knn_desktop.ui.panels.settings import KControl
+from knn_desktop.ui.panels.sidebar import QUESTION
+from knn_desktop.ui.panels.step_bar import step_forward
+from knn_desktop.ui.panels.vote import Verdict
+from knn_desktop.ui.tabs.drawer import Drawer
+from knn_desktop.ui.teaching.compare_panels import ComparePanels
+from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.labels import Paragraph
+from knn_desktop.ui.widgets.layouts import hbox, vbox
+
+LEAST_SCALE, PLAIN_HEIGHT = 1.3, 600
+"""Type grows by this much at least, and by the screen's height over that one."""
+MARK_SCALE = 1.15
+"""How much more the marks grow."""
+COLUMN_SHARE = 0.32
+Direction = QBoxLayout.Direction
+
+
+class Caption(QWidget):
+    """Rich text, of which it shows the paragraphs that fit, or else the words."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._html = ""
+        self._fitted: tuple[object, QTextDocument] | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def show_html(self, text: str) -> None:
+        if text != self._html:
+            self._html = text
+            self.update()
+
+    def shown(self) -> QTextDocument:
+        inputs = self._html, self.size(), self.font()
+        if self._fitted is None or self._fitted[0] != inputs:
+            self._fitted = inputs, self._fit()
+        return self._fitted[1]
+
+    def _fit(self) -> QTextDocument:
+        text = QTextDocument()
+        text.setDefaultFont(self.font())
+        text.setDocumentMargin(0)
+        text.setHtml(self._html)
+        text.setTextWidth(self.width())
+        cursor, keep = QTextCursor(text), QTextCursor.MoveMode.KeepAnchor
+        if self.height() < 6 * self.fontMetrics().height() and text.blockCount() > 1:
+            cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
+            cursor.deleteChar()  # the heading runs in
+            cursor.insertText(".  ")
+        while text.size().height() > self.height() and text.characterCount() > 3:
+            cursor.movePosition(QTextCursor.MoveOperation.End)
+            if text.blockCount() > 1:
+                cursor.select(QTextCursor.SelectionType.BlockUnderCursor)
+                if not cursor.hasSelection():
+                    cursor.movePosition(QTextCursor.MoveOperation.PreviousCharacter, keep)
+                cursor.removeSelectedText()
+            else:
+                cursor.movePosition(QTextCursor.MoveOperation.PreviousWord, keep, 2)
+                cursor.insertText("…")
+        return text
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.shown().drawContents(painter)
+
+
+class StagePanel(QWidget):
+    """The caption, k and the verdict: in a column beside the plot, or in a strip under it."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.caption, self.k = Caption(), KControl(document)
+        self.verdict, self.sentence = Verdict(), Paragraph(2, muted=True)
+        self._answer = QWidget()
+        vbox(self.verdict, self.sentence, parent=self._answer, spacing=0)
+        self._box = vbox(self.caption, self.k, self._answer, parent=self)
+        self.is_column = True
+        for signal in (document.analysis.vote_changed, document.hiding_changed, document.playback.changed):
+            signal.connect(self.show_vote)
+
+    def lay_out(self, is_column: bool) -> None:
+        self.is_column, line = is_column, self.fontMetrics().height()
+        self._box.setDirection(Direction.TopToBottom if is_column else Direction.LeftToRight)
+        self._box.setContentsMargins(*((line,) * 4 if is_column else (line, 3, line, 3)))
+        self._box.setSpacing(line)
+        for index, stretch in enumerate((1, 0, 0) if is_column else (5, 5, 3)):
+            self._box.setStretch(index, stretch)
+        self.k.set_in_one_line(not is_column)
+        self.caption.setMinimumHeight(3 * line + 2)
+        self.sentence.setVisible(is_column)
+        self._answer.setVisible(is_column or not self._document.project.compared)  # each panel tells its own
+        self.show_vote()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.show_vote()
+
+    def show_vote(self) -> None:
+        if not self.isVisible():
+            return
+        document, analysis = self._document, self._document.analysis
+        hides = document.hides_answer
+        fitted, case = analysis.fitted_for_vote, analysis.case
+        vote = (case.vote if case else analysis.vote) or Explanation()
+        if fitted is None or hides or not len(vote) or document.playback.name is not None:
+            self.verdict.show_vote(Explanation(), None, None)
+            self.sentence.setText(QUESTION if hides else "")
+            return
+        model = fitted.projection.model if case else fitted.projection.map_model
+        self.verdict.show_vote(vote, model, fitted)
+        self.sentence.setText(vote_sentence(vote, model))
+
+
+class Stage(QObject):
+    def __init__(
+        self,
+        document: Document,
+        window: QMainWindow,
+        panels: ComparePanels,
+        drawer: Drawer,
+        examples: Examples,
+    ) -> None:
+        """It takes over the window's central widget, to put its panel beside or under it."""
+        super().__init__(window)
+        self._document, self._window, self._panels = document, window, panels
+        self._drawer, self._examples = drawer, examples
+        self.off_stage: Sequence[QWidget] = ()
+        """What it hides."""
+        self.panel: StagePanel | None = None
+        self._usual_font, self._usual_state = QApplication.font(), window.windowState()
+        self._whole = QWidget()
+        self._box = hbox((window.takeCentralWidget(), 1), parent=self._whole, spacing=0)
+        window.setCentralWidget(self._whole)
+        self.toggle = action(
+            self, "Prese&nt", self._follow_toggle, "F5", tip="Fill the screen, for a lecture"
+        )
+        self.toggle.setCheckable(True)
+        self._turns = [
+            action(self, "Turn the Page", partial(self._turn, step), key)
+            for key, step in (("PgDown", 1), ("PgUp", -1), ("Right", 1), ("Left", -1))
+        ]
+        self._leave = action(self, "Leave the Stage", self.leave, "Esc")
+        self._arranging = QTimer(self, singleShot=True)  # not in the midst of a layout
+        self._arranging.timeout.connect(self._arrange)
+
+    @property
+    def is_on(self) -> bool:
+        return self.toggle.isChecked()
+
+    def leave(self) -> None:
+        if self.is_on:
+            self.toggle.trigger()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
+            self._arranging.start()
+        return False
+
+    def _build(self) -> StagePanel:
+        document, panel = self._document, StagePanel(self._document)
+        self._box.addWidget(panel)
+        for watched in (self._whole, self._drawer.pages):
+            watched.installEventFilter(self)
+        for signal in (document.opened, self._panels.arranged):
+            signal.connect(self._arranging.start)
+        for signal in (
+            self._examples.written,
+            document.analysis.scores_changed,
+            document.settings_changed,
+            document.playback.changed,
+        ):
+            signal.connect(self._write_caption)
+        return panel
+
+    def _follow_toggle(self) -> None:
+        window, is_on = self._window, self.is_on
+        self.panel = self.panel or self._build()
+        # The keys of a hidden menu bar do nothing, so the window takes them.
+        keys = [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions()]
+        for each in (*keys, *self._turns, self._leave):
+            window.addAction(each) if is_on else window.removeAction(each)
+        # What goes is hidden first, and what comes is shown last, so that the window never has to grow.
+        self._show_usual_parts(False)
+        self.panel.hide()
+        scale = max(LEAST_SCALE, window.screen().size().height() / PLAIN_HEIGHT) if is_on else 1
+        font = QFont(self._usual_font)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        QApplication.setFont(font)
+        self._panels.enlarge(scale * MARK_SCALE if is_on else 1)
+        self._show_usual_parts(not is_on)
+        self._arrange()
+        self.panel.setVisible(is_on)
+        if is_on:
+            self._usual_state = window.windowState()
+        window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._usual_state)
+        self._panels.canvases[self._document.project.panel].setFocus()
+
+    def _show_usual_parts(self, shown: bool) -> None:
+        for widget in self.off_stage:
+            widget.setVisible(shown)
+        self._examples.show_text(shown)
+
+    def _arrange(self) -> None:
+        """Puts the panel on the side that leaves the data larger."""
+        if self.panel is None or not self.is_on:
+            return
+        room = self._whole.size()
+        column, strip = round(COLUMN_SHARE * room.width()), 4 * self.panel.fontMetrics().height()
+        beside, under = (self._panels.plot_size(room - each) for each in (QSize(column, 0), QSize(0, strip)))
+        is_column = beside >= 0.95 * under and not self._drawer.pages.isVisible()
+        self._box.setDirection(Direction.LeftToRight if is_column else Direction.TopToBottom)
+        self.panel.setMinimumWidth(column if is_column else 0)
+        self.panel.lay_out(is_column)
+        self._write_caption()
+
+    def _write_caption(self) -> None:
+        if self.panel is None or not self.is_on:
+            return
+        document, lesson = self._document, self._examples.open_guide
+        for arrow in self._turns[2:]:  # with nothing to turn, the arrows move the probe
+            arrow.setEnabled(lesson is not None or document.playback.name is not None)
+        if lesson is not None:
+            self.panel.caption.show_html(lesson.text.text())
+            return
+        scores, project = document.analysis.scores, document.project
+        facts = [contrasted(project.panels)[0]]
+        if not project.compared:
+            facts = [project.settings.describe(document.data), *(scores.plain.split(" · ") if scores else ())]
+        lines = [f"<b>{html.escape(document.name)}</b>", *map(html.escape, facts)]
+        self.panel.caption.show_html("".join(f"<p>{line}</p>" for line in lines if line))
+
+    def _turn(self, step: int) -> None:
+        """Goes through an open run's frames, and past its ends through the lesson's pages."""
+        playback, guide = self._document.playback, self._examples.open_guide
+        if playback.name is not None and 0 <= playback.index + step < playback.length:
+            playback.step(step)
+        elif playback.name is not None:
+            playback.close()
+        elif guide is not None:
+            (guide.next if step > 0 else guide.back).click()
+        elif step > 0:
+            step_forward(self._document)

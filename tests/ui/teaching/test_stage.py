@@ -1,0 +1,62 @@
+import pytest
+
+from tests.ui.teaching.test_teaching import pick
+
+
+@pytest.fixture
+def stage(user):
+    """The stage, on a screen of 1280 × 720."""
+    user.press("F5")
+    assert user.window.isFullScreen()
+    user.window.setGeometry(0, 0, 1280, 720)
+    user.qtbot.waitUntil(lambda: user.window.width() == 1280)
+    user.qtbot.wait(5)
+    return user.window.stage
+
+
+def caption(stage):
+    return stage.panel.caption.shown().toPlainText()
+
+
+def test_it_shows_only_the_plot_k_the_verdict_and_a_caption_until_escape(user, window, stage):
+    assert not any(
+        part.isVisible() for part in (window.menuBar(), window.right, window.legend, window.status)
+    )
+    assert stage.panel.k.slider.width() > 350 and "88% right" in caption(stage)
+    assert [name for name, _ in window.panels.key.entries[:3]] == ["salmon", "sea bass", "eel"]
+    stage.panel.k.slider.setValue(0)
+    user.drag((54, 60), (54, 55), (52, 50))
+    user.wait()
+    assert (stage.panel.verdict.text(), stage.panel.verdict.support) == ("salmon", "1 of 1")
+    user.press("H")
+    assert stage.panel.verdict.text() == "" and user.canvas.callouts["verdict"] is None
+    user.press("Ctrl+A", "Esc")
+    assert stage.is_on and not len(user.document.selection)
+    user.press("Esc")
+    assert not window.isFullScreen() and window.right.isVisible() and not stage.panel.isVisible()
+
+
+def test_two_compared_maps_are_each_500_pixels_wide(user, window, stage):
+    user.press("C")
+    user.wait()
+    user.qtbot.waitUntil(lambda: [each.frame.width >= 500 for each in window.panels.canvases] == [True, True])
+    assert window.size().toTuple() == (1280, 720)
+
+
+def test_a_clicker_turns_pages_and_the_caption_follows(user, window, stage):
+    pick(user, "Examples", "1. ")
+    guide, first = window.examples.guide, caption(stage)
+    for key, number in (("PgDown", 1), ("Left", 0), ("Right", 1), ("PgUp", 0)):
+        user.press(key)
+        user.wait()
+        assert guide.number == number and not guide.isVisible()
+        assert (caption(stage)[:8] == first[:8]) == (number == 0)
+    user.press("F5")
+    assert guide.isVisible()
+
+
+def test_without_a_lesson_a_clicker_steps_through_the_prediction(user, stage):
+    for _ in range(2):
+        user.press("PgDown")
+        user.wait()
+    assert user.document.playback.index == 1
