@@ -37,6 +37,8 @@ Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
 BRUSH_REPEAT_MS = 60
 VERDICT_SCALE = 1.1
+REACHING_IN = ("select", "erase")
+"""The tools whose drags can start beside the plot. With the others, a drag from there pans."""
 BRUSH = Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, filled=False, opacity=0.5)
 
 
@@ -174,12 +176,13 @@ class Canvas(SceneView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         press, document = self._pointer_at(event), self._document
-        if press is None or self._gesture is not None or not self._is_inside(event):
+        if press is None or self._gesture is not None:
             return
+        is_astray = not self._is_inside(event) and document.tool not in REACHING_IN
         self._button, self._pointer, tool = event.button(), press, gestures.TOOLS[document.tool]
         if self._button == Button.RightButton:
             self._gesture = gestures.remove_or_pan(document, press)
-        elif self._button != Button.LeftButton or self._space_is_down:
+        elif self._button != Button.LeftButton or self._space_is_down or is_astray:
             self._gesture = gestures.pan(document, press)
         elif self._grabs_probe(press):
             self._gesture = gestures.drag_probe(document, press)

@@ -95,6 +95,9 @@ class Pointer:
         return rows, *self.frame.to_screen(self.projection.x[rows], self.projection.y[rows])
 
     def _rows_within(self, low: Floats, high: Floats) -> Ints:
+        """The rows in a box that are on screen. No tool reaches the others."""
+        starts, ends = zip(self.frame.view.x, self.frame.view.y, strict=True)
+        low, high = np.maximum(low, starts), np.minimum(high, ends)
         rows = np.flatnonzero((self.projection.x >= low[0]) & (self.projection.x <= high[0]))
         return rows[
             (self.projection.y[rows] >= low[1])
