@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,19 +36,6 @@ def row_title(data: Dataset, row: int, noun: str = "Row") -> str:
     """Returns the row's name or, if that is only a number, its position."""
     name = data.row_name(row)
     return f"{noun} {row + 1}" if name.isdecimal() else shown(name)
-
-
-def typed_query(attributes: Sequence[Column], texts: Mapping[str, str]) -> Dataset:
-    """Returns a table of one row, from the texts by attribute. Those not given are missing."""
-    cells = ((like, [texts.get(like.name, "")]) for like in attributes)
-    return Dataset(
-        tuple(
-            replace(like, values=like.parse_all(text))
-            if like.levels is None
-            else Column.of_labels(like.name, text)
-            for like, text in cells
-        )
-    )
 
 
 @dataclass(frozen=True, eq=False)

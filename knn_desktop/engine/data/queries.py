@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from itertools import chain
 from typing import Any
@@ -39,6 +40,19 @@ def query_columns(queries: Queries, data: Dataset, wanted: list[Column]) -> list
     if len({len(column.values) for column in given}) > 1:
         raise InputError("The queries' columns must all have the same length.")
     return given
+
+
+def typed_query(attributes: Sequence[Column], texts: Mapping[str, str]) -> Dataset:
+    """Returns a table of one row, from the texts by attribute. Those not given are missing."""
+    cells = ((like, [texts.get(like.name, "")]) for like in attributes)
+    return Dataset(
+        tuple(
+            replace(like, values=like.parse_all(text))
+            if like.levels is None
+            else Column.of_labels(like.name, text)
+            for like, text in cells
+        )
+    )
 
 
 def conformed(column: Column, like: Column) -> Floats:

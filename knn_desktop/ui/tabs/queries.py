@@ -9,11 +9,13 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.assessment import CaseAssessment, FileAssessment
-from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title, typed_query
+from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.second_file import remove_queries
+from knn_desktop.document.history import SetFields
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.queries import typed_query
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
@@ -83,18 +85,20 @@ class QueriesTab(TabPage):
         self._picked = NO_ROWS
         """The selection that the form last took its values from."""
         self._is_typed = False
+        """Whether the case was typed after the selected row was picked."""
+        self._case = document.project.case
 
         self.source.chosen.connect(self.show_source)
         for index, button in enumerate(self.switches):
             button.clicked.connect(lambda _=False, index=index: predicting.switch(self._guesses[index]))
         self.form_cells.refused.connect(document.refuse)
-        self.form_cells.edited.connect(self._follow_typing)
         self.file.selectionModel().currentRowChanged.connect(
             lambda: None if self.file.is_restoring else self.follow()
         )
         self.file.sorted.connect(self.follow)
         self.cases.selectionModel().currentRowChanged.connect(self._light)
         document.opened.connect(self._reset)
+        document.changed.connect(self._follow_case)
         document.analysis.fit_changed.connect(self.follow)
         document.analysis.queries.changed.connect(self.follow)
         document.analysis.queries.outdated.connect(self._dim_summary)
@@ -157,8 +161,6 @@ class QueriesTab(TabPage):
         is_new = [c.name for c in cells.attributes] != [c.name for c in data.attributes]
         with self.form.changing(len(data.attributes), 2, is_new):
             cells.attributes, cells.row = data.attributes, int(rows[0]) if len(rows) else None
-            if not self._is_typed:
-                cells.texts = {}
         if is_new:
             self.form.fit_columns(widest=125)
             self.form.setColumnWidth(1, 40)
@@ -169,7 +171,7 @@ class QueriesTab(TabPage):
         self.summary.setText(
             "Type a case, or click a row on the canvas. An attribute left as ? does not count."
         )
-        return partial(typed_query, cells.attributes, cells.texts)
+        return partial(typed_query, cells.attributes, self._case)
 
     def _from_file(self) -> Query | None:
         queries = self._document.analysis.queries
@@ -235,13 +237,16 @@ class QueriesTab(TabPage):
             rows = cases.rows[max(index.row() - 1, 0) : index.row()]
             self._document.set_highlight(cases.fitted.projection.model.data.ids[rows])
 
-    def _follow_typing(self) -> None:
-        self._is_typed = True
-        self.follow()
+    def _follow_case(self) -> None:
+        if (case := self._document.project.case) != self._case:
+            self._case, self._is_typed = case, bool(case)
+            self.follow()
 
     def _clear(self) -> None:
         self._is_typed = False
         self._document.select(NO_ROWS)
+        if self._case:
+            self._document.do("Clear the case", SetFields({"case": {}}))
         self.follow()
 
     def _reset(self) -> None:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.cells import typed_cells
 from knn_desktop.document.edits.columns import typing_options
+from knn_desktop.document.history import SetFields
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.arrays import Floats
@@ -31,16 +31,12 @@ SHARE_TIPS = {
 
 
 class FormModel(TableModel):
-    edited = Signal()
-
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.attributes: Sequence[Column] = ()
         self.row: int | None = None
         """The row that the form shows, until something is typed."""
-        self.texts: dict[str, str] = {}
-        """By attribute. As text, they outlast a change of kind or of levels."""
 
     def heading(self, col: int) -> str:
         return ("attribute", "value")[col]
@@ -49,7 +45,9 @@ class FormModel(TableModel):
         column = self.attributes[line]
         if not col:
             return column.name
-        return self.texts.get(column.name, "") if self.row is None else column.spell(column.values[self.row])
+        if self.row is None:
+            return self._document.project.case.get(column.name, "")
+        return column.spell(column.values[self.row])
 
     def text(self, line: int, col: int) -> str:
         return self.full_text(line, col) or UNKNOWN
@@ -67,10 +65,12 @@ class FormModel(TableModel):
     def set_text(self, line: int, col: int, text: str) -> None:
         column = self.attributes[line]
         column, (value,) = typed_cells(column, [text], typing_options(self._document, column.name))
-        if self.row is not None:
-            self.texts = {each.name: self.full_text(at, col) for at, each in enumerate(self.attributes)}
-        self.row, self.texts = None, self.texts | {column.name: column.spell(value)}
-        self.edited.emit()
+        shown = {each.name: self.full_text(at, col) for at, each in enumerate(self.attributes)}
+        texts = {**self._document.project.case, **shown, column.name: column.spell(value)}
+        self.row = None
+        self._document.do(
+            "Type a case", SetFields({"case": {name: text for name, text in texts.items() if text}})
+        )
 
 
 def _share_columns(cases: QueryNeighbors) -> dict[str, Floats]:

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop import Model, read_table
+from knn_desktop.document.edits.columns import rename_column
 from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.scene import Scene
 from knn_desktop.files.projects.archive import read_project, write_project
@@ -184,3 +185,21 @@ def test_a_query_that_lacks_both_axes_is_predicted_but_not_drawn(clerk):
     assert clerk.column(tab.file, 0) == ["c", "a"]
     assert tab.why.text() == "Row 4: differs in size, by the 1 attribute given."
     assert {*queries.marks[0].x} == {90} and [marks.x.tolist() for marks in queries.case_marks] == [[10.5]]
+
+
+def test_a_typed_case_undoes_outlasts_a_picked_row_and_is_kept_with_the_project(clerk):
+    with_three_neighbors(clerk)
+    tab, document = clerk.tab("Queries"), clerk.document
+    clerk.type_in(tab.form, 0, 1, "9")
+    clerk.choose_in(tab.form, 1, 1, "red")
+    document.undo()
+    for ids, shown in (([0], "1.5"), ([], "9")):
+        document.select(np.array(ids))
+        clerk.wait()
+        assert clerk.column(tab.form, 1)[0] == shown
+    rename_column(document, "size", "width")
+    write_project(document.project, clerk.folder / "case.knn")
+    clerk.click_on(tab.clear)
+    assert document.project.case == {}
+    clerk.open(read_project(clerk.folder / "case.knn"))
+    assert document.project.case == {"width": "9"} and tab.verdict.text().startswith("3 b ⇒ b")
