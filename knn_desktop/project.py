@@ -67,6 +67,7 @@ class Layers:
     resamples: bool = False
     lengths: bool = False
     grid: bool = False
+    band: bool = False
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,8 @@ class Project:
     def of(cls, data: Dataset, settings: Settings | None = None, progress: Progress = no_progress) -> Project:
         """The project for a table that has just been opened, on its best axes."""
         settings = settings or Settings()
-        return cls(data, settings, first_axes(data, settings, progress))
+        layers = Layers(band=data.has_values and data.recipe is None)
+        return cls(data, settings, first_axes(data, settings, progress), layers=layers)
 
 
 def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:

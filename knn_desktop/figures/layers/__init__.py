@@ -18,6 +18,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.synthetic.tables import truth_of
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
+from knn_desktop.figures.layers.band import band, band_is_quick
 from knn_desktop.figures.layers.grid import is_ruled
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.layers.rows import MISTAKE
@@ -227,6 +228,15 @@ LAYERS = {
         "Squared paper, to which points and the probe snap",
         "draw a grid",
         lambda projection: is_ruled(projection.x_column) or is_ruled(projection.y_column),
+    ),
+    "band": LayerSpec(
+        "Range",
+        "Shade the band around the curve that holds most new values",
+        "draw the interval as a band around the curve",
+        lambda projection: projection.is_curve,
+        lambda projection, styles, progress: band(projection, progress),
+        is_quick=band_is_quick,
+        job_title="Calibrating the range",
     ),
 }
 """By field of Layers, in the order of the window's list. An overlay lies on top of those after it."""
