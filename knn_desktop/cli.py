@@ -22,7 +22,8 @@ COMMANDS = {
     "plot": "Draw the map as a PNG, SVG or PDF figure, or animate it.",
     "worksheet": "Write one prediction as an exercise, or its key, as HTML or PDF.",
     "report": "Write the data, method, figures and scores as HTML or PDF.",
-    "convert": "Write a .knn project, or a clean CSV.",
+    "convert": "Write a .knn project, or a clean CSV or workbook.",
+    "script": "Write the same model as a program for scikit-learn or R.",
 }
 """Each is a module of knn_desktop.commands, imported only when it runs."""
 

@@ -190,6 +190,7 @@ class KNNRegressor(RegressorMixin, _KNN):
         weights: Mapping[str, float] | Sequence[float] | None = None,
         one_hot: bool = False,
         degree: int = 0,
+        interval: float = 0.9,
         scoring: str | None = None,
         copies_together: bool = True,
         kinds: Mapping[str, str] | None = None,
@@ -201,6 +202,7 @@ class KNNRegressor(RegressorMixin, _KNN):
         self.k, self.metric, self.p, self.weighting, self.width = k, metric, p, weighting, width
         self.scaling, self.weights, self.one_hot, self.degree = scaling, weights, one_hot, degree
         self.scoring, self.copies_together, self.kinds, self.log = scoring, copies_together, kinds, log
+        self.interval = interval
         self.log_target, self.learn, self.random_state = log_target, learn, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -214,8 +216,8 @@ class KNNRegressor(RegressorMixin, _KNN):
         values = self.model_.predict(queries)
         return np.where(np.isnan(values), target.cells_at(np.asarray(target.coordinates.mean())), values)
 
-    def predict_interval(self, X: Any, level: float = Settings.interval) -> Floats:
-        """Returns (rows, 2): the ends of intervals that hold about this share of the true values."""
+    def predict_interval(self, X: Any, level: float | None = None) -> Floats:
+        """Returns (rows, 2): the ends of intervals that hold this share of true values, or `interval`."""
         queries = self._table(X)
         return np.column_stack(self.model_.intervals(queries, level))
 

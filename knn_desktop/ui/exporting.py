@@ -12,6 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Rendered, export_figure, render_figure
@@ -27,6 +28,7 @@ from knn_desktop.ui.dialogs.questions import Button, add_answer, ask_for_path, q
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
 WORKSHEETS = "PDF (*.pdf);;Web page (*.html)"
 RUN = "Steps"
+SCRIPTS = "Python with scikit-learn (*.py);;R (*.R)"
 RETRY_MS = 20
 
 
@@ -59,6 +61,30 @@ class Exporting(QObject):
             return
         name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
+
+    def ask_for_script(self) -> None:
+        """Asks where to save it, once it is clear that a script can express the settings."""
+        document, project = self._document, self._document.project
+        if document.hides_answer:
+            document.refuse(ANSWER_HIDDEN)
+            return
+        origin = document.origin
+        source = origin.source if origin and isinstance(origin.source, Path) else None
+        options = origin.options if origin else ReadOptions()
+
+        def check(_: Progress) -> Callable[[Path, Progress], list[str]]:
+            from knn_desktop.reports.scripts import check_script, write_script  # slow to load
+
+            check_script(model := Predictor(project.data, project.settings))
+            return lambda path, progress: write_script(model, path, source, options, progress)
+
+        def ask(write: Callable[[Path, Progress], list[str]]) -> None:
+            def export(path: Path) -> None:
+                self._export("Writing", path, partial(write, path))
+
+            ask_for_path(self._window, "Export Script", SCRIPTS, export, f"{stem_of(document.name)} knn.py")
+
+        document.jobs.start("script", check, ask, refused=document.refuse, title="Preparing the script")
 
     def ask_for_worksheet(self, is_key: bool) -> None:
         document = self._document
