@@ -137,6 +137,8 @@ def guess_group(data: Dataset, attributes: Collection[str] = ()) -> str | None:
         if not is_named and not (data.has_classes and _keeps_class(column.values[first], targets[first])):
             continue
         rows = data.labeled[column.known[data.labeled]]
+        if not is_named and 2 * len(rows) < len(data.labeled):  # remarks on a few rows
+            continue
         codes, firsts, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
         if len(codes) < FEWEST_GROUPS or len(rows) < ROWS_PER_GROUP * len(codes) or (codes % 1).any():
             continue

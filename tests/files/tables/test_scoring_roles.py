@@ -66,6 +66,7 @@ def test_a_constant_class_makes_the_group(codes):
         ("iq", WHO + 85),  # the classes are ranges of it
         ("birth mass", WHO * 7 % 24 * 37 + 2500),
         ("Subject", WHO / 2),
+        ("finding", [f"F{who}" if who % 2 and who < 22 else "" for who in WHO]),
         ("Subject", [f"P{who % 9}" for who in WHO]),
         ("Subject", [f"P{row // 2}" for row in range(96)]),
         ("town", [f"T{who}" if who < 14 else f"U{who % 2}" for who in WHO]),  # a class spans only two

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts.details import calibration_chart
@@ -23,10 +22,10 @@ from knn_desktop.ui.tabs.evaluation.pages import (
 )
 from knn_desktop.ui.tabs.evaluation.ranges import RangesPage
 from knn_desktop.ui.tabs.evaluation.rivals import RivalsPage
+from knn_desktop.ui.tabs.evaluation.scheme import SchemeControls
 from knn_desktop.ui.tabs.evaluation.score_choices import ScoreChoices
 from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
 from knn_desktop.ui.tabs.evaluation.threshold import ThresholdPage, has_both_kinds
-from knn_desktop.ui.widgets.controls import Choice, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, dim
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -80,20 +79,18 @@ class EvaluationTab(QWidget):
         super().__init__()
         self._document = document
         self.evaluation = evaluation = Evaluation(document.analysis, self)
-        schemes = ((key, scheme.label, scheme.about) for key, scheme in SCHEMES.items())
-        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", schemes, 11)
-        self.seed = seed_box("Another seed splits the rows another way")
+        self.schemes = SchemeControls(document, evaluation)
+        self.scheme, self.seed = self.schemes.scheme, self.schemes.seed
         self.choices, self.summary = ScoreChoices(document), OneLine()
         self.curves = Pane("Curves", "Which curve to show", curve_pages(document, evaluation))
         self.results = Pane("Results", "Which result to show", result_pages(document, evaluation))
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
-        self._top = hbox(hbox(self.scheme, self.seed, self.choices, None), (self.summary, 1))
+        self._top = hbox(hbox(self.schemes, self.choices, None), (self.summary, 1))
         self._panes = hbox((self.curves, 2), (self.results, 2))
         vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
-        self.seed.hide()
 
         for signal in (self.scheme.chosen, self.seed.valueChanged):
-            signal.connect(self._choose)
+            signal.connect(self._dim)
         evaluation.predictions_changed.connect(self._show_predictions)
         self.curves.currentChanged.connect(self._follow_page)
         for signal in (evaluation.curve_changed, document.changed, document.analysis.fit_changed):
@@ -126,13 +123,6 @@ class EvaluationTab(QWidget):
             shown.reverse()
         pages = dict.fromkeys([*shown, *self.pages.values()])
         return {name: plot for page in pages if not page.is_stale for name, plot in page.plots().items()}
-
-    def _choose(self) -> None:
-        evaluation = self.evaluation
-        evaluation.scheme, evaluation.seed = self.scheme.key, int(self.seed.value())
-        self.seed.setVisible(SCHEMES[evaluation.scheme].split is not None)
-        evaluation.follow()
-        self._dim()
 
     def _show_predictions(self) -> None:
         found = self.evaluation.predictions

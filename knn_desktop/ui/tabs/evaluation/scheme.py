@@ -1,0 +1,92 @@
+"""The controls that say which rows predict which: the scheme, its seed, and the group."""
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from knn_desktop.document.derived.evaluation import Evaluation
+from knn_desktop.document.document import Document
+from knn_desktop.document.edits.scoring_roles import set_group, set_time
+from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.schemes import BY_TIME, schemes_for
+from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
+from knn_desktop.ui.widgets.controls import Choice, seed_box
+from knn_desktop.ui.widgets.labels import buddy_label
+from knn_desktop.ui.widgets.layouts import hbox
+
+MOST_CELLS, FEWEST_ROWS = 200_000, 100
+"""The first rows, by which a column of numbers is offered as the group."""
+FEWEST_GROUPS = 3
+
+
+class SchemeControls(QWidget):
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        super().__init__()
+        self._document, self._evaluation = document, evaluation
+        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", width=17)
+        self.seed = seed_box("Another seed splits the rows another way")
+        tip = (
+            "A column, such as a subject, whose rows every score holds out together. It is then no attribute"
+        )
+        self.group = Choice("Group", tip, width=8)
+        self._label = buddy_label("Group", self.group)
+        hbox(self.scheme, self.seed, self._label, self.group, parent=self)
+        self.scheme.chosen.connect(self._choose_scheme)
+        self.seed.valueChanged.connect(self._choose_seed)
+        self.group.chosen.connect(self._choose_group)
+        document.data_changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible() or self._document.in_gesture:
+            return
+        data, key = self._document.data, self._evaluation.scheme
+        schemes, dates = schemes_for(data), [column.name for column in dates_of(data)]
+        # The key of a scheme by time is its column, in a tuple.
+        by_time = [
+            ((name,), BY_TIME.label + (f", by {name}" if dates[1:] else ""), BY_TIME.about) for name in dates
+        ]
+        self.scheme.offer([*((name, each.label, each.about) for name, each in schemes.items()), *by_time])
+        self.scheme.show_key((data.by_time,) if data.by_time else key)
+        self.seed.setVisible(data.by_time is None and schemes[key].split is not None)
+        groups = _possible_groups(data)
+        self.group.offer([(None, "none", "Each row stands alone"), *((name, name, "") for name in groups)])
+        self.group.show_key(data.group)
+        for widget in (self._label, self.group):
+            widget.setVisible(bool(groups))
+
+    def _choose_scheme(self, key: str | tuple[str]) -> None:
+        if isinstance(key, str):
+            self._evaluation.scheme = key
+        with self._document.refusals():
+            set_time(self._document, None if isinstance(key, str) else key[0])
+        self._evaluation.follow()
+        self._refresh()
+
+    def _choose_seed(self) -> None:
+        self._evaluation.seed = int(self.seed.value())
+        self._evaluation.follow()
+
+    def _choose_group(self, name: str | None) -> None:
+        with self._document.refusals():
+            set_group(self._document, name)
+        self._refresh()
+
+
+def _possible_groups(data: Dataset) -> list[str]:
+    """The group, and the other columns of codes that repeat."""
+    found, rows = [], max(MOST_CELLS // max(len(data.columns), 1), FEWEST_ROWS)
+    for column in data.columns if data.target is not None else ():
+        if column.levels is None:
+            first = column.values[:rows]
+            distinct = len(np.unique(first)) if can_be_group(column) else 0
+            # The first rows of a long table can hold each of many groups only once or twice.
+            most = len(first) - 1 if len(data) > rows else len(first) / 2
+            repeats = FEWEST_GROUPS <= distinct <= most
+        else:
+            repeats = can_be_group(column) and FEWEST_GROUPS <= len(column.levels) < len(data)
+        if column.name == data.group or (repeats and column.name != data.target):
+            found.append(column.name)
+    return found
