@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+import numpy as np
+
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes, first_axes
@@ -147,6 +149,7 @@ class Project:
 
 def _widened(edges: tuple[float, float], positions: Floats) -> tuple[float, float]:
     low, high = edges
+    positions = np.asarray(positions, float)  # whole numbers would round the edges too
     least, most = float(positions.min(initial=low)), float(positions.max(initial=high))
     margin = FRAME_MARGIN * (most - least)
     return least - margin * (least < low), most + margin * (most > high)

@@ -8,6 +8,7 @@ from knn_desktop.figures.export import FORMATS, export_figure, format_of
 from knn_desktop.figures.export.animation import ANIMATION_FORMATS, export_animation
 from knn_desktop.figures.scene import Comparison, FittedProject, Scene
 from knn_desktop.project import Project
+from knn_desktop.reports.verdicts import with_verdict
 from knn_desktop.runs import RUNS, GrowingKRun, Run
 
 
@@ -18,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     purpose = f"play a procedure: {', '.join(RUNS)}; k grows up to --k, if that is given"
     parser.add_argument("--animate", metavar="RUN", choices=RUNS, help=purpose)
+    purpose = "state the probe's answer and the score over the plot, or over each compared panel"
+    parser.add_argument("--verdict", action="store_true", help=purpose)
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser)
 
@@ -31,6 +34,7 @@ def run(arguments: Namespace) -> None:
         notes = _animate(project, arguments)
     else:
         picture = Comparison.of(project) if project.compared else Scene.of(project)
+        picture = with_verdict(picture) if arguments.verdict else picture
         notes = export_figure(picture, arguments.output, project.figure, source=arguments.file.name)
     output.note(arguments, notes)
 

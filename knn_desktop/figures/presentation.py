@@ -22,6 +22,7 @@ class PresentationStyle:
             scene = replace(
                 scene,
                 map=None,
+                vote=None,
                 under=scene.grid.lines,
                 over=tuple(filter(_is_sight, scene.over)),
                 legend=keys,

@@ -119,6 +119,8 @@ class Scene:
     """What to say with the picture: a step's name on one line, and its sentence on the next."""
     grid: SquaredPaper = NO_GRID
     """Its lines are the first of `under`."""
+    vote: Explanation | None = None
+    """At the probe, if that is drawn."""
 
     @classmethod
     def of(cls, project: Project, progress: Progress = no_progress) -> Scene:
@@ -193,6 +195,7 @@ class Scene:
             palette.scale,
             projection,
             grid=grid,
+            vote=vote if project.layers.probe else None,
         )
 
 

@@ -101,6 +101,12 @@ def worked_in_full(model: Predictor, working: DistanceTerms, row: int = 0) -> st
     """As `worked_distance`, but from the differences where they are squared: "√(2² + 3²) = √13 = 3.606"."""
     differences, terms = working.differences[:, row], working.terms[:, row]
     are_squares = model.search_space.p == 2 and working.vectors is None and 1 < len(terms) <= MOST_TERMS
+    if (
+        len(terms) == 1
+        and working.vectors is None
+        and np.allclose(differences, working.distances[row], 1e-9, 0)
+    ):
+        return rounded(working.distances[row], DIGITS)
     if not (are_squares and np.isfinite(terms).all() and np.allclose(differences, np.sqrt(terms), 1e-9, 0)):
         return worked_distance(model, working, row)
     squares = " + ".join(f"{rounded(difference, DIGITS)}²" for difference in differences)

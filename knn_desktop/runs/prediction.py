@@ -19,7 +19,8 @@ from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import FittedProject, Scene, with_every_mark
 from knn_desktop.project import Project, View
 from knn_desktop.reports.arithmetic import threshold_rule, worked_in_full, worked_totals, worked_value
-from knn_desktop.reports.sentences import map_caution, vote_answer, vote_remark, vote_sentence
+from knn_desktop.reports.sentences import map_caution, vote_answer, vote_remark
+from knn_desktop.reports.verdicts import vote_and_score
 from knn_desktop.runs.run import Run, spread_out
 from knn_desktop.wording import counted, rounded
 
@@ -57,9 +58,13 @@ class PredictionRun(Run):
         self._ranked = min(len(self._vote) + RUNNERS_UP, len(found), MOST_LABELED)
         sight = Marks.alike(np.array([x]), np.array([y]), Symbol("sight", None, 1.7))
         self._far = replace(self.mapped_by(None), over=(sight,))
+        if self.projection.has_one_attribute:
+            upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)
+            self._far = replace(self._far, under=(*self._far.under, upright))
         if self.project.view is None:
             self._far = with_every_mark(self._far)
         self._near = replace(self._far, view=self._close_up(self._far.view))
+        self._by = "" if self.projection.is_whole else ", by the two axes alone"
         measuring = self._ask, self._measure, self._measure_all, self._sort
         self._steps = (*measuring, self._take, self._weigh, self._count, self._everywhere)
         return len(self._steps)
@@ -71,10 +76,14 @@ class PredictionRun(Run):
     def _close_up(self, view: View) -> View:
         """The view about the probe in which the ranked rows have room for their labels."""
         projection, rows = self.projection, self._rows[: max(self._ranked, len(self._vote))]
+        if projection.is_curve and projection.x_column.levels is None:
+            reach, x = CLOSE_UP_MARGIN * float(np.abs(self._offsets(rows)[:, 0]).max()), self._at[0]
+            is_worth_it = 1e-6 < 2 * reach / (view.x[1] - view.x[0]) < 1 / LEAST_ZOOM
+            return replace(view, x=(x - reach, x + reach)) if is_worth_it else view
         if projection.has_one_attribute or projection.stretch() is None:
             return view
         spans = np.array([view.x[1] - view.x[0], view.y[1] - view.y[0]])
-        units = spans if view.aspect is None else np.array([1, view.aspect])
+        units = spans if view.shape is None else np.array([1, view.aspect])
         radius = np.hypot(*(self._offsets(rows) / units).T).max()
         share = float((2 * CLOSE_UP_MARGIN * radius * units / spans).max())
         if not 1e-6 < share < 1 / LEAST_ZOOM:
@@ -109,7 +118,7 @@ class PredictionRun(Run):
         data = self.project.data
         question = f"Which {data.target} is it?" if data.has_classes else f"What is its {data.target}?"
         known = counted(len(self.projection.map_model.voting_rows), "known row")
-        return replace(self._far, headline=f"A new case\n{question} There are {known} to ask.")
+        return replace(self._far, headline=f"A new case\n{question} There are {known} to ask{self._by}.")
 
     def _measure(self) -> Scene:
         """One distance in full: that of a ranked row with two clear and unequal legs, or of a wide angle."""
@@ -140,7 +149,10 @@ class PredictionRun(Run):
         labels = self._labels(rows, [*map(rounded, self._distances[: self._ranked])])
         return replace(
             self._near,
-            under=(*self._near.under, *self._spokes(self._rows[:MOST_MEASURED], 0.22)),
+            under=(
+                *self._near.under,
+                *self._spokes(self._rows[:MOST_MEASURED], 0.22 if count < 100 else 0.12),
+            ),
             over=(*self._near.over, labels),
             headline=f"1. Measure\nDo the same for all {count:,} rows.",
         )
@@ -224,7 +236,7 @@ class PredictionRun(Run):
         layer, result = self.background.map, "curve" if projection.is_curve else "map"
         if layer and not (layer.is_curve or layer.shows_predictions):
             layer = replace(layer, layers=replace(layer.layers, regions=True))
-        headline = f"Everywhere\nThe same steps at every position give the {result}."
+        headline = f"Everywhere\nThe same steps at every position give the {result}{self._by}."
         return replace(far, map=layer, under=(*far.under, *under), over=over, headline=headline)
 
 
@@ -255,15 +267,12 @@ class GrowingKRun(Run):
         k = self.ks[index]
         project = replace(self.project, settings=replace(self.project.settings, k=k))
         fitted = FittedProject(project, self.fitted)
-        projection, sentences = fitted.projection, []
-        vote = projection.explain(*project.probe) if project.probe and project.layers.probe else None
-        if vote:
-            sentences.append(f"At the probe: {vote_sentence(vote, projection.map_model)}.")
-        if scores := projection_scores(projection, progress, SCORED_ROWS):
-            sentences.append(f"{scores.text[0].upper()}{scores.text[1:]}.")
+        projection = fitted.projection
+        vote = projection.explain(*project.probe) if project.probe else None
         scene = Scene.compose(project, fitted, vote, slow=fitted.draw_slow_overlays(project.layers, progress))
+        sentences = vote_and_score(scene, projection_scores(projection, progress, SCORED_ROWS))
         every = ", every row" if projection.model.k is None else ""
-        return replace(scene, headline=f"k = {k}{every}\n{' '.join(sentences)}")
+        return replace(scene, headline=f"k = {k}{every}\n{sentences}")
 
 
 def _middle(view: View) -> tuple[float, float]:

@@ -94,3 +94,9 @@ def test_gain_ratio_lists_the_textbooks_entropies(command):
     )
     _, text, _ = command("learn", "weather.csv", "--target", "play", "--method", "gain-ratio")
     assert text.split()[-6:] == ["outlook", "0.940", "0.694", "0.247", "1.577", "0.156"]
+
+
+def test_a_figure_carries_its_verdict_only_if_asked(command):
+    for words, is_there in ((["--verdict"], True), ([], False)):
+        assert command("plot", *OPTIONS, *words, "-o", "map.svg")[0] == 0
+        assert ("<b>, 2 of 3" in texts(Path("map.svg").read_bytes())) == is_there

@@ -79,7 +79,7 @@ def test_the_distance_is_the_solid_line(metric, texts, bold):
 
 def test_cosine_is_drawn_as_the_angle_at_the_origin():
     drawing = distance_between_rows(FittedProject(small(metric="cosine")).projection, 0, 1)
-    assert labels(drawing) == ["36.9°, d = 0.2", "‖x‖ = 5", "‖y‖ = 2"]
+    assert labels(drawing) == ["36.9°", "d = 0.2", "‖x‖ = 5", "‖y‖ = 2"]
     assert drawing[0].points.tolist() == [[3, 4], [0, 0], [0, 2]]
 
 
@@ -145,7 +145,7 @@ def test_condensing_ends_with_the_rows_that_the_method_keeps():
         assert model.answers(model.points_of(np.array([row])))[0] != model.targets[row]
 
 
-@pytest.mark.parametrize(("seed", "metric"), enumerate(METRICS))
+@pytest.mark.parametrize(("seed", "metric"), [*enumerate(METRICS)])
 def test_any_table_gives_frames_or_a_refusal(seed, metric):
     rng = np.random.default_rng(seed)
     kinds = random_kinds(rng)

@@ -72,6 +72,8 @@ def render_figure(
     from knn_desktop.figures.export import plots, scenes
     from knn_desktop.figures.export.page import open_page
 
+    if callable(picture):  # one that takes long to work out
+        picture = picture(lambda _: progress(0))
     with open_page(kind, options, progress, source, preview_width) as page:
         if isinstance(picture, Captioned):
             page.facts, page.caveat, picture = picture.facts, picture.caveat, picture.picture

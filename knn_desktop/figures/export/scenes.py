@@ -45,6 +45,7 @@ def _paint_comparison(page: FigurePage, comparison: Comparison) -> None:
         "; ".join(filter(None, [_size_of_table(scenes[0]), shared])),
         "; ".join(f"{name}: {text}" for name, text in scores if text),
     )
+    titles = [f"{title}\n{scene.headline}".strip() for title, scene in zip(titles, scenes, strict=True)]
     _paint_panels(page, scenes, titles)
 
 
@@ -53,8 +54,11 @@ def _size_of_table(scene: Scene) -> str:
 
 
 def _both_scores(page: FigurePage, scene: Scene) -> str:
-    """The scores of the map and of the full model, if they differ, so that neither passes for the other."""
-    if scene.projection.is_whole:
+    """The scores of the map and of the full model, if they differ, so that neither passes for the other.
+
+    A headline says that itself.
+    """
+    if scene.projection.is_whole or scene.headline:
         return ""
     scores = projection_scores(scene.projection, lambda _: page.progress(0), SCORED_ROWS)
     return scores.text if scores else ""

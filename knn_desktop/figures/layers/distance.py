@@ -15,6 +15,8 @@ BOLD, FAINT = 2.6, 1.3
 """The widths of the lines that are the distance, and of those that help to find it."""
 ARC_POINTS, ARC_RADIUS = 40, 0.6
 """The radius is a share of the shorter ray."""
+ROOMY_ANGLE = math.radians(14)
+"""A wider one has its label inside."""
 
 
 def probe_terms(projection: Projection, at: tuple[float, float], rows: np.ndarray) -> DistanceTerms:
@@ -86,13 +88,14 @@ def _angle(start: Floats, end: Floats, stretch: Floats, distance: float) -> Draw
     angles = np.angle(vectors[0]) + np.linspace(0, turn, ARC_POINTS)
     arc = ARC_RADIUS * min(map(abs, vectors)) * np.column_stack([np.cos(angles), np.sin(angles)]) / stretch
     middle, gap = arc[ARC_POINTS // 2], arc[-1] - arc[0]
+    spot, away = (middle, middle) if abs(turn) > ROOMY_ANGLE else (arc[-1], gap)
+    farther = start if abs(vectors[0]) > abs(vectors[1]) else end
     labels = [
-        (arc[-1], f"{rounded(abs(math.degrees(turn)))}°, d = {rounded(distance)}", gap),
-        (0.85 * start, f"‖x‖ = {rounded(abs(vectors[0]))}", -gap),
-        (0.85 * end, f"‖y‖ = {rounded(abs(vectors[1]))}", gap),
+        (spot, f"{rounded(abs(math.degrees(turn)))}°", away),
+        (farther, f"d = {rounded(distance)}", farther),
+        (0.45 * start, f"‖x‖ = {rounded(abs(vectors[0]))}", -gap),
+        (0.45 * end, f"‖y‖ = {rounded(abs(vectors[1]))}", gap),
     ]
-    if abs(turn) > math.pi / 5:  # there is room inside the angle
-        labels[0] = middle, labels[0][1], middle
     return Line(np.array([start, (0, 0), end]), width=FAINT), Line(arc, width=BOLD), _labels(labels)
 
 

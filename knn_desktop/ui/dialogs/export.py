@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSettings, QSignalBlocker, QSizeF, Qt, Signal
@@ -24,6 +25,8 @@ from knn_desktop.figure_options import (
 )
 from knn_desktop.figures.export import FORMATS, render_figure
 from knn_desktop.figures.export.animation import Animation, gif_options, still_of
+from knn_desktop.figures.scene import Comparison, Scene
+from knn_desktop.reports.verdicts import with_verdict
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, check_box, dialog_buttons, number_box
 from knn_desktop.ui.widgets.labels import describe, plain_label
@@ -140,6 +143,8 @@ class ExportChoices(QWidget):
 
 
 PREVIEW_DELAY_MS = 120
+VERDICT = "figure verdict"
+"""A key in QSettings."""
 FORMAT_TIPS = {
     "gif": "One animation, for a slide or a web page",
     "png": "Pixels, for any program",
@@ -210,6 +215,10 @@ class ExportDialog(QDialog):
         )
         self.plot = Choice("Figure", "Which of the plots on screen", [(name, name, "") for name in pictures])
         self.kind, self._usual_kind = Choice("Format", "The kind of file"), kind
+        tip = "State the probe's answer and the score over the plot, or over each compared panel"
+        self.verdict = check_box("&Verdict and score", tip, lambda on: QSettings().setValue(VERDICT, on))
+        self.verdict.setChecked(bool(QSettings().value(VERDICT, False, bool)))
+        self.choices.form.addRow("", self.verdict)
         self._offer_formats()
         self.plot.chosen.connect(lambda _: self._offer_formats())
         self.choices.form.insertRow(0, "F&ormat", self.kind)
@@ -232,18 +241,33 @@ class ExportDialog(QDialog):
         self.resize(960, 560)
 
         self._image = Derived[QImage](document.jobs, "figure preview", self._show, view=self)
-        for signal in (self.choices.changed, self.plot.chosen, self.kind.chosen, self.preview.resized):
+        for signal in (
+            self.choices.changed,
+            self.plot.chosen,
+            self.kind.chosen,
+            self.verdict.clicked,
+            self.preview.resized,
+        ):
             signal.connect(lambda *_: self._follow())
 
     @property
     def picture(self) -> object:
-        return self._pictures[self.plot.currentText()]
+        picture: Any = self._pictures[self.plot.currentText()]
+        is_wanted = self.verdict.isChecked() and self._takes_verdict
+        return partial(with_verdict, picture) if is_wanted else picture
+
+    @property
+    def _takes_verdict(self) -> bool:
+        """A run's frame has its own words."""
+        picture = self._pictures[self.plot.currentText()]
+        return isinstance(picture, Comparison) or (isinstance(picture, Scene) and not picture.headline)
 
     @property
     def is_current(self) -> bool:
         return not self._image.is_pending
 
     def _offer_formats(self) -> None:
+        self.choices.form.setRowVisible(self.verdict, self._takes_verdict)
         if isinstance(self.picture, Animation):
             labels = {each: f"One {each.upper()} for each frame" for each in FORMATS}
             labels, chosen = {"gif": "GIF", **labels}, "gif"
@@ -265,7 +289,9 @@ class ExportDialog(QDialog):
             figure = render_figure(still_of(picture, progress), "png", options, progress, name, width)
             return QImage.fromData(figure.content)
 
-        self._image.request((self.plot.key, options, width), work, debounce_ms=PREVIEW_DELAY_MS)
+        self._image.request(
+            (self.plot.key, self.verdict.isChecked(), options, width), work, debounce_ms=PREVIEW_DELAY_MS
+        )
 
     def _show(self) -> None:
         self.preview.display(self._image.value, self._image.problem)

@@ -3,6 +3,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from knn_desktop.engine.runtime.progress import no_progress
 from knn_desktop.figures.drawing import Labels
 from knn_desktop.runs import RUNS
 from knn_desktop.ui.dialogs.export import ExportDialog
@@ -158,3 +159,14 @@ def test_the_file_menu_writes_a_key(clerk):
     clerk.wait()
     page = (clerk.folder / "key.html").read_text("utf-8")
     assert "lightness 54 and length 60" in page and "Answer: sea bass." in page
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_comparison_carries_its_scores_and_keeps_a_hidden_answer(clerk, is_hidden):
+    clerk.press("C", *["H"] * is_hidden)
+    clerk.wait()
+    clerk.press("Ctrl+E")
+    dialog = clerk.dialog(ExportDialog)
+    clerk.click_on(dialog.verdict)
+    first = dialog.picture(no_progress).scenes[0]
+    assert first.headline == ("accuracy 88%" if is_hidden else "sea bass, 3 of 5\naccuracy 88%")
