@@ -35,6 +35,7 @@ from knn_desktop.files.tables.predictions import write_row_scores
 from knn_desktop.files.tables.read import naming, read
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
+from knn_desktop.reports.thresholds import cost_text, refitted
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.wording import quoted
 
@@ -78,6 +79,8 @@ def run(arguments: Namespace) -> None:
         curves = [k_curve(model, ks, stage(progress, 1, 3), CURVE_ROWS)]
         if WEIGHTINGS[settings.weighting].has_width:
             curves.append(width_curve(model, stage(progress, 2, 3), TUNED_ROWS))
+    with progress_bar("Scoring the threshold") as progress:
+        held_out = refitted(model, found, progress)
     rivals = None
     if arguments.rivals:
         with progress_bar("Rivals") as progress:
@@ -89,7 +92,7 @@ def run(arguments: Namespace) -> None:
     if arguments.output is not None:
         with progress_bar("Checking the rows") as progress:
             write_row_scores(row_scores(model, progress), arguments.output)
-    print((_as_json if arguments.json else _as_text)(model, scheme, found, curves, rivals, ranges))
+    print((_as_json if arguments.json else _as_text)(model, scheme, found, held_out, curves, rivals, ranges))
 
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
@@ -125,6 +128,7 @@ def _as_json(
     model: Predictor,
     scheme: str,
     found: Predictions,
+    held_out: Predictions | None,
     curves: list[Curve],
     rivals: RivalScores | None,
     ranges: Coverage | None,
@@ -148,6 +152,8 @@ def _as_json(
     }
     if found.class_names:
         facts["balanced_baseline"] = found.baselines["balanced"]
+    if held_out:
+        facts["refitted"] = caught_facts(held_out.caught)
     if rivals:
         facts["rivals"] = _rival_facts(rivals)
     if ranges:
@@ -225,6 +231,7 @@ def _as_text(
     model: Predictor,
     scheme: str,
     found: Predictions,
+    held_out: Predictions | None,
     curves: list[Curve],
     rivals: RivalScores | None,
     ranges: Coverage | None,
@@ -242,7 +249,7 @@ def _as_text(
     parts = ["\n".join([heading, *notes])]
     parts.append("\n".join([aligned(text_tables.summary_rows(found)), text_tables.summary_note(found)]))
     if found.singles_out_positive and model.settings.positive is not None:
-        parts.append(text_tables.cost_sentence(found.caught, found.positive_name))
+        parts.append(cost_text(found, held_out))
     if found.class_names:
         parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:

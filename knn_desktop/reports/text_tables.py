@@ -65,7 +65,7 @@ def summary_rows(found: Predictions) -> Rows:
 
 def summary_note(found: Predictions) -> str:
     """What the baseline is, and which class the scores are about."""
-    note = f"The baseline is the score of guessing {found.score.measure.guessing}."
+    note = f"The baseline of {found.score.name} is {found.score.measure.guessing}."
     if not found.singles_out_positive:
         return note
     note += f" F1, AUC and the Brier score set “{found.positive_name}” against the other rows."
@@ -80,11 +80,9 @@ def cost_sentence(caught: Caught, positive: str, is_estimate: bool = False) -> s
     )
     about = "about " if is_estimate else ""
     catches = f"{about}{hits} of {positives} “{positive}” ({recall})"
-    cost = (
-        f"{about}{counted(round(caught.false_alarms), 'false alarm')} among the {negatives} others ({rate})"
-    )
-    return f"Catches {catches}, at the cost of {cost}." + (
-        f" Of its alarms, {precision} are right." if caught.hits else ""
+    cost = f"{about}{counted(round(caught.false_alarms), 'false alarm')} in {negatives} others ({rate})"
+    return f"Catches {catches}, for {cost}." + (
+        f" {precision} of its alarms are right." if caught.hits else ""
     )
 
 

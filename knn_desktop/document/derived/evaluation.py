@@ -35,11 +35,14 @@ class Evaluation(QObject):
         self._analysis, jobs = analysis, analysis.state.jobs
         self.scheme, self.seed, self.against = "leave-one-out", 0, "width"
         """The curve is against the width only where there is one."""
+        self.wants_second_file = False
+        """Whether the predictions are the queries', for as long as those have targets."""
         self._curve = Derived[Curve](jobs, "curve", self.curve_changed.emit, view=view, refused=self._fail)
         self._predictions = Derived[Predictions](
             jobs, "predictions", self.predictions_changed.emit, view=view, refused=self._fail
         )
         analysis.fit_changed.connect(self._update)
+        analysis.queries.changed.connect(self._update)
         self._update()
 
     @property
@@ -49,6 +52,16 @@ class Evaluation(QObject):
     @property
     def predictions(self) -> Predictions | None:
         return self._predictions.value
+
+    @property
+    def second_file(self) -> Predictions | None:
+        """The predictions for the queries, if they have targets."""
+        predicted = self._analysis.queries.predictions
+        return predicted.evaluation if predicted else None
+
+    @property
+    def shows_second_file(self) -> bool:
+        return self.wants_second_file and self.second_file is not None
 
     @property
     def problem(self) -> str:
@@ -65,7 +78,8 @@ class Evaluation(QObject):
 
     @property
     def predictions_are_stale(self) -> bool:
-        return self.predictions is not None and self._analysis.is_stale(not self._predictions.is_stale)
+        is_behind = self._predictions.is_stale or (self.shows_second_file and self._analysis.queries.is_stale)
+        return self.predictions is not None and self._analysis.is_stale(not is_behind)
 
     def ids_in_cell(self, actual: int, predicted: int) -> Ints:
         """Returns the ids of the rows in one cell of the confusion matrix."""
@@ -85,7 +99,10 @@ class Evaluation(QObject):
             return
         throttle = DRAG_INTERVAL_MS if self._analysis.state.in_gesture else 0
         self._request_curve(fitted.projection.model, throttle)
-        self._request_predictions(fitted.projection.model, throttle)
+        if self.wants_second_file and (tested := self.second_file):
+            self._predictions.request(tested, lambda _: tested)
+        else:
+            self._request_predictions(fitted.projection.model, throttle)
 
     def _request_curve(self, model: Predictor, throttle: int) -> None:
         by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width

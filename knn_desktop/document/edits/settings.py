@@ -99,15 +99,15 @@ def _without_threshold(document: Document) -> Settings:
     return replace(settings, positive=positive, threshold=None, recall=None, lesson=lesson)
 
 
-def catch_share(
-    document: Document, recall: float, offer: Callable[[str, int], None], k: int | None = None
-) -> None:
-    """Fits the threshold to a recall, at the current k or at this one, as one step.
+def catch_share(document: Document, recall: float, offer: Callable[[str, Settings], None]) -> None:
+    """Fits the threshold to a recall, as one step.
 
-    If it takes a larger k, nothing changes: `offer` gets the reason and that k.
+    If that takes a larger k, nothing changes: `offer` gets the reason, and the settings for `apply_catch`.
     """
-    data, settings = document.data, _without_threshold(document)
-    wanted = replace(settings, k=k or settings.k, recall=recall)
+    data, wanted = document.data, replace(_without_threshold(document), recall=recall)
+    if wanted.score is None and not wanted.balance:
+        # By plain accuracy, Best and Improve would give up the rare class again.
+        wanted = replace(wanted, score="balanced")
 
     def work(progress: Progress) -> tuple[Settings, str]:
         fitted = methods.learn("threshold", data, wanted, progress=stage(progress, 0, 2))
@@ -115,14 +115,18 @@ def catch_share(
 
     def done(result: tuple[Settings, str]) -> None:
         fitted, why_not = result
-        if fitted.k is not None and fitted.k != wanted.k:
-            offer(why_not, fitted.k)
+        if fitted.k != wanted.k:
+            offer(why_not, fitted)
         elif why_not:
             document.refuse(f"{why_not} {NO_K}")
         else:
-            document.do(f"Catch {percent(recall)}", SetFields({"settings": fitted}))
+            apply_catch(document, fitted)
 
     document.jobs.start(BEST, work, done, title="Fitting the threshold")
+
+
+def apply_catch(document: Document, fitted: Settings) -> None:
+    document.do(f"Catch {percent(fitted.recall or 0)}", SetFields({"settings": fitted}))
 
 
 def apply_learning(document: Document, run: LearningRun, trial: int | None = None) -> None:

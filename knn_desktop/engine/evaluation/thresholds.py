@@ -51,6 +51,9 @@ class Roc(NamedTuple):
     def most_recall(self) -> float:
         return float(self.true_positive_rates[self.last_point])
 
+    def can_catch(self, recall: float) -> bool:
+        return bool(reaches(np.array(self.most_recall), recall))
+
     def point_of(self, threshold: float) -> int:
         return int(np.count_nonzero(reaches(self.shares, threshold))) - 1
 

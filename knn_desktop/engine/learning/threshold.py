@@ -5,22 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
 from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.scores import scored_sample, spell_score
-from knn_desktop.engine.knn.decision import LEAST_THRESHOLD, reaches
+from knn_desktop.engine.evaluation.thresholds import Roc
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 USUAL_RECALL = 0.9
 NO_K = "No k up to 1,000 reaches it; equal votes or a wider kernel may."
-K_RANGES = np.arange(1, 61), np.arange(65, 251, 5), np.arange(275, 1001, 25)
+K_RANGES = np.r_[2:20, 20:50:5, 50:251:10], np.r_[300:1001:50]
 """Tried in turn, since the depth of the search sets its cost."""
+OTHER_ROWS = 2000
+"""The false alarms at each k are counted among at most so many."""
+ABOUT_AS_FEW = 1.1
+"""A smaller k is preferred if it gives at most so many times the fewest false alarms."""
 
 
 def fit_threshold(
@@ -30,8 +34,8 @@ def fit_threshold(
     recall = settings.recall or USUAL_RECALL
     model = Predictor(data, replace(settings, recall=recall))
     roc = left_out_predictions(model, stage(progress, 0, 3), SCORED_ROWS).roc
-    is_short = roc is not None and not reaches(np.array(roc.most_recall), recall)
-    if is_short and (k := least_k(model, recall, stage(progress, 1, 3))):
+    is_short = roc is not None and not roc.can_catch(recall)
+    if is_short and (k := k_for(model, recall, stage(progress, 1, 3))):
         model = model.with_settings(replace(model.settings, k=k))
         roc = left_out_predictions(model, stage(progress, 2, 3), SCORED_ROWS).roc
     return settings if roc is None else replace(model.settings, threshold=roc.threshold_for(recall))
@@ -42,17 +46,20 @@ def is_fitted(settings: Settings) -> bool:
     return settings.threshold is not None and settings.threshold != settings.unlearned().threshold
 
 
-def least_k(model: Predictor, recall: float, progress: Progress = no_progress) -> int | None:
-    """Returns the least k above the model's at which this share of the positive rows get a positive vote."""
-    rows, voters = _positive_rows(model), len(model.voting_rows)
+def k_for(model: Predictor, recall: float, progress: Progress = no_progress) -> int | None:
+    """Returns a k above the model's that reaches the recall with about the fewest false alarms, if any does.
+
+    The least such k is seldom the best, since there a single vote raises the alarm.
+    """
+    rows, voters = _searched_rows(model), len(model.voting_rows)
+    is_positive = model.targets[rows] == model.positive
     for number, ks in enumerate(K_RANGES):
         ks = np.unique(ks.clip(max=voters))
         if len(ks := ks[ks > (model.k or voters)]):
-            is_enough = reaches(
-                _most_recalls(model, rows, ks, stage(progress, number, len(K_RANGES))), recall
-            )
-            if is_enough.any():
-                return int(ks[is_enough.argmax()])
+            shares = _shares_by_k(model, rows, ks, stage(progress, number, len(K_RANGES)))
+            rates = np.array([_false_alarms(each, is_positive, recall) for each in shares.T])
+            if np.isfinite(rates.min()):
+                return int(ks[(rates <= ABOUT_AS_FEW * rates.min()).argmax()])
     return None
 
 
@@ -63,7 +70,7 @@ def notes_on(old: Predictor, new: Predictor) -> list[str]:
         return [f"{note} {NO_K}"] if (note := shortfall(new, recall)) else []
     return [
         *filter(None, [shortfall(old, recall)]),
-        f"k = {new.settings.k} is the least that reaches {percent(recall)}.",
+        f"So k was raised to {new.settings.k}, which reaches {percent(recall)}.",
     ]
 
 
@@ -74,7 +81,7 @@ def percent(share: float) -> str:
 def shortfall(model: Predictor, recall: float, progress: Progress = no_progress) -> str:
     """Returns a sentence if no threshold has this recall at the model's k, and else nothing."""
     roc = left_out_predictions(model, progress, SCORED_ROWS).roc
-    if roc is None or reaches(np.array(roc.most_recall), recall):
+    if roc is None or roc.can_catch(recall):
         return ""
     most, name = spell_score(roc.most_recall, True), model.class_names[model.positive]
     return (
@@ -82,17 +89,26 @@ def shortfall(model: Predictor, recall: float, progress: Progress = no_progress)
     )
 
 
-def _positive_rows(model: Predictor) -> Ints:
+def _searched_rows(model: Predictor) -> Ints:
+    """All the positive rows that the threshold is fitted on, and a sample of the others."""
     rows = scored_sample(model, SCORED_ROWS)
-    return rows[model.targets[rows] == model.positive]
+    is_positive = model.targets[rows] == model.positive
+    return np.union1d(rows[is_positive], sample_of(rows[~is_positive], OTHER_ROWS))
 
 
-def _most_recalls(model: Predictor, rows: Ints, ks: Ints, progress: Progress) -> Floats:
-    is_caught = np.empty((len(rows), len(ks)), bool)
+def _shares_by_k(model: Predictor, rows: Ints, ks: Ints, progress: Progress) -> Floats:
+    shares = np.empty((len(rows), len(ks)))
 
     def keep(block: LeftOut) -> None:
-        shares = answers_by_k(block.without_copies, block.settings, ks, model.positive)
-        is_caught[block.positions] = reaches(shares, LEAST_THRESHOLD)
+        shares[block.positions] = answers_by_k(block.without_copies, block.settings, ks, model.positive)
 
     visit_rows(model, rows, int(ks[-1]), keep, held_out_groups(model), progress)
-    return np.asarray(is_caught.mean(0))
+    return shares
+
+
+def _false_alarms(shares: Floats, is_positive: Mask, recall: float) -> float:
+    """Returns the false positive rate at this recall; infinity if it is out of reach."""
+    roc = Roc.of(shares, is_positive, np.ones(len(shares)))
+    if roc is None or not roc.can_catch(recall):
+        return np.inf
+    return float(roc.false_positive_rates[roc.point_of(roc.threshold_for(recall))])

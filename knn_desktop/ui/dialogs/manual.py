@@ -24,7 +24,18 @@ from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.labels import describe, plain_label
 
 ORDER = (
-    *("tour", "window", "examples", "files", "tables", "methods", "regression", "evaluation", "auto"),
+    *(
+        "tour",
+        "window",
+        "examples",
+        "files",
+        "tables",
+        "methods",
+        "regression",
+        "evaluation",
+        "rare-class",
+        "auto",
+    ),
     "ranges",
     *("learning", "figures", "projects", "install", "command", "python", "project-format", "performance"),
     "architecture",

@@ -11,18 +11,26 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFormLayout, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.settings import choose_best
+from knn_desktop.document.edits.settings import choose_best, set_threshold
 from knn_desktop.document.history import SetFields
 from knn_desktop.engine import regression
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import NETWORK_METHOD, with_local_net
+from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.panels.step_bar import step_button
-from knn_desktop.ui.widgets.controls import Choice, NumberBox, NumberSlider, check_box, small_button
+from knn_desktop.ui.widgets.controls import (
+    Choice,
+    NumberBox,
+    NumberSlider,
+    check_box,
+    flat_button,
+    small_button,
+)
 from knn_desktop.ui.widgets.labels import OneLine, buddy_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -187,6 +195,12 @@ class SettingsPanel(QWidget):
             if name in FORMULAS:
                 self.form.addRow("", self.formulas[name])
 
+        self.threshold = OneLine()
+        tip = "Remove the threshold, which was set in the Evaluation tab"
+        self.no_threshold = flat_button("✕", tip, lambda: set_threshold(document, None))
+        self._threshold_row = hbox((self.threshold, 1), self.no_threshold)
+        self.form.addRow(self._threshold_row)
+
         document.analysis.scores_changed.connect(self._show_those_that_apply)
         document.settings_changed.connect(self._refresh)
         document.analysis.fit_changed.connect(self._refresh)
@@ -233,6 +247,11 @@ class SettingsPanel(QWidget):
         for name, line in self.formulas.items():
             letter, table = FORMULAS[name]
             line.setText(f"{letter} = {table[getattr(settings, name)].formula}")
+        in_force = settings.in_force_on(data) if settings.threshold else settings
+        self.threshold.setText(
+            f"“{in_force.positive}” wins from {percent(in_force.threshold or 0)} of the vote"
+        )
+        self.form.setRowVisible(self._threshold_row, in_force.threshold is not None)
         self.p.show_value(settings.p, P_STOPS)
         if WEIGHTINGS[settings.weighting].has_width:
             self.kernel_width.show_value(settings.width, _width_stops(self._typical_distance()))

@@ -46,7 +46,10 @@ def listed_columns(found: QueryPredictions, assessed: FileAssessment | None = No
     """Returns the id, the prediction, the actual target, and the probabilities or the error; those it has."""
     data, queries = found.model.data, found.queries
     target = data[str(data.target)]
-    listed = [ListedColumn(each, tells_answer=False) for each in queries.columns if each.kind == "id"][:1]
+    # A column that the table lacks is not given a kind by it, but most often names the query.
+    names = [each for each in queries.columns if each.kind == "id"]
+    names = names or [each for each in queries.columns if data.find(each.name) is None]
+    listed = [ListedColumn(each, tells_answer=False) for each in names[:1]]
     spell_answer = partial(spell_prediction, target)
     listed.append(ListedColumn(replace(target, name=PREDICTION, values=found.answers), spell_answer))
     if assessed is not None and assessed.queries is queries:

@@ -28,12 +28,17 @@ def test_it_is_the_highest_threshold_that_catches_the_share(start, recall):
     assert Model(DATA, fitted).evaluate().score.optimistic
 
 
-def test_k_rises_just_as_far_as_the_recall_needs():
+def test_k_rises_to_reach_the_recall_with_about_the_fewest_false_alarms():
     outcome = learn_and_score("threshold", DATA, Settings(3))
     k = outcome.settings.k
-    assert recall_of(outcome.settings) >= 0.9 > recall_of(Settings(k - 1, threshold=1e-6))
+    rates = [
+        Model(DATA, learn(DATA, "threshold", Settings(each))).evaluate().caught.false_positive_rate
+        for each in (30, 60, 100, 150, 250)
+    ]
+    caught = Model(DATA, outcome.settings).evaluate().caught
+    assert caught.recall >= 0.9 and caught.false_positive_rate <= 1.1 * min(rates)
     most = recall_of(Settings(3, threshold=1e-6))
-    assert f"At k = 3, at most {most:.1%}" in outcome.notes[0] and f"k = {k} is the least" in outcome.notes[1]
+    assert f"At k = 3, at most {most:.1%}" in outcome.notes[0] and f"raised to {k}," in outcome.notes[1]
 
 
 def test_a_recall_that_no_k_reaches_is_reported():

@@ -32,6 +32,11 @@ def has_values(found: Predictions) -> bool:
     return not found.class_names
 
 
+def is_own(found: Predictions) -> bool:
+    """Whether the rows are the table's, and not a second file's."""
+    return not found.are_queries
+
+
 def always(found: Predictions) -> bool:
     return True
 
@@ -74,8 +79,9 @@ class Page(QWidget):
         model, score = fitted.projection.model, found.score
         scheme = scheme_in_force(model, self.evaluation.scheme)
         by_group = f" by {score.group}" if score.group else ""
+        how = score.scheme_name if scheme.split is None or score.by_time else scheme.label.lower() + by_group
         facts = [
-            score.scheme_name if scheme.split is None or score.by_time else scheme.label.lower() + by_group,
+            "second file" if found.are_queries else how,
             scored_rows(score) if found.sampled else "",
             copies_remark(score),
             model.settings.describe(model.data),
@@ -154,7 +160,7 @@ class ConfusionPage(TablePage):
         return theme.translucent(colors.accent if row == column - 1 else colors.alarm, 0.12 + 0.3 * share)
 
     def _select(self, actual: int, column: int) -> None:
-        if self.found is not None and column > 0:
+        if self.found is not None and is_own(self.found) and column > 0:
             self.document.select(self.evaluation.ids_in_cell(actual, column - 1))
 
 

@@ -7,7 +7,7 @@ from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
-from knn_desktop.ui.tabs.evaluation.pages import Page
+from knn_desktop.ui.tabs.evaluation.pages import Page, is_own
 from knn_desktop.ui.widgets.controls import flat_button
 from knn_desktop.ui.widgets.labels import dim, heading, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
@@ -21,7 +21,7 @@ class RivalsPage(Page):
     """Nothing is fitted until it is shown."""
 
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        super().__init__(document, evaluation, "Rivals", TIP)
+        super().__init__(document, evaluation, "Rivals", TIP, is_own)
         self.verdict, self.note = heading(), plain_label(muted=True, wraps=True)
         self.verdict.setWordWrap(True)
         self.table = TextTable("Rivals", TABLE_TIP)

@@ -7,10 +7,11 @@ from PySide6.QtCore import QPointF, QSignalBlocker
 from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS, Evaluation
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.settings import catch_share, set_threshold
+from knn_desktop.document.edits.settings import apply_catch, catch_share, set_threshold
 from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.cross_validation import honest_predictions
-from knn_desktop.engine.learning.threshold import USUAL_RECALL, is_fitted, percent
+from knn_desktop.engine.learning.threshold import USUAL_RECALL, percent
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.figures.charts.details import (
     precision_recall_chart,
@@ -20,7 +21,7 @@ from knn_desktop.figures.charts.details import (
 )
 from knn_desktop.figures.export import Captioned
 from knn_desktop.options import SETTING_OPTIONS
-from knn_desktop.reports.text_tables import cost_sentence
+from knn_desktop.reports.thresholds import cost_text, needs_refitting
 from knn_desktop.ui.tabs.evaluation.pages import Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
@@ -58,11 +59,13 @@ class ThresholdPage(Page):
         self.recall.setSuffix("%")
         self.recall.setValue(100 * USUAL_RECALL)
         self.catch = small_button("Catch", "Find the highest threshold that catches this share", self._catch)
-        self.offer = small_button("", "Take the least k that reaches this share, and fit the threshold")
+        self.offer = small_button(
+            "", "Take a k that reaches this share with few false alarms, and its threshold"
+        )
         self.cost = plain_label(wraps=True)
         self.honest = Derived[Predictions](document.jobs, "threshold", self._show_cost, view=self)
-        self._offered: tuple[str, int] | None = None
-        """Why the share cannot be caught, and the k that does catch it."""
+        self._offered: tuple[str, Settings] | None = None
+        """Why the share cannot be caught, and settings with a k that does catch it."""
         self._lay_out()
 
         self.kind.chosen.connect(self.refresh)
@@ -73,7 +76,8 @@ class ThresholdPage(Page):
         self.view.pressed.connect(lambda: document.begin_gesture("Change the threshold"))
         self.view.dragged.connect(self._drag)
         self.view.released.connect(document.end_gesture)
-        document.analysis.fit_changed.connect(self._withdraw)
+        for signal in (document.data_changed, document.settings_changed):
+            signal.connect(self._withdraw)
         document.settings_changed.connect(self._show_threshold)
 
     def _lay_out(self) -> None:
@@ -98,7 +102,7 @@ class ThresholdPage(Page):
         found = self.found
         self.view.show_chart(CHARTS[self.kind.key][0](found) if found else None)
         self._show_threshold()
-        if found is None or not (found.score.optimistic and is_fitted(found.settings)):
+        if found is None or not needs_refitting(found):
             self.honest.clear()
         elif fitted := self.document.analysis.fitted:
             data, settings = fitted.projection.model.data, found.settings
@@ -126,21 +130,11 @@ class ThresholdPage(Page):
         found, honest = self.found, None if self.honest.is_stale else self.honest.value
         self.offer.setVisible(self._offered is not None)
         if self._offered is not None:
-            why, k = self._offered
-            self.cost.setText(f"{why} With k = {k}, {percent(self._share)} can.")
+            why, k = self._offered[0], self._offered[1].k
+            self.cost.setText(f"{why} A k of {k} reaches {percent(self._share)}.")
             self.offer.setText(f"Use k = {k}")
-        elif found is None:
-            self.cost.setText("")
         else:
-            shown = honest or found
-            lead = (
-                "Held out, refitted in each fold: "
-                if honest
-                else f"{found.score.caveat.capitalize()}: "
-                if found.score.optimistic
-                else ""
-            )
-            self.cost.setText(lead + cost_sentence(shown.caught, shown.positive_name, shown.sampled))
+            self.cost.setText(cost_text(found, honest) if found else "")
 
     @property
     def _share(self) -> float:
@@ -166,10 +160,10 @@ class ThresholdPage(Page):
 
     def _accept(self) -> None:
         if self._offered is not None:
-            catch_share(self.document, self._share, self._make_offer, self._offered[1])
+            apply_catch(self.document, self._offered[1])
 
-    def _make_offer(self, why: str, k: int) -> None:
-        self._offered = why, k
+    def _make_offer(self, why: str, settings: Settings) -> None:
+        self._offered = why, settings
         self._show_cost()
 
     def _withdraw(self) -> None:
