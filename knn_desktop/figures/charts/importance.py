@@ -37,7 +37,7 @@ def importance_chart(importance: Mapping[str, float], score: Score, most: int = 
     margin = 0.04 * (high - low) or 1
     view = View((low - margin / 4, high + margin), (-0.6, len(names) - 0.4))
     unit = " (points)" if measure.is_share else " (days)" if score.target_kind == "date" else ""
-    title = f"{score.name} {'lost' if measure.is_gain else 'gained'} when shuffled{unit}"
+    title = f"{score.name} {'lost' if measure.is_gain else 'added'} when shuffled{unit}"
     x_axis = Axis(title, kind="duration" if score.target_kind == "duration" else "numeric")
     y_axis = NameAxis(f"top {len(names)}" if len(names) < len(importance) else "", tuple(names))
     return Chart(x_axis, y_axis, view, (*bars, Line(np.column_stack([[0, 0], view.y]), opacity=0.6)))

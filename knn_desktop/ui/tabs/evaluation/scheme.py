@@ -8,7 +8,7 @@ from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.scoring_roles import set_group, set_time
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.schemes import BY_TIME, schemes_for
+from knn_desktop.engine.evaluation.schemes import BY_TIME, Scheme, schemes_for
 from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
 from knn_desktop.ui.widgets.controls import Choice, seed_box
 from knn_desktop.ui.widgets.labels import buddy_label
@@ -17,6 +17,8 @@ from knn_desktop.ui.widgets.layouts import hbox
 MOST_CELLS, FEWEST_ROWS = 200_000, 100
 """The first rows, by which a column of numbers is offered as the group."""
 FEWEST_GROUPS = 3
+AUTO_FOLDS = Scheme("Auto's folds", "Predict each fifth of the rows by what Auto learned without it")
+"""They stand in for leave-one-out."""
 
 
 class SchemeControls(QWidget):
@@ -34,7 +36,8 @@ class SchemeControls(QWidget):
         self.scheme.chosen.connect(self._choose_scheme)
         self.seed.valueChanged.connect(self._choose_seed)
         self.group.chosen.connect(self._choose_group)
-        document.data_changed.connect(self._refresh)
+        for signal in (document.data_changed, document.settings_changed):
+            signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -44,6 +47,8 @@ class SchemeControls(QWidget):
             return
         data, key = self._document.data, self._evaluation.scheme
         schemes, dates = schemes_for(data), [column.name for column in dates_of(data)]
+        if self._document.project.settings.in_force_on(data).folds:
+            schemes = schemes | {"leave-one-out": AUTO_FOLDS}
         # The key of a scheme by time is its column, in a tuple.
         by_time = [
             ((name,), BY_TIME.label + (f", by {name}" if dates[1:] else ""), BY_TIME.about) for name in dates
