@@ -15,7 +15,7 @@ from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row, probe_terms
 from knn_desktop.figures.layers.probe import probe_marks
-from knn_desktop.figures.presentation import PresentationStyle
+from knn_desktop.figures.presentation import enlarged
 from knn_desktop.figures.scene import FittedProject, Scene, with_every_mark
 from knn_desktop.project import Project, View
 from knn_desktop.reports.arithmetic import threshold_rule, worked_in_full, worked_totals, worked_value
@@ -29,7 +29,7 @@ RUNNERS_UP = 4
 MOST_LABELED, MOST_MEASURED, MOST_SPELLED, MOST_CLASSES = 24, 150, 9, 3
 LABEL_GAP = 9
 CLOSE_UP_MARGIN, LEAST_ZOOM = 1.2, 1.3
-CLOSE_UP = PresentationStyle(magnification=1.25)
+CLOSE_UP_MARKS = 1.25
 MOST_KS, LARGEST_K = 60, 300
 SCORED_ROWS = 1000
 
@@ -71,7 +71,7 @@ class PredictionRun(Run):
 
     def frame(self, index: int, progress: Progress = no_progress) -> Scene:
         scene = self._steps[index]()
-        return scene if scene.view == self._far.view else CLOSE_UP.applied_to(scene) or scene
+        return scene if scene.view == self._far.view else enlarged(scene, CLOSE_UP_MARKS)
 
     def _close_up(self, view: View) -> View:
         """The view about the probe in which the ranked rows have room for their labels."""

@@ -35,7 +35,7 @@ from knn_desktop.ui.widgets.layouts import on_paper, vbox
 FIRST_SIZE = QSize(1280, 780)
 SCREEN_MARGINS = QMargins(2, 30, 2, 6)
 """Room for the frame and title bar."""
-SIDEBAR_WIDTH = 320
+SIDEBAR_WIDTH = 310
 GEOMETRY, SIDEBAR = "layout/window", "layout/sidebar"
 """Keys in QSettings."""
 
@@ -98,7 +98,7 @@ class Window(QMainWindow):
         # Or the key for a tool or a class would be typed into the new table's first cell.
         document.opened.connect(self.canvas.setFocus)
         self.hint.lesson.clicked.connect(self.examples.open_first)
-        document.playback.changed.connect(lambda: self.hint.setHidden(document.playback.name is not None))
+        self.examples.placed.connect(lambda: self.hint.set_in_lesson(self.examples.open_guide is not None))
         document.saved_changed.connect(self._show_title)
         self._show_title()
 
@@ -119,7 +119,7 @@ class Window(QMainWindow):
         elif not focus.isEnabled():
             return super().focusNextPrevChild(forward)
         else:
-            go_to_stop([self.axes, self.centralWidget(), self.status], 1 if forward else -1)
+            go_to_stop([self.axes, self.stage.whole, self.status], 1 if forward else -1)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

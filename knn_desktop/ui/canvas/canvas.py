@@ -22,7 +22,7 @@ from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.probe import rings
-from knn_desktop.figures.presentation import PresentationStyle
+from knn_desktop.figures.presentation import without_answer
 from knn_desktop.figures.scene import Scene
 from knn_desktop.reports.sentences import vote_answer, vote_support
 from knn_desktop.ui.canvas import gestures
@@ -50,7 +50,6 @@ class Canvas(SceneView):
 
     def __init__(self, document: Document, key: str = "map", analysis: Analysis | None = None) -> None:
         super().__init__(document.jobs, key)
-        self._staging = PresentationStyle()
         self._document, self._analysis = document, analysis or document.analysis
         self._gesture: gestures.Gesture | None = None
         self._button = Button.NoButton
@@ -67,6 +66,7 @@ class Canvas(SceneView):
         document.opened.connect(self._abandon)
         self._analysis.scene_changed.connect(self._follow)
         document.playback.changed.connect(self._follow)
+        document.hiding_changed.connect(self._follow)
         document.selection_changed.connect(self._mark_selection)
         document.highlight_changed.connect(self._draw_overlay)
         document.brush_changed.connect(self._draw_overlay)
@@ -83,18 +83,14 @@ class Canvas(SceneView):
             left, top = (pointer.left, pointer.top) if pointer else (frame.width / 2, frame.height / 2)
             self._document.show(view=frame.zoomed(factor, left, top))
 
-    def stage(self, staging: PresentationStyle) -> None:
-        self._staging = staging
-        self._follow()
-
     def _follow(self) -> None:
         scene, problem, before = self._analysis.scene, self._analysis.problem, self.picture
         is_empty = scene is not None and not len(self._document.data)
         self.notice = "Click anywhere to add a point, or drop a CSV file here." if is_empty else problem
         if (frame := self._frame_of_run()) is None:
-            self.show_scene(self._staging.applied_to(scene))
+            self.show_scene(without_answer(scene) if scene and self._document.hides_answer else scene)
         else:  # a run gives the answer away a step at a time
-            self.show_scene(replace(self._staging, hides_answer=False).applied_to(frame))
+            self.show_scene(frame)
         if before is None or self.picture is None or before.projection is not self.picture.projection:
             self.callouts["row"] = None
             self._mark_selection()
@@ -104,7 +100,7 @@ class Canvas(SceneView):
     def _verdict(self) -> Callout | None:
         """Returns the answer, to stand at the probe and clear of its neighbors."""
         project, vote, fitted = self._document.project, self._analysis.vote, self._analysis.fitted_for_vote
-        is_shown = project.layers.probe and not self._staging.hides_answer
+        is_shown = project.layers.probe and not self._document.hides_answer
         if not (is_shown and vote and fitted and project.probe and fitted.projection.has_map):
             return None
         model, rises = fitted.projection.map_model, fitted.projection.y[vote.rows] - project.probe[1]
@@ -140,7 +136,8 @@ class Canvas(SceneView):
         if self._pointer is not None and gestures.TOOLS[self._document.tool].is_brush:
             x, y = np.array([self._pointer.at]).T
             brush = (Marks.alike(x, y, BRUSH),)
-        self.overlay = (*self._selected, *lit, *self._distance_to_highlight(), *brush, *self._feedback)
+        self.overlay = (*self._selected, *lit, *self._distance_to_highlight())
+        self.pointer_marks = (*brush, *self._feedback)
         self.viewport().update()
 
     def _distance_to_highlight(self) -> Drawing:

@@ -1,7 +1,10 @@
 """Draws a Scene. It knows nothing of the pointer."""
 
 import html
+import math
 from collections.abc import Callable
+from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt
@@ -11,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsWidget, QStyleOptionGraphic
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.drawing import Drawing
+from knn_desktop.figures.presentation import SMALLEST_LABELS, Part, resized
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import View
 from knn_desktop.ui.canvas.callouts import Callout
@@ -22,6 +26,9 @@ from knn_desktop.ui.widgets.theme import Theme
 
 MARGINS = QMargins(6, 8, 14, 4)
 SMALLEST_PLOT = 20
+USUAL_SIDE = 480
+"""Marks have their own size in a plot as large as a square of this side."""
+MARK_SCALES = (0.6, 1.6)
 
 
 class Ruler(pg.AxisItem):
@@ -43,7 +50,8 @@ class Ruler(pg.AxisItem):
             self.label.setFont(QApplication.font())
             self._shown = axis, theme
             self.release_width()
-            self.setPen(theme.rule)
+            self.setPen(pg.mkPen(None))
+            self.setTickPen(theme.rule)
             self.setTextPen(theme.muted)
             self.setLabel(html.escape(axis.title) or " ", color=theme.ink)
             if not self._is_upright:
@@ -68,7 +76,7 @@ class Ruler(pg.AxisItem):
         # It only widens, and starts with room to spare, so that panning does not jiggle the plot.
         if self._is_upright and self._widest(ticks) >= self._label_width:
             self._label_width = self._widest(ticks) + (
-                1 if axis.lanes else self._metrics.horizontalAdvance("−0")
+                1 if axis.lanes else self._metrics.horizontalAdvance("−")
             )
             self.setWidth(self._label_width + self._metrics.height() + 14)
 
@@ -97,10 +105,15 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.picture: Scene | None = None
         self.overlay: Drawing = ()
         """Drawn on top, and not part of any figure."""
+        self.pointer_marks: Drawing = ()
+        """The same, at their own size."""
         self.callouts: dict[str, Callout | None] = {}
         self.notice = ""
         """Written in the middle."""
         self.in_motion = False
+        self.room_scale = 1.0
+        """How much larger marks are than the plot's size calls for, to be seen across a room."""
+        self._resized: tuple[float, WeakKeyDictionary[Part, Part]] = 1.0, WeakKeyDictionary()
         self.live_map = LiveMap(jobs, key, self)
         self._clouds = LiveClouds(jobs, key, self)
         for layer in (self.live_map, self._clouds):
@@ -121,6 +134,23 @@ class SceneView(pg.GraphicsLayoutWidget):
             return None
         width, height = max(self.area.size().width(), 1), max(self.area.size().height(), 1)
         return ScreenFrame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
+
+    @property
+    def mark_scale(self) -> float:
+        """Marks shrink in a small plot and grow in a large one, in steps."""
+        side = math.sqrt(self.area.size().width() * self.area.size().height())
+        scale = min(max((side / USUAL_SIDE) ** 0.55, MARK_SCALES[0]), MARK_SCALES[1])
+        return round(scale * self.room_scale, 1)
+
+    def _at_mark_scale(self, drawing: Drawing) -> Drawing:
+        """A part that lasts keeps its copy, or a large table would be stamped again in every frame."""
+        if (scale := self.mark_scale) == 1:
+            return drawing
+        if scale != self._resized[0]:
+            self._resized = scale, WeakKeyDictionary()
+        copies = self._resized[1]
+        copies.update({part: resized(part, scale) for part in drawing if part not in copies})
+        return tuple(copies[part] for part in drawing)
 
     def to_area(self, position: QPointF) -> QPointF:
         """Converts a position from the widget's coordinates to the plot's."""
@@ -181,7 +211,8 @@ class SceneView(pg.GraphicsLayoutWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         scene, frame, colors = self.picture, self.frame, theme.current()
         if scene is not None and frame is not None:
-            self._clouds.ask((*scene.under, *scene.rows, *scene.over, *self.overlay), frame, colors)
+            drawing = self._at_mark_scale((*scene.under, *scene.rows, *scene.over, *self.overlay))
+            self._clouds.ask((*drawing, *self.pointer_marks), frame, colors)
             if scene.map is not None:
                 self.live_map.ask(MapRequest(scene.map, frame, colors), self.in_motion)
         super().paintEvent(event)
@@ -190,9 +221,13 @@ class SceneView(pg.GraphicsLayoutWidget):
         scene, frame, colors = self.picture, self.frame, theme.current()
         if scene is not None and frame is not None:
             self.live_map.paint(painter, frame, colors)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setPen(QColor(colors.rule))
+            painter.drawRect(QRectF(0, 0, frame.width - 1, frame.height - 1))
             self._clouds.paint(painter, frame, colors)
+            shrinking = min(max(self.mark_scale / self.room_scale, SMALLEST_LABELS), 1.2)
             for callout in filter(None, self.callouts.values()):
-                callout.paint(painter, frame, colors)
+                replace(callout, scale=callout.scale * shrinking).paint(painter, frame, colors)
         if self.notice:
             painter.setFont(self.font())
             painter.setPen(QColor(colors.muted))

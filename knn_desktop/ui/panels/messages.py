@@ -102,6 +102,7 @@ class Hint(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self._is_in_lesson = False
         self.line = OneLine(muted=True)
         self.lesson = flat_button("Start lesson 1 →", "Open the first lesson; the others are under Examples")
         self.lesson.setObjectName("link")
@@ -114,6 +115,7 @@ class Hint(QWidget):
             document.selection_changed,
             document.analysis.fit_changed,
             document.saved_changed,
+            document.playback.changed,
         ):
             signal.connect(self._refresh)
         self._refresh()
@@ -140,6 +142,14 @@ class Hint(QWidget):
         self.line.setText(f"⚠ {caution}" if caution else hint)
         self.line.setForegroundRole(theme.Role.Text if hint == WELCOME else theme.Role.PlaceholderText)
         self.lesson.setVisible(hint == WELCOME)
+        # A lesson and a run say what to do themselves, and need the room.
+        is_hidden = document.playback.name is not None or (self._is_in_lesson and not caution)
+        if self.parent() is not None and is_hidden != self.isHidden():
+            self.setHidden(is_hidden)
+
+    def set_in_lesson(self, is_in_lesson: bool) -> None:
+        self._is_in_lesson = is_in_lesson
+        self._refresh()
 
     def text(self) -> str:
         return self.line.text()

@@ -1,7 +1,7 @@
 """The panel beside the canvas: the settings above the vote."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui.panels.probe_position import ProbePosition
@@ -15,22 +15,32 @@ QUESTION = "What will the probe's answer be? Press H to see it."
 MARGINS = (14, 8, 14, 10)
 
 
-class Sidebar(QWidget):
+class Sidebar(QScrollArea):
+    """It scrolls only when many settings apply at once on a low screen."""
+
     def __init__(self, document: Document) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._whole = QWidget()
         self.settings, self.vote = SettingsPanel(document), VotePanel(document)
         self._question = plain_label(QUESTION, wraps=True)
         self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._position = ProbePosition(document)
         answer = on_paper(QWidget())
         vbox(self.vote, self._position, (self._question, 1), parent=answer, margins=MARGINS)
-        vbox(vbox(self.settings, margins=MARGINS), (answer, 1), parent=self, spacing=0)
+        vbox(vbox(self.settings, margins=MARGINS), (answer, 1), parent=self._whole, spacing=0)
+        self.setWidget(self._whole)
         self._hide_answer(False)
         # The vote is the document's, not that of a frame with another k or other rows.
         document.playback.changed.connect(
             lambda: dim(self.vote, document.playback.name not in (None, FIRST_RUN))
         )
         document.hiding_changed.connect(lambda: self._hide_answer(document.hides_answer))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self._whole.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width(), 0)
 
     def _hide_answer(self, hides: bool) -> None:
         self.vote.setVisible(not hides)

@@ -178,6 +178,9 @@ class Verdict(OneLine):
         name = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
         base = (side + metrics.capHeight()) // 2
         with QPainter(self) as painter:
+            if not name:
+                name = "?"
+                painter.setPen(QColor(colors.muted))
             if self._symbol:
                 symbol = replace(self._symbol, scale=0.55 * side / MARK_SIZE)
                 painter.drawPixmap(-3, 0, sprite(symbol, colors, self.devicePixelRatioF(), side))

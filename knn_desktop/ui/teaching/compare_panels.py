@@ -11,7 +11,6 @@ from knn_desktop.document.edits.settings import choose_panel, remove_panel
 from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.key import Entries, screen_key, target_key
-from knn_desktop.figures.presentation import PresentationStyle
 from knn_desktop.figures.scene import Comparison, contrasted
 from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.canvas.canvas import Canvas
@@ -24,9 +23,9 @@ AROUND_PLOT = QSize(80, 90)
 """About what a panel's title and axes take."""
 GAP, KEY_MARGIN = 3, 8
 HEADER_BUTTONS = 80
-WIDE = 1.5
-PANEL_MARKS = 0.7
-"""Marks are smaller in a panel than on the whole canvas."""
+WIDE, CURVE = 1.5, 2.5
+"""The shapes that suit a plot that can be stretched."""
+STAGE_MARKS = 1.25
 
 
 class PanelHeader(QWidget):
@@ -75,7 +74,7 @@ class ComparePanels(QWidget):
         self.headers: list[PanelHeader] = []
         self._others: list[Canvas] = []
         self._radios = QButtonGroup(self)
-        self._scale, self._arrangement = 1.0, (1, 0, 1)
+        self._is_on_stage, self._arrangement = False, (1, 0, 1)
         self._decided_for, self._is_stacked = 1, False
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -87,7 +86,6 @@ class ComparePanels(QWidget):
         self._list_key()
         document.changed.connect(self._arrange)
         document.changed.connect(self._label)
-        document.hiding_changed.connect(self._restyle)
         document.analysis.fit_changed.connect(self._follow_fit)
         for each in (document.analysis, *document.compared):
             each.scores_changed.connect(self._label)
@@ -98,15 +96,15 @@ class ComparePanels(QWidget):
         count, own, _ = self._arrangement
         return [*self._others[:own], self._canvas, *self._others[own : count - 1]]
 
-    def enlarge(self, scale: float) -> None:
-        """Draws marks and lines this many times as large, for the stage."""
-        self._scale = scale
+    def set_on_stage(self, is_on_stage: bool) -> None:
+        self._is_on_stage = is_on_stage
         self._restyle()
 
     def _restyle(self) -> None:
-        scale = self._scale * (PANEL_MARKS if len(self.canvases) > 1 else 1)
         for canvas in (self._canvas, *self._others):
-            canvas.stage(PresentationStyle(scale, self._document.hides_answer))
+            canvas.room_scale = STAGE_MARKS if self._is_on_stage else 1
+            canvas.viewport().update()
+        self._list_key()
         self._label()
 
     def pictures(self) -> dict[str, object]:
@@ -119,7 +117,7 @@ class ComparePanels(QWidget):
         columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, room)
         width = max(room.width() / columns - AROUND_PLOT.width(), 1)
         height = max(room.height() / math.ceil(count / columns) - AROUND_PLOT.height(), 1)
-        shape = (scene and scene.view.shape) or WIDE
+        shape = (scene and scene.view.shape) or (CURVE if scene and scene.projection.is_curve else WIDE)
         return min(width, height * shape) / math.sqrt(shape)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -136,7 +134,7 @@ class ComparePanels(QWidget):
         entries: Entries = ()
         if scene is not None:
             entries = screen_key(scene, document.project.layers, document.hides_answer)
-            if self._scale > 1:  # the stage has no other legend
+            if self._is_on_stage:  # the stage has no other legend
                 entries = (*target_key(scene), *entries)
         shape = round(scene.view.shape or 0, 1) if scene else None
         if (entries, shape) != (self.key.entries, self._keyed_shape):
@@ -151,7 +149,11 @@ class ComparePanels(QWidget):
             key.size_for(room.width() - 2 * KEY_MARGIN, is_column) for is_column in (True, False)
         )
         beside, under = room - QSize(column.width(), 0), room - QSize(0, lines.height() + 2)
-        key.is_column = column.height() < room.height() and self.plot_size(beside) >= self.plot_size(under)
+        key.is_column = (
+            bool(self._keyed_shape)
+            and column.height() < room.height()
+            and self.plot_size(beside) >= self.plot_size(under)
+        )
         left = beside if key.is_column else under
         self._grid.setContentsMargins(0, 0, room.width() - left.width(), room.height() - left.height())
         if key.is_column:

@@ -31,10 +31,12 @@ from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import finish_typing
 from knn_desktop.ui.widgets.labels import plain_caption
 
-GUIDE_WIDTH = 310
+GUIDE_WIDTH = 300
 
 
 class Examples(QObject):
+    placed = Signal()
+    """A page has been opened, or the example has been left."""
     written = Signal()
     """The open page's text has changed."""
 
@@ -74,6 +76,7 @@ class Examples(QObject):
         self.guide.setVisible(is_shown)
         if is_shown and not was_shown:
             self._sides.setSizes([GUIDE_WIDTH, self._sides.width() - GUIDE_WIDTH - right - 2, right])
+        self.placed.emit()
 
     def choose(self) -> None:
         ask_for_path(self._sides.window(), "Open an Example", "Examples (*.toml)", self.open)

@@ -25,8 +25,6 @@ from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 LEAST_SCALE, PLAIN_HEIGHT = 1.3, 600
 """Type grows by this much at least, and by the screen's height over that one."""
-MARK_SCALE = 1.15
-"""How much more the marks grow."""
 COLUMN_SHARE = 0.32
 Direction = QBoxLayout.Direction
 
@@ -58,7 +56,8 @@ class Caption(QWidget):
         text.setHtml(self._html)
         text.setTextWidth(self.width())
         cursor, keep = QTextCursor(text), QTextCursor.MoveMode.KeepAnchor
-        if self.height() < 6 * self.fontMetrics().height() and text.blockCount() > 1:
+        has_heading = text.blockCount() > 1 and not text.firstBlock().text().endswith((".", "?", "!"))
+        if has_heading and self.height() < 6 * self.fontMetrics().height():
             cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
             cursor.deleteChar()  # the heading runs in
             cursor.insertText(".  ")
@@ -99,7 +98,7 @@ class StagePanel(QWidget):
         self._box.setDirection(Direction.TopToBottom if is_column else Direction.LeftToRight)
         self._box.setContentsMargins(*((line,) * 4 if is_column else (line, 3, line, 3)))
         self._box.setSpacing(line)
-        for index, stretch in enumerate((1, 0, 0) if is_column else (5, 5, 3)):
+        for index, stretch in enumerate((1, 0, 0) if is_column else (6, 5, 2)):
             self._box.setStretch(index, stretch)
         self.k.set_in_one_line(not is_column)
         self.caption.setMinimumHeight(3 * line + 2)
@@ -143,9 +142,10 @@ class Stage(QObject):
         """What it hides."""
         self.panel: StagePanel | None = None
         self._usual_font, self._usual_state = QApplication.font(), window.windowState()
-        self._whole = QWidget()
-        self._box = hbox((window.takeCentralWidget(), 1), parent=self._whole, spacing=0)
-        window.setCentralWidget(self._whole)
+        self.whole = QWidget()
+        self._usual = window.takeCentralWidget()
+        self._box = hbox((self._usual, 1), parent=self.whole, spacing=0)
+        window.setCentralWidget(self.whole)
         self.toggle = action(
             self, "Prese&nt", self._follow_toggle, "F5", tip="Fill the screen, for a lecture"
         )
@@ -174,7 +174,7 @@ class Stage(QObject):
     def _build(self) -> StagePanel:
         document, panel = self._document, StagePanel(self._document)
         self._box.addWidget(panel)
-        for watched in (self._whole, self._drawer.pages):
+        for watched in (self.whole, self._drawer.pages):
             watched.installEventFilter(self)
         for signal in (document.opened, self._panels.arranged):
             signal.connect(self._arranging.start)
@@ -197,11 +197,13 @@ class Stage(QObject):
         # What goes is hidden first, and what comes is shown last, so that the window never has to grow.
         self._show_usual_parts(False)
         self.panel.hide()
+        policy = QSizePolicy.Policy.Ignored if is_on else QSizePolicy.Policy.Expanding
+        self._usual.setSizePolicy(policy, policy)
         scale = max(LEAST_SCALE, window.screen().size().height() / PLAIN_HEIGHT) if is_on else 1
         font = QFont(self._usual_font)
         font.setPointSizeF(font.pointSizeF() * scale)
         QApplication.setFont(font)
-        self._panels.enlarge(scale * MARK_SCALE if is_on else 1)
+        self._panels.set_on_stage(is_on)
         self._show_usual_parts(not is_on)
         self._arrange()
         self.panel.setVisible(is_on)
@@ -219,7 +221,7 @@ class Stage(QObject):
         """Puts the panel on the side that leaves the data larger."""
         if self.panel is None or not self.is_on:
             return
-        room = self._whole.size()
+        room = self.whole.size()
         column, strip = round(COLUMN_SHARE * room.width()), 4 * self.panel.fontMetrics().height()
         beside, under = (self._panels.plot_size(room - each) for each in (QSize(column, 0), QSize(0, strip)))
         is_column = beside >= 0.95 * under and not self._drawer.pages.isVisible()

@@ -221,7 +221,7 @@ class TestCompare:
 class TestPresentation:
     def test_type_and_marks_grow_and_shrink_back(self, user):
         def sizes():
-            return QApplication.font().pointSizeF(), user.canvas.picture.rows[0].symbols[0].scale
+            return QApplication.font().pointSizeF(), user.canvas.mark_scale
 
         before = sizes()
         user.press("F5")
