@@ -52,4 +52,6 @@ def rival_verdict(found: RivalScores) -> str:
 
 def rival_note(found: RivalScores) -> str:
     """How the scores were made."""
-    return f"All are scored on the same {found.folds} folds of {scored_rows(found.own.score)}."
+    score = found.own.score
+    scheme = f", {score.scheme}" if score.by_time else f", held out by {score.group}" if score.group else ""
+    return f"All are scored on the same {found.folds} folds of {scored_rows(score)}{scheme}."

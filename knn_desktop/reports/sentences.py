@@ -168,6 +168,6 @@ def score_change(outcome: LearningResult) -> str:
 def no_improvement(outcome: LearningResult) -> str:
     before, after = _told_apart(outcome)
     return (
-        f"Auto does not beat the current settings, so nothing changes. On held-out rows its "
+        f"Auto does not beat the current settings, so nothing changes. On {outcome.after.held_out_rows} its "
         f"{outcome.after.name} is {after}, and theirs is {before}."
     )

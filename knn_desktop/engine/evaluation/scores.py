@@ -73,6 +73,12 @@ class Score:
         return self.key == "balanced"
 
     @property
+    def held_out_rows(self) -> str:
+        """The rows of a score by folds, in words."""
+        rows = "later rows" if self.by_time else "rows" if self.group else "held-out rows"
+        return f"{rows} held out by {self.group}" if self.group else rows
+
+    @property
     def scheme_name(self) -> str:
         return scheme_name(self.is_out_of_fold, self.group, self.by_time)
 

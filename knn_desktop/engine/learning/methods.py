@@ -66,14 +66,14 @@ METHODS = {
     ),
     "best-k": Method(
         "Best k",
-        "Choose the k with the best leave-one-out score",
+        "Choose the k with the best score on rows that are left out",
         tuning.best_k,
         "choices",
         tuning.CURVE_ROWS,
     ),
     "best-width": Method(
         "Best width",
-        "Choose the kernel width with the best leave-one-out score",
+        "Choose the kernel width with the best score on rows that are left out",
         tuning.best_width,
         "choices",
         tuning.TUNED_ROWS,

@@ -183,7 +183,7 @@ LAYERS = {
     "mistakes": LayerSpec(
         "Misclassified",
         "Mark the rows that all the others, by all attributes, would give another class",
-        "mark the rows that leave-one-out misclassifies",
+        "mark the rows that are misclassified when left out",
         lambda projection: projection.model.data.has_classes,
         _mistakes,
         ("misclassified", MISTAKE),

@@ -212,7 +212,7 @@ class SettingsPanel(QWidget):
         return slider
 
     def _best_button(self, name: str, slider: NumberSlider) -> QToolButton:
-        tip = f"Choose the {name} with the best leave-one-out score"
+        tip = f"Choose the {name} with the best score on rows that are left out"
         button = small_button("Best", tip, lambda: choose_best(self._document, name))
         slider.buttons.addWidget(button)
         return button

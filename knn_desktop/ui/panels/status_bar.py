@@ -55,7 +55,10 @@ class StatusBar(QStatusBar):
         honest = self._document.learning.honest if is_optimistic else None
         self.honest.setVisible(is_optimistic and honest is None)
         if honest:
-            parts.insert(1, f"honest, on held-out rows: {honest.text}")
+            # A few groups leave much to the luck of the folds.
+            low, high = (honest.spell(edge, 0) for edge in honest.interval)
+            interval = f" ({low} to {high})" if honest.group else ""
+            parts.insert(1, f"honest, on {honest.held_out_rows}: {honest.text}{interval}")
         self.summary.setText(" · ".join(filter(None, parts)))
         self._keep_button_beside_score()
         self._dim()
