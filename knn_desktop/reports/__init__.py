@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.figures.export import format_of
 from knn_desktop.project import Project
 
 if TYPE_CHECKING:  # the commands that only print scores should not load the figures
     from knn_desktop.reports.command_line import ReportSource
-    from knn_desktop.reports.contents import Report
+    from knn_desktop.reports.parts import Report
 
 
 FORMATS = ("html", "pdf")
@@ -23,15 +22,15 @@ def write_report(
     origin: ReportSource,
     path: str | os.PathLike[str],
     progress: Progress = no_progress,
-    honest: Score | None = None,
+    rivals: bool | None = None,
 ) -> list[str]:
     """Writes the report in the format of the path's ending, and returns notes for the user.
 
-    `honest` is a learned model's held-out score, if it is known.
+    `rivals` says whether to score those; by default a small table does, and one that already has.
     """
     from knn_desktop.reports.contents import report_of  # slow to load
 
-    report = report_of(project, origin, format_of(path, FORMATS), stage(progress, 0, 2), honest)
+    report = report_of(project, origin, format_of(path, FORMATS), stage(progress, 0, 2), rivals)
     return _write(report, path, stage(progress, 1, 2))
 
 

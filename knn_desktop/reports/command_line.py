@@ -19,7 +19,7 @@ from knn_desktop.project import Project
 
 NOT_UNSET = ("score", "positive", "recall")
 """No option returns these to their defaults."""
-SAID_BY_OPTIONS = ("settings", "axes", "layers", "view", "probe", "pinned", "figure")
+SAID_BY_OPTIONS = ("settings", "axes", "layers", "view", "probe", "pinned", "figure", "case")
 """The fields of a Project that a command can change."""
 READING_ORDER = (
     "sheet transpose encoding separator header decimal date_order na_is_missing target ignore missing"
@@ -33,13 +33,16 @@ class ReportSource:
     """A file's name without its folder, or the name of a document that has no file."""
     reading: Reading | None = None
     """What reading that file gives."""
+    queries: str | None = None
+    """The name of the file that a command read the project's queries from."""
 
 
-def command_for(project: Project, origin: ReportSource, output: str) -> str | None:
+def command_for(project: Project, origin: ReportSource, more: list[str], output: str) -> str | None:
     """The command that writes this report; None if neither the file nor an option holds all the work."""
     if origin.reading is None:
         return None
     start = origin.reading.project or Project(origin.reading.data)
+    start = start if origin.queries is None else replace(start, queries=project.queries)
     if not _differs_only_by_options(project, start):
         return None
     words = [
@@ -47,6 +50,8 @@ def command_for(project: Project, origin: ReportSource, output: str) -> str | No
         *_settings_words(project, start),
         *_picture_words(project, start),
         *_figure_words(project.figure, start.figure),
+        *_query_words(project, start, origin.queries),
+        *more,
     ]
     return command_line(origin.name, words, output)
 
@@ -63,6 +68,7 @@ def _differs_only_by_options(project: Project, start: Project) -> bool:
         is_same_table(project.data, start.data)
         and replace(project.settings, **plain) == start.settings
         and all(getattr(project.settings, name) or not plain[name] for name in NOT_UNSET)
+        and bool(project.case or not start.case)
         and all(vars(project)[name] == vars(start)[name] for name in others)
     )
 
@@ -76,11 +82,13 @@ def is_same_table(one: Dataset, other: Dataset) -> bool:
             [(c.name, c.kind, c.levels, c.used, c.log) for c in data.columns],
         )
 
-    return one is other or (
-        heads(one) == heads(other)
-        and all(
-            np.array_equal(a.values, b.values, True) for a, b in zip(one.columns, other.columns, strict=True)
-        )
+    return one is other or (heads(one) == heads(other) and has_same_cells(one, other))
+
+
+def has_same_cells(one: Dataset, other: Dataset) -> bool:
+    return one.names == other.names and all(
+        a is b or (a.levels == b.levels and np.array_equal(a.values, b.values, True))
+        for a, b in zip(one.columns, other.columns, strict=True)
     )
 
 
@@ -140,6 +148,14 @@ def _picture_words(project: Project, start: Project) -> Iterator[str]:
         yield from (
             () if not LAYERS[name].help or shown == getattr(start.layers, name) else _option(name, shown)
         )
+
+
+def _query_words(project: Project, start: Project, queries: str | None) -> Iterator[str]:
+    if queries is not None:
+        yield from _option("queries", queries)
+    for column in project.data.attributes if project.case != start.case else ():
+        if text := project.case.get(column.name):
+            yield from _option("case", f"{column.name}={text}")
 
 
 def _figure_words(figure: FigureOptions, start: FigureOptions) -> Iterator[str]:

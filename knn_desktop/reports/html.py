@@ -7,7 +7,7 @@ from jinja2 import Environment, StrictUndefined
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.export import Rendered, render_figure
 from knn_desktop.figures.export.fonts import left_to_right
-from knn_desktop.reports.contents import Report, ReportCommand, ReportFigure, ReportTable
+from knn_desktop.reports.parts import TEXT_WIDTH, Report, ReportCommand, ReportFigure, ReportLead, ReportTable
 
 TEMPLATE = """\
 <!DOCTYPE html>
@@ -29,7 +29,8 @@ th { border-bottom-color: #1a1a1a; }
 .ruled td { border-bottom: 3px solid #1a1a1a; }
 .blank { min-width: 5rem; border-left: 1px solid #ddd; }
 .number { text-align: right; }
-img { display: block; width: 100%; margin: 1rem 0; }
+.lead { font-size: 1.1rem; font-weight: 600; border-left: 4px solid #0072b2; padding-left: .8rem; }
+img { margin: .5rem 0; vertical-align: top; }
 pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85rem; }
 </style>
 </head>
@@ -52,7 +53,10 @@ pre { background: #f3f3f3; padding: .8rem; white-space: pre-wrap; font-size: .85
 {% endfor %}
 </table>
 {% elif part is kind(ReportFigure) %}
-<img alt="{{ part.description }}" src="data:image/svg+xml;base64,{{ svg(part) }}">
+<img alt="{{ part.description }}" style="width: {{ percent(part) }}%"
+     src="data:image/svg+xml;base64,{{ svg(part) }}">
+{%- elif part is kind(ReportLead) %}
+<p class="lead">{{ part.text | left_to_right }}</p>
 {% elif part is kind(ReportCommand) %}
 <pre>{{ part.line }}</pre>
 {% else %}
@@ -73,8 +77,12 @@ def render(report: Report, progress: Progress) -> Rendered:
 
     environment = Environment(autoescape=True, trim_blocks=True, undefined=StrictUndefined)
     environment.tests["kind"] = isinstance
-    environment.globals |= {kind.__name__: kind for kind in (ReportTable, ReportFigure, ReportCommand)}
+    environment.globals |= {
+        kind.__name__: kind for kind in (ReportLead, ReportTable, ReportFigure, ReportCommand)
+    }
     environment.filters["left_to_right"] = left_to_right
     template = environment.from_string(TEMPLATE)
-    page = template.render(report=report, svg=svg)
+    page = template.render(
+        report=report, svg=svg, percent=lambda figure: 100 * figure.options.width // TEXT_WIDTH
+    )
     return Rendered(page.encode("utf-8", "replace"))

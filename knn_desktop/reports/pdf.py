@@ -14,7 +14,7 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.export import Rendered, fonts, render_figure
 from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
 from knn_desktop.figures.export.page import styled
-from knn_desktop.reports.contents import Part, Report, ReportCommand, ReportFigure, ReportTable
+from knn_desktop.reports.parts import Part, Report, ReportCommand, ReportFigure, ReportLead, ReportTable
 
 FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
 MARGIN, LINE, GAP = 25, 5, 2.5
@@ -23,6 +23,7 @@ SIZE = 9.5
 """Of the running text, in points."""
 MOST_CELL_EMS = 60
 BLANK_WIDTH = 26
+ACCENT = "#0072b2"
 JOINER, BOX = "\u200d", "□"
 
 
@@ -76,6 +77,18 @@ class PdfDocument(FPDF):
     def paragraph(self, text: str, size: float = SIZE, family: str = "sans", style: str = "") -> None:
         self.set_font(family, style, size)
         self.multi_cell(0, LINE * size / SIZE, self.drawable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+        self.ln(GAP)
+
+    def add_lead(self, text: str) -> None:
+        """Adds a bold paragraph with a bar at its side."""
+        self.set_font("sans", "B", 10.5)
+        if self.will_page_break(4 * LINE):
+            self.add_page()
+        top = self.y
+        self.set_x(MARGIN + 4)
+        self.multi_cell(0, 1.1 * LINE, self.drawable(text), align="L", new_x="LMARGIN", new_y="NEXT")
+        with self.local_context(fill_color=ACCENT):
+            self.rect(MARGIN + 1, top, 1, self.y - top, "F")
         self.ln(GAP)
 
     def heading(self, text: str, parts: list[Part]) -> None:
@@ -155,6 +168,8 @@ def _render(report: Report, progress: Progress) -> Rendered:
                 figure, missing = render_figure(part.picture, "pdf", part.options, progress, report.source)
                 pdf.missing += missing
                 pdf.add_figure(figure, part.options.width, part.options.height)
+            elif isinstance(part, ReportLead):
+                pdf.add_lead(left_to_right(part.text))
             elif isinstance(part, ReportCommand):
                 pdf.paragraph(part.line, 8.5, "mono")
             else:
@@ -173,6 +188,8 @@ def _all_text(report: Report) -> str:
     for part in (part for parts in report.sections.values() for part in parts):
         if isinstance(part, ReportTable):
             texts += (cell for row in part.rows for cell in row)
+        elif isinstance(part, ReportLead):
+            texts.append(part.text)
         elif not isinstance(part, ReportFigure):
             texts.append(part.line if isinstance(part, ReportCommand) else part)
     return "".join(texts)

@@ -24,7 +24,7 @@ from knn_desktop.reports.arithmetic import (
     worked_totals,
     worked_value,
 )
-from knn_desktop.reports.contents import Part, Report, ReportFigure, ReportTable
+from knn_desktop.reports.parts import Part, Report, ReportFigure, ReportTable
 from knn_desktop.reports.sentences import vote_answer, vote_remark, vote_sentence
 from knn_desktop.wording import counted, rounded
 

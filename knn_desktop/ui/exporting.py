@@ -216,7 +216,5 @@ class Exporting(QObject):
         if document.is_project and (saved := document.saved):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
         name = document.path.name if document.path and not document.is_project else document.name
-        work = partial(
-            write_report, project, ReportSource(name, reading), path, honest=document.learning.honest
-        )
+        work = partial(write_report, project, ReportSource(name, reading), path)
         self._export("Writing", path, work)

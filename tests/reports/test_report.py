@@ -26,7 +26,8 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.sources, self.texts = set(), [], []
         self.feed(path.read_text("utf-8"))
-        self.text, self.command = " ".join(self.texts), self.texts[-1]
+        self.text = " ".join(self.texts)
+        self.command = next(text for text in self.texts if text.startswith("knn report"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
@@ -48,7 +49,7 @@ def table(tmp_path, monkeypatch):
 
 
 def report(table, *words, output="report.html"):
-    assert main(["report", str(table), "-o", output, *words]) == 0
+    assert main(["report", str(table), "-o", output, "--no-rivals", *words]) == 0
     return table.with_name(output)
 
 
@@ -111,12 +112,12 @@ def test_work_that_no_file_holds_asks_for_a_project_and_learned_scores_are_marke
     condensed = replace(project, settings=learn("condense", reading.data, Settings(k=1)))
     for each, expected in (
         (edited, "has been changed"),
-        (learned, "These scores are optimistic"),
-        (condensed, "These scores are biased"),
+        (learned, "which is optimistic"),
+        (condensed, "which is biased"),
     ):
-        write_report(each, ReportSource(table.name, reading), "report.html")
+        write_report(each, ReportSource(table.name, reading), "report.html", rivals=False)
         page = Page(table.with_name("report.html"))
-        assert expected in page.text and page.command == "knn report 'my fish.knn' -o report.html"
+        assert expected in page.text and page.command == "knn report 'my fish.knn' --no-rivals -o report.html"
 
 
 def test_the_method_names_every_metric_and_weighting(table):

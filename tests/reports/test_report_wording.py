@@ -30,7 +30,7 @@ def folder(tmp_path, monkeypatch):
 
 def report(folder, header, rows, *words):
     (folder / "t.csv").write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]), "utf-8")
-    assert main(["report", "t.csv", "-o", "report.html", *words]) == 0
+    assert main(["report", "t.csv", "-o", "report.html", "--no-rivals", *words]) == 0
     return Page(folder / "report.html")
 
 
@@ -65,7 +65,7 @@ def test_a_dragged_view_and_probe_are_rounded_and_the_command_still_gives_the_re
     reading = read(folder / "t.csv")
     view = View((-100 / 3, 12_500 / 3), (-100 / 7, 30_000 / 7), 3 / 7)
     project = replace(Project.of(reading.data), view=view, probe=(2654.322576280184, 1000 / 3), pinned=True)
-    write_report(project, ReportSource("t.csv", reading), "first.html")
+    write_report(project, ReportSource("t.csv", reading), "first.html", rivals=False)
     first = Page(folder / "first.html")
     assert "--probe 2654.32,333.33" in first.command and not LONG_NUMBER.findall(first.text)
     assert main(shlex.split(first.command)[1:]) == 0
@@ -100,7 +100,7 @@ def test_copies_are_held_out_together_unless_the_command_says_otherwise(folder):
 
 def test_a_curve_from_a_sample_says_so_and_the_baseline_is_exact(folder):
     page = report(folder, "x,y,class", rare_class_rows(5010))
-    assert "Leave-one-out, on 5,010 rows." in page.text and "% 90.0% Balanced accuracy" in page.text
+    assert "with each row left out, on 5,010 rows." in page.text and "% 90.0% Balanced accuracy" in page.text
     assert "on a sample of 5,000 of 5,010 rows" in page.text
 
 
@@ -117,9 +117,7 @@ def test_the_method_says_how_gaps_and_empty_rows_counted(folder):
     page = report(folder, "x,y,class", rows)
     assert "A row with gaps was predicted from its known attributes alone." in page.text
     assert "The 2 rows with no known attribute took no part." in page.text
-    assert (
-        "the 5 nearest of the 21 other labeled rows" in page.text and "Leave-one-out, on 21 rows" in page.text
-    )
+    assert "the 5 nearest of the 21 other labeled rows" in page.text and "left out, on 21 rows" in page.text
     assert "gaps" not in report(folder, "x,y,class", rare_class_rows(20)).text
 
 

@@ -99,6 +99,11 @@ _LAST: WeakKeyDictionary[Dataset, tuple[object, dict[str, Floats]]] = WeakKeyDic
 """The rivals' last outputs for a table, which hold while only kNN's settings change."""
 
 
+def were_scored(data: Dataset) -> bool:
+    """Whether the rivals have been scored on this table."""
+    return data in _LAST
+
+
 def score_rivals(
     model: Predictor, seed: int = 0, progress: Progress = no_progress, isolated: bool = False
 ) -> RivalScores:

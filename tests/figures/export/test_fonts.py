@@ -9,7 +9,7 @@ from matplotlib import font_manager
 
 from knn_desktop.cli import main
 from knn_desktop.reports import pdf
-from knn_desktop.reports.contents import Report, ReportTable
+from knn_desktop.reports.parts import Report, ReportTable
 from tests.figures.export.reading_back import exported, pixels, project_of, run
 from tests.figures.export.tiny_fonts import write_font
 
