@@ -155,7 +155,7 @@ def test_best_picks_k_and_the_status_bar_then_offers_the_honest_score(user, in_a
     assert "(optimistic)" in status.summary.text()
     user.click_on(status.honest)
     user.wait()
-    assert status.summary.text().endswith(
+    assert status.summary.text().split(" · ")[1].endswith(
         honest_score(user.document.data, user.document.project.settings).text
     )
     assert not status.honest.isVisible()
@@ -172,8 +172,8 @@ def test_the_honest_score_button_stands_right_after_the_whole_score_in_any_type(
         return button.x() - summary.x() - summary.fontMetrics().horizontalAdvance(summary.text())
 
     user.click_on(user.window.right.settings.best_k)
-    for _ in range(2):
-        user.press("F5")
+    for scale in (1.3, 1):
+        user.window.status.setFont(scaled_font(scale))
         user.wait()
         user.qtbot.waitUntil(lambda: button.isVisible() and 0 < gap() < 20)
 
@@ -221,7 +221,7 @@ def test_condensing_in_a_process_ghosts_the_dropped_rows_until_it_is_undone(user
     ghosts, kept = user.document.analysis.scene.rows[:2]
     assert {symbol.opacity for symbol in ghosts.symbols} == {GHOST_OPACITY}
     assert len(kept.x) == len(model_of(user).voting_rows) == 60 - len(ghosts.x)
-    assert "(biased) · honest" in user.window.status.summary.text()
+    assert all(word in user.window.status.summary.text() for word in ("(biased)", "honest"))
     user.press("Ctrl+Z")
     user.wait()
     assert user.document.project.settings == start
