@@ -71,7 +71,7 @@ class _KNN(BaseEstimator):
                 return Dataset.from_arrays(table)
             table = _arrow_table(table)
         kinds = dict(self.kinds or {})
-        data = read_table(table, target=None, kinds=kinds)
+        data = read_table(table, target=None, kinds=kinds, group=None)
         # In a file, a run of whole numbers names the rows. In X it was put there to be used.
         ids = [column for column in data.columns if column.kind == "id" and column.name not in kinds]
         for column in ids:

@@ -52,12 +52,18 @@ def build_menus(
             [
                 action(window, "&Save", files.saving.save, Key.Save),
                 action(window, "Save &As…", files.saving.save_as, "Ctrl+Shift+S"),
-                action(window, "Save Points as &CSV…", files.saving.save_table),
+                action(window, "Save Points as &CSV or Excel…", files.saving.save_table),
             ],
             [
                 export,
                 action(window, "Copy &Figure", exporting.copy, "Ctrl+Shift+C"),
                 action(window, "Export Repor&t…", exporting.ask_for_report, "Ctrl+Shift+E"),
+                action(
+                    window,
+                    "Export Scr&ipt…",
+                    exporting.ask_for_script,
+                    tip="Write this model as a program for scikit-learn or R",
+                ),
                 action(window, "Export &Worksheet…", partial(exporting.ask_for_worksheet, False)),
                 action(window, "Export Worksheet’s &Key…", partial(exporting.ask_for_worksheet, True)),
             ],

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from knn_desktop import read_table
 from tests.files.tables.formats.test_typed import WRITERS, random_frame
+from tests.reports.test_scripts import run
 from tests.ui.test_lost_work import pick
 
 
@@ -36,3 +37,24 @@ def test_the_table_is_saved_as_a_workbook(clerk, entry):
     clerk.wait()
     assert openpyxl.load_workbook(clerk.folder / "out.xlsx").active["C2"].value == "=a"
     assert read_table(clerk.folder / "out.xlsx").class_names == ("=a", "b")
+
+
+def test_export_script_follows_the_edits(clerk):
+    clerk.drop_text("x,y,class\n1.5,2,a\n3,4.5,b\n9,9.5,b\n")
+    clerk.document.change_settings("k", k=1)
+    clerk.type_in(clerk.tab("Table").grid, 0, 0, "99")
+    pick(clerk, "File", "Export Script")
+    clerk.wait()
+    clerk.name_file(script := clerk.folder / "m.py")
+    clerk.wait()
+    (queries := clerk.folder / "q.csv").write_text("x,y\n1.5,2\n90,2\n")
+    assert run(script, queries) == ["b", "a"]
+
+
+def test_export_script_refuses_before_it_asks_where(clerk):
+    clerk.drop_text("x,y\n1.5,2.5\n3,4.5\n9,9.5\n")
+    clerk.document.change_settings("degree", degree=1)
+    pick(clerk, "File", "Export Script")
+    clerk.wait()
+    assert "cannot express a local polynomial" in clerk.message
+    assert not clerk.window.findChildren(QFileDialog)

@@ -65,7 +65,7 @@ class QueriesTab(TabPage):
             "Predict a File…", "Predict the rows of a file with the same attributes", predicting.choose
         )
         self.save = flat_button(
-            "Save…", "Save the queries with their predictions as CSV", predicting.ask_where
+            "Save…", "Save the queries with their predictions, as CSV or Excel", predicting.ask_where
         )
         self.remove = flat_button(
             "Remove", "Take the second file off the canvas", lambda: remove_queries(document)

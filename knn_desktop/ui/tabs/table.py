@@ -20,7 +20,7 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.files.tables.predictions import write_row_scores
 from knn_desktop.files.tables.read import stem_of
-from knn_desktop.ui.dialogs.questions import ask_for_path
+from knn_desktop.ui.dialogs.questions import SAVED_TABLES, ask_for_path
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
@@ -52,7 +52,7 @@ class TableTab(TabPage):
             "Check Rows", "Predict each row from the others, and sort the likeliest mistakes to the top"
         )
         self.check.setCheckable(True)
-        self.save = flat_button("Save…", "Save the rows with their checks as CSV", self._ask_where)
+        self.save = flat_button("Save…", "Save the rows with their checks, as CSV or Excel", self._ask_where)
         self.fill = flat_button(
             "Fill Gaps",
             "Give each empty cell of an attribute its neighbors' value. The target takes no part",
@@ -218,7 +218,7 @@ class TableTab(TabPage):
 
     def _ask_where(self) -> None:
         name = f"{stem_of(self._document.name)} checked.csv"
-        ask_for_path(self.window(), "Save Checked Rows", "CSV (*.csv)", self._save, name)
+        ask_for_path(self.window(), "Save Checked Rows", SAVED_TABLES, self._save, name)
 
     def _save(self, path: Path) -> None:
         document, project = self._document, self._document.project

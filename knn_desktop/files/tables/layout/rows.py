@@ -28,9 +28,10 @@ class TableRows:
         self._has_begun = False
         self._remarks: dict[str, Mentions] = {}
         self.grid = self._oriented(grid)
-        head = _first_rows(self._filled_blocks(self.grid), 200)
+        most = 1 if grid.typed else 200  # a typed table has no layout to find
+        head = _first_rows(self._filled_blocks(self.grid), most)
         self.grid = without_strays(self.grid, head, partial(self._filled_blocks, self.grid))
-        self._head = head = _first_rows(self._filled_blocks(self.grid), 200)
+        self._head = head = _first_rows(self._filled_blocks(self.grid), most)
         self._tail: list[Row] = []
         self.top = find_top(self.grid, head, self.tick)
         self.width = len(self.top.columns)
