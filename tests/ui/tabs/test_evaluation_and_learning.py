@@ -18,6 +18,7 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers.rows import GHOST_OPACITY, MISTAKE
 from knn_desktop.project import Project
 from knn_desktop.ui.tabs.learn import OFFERED
+from knn_desktop.ui.widgets.labels import scaled_font
 
 LEFT = Qt.MouseButton.LeftButton
 RNG = np.random.default_rng(0)
@@ -155,8 +156,10 @@ def test_best_picks_k_and_the_status_bar_then_offers_the_honest_score(user, in_a
     assert "(optimistic)" in status.summary.text()
     user.click_on(status.honest)
     user.wait()
-    assert status.summary.text().split(" · ")[1].endswith(
-        honest_score(user.document.data, user.document.project.settings).text
+    assert (
+        status.summary.text()
+        .split(" · ")[1]
+        .endswith(honest_score(user.document.data, user.document.project.settings).text)
     )
     assert not status.honest.isVisible()
     user.click((30, 80))
