@@ -57,7 +57,7 @@ class TableActions(QObject):
         files.unreadable.connect(self._offer_preview)
         files.choices_found.connect(self._offer_choices)
         self.bar.options.clicked.connect(self._preview)
-        self.predicting.loaded.connect(self._show_predictions)
+        self.predicting.loaded.connect(lambda: self.show_queries("file"))
         document.changed.connect(self._enable)
         self._enable()
 
@@ -126,7 +126,7 @@ class TableActions(QObject):
         assert isinstance(tab, TableTab)
         tab.check.setChecked(True)
 
-    def _show_predictions(self) -> None:
+    def show_queries(self, source: str) -> None:
         tab = self._drawer.open("Queries")
         assert isinstance(tab, QueriesTab)
-        tab.show_source("file")
+        tab.show_source(source)

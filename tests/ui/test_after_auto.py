@@ -44,7 +44,10 @@ def test_the_cases_come_heaviest_first_with_the_trends_share(improved, qtbot, ba
     document.change_settings("Balance", balance=balance, k=30)
     row = int(np.abs(POINTS[:, 3] + POINTS[:, 1] / 2 - 0.6).argmin())
     document.select(DATA.ids[[row]])
-    tab = open_tab(improved, "Queries")
+    improved.wait()
+    improved.click_on(improved.window.right.vote.why)
+    assert improved.window.drawer.tabs["Queries"].isChecked()
+    tab = improved.window.drawer.open("Queries")
     qtbot.waitUntil(lambda: "most of the vote" in tab.verdict.text())
     cells, cases = tab.case_cells, tab.case_cells.cases
     assert [cells.heading(col) for col in range(1, 6)] == ["distance", "vote", "trend", "d", "b"]

@@ -25,7 +25,7 @@ from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_suppo
 from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
 from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import check_box
+from knn_desktop.ui.widgets.controls import check_box, flat_button
 from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.painting import sprite, symbol_pixmap
@@ -252,12 +252,13 @@ class VotePanel(QWidget):
         self.title, self.sentence, self.remark = OneLine(muted=True), Paragraph(2), Paragraph(2, muted=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.verdict, self.bars, self.neighbors = Verdict(), VoteBars(), NeighborList(document)
+        self.why = flat_button("Why?", "Set this row beside its neighbors, with what makes each one near")
         self.position = ProbePosition(document)
         self.assessed = AssessmentLines(document, VoteAssessment(document.analysis, self))
         top = hbox((self.position, 1), self.pinned)
         parts = (
             top,
-            self.title,
+            hbox((self.title, 1), self.why),
             self.verdict,
             self.assessed,
             self.sentence,
@@ -283,6 +284,7 @@ class VotePanel(QWidget):
         fitted, case = analysis.fitted_for_vote, analysis.case
         vote = (case.vote if case else analysis.vote) or Explanation()
         self.neighbors.show_vote(vote, fitted)
+        self.why.setVisible(case is not None and len(vote) > 0)
         if fitted is None:
             self.sentence.setText("")
             self.remark.setText("")
