@@ -18,7 +18,6 @@ from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.scores import scored_sample
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.knn.local_fit import weighted_mean
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote, votes_of
 from knn_desktop.engine.knn.settings import Settings, check_level
@@ -117,13 +116,26 @@ def spell_level(level: float) -> str:
 def spreads_of(found: Prediction, settings: Settings) -> Floats:
     """Returns the standard deviation of each query's neighbors' values, weighted by their votes."""
     neighbors = found.neighbors
-    votes = votes_of(neighbors, settings) * (1 if neighbors.counts is None else neighbors.counts)
-    return _deviation(neighbors.training.target_coordinates[neighbors.sites], votes)
+    values, counts = neighbors.training.target_coordinates[neighbors.sites], neighbors.counts
+    return _deviation(
+        values, votes_of(neighbors, settings), np.ones(values.shape) if counts is None else counts
+    )
 
 
-def _deviation(values: Floats, votes: Floats) -> Floats:
-    offsets = values - weighted_mean(values, votes)[:, None]
-    return np.sqrt(weighted_mean(offsets**2, votes))
+def _deviation(values: Floats, votes: Floats, counts: Floats | Ints) -> Floats:
+    """The root of half the mean squared difference between two voters, each pair weighted by both votes.
+
+    Unlike the plain weighted deviation, it does not shrink to 0 where one voter outweighs the others.
+    """
+    # Measured from the strongest voter, so that the faintest ones are not lost in rounding.
+    strongest = np.arange(len(votes)), (votes * (counts > 0)).argmax(-1)
+    offsets, votes = values - values[strongest][:, None], votes / votes[strongest][:, None]
+    weights = votes * counts
+    weights[strongest] -= 1
+    rest, first, second = (np.einsum("qs,qs->q", weights, offsets**power) for power in range(3))
+    pairs = rest * (2 + rest) - np.einsum("qs,qs->q", weights, votes)
+    squares = np.maximum(second * (1 + rest) - first**2, 0)
+    return np.sqrt(np.divide(squares, pairs, out=np.zeros(len(pairs)), where=pairs > 0))
 
 
 def conformal_quantile(scores: Floats, level: float) -> float:
@@ -166,7 +178,8 @@ def interval_of_vote(
     """Returns the ends for one query whose vote is at hand, at the settings' level; NaN with too few rows."""
     level = model.settings.interval
     values = _target_of(model).coordinates_of(model.targets[explained.rows])
-    margins = _margins(model, query, _deviation(values[None], explained.votes[None]), level, progress)
+    spreads = _deviation(values[None], explained.votes[None], np.ones((1, len(values))))
+    margins = _margins(model, query, spreads, level, progress)
     found = _around(model, np.array([explained.prediction]), margins)
     return float(found.lower[0]), float(found.upper[0])
 

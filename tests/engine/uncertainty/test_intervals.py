@@ -5,7 +5,7 @@ import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, learn
 from knn_desktop.engine.data.column import Column
-from knn_desktop.engine.uncertainty.intervals import coverage
+from knn_desktop.engine.uncertainty.intervals import coverage, interval_of_vote
 
 
 def table(rows, seed=0, attributes=3):
@@ -27,7 +27,7 @@ def test_an_interval_follows_its_definition(given):
     def predicted(query, others):
         distances = np.linalg.norm(x[others][:, given] - query[given], axis=1)
         values = y[others][distances.argsort()[:5]]
-        return values.mean(), values.std()
+        return values.mean(), values.std(ddof=1)
 
     answers, spreads = np.array([predicted(x[row], np.arange(60) != row) for row in range(60)]).T
     errors = np.abs(y - answers)
@@ -54,6 +54,23 @@ def test_intervals_are_wider_where_the_neighbors_disagree():
     model = Model(Dataset.from_arrays(*table(1000)), Settings(k=20))
     lower, upper = model.intervals([[0.1, 0.5, 0.5], [0.95, 0.5, 0.5]])
     assert (upper - lower)[1] > 1.5 * (upper - lower)[0]
+
+
+def test_a_vote_that_one_row_carries_does_not_pass_for_agreement():
+    x = np.r_[np.linspace(0, 1, 200), 3, 4]
+    y = np.r_[np.random.default_rng(0).normal(size=200), -20, 20]
+    model = Model(Dataset.from_arrays(x, y), Settings(k=20, weighting="gaussian", width=0.3, scaling="none"))
+    assert np.ptp(model.intervals([5])) > 10 * np.ptp(model.intervals([0.5]))
+
+
+@pytest.mark.parametrize(
+    "settings", [Settings(k=7), Settings(k=7, weighting="inverse", copies_together=False)]
+)
+def test_one_explained_query_gets_the_interval_of_many_where_rows_tie_and_repeat(settings):
+    x, y = (each.round() for each in table(300))
+    model, query = Model(Dataset.from_arrays(x, y), settings), [[0.9, np.nan, 0.2]]
+    found = interval_of_vote(model, model.space.query_points(query), model.explain(query))
+    np.testing.assert_allclose(found, np.ravel(model.intervals(query)))
 
 
 def test_queries_with_many_patterns_of_blanks_are_covered():
