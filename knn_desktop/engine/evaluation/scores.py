@@ -365,12 +365,11 @@ def _share_interval(hits: Mask, weights: Floats, groups: Ints) -> tuple[float, f
 
 
 def _auc_interval(area: float, variance: float, is_positive: Mask) -> tuple[float, float]:
-    """Wilson's, at the number of rows that gives this variance; if that is 0, at the smaller class's."""
-    area = min(max(area, 0), 1)
-    is_spread = variance > TIE**2 and 0 < area < 1
-    return wilson_interval(
-        area, area * (1 - area) / variance if is_spread else np.bincount(is_positive).min()
-    )
+    """Wilson's, at the number of rows that gives this variance; at an area of 0 or 1, the smaller class's."""
+    area, fewest = min(max(area, 0), 1), int(np.bincount(is_positive).min())
+    spread = area * (1 - area)
+    # A few rows show too little of their variance, and one shows none.
+    return wilson_interval(area, 1 / (variance / spread + fewest**-2) if spread > TIE else fewest)
 
 
 def wilson_interval(share: float, rows: float) -> tuple[float, float]:

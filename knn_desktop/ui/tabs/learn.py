@@ -288,4 +288,5 @@ def _scores(outcome: LearningResult) -> list[str]:
         f"Held-out {after.name}, 95% interval",
         f"Before:  {before.full_text}",
         f"After:  {after.full_text}",
+        f"Baseline:  {after.spell(after.baseline)}",
     ]

@@ -125,6 +125,13 @@ def test_the_intervals_cover_about_95_percent(key):
     assert 0.92 < np.mean([low <= true <= high for low, high in intervals]) < 0.98
 
 
+def test_one_positive_row_says_next_to_nothing_about_the_auc():
+    low, high = measured(
+        "auc", np.arange(50) / 50, (np.arange(50) == 25) * 1.0, 1, np.ones(50), None
+    ).interval
+    assert low < 0.1 and high > 0.9
+
+
 def test_a_sample_that_favors_the_rare_class_still_estimates_every_score():
     rng = np.random.default_rng(0)
     rare = np.arange(8000) % 20 == 0

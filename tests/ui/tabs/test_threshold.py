@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from knn_desktop import Dataset, Model, Settings, learn
 from knn_desktop.document.edits.classes import remove_class, rename_class
 from knn_desktop.document.edits.columns import set_target
-from knn_desktop.document.edits.second_file import load_queries
+from knn_desktop.document.edits.second_file import load_queries, remove_queries
 from knn_desktop.document.edits.settings import add_panel
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.learning.cross_validation import honest_predictions
@@ -182,3 +182,23 @@ def test_a_second_files_list_has_ids_and_probabilities_and_sorts(user, tmp_path)
         )
         assert [listed.text(line, 0) for line in range(48)] == [f"case-{row}" for row in order]
         assert listed.text(0, 3) == f"{shares[order[0]]:.1%}" and grid.current_query == order[0]
+
+
+def test_a_second_file_with_targets_gets_the_whole_evaluation(user, tmp_path):
+    model, queries = second_file(user, tmp_path)
+    tab = user.window.drawer.open("Evaluation")
+    settle(user, tab)
+    user.choose(tab.scheme, "Second file")
+    settle(user, tab)
+    expected = model.evaluate(queries)
+    assert (
+        tab.evaluation.predictions.confusion == expected.confusion
+    ).all() and "48 rows" in tab.summary.text()
+    page = tab.open("Threshold")
+    type_into(page.threshold, "0.1")
+    settle(user, tab)
+    assert f"Catches {model_of(user).evaluate(queries).caught.hits:.0f} of 6" in page.cost.text()
+    assert tab.pictures()["ROC curve"].facts.startswith("second file")
+    remove_queries(user.document)
+    settle(user, tab)
+    assert "200 rows" in tab.summary.text() and tab.scheme.findText("Second file") < 0

@@ -1,6 +1,7 @@
 """How good the model is: a pane of curves beside a pane of results, or above it where the tab is tall."""
 
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from knn_desktop.document.derived.evaluation import Evaluation
@@ -31,6 +32,9 @@ from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 SIDE_BY_SIDE = 1.25
 """From this ratio of width to height, the panes stand side by side."""
+SUMMARY_LETTERS = 55
+GAP = 6
+Direction = QBoxLayout.Direction
 
 
 def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
@@ -85,7 +89,8 @@ class EvaluationTab(QWidget):
         self.curves = Pane("Curves", "Which curve to show", curve_pages(document, evaluation))
         self.results = Pane("Results", "Which result to show", result_pages(document, evaluation))
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
-        self._top = hbox(hbox(self.schemes, self.choices, None), (self.summary, 1))
+        self._controls = hbox(hbox(self.schemes), hbox(self.choices, None))
+        self._top = hbox(self._controls, (self.summary, 1))
         self._panes = hbox((self.curves, 2), (self.results, 2))
         vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
 
@@ -105,13 +110,32 @@ class EvaluationTab(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._show_predictions()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        is_wide = self.width() >= SIDE_BY_SIDE * self.height()
-        for box in (self._top, self._panes):
-            box.setDirection(
-                QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom
-            )
-        self._top.setStretch(1, int(is_wide))
+    def minimumSizeHint(self) -> QSize:
+        """As narrow as it is with everything stacked."""
+        parts = self.schemes, self.choices, self.curves, self.results
+        return QSize(
+            max(part.minimumSizeHint().width() for part in parts), super().minimumSizeHint().height()
+        )
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._arrange()
+        return super().event(event)
+
+    def _arrange(self) -> None:
+        """Stacks the panes if the tab is tall, and the controls and the summary if they lack room."""
+        width = self.width()
+        controls = self.schemes.sizeHint().width() + self.choices.sizeHint().width() + GAP
+        panes = self.curves.minimumSizeHint().width() + self.results.minimumSizeHint().width() + GAP
+        is_wide = width >= max(SIDE_BY_SIDE * self.height(), panes)
+        has_summary_beside = width >= controls + SUMMARY_LETTERS * self.fontMetrics().averageCharWidth()
+        for box, is_row in (
+            (self._controls, width >= controls),
+            (self._top, has_summary_beside),
+            (self._panes, is_wide),
+        ):
+            box.setDirection(Direction.LeftToRight if is_row else Direction.TopToBottom)
+        self._top.setStretch(1, int(has_summary_beside))
         self._panes.setStretch(0, 2 if is_wide else 3)
 
     def pictures(self) -> dict[str, object]:

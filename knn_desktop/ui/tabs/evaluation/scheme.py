@@ -19,6 +19,7 @@ MOST_CELLS, FEWEST_ROWS = 200_000, 100
 FEWEST_GROUPS = 3
 AUTO_FOLDS = Scheme("Auto's folds", "Predict each fifth of the rows by what Auto learned without it")
 """They stand in for leave-one-out."""
+SECOND_FILE = ("second-file", "Second file", "Predict the second file's rows from the whole table")
 
 
 class SchemeControls(QWidget):
@@ -36,7 +37,7 @@ class SchemeControls(QWidget):
         self.scheme.chosen.connect(self._choose_scheme)
         self.seed.valueChanged.connect(self._choose_seed)
         self.group.chosen.connect(self._choose_group)
-        for signal in (document.data_changed, document.settings_changed):
+        for signal in (document.data_changed, document.settings_changed, document.analysis.queries.changed):
             signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -53,9 +54,11 @@ class SchemeControls(QWidget):
         by_time = [
             ((name,), BY_TIME.label + (f", by {name}" if dates[1:] else ""), BY_TIME.about) for name in dates
         ]
-        self.scheme.offer([*((name, each.label, each.about) for name, each in schemes.items()), *by_time])
-        self.scheme.show_key((data.by_time,) if data.by_time else key)
-        self.seed.setVisible(data.by_time is None and schemes[key].split is not None)
+        own = [(name, each.label, each.about) for name, each in schemes.items()]
+        self.scheme.offer([*own, *by_time, *([SECOND_FILE] if self._evaluation.second_file else [])])
+        is_own = not self._evaluation.shows_second_file
+        self.scheme.show_key(((data.by_time,) if data.by_time else key) if is_own else SECOND_FILE[0])
+        self.seed.setVisible(is_own and data.by_time is None and schemes[key].split is not None)
         groups = _possible_groups(data)
         self.group.offer([(None, "none", "Each row stands alone"), *((name, name, "") for name in groups)])
         self.group.show_key(data.group)
@@ -63,10 +66,12 @@ class SchemeControls(QWidget):
             widget.setVisible(bool(groups))
 
     def _choose_scheme(self, key: str | tuple[str]) -> None:
-        if isinstance(key, str):
-            self._evaluation.scheme = key
-        with self._document.refusals():
-            set_time(self._document, None if isinstance(key, str) else key[0])
+        self._evaluation.wants_second_file = key == SECOND_FILE[0]
+        if not self._evaluation.wants_second_file:
+            if isinstance(key, str):
+                self._evaluation.scheme = key
+            with self._document.refusals():
+                set_time(self._document, None if isinstance(key, str) else key[0])
         self._evaluation.follow()
         self._refresh()
 

@@ -16,8 +16,8 @@ class ScoreChoices(QWidget):
         super().__init__()
         self._document, self._is_asked_for = document, False
         score, positive = SETTING_OPTIONS["score"], SETTING_OPTIONS["positive"]
-        self.score = Choice(score.label, score.tip, width=8)
-        self.positive = Choice(positive.label, positive.tip, width=5)
+        self.score = Choice(score.label, score.tip, width=12)
+        self.positive = Choice(positive.label, positive.tip, width=4)
         self._label = buddy_label("Positive", self.positive)
         hbox(self.score, self._label, self.positive, parent=self)
         self.score.chosen.connect(lambda key: choose_score(document, key))
