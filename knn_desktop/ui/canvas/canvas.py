@@ -138,7 +138,7 @@ class Canvas(SceneView):
             brush = (Marks.alike(x, y, BRUSH),)
         self.overlay = (*self._selected, *lit, *self._distance_to_highlight())
         self.pointer_marks = (*brush, *self._feedback)
-        self.viewport().update()
+        self.redraw()
 
     def _distance_to_highlight(self) -> Drawing:
         """From the probe to the neighbor that the user points at in the list."""

@@ -117,7 +117,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.live_map = LiveMap(jobs, key, self)
         self._clouds = LiveClouds(jobs, key, self)
         for layer in (self.live_map, self._clouds):
-            layer.changed.connect(self.viewport().update)
+            layer.changed.connect(self.redraw)
         self.area: QGraphicsWidget = PlotArea(self._paint)
         self.x_ruler, self.y_ruler = Ruler("bottom"), Ruler("left")
         self.ci.setSpacing(0)
@@ -166,7 +166,11 @@ class SceneView(pg.GraphicsLayoutWidget):
             self.live_map.forget()
             self._clouds.forget()
         self._lay_out()
-        self.viewport().update()
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Repaints the plot. The rulers ask for that themselves when they change."""
+        self.viewport().update(self.area.geometry().toAlignedRect())
 
     def _lay_out(self) -> None:
         self.x_ruler.setOpacity(self.picture is not None)
@@ -177,12 +181,15 @@ class SceneView(pg.GraphicsLayoutWidget):
         self.y_ruler.show_axis(self.picture.y_axis, theme.current())
         # The upright ruler's labels set its width, and so the area's.
         for _ in range(3):
+            width = self.y_ruler.maximumWidth()
             self._shape_plot(self.picture.view)
             self.ci.layout.activate()
             frame = self.frame
             assert frame is not None
             self.y_ruler.show_range(*frame.view.y, frame.height)
             self.x_ruler.show_range(*frame.view.x, frame.width)
+            if self.y_ruler.maximumWidth() == width:
+                break
 
     def _shape_plot(self, view: View) -> None:
         """Centers a plot of the view's own shape, so that units stay equal and the axes are not padded."""
@@ -195,6 +202,7 @@ class SceneView(pg.GraphicsLayoutWidget):
         if margins != self._margins:
             self._margins = margins
             self.ci.setContentsMargins(margins.left(), margins.top(), margins.right(), margins.bottom())
+            self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

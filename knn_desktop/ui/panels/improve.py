@@ -33,6 +33,8 @@ class ImproveButton(QToolButton):
             text, tip = "Auto does no better", no_improvement(run.outcome)
         self.setText(text)
         describe(self, text, plain_tip(tip))
-        self.setAutoRaise(run is not None and not run.outcome.found_something)
+        if (is_flat := run is not None and not run.outcome.found_something) != self.autoRaise():
+            self.setAutoRaise(is_flat)
+            self.style().polish(self)  # the style sheet goes by this property
         self.command.setEnabled(improvement.applies)
         self.setVisible(improvement.applies)

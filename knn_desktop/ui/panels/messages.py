@@ -140,7 +140,9 @@ class Hint(QWidget):
             hint += " Keys 1 to 9 pick the class."
         caution = map_caution(fitted.projection) if fitted else ""
         self.line.setText(f"⚠ {caution}" if caution else hint)
-        self.line.setForegroundRole(theme.Role.Text if hint == WELCOME else theme.Role.PlaceholderText)
+        role = theme.Role.Text if hint == WELCOME or caution else theme.Role.PlaceholderText
+        if role != self.line.foregroundRole():
+            self.line.setForegroundRole(role)
         self.lesson.setVisible(hint == WELCOME)
         # A lesson and a run say what to do themselves, and need the room.
         is_hidden = document.playback.name is not None or (self._is_in_lesson and not caution)

@@ -243,7 +243,8 @@ class SettingsPanel(QWidget):
                 field.setChecked(value)
             elif isinstance(field, Choice) and choices:
                 field.show_key(value)
-                field.setToolTip(choices[value].about)
+                if field.toolTip() != choices[value].about:
+                    field.setToolTip(choices[value].about)
         for name, line in self.formulas.items():
             letter, table = FORMULAS[name]
             line.setText(f"{letter} = {table[getattr(settings, name)].formula}")

@@ -33,6 +33,7 @@ from knn_desktop.ui.widgets.painting import sprite, symbol_pixmap
 ROW, TARGET, DISTANCE, VOTE = range(4)
 PAGE = 30
 """Lines are filled a page at a time as the user scrolls, since a vote can have a million."""
+PAUSE_MS = 40
 LONGEST_NAME = 10
 MOST_BARS = 4
 VERDICT_SCALE = 1.9
@@ -47,6 +48,9 @@ class NeighborList(QTableView):
         self._document = document
         self._vote = Explanation()
         self._fitted: FittedProject | None = None
+        self._due: tuple[Explanation, FittedProject | None] | None = None
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._catch_up)
         self.lines = QStandardItemModel(0, 4, self)
         self.lines.setHorizontalHeaderLabels(["row", "class", "distance", "vote"])
         self.setModel(self.lines)
@@ -73,14 +77,27 @@ class NeighborList(QTableView):
         self.verticalScrollBar().valueChanged.connect(self._fill_more)
 
     def show_vote(self, vote: Explanation, fitted: FittedProject | None) -> None:
-        self._vote, self._fitted = vote, fitted
+        """While a drag refits the model in every frame, the list waits for the next pause."""
+        is_rushed = self._document.in_gesture and fitted is not self._fitted and self._pause.isActive()
+        self._due = (vote, fitted) if is_rushed else None
+        self._pause.start()
+        if not is_rushed:
+            self._list(vote, fitted)
+
+    def _catch_up(self) -> None:
+        if self._due:
+            self._list(*self._due)
+
+    def _list(self, vote: Explanation, fitted: FittedProject | None) -> None:
+        self._vote, self._fitted, self._due = vote, fitted, None
         self.setVisible(len(vote) > 0)
         self.selectionModel().clear()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         if fitted is not None:
             data = fitted.projection.model.data
             heading = "value" if data.has_values else "class" if data.has_classes else ""
-            self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
+            if heading != self.lines.headerData(TARGET, Qt.Orientation.Horizontal):
+                self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
         self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
         # A number cut short could lose its exponent.
         lines = range(self.lines.rowCount() if fitted else 0)

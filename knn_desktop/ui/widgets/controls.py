@@ -129,8 +129,10 @@ class Choice(QComboBox):
                     self.setItemData(index, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
 
     def show_key(self, key: object) -> None:
-        with QSignalBlocker(self):
-            self.setCurrentIndex(next((index for index, o in enumerate(self._options) if o[0] == key), -1))
+        index = next((index for index, option in enumerate(self._options) if option[0] == key), -1)
+        if index != self.currentIndex():
+            with QSignalBlocker(self):
+                self.setCurrentIndex(index)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
