@@ -38,7 +38,11 @@ class HeldOutRun(Run):
 
     @classmethod
     def refusal(cls, projection: Projection) -> str:
-        if refusal := super().refusal(projection) or why_unscorable(projection.model.data):
+        if (
+            refusal := super().refusal(projection)
+            or _too_large(projection)
+            or why_unscorable(projection.model.data)
+        ):
             return refusal
         return "" if len(projection.model.scored_rows) else "No row shares a known attribute with another."
 
@@ -127,10 +131,6 @@ class FoldsRun(HeldOutRun):
     label = "Folds"
     about = "Hold out each fifth of the rows, and predict it from the rest"
     seconds = 1.8
-
-    @classmethod
-    def refusal(cls, projection: Projection) -> str:
-        return super().refusal(projection) or _too_large(projection)
 
     def prepare(self, progress: Progress) -> int:
         model, data = self.projection.model, self.project.data
@@ -226,7 +226,9 @@ class CondensingRun(Run):
 def _without(model: Predictor, rows: Ints) -> Predictor:
     """The model with the same scales, in which these rows do not vote either."""
     data = model.data
-    silent = np.setdiff1d(data.labeled, np.setdiff1d(model.voting_rows, rows))
+    votes = np.zeros(len(data), bool)
+    votes[model.voting_rows], votes[rows] = True, False
+    silent = data.labeled[~votes[data.labeled]]
     dropped = DroppedRows(data.target, data.ids[silent])
     return Predictor(data, replace(model.settings, dropped=dropped), model.space)
 

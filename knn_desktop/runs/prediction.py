@@ -26,7 +26,7 @@ from knn_desktop.wording import counted, rounded
 
 RUNNERS_UP = 4
 """How many rows beyond the k-th are ranked."""
-MOST_LABELED, MOST_MEASURED, MOST_SPELLED, MOST_CLASSES = 24, 150, 9, 3
+MOST_LABELED, MOST_MEASURED, MOST_SPELLED, MOST_CLASSES = 24, 150, 7, 3
 LABEL_GAP = 9
 CLOSE_UP_MARGIN, LEAST_ZOOM = 1.2, 1.3
 CLOSE_UP_MARKS = 1.25
@@ -133,7 +133,8 @@ class PredictionRun(Run):
             else rows[np.argmax(np.minimum(short, 2 * (long - short)) + long / 10)]
         )
         working = worked_in_full(projection.map_model, probe_terms(projection, self._at, np.array([row])))
-        settings, scene = projection.model.settings, self._near
+        scene, is_plain = self._near, (projection.map_model.space.factors == 1).all()
+        scaled = "" if is_plain else "after scaling, "
         if is_angular:
             origin = Marks.alike(np.zeros(1), np.zeros(1), Symbol("circle", None, 0.6))
             scene = with_every_mark(replace(self._far, over=(origin, *self._far.over)))
@@ -141,7 +142,7 @@ class PredictionRun(Run):
             scene,
             rows=self.singled_out(np.array([row])),
             over=(*distance_to_row(projection, self._at, row), *scene.over),
-            headline=f"1. Measure\nTo {self.row_name(row)}, d = {working} ({settings.describe_distance()}).",
+            headline=f"1. Measure\nTo {self.row_name(row)}, {scaled}d = {working}.",
         )
 
     def _measure_all(self) -> Scene:
@@ -227,7 +228,7 @@ class PredictionRun(Run):
     def _answer_mark(self) -> Marks:
         """The probe as a row of the class that won."""
         winner = self.project.data.class_names.index(next(iter(self._vote.totals)))
-        symbol = replace(self.fitted.palette.symbols[winner], scale=1.9)
+        symbol = replace(self.fitted.palette.symbols[winner], scale=2.3)
         return Marks.alike(np.array([self._at[0]]), np.array([self._at[1]]), symbol)
 
     def _everywhere(self) -> Scene:

@@ -88,6 +88,9 @@ class Exporting(QObject):
 
     def ask_for_worksheet(self, is_key: bool) -> None:
         document = self._document
+        if is_key and document.hides_answer:
+            document.refuse(ANSWER_HIDDEN)
+            return
         if not (document.project.pinned and document.project.probe):
             document.refuse(
                 "A worksheet asks about the probe. Pin it where the new case is, or type its position."

@@ -90,6 +90,9 @@ class Playback(QObject):
 
     def step(self, frames: int) -> bool:
         """Moves by so many frames, and returns whether the run has a frame there."""
+        if self.run is None and self._run.is_pending:  # a quick second press must not be lost
+            self.go_to(self._index + frames)
+            return True
         has_frame = 0 <= self.index + frames < self.length
         self.go_to(self.index + frames if has_frame else self.index)
         return has_frame

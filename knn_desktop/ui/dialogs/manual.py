@@ -28,6 +28,7 @@ ORDER = (
         "tour",
         "window",
         "examples",
+        "procedure",
         "files",
         "tables",
         "methods",
