@@ -19,6 +19,7 @@ from knn_desktop.engine.learning.cross_validation import learn
 from knn_desktop.engine.predictor import NO_CLASS
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.files.tables.formats.frames import frame_table
+from knn_desktop.files.tables.formats.json_records import records_table
 from knn_desktop.files.tables.formats.typed import array_of
 from knn_desktop.files.tables.read import read_table
 from knn_desktop.files.tables.values.names import distinct_names
@@ -82,10 +83,18 @@ class _KNN(BaseEstimator):
             warnings.warn(f"Not used, as ids or free text: {all_quoted(unused)}. See `kinds`.", stacklevel=4)
         return data
 
+    @property
+    def _names(self) -> list[str]:
+        return self.model_.data.names[: self.n_features_in_]
+
     def _table(self, X: Any, is_training: bool = False) -> Any:
         """X as an array of floats, or else as an Arrow table with the names that the model has."""
         if not is_training:
             check_is_fitted(self)
+        if isinstance(X, list) and X and all(isinstance(row, dict) for row in X):
+            X = records_table(
+                X if is_training else [{name: row.get(name) for name in self._names} for row in X]
+            )
         if not is_frame(X):
             if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
                 X = np.asarray(X, object)  # or its numbers would become text
@@ -99,7 +108,7 @@ class _KNN(BaseEstimator):
         if is_training:
             return table
         # As everywhere in scikit-learn, columns go by their places.
-        names = self.model_.data.names[: self.n_features_in_]
+        names = self._names
         if isinstance(table, np.ndarray):
             return dict(zip(names, table.T, strict=True))
         is_named = hasattr(self, "feature_names_in_") and table.column_names == [*self.feature_names_in_]

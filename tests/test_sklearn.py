@@ -117,3 +117,9 @@ def test_auto_learns_with_groups_and_survives_a_pickle():
     assert pickle.loads(pickle.dumps(fitted)).score(points[100:], values[100:]) > plain + 0.1
     lower, upper = fitted.predict_interval(points[100:], 0.9).T
     assert ((lower <= values[100:]) & (values[100:] <= upper)).mean() > 0.75
+
+
+def test_records_go_by_their_keys(mixed):
+    fitted = KNNClassifier().fit(*mixed)
+    records = [{"color": "red", "size": 3.5}, {"size": 0.2}]
+    assert (fitted.predict(records) == fitted.predict(pd.DataFrame(records, columns=[*mixed[0]]))).all()

@@ -1,10 +1,14 @@
 """Other programs' formats, through the window."""
 
+import gzip
+
 import openpyxl
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from knn_desktop import read_table
+from knn_desktop.document.derived.import_preview import ImportPreview
+from knn_desktop.files.options import ReadOptions
 from tests.files.tables.formats.test_typed import WRITERS, random_frame
 from tests.reports.test_scripts import run
 from tests.ui.test_lost_work import pick
@@ -58,3 +62,9 @@ def test_export_script_refuses_before_it_asks_where(clerk):
     clerk.wait()
     assert "cannot express a local polynomial" in clerk.message
     assert not clerk.window.findChildren(QFileDialog)
+
+
+def test_the_preview_of_a_refused_compressed_file_shows_its_lines(tmp_path):
+    (path := tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"x,y,c\n1,2,a\n3,4,5,b\n6,7,a\n"))
+    preview = ImportPreview.of(path, ReadOptions(), lambda _: None)
+    assert "Line 3" in preview.problem and preview.first_lines.startswith("x,y,c\n1,2,a\n3,4,5,b")

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from knn_desktop.document.sources import require_lasting
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import Pasted, ReadOptions, Source
+from knn_desktop.files.tables.formats import compressed
 from knn_desktop.files.tables.read import Reading, naming, read
 from knn_desktop.files.tables.sources import open_grid
 
@@ -82,6 +84,9 @@ def _refused(source: Source, options: ReadOptions, problem: str, progress: Progr
         in_effect, sheets = replace(grid.options, sheet=options.sheet or grid.options.sheet), grid.sheets
         if isinstance(source, Pasted):
             lines = source.text[:FIRST_LETTERS]
+        elif grid.typed or source.suffix.lower() in compressed.SUFFIXES:
+            rows = (row.cells for block in islice(grid.blocks(), 1) for row in block.first(100).rows())
+            lines = "\n".join(map((grid.options.separator or "\t").join, rows))[:FIRST_LETTERS]
         elif not sheets:
             with source.open(encoding=in_effect.encoding, errors="replace") as file:
                 lines = file.read(FIRST_LETTERS)

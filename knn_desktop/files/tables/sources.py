@@ -96,7 +96,12 @@ def open_grid(source: Source, options: ReadOptions, progress: Progress) -> TextG
 
 
 def frame_grid(frame: Any, options: ReadOptions) -> TextGrid:
-    return typed_grid(frames.frame_table(frame), options)
+    import pyarrow as pa
+
+    try:
+        return typed_grid(frames.frame_table(frame), options)
+    except pa.ArrowException as error:
+        raise InputError(f"{str(error).splitlines()[0].rstrip('.')}.") from error
 
 
 def _first_bytes(file: BinaryIO) -> bytes:

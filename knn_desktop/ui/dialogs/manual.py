@@ -38,7 +38,17 @@ ORDER = (
         "auto",
     ),
     "ranges",
-    *("learning", "figures", "projects", "install", "command", "python", "project-format", "performance"),
+    *(
+        "learning",
+        "figures",
+        "projects",
+        "install",
+        "command",
+        "python",
+        "scripts",
+        "project-format",
+        "performance",
+    ),
     "architecture",
 )
 """Any other page follows these."""

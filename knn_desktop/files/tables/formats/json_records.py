@@ -7,11 +7,12 @@ from itertools import chain, count
 from typing import Any
 
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.tables.formats.typed import Table, array_of, check_shape
 
-OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
-SPACE = re.compile(r"\s*")
+SPACE = re.compile(r"(?:\s+|(?://|#|```).*|/\*(?s:.*?)\*/)*+")
+"""What may stand around the values: also comments, and the fence of a copied block of code."""
+OPENING = re.compile(SPACE.pattern + r'(\[\s*)?\{\s*"')
 NOT_A_TABLE = 'This JSON is not a table. It must be a list of records, such as [{"x": 1, "class": "a"}].'
 Columns = dict[str, list[Any]]
 
@@ -56,6 +57,12 @@ def _values(text: str, progress: Progress) -> Iterator[Any]:
     while (start := SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         value, end = decoder.raw_decode(text, start)
         yield value
+
+
+def records_table(records: list[Any]) -> Table:
+    import pyarrow as pa
+
+    return pa.table({name: array_of(cells) for name, cells in _columns(records, no_progress).items()})
 
 
 def _columns(value: Any, progress: Progress) -> Columns:

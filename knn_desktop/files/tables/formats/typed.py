@@ -134,7 +134,7 @@ def _typed_column(array: Array) -> TypedColumn | None:
             return TypedColumn(array, _spelled)
         return TypedColumn(arrow.from_numpy(numbers), _spelled_numbers, "numeric", numbers)
     if types.is_timestamp(kind) or types.is_date(kind):
-        moments = array.cast(pa.timestamp("us"), safe=False)  # in UTC
+        moments = array.cast(pa.timestamp("us"), safe=getattr(kind, "unit", "") != "ns")  # in UTC
         return TypedColumn(moments, _spelled_moments, "date", _floats(moments.cast(pa.int64())) / 86_400e6)
     if types.is_duration(kind) or types.is_time(kind):
         seconds = _floats(array.cast(f"int{kind.bit_width}")) / TICKS_PER_SECOND[kind.unit]

@@ -76,7 +76,7 @@ def holds_transposed_queries(rows: Sequence[Row], like: Dataset) -> bool | None:
 def transposed(grid: TextGrid, blocks: Iterator[RowBlock]) -> TextGrid:
     """The grid with its columns as rows, less any titles and notes. `blocks` are its filled rows."""
     if grid.declared:
-        raise InputError("An ARFF file declares its columns, so it cannot be transposed.")
+        raise InputError("The file declares its columns, so it cannot be transposed.")
     kept: list[RowBlock] = []
     height, lines = 0, list[int]()
     for block in blocks:

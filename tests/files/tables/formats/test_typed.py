@@ -317,3 +317,14 @@ def test_canceling_is_not_taken_for_damage(form, tmp_path):
     WRITERS[form](random_frame(0), path := tmp_path / f"t.{form}")
     with pytest.raises(Canceled):
         read(path, progress=cancel)
+
+
+@pytest.mark.parametrize("form", ["```json\n{}\n```\n", "// exported today\n{}", "/* a\nb */ {} # end"])
+def test_json_may_stand_in_a_fence_or_among_comments(saved, form):
+    records = json.dumps([{"x": 1.5, "class": "a"}, {"x": 2, "class": "b"}], indent=1)
+    assert read_table(saved(form.format(records)))["x"].texts() == ["1.5", "2"]
+
+
+def test_a_time_out_of_range_is_refused():
+    with pytest.raises(InputError, match="out of bounds"):
+        read_table(pa.table({"at": pa.array([2**62], pa.timestamp("s"))}))
