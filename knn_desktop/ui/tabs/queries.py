@@ -30,6 +30,7 @@ from knn_desktop.ui.widgets.labels import (
     Paragraph,
     describe,
     dim,
+    heading,
     plain_caption,
     plain_label,
     plain_tip,
@@ -57,9 +58,10 @@ class QueriesTab(TabPage):
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
         self.summary, self.verdict, self.why = (
             OneLine(muted=True),
-            OneLine(bold=True),
+            heading(),
             Paragraph(2, muted=True),
         )
+        self.verdict.setWordWrap(True)
         self.clear = flat_button("Clear", "Empty the form", self._clear)
         self.predict = flat_button(
             "Predict a File…", "Predict the rows of a file with the same attributes", predicting.choose
