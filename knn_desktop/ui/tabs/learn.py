@@ -97,7 +97,9 @@ class MethodList(QTreeWidget):
     """Auto, and then the other methods under what they learn, each with its sentence."""
 
     def __init__(self) -> None:
-        super().__init__(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
         describe(self, "Method", "A way to learn from the targets, with its held-out score once it has run")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAllColumnsShowFocus(True)
@@ -131,7 +133,7 @@ class MethodList(QTreeWidget):
                 line.setText(0, " · ".join(filter(None, [METHODS[key].label, scores.get(key)])))
             else:
                 line.setForeground(0, QColor(theme.current().accent))
-        if self.currentItem().isHidden():
+        if self._lines[self.method].isHidden():
             self.setCurrentItem(self._lines["auto"])
         self.resizeColumnToContents(0)
 
