@@ -24,7 +24,7 @@ from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.painting import ScreenFrame
 from knn_desktop.ui.widgets.theme import Theme
 
-MARGINS = QMargins(6, 8, 14, 4)
+MARGINS = QMargins(6, 0, 14, 4)
 SMALLEST_PLOT = 20
 USUAL_SIDE = 480
 """Marks have their own size in a plot as large as a square of this side."""
@@ -64,7 +64,7 @@ class Ruler(pg.AxisItem):
         if self._shown is None or self._ticks == (low, high, length):
             return
         self._ticks, axis = (low, high, length), self._shown[0]
-        most = int(length / (24 if axis.lanes and self._is_upright else 60))
+        most = int(length / self._metrics.height() / (1.7 if axis.lanes and self._is_upright else 3.8))
         if self._is_upright:  # a short one still has room for a few
             most = max(most, min(int(length / 30), 5))
         ticks = axis.ticks(low, high, most)
@@ -193,12 +193,13 @@ class SceneView(pg.GraphicsLayoutWidget):
 
     def _shape_plot(self, view: View) -> None:
         """Centers a plot of the view's own shape, so that units stay equal and the axes are not padded."""
-        inner = self.viewport().size().shrunkBy(MARGINS)
+        least = MARGINS + QMargins(0, self.fontMetrics().height() // 2, 0, 0)  # for the top tick's label
+        inner = self.viewport().size().shrunkBy(least)
         width = max(inner.width() - int(self.y_ruler.maximumWidth()), SMALLEST_PLOT)
         height = max(inner.height() - int(self.x_ruler.maximumHeight()), SMALLEST_PLOT)
         plot_width, plot_height = view.size_in(width, height)
         across, up = width - round(plot_width), height - round(plot_height)
-        margins = MARGINS + QMargins(across // 2, up // 2, across - across // 2, up - up // 2)
+        margins = least + QMargins(across // 2, up // 2, across - across // 2, up - up // 2)
         if margins != self._margins:
             self._margins = margins
             self.ci.setContentsMargins(margins.left(), margins.top(), margins.right(), margins.bottom())

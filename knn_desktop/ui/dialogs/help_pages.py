@@ -24,6 +24,7 @@ POINTER = {
 ELSEWHERE = {
     "F6, Shift+F6": "Go round the canvas, the open tab, the settings and the classes",
     "Alt and an underlined letter": "Go to that control; Alt+K and a number set k",
+    "PgDown, PgUp, →, ←": "On the stage (F5): turn the page, or step through a run. Esc leaves",
     "Ctrl+PgDown, Ctrl+PgUp": "Turn the pages of an example",
 }
 

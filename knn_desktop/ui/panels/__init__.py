@@ -1,1 +1,1 @@
-"""The sidebars and bars around the canvas."""
+"""The panels and bars around the canvas."""

@@ -1,1 +1,1 @@
-"""The tabs under the canvas."""
+"""The tabs that open beside or under the canvas."""

@@ -64,16 +64,16 @@ class DistancesTab(TabPage):
         return self._matrix.value[0] if self._matrix.value else None
 
     def _lay_out(self) -> None:
-        self.bar.setFixedWidth(62)
+        self.bar.setMaximumWidth(200)
         matrix, self._sides = QWidget(), QSplitter(childrenCollapsible=False)
-        hbox(self.grid, self.view, self.bar, parent=matrix)
+        hbox(self.grid, self.view, parent=matrix)
         self._sides.addWidget(matrix)
         self._sides.addWidget(self.working)
         self._sides.setSizes([370, 430])
         self._invitation = OneLine(muted=True)
         self._invitation.setText(INVITATION)
         self._invitation.hide()
-        controls = (self.caption, 1), self.similarities, self.as_heat, self.copy, self.save
+        controls = self.bar, (self.caption, 1), self.similarities, self.as_heat, self.copy, self.save
         target_line = hbox((self.left_out, 1), self.use_target)
         self.lay_out(controls, target_line, (self._sides, 1), self._invitation)
 
@@ -189,10 +189,15 @@ class DistancesTab(TabPage):
         first, second = map(int, rows)
         document.jobs.start("pair", lambda _: PairTerms.of(model, first, second), self._show_pair, wait=0.02)
 
+    @property
+    def _is_side_by_side(self) -> bool:
+        return self._sides.orientation() == Qt.Orientation.Horizontal
+
     def _show_pair(self, pair: PairTerms | None) -> None:
         """Shows a pair's working. Until there is one, the numbers have all the room."""
         self.working.show_pair(pair)
-        is_shown = pair is not None or self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
+        has_room = self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
+        is_shown = pair is not None or (has_room and self._is_side_by_side)
         if is_shown != self.working.isVisibleTo(self):
             self.working.setVisible(is_shown)
             self._invitation.setVisible(not is_shown)
@@ -212,7 +217,8 @@ class DistancesTab(TabPage):
             + self.grid.verticalScrollBar().sizeHint().width()
         )
         sizes = self._sides.sizes()
-        if self.grid.isVisibleTo(self) and sizes[0] < needed and self.grid.full_width < self.width() / 2:
+        is_cut = self._is_side_by_side and self.grid.isVisibleTo(self) and sizes[0] < needed
+        if is_cut and self.grid.full_width < self.width() / 2:
             self._sides.setSizes([needed, sum(sizes) - needed])
 
 

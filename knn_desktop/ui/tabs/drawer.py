@@ -10,12 +10,12 @@ from knn_desktop.document.derived.value import REST_MS
 from knn_desktop.document.document import Document
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import action, action_button
+from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 
 PAGE = QSize(500, 260)
 """The least that a page is given: its width beside the canvas, and its height under it."""
 PAGE_SHARE = 0.42
-MARGINS = (8, 4, 8, 4)
 ACROSS, UPRIGHT = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -29,8 +29,7 @@ class Pages(QStackedWidget):
 class Drawer(QWidget):
     """Pages should work only while they are visible, and catch up in `showEvent`.
 
-    A page's own splitters turn upright when it opens beside the canvas. A page that needs more width than
-    its controls tell has a `least_width`.
+    A page's own splitters turn upright when it opens beside the canvas.
     """
 
     def __init__(self, pictures: QWidget, plot_size: Callable[[QSize], float]) -> None:
@@ -44,7 +43,7 @@ class Drawer(QWidget):
         # Given to the constructor, the policy is ignored.
         self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         self.pages = Pages()
-        self.pages.setContentsMargins(*MARGINS)
+        self.pages.setObjectName("pages")
         self._splitter = QSplitter(UPRIGHT, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(pictures)
         self._splitter.addWidget(self.pages)
@@ -112,7 +111,6 @@ class Drawer(QWidget):
         if is_open and (page := self.pages.currentWidget()):
             room, least = self._splitter.size(), self.pages.minimumSizeHint()
             width = max(PAGE.width(), round(PAGE_SHARE * room.width()), least.width())
-            width = max(width, getattr(page, "least_width", 0))
             height = max(PAGE.height(), round(PAGE_SHARE * room.height()), least.height())
             left, top = room - QSize(width, 0), room - QSize(0, height)
             fits = left.width() >= self._pictures.minimumSizeHint().width()
@@ -138,8 +136,10 @@ class TabPage(QWidget):
         document.hiding_changed.connect(self._refresh_if_seen)
 
     def lay_out(self, controls: Sequence[Entry], *below: Entry) -> None:
-        """Puts a line of controls over the rest."""
-        vbox(hbox(*controls, spacing=4), *below, parent=self, margins=(0, 2, 0, 0), spacing=3)
+        """Puts a line of controls over the rest. Words among them get a line of their own, to show whole."""
+        words = [each for each in controls if isinstance(each, tuple) and isinstance(each[0], OneLine)]
+        line = hbox(*((None, 1) if each in words else each for each in controls), spacing=4)
+        vbox(line, *(each[0] for each in words), *below, parent=self, margins=(0, 2, 0, 0), spacing=3)
 
     def refresh(self) -> None:
         raise NotImplementedError

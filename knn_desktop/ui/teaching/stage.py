@@ -85,6 +85,7 @@ class StagePanel(QWidget):
         super().__init__()
         self._document = document
         self.caption, self.k = Caption(), KControl(document)
+        self.k.slider.setObjectName("stage")
         self.verdict, self.sentence = Verdict(), Paragraph(2, muted=True)
         self._answer = QWidget()
         vbox(self.verdict, self.sentence, parent=self._answer, spacing=0)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSlider,
+    QStyledItemDelegate,
     QToolButton,
     QWidget,
 )
@@ -108,6 +109,8 @@ class Choice(QComboBox):
         describe(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
+        self.setMaxVisibleItems(16)
+        self.setItemDelegate(QStyledItemDelegate(self))  # Qt's own ignores the style sheet
         self._options: list[tuple[object, str, str]] = []
         self.offer(options)
         self.currentIndexChanged.connect(lambda: self.chosen.emit(self.key))

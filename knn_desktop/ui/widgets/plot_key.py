@@ -10,7 +10,7 @@ from knn_desktop.figures.key import Entries
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.painting import sprite
 
-SYMBOL_SIDE, GAP = 22, 10
+SYMBOL_SIDE, GAP, USUAL_LINE = 22, 10, 14
 LARGEST = 1.3
 """Of a symbol's scale."""
 
@@ -33,11 +33,16 @@ class PlotKey(QWidget):
             whole |= box
         return whole.size()
 
+    @property
+    def _side(self) -> int:
+        """Of a symbol's square, which grows with the type."""
+        return round(SYMBOL_SIDE * max(self.fontMetrics().height() / USUAL_LINE, 1))
+
     def _boxes(self, width: int, is_column: bool) -> list[QRect]:
         metrics, boxes = self.fontMetrics(), list[QRect]()
         height = metrics.height() + (8 if is_column else 3)
         for name, _ in self.entries:
-            box = QRect(0, 0, SYMBOL_SIDE + 2 + metrics.horizontalAdvance(name) + GAP, height)
+            box = QRect(0, 0, self._side + 2 + metrics.horizontalAdvance(name) + GAP, height)
             if boxes and not is_column and boxes[-1].right() + box.width() < width:
                 box.moveTo(boxes[-1].right() + 1, boxes[-1].top())
             elif boxes:
@@ -52,7 +57,7 @@ class PlotKey(QWidget):
             for (name, symbol), box in zip(
                 self.entries, self._boxes(self.width(), self.is_column), strict=True
             ):
-                small = replace(symbol, scale=min(symbol.scale, LARGEST))
-                image = sprite(small, colors, self.devicePixelRatioF(), SYMBOL_SIDE)
-                painter.drawPixmap(box.left(), box.top() + (box.height() - SYMBOL_SIDE) // 2, image)
-                painter.drawText(box.adjusted(SYMBOL_SIDE + 2, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+                small = replace(symbol, scale=min(symbol.scale, LARGEST) * self._side / SYMBOL_SIDE)
+                image = sprite(small, colors, self.devicePixelRatioF(), self._side)
+                painter.drawPixmap(box.left(), box.top() + (box.height() - self._side) // 2, image)
+                painter.drawText(box.adjusted(self._side + 2, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
