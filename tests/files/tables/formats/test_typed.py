@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -328,3 +329,20 @@ def test_json_may_stand_in_a_fence_or_among_comments(saved, form):
 def test_a_time_out_of_range_is_refused():
     with pytest.raises(InputError, match="out of bounds"):
         read_table(pa.table({"at": pa.array([2**62], pa.timestamp("s"))}))
+
+
+def test_a_sas_table_takes_its_labels_from_the_catalog_beside_it(tmp_path):
+    """pyreadstat cannot write these files. ReadStat's own writer made them, from the cells below."""
+    with zipfile.ZipFile(Path(__file__).with_name("sas.zip")) as archive:
+        archive.extractall(tmp_path)
+    assert columns_of(read_table(path := tmp_path / "t.sas7bdat")) == {
+        "height": ("numeric", ["21.5", "", "9.25"]),
+        "planted": ("date", ["1970-01-01", "1970-01-02", ""]),
+        "bark": ("nominal", ["rough", "smooth", "rough"]),
+        "kind": ("nominal", ["oak", "fir", "oak"]),
+    }
+    (tmp_path / "formats.sas7bcat").unlink()
+    assert read_table(path)["kind"].texts() == ["1", "2", "1"]
+    path.write_bytes(path.read_bytes()[:70_000])
+    with pytest.raises(InputError, match="SAS file is damaged"):
+        read_table(path)

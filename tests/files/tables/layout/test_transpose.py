@@ -74,7 +74,7 @@ def test_what_cannot_be_transposed_is_refused(table):
         table("id,a,b,c / x,1,2,3 / y,1,2 / z,1,2,3", transpose=True)
     with pytest.raises(InputError, match="20,000 columns"):
         table("1,2\n" * 50_000, transpose=True)
-    with pytest.raises(InputError, match="ARFF"):
+    with pytest.raises(InputError, match="declares its columns"):
         table("@relation r / @attribute x real / @data / 1", transpose=True)
 
 
