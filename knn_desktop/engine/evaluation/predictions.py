@@ -299,6 +299,8 @@ def predict_queries(
 
 def evaluate_queries(model: Predictor, queries: Dataset, progress: Progress = no_progress) -> Predictions:
     """Returns the predictions for a second table, which must have targets."""
+    if not isinstance(queries, Dataset):
+        raise InputError("The second table must be a Dataset: read_table(source, like=data) makes one.")
     found = Predictions.of_queries(model, queries, *predict_queries(model, queries, progress))
     if found is None:
         raise InputError(f"No query has both a known attribute and a “{model.data.target}” to compare with.")

@@ -202,3 +202,5 @@ def test_a_second_table_gets_the_whole_evaluation_even_with_a_class_of_its_own()
     assert found.baselines["accuracy"] == pytest.approx(np.mean(names[known] == "no"))
     with pytest.raises(InputError, match="No query has both"):
         model.evaluate(Dataset.from_arrays(POINTS[80:]))
+    with pytest.raises(InputError, match="like=data"):
+        model.evaluate(POINTS[80:])
