@@ -11,7 +11,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.schemes import BY_TIME, Scheme, schemes_for
 from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
 from knn_desktop.ui.widgets.controls import Choice, seed_box
-from knn_desktop.ui.widgets.labels import buddy_label
+from knn_desktop.ui.widgets.labels import plain_label
 from knn_desktop.ui.widgets.layouts import hbox
 
 MOST_CELLS, FEWEST_ROWS = 200_000, 100
@@ -32,7 +32,7 @@ class SchemeControls(QWidget):
             "A column, such as a subject, whose rows every score holds out together. It is then no attribute"
         )
         self.group = Choice("Group", tip, width=8)
-        self._label = buddy_label("Group", self.group)
+        self._label = plain_label("Group")
         hbox(self.scheme, self.seed, self._label, self.group, parent=self)
         self.scheme.chosen.connect(self._choose_scheme)
         self.seed.valueChanged.connect(self._choose_seed)
