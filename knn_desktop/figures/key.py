@@ -30,7 +30,8 @@ NOT_TO_SCALE = ("one axis is stretched", Symbol("circle", None, opacity=0))
 
 def figure_key(scene: Scene) -> Entries:
     """Returns the entries that follow a figure's legend. Regions need none: they have their class's color."""
-    if scene.headline:  # a run's frames explain themselves, and a changing key would move their plots
+    # A run's frames explain themselves, and a changing key would move their plots.
+    if scene.headline and scene.vote is None:
         return ()
     entries = _shading(scene.map) if scene.map else ()
     symbols = [symbol for part in scene.over if isinstance(part, Marks) for symbol in part.symbols[:1]]
@@ -55,6 +56,9 @@ def screen_key(scene: Scene, layers: Layers, hides_answer: bool) -> Entries:
         each for each in scene.legend[len(projection.model.data.class_names) :] if each not in known
     )
     has_probe = layers.probe and projection.has_map
+    if scene.headline:  # not every run has a probe
+        marks = (part for part in scene.over if isinstance(part, Marks))
+        has_probe = any(part.symbols[0].shape == "sight" for part in marks)
     if hides_answer:
         return (PROBE, *entries) if has_probe else entries
     return (

@@ -29,6 +29,7 @@ class WorkedColumn(NamedTuple):
     heading: str
     about: str
     numbers: Floats
+    digits: int = DIGITS
 
 
 def term_heading(model: Predictor) -> str:
@@ -48,7 +49,9 @@ def scaling_columns(model: Predictor, points: Points, names: list[str]) -> list[
     columns = [WorkedColumn(heading, about, found.spreads)]
     score = f"value / {heading}"
     if not model.space.metric.is_angular:
-        columns.insert(0, WorkedColumn(center, f"The {center} of the labeled rows", found.centers))
+        columns.insert(
+            0, WorkedColumn(center, f"The {center} of the labeled rows", found.centers, DIGITS + 2)
+        )
         score = f"(value − {center}) / {heading}"
     return columns + [
         WorkedColumn(f"z {name}", score, z) for name, z in zip(names, found.scores.T, strict=True)

@@ -29,6 +29,7 @@ from knn_desktop.wording import counted, spell_prediction
 
 MOST_FRAMES = 200
 IN_TURN = Symbol("circle", None, 2.8, filled=False)
+HALO = Symbol("circle", None, 4.5, opacity=0.15)
 HELD_OUT = Symbol("circle", NEUTRAL, 1.1, filled=False)
 MOST_ERROR_BARS = 300
 
@@ -108,7 +109,7 @@ class LeaveOneOutRun(HeldOutRun):
         others = _without(projection.model, out)
         vote = others.explain_point(others.points_of(np.array([row])))
         scene = self.mapped_by(_without(projection.map_model, out) if projection.is_whole else None)
-        at, under = (projection.x[row], projection.y[row]), scene.under
+        at, under = (projection.x[row], projection.y[row]), (*scene.under, rings(projection, out, HALO))
         if projection.is_drawn[row]:
             under += links(projection, self.fitted.palette, at, vote, dashed=not projection.is_whole)
         so_far = self._rows[: index + 1], self._answers[: index + 1]

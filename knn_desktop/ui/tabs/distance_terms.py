@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from knn_desktop.engine.distance_terms import DistanceTerms, PresenceCounts, distance_terms, presence_counts
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.reports.arithmetic import (
-    DIGITS,
     WorkedColumn,
     scaling_columns,
     term_columns,
@@ -39,7 +38,7 @@ class PairTerms:
     working: DistanceTerms
     counts: PresenceCounts
     columns: list[WorkedColumn]
-    """From the two rows' cells to the terms."""
+    """Those after the two rows' cells."""
 
     @classmethod
     def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
@@ -48,9 +47,10 @@ class PairTerms:
             [shown(model.data.row_name(row)) for row in (first, second)],
         )
         working = distance_terms(model, points.take(slice(1)).as_rows(), np.array([second]))
-        columns = [*scaling_columns(model, points, names), *term_columns(model, working)]
+        columns = term_columns(model, working)
         if working.vectors is None:
             columns.append(WorkedColumn(SHARE, "The attribute's share of the distance", working.shares[:, 0]))
+        columns += scaling_columns(model, points, names)  # last, since a narrow tab must scroll to some
         return cls(model, (first, second), names, working, presence_counts(model, first, second), columns)
 
     @property
@@ -82,7 +82,7 @@ class TermsModel(TableModel):
             return "?"
         if math.isnan(value := pair.columns[col - GIVEN].numbers[line]):
             return "–"
-        return f"{value:.0%}" if self._is_share(col) else rounded(value, DIGITS)
+        return f"{value:.0%}" if self._is_share(col) else rounded(value, pair.columns[col - GIVEN].digits)
 
     def tip(self, line: int, col: int) -> str:
         if col < GIVEN:
