@@ -117,9 +117,9 @@ class QueriesTab(TabPage):
         sides.addWidget(right)
         sides.setSizes([235, 565])
         sides.setStretchFactor(1, 1)
-        controls = self.source, (self.summary, 1), self.clear, self.predict, self.save, self.remove
+        controls = self.source, None, self.clear, self.predict, self.save, self.remove
         remarks = hbox((self.notes, 1), *self.switches, self.match, margins=(4, 0, 0, 0))
-        self.lay_out(controls, remarks, (sides, 1))
+        self.lay_out(controls, self.summary, remarks, (sides, 1))
 
     def show_source(self, source: str) -> None:
         self.source.show_key(source)

@@ -63,7 +63,8 @@ def test_a_picked_row_is_left_out_of_its_vote_until_it_is_changed(clerk):
 def test_a_second_file_is_predicted_scored_drawn_and_saved_as_written(clerk):
     tab, _ = predict(clerk)
     assert clerk.document.name == "training.csv"
-    assert clerk.column(tab.file, 0) == ["a", "b", ""]
+    assert clerk.column(tab.file, 1) == ["a", "b", ""]
+    assert clerk.column(tab.file, 0) == ["=1+1", "new", "none"]
     assert tab.summary.text().startswith("3 queries; accuracy 50.0%")
     marks = clerk.document.analysis.scene.over[0]
     assert marks.x[:4].tolist() == [2, 2, 9, 9]
@@ -82,7 +83,7 @@ def test_predictions_follow_edits_and_can_be_removed(clerk):
     clerk.type_in(clerk.tab("Attributes").grid, 0, 1, "length")
     clerk.type_in(clerk.tab("Table").grid, 3, 2, "a")
     clerk.type("a")
-    assert clerk.column(clerk.tab("Queries").file, 0) == ["a", "a", ""]
+    assert clerk.column(clerk.tab("Queries").file, 1) == ["a", "a", ""]
     assert [line[4] for line in saved(clerk, tab)] == ["prediction", "a", "a", ""]
     clerk.click_on(tab.remove)
     clerk.wait()

@@ -7,7 +7,7 @@ from knn_desktop.document.edits.settings import choose_positive, choose_score
 from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.widgets.controls import Choice
-from knn_desktop.ui.widgets.labels import buddy_label
+from knn_desktop.ui.widgets.labels import plain_label
 from knn_desktop.ui.widgets.layouts import hbox
 
 
@@ -18,7 +18,7 @@ class ScoreChoices(QWidget):
         score, positive = SETTING_OPTIONS["score"], SETTING_OPTIONS["positive"]
         self.score = Choice(score.label, score.tip, width=12)
         self.positive = Choice(positive.label, positive.tip, width=4)
-        self._label = buddy_label("Positive", self.positive)
+        self._label = plain_label("Positive")
         hbox(self.score, self._label, self.positive, parent=self)
         self.score.chosen.connect(lambda key: choose_score(document, key))
         self.positive.chosen.connect(lambda name: choose_positive(document, name))

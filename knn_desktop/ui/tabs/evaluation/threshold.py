@@ -25,7 +25,7 @@ from knn_desktop.reports.thresholds import cost_text, needs_refitting
 from knn_desktop.ui.tabs.evaluation.pages import Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
-from knn_desktop.ui.widgets.labels import buddy_label, plain_label
+from knn_desktop.ui.widgets.labels import plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 CHARTS = {
@@ -89,7 +89,7 @@ class ThresholdPage(Page):
             hbox(self.catch, self.recall),
             self.offer,
             None,
-            buddy_label("Threshold", self.threshold),
+            plain_label("Threshold"),
             hbox(self.threshold, self.clear, None),
             margins=(0, 4, 0, 2),
             spacing=4,
