@@ -29,6 +29,7 @@ from knn_desktop.reports.parts import (
     Report,
     ReportCommand,
     ReportFigure,
+    ReportLead,
     long_table,
     speller,
 )
@@ -37,7 +38,8 @@ from knn_desktop.wording import counted, extent, listed, log_notes, quoted
 
 POSITION_DIGITS = 6
 """Of a view's width or height."""
-MOST_NOTES = 6
+MOST_NOTES, MOST_DESCRIBED = 6, 8
+LONGEST_VALUES = 42
 MOST_UNUSED = 10
 """More unused columns than this are only named."""
 
@@ -49,7 +51,7 @@ def report_of(
     if (rounded := _with_round_positions(project, scene)) is not project:
         project, scene = rounded, Scene.of(rounded)
     model, chosen = scene.projection.model, project.figure
-    options = FigureOptions(TEXT_WIDTH, 105, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
+    options = FigureOptions(TEXT_WIDTH, 92, font_size=9, legend=chosen.legend, grayscale=chosen.grayscale)
     charts = replace(options, caption=False)
     findings = Findings.of(model, rivals, portion(progress, 0, 8, 10))
     case = TypedCase.of(model, project.case, portion(progress, 8, 1, 10))
@@ -73,7 +75,7 @@ def report_of(
         "The case": case.parts([*findings.importance] if findings else []) if case else (),
         "The probe’s neighbors": probe_neighbors(project, scene),
         "Scores in detail": findings.details(charts) if findings else (),
-        "Method": _method(model),
+        "Method": _method(model, findings),
         "Data": _data(model.data, origin),
         "To reproduce this report": _reproduction(project, origin, more_words, f"report.{kind}"),
         "Columns": _columns(model),
@@ -83,7 +85,7 @@ def report_of(
     title = (
         f"k nearest neighbors on {origin.name}"
         if target is None
-        else f"Predicting {quoted(target)} in {origin.name}"
+        else f"Predicting {quoted(target)} in {stem_of(origin.name)}"
     )
     return Report(chosen.title.strip() or title, origin.name, filled)
 
@@ -124,7 +126,8 @@ def _answer(
     if model.data.target is None:
         return
     yield subject(model, origin.name)
-    yield from case.leads() if case else ()
+    if case:
+        yield from (case.description(MOST_DESCRIBED), ReportLead(case.answer))
     if findings is None:
         yield f"There is no score. {why_unscorable(model.data) or 'Too few rows can predict each other.'}"
     else:
@@ -135,26 +138,33 @@ def _answer(
 
 def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Part]:
     projection = scene.projection
+    if not projection.is_whole and project.probe is None:  # no ball is drawn, and no distance is the model's
+        scene = replace(scene, view=replace(scene.view, aspect=None))
+    picture = Comparison.of(project) if project.compared else scene
+    options = replace(options, height=120) if project.compared else options
+    yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if not projection.has_map:
         label = METRICS[projection.model.settings.metric].label
         yield f"Components cannot show {label} distance, so the figure has the rows and no regions."
     elif not projection.is_whole:
         yield "The map uses only its two axes. Predictions and scores use every attribute."
-    picture = Comparison.of(project) if project.compared else scene
-    yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if project.compared:
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 
 
-def _method(model: Predictor) -> Iterator[Part]:
+def _method(model: Predictor, findings: Findings | None) -> Iterator[Part]:
     data = model.data
     yield f"Settings: {model.settings.describe(data)}."
-    yield method_paragraph(model)
+    if findings and findings.flattered:
+        scheme = f"Scores were taken {findings.scheme}, with all learning repeated without the scored rows."
+        yield f"{method_paragraph(model, with_scheme=False)} {scheme}"
+    else:
+        yield method_paragraph(model)
     logged = [column for column in model.space.columns if column.log]
     said = [f"Compared on a logarithmic scale: {listed([c.name for c in logged], 20)}."] if logged else []
     if (target := data.target_column) and target.log:
         said.append(
-            f"The logarithms of {quoted(target.name)} were fitted, and turned back; "
+            f"The logarithms of {quoted(target.name)} were fitted and turned back, so a mean is geometric; "
             f"predictions and errors are in its own units."
         )
         logged.append(target)
@@ -200,7 +210,7 @@ def _columns(model: Predictor) -> Iterator[Part]:
     }
     unused = [name for name in data.names if name not in roles]
     rows = [("Column", "Kind", "Role", "Missing", "Values")]
-    for column in data.columns:
+    for column in sorted(data.columns, key=lambda c: (c.name != data.target, c.name not in roles)):
         role = roles.get(column.name, "not used")
         # What names the rows, or was left out, is not for a report's readers.
         values = "" if role in ("not used", "group") else _values(column)
@@ -221,6 +231,7 @@ def _columns(model: Predictor) -> Iterator[Part]:
 
 def _values(column: Column) -> str:
     if column.levels is not None:
-        return left_to_right(extent(column))
+        some = extent(column)
+        return left_to_right(some) if len(some) <= LONGEST_VALUES else counted(len(column.levels), "value")
     known = column.values[column.known]
     return " to ".join(map(speller(column), (known.min(), known.max()))) if len(known) else ""

@@ -12,10 +12,9 @@ from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.evaluation.curves import Curve, k_curve
 from knn_desktop.engine.evaluation.groups import scheme_phrase, why_unscorable
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
-from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import Score, caveat_of
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
-from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.learning.cross_validation import honest_predictions
 from knn_desktop.engine.learning.importance import importance
 from knn_desktop.engine.learning.rivals import RivalScores, score_rivals, were_scored
 from knn_desktop.engine.predictor import Predictor
@@ -32,12 +31,12 @@ from knn_desktop.reports import text_tables
 from knn_desktop.reports.parts import TEXT_WIDTH, Part, ReportFigure, ReportLead, ReportTable, long_table
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
-from knn_desktop.wording import all_quoted, counted, quoted
+from knn_desktop.wording import counted, listed, quoted
 
 QUICK_RIVAL_CELLS = 50_000
 """Up to this many, the rivals are scored unasked."""
 MOST_BARS = 12
-FEW_CLASSES = 6
+FEW_CLASSES, FEW_NAMES = 6, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +61,10 @@ class Findings:
             or min(len(model.scored_rows), len(model.voting_rows)) < 2
         ):
             return None
-        curve = k_curve(model, None, portion(progress, 0, 1, 10), CURVE_ROWS)
         # A threshold trades accuracy for recall on purpose, so accuracy cannot judge the model.
         if model.settings.threshold is not None and model.measure.name == "accuracy":
             model = model.with_settings(replace(model.settings, score="auc"))
+        curve = k_curve(model, None, portion(progress, 0, 1, 10), CURVE_ROWS)
         own = found = left_out_predictions(model, portion(progress, 1, 1, 10), SCORED_ROWS)
         if with_rivals is None:
             with_rivals = has_quick_rivals(model) or were_scored(data)
@@ -75,8 +74,8 @@ class Findings:
             rivals = score_rivals(model, progress=portion(progress, 2, 4, 10)) if with_rivals else None
         with suppress(InputError):
             if caveat_of(model) and model.settings.lesson:
-                splits, report = sampled_folds(model, SCORED_ROWS, 0), portion(progress, 6, 1, 10)
-                found = rivals.own if rivals else cross_validate(data, model.settings, splits, report)
+                report = portion(progress, 6, 1, 10)
+                found = rivals.own if rivals else honest_predictions(data, model.settings, 0, report)
         with suppress(InputError):
             if len(model.space.columns) > 1:
                 harms = importance(data, model.settings, progress=portion(progress, 7, 2, 10))
@@ -105,19 +104,26 @@ class Findings:
         how = [f"Scored {self.scheme}, on {scored_rows(found.score)}{groups}."]
         if own := self.flattered:
             how.append(
-                f"Whatever was learned was learned again without the scored rows; "
-                f"with them, the {own.name} is {own.spell(own.value)}, which is {own.caveat}."
+                "All learning was repeated without the scored rows. "
+                f"With them the {own.name} is {own.spell(own.value)}, which is {own.caveat}."
             )
         elif found.score.caveat:
             how.append(
                 f"These scores are {found.score.caveat}, as the model was learned from the scored rows."
             )
-        yield " ".join([*how, *text_tables.score_notes(found.score), text_tables.summary_note(found)])
+        how += text_tables.score_notes(replace(found.score, group=None, by_time=None))
+        if (threshold := self.model.settings.threshold) is not None:
+            how.append(
+                f"{quoted(found.positive_name)} is predicted from a probability of {threshold:g}; "
+                "such a threshold trades one kind of error for the other, at a cost in accuracy."
+            )
+        yield " ".join([*how, *([coverage_sentence(self.coverage)] if self.coverage else [])])
         yield ReportTable(text_tables.summary_rows(found))
-        if self.coverage:
-            yield coverage_sentence(self.coverage)
+        yield f"{_meaning(found.score)} {text_tables.summary_note(found)}".strip()
         if self.rivals:
-            yield f"{rival_verdict(self.rivals)} {rival_note(self.rivals)}"
+            is_alike = self.rivals.own.score.full_text == found.score.full_text
+            remark = "" if is_alike else " That is why kNN’s score differs from the one above."
+            yield f"{rival_verdict(self.rivals)} {rival_note(self.rivals)}{remark}"
             yield ReportTable(rival_rows(self.rivals))
         yield from (note.text for note in role_notes(data) if note.kind != "group")
 
@@ -159,7 +165,7 @@ class Findings:
             yield ReportFigure(
                 name, plot, replace(replace(options, height=120) if is_large else half, title=title)
             )
-        title = text_tables.curve_title(curve)
+        title = "The choice of k"
         yield ReportFigure(title, curve_chart(curve, self.model.settings.k), replace(half, title=title))
         yield f"{text_tables.curve_note(curve)} Having been chosen here, the best k scores a little too well."
 
@@ -172,8 +178,14 @@ def subject(model: Predictor, source: str) -> str:
     """What is predicted, and from what."""
     data, names = model.data, [model.data.attributes[index].name for index in np.sort(model.space.order)]
     classes = data.class_names
-    kinds = f" ({all_quoted(classes)})" if len(classes) <= FEW_CLASSES else f" ({len(classes):,} classes)"
-    inputs = all_quoted(names) if len(names) <= 5 else counted(len(names), "attribute")
+    kinds = (
+        f" ({listed(classes, FEW_CLASSES)})"
+        if len(classes) <= FEW_CLASSES
+        else f" ({len(classes):,} classes)"
+    )
+    inputs = counted(len(names), "attribute") + (
+        f" ({listed(names, FEW_NAMES)})" if len(names) <= FEW_NAMES else ""
+    )
     return (
         f"{quoted(str(data.target))}{kinds if classes else ''} is predicted from {inputs}, "
         f"by the nearest neighbors among the {counted(len(model.voting_rows), 'row')} of {source}."
@@ -188,14 +200,16 @@ def standing(score: Score) -> int:
 
 def verdict(score: Score, target: str) -> str:
     """Says whether the model beats guessing, with both scores."""
-    how = {1: "better than", 0: "no better, as far as these rows can tell, than", -1: "worse than"}[
-        standing(score)
-    ]
-    return (
-        f"{quoted(target)} is predicted {how} by guessing: {score.name} {score.spell(score.value)}, "
-        f"against {score.spell(score.baseline)}."
-    )
+    how = {1: "is predicted better", 0: "cannot be predicted clearly better", -1: "is predicted worse"}
+    scores = f"{score.name} {score.spell(score.value)} against {score.spell(score.baseline)}"
+    return f"{quoted(target)} {how[standing(score)]} than by guessing: {scores}."
+
+
+def _meaning(score: Score) -> str:
+    about = score.measure.about
+    return "" if score.is_accuracy else f"{score.measure.label} is {about[0].lower()}{about[1:]}."
 
 
 def cost_of(found: Predictions) -> str:
-    return text_tables.cost_sentence(found.caught, found.positive_name, found.sampled)
+    sentence = text_tables.cost_sentence(found.caught, found.positive_name, found.sampled)
+    return f"The model {sentence[0].lower()}{sentence[1:]}"

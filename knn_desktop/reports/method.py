@@ -14,14 +14,14 @@ from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.wording import counted
 
 
-def method_paragraph(model: Predictor) -> str:
+def method_paragraph(model: Predictor, with_scheme: bool = True) -> str:
     return " ".join(
         [
             *_distance(model),
             *_shrinkage(model),
             *_gaps(model),
             *_learning(model.settings),
-            *_prediction(model),
+            *_prediction(model, with_scheme),
         ]
     )
 
@@ -39,7 +39,7 @@ def _distance(model: Predictor) -> Iterator[str]:
                 "target on all the attributes. Each was weighted so that left-out rows were predicted best."
             )
         return
-    weighted = ", weighted as listed above" if (weights[weights > 0] != 1).any() else ""
+    weighted = ", weighted as listed under Columns" if (weights[weights > 0] != 1).any() else ""
     yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
     if any(column.kind in (*NUMBER_KINDS, "ordinal") for column in used):
         if spread := SCALINGS[settings.scaling_in_use].divisor:
@@ -85,7 +85,7 @@ def _learning(settings: Settings) -> Iterator[str]:
         yield f"Part of the model was learned from the targets, by: {', then '.join(reversed(steps))}."
 
 
-def _prediction(model: Predictor) -> Iterator[str]:
+def _prediction(model: Predictor, with_scheme: bool) -> Iterator[str]:
     data, settings = model.data, model.settings
     if data.target is None:
         yield "The table has no target, so nothing was predicted."
@@ -121,7 +121,7 @@ def _prediction(model: Predictor) -> Iterator[str]:
     if data.has_classes:
         yield "A tied vote went to the class with the nearest member."
     if len(model.scored_rows) > 1:
-        yield from _scheme(model)
+        yield from _scheme(model) if with_scheme else ()
         if model.measure.weighs_classes:
             yield "The score is balanced accuracy, the mean of the classes’ recalls."
         elif model.measure.of_positive:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,19 @@ from matplotlib import get_data_path
 from pypdf import PdfReader, PdfWriter
 
 from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Rendered, fonts, render_figure
 from knn_desktop.figures.export.fonts import left_to_right, printable, shortened
 from knn_desktop.figures.export.page import styled
-from knn_desktop.reports.parts import Part, Report, ReportCommand, ReportFigure, ReportLead, ReportTable
+from knn_desktop.reports.parts import (
+    TEXT_WIDTH,
+    Part,
+    Report,
+    ReportCommand,
+    ReportFigure,
+    ReportLead,
+    ReportTable,
+)
 
 FONTS = {("sans", ""): "DejaVuSans", ("sans", "B"): "DejaVuSans-Bold", ("mono", ""): "DejaVuSansMono"}
 MARGIN, LINE, GAP = 25, 5, 2.5
@@ -23,6 +33,8 @@ SIZE = 9.5
 """Of the running text, in points."""
 MOST_CELL_EMS = 60
 BLANK_WIDTH = 26
+SQUEEZE = 0.8
+"""A figure of the text's width shrinks to this share of its height, rather than start a page."""
 ACCENT = "#0072b2"
 JOINER, BOX = "\u200d", "□"
 
@@ -93,12 +105,20 @@ class PdfDocument(FPDF):
 
     def heading(self, text: str, parts: list[Part]) -> None:
         """Adds a heading, on the same page as the start of what it heads."""
-        heights = [part.options.height for part in parts[:2] if isinstance(part, ReportFigure)]
+        heights = [SQUEEZE * part.options.height for part in parts[:2] if isinstance(part, ReportFigure)]
         heights += [_start_of(part) for part in parts[:2] if isinstance(part, ReportTable)]
         self.ln(GAP)
-        if self.will_page_break(30 + sum(heights[:1])):
+        opens_with_figure = bool(parts) and isinstance(parts[0], ReportFigure)
+        if self.will_page_break((12 if opens_with_figure else 28) + sum(heights[:1])):
             self.add_page()
         self.paragraph(text, 12, style="B")
+
+    def fitted(self, options: FigureOptions) -> FigureOptions:
+        """Returns the options of a figure that is to come next, a little lower if it then fits the page."""
+        room = self.page_break_trigger - self.y - 1
+        can_shrink = options.width == TEXT_WIDTH and self._row_bottom is None
+        is_close = SQUEEZE * options.height <= room < options.height
+        return replace(options, height=room) if can_shrink and is_close else options
 
     def add_figure(self, content: bytes, width: float, height: float) -> None:
         """Keeps room for a figure, beside the one before if both fit."""
@@ -129,7 +149,7 @@ class PdfDocument(FPDF):
     def add_table(self, table: ReportTable) -> None:
         rows = [[shortened(self.drawable(cell), MOST_CELL_EMS) for cell in row] for row in table.rows]
         self.set_font("sans", "B", 8.5)
-        widths = [min(max(map(self.get_string_width, column)) + 6, 70) for column in zip(*rows, strict=True)]
+        widths = [min(max(map(self.get_string_width, column)) + 4, 70) for column in zip(*rows, strict=True)]
         widths = [BLANK_WIDTH if blank else width for width, blank in zip(widths, table.blank, strict=True)]
         if self.will_page_break(_start_of(table)):
             self.add_page()
@@ -165,9 +185,10 @@ def _render(report: Report, progress: Progress) -> Rendered:
             if isinstance(part, ReportTable):
                 pdf.add_table(part)
             elif isinstance(part, ReportFigure):
-                figure, missing = render_figure(part.picture, "pdf", part.options, progress, report.source)
+                options = pdf.fitted(part.options)
+                figure, missing = render_figure(part.picture, "pdf", options, progress, report.source)
                 pdf.missing += missing
-                pdf.add_figure(figure, part.options.width, part.options.height)
+                pdf.add_figure(figure, options.width, options.height)
             elif isinstance(part, ReportLead):
                 pdf.add_lead(left_to_right(part.text))
             elif isinstance(part, ReportCommand):

@@ -26,16 +26,16 @@ from knn_desktop.files.tables.query_checks import QueryCheck, unseen_values
 from knn_desktop.project import Project
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.findings import cost_of
-from knn_desktop.reports.parts import Part, ReportLead, ReportTable, long_table, speller
+from knn_desktop.reports.parts import MOST_ROWS, Part, ReportTable, long_table, speller
 from knn_desktop.reports.sentences import vote_answer, vote_remark, vote_sentence
 from knn_desktop.reports.uncertainty import UNLIKE, range_sentence, spell_interval
 from knn_desktop.wording import counted, quoted, spell_prediction
 
 MOST_COMPARABLES, MOST_COMPARED = 10, 12
 """Rows and attributes."""
-TABLE_LETTERS = 88
+TABLE_LETTERS = 90
 """About how many fit across a page."""
-CASE_MARK = Symbol("sight", None, 2.2)
+CASE_MARK = Symbol("star", None, 2.6)
 
 
 def _row_name(data: Dataset, row: int) -> str:
@@ -66,18 +66,32 @@ class TypedCase:
         in_use = (self.model.data.attributes[index] for index in np.sort(self.model.space.order))
         return [column for column in in_use if self.query[column.name].known[0]]
 
-    def leads(self) -> Iterator[Part]:
+    @property
+    def answer(self) -> str:
+        """The prediction with its range or its share of the vote; empty without a target."""
         data, vote = self.model.data, self.vote
         if data.target is None:
-            return
-        answer = f"For the case described, {quoted(data.target)} is predicted to be"
+            return ""
+        answer = f"For the case, {quoted(data.target)} is predicted to be"
         if data.has_values:
-            text = f"{answer} {vote_answer(vote, data)}. {range_sentence(self.assessment)}."
+            remark = range_sentence(self.assessment)
+            text = f"{answer} {vote_answer(vote, data)} ({remark[0].lower()}{remark[1:]})."
         else:
             winner = next(iter(vote.totals))
             share = vote.totals[winner] / sum(vote.totals.values())
             text = f"{answer} {quoted(winner)}, with {share:.0%} of the vote."
-        yield ReportLead(f"{text} {UNLIKE}" if self.assessment.is_unlike else text)
+        return f"{text} {UNLIKE}" if self.assessment.is_unlike else text
+
+    def description(self, most: int) -> str:
+        """What was typed, for at most so many attributes, and what was not."""
+        given = self.given
+        values = [f"{column.name}\N{NBSP}=\N{NBSP}{self._typed(column)}" for column in given[:most]]
+        more = [f"and {len(given) - most:,} more"] if len(given) > most else []
+        text = f"The case has {', '.join([*values, *more])}."
+        if blank := len(self.model.space.columns) - len(given):
+            allows = ", which its range allows for" if self.assessment.interval else ""
+            text += f" It leaves {counted(blank, 'attribute')} blank{allows}."
+        return text
 
     def on(self, scene: Scene) -> Scene:
         """Returns the scene with the case marked, if it has a value on both axes."""
@@ -98,16 +112,7 @@ class TypedCase:
     def parts(self, ranked: Sequence[str]) -> Iterator[Part]:
         """`ranked` are the attributes that matter most, which are shown first."""
         model, vote, data, given = self.model, self.vote, self.model.data, self.given
-        yield from self.leads()
-        described = "; ".join(f"{c.name} {self._typed(c)}" for c in given)
-        blank = len(model.space.columns) - len(given)
-        others = (
-            f" The other {counted(blank, 'attribute')} {'was' if blank == 1 else 'were'} left blank."
-            if blank > 0
-            else ""
-        )
-        allows = " The range allows for that." if others and self.assessment.interval else ""
-        yield f"It was described as: {described}.{others}{allows}"
+        yield f"{self.description(MOST_ROWS)} {self.answer}".strip()
         yield from (found.note for found in unseen_values(self.query, data))
 
         shares = vote_shares(vote, model)
@@ -123,7 +128,8 @@ class TypedCase:
             yield f"It rests on {counted(len(rows), 'comparable row')}. {vote_remark(vote, model)}".strip()
         ranks = {name: rank for rank, name in enumerate(ranked)}
         shown = sorted(given, key=lambda column: ranks.get(column.name, len(ranks)))[:MOST_COMPARED]
-        columns = [["Vote", "", *(f"{share:.1%}" for share in shares[heaviest])]]
+        votes = [f"{share:.1%}" for share in shares[heaviest]]
+        columns = [] if len(rows) == len(vote) and len(set(votes)) == 1 else [["Vote", "", *votes]]
         columns += [[c.name, self._typed(c), *map(speller(c), c.values[rows])] for c in shown]
         if target := data.target_column:
             columns.insert(
@@ -140,7 +146,7 @@ def _side_by_side(names: list[str], columns: list[list[str]]) -> Iterator[Report
     """Yields the columns in as many tables as it takes, each starting with the rows' names."""
 
     def letters(some: list[list[str]]) -> int:
-        return sum(max(map(len, column)) + 4 for column in some)
+        return sum(max(map(len, column)) + 2 for column in some)
 
     tables = [[names]]
     for column in columns:

@@ -43,6 +43,8 @@ SCREEN_SIDE = 700
 """Clouds are sized for a canvas as large as a square of this side, in screen points."""
 MOST_COVERED = 0.17
 """The share of the axes that marks may cover before they shrink."""
+MOST_PDF_MARKS = 20_000
+"""A PDF stores each mark in a few bytes, so it keeps more of them as shapes."""
 MOST_CLOUD_PIXELS = 9e6
 MAP_ORDER, DRAWING_ORDER = 1, 2
 """matplotlib draws artists of one order as they were added, and the frame over these."""
@@ -67,7 +69,7 @@ def draw(page: FigurePage, axes: Axes, print_colors: PrintColors, drawing: Drawi
         else:
             inside = _inside(axes, part.x, part.y)
             shown = replace(part, x=part.x[inside], y=part.y[inside], which=part.which[inside])
-            if len(shown.x) > MOST_SYMBOLS:
+            if len(shown.x) > (MOST_PDF_MARKS if page.kind == "pdf" else MOST_SYMBOLS):
                 _draw_cloud(page, axes, print_colors, shown)
             elif len(shown.x):
                 axes.add_artist(MarkerArtist(shown, print_colors, point))
@@ -120,6 +122,10 @@ class MarkerArtist(Artist):
         super().__init__()
         self.marks, self.point = marks, point
         self.paints = [_paints(symbol, print_colors) for symbol in marks.symbols]
+        if len(marks.x) > MOST_SYMBOLS:  # edges in the paper's color would wash a crowd out
+            self.paints = [
+                (face, face, 0) if face else (face, edge, width) for face, edge, width in self.paints
+            ]
         self.set_zorder(DRAWING_ORDER)
 
     def draw(self, renderer: RendererBase) -> None:

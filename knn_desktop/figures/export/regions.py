@@ -17,7 +17,7 @@ from knn_desktop.engine.maps.voronoi import voronoi_map
 from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import POINTS_PER_INCH
-from knn_desktop.figures.colors import SHADES, blend, channels, packed
+from knn_desktop.figures.colors import SHADES, blend, channels, hex_colors, packed
 from knn_desktop.figures.drawing import MOST_SYMBOLS
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors, tinted
 from knn_desktop.figures.export.marks import MAP_ORDER, add_image
@@ -118,7 +118,13 @@ class MapPainter:
         layer = self.layer
         colors = [self.print_colors.fill(color) for color in layer.colors]
         if layer.layers.regions:
-            add_image(self.axes, packed(blend(channels([PAPER]), channels(colors), layer.tints()[0]))[shades])
+            fills = blend(channels([PAPER]), channels(colors), layer.tints()[0])
+            if self.page.kind == "pdf":
+                for zone in _zones_of(shades, 1):
+                    self._add(zone.area(1), facecolor=hex_colors(fills)[zone.value])
+                    self.progress(1)
+            else:
+                add_image(self.axes, packed(fills)[shades])
         if layer.layers.borders:
             for zone in _zones_of(layer.zones(shades), 0):
                 color = colors[min((zone.value + 1) * SHADES // CONTOURS, SHADES - 1)]

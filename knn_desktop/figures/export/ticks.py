@@ -78,6 +78,8 @@ def add_color_bar(
     low, high = edges if edges[1] > edges[0] else (edges[0], edges[0] + max(1, 1e-3 * abs(edges[0])))
     shades = ScalarMappable(Normalize(low, high), ListedColormap(list(colors)))
     bar = page.figure.colorbar(shades, ax=list(beside), aspect=24, pad=0.025)
+    if bar.solids is not None and page.kind == "pdf":
+        bar.solids.set(rasterized=False, edgecolor="face", linewidth=0.3)  # edges hide the seams
     length = page.room[1] / page.em - 3
     _set_ticks(bar.ax.set_yticks, axis.ticks(low, high, max(int(length / 2), 3)), np.inf)
     bar.set_label(wrapped(axis.title, length, 2))

@@ -333,7 +333,7 @@ def test_choosing_another_target_and_back_leaves_the_table_as_it_was_read(clerk,
     assert document.data.target == (None if other == "none" else other)
     choose_target(clerk, target)
     assert is_same_table(document.data, document.reading.data)
-    assert command_for(document.project, ReportSource("birds.csv", document.reading), "out.html")
+    assert command_for(document.project, ReportSource("birds.csv", document.reading), [], "out.html")
 
 
 def test_the_report_on_a_project_does_not_call_another_target_and_back_a_change(clerk):

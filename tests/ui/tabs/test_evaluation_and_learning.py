@@ -181,15 +181,14 @@ def test_the_honest_score_button_stands_right_after_the_whole_score_in_any_type(
         user.qtbot.waitUntil(lambda: button.isVisible() and 0 < gap() < 20)
 
 
-def test_a_report_states_the_honest_score_once_it_is_known(user, in_a_thread, tmp_path):
-    for button in (user.window.right.settings.best_k, user.window.status.honest):
-        user.click_on(button)
-        user.wait()
+def test_a_report_leads_with_the_honest_score(user, in_a_thread, tmp_path):
+    user.click_on(user.window.right.settings.best_k)
+    user.wait()
     user.press("Ctrl+Shift+E")
     user.name_file(tmp_path / "report.html")
     user.wait()
     honest = honest_score(user.document.data, user.document.project.settings)
-    assert f"on held-out rows is {honest.full_text}" in (tmp_path / "report.html").read_text("utf-8")
+    assert f"guessing: accuracy {honest.value:.1%} against" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_balance_is_a_step_in_the_history(user):
