@@ -11,6 +11,7 @@ from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Labels, Marks, Symbol, Tags
 from knn_desktop.figures.layers.distance import probe_terms
 from knn_desktop.figures.layers.rows import MOST_NAMED
@@ -31,6 +32,8 @@ from knn_desktop.wording import counted, rounded
 MOST_ROWS = 1000
 MOST_NUMBERED = 30
 """Up to this many rows are named in the plot."""
+FOOT = 0.03
+"""Where a new case with one attribute stands, as a share of the plot's height."""
 BLANK = "_" * 28
 
 
@@ -45,6 +48,10 @@ class Worksheet:
         projection = self._scene.projection
         if projection.axes.are_components:
             raise InputError("A worksheet is drawn on two attributes, not on components. Choose its axes.")
+        if projection.has_one_attribute:  # the height means nothing, so it must not pass for the answer
+            low, high = (project.view or fitted_view(projection)).y
+            self._at = self._at[0], low + FOOT * (high - low)
+            self._project = replace(project, probe=self._at)
         self._model = model = projection.map_model
         self._vote = projection.explain(*self._at)
         if not len(self._vote):
@@ -159,7 +166,7 @@ class Worksheet:
 
     def _scaled_table(self) -> Iterator[Part]:
         model, rows = self._model, self._model.voting_rows
-        table = [*self._table(rows), ("new", *self._cells, "?")]
+        table = [*self._table(rows), ("new", *self._cells, "")]
         columns = scaling_columns(model, model.points_of(rows), [""] * len(rows))
         if columns:
             *constants, own = scaling_columns(model, self._point, [""])
