@@ -119,7 +119,11 @@ def test_every_method_takes_mixed_tables_with_gaps_under_any_metric(name):
     for place, metric in enumerate(METRICS if METHODS[name].learns != "choices" else ["gower"]):
         rng = np.random.default_rng(place)
         data = random_table(
-            rng, ["numeric", *LEVELS], 30, 0.15, values=place % 2 and METHODS[name].learns != "rows"
+            rng,
+            ["numeric", *LEVELS],
+            30,
+            0.15,
+            values=place % 2 and METHODS[name].learns not in ("rows", "threshold"),
         )
         settings = learn(name, data, settings_for(name, metric=metric, p=30))
         assert np.isfinite(quick_score(Model(data, settings)).value)
