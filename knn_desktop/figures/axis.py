@@ -207,15 +207,25 @@ def fitted_view(
     if probe is not None and len(across):
         across, up = np.append(across, probe[0]), np.append(up, probe[1])
     x, y = _edges(across, projection.x_column), _edges(up, projection.y_column)
-    if (stretch := projection.stretch()) is None or projection.shows_auto:
+    if (aspect := _aspect(projection)) is None or projection.shows_auto:
         return View(x, y)
-    aspect = stretch[0] / stretch[1]
     # Rows on one line leave the other side's length free.
     if len(across) and np.ptp(across) and not np.ptp(up):
         y = _at_least(y, FREE_SIDE * (x[1] - x[0]) * aspect)
     elif len(across) and np.ptp(up) and not np.ptp(across):
         x = _at_least(x, FREE_SIDE * (y[1] - y[0]) / aspect)
     return View(x, y, aspect)
+
+
+def _aspect(projection: Projection) -> float | None:
+    if (stretch := projection.stretch()) is not None:
+        return stretch[0] / stretch[1]
+    # An attribute with no spread is not measured yet. Unscaled, it will be in its own unit.
+    model = projection.map_model
+    is_flat = not (len(projection.x) and np.ptp(projection.x) and np.ptp(projection.y))
+    return (
+        1.0 if is_flat and model.space.numbers.stop == 2 and model.settings.scaling_in_use == "none" else None
+    )
 
 
 def _at_least(edges: tuple[float, float], span: float) -> tuple[float, float]:

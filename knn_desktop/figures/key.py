@@ -15,7 +15,7 @@ PROBE = ("probe", Symbol("sight", None, 1.3))
 MAP_PROBE: Entries = (
     PROBE,
     ("neighbor", RING),
-    ("its vote, by width", Symbol("dash", NEUTRAL)),
+    ("its vote", Symbol("dash", NEUTRAL)),
     ("k-th distance", Symbol("line", None)),
 )
 CURVE_PROBE: Entries = (

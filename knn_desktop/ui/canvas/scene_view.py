@@ -204,6 +204,8 @@ class SceneView(pg.GraphicsLayoutWidget):
             self._margins = margins
             self.ci.setContentsMargins(margins.left(), margins.top(), margins.right(), margins.bottom())
             self.viewport().update()
+        # Margins for a larger room may have made it grow, and it never shrinks by itself.
+        self.ci.setGeometry(QRectF(self.viewport().rect()))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

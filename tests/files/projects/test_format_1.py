@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from knn_desktop import Model
+from knn_desktop import Dataset, Model
+from knn_desktop.engine.projection import Axes
+from knn_desktop.files.projects.schema import from_format_1
 from knn_desktop.files.tables.read import read
-from knn_desktop.project import ClassStyle, View
+from knn_desktop.project import ClassStyle, Project, View
 
 SAMPLE = Path(__file__).with_name("format-1.knn")
 
@@ -38,3 +40,9 @@ def test_its_network_finds_the_neighbors_that_it_found_when_it_was_saved():
         distances[0], [0.08640137825083777, 0.1256683000858054, 0.5289977911468046], rtol=1e-9
     )
     assert model.predict(project.queries).tolist() == ["=eel", "sprat", "=eel"]
+
+
+def test_rows_that_its_window_showed_beside_the_view_stay_in_sight():
+    data = Dataset.from_arrays([(50, 50), (-10, 50), (900, 50)], ["a", "b", "a"], ["x", "y"])
+    view = from_format_1(Project(data, axes=Axes("x", "y"), view=View((0, 100), (0, 100), 1))).view
+    assert view.x[0] < -10 and (view.x[1], view.y) == (100, (0, 100))
