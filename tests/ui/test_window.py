@@ -48,9 +48,9 @@ def test_a_technical_word_explains_itself_when_pointed_at(user, window):
 
 
 def test_a_tab_opens_on_the_side_that_leaves_the_data_larger_or_fills_the_window(user, window):
-    height = user.canvas.height()
+    height = window.panels.height()
     user.press("Ctrl+1")
-    assert window.drawer.is_beside and user.canvas.height() == height
+    assert window.drawer.is_beside and window.panels.height() == height
     user.press("Ctrl+M")
     user.qtbot.waitUntil(lambda: window.drawer.pages.width() == window.drawer.width())
     user.press("Ctrl+1")

@@ -25,6 +25,11 @@ class User:
 
         self.qtbot.waitUntil(is_idle, timeout=60_000)
 
+    def rest(self):
+        """Until the map's lines are smooth as well."""
+        self.wait()
+        self.qtbot.waitUntil(lambda: self.canvas.live_map.is_final, timeout=60_000)
+
     def look(self):
         """As a person does before acting: until the scene shows the last change, however busy the machine."""
         self.qtbot.waitUntil(

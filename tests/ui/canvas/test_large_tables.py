@@ -33,7 +33,7 @@ def test_the_score_is_an_estimate_first_and_then_the_whole(user, large):
     user.document.analysis.scores_changed.connect(lambda: texts.append(user.window.status.summary.text()))
     user.open(large)
     assert "(estimate, " in texts[-2]
-    assert texts[-1].endswith(f"accuracy {Model(large.data).leave_one_out()[0]:.0%}")
+    assert f" {Model(large.data).leave_one_out()[0]:.0%} right with each row left out · " in texts[-1]
 
 
 def test_a_drag_is_sketched_while_the_model_trails_and_still_lands(user, large, monkeypatch):
@@ -42,7 +42,7 @@ def test_a_drag_is_sketched_while_the_model_trails_and_still_lands(user, large, 
     monkeypatch.setattr(analysis, "FittedProject", lambda *parts: gate.wait(30) and fitted(*parts))
     path = [user.spot(at) for at in ((6, 6), (5, 6), (4, 5), (3, 5))]
     user.drag(*path, release=False)
-    sketch = user.canvas.overlay[-1]
+    sketch = user.canvas.pointer_marks[-1]
     user.release(path[-1])
     gate.set()
     user.wait()

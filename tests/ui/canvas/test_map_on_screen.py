@@ -40,7 +40,7 @@ def test_every_pixel_on_screen_has_the_color_that_predict_gives(user, window, me
     projection = user.canvas.picture.projection
     marks = np.column_stack(frame.to_screen(projection.x, projection.y))
     clear = (np.abs(np.column_stack([left, top])[:, None] - marks).max(-1) > 10).all(-1)
-    clear &= (left > 1) & (top < frame.height - 2)  # the rulers' lines
+    clear &= (left > 1) & (left < frame.width - 2) & (top > 1) & (top < frame.height - 2)  # the frame
     assert model.settings.metric == metric.lower()
     assert (on_screen(user)[top, left] == region_colors(user, model.classes)[winners])[clear].all()
 
@@ -72,12 +72,13 @@ def test_a_class_without_a_region_keeps_its_entry_and_shifts_no_color(user, wind
 
 @pytest.mark.parametrize("layer", ["regions", "borders", "confidence", "voronoi", "probe"])
 def test_each_layer_changes_the_picture_and_is_no_step(user, window, layer):
+    user.rest()
     before = on_screen(user)
     user.toggle_layer(layer)
-    user.wait()
+    user.rest()
     assert (on_screen(user) != before).sum() > 300
     user.toggle_layer(layer)
-    user.wait()
+    user.rest()
     assert (on_screen(user) == before).all()
     assert user.document.history.count() == 0
 

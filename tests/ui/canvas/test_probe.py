@@ -21,6 +21,7 @@ def lines(user):
 
 
 def test_the_pinned_probe_can_be_dragged_without_redoing_the_map(user):
+    user.rest()
     picture = user.canvas.live_map.picture
     user.drag((54, 60), (45, 55), (25, 48))
     user.wait()

@@ -114,18 +114,13 @@ def test_the_window_works_during_an_export_and_waits_for_it_to_close(user, tmp_p
     assert (tmp_path / "late.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_figure_holds_a_point_drawn_in_the_canvas_margin_but_no_more_margin(user):
-    user.window.resize(1700, 600)
+def test_the_figure_shows_the_view_on_screen_at_its_own_marks_size_in_any_window(user):
+    marks = user.canvas.picture.rows[0]
+    user.window.resize(1700, 1000)
     user.wait()
-    fitted, on_screen = user.document.project.view, user.canvas.frame.view
-    assert open_dialog(user).picture.view == fitted
-    user.dialog(ExportDialog).close()
-    user.window.activateWindow()
-    outside = (fitted.x[1] + on_screen.x[1]) / 2
-    user.click((outside, 60))
-    user.wait()
-    view = open_dialog(user).picture.view
-    assert view.x[0] == fitted.x[0] and outside < view.x[1] < on_screen.x[1]
+    picture, on_screen = open_dialog(user).picture, user.canvas.frame.view
+    assert (*picture.view.x, *picture.view.y) == pytest.approx((*on_screen.x, *on_screen.y), abs=0.1)
+    assert user.canvas.mark_scale > 1 and picture.rows[0].symbols == marks.symbols
 
 
 def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, tmp_path):

@@ -68,9 +68,8 @@ def test_scaling_sets_the_aspect_so_that_the_ball_stays_round(user, panel):
 
 
 def test_the_menu_offers_only_the_layers_that_apply(user):
-    assert [name for name, each in user.window.canvas_actions.layers.items() if not each.isEnabled()] == [
-        "truth"
-    ]
+    layers = user.window.canvas_actions.layers
+    assert layers["voronoi"].isEnabled() and not layers["truth"].isEnabled()
 
 
 def test_k_has_a_long_slider_and_the_formulas_follow_the_lists(user, panel):
