@@ -14,6 +14,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, portion
 from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.export import Captioned
 from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.figures.scene import Comparison, Scene
@@ -140,14 +141,14 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
     projection = scene.projection
     if not projection.is_whole and project.probe is None:  # no ball is drawn, and no distance is the model's
         scene = replace(scene, view=replace(scene.view, aspect=None))
-    picture = Comparison.of(project) if project.compared else scene
+    picture: object = Comparison.of(project) if project.compared else scene
     options = replace(options, height=120) if project.compared else options
-    yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if not projection.has_map:
         label = METRICS[projection.model.settings.metric].label
         yield f"Components cannot show {label} distance, so the figure has the rows and no regions."
     elif not projection.is_whole:
-        yield "The map uses only its two axes. Predictions and scores use every attribute."
+        picture = Captioned(picture, "the map uses only its two axes, and predictions use every attribute")
+    yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if project.compared:
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
 

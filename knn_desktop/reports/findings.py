@@ -87,7 +87,7 @@ class Findings:
     @property
     def scheme(self) -> str:
         data = self.model.data
-        if self.flattered is None or data.by_time is not None:
+        if not (self.flattered or self.model.settings.folds) or data.by_time is not None:
             return scheme_phrase(self.model)
         return "in five folds" + (f" that keep each {data.group} together" if data.group else "")
 
@@ -102,11 +102,10 @@ class Findings:
         found, data = self.found, self.model.data
         groups = "" if data.groups is None else f" in {len(np.unique(data.groups[data.labeled])):,} groups"
         how = [f"Scored {self.scheme}, on {scored_rows(found.score)}{groups}."]
+        if self.flattered or (self.model.settings.folds and not found.score.caveat):
+            how.append("All learning was repeated without the scored rows.")
         if own := self.flattered:
-            how.append(
-                "All learning was repeated without the scored rows. "
-                f"With them the {own.name} is {own.spell(own.value)}, which is {own.caveat}."
-            )
+            how.append(f"With them the {own.name} is {own.spell(own.value)}, which is {own.caveat}.")
         elif found.score.caveat:
             how.append(
                 f"These scores are {found.score.caveat}, as the model was learned from the scored rows."
