@@ -11,6 +11,7 @@ from knn_desktop.project import Layers
 
 Entries = tuple[tuple[str, Symbol], ...]
 MOST_CLASSES = 12
+REGION = "predicted here"
 PROBE = ("probe", Symbol("sight", None, 1.3))
 MAP_PROBE: Entries = (
     PROBE,
@@ -92,7 +93,7 @@ def _probe(scene: Scene) -> Entries:
 def _regions(layer: MapLayer) -> Entries:
     entries = []
     if layer.shows_predictions and layer.layers.regions and not layer.shows_confidence:
-        entries.append(("predicted here", Symbol("swatch", layer.colors[0], opacity=float(layer.tints()[0]))))
+        entries.append((REGION, Symbol("swatch", layer.colors[0], opacity=float(layer.tints()[0]))))
     if layer.shows_predictions and layer.layers.borders:
         name = "border" if layer.scale is None else "contour"
         entries.append((name, Symbol("line", layer.colors[0], opacity=BORDER_TINT)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from knn_desktop.document.document import Document
@@ -13,7 +14,7 @@ from knn_desktop.files.tables.change_roles import holds_whole_numbers
 from knn_desktop.files.tables.read import Reading
 from knn_desktop.ui.panels.role_notes import RoleNotes
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
-from knn_desktop.ui.widgets.labels import OneLine, buddy_label, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.widgets.labels import Paragraph, buddy_label, plain_caption, plain_label, plain_tip
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 MOST_SWITCHES = 2
@@ -28,7 +29,7 @@ class TableBar(QWidget):
         super().__init__()
         self._document, self._read_again = document, read_again
         self._reading: Reading | None = None
-        self.notes = OneLine()
+        self.notes = Paragraph(2, cut=Qt.TextElideMode.ElideRight)
         self.switches: list[QToolButton] = []
         self.target = Choice("Target", "The column to predict", width=11)
         self.role = Choice("Kind of target", "Whether the whole numbers are classes or values", ROLES, 5)

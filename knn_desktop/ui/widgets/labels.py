@@ -150,8 +150,10 @@ class OneLine(QWidget):
 class Paragraph(OneLine):
     """The same, wrapped over a fixed number of lines."""
 
-    def __init__(self, lines: int, muted: bool = False) -> None:
-        super().__init__(muted)
+    def __init__(
+        self, lines: int, muted: bool = False, cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle
+    ) -> None:
+        super().__init__(muted, cut=cut)
         self._lines = lines
 
     def terms(self) -> list[tuple[QRect, str]]:
@@ -162,6 +164,6 @@ class Paragraph(OneLine):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         room = int(self.width() * (self._lines - 0.35))
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room)
+        shown = self.fontMetrics().elidedText(self.text(), self._cut, room)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, shown)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.figures.key import Entries
+from knn_desktop.figures.key import REGION, Entries
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.painting import sprite
 
@@ -28,7 +28,9 @@ class PlotKey(QWidget):
         self.update()
 
     def size_for(self, width: int, is_column: bool) -> QSize:
-        whole = QRect()
+        # A column has room for the usual entries, so that the plot stays put as the first points are added.
+        usual = self._side + 2 + self.fontMetrics().horizontalAdvance(REGION) + GAP
+        whole = QRect(0, 0, usual, 1) if self.entries else QRect()
         for box in self._boxes(width, is_column):
             whole |= box
         return whole.size()
