@@ -207,7 +207,7 @@ class ScaledAttributes:
         if (rows := len(self.rows)) > 2 * self.measures.stop:
             return 1.0
         scaled = self.scaled(self.rows)[self.measures][given].T + 0.0
-        if rows > 2 * (varied := np.count_nonzero(scaled.any(0))):
+        if not rows or rows > 2 * (varied := np.count_nonzero(scaled.any(0))):
             return 1.0
         # Copies, and rows at the mean, add nothing to the rank.
         distinct = len({row.tobytes() for row in scaled if row.any()})

@@ -12,6 +12,7 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.conventions import ColumnConventions, Conventions
+from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.learning import cross_validation
 from knn_desktop.engine.learning.methods import learn
@@ -49,7 +50,7 @@ def auto_settings():
     a, b, towns = rng.normal(size=400), rng.normal(size=400), rng.integers(80, size=400)
     columns = (
         Column("a", "numeric", np.where(rng.random(400) < 0.05, np.nan, a)),
-        Column("b", "numeric", b),
+        Column("b", "numeric", b, log=LogScale(2.5)),
         Column.of_labels("town", [f"town {n}" for n in towns]),
         Column("y", "numeric", a * b + towns / 80),
         Column("day", "date", np.arange(400.0), used=False),
@@ -65,6 +66,7 @@ def full_project():
     settings = Settings(3, "minkowski", 3.5, "gaussian", 0.7, "mad", {"mass": 0.1}, 1, True, True)
     settings = replace(settings, copies_together=False)
     settings = learn("edit", data, learn("neural", data, settings))
+    settings = replace(settings, score="f1", positive="sprat", threshold=0.3, recall=0.8, interval=0.8)
     return Project(
         replace(data, group="name", by_time="caught"),
         settings,
@@ -78,6 +80,7 @@ def full_project():
         queries=mixed_table(3).with_cells("tagged", np.array([0]), np.array([2.5])),
         compared=(Settings(k=None, metric="minkowski", p=np.inf), auto_settings()),
         panel=1,
+        case={"bay": "north"},
         former_styles={"bay": {"north": ClassStyle("#654321", "plus")}},
         former_kinds={"kind": ColumnKind("ordinal", ("sprat", "=eel"), False)},
     )

@@ -335,7 +335,8 @@ def test_a_sas_table_takes_its_labels_from_the_catalog_beside_it(tmp_path):
     """pyreadstat cannot write these files. ReadStat's own writer made them, from the cells below."""
     with zipfile.ZipFile(Path(__file__).with_name("sas.zip")) as archive:
         archive.extractall(tmp_path)
-    assert columns_of(read_table(path := tmp_path / "t.sas7bdat")) == {
+    path = tmp_path / "t.sas7bdat"
+    assert columns_of(read_table(path)) == {
         "height": ("numeric", ["21.5", "", "9.25"]),
         "planted": ("date", ["1970-01-01", "1970-01-02", ""]),
         "bark": ("nominal", ["rough", "smooth", "rough"]),
