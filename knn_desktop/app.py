@@ -23,8 +23,9 @@ from knn_desktop.resource_files import RESOURCES
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.window import Window
 
-SWITCH_INTERVAL = 0.0002
-"""Seconds. With Python's default, a busy job keeps the window waiting 5 ms at every call into Qt."""
+SWITCH_INTERVAL = 0.001 if sys.platform == "win32" else 0.0002
+"""Seconds. With Python's default, a busy job keeps the window waiting 5 ms at every call into Qt.
+Windows rounds a wait down to whole milliseconds, so with less, waiting threads would spin."""
 STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGBREAK")
 
 

@@ -1,8 +1,10 @@
 """`knn`: the window's jobs without a window. Never imports Qt."""
 
 import argparse
+import errno
 import io
 import os
+import stat
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -59,11 +61,10 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         for note in arguments.notes:
             print("knn: note:", note, file=sys.stderr)
-    except BrokenPipeError:
-        _discard_output()
     except OSError as error:
+        is_read_enough = _is_closed_pipe(error)
         _discard_output()
-        return _refuse(f"{error.strerror or error}.")
+        return 0 if is_read_enough else _refuse(f"{error.strerror or error}.")
     except InputError as error:
         return _refuse(str(error))
     except MemoryError:
@@ -85,6 +86,13 @@ def _protect_inputs(arguments: argparse.Namespace) -> None:
             raise InputError(
                 f"The output would overwrite the input {quoted(source.name)}. Choose another name."
             )
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Whether the program that reads our output has gone, which Windows reports as an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def _refuse(message: str) -> int:

@@ -17,6 +17,7 @@ from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Key, action, menu_button
+from knn_desktop.ui.widgets.keys import clipboard_actions
 
 
 def build_menus(
@@ -71,7 +72,7 @@ def build_menus(
         ],
         "&Edit": [
             [edits.undo, edits.redo],
-            [tables.paste],
+            clipboard_actions(window, tables.paste),
             [edits.select_all, edits.relabel, edits.delete, edits.clear],
             edits.tools.values(),
         ],

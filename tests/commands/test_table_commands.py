@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 import json
 import os
@@ -7,6 +8,8 @@ import sys
 
 import numpy as np
 import pytest
+
+from knn_desktop import cli
 
 KNN = [sys.executable, "-m", "knn_desktop.cli"]
 
@@ -141,6 +144,21 @@ def test_output_is_utf_8_in_any_locale_and_needs_no_qt(knn):
     done = subprocess.run([*KNN, "inspect", "fish.csv"], capture_output=True, env=plain, check=True)
     assert "鮭".encode() in done.stdout
     assert b"numpy" in done.stderr and b"PySide6" not in done.stderr
+
+
+@pytest.mark.parametrize(("is_pipe", "status"), [(True, 0), (False, 2)])
+def test_on_windows_an_invalid_argument_is_quiet_only_for_a_pipe(monkeypatch, tmp_path, is_pipe, status):
+    def fail(_):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    reader, writer = os.pipe()
+    with open(reader), open(writer, "w") as pipe, open(tmp_path / "out", "w") as file:
+        monkeypatch.setattr(cli, "parse", fail)
+        monkeypatch.setattr(sys, "platform", "win32")
+        monkeypatch.setattr(sys, "stdout", pipe if is_pipe else file)
+        found = cli.main([])
+        monkeypatch.undo()
+    assert found == status
 
 
 def test_a_closed_pipe_is_quiet(knn, tmp_path):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTe
 
 from knn_desktop.ui.dialogs.manual import Manual
 from knn_desktop.ui.widgets.controls import dialog_buttons
+from knn_desktop.ui.widgets.keys import has_mnemonics, native_keys
 from knn_desktop.ui.widgets.layouts import vbox
 
 POINTER = {
@@ -23,10 +24,10 @@ POINTER = {
 }
 ELSEWHERE = {
     "F6, Shift+F6": "Go round the canvas, the open tab, the settings and the classes",
-    "Alt and an underlined letter": "Go to that control; Alt+K and a number set k",
     "PgDown, PgUp, →, ←": "On the stage (F5): turn the page, or step through a run. Esc leaves",
     "Ctrl+PgDown, Ctrl+PgUp": "Turn the pages of an example",
 }
+MNEMONICS = {"Alt and an underlined letter": "Go to that control; Alt+K and a number set k"}
 
 
 def show_manual(window: QMainWindow) -> None:
@@ -37,7 +38,7 @@ def show_manual(window: QMainWindow) -> None:
 
 def show_keys(window: QMainWindow) -> None:
     """Lists the keys. They are read from the menus, so that the page cannot go out of date."""
-    sections = {"On the canvas": POINTER, "In the window": ELSEWHERE}
+    sections = {"On the canvas": POINTER, "In the window": ELSEWHERE | (MNEMONICS if has_mnemonics() else {})}
     for menu in window.menuBar().findChildren(QMenu):
         keys = {
             each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): _plain(each.text())
@@ -53,7 +54,8 @@ def show_keys(window: QMainWindow) -> None:
             f"<tr><td width=190>{html.escape(k)}</td><td>{html.escape(text)}</td></tr>"
             for k, text in keys.items()
         ]
-    _show_page(window, "Keys and Pointer", f"<table cellpadding=3>{''.join(lines)}</table>", 560)
+    table = f"<table cellpadding=3>{''.join(lines)}</table>"
+    _show_page(window, "Keys and Pointer", native_keys(table), 560)
 
 
 def show_about(window: QMainWindow) -> None:

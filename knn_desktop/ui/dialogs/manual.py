@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTextBrowser, Q
 
 from knn_desktop.resource_files import MANUAL
 from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import describe, plain_label
 
 ORDER = (
@@ -107,7 +108,7 @@ class Manual(QDialog):
 
     def _show(self, row: int) -> None:
         self.outside.hide()
-        self.page.setMarkdown(self._paths[row].read_text(encoding="utf-8"))
+        self.page.setMarkdown(native_keys(self._paths[row].read_text(encoding="utf-8")))
         _style(self.page.document())
 
     def _follow(self, link: QUrl) -> None:

@@ -24,6 +24,7 @@ from knn_desktop.files.options import ReadOptions
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import action, flat_button
+from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine, describe
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 from knn_desktop.ui.widgets.table_model import (
@@ -385,7 +386,7 @@ class AttributesTab(TabPage):
             self.summary.setText(f"{used}. {len(names):,} selected: {listed(names)}")
         else:
             self.summary.setText(
-                f"{used}. Type over a name or a weight; click a kind; Ctrl+click selects many."
+                native_keys(f"{used}. Type over a name or a weight; click a kind; Ctrl+click selects many.")
             )
 
     def _show_skewed(self, names: list[str]) -> None:

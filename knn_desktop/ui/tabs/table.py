@@ -24,6 +24,7 @@ from knn_desktop.ui.dialogs.questions import SAVED_TABLES, ask_for_path
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
+from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine
 
 LISTS = (
@@ -47,7 +48,7 @@ class TableTab(TabPage):
         self.sort = flat_button("Sort", "Sort by the column of the current cell")
         self.add = flat_button("Add Row", "Add an empty row to type into", self._add_row)
         self.delete = flat_button("Delete Rows", "Delete the selected rows")
-        self.copy = flat_button("Copy", "Copy the selected cells (Ctrl+C)", self.grid.copy)
+        self.copy = flat_button("Copy", native_keys("Copy the selected cells (Ctrl+C)"), self.grid.copy)
         self.check = flat_button(
             "Check Rows", "Predict each row from the others, and sort the likeliest mistakes to the top"
         )
