@@ -4,13 +4,13 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from knn_desktop.resource_files import RESOURCES
 
 Role = QPalette.ColorRole
-STYLE = RESOURCES / "style"
+STYLE, ICONS = RESOURCES / "style", RESOURCES / "icons"
 CHOICES = {"system": "&System", "light": "&Light", "dark": "&Dark"}
 
 
@@ -127,12 +127,13 @@ def translucent(color: str, opacity: float) -> QColor:
 
 
 def icon(name: str) -> QIcon:
-    """A Material Design icon in a gray and a blue that read on both themes."""
-    import qtawesome
-
-    return qtawesome.icon(
-        f"mdi6.{name}",
-        color="#7c8591",
-        color_on="#4a8cf0",
-        color_disabled=translucent("#7c8591", 0.35),
-    )
+    """Returns a drawing of ICONS: gray, blue when on, and faint when disabled. These suit both themes."""
+    drawing, made = (ICONS / f"{name}.svg").read_text(encoding="utf-8"), QIcon()
+    for color, mode, state in (
+        ('"#7c8591"', QIcon.Mode.Normal, QIcon.State.Off),
+        ('"#4a8cf0"', QIcon.Mode.Normal, QIcon.State.On),
+        ('"#7c8591" opacity="0.35"', QIcon.Mode.Disabled, QIcon.State.Off),
+    ):
+        image = QImage.fromData(drawing.replace("<svg ", f"<svg color={color} ").encode())
+        made.addPixmap(QPixmap.fromImage(image), mode, state)
+    return made
