@@ -38,7 +38,7 @@ def mixed_table(rows=40):
         Column("fins", "ordinal", rng.integers(0, 3, rows) * 1.0, ("few", "some", "many")),
         Column.of_labels("bay", rng.choice(["north", "鮭", ""], rows).tolist()),
         Column("tagged", "asymmetric", rng.integers(0, 2, rows) * 1.0, ("no", "yes")),
-        Column("spare", "numeric", rng.random(rows), used=False),
+        Column("spare", "numeric", rng.random(rows), used=False, log=LogScale(0.25)),
         Column("kind", "nominal", (size > 0) * 1.0, ("sprat", "=eel", "empty class")),
     )
     return Dataset(columns, "kind", ("A note.",), np.arange(rows) * 3, {"sprat": "sprat"})
