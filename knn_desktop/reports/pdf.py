@@ -9,7 +9,8 @@ from typing import Any
 from fpdf import FPDF
 from fpdf.enums import TableBordersLayout, TableBorderStyle, TableCellStyle
 from matplotlib import get_data_path
-from pypdf import PdfReader, PdfWriter
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
@@ -139,7 +140,7 @@ class PdfDocument(FPDF):
         """Returns the file, with the figures' own drawings and text laid on its pages."""
         writer, file = PdfWriter(clone_from=io.BytesIO(self.output())), io.BytesIO()
         for page, left, bottom, figure in self._figures:
-            writer.pages[page].merge_translated_page(PdfReader(io.BytesIO(figure)).pages[0], left, bottom)
+            writer.pages[page].merge_translated_page(_as_form(figure), left, bottom)
         for each in writer.pages:
             each.compress_content_streams()
         writer.compress_identical_objects()
@@ -197,6 +198,23 @@ def _render(report: Report, progress: Progress) -> Rendered:
                 pdf.paragraph(left_to_right(part))
         pdf.end_figures()
     return Rendered(pdf.content(), [*dict.fromkeys(pdf.missing)])
+
+
+def _as_form(figure: bytes) -> PageObject:
+    """Returns the figure's page with its drawing in a form XObject, so that merging need not parse it."""
+    page = PdfReader(io.BytesIO(figure)).pages[0]
+    drawing: Any = page["/Contents"]
+    entries = {
+        "/Subtype": NameObject("/Form"),
+        "/BBox": page.mediabox,
+        "/Resources": page.raw_get("/Resources"),
+    }
+    drawing.update({NameObject(key): value for key, value in entries.items()})
+    forms = DictionaryObject({NameObject("/Figure"): page.raw_get("/Contents")})
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/XObject"): forms})
+    page[NameObject("/Contents")] = call = DecodedStreamObject()
+    call.set_data(b"/Figure Do")
+    return page
 
 
 def _start_of(table: ReportTable) -> float:

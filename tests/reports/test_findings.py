@@ -100,3 +100,12 @@ def test_a_pdf_of_a_crowded_surface_has_no_image(folder):
     (folder / "t.csv").write_text("\n".join(["area,noise,price", *(",".join(map(str, row)) for row in rows)]))
     assert main(["plot", "t.csv", "--size", "70x60mm", "-o", "t.pdf"]) == 0
     assert b"/Subtype /Image" not in (folder / "t.pdf").read_bytes()
+
+
+def test_under_a_threshold_a_second_file_has_its_cost_and_its_likeliest_rows(folder):
+    words = "--k", "25", "--positive", "rare", "--threshold", "0.1", "--queries", "t.csv"
+    page = report(folder, "x,y,class", rare_class_rows(), *words)
+    answer = page.text.partition(" Map ")[0].partition("a second file")[2]
+    assert all(part in answer for part in ("the AUC is", "catches", "any score is too good"))
+    chances = Model(read_table("t.csv"), Settings(k=25)).probabilities(read_table("t.csv"))[:, 0]
+    assert f"Probability of rare Actual {chances.argmax() + 1} rare {chances.max():.1%}" in page.text

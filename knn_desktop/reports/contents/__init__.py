@@ -22,7 +22,8 @@ from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.project import PANEL_NAMES, Project, View
 from knn_desktop.reports.command_line import ReportSource, command_for, command_line, has_same_cells
-from knn_desktop.reports.findings import Findings, has_quick_rivals, subject
+from knn_desktop.reports.contents.findings import Findings, has_quick_rivals, subject
+from knn_desktop.reports.contents.queries import TypedCase, probe_neighbors, second_file, second_file_summary
 from knn_desktop.reports.method import method_paragraph
 from knn_desktop.reports.parts import (
     TEXT_WIDTH,
@@ -34,7 +35,6 @@ from knn_desktop.reports.parts import (
     long_table,
     speller,
 )
-from knn_desktop.reports.queries import TypedCase, probe_neighbors, second_file, second_file_summary
 from knn_desktop.wording import counted, extent, listed, log_notes, quoted
 
 POSITION_DIGITS = 6
@@ -59,7 +59,8 @@ def report_of(
     second, unpredicted = None, []
     try:
         if project.queries is not None:
-            second = QueryPredictions.of(model, project.queries, portion(progress, 9, 1, 10))
+            judged = findings.model if findings else model
+            second = QueryPredictions.of(judged, project.queries, portion(progress, 9, 1, 10))
     except InputError as error:
         unpredicted = [f"It could not be predicted. {error}"]
     has_rivals = bool(findings and findings.rivals)

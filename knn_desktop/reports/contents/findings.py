@@ -157,7 +157,7 @@ class Findings:
         if self.coverage:
             yield f"{coverage_sentence(self.coverage)} {coverage_note(self.coverage)}"
             yield ReportTable(coverage_rows(self.coverage))
-        half = replace(options, width=TEXT_WIDTH / 2, height=72, font_size=8)
+        half = replace(options, width=TEXT_WIDTH / 2, height=68, font_size=8)
         for name, plot in detail_plots(found).items():
             title = f"{name}, of the sample" if found.score.sampled else name
             is_large = plot is found and len(found.class_names) > FEW_CLASSES

@@ -13,6 +13,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed, typed_query
 from knn_desktop.engine.distance_terms import majority_size, vote_shares
 from knn_desktop.engine.knn.explanation import Explanation
+from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
@@ -25,7 +26,7 @@ from knn_desktop.figures.scene import Scene
 from knn_desktop.files.tables.query_checks import QueryCheck, unseen_values
 from knn_desktop.project import Project
 from knn_desktop.reports import text_tables
-from knn_desktop.reports.findings import cost_of
+from knn_desktop.reports.contents.findings import cost_of
 from knn_desktop.reports.parts import MOST_ROWS, Part, ReportTable, long_table, speller
 from knn_desktop.reports.sentences import vote_answer, vote_remark, vote_sentence
 from knn_desktop.reports.uncertainty import UNLIKE, range_sentence, spell_interval
@@ -79,7 +80,12 @@ class TypedCase:
         else:
             winner = next(iter(vote.totals))
             share = vote.totals[winner] / sum(vote.totals.values())
-            text = f"{answer} {quoted(winner)}, with {share:.0%} of the vote."
+            settings = self.model.settings
+            votes = "the balanced vote" if settings.balance else "the vote"
+            text = f"{answer} {quoted(winner)}, with {share:.1%} of {votes}."
+            if settings.threshold is not None:
+                positive = self.model.class_names[self.model.positive]
+                text += f" {quoted(positive)} needs {percent(settings.threshold)}."
         return f"{text} {UNLIKE}" if self.assessment.is_unlike else text
 
     def description(self, most: int) -> str:
@@ -118,7 +124,10 @@ class TypedCase:
         shares = vote_shares(vote, model)
         heaviest = np.argsort(-shares, kind="stable")[:MOST_COMPARABLES]
         rows = vote.rows[heaviest].tolist()
-        if len(rows) < len(vote):
+        is_even = bool(np.allclose(shares, shares[0]))
+        if len(rows) < len(vote) and is_even:
+            yield f"These are the {len(rows)} nearest of the {len(vote):,} rows that voted, all equally."
+        elif len(rows) < len(vote):
             most = counted(majority_size(shares), "row")
             yield (
                 f"These are the {len(rows)} comparable rows that count most, of {len(vote):,} that voted. "
@@ -129,7 +138,7 @@ class TypedCase:
         ranks = {name: rank for rank, name in enumerate(ranked)}
         shown = sorted(given, key=lambda column: ranks.get(column.name, len(ranks)))[:MOST_COMPARED]
         votes = [f"{share:.1%}" for share in shares[heaviest]]
-        columns = [] if len(rows) == len(vote) and len(set(votes)) == 1 else [["Vote", "", *votes]]
+        columns = [] if is_even else [["Vote", "", *votes]]
         columns += [[c.name, self._typed(c), *map(speller(c), c.values[rows])] for c in shown]
         if target := data.target_column:
             columns.insert(
@@ -157,58 +166,70 @@ def _side_by_side(names: list[str], columns: list[list[str]]) -> Iterator[Report
 
 
 def second_file_summary(predictions: QueryPredictions) -> str:
-    count, score = counted(len(predictions.queries), "row"), predictions.score
-    if score is None:
-        return f"A second file of {count} was predicted; it has no targets to check against."
-    some = f"{score.rows:,} of the {count}" if score.rows < len(predictions.queries) else f"the {count}"
-    baseline = score.spell(score.baseline)
-    return (
-        f"On {some} of a second file, the {score.name} is {score.full_text}, against {baseline} by guessing."
-    )
+    """Its score and cost, and whatever casts doubt on them."""
+    model, queries, found = predictions.model, predictions.queries, predictions.evaluation
+    count = counted(len(queries), "row")
+    sentences = [f"A second file of {count} was predicted; it has no targets to check against."]
+    if found is not None:
+        score = found.score
+        some = f"{score.rows:,} of the {count}" if score.rows < len(queries) else f"the {count}"
+        scores = f"{score.full_text}, against {score.spell(score.baseline)} by guessing"
+        sentences = [f"On {some} of a second file, the {score.name} is {scores}."]
+        if model.settings.threshold is not None and found.caught.positives:
+            sentences.append(cost_of(found))
+    return " ".join([*sentences, *QueryCheck(model.data).add(queries).notes])
 
 
 def second_file(predictions: QueryPredictions, progress: Progress) -> Iterator[Part]:
-    model, queries, answers = predictions.model, predictions.queries, predictions.answers
+    model, answers = predictions.model, predictions.answers
     target = model.data[str(model.data.target)]
-    yield " ".join([second_file_summary(predictions), *QueryCheck(model.data).add(queries).notes])
+    yield second_file_summary(predictions)
     if blank := int(np.isnan(answers).sum()):
         yield f"No prediction was possible for {counted(blank, 'row')} with no known attribute."
     if found := predictions.evaluation:
-        if model.settings.threshold is not None and found.caught.positives:
-            yield cost_of(found)
         yield ReportTable(text_tables.summary_rows(found))
     if target.levels is not None:
         sizes = np.bincount(answers[~np.isnan(answers)].astype(np.intp), minlength=len(target.levels))
         rows = [(name, f"{size:,}") for name, size in zip(target.levels, sizes, strict=True) if size]
         yield from long_table([("Predicted", "Rows"), *rows], "classes", MOST_NAMED)
+    yield from _predicted_rows(predictions, progress)
 
-    first = queries.take(slice(MOST_NAMED))
-    columns = {
-        "Row": [_row_name(queries, row) for row in range(len(first))],
-        "Prediction": [spell_prediction(target, answer) for answer in answers[:MOST_NAMED]],
-    }
-    if (chances := predictions.probabilities) is not None:
-        is_about_one = model.settings.positive is not None or len(model.classes) == 2
-        own = chances[:MOST_NAMED, model.positive] if is_about_one else chances[:MOST_NAMED].max(1)
-        heading = "Balanced probability" if model.settings.balance else "Probability"
-        heading += f" of {model.class_names[model.positive]}" if is_about_one else ""
-        columns[heading] = ["" if np.isnan(chance) else f"{chance:.1%}" for chance in own]
-    else:
+
+def _predicted_rows(predictions: QueryPredictions, progress: Progress) -> Iterator[Part]:
+    """Yields a few of the queries: the first, or those likeliest to be of the positive class."""
+    model, queries, chances = predictions.model, predictions.queries, predictions.probabilities
+    target, rows = model.data[str(model.data.target)], np.arange(min(len(queries), MOST_NAMED))
+    more, which = {}, f"the first {len(rows)} of {len(queries):,} rows"
+    if chances is None:
         with suppress(InputError):  # too few rows for a range
-            _, lower, upper = intervals(
-                model, model.space.query_points(first), model.settings.interval, progress
-            )
-            columns[f"{spell_level(model.settings.interval)} range"] = [
+            level, points = model.settings.interval, model.space.query_points(queries.take(rows))
+            _, lower, upper = intervals(model, points, level, progress)
+            more[f"{spell_level(level)} range"] = [
                 "" if np.isnan(low) else spell_interval(target, low, high)
                 for low, high in zip(lower, upper, strict=True)
             ]
+    else:
+        heading, own = "Balanced probability" if model.settings.balance else "Probability", chances.max(1)
+        if model.settings.positive is not None or len(model.classes) == 2:
+            positive, own = model.class_names[model.positive], chances[:, model.positive]
+            heading += f" of {positive}"
+            if len(rows) < len(queries):
+                rows = np.argsort(-own, kind="stable")[:MOST_NAMED]
+                which = (
+                    f"the {len(rows)} of {len(queries):,} rows that are likeliest to be {quoted(positive)}"
+                )
+        more[heading] = ["" if np.isnan(chance) else f"{chance:.1%}" for chance in own[rows]]
     if predictions.truth is not None:
-        actual = first[target.name]
-        columns["Actual"] = [*map(speller(actual), actual.values)]
-    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
-    yield ReportTable([list(filled), *zip(*filled.values(), strict=True)])
-    if len(first) < len(queries):
-        yield f"These are the first {len(first)} of {len(queries):,} rows."
+        actual = queries[target.name]
+        more["Actual"] = [*map(speller(actual), actual.values[rows])]
+    columns = {
+        "Row": [_row_name(queries, row) for row in rows.tolist()],
+        "Prediction": [spell_prediction(target, answer) for answer in predictions.answers[rows]],
+        **{heading: cells for heading, cells in more.items() if any(cells)},
+    }
+    if len(rows) < len(queries):
+        yield f"These are {which}."
+    yield ReportTable([list(columns), *zip(*columns.values(), strict=True)])
 
 
 def probe_neighbors(project: Project, scene: Scene) -> Iterator[Part]:
