@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from knn_desktop.engine.data.labels import as_number
-from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.data.samples import estimate_rows
 from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.figures.axis import Axis
 from knn_desktop.figures.captions import projection_scores
@@ -60,7 +60,8 @@ def _both_scores(page: FigurePage, scene: Scene) -> str:
     """
     if scene.projection.is_whole or scene.headline:
         return ""
-    scores = projection_scores(scene.projection, lambda _: page.progress(0), SCORED_ROWS)
+    most_rows = estimate_rows(len(scene.projection.model.data))
+    scores = projection_scores(scene.projection, lambda _: page.progress(0), most_rows)
     return scores.text if scores else ""
 
 
