@@ -95,6 +95,7 @@ class ClassesBar(QWidget):
         self._document = document
         self._chips: list[ClassChip] = []
         self._renamed = 0
+        self._shown: object = None
         self.title = plain_label(muted=True)
         self._strip = QWidget()
         self.add = action(
@@ -149,6 +150,11 @@ class ClassesBar(QWidget):
     def _refresh(self) -> None:
         document = self._document
         data, selected = document.data, len(document.selection)
+        brush, size = (document.current_class, selected), (self.width(), self.font())
+        shown = data, document.analysis.fitted_data, document.project.styles, brush, size
+        if shown == self._shown:  # as in every frame of a slider's drag
+            return
+        self._shown = shown
         self.add.setEnabled(data.has_classes)
         for each in (self.rename, self.recolor, self.remove):
             each.setEnabled(bool(data.class_names))

@@ -33,7 +33,7 @@ from knn_desktop.ui.widgets.painting import sprite, symbol_pixmap
 ROW, TARGET, DISTANCE, VOTE = range(4)
 PAGE = 30
 """Lines are filled a page at a time as the user scrolls, since a vote can have a million."""
-PAUSE_MS = 40
+PAUSE_MS = 60
 LONGEST_NAME = 10
 MOST_BARS = 4
 VERDICT_SCALE = 1.9
