@@ -13,7 +13,9 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.unsaved import choices_differ
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.examples.lesson import Lesson, write_lesson
 from knn_desktop.files.atomic import atomic_write
+from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
 
@@ -28,12 +30,25 @@ def recovery_folder() -> Path:
 
 
 class RecoverySlot:
-    """One document's recovery folder. Its window holds a lock, which can be taken once that has died."""
+    """One document's or lesson's recovery folder. Its lock can be taken once its window has died."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.file = folder, folder / "project.knn"
+        self.folder = folder
+        self._project, self._lesson = folder / "project.knn", folder / f"lesson{LESSON_SUFFIX}"
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)  # never for its age
+
+    @classmethod
+    def new(cls) -> RecoverySlot:
+        return cls(recovery_folder() / secrets.token_hex(8))
+
+    @property
+    def holds_lesson(self) -> bool:
+        return self._lesson.exists()
+
+    @property
+    def file(self) -> Path:
+        return self._lesson if self.holds_lesson else self._project
 
     def take(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)
@@ -47,7 +62,7 @@ class RecoverySlot:
             return (self.folder / "name").read_text("utf-8", "replace")
         return "Untitled"
 
-    def write(self, project: Project, name: str, progress: Progress) -> None:
+    def write(self, work: Project | Lesson, name: str, progress: Progress) -> None:
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             if not self.take():
@@ -57,7 +72,10 @@ class RecoverySlot:
             raise InputError(f"Cannot write in “{self.folder.parent}”: {error.strerror}.") from error
         with atomic_write(self.folder / "name") as file:
             file.write(name.encode("utf-8", "replace"))
-        write_project(project, self.file, progress)
+        if isinstance(work, Lesson):
+            write_lesson(work, self._lesson, progress)
+        else:
+            write_project(work, self._project, progress)
 
     def remove(self) -> None:
         with suppress(OSError):
@@ -68,11 +86,11 @@ class RecoverySlot:
 
 
 def abandoned_slots() -> Iterator[RecoverySlot]:
-    """Yields the slots of windows that died, the newest first. Each is locked as it is yielded."""
+    """Yields the slots of windows that died: lessons, then documents, the newest first. Each comes locked."""
     changed = {}
     for folder in recovery_folder().glob("*/"):
         with suppress(OSError):
-            changed[folder] = folder.stat().st_mtime
+            changed[folder] = RecoverySlot(folder).holds_lesson, folder.stat().st_mtime
     for slot in map(RecoverySlot, sorted(changed, key=changed.__getitem__, reverse=True)):
         if slot.take():
             if slot.file.exists():
@@ -147,7 +165,7 @@ class Autosave(QObject):
         if not document.has_changes:
             self._retire()
         elif written is None or project.data is not written.data or choices_differ(project, written):
-            slot = self._slot = self._slot or RecoverySlot(recovery_folder() / secrets.token_hex(8))
+            slot = self._slot = self._slot or RecoverySlot.new()
             self._written = project
             document.jobs.start(
                 slot.folder.name,
@@ -174,3 +192,50 @@ class Autosave(QObject):
         self._document.jobs.start(
             slot.folder.name, lambda _: slot.remove(), lambda _: self._retired.remove(slot)
         )
+
+
+class LessonAutosave(QObject):
+    """Writes a lesson that is being made to a slot, for as long as it has unsaved changes."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.slot = RecoverySlot.new()
+        self._unsaved: Lesson | None = None
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
+        self._timer.timeout.connect(self._save)
+
+    def keep(self, unsaved: Lesson | None) -> None:
+        """Takes the lesson as it is now; None once nothing is unsaved."""
+        self._unsaved = unsaved
+        if unsaved is None:
+            self._save()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def adopt(self, slot: RecoverySlot) -> None:
+        """Takes over the slot that a lesson was recovered from, in place of its own."""
+        self.keep(None)
+        self.slot = slot
+
+    def flush(self) -> None:
+        if self._timer.isActive():
+            self._save()
+        self._document.jobs.finish(self.slot.folder.name)
+
+    def close(self) -> None:
+        """Removes the slot. Call it once the jobs have ended and the user has saved or discarded."""
+        self._timer.stop()
+        self.slot.remove()
+
+    def _save(self) -> None:
+        self._timer.stop()
+        slot, lesson = self.slot, self._unsaved
+
+        def work(progress: Progress) -> None:
+            slot.remove() if lesson is None else slot.write(lesson, lesson.title or "Lesson", progress)
+
+        def warn(problem: str) -> None:
+            self._document.refuse(f"Your lesson is not being autosaved. {problem}")
+
+        self._document.jobs.start(slot.folder.name, work, lambda _: None, refused=warn, preemptible=False)

@@ -1,4 +1,4 @@
-"""An example's TOML file, read and checked, and each of its pages as a Project."""
+"""An example's TOML file, read and checked, and each of its pages as a LessonPage."""
 
 import math
 import tomllib
@@ -12,15 +12,16 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.learning.methods import learn
+from knn_desktop.engine.learning.cross_validation import learn
 from knn_desktop.engine.projection import Axes, first_axes
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.synthetic.fish import fish_catch
 from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
 from knn_desktop.engine.synthetic.tables import generate
-from knn_desktop.examples.text import check_text
+from knn_desktop.examples.lesson import Lesson, LessonPage
+from knn_desktop.examples.text import check_text, plain_as_markdown
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.tables.read import naming, read
 from knn_desktop.files.tables.scoring_roles import dropped_leaks, with_scoring_roles
@@ -40,9 +41,25 @@ SETTINGS = {
     "weights": {str: NUMBER},
     "learn": [str],
 }
+SETUP = {
+    "hide_answer": bool,
+    "sliders": bool,
+    "list_rows": bool,
+    "tool": str,
+    "tab": str,
+    "fill": bool,
+    "experiment": str,
+    "panes": [str],
+    "scheme": str,
+    "run": str,
+    "frame": int,
+    "select": [int],
+}
+"""The keys that are fields of LessonPage, as they are."""
 PAGE = {
     "heading": str,
     "text": str,
+    "markdown": bool,
     "table": str,
     "rows": str,
     "generate": {"shape": str, "rows": int, "noise": NUMBER, "seed": int},
@@ -59,9 +76,7 @@ PAGE = {
     "probe": [NUMBER],
     "view": [NUMBER],
     "equal_units": bool,
-    "tool": str,
-    "tab": str,
-    "experiment": str,
+    **SETUP,
 }
 FILE = {"title": str, "page": [PAGE], **PAGE}
 SOURCES = ("table", "rows", "generate")
@@ -97,6 +112,12 @@ def shipped(folder: Path = EXAMPLES) -> list[Path]:
     return sorted(folder.glob("*.toml"))
 
 
+def following(example: Example) -> Path | None:
+    """The shipped lesson that comes after this one."""
+    lessons = shipped()
+    return lessons[lessons.index(example.path) + 1] if example.path in lessons[:-1] else None
+
+
 def _inheriting(page: dict[str, Any], top: dict[str, Any]) -> ExamplePage:
     if any(key in page for key in SOURCES):
         top = {key: value for key, value in top.items() if key not in SOURCES}
@@ -123,6 +144,22 @@ def _check(value: Any, kind: Any, where: str) -> None:
             if each in types and not (each is int and float in types)
         ]
         raise InputError(f"{where} must be {' or '.join(wanted)}, not {value!r}.")
+
+
+def lesson_of(example: Example, progress: Progress = no_progress) -> Lesson:
+    count = len(example.pages)
+    pages = (lesson_page(example, number, stage(progress, number, count)) for number in range(count))
+    return Lesson(example.title, tuple(pages))
+
+
+def lesson_page(example: Example, number: int, progress: Progress = no_progress) -> LessonPage:
+    page, project = example.pages[number], page_project(example, number, progress)
+    setup: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in page.items() if key in SETUP
+    }
+    text = page.get("text", "") if page.get("markdown") else plain_as_markdown(page.get("text", ""))
+    with naming(example.path):
+        return LessonPage(project, page.get("heading", ""), text, **setup)
 
 
 def page_project(example: Example, number: int, progress: Progress = no_progress) -> Project:
@@ -195,7 +232,7 @@ def _settings(data: Dataset, given: Mapping[str, Any], progress: Progress) -> Se
     if "k" not in given:
         settings = with_degree(data, settings, settings.degree)
     for method in methods:
-        settings = learn(method, data, settings, progress=progress)
+        settings = learn(data, method, settings, progress=progress)
     return settings
 
 

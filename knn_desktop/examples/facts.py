@@ -1,7 +1,8 @@
-"""The numbers that an example's text can ask for. Each is worked out from the document as it is now."""
+"""The numbers that a lesson's text can ask for. Each is worked out from the document as it is now."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -9,11 +10,14 @@ import numpy as np
 
 from knn_desktop.engine.data.column import TIME_KINDS
 from knn_desktop.engine.data.recipe import Recipe
-from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.data.samples import SCORED_ROWS, check_seed, sample_of
+from knn_desktop.engine.evaluation.predictions import Caught, left_out_predictions
+from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import Score, quick_score, score_answers, spell_score
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.learning.cross_validation import honest_score
+from knn_desktop.engine.learning import gain
+from knn_desktop.engine.learning.cross_validation import cross_validate, honest_score
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.per_pixel import map_points
@@ -46,13 +50,15 @@ class FactContext:
     def model(self) -> Predictor:
         return self.projection.model
 
-    def once(self, work: Callable[[Predictor, Progress], T], model: Predictor | None = None) -> T:
-        """The result of `work`, cached for each model, however often the probe moves."""
-        model = model or self.model
+    def once(
+        self, work: Callable[[Predictor, Progress], T], model: Predictor | None = None, key: object = None
+    ) -> T:
+        """The result of `work`, cached for each model (and `key`), however often the probe moves."""
+        model, key = model or self.model, key or work
         results = _known.setdefault(model, {})
-        if work not in results:
-            results[work] = work(model, self.progress)
-        return results[work]
+        if key not in results:
+            results[key] = work(model, self.progress)
+        return results[key]
 
     @property
     def position(self) -> tuple[float, float]:
@@ -115,6 +121,60 @@ def _held_out(model: Predictor, progress: Progress) -> str:
 
 def _before_learning(model: Predictor, progress: Progress) -> str:
     return _spelled(honest_score(model.data, model.settings.unlearned(), progress=progress))
+
+
+def _by_scheme(panel: FactContext, scheme: str, seed: str) -> str:
+    if scheme not in SCHEMES or SCHEMES[scheme].split is None or not (seed.isdecimal() and len(seed) < 10):
+        raise InputError("That is no split and seed.")
+    check_seed(int(seed))
+    model = panel.model
+    model.require_target()
+
+    def work(model: Predictor, progress: Progress) -> str:
+        splits = SCHEMES[scheme].splits(model.data, model.settings, int(seed))
+        return _spelled(cross_validate(model.data, model.settings, splits, progress, SCORED_ROWS).score)
+
+    return panel.once(work, key=(scheme, seed))
+
+
+def _caught(model: Predictor, progress: Progress) -> Caught:
+    if not model.data.has_classes or quick_score(model, progress, SCORED_ROWS) is None:
+        raise InputError("There are no classes to catch.")
+    return left_out_predictions(model, progress, SCORED_ROWS).caught
+
+
+def _information(model: Predictor, progress: Progress) -> dict[str, gain.Information]:
+    if not (model.data.has_classes and len(model.data.labeled)):
+        raise InputError("Entropy needs rows with classes.")
+    return gain.information(model.data, progress, model.settings)
+
+
+def _bits(panel: FactContext, name: str, part: str) -> str:
+    found = panel.once(_information).get(panel.model.data[name].name)
+    if found is None:
+        raise InputError(f"“{name}” is no attribute.")
+    return f"{getattr(found, part):.2f}"
+
+
+def _probability(panel: FactContext, name: str) -> str:
+    totals = panel.vote.totals
+    if name not in panel.model.data.class_names or not totals:
+        raise InputError(f"There is no vote for “{name}”.")
+    return spell_score(totals.get(name, 0) / sum(totals.values()), True, 0)
+
+
+def _true_probability(panel: FactContext, name: str) -> str:
+    if name not in (names := panel.model.data.class_names):
+        raise InputError(f"There is no class “{name}”.")
+    chances = panel.truth.posteriors(*map(np.array, panel.position))
+    return spell_score(float(chances[names.index(name)]), True, 0)
+
+
+def _weight(panel: FactContext, name: str) -> str:
+    data = panel.model.data
+    if (weight := panel.model.settings.weights_by_name(data).get(data[name].name)) is None:
+        raise InputError(f"“{name}” is no attribute.")
+    return f"{float(f'{weight:.2g}'):g}"
 
 
 def _true_error(model: Predictor, progress: Progress) -> float:
@@ -210,6 +270,8 @@ FACTS = {
     "answer": Fact(lambda panel: _answer(panel, panel.vote), is_answer=True),
     "centroid answer": Fact(_by_centroid, is_answer=True),
     "true value": Fact(_true_value, is_answer=True),
+    "probability": Fact(_probability, 1, is_answer=True),
+    "true probability": Fact(_true_probability, 1, is_answer=True),
     "answer for": Fact(
         lambda panel, row: _answer(panel, panel.model.explain_row(panel.row(row))), 1, is_answer=True
     ),
@@ -217,11 +279,19 @@ FACTS = {
     "distance": Fact(lambda panel, *rows: f"{round(_distance(panel, *rows), 2):g}", 2, is_answer=True),
     "similarity": Fact(lambda panel, *rows: f"{round(1 - _distance(panel, *rows), 2):g}", 2, is_answer=True),
     "scale": Fact(_scale, 1),
+    "weight": Fact(_weight, 1),
+    "entropy": Fact(lambda panel: _bits(panel, panel.model.data.attributes[0].name, "prior")),
+    "gain": Fact(partial(_bits, part="gain"), 1),
+    "split information": Fact(partial(_bits, part="split"), 1),
+    "gain ratio": Fact(partial(_bits, part="ratio"), 1),
     "heaviest attributes": Fact(_heaviest),
     "score": Fact(lambda panel: panel.once(_left_out)),
     "training score": Fact(lambda panel: panel.once(_training)),
     "held-out score": Fact(lambda panel: panel.once(_held_out)),
     "score before learning": Fact(lambda panel: panel.once(_before_learning)),
+    "score by": Fact(_by_scheme, 2),
+    "recall": Fact(lambda panel: spell_score(panel.once(_caught).recall, True, 0)),
+    "precision": Fact(lambda panel: spell_score(panel.once(_caught).precision, True, 0)),
     "true error": Fact(lambda panel: panel.error(panel.once(_true_error))),
     "bayes error": Fact(lambda panel: panel.error(panel.truth.bayes_error)),
     "twice bayes error": Fact(lambda panel: panel.error(2 * panel.truth.bayes_error)),

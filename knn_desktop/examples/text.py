@@ -1,8 +1,8 @@
-"""An example's text: paragraphs, **bold**, and facts in braces such as {score} or {B distance: 1, 2}."""
+"""The facts in a lesson's text, which stand in braces, such as {score} or {B distance: 1, 2}."""
 
-import html
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from knn_desktop.engine.predictor import Predictor
@@ -15,6 +15,7 @@ from knn_desktop.wording import counted
 
 BRACES = re.compile(r"\{([^{}]*)\}")
 BOLD = re.compile(r"\*\*(.+?)\*\*", re.DOTALL)
+MARKDOWN_SIGNS = re.compile(r"[\\`*_~\[\]|&<]|^[#>+=-]|(?<=\d)[.)](?=\s)", re.MULTILINE)
 UNKNOWN, PENDING, HIDDEN = "–", "…", "?"
 
 
@@ -45,6 +46,15 @@ def check_text(text: str) -> None:
         Placeholder.of(inside)
 
 
+def placeholders(text: str) -> dict[str, Placeholder]:
+    """The text's facts, by what stands between their braces. Other braces are just text."""
+    found = {}
+    for inside in BRACES.findall(text):
+        with suppress(InputError):
+            found[inside] = Placeholder.of(inside)
+    return found
+
+
 class FactFinder:
     """Works out a text's facts, and keeps each panel's model between calls. For one thread at a time."""
 
@@ -54,8 +64,7 @@ class FactFinder:
     def facts(self, text: str, project: Project, progress: Progress = no_progress) -> dict[str, str]:
         """The value of each fact in the text, by what stands between its braces."""
         found = {}
-        for inside in dict.fromkeys(BRACES.findall(text)):
-            placeholder = Placeholder.of(inside)
+        for inside, placeholder in placeholders(text).items():
             try:
                 projection = self._projection(
                     project, project.panel if placeholder.panel is None else placeholder.panel
@@ -84,17 +93,22 @@ class FactFinder:
         return projection
 
 
-def as_html(text: str, facts: Mapping[str, str], color: str, hides_answer: bool = False) -> str:
-    """The text as HTML with its facts filled in. Anything else in either is escaped."""
-    parts = BRACES.split(text.strip())
-    shown = [
-        HIDDEN
-        if hides_answer and FACTS[Placeholder.of(inside).fact].is_answer
-        else facts.get(inside, PENDING)
-        for inside in parts[1::2]
-    ]
-    marked = "{}".join(html.escape(part).replace("{", "&#123;").replace("}", "&#125;") for part in parts[::2])
-    marked = re.sub(r"\n\s*\n", "</p><p>", BOLD.sub(r"<b>\1</b>", marked))
-    return f"<p>{marked}</p>".format(
-        *(f"<b style='color: {color}'>{html.escape(fact)}</b>" for fact in shown)
-    )
+def shown_fact(inside: str, facts: Mapping[str, str], hides_answer: bool) -> str:
+    is_hidden = hides_answer and FACTS[Placeholder.of(inside).fact].is_answer
+    return HIDDEN if is_hidden else facts.get(inside, PENDING)
+
+
+def plain_as_markdown(text: str) -> str:
+    """Markdown that reads the same as a text of only paragraphs, **bold** and facts."""
+
+    def escaped(words: str) -> str:
+        parts = BRACES.split(words)
+        parts[::2] = (MARKDOWN_SIGNS.sub(r"\\\g<0>", part) for part in parts[::2])
+        parts[1::2] = (f"{{{inside}}}" for inside in parts[1::2])
+        return "".join(parts)
+
+    parts = BOLD.split("\n".join(line.strip() for line in text.strip().splitlines()))
+    parts[::2] = map(escaped, parts[::2])
+    # Markdown's bold cannot begin or end with a space.
+    parts[1::2] = (re.sub(r"\S(.*\S)?", r"**\g<0>**", escaped(part)) for part in parts[1::2])
+    return "".join(parts)

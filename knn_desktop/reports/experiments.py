@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.experiments.distances import Bunching, Property
 from knn_desktop.engine.experiments.samples import Growth
@@ -12,11 +13,13 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.synthetic.tables import source_of
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.charts import Chart, LogAxis
-from knn_desktop.figures.drawing import Line
+from knn_desktop.figures.charts import Chart, LogAxis, LogCountAxis, padded
+from knn_desktop.figures.colors import NEUTRAL
+from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
 from knn_desktop.figures.layers import TRUTH_COLOR
 from knn_desktop.project import COLORS, View
 from knn_desktop.reports.text_tables import Rows
+from knn_desktop.wording import counted
 
 BINS = np.linspace(0, 3, 61)
 """In mean distances."""
@@ -39,6 +42,23 @@ def _growth_chart(growth: Growth) -> Chart:
     return Chart(
         LogAxis("rows to learn from, n"), y_axis, view, tuple(line for _, line in lines), tuple(lines)
     )
+
+
+def _dimensions_chart(scores: dict[int, Score], current: int) -> Chart:
+    """The score against the number of attributes, with a dot at the table's own."""
+    score = scores[current]
+    unit, x = 100 if score.measure.is_share else 1, np.log10(list(scores))
+    y, baseline = unit * np.array([each.value for each in scores.values()]), unit * score.baseline
+    view = View(padded(x[0], x[-1]), padded(0, unit if score.measure.is_gain else max(y.max(), baseline)))
+    lines = (
+        (score.scheme_name, Line(np.column_stack([x, y]), None, 2.5)),
+        ("always guessing", Line(np.column_stack([view.x, [baseline] * 2]), NEUTRAL, 1.3, dashed=True)),
+    )
+    is_current = np.array(list(scores)) == current
+    dot = Marks.alike(x[is_current], y[is_current], Symbol("circle", TRUTH_COLOR, 1.3))
+    y_axis = Axis(score.name + (" (%)" if score.measure.is_share else ""))
+    drawing: Drawing = (*(line for _, line in lines), dot)
+    return Chart(LogCountAxis("dimensions (attributes)"), y_axis, view, drawing, lines)
 
 
 def _bunching_chart(found: Bunching) -> Chart:
@@ -70,6 +90,8 @@ class Experiment:
     run: Callable[[Predictor, Progress], ExperimentResult]
     is_answer: bool = False
     """Whether its result quotes distances, and so is hidden with the answer."""
+    adds_noise: bool = False
+    """Whether it comes with the slider for noise attributes."""
 
 
 def _lazy_and_eager(model: Predictor, progress: Progress) -> ExperimentResult:
@@ -106,6 +128,16 @@ def _metric_properties(model: Predictor, progress: Progress) -> ExperimentResult
     )
 
 
+def _score_against_dimensions(model: Predictor, progress: Progress) -> ExperimentResult:
+    scores, current = samples.scores_against_dimensions(model, progress), len(model.data.attributes)
+    remarks = [
+        f"{counted(current, 'attribute')}: {scores[current].spell(scores[current].value, 0)}",
+        "before learning" if model.settings.has_seen_targets else "",
+        f"on {samples.NOISE_ROWS:,} rows" if len(model.data.labeled) > samples.NOISE_ROWS else "",
+    ]
+    return ExperimentResult(", ".join(filter(None, remarks)), _dimensions_chart(scores, current))
+
+
 def _bunching(model: Predictor, progress: Progress) -> ExperimentResult:
     found = distances.bunching(model)
     return ExperimentResult(f"Nearest over farthest: {found.contrast:.0%}", _bunching_chart(found))
@@ -113,7 +145,15 @@ def _bunching(model: Predictor, progress: Progress) -> ExperimentResult:
 
 EXPERIMENTS = {
     "growth": Experiment("Error against n", "How the error falls as rows are added", _error_against_n),
-    "noise": Experiment("Noise attributes", "How distances bunch as useless attributes are added", _bunching),
+    "dimensions": Experiment(
+        "Score against dimensions",
+        "How the score falls as useless attributes are added",
+        _score_against_dimensions,
+        adds_noise=True,
+    ),
+    "noise": Experiment(
+        "Noise attributes", "How distances bunch as useless attributes are added", _bunching, adds_noise=True
+    ),
     "metric": Experiment(
         "Metric properties", "Whether the distances are a metric", _metric_properties, is_answer=True
     ),

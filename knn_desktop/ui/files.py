@@ -14,6 +14,7 @@ from knn_desktop.document.sources import Origin
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.atomic import stamp_of
 from knn_desktop.files.options import ReadOptions, Source
+from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.files.tables.losses import lost_on_replacing
 from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.project import Project
@@ -65,7 +66,7 @@ class Files(QObject):
     def open(self, source: Source, options: ReadOptions | None = None) -> None:
         """Opens a file or pasted text. The open document stays until the new one has been read."""
         path = source if isinstance(source, Path) else None
-        if path and path.suffix.lower() == ".toml":
+        if path and path.suffix.lower() in (".toml", LESSON_SUFFIX):
             self.example_given.emit(path)
             return
         origin = Origin(source, options or ReadOptions())

@@ -1,12 +1,12 @@
 """Offering back the work of a window that crashed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.recovery import Autosave, RecoverySlot, abandoned_slots
+from knn_desktop.document.recovery import Autosave, LessonAutosave, RecoverySlot, abandoned_slots
 from knn_desktop.files.tables.read import Reading, read
 from knn_desktop.ui.dialogs.questions import add_answer, question
 from knn_desktop.ui.saving import Saving
@@ -18,12 +18,15 @@ Role = QMessageBox.ButtonRole
 class Recovering:
     def __init__(self, document: Document, window: QWidget, saving: Saving) -> None:
         self._document, self._window, self._saving = document, window, saving
-        self.autosave = Autosave(document)
+        self.autosave, self.lesson_autosave = Autosave(document), LessonAutosave(document)
+        self.recover_lesson: Callable[[RecoverySlot], None] = lambda _: None
+        """Set by whoever edits lessons."""
 
     def keep_work(self) -> None:
         """Autosaves at once, since the program may be about to end with no time for a question."""
         finish_typing(self._window)
         self.autosave.flush()
+        self.lesson_autosave.flush()
 
     def offer(self) -> bool:
         """Asks about each abandoned autosave in turn. Returns whether there was any."""
@@ -52,10 +55,13 @@ class Recovering:
                 slot.remove()
             else:
                 slot.release()
-            if box.clickedButton() is recover:
-                self._saving.after_saving(lambda: self._recover(slot))
-            else:
+            if box.clickedButton() is not recover:
                 self._ask(slots)
+            elif slot.holds_lesson:  # it opens in its own window, so a document can be recovered too
+                self.recover_lesson(slot)
+                self._ask(slots)
+            else:
+                self._saving.after_saving(lambda: self._recover(slot))
 
         box.finished.connect(answered)
         box.open()

@@ -26,6 +26,7 @@ from knn_desktop.ui.tabs.learn import LearnTab
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
+from knn_desktop.ui.teaching.lesson_editor import Authoring
 from knn_desktop.ui.teaching.stage import Stage
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets.controls import action
@@ -72,6 +73,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.teaching = Teaching(document, self.files, self)
         self.examples = Examples(document, self.files, self.sides, self.drawer, self.canvas)
+        self.authoring = Authoring(document, self.files, self.examples, self)
         self.stage = Stage(document, self, self.panels, self.drawer, self.examples)
         parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
         self.menus = build_menus(
@@ -84,6 +86,7 @@ class Window(QMainWindow):
             axes=self.axes,
             steps=self.steps.menu,
         )
+        self.menus["Examples"].addActions([self.authoring.add, self.authoring.edit])
         bars = self.menuBar(), *self.findChildren(QToolBar), self.status
         self.stage.off_stage = (*bars, self.header, self.drawer.strip, self.right)
         for text, step, key in (("Next Pane", 1, "F6"), ("Previous Pane", -1, "Shift+F6")):
@@ -135,12 +138,13 @@ class Window(QMainWindow):
             event.ignore()
             self._may_close = False
             self.document.writes.when_done(self.close)
-        elif not self._may_close and self.files.saving.is_needed():
+        elif not self._may_close and (self.authoring.draft.is_modified or self.files.saving.is_needed()):
             event.ignore()
-            self.files.after_saving(self._close_anyway)
+            self.authoring.after_saving(lambda: self.files.after_saving(self._close_anyway))
         else:
             self.document.jobs.close()
             self.files.recovering.autosave.close()
+            self.files.recovering.lesson_autosave.close()
             # The usual layout is the one to remember.
             self.stage.leave()
             self.examples.leave()

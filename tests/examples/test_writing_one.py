@@ -6,7 +6,7 @@ import pytest
 from knn_desktop import InputError
 from knn_desktop.examples.example_file import PAGE, page_project, read_example
 from knn_desktop.examples.facts import FACTS
-from knn_desktop.examples.text import FactFinder, as_html
+from knn_desktop.examples.text import FactFinder
 from tests.files.tables.test_scoring_roles import LOANS, VISITS
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")
@@ -88,12 +88,6 @@ def test_every_fact_is_a_value_or_a_dash_on_any_table(tmp_path, source):
     text = " ".join(f"{{{name}{['', ': 1', ': 1, 2'][fact.words]}}}" for name, fact in FACTS.items())
     _, facts = opened(tmp_path, f'{source}\nprobe = [1, 1]\ntext = "{text} {{D score}}"')
     assert all(facts.values()) and "nan" not in " ".join(facts.values()) and facts["D score"] == "–"
-
-
-def test_text_and_facts_stay_text():
-    shown = as_html("**a** <img src=x> {answer} } {rows}", {"answer": "<b>**{0}&", "rows": "3"}, "red")
-    assert shown.startswith("<p><b>a</b> &lt;img src=x&gt; ") and "&lt;b&gt;**{0}&amp;" in shown
-    assert "oak" not in as_html("{answer}", {"answer": "oak"}, "red", hides_answer=True)
 
 
 @pytest.mark.parametrize("table", [VISITS, LOANS], ids=["group", "leak"])

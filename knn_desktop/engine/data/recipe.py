@@ -46,6 +46,10 @@ def checkerboard(labels: Ints, rng: Generator) -> np.ndarray:
     return column + rng.random(len(labels)) + 1j * (row + rng.random(len(labels)))
 
 
+def bands(labels: Ints, rng: Generator) -> np.ndarray:
+    return rng.uniform(0, 8, len(labels)) + 1j * labels
+
+
 def wave(x: Floats) -> Floats:
     return np.sin(x) + 0.35 * x
 
@@ -71,6 +75,7 @@ SHAPES = {
     "rings": Shape("Rings", "One class around another", 0.25, path=rings),
     "spirals": Shape("Spirals", "Two arms that wind around each other", 0.12, path=spirals),
     "checkerboard": Shape("Checkerboard", "Neither attribute tells anything alone", 0.03, path=checkerboard),
+    "bands": Shape("Bands", "Three long, thin classes; only y tells them apart", 0.16, 3, path=bands),
     "curve": Shape("Noisy curve", "Values along one attribute", 0.25, 0, curve=wave),
 }
 

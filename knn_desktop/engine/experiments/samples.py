@@ -1,4 +1,4 @@
-"""The same settings on other samples: how far the answers vary, and how the error falls with more rows."""
+"""The same settings on other samples: how far the answers vary, and what more rows or attributes do."""
 
 import math
 from collections.abc import Iterator
@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.scores import losses_of
+from knn_desktop.engine.data.samples import sample_of
+from knn_desktop.engine.evaluation.scores import Score, losses_of, quick_score
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.synthetic.noise import noise_attributes, with_noise_attributes
 from knn_desktop.engine.synthetic.tables import generate, source_of, truth_of
 
 RESAMPLES = 15
@@ -24,6 +26,8 @@ FEWEST_ROWS = 30
 ROWS_PER_SIZE = 1000
 """Small samples vary most, so they are drawn again until they have about this many rows in all."""
 MOST_REPEATS = 10
+NOISE_COUNTS = (0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
+NOISE_ROWS = 1000
 
 
 def resampled(model: Predictor) -> Iterator[Predictor]:
@@ -125,6 +129,28 @@ def error_against_n(model: Predictor, progress: Progress = no_progress) -> Growt
     return Growth(
         sizes, dict(zip(rules, np.transpose(errors), strict=True)), trial.bayes_error, data.has_classes
     )
+
+
+def scores_against_dimensions(model: Predictor, progress: Progress = no_progress) -> dict[int, Score]:
+    """By the number of attributes: the leave-one-out score as noise is added to the table's own.
+
+    The table's present number is among them. Whatever was learned from the targets is left out.
+    """
+    model.require_target()
+    data, settings = model.data.take(sample_of(model.data.labeled, NOISE_ROWS)), model.settings.unlearned()
+    weights, scores = settings.weights_by_name(data), {}
+    counts = sorted({*NOISE_COUNTS, len(noise_attributes(data))})
+    for done, count in enumerate(counts):
+        progress(done / len(counts))
+        noisy = with_noise_attributes(data, count)
+        own = {column.name: weights.get(column.name, 1.0) for column in noisy.attributes}
+        if not any(own.values()):
+            continue
+        given = None if settings.weights is None else own
+        if (score := quick_score(Predictor(noisy, replace(settings, weights=given)))) is None:
+            raise InputError("There are too few labeled rows to score.")
+        scores[len(noisy.attributes)] = score
+    return scores
 
 
 def have_seen_test_rows(model: Predictor) -> bool:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 SUFFIX = ".knn"
+LESSON_SUFFIX = ".knnlesson"
 CONTENTS = "project.json"
 
 

@@ -4,12 +4,12 @@ import json
 import math
 import os
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from tokenize import TokenError
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Any, TypeVar, Union, get_args, get_origin
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -19,12 +19,12 @@ from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
-from knn_desktop.files.projects import CONTENTS
 from knn_desktop.files.projects.checks import check_project
 from knn_desktop.files.projects.schema import ARRAY_TYPES, CorruptProject, field_types, from_format_1
 from knn_desktop.project import Project
 from knn_desktop.wording import quoted
 
+Saved = TypeVar("Saved")
 FORMAT = 2
 CONTENTS_BYTES = limits.Limit(2**28, "256 MiB of names and settings", "Keep fewer columns of text.")
 BROKEN = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError, SyntaxError, TokenError)
@@ -37,53 +37,68 @@ NOT_FINITE = ("inf", "-inf", "nan")
 
 
 def write_project(project: Project, path: str | os.PathLike[str], progress: Progress = no_progress) -> None:
-    try:
-        check_project(project)
-    except CorruptProject as cause:
-        raise InputError(f"Nothing was saved, since it could not be opened again: {cause}.") from cause
-    writer = ArchiveWriter()
-    contents = {"application": "kNN Desktop", "format": FORMAT, "project": writer.encoded(project)}
-    text = json.dumps(contents, indent=1, allow_nan=False).encode()
-    CONTENTS_BYTES.check(len(text), "The project")
-    with atomic_write(path) as file, ZipFile(file, "w") as archive:
-        archive.writestr(_member(CONTENTS, 0), text)
-        writer.write(archive, progress)
-        # A file that could not be opened again must not take the place of one that can.
-        limits.FILE_BYTES.check(sum(info.file_size for info in archive.infolist()), "The project")
+    write_archive(project, "project", check_project, path, progress)
 
 
 def read_project(path: Path, progress: Progress = no_progress) -> Project:
+    version, project = read_archive(Project, "project", check_project, path, progress)
+    return from_format_1(project) if version == 1 else project
+
+
+def write_archive(
+    value: Saved, noun: str, check: Callable[[Saved], None], path: str | os.PathLike[str], progress: Progress
+) -> None:
+    """Saves a dataclass. `noun` names its JSON member, its key there, and the file in a refusal."""
+    try:
+        check(value)
+    except CorruptProject as cause:
+        raise InputError(f"Nothing was saved, since it could not be opened again: {cause}.") from cause
+    writer = ArchiveWriter()
+    contents = {"application": "kNN Desktop", "format": FORMAT, noun: writer.encoded(value)}
+    text = json.dumps(contents, indent=1, allow_nan=False).encode()
+    CONTENTS_BYTES.check(len(text), f"The {noun}")
+    with atomic_write(path) as file, ZipFile(file, "w") as archive:
+        archive.writestr(_member(f"{noun}.json", 0), text)
+        writer.write(archive, progress)
+        # A file that could not be opened again must not take the place of one that can.
+        limits.FILE_BYTES.check(sum(info.file_size for info in archive.infolist()), f"The {noun}")
+
+
+def read_archive(
+    kind: type[Saved], noun: str, check: Callable[[Saved], None], path: Path, progress: Progress
+) -> tuple[int, Saved]:
+    """Returns the format's number, and what `write_archive` saved."""
     limits.FILE_BYTES.check(path.stat().st_size, "The file")
     try:
         with ZipFile(path) as archive:
             reader = ArchiveReader(archive, progress)
-            version, contents = _contents(archive)
-            project: Project = reader.decoded(contents, Project, "project")
-        check_project(project)
+            version, contents = _contents(archive, noun)
+            value = reader.decoded(contents, kind, noun)
+        check(value)
     except InputError:
         raise
     except CorruptProject as cause:
-        raise InputError(f"The project is damaged: {cause}.") from cause
+        raise InputError(f"The {noun} is damaged: {cause}.") from cause
     except BROKEN as error:
-        raise InputError("The project is damaged or incomplete, or this is not a project.") from error
-    return from_format_1(project) if version == 1 else project
+        raise InputError(f"The {noun} is damaged or incomplete, or this is not a {noun}.") from error
+    return version, value
 
 
-def _contents(archive: ZipFile) -> tuple[int, object]:
-    """The format's number, and the project as JSON values."""
-    if CONTENTS not in archive.namelist():
-        raise InputError("This is a zip file, but not a project.")
-    CONTENTS_BYTES.check(archive.getinfo(CONTENTS).file_size, "The project")
-    contents = json.loads(archive.read(CONTENTS))
+def _contents(archive: ZipFile, noun: str) -> tuple[int, object]:
+    """The format's number, and what was saved as JSON values."""
+    if (name := f"{noun}.json") not in archive.namelist():
+        raise InputError(f"This is a zip file, but not a {noun}.")
+    CONTENTS_BYTES.check(archive.getinfo(name).file_size, f"The {noun}")
+    contents = json.loads(archive.read(name))
     version = contents.get("format") if isinstance(contents, dict) else None
     if type(version) is not int or version < 1:
         raise CorruptProject("it does not state its format")
     if version > FORMAT:
         raise InputError(
-            f"The project is in format {version}, from a newer version of kNN Desktop; "
+            f"The {noun} is in format {version}, from a newer version of kNN Desktop; "
             f"this one reads up to format {FORMAT}. Update to open it."
         )
-    return version, contents.get("project")
+    return version, contents.get(noun)
 
 
 def _member(name: str, size: int) -> ZipInfo:

@@ -14,6 +14,7 @@ from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Canceled, Progress
 from knn_desktop.files.options import ALIGNED, Pasted, ReadOptions, Source
+from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.files.tables.formats import arff, compressed, frames, json_records, workbook
 from knn_desktop.files.tables.formats.aligned import aligned_blocks, choose_splitter
 from knn_desktop.files.tables.formats.delimited import delimited_blocks
@@ -84,6 +85,8 @@ def open_grid(source: Source, options: ReadOptions, progress: Progress) -> TextG
         return replace(grid, options=replace(grid.options, encoding=None))
     path = Path(source)
     opener, size = _open_path(path)
+    if path.suffix.lower() == LESSON_SUFFIX:
+        raise InputError(EXAMPLE)
     limits.FILE_BYTES.check(size, "The file")
     with opener() as file:
         unpacked = _unpacked(file, path, progress)

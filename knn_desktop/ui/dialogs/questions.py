@@ -7,11 +7,12 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
 
 from knn_desktop.files.atomic import legal_name
+from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.files.tables.read import SUFFIXES
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import drop_icons
 
-TABLES = f"Tables and projects (*.knn *{' *'.join(SUFFIXES)});;All files (*)"
+TABLES = f"Tables, projects and lessons (*.knn *{LESSON_SUFFIX} *{' *'.join(SUFFIXES)});;All files (*)"
 SAVED_TABLES = "CSV (*.csv);;Excel workbook (*.xlsx)"
 Button = QMessageBox.StandardButton
 USUAL_ANSWERS = {

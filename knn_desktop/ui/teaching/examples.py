@@ -1,4 +1,4 @@
-"""Opening an example, and turning its pages."""
+"""Opening a lesson, and turning its pages."""
 
 import re
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
@@ -15,22 +16,26 @@ from knn_desktop.examples.example_file import (
     EXAMPLES,
     SAMPLES,
     Example,
-    ExamplePage,
-    page_project,
+    following,
+    lesson_page,
     read_example,
     shipped,
 )
+from knn_desktop.examples.lesson import Lesson, LessonPage, read_lesson
+from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.project import Project
-from knn_desktop.reports.experiments import EXPERIMENTS
-from knn_desktop.ui.canvas.gestures import TOOLS
 from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.files import Files
+from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.guide import Guide
+from knn_desktop.ui.teaching.page_setup import PageSetup
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import finish_typing
 from knn_desktop.ui.widgets.labels import plain_caption
 
+LESSON_FILES = f"Lessons (*{LESSON_SUFFIX} *.toml)"
+AnyLesson = Example | Lesson
 GUIDE_WIDTH = 300
 
 
@@ -50,10 +55,13 @@ class Examples(QObject):
     ) -> None:
         super().__init__(sides)
         self._document, self._files, self._autosave = document, files, files.recovering.autosave
-        self._sides, self._drawer, self._canvas = sides, drawer, canvas
+        self._sides, self._canvas = sides, canvas
+        self.setup = PageSetup(document, drawer)
+        self.lesson: AnyLesson | None = None
+        """The one that was shown last."""
         self.guide: Guide | None = None
         self._shows_text = True
-        self._edited: dict[int, tuple[Example, Project]] = {}
+        self._edited: dict[int, tuple[LessonPage, Project]] = {}
         """The pages left with unsaved work on them. Lessons invite edits, so turning never asks."""
         files.example_given.connect(self.open)
         files.saving.leaving.connect(self._bring_back_edits)
@@ -61,7 +69,7 @@ class Examples(QObject):
 
     @property
     def open_guide(self) -> Guide | None:
-        return self.guide if self.guide is not None and self.guide.example is not None else None
+        return self.guide if self.guide is not None and self.guide.page is not None else None
 
     def show_text(self, shown: bool) -> None:
         """Shows or hides the text of whatever example is open, now or later."""
@@ -79,28 +87,49 @@ class Examples(QObject):
         self.placed.emit()
 
     def choose(self) -> None:
-        ask_for_path(self._sides.window(), "Open an Example", "Examples (*.toml)", self.open)
+        ask_for_path(self._sides.window(), "Open a Lesson", LESSON_FILES, self.open)
 
     def fill_menu(self, menu: QMenu) -> None:
         """Puts the shipped examples at the top of the menu. It reads all their files."""
         first = next(each for each in menu.actions() if not each.isSeparator())
-        for folder in (EXAMPLES, SAMPLES):
-            menu.insertSeparator(first)
-            for path in shipped(folder):
-                with self._document.refusals():
-                    # A lesson's number is its key.
-                    caption = re.sub(r"^(\d*)(\d\.)", r"\1&\2", plain_caption(read_example(path).title))
-                    menu.insertAction(first, action(self, caption, partial(self.open, path)))
+        samples = QMenu("Sample &Tables", menu)
+        menu.insertSeparator(first)
+        for path in shipped(EXAMPLES):
+            menu.insertActions(first, self._entry(path))
+        menu.insertSeparator(first)
+        menu.insertMenu(first, samples)
+        for path in shipped(SAMPLES):
+            samples.addActions(self._entry(path))
+
+    def _entry(self, path: Path) -> list[QAction]:
+        """Returns the file's action, or none if it cannot be read."""
+        with self._document.refusals():
+            # The number of each of the first ten lessons is its key.
+            caption = re.sub(r"^(1(?=0)|)(\d\.)", r"\1&\2", plain_caption(read_example(path).title))
+            return [action(self, caption, partial(self.open, path))]
+        return []
 
     def open(self, path: Path) -> None:
-        self._read(path, 0, self._start)
+        if path.suffix.lower() != LESSON_SUFFIX:
+            self._read(path, 0, self._start)
+            return
+
+        def done(lesson: Lesson) -> None:
+            remember(path)
+            self.show(lesson)
+
+        self._document.jobs.start("open", partial(read_lesson, path), done, title=f"Opening {path.name}")
+
+    def show(self, lesson: Lesson, number: int = 0) -> None:
+        self._start(lesson, lesson.pages[number], number)
 
     def open_first(self) -> None:
         self.open(shipped(EXAMPLES)[0])
 
     def leave(self) -> None:
-        if self.guide is not None and self.guide.example is not None:
-            self.guide.show_page(None)
+        if guide := self.open_guide:
+            guide.clear()
+            self.setup.clear()
             self._place_guide()
 
     def _end(self) -> None:
@@ -111,82 +140,75 @@ class Examples(QObject):
         self._edited = {}
         self._autosave.drop_pages()
 
-    def _read(self, path: Path, number: int, then: Callable[[Example, Project], None]) -> None:
-        """Reads a page in a job. The file is read anew each time, so that its author sees each change."""
+    def _read(self, path: Path, number: int, then: Callable[[Example, LessonPage], None]) -> None:
+        """Reads a page of a TOML file in a job, anew each time, so that its author sees each change."""
 
-        def work(progress: Progress) -> tuple[Example, Project]:
+        def work(progress: Progress) -> tuple[Example, LessonPage]:
             example = read_example(path)
             if number >= len(example.pages):
                 raise InputError(f"“{path.name}” no longer has a page {number + 1}.")
-            return example, page_project(example, number, progress)
+            return example, lesson_page(example, number, progress)
 
-        self._document.jobs.start("open", work, lambda page: then(*page), title="Opening the example")
+        self._document.jobs.start("open", work, lambda page: then(*page), title="Opening the lesson")
 
-    def _start(self, example: Example, project: Project) -> None:
+    def _start(self, lesson: AnyLesson, page: LessonPage, number: int = 0) -> None:
         def show() -> None:
             self._forget_edits()
-            self._show(example, project, 0)
+            self._show(lesson, page, number)
 
         self._files.after_saving(show)
 
     def _turn(self, number: int) -> None:
-        guide, document = self.guide, self._document
-        if guide is None or guide.example is None:
+        guide, document, lesson = self.open_guide, self._document, self.lesson
+        if guide is None or lesson is None:
             return
 
-        def show(example: Example, project: Project) -> None:
-            if guide.example is None:  # it was closed meanwhile
+        def show(lesson: AnyLesson, page: LessonPage) -> None:
+            if guide.page is None:  # it was closed meanwhile
                 return
             finish_typing(self._sides.window())
             left, has_edits = guide.number, document.is_modified
             if has_edits:
-                self._edited[left] = guide.example, document.project
+                self._edited[left] = guide.page, document.project
                 self._autosave.set_aside(left)
-            self._show(example, project, number)
+            self._show(lesson, page, number)
             if has_edits:
                 document.notify(f"Your changes stay on page {left + 1}.")
 
-        self._read(guide.example.path, number, show)
+        if isinstance(lesson, Lesson):
+            show(lesson, lesson.pages[number])
+        elif number < len(lesson.pages):
+            self._read(lesson.path, number, show)
+        elif path := following(lesson):
+            self.open(path)
 
     def _bring_back_edits(self) -> None:
-        if self._edited and not self._document.is_modified:
+        if self._edited and self.lesson is not None and not self._document.is_modified:
             number = max(self._edited)
-            self._show(*self._edited[number], number)
+            self._show(self.lesson, self._edited[number][0], number)
 
-    def _show(self, example: Example, project: Project, number: int) -> None:
+    def _show(self, lesson: AnyLesson, page: LessonPage, number: int) -> None:
         document, guide = self._document, self.guide or self._build_guide()
-        edited = self._edited.pop(number, None)
+        edited, title = self._edited.pop(number, None), lesson.title or "Lesson"
+        self.lesson = lesson
         document.opened.disconnect(self._end)
-        document.open(edited[1] if edited else project, example.title)
+        document.open(edited[1] if edited else page.project, title)
         document.opened.connect(self._end)
         if edited:
             document.mark_unsaved()
             self._autosave.take_back(number)
-        guide.show_page(example, number)
+        has_sequel = isinstance(lesson, Example) and following(lesson) is not None
+        guide.show_page(title, page, number, len(lesson.pages), has_sequel)
         self._place_guide()
         with document.refusals():
-            self._set_up(example.pages[number])
+            self.setup.apply(page)
         self._canvas.setFocus()
-
-    def _set_up(self, page: ExamplePage) -> None:
-        drawer = self._drawer
-        steps: list[tuple[str, list[str], Callable[[str], object]]] = [
-            ("tool", list(TOOLS), lambda tool: self._document.set_brush(tool=tool)),
-            ("tab", list(drawer.tabs), drawer.open),
-            ("experiment", list(EXPERIMENTS), lambda key: drawer.open("Experiments").choose(key)),  # type: ignore[attr-defined]
-        ]
-        drawer.fold()
-        for key, choices, take in steps:
-            if key in page and page[key] not in choices:
-                raise InputError(f"There is no {key} “{page[key]}”. Choose from {', '.join(choices)}.")
-            if key in page:
-                take(page[key])
 
     def _build_guide(self) -> Guide:
         guide = self.guide = Guide(self._document)
         guide.close_button.clicked.connect(self.leave)
         guide.turned.connect(self._turn)
-        guide.written.connect(self.written)
+        guide.text.written.connect(self.written)
         self._sides.insertWidget(0, guide)
         guide.hide()
         return guide

@@ -27,7 +27,7 @@ class ExperimentsTab(QWidget):
         super().__init__()
         self._document = document
         options = ((key, each.label, each.about) for key, each in EXPERIMENTS.items())
-        self.choice, self.note = Choice("Experiment", "What to find out", options, 14), OneLine()
+        self.choice, self.note = Choice("Experiment", "What to find out", options, 19), OneLine()
         tip = "How many attributes of pure noise the table has"
         self.noise = NumberSlider(document, "noise attributes", tip, 0, noise.MOST_ATTRIBUTES, 0)
         self.plot = ChartView("Experiment's chart", "")
@@ -48,7 +48,7 @@ class ExperimentsTab(QWidget):
 
     def choose(self, key: str) -> None:
         self.choice.show_key(key)
-        self.noise.setVisible(key == "noise")
+        self.noise.setVisible(EXPERIMENTS[key].adds_noise)
         self._result.clear("…")
         self._follow()
 

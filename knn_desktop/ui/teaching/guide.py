@@ -1,80 +1,186 @@
-"""An example's text beside the canvas, with its numbers kept up to date."""
+"""A lesson's text beside the canvas, with its numbers kept up to date."""
 
-from functools import partial
+import html
+import re
+from collections.abc import Mapping
+from functools import lru_cache, partial
+from typing import Any, cast
 
 from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument, QTextFormat, QTextTable
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
-from knn_desktop.examples.example_file import Example
-from knn_desktop.examples.text import FactFinder, as_html
+from knn_desktop.examples.lesson import LessonPage
+from knn_desktop.examples.text import BRACES, FactFinder, placeholders, shown_fact
+from knn_desktop.project import Project
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button
-from knn_desktop.ui.widgets.labels import OneLine, describe, heading, scaled_font
+from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 DELAY_MS = 80
 TEXT_SCALE = 1.1
+PARAGRAPH_GAP, CELL_PADDING = 12, 4
+OPENS, CLOSES = "\ue000", "\ue001"
+"""Private-use characters, around the number that stands for a fact while the Markdown is parsed."""
+NUMBERED = re.compile(f"{OPENS}([0-9]{{1,6}}){CLOSES}")
+Markdown = QTextDocument.MarkdownFeature
+
+
+def as_html(heading: str, text: str, facts: Mapping[str, str], color: str, hides_answer: bool = False) -> str:
+    """Returns a plain heading and a Markdown text as HTML, with their facts filled in as plain text."""
+    names = {str(number): inside for number, inside in enumerate(placeholders(heading + text))}
+    marks = {inside: f"{OPENS}{number}{CLOSES}" for number, inside in names.items()}
+    heading, text = (
+        BRACES.sub(lambda found: marks.get(found[1], found[0]), each) for each in (heading, text)
+    )
+
+    def fact(found: re.Match[str]) -> str:
+        shown = shown_fact(names[found[1]], facts, hides_answer) if found[1] in names else ""
+        return f"<b style='color: {color}'>{html.escape(shown)}</b>"
+
+    top = f"<p style='font-size: large'><b>{html.escape(heading)}</b></p>" if heading else ""
+    return NUMBERED.sub(fact, top + _markdown_html(text))
+
+
+@lru_cache(maxsize=8)
+def _markdown_html(text: str) -> str:
+    """Returns Markdown as HTML. Its own HTML stays text, and images and links become their words."""
+    document = QTextDocument()
+    document.setLayoutEnabled(False)  # a layout would load the images
+    # Or Qt would take a rule on the first line for the start of front matter.
+    document.setMarkdown("\n" + text, Markdown.MarkdownDialectGitHub | Markdown.MarkdownNoHTML)
+    cursor, block = QTextCursor(document), document.lastBlock()
+    while block.isValid():
+        parts = [each.fragment() for each in cast(Any, block.begin())]
+        for start, length, style in reversed([(p.position(), p.length(), p.charFormat()) for p in parts]):
+            cursor.setPosition(start)
+            cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
+            if style.isImageFormat():
+                cursor.insertText(style.stringProperty(QTextFormat.Property.ImageAltText), QTextCharFormat())
+            elif style.isAnchor():
+                cursor.setCharFormat(QTextCharFormat())
+        cursor.setPosition(block.position())
+        if not (cursor.currentTable() or cursor.currentList() or block.blockFormat().nonBreakableLines()):
+            spacing = block.blockFormat()
+            spacing.setTopMargin(PARAGRAPH_GAP)
+            spacing.setBottomMargin(PARAGRAPH_GAP)
+            cursor.setBlockFormat(spacing)
+        block = block.previous()
+    for frame in document.rootFrame().childFrames():
+        if isinstance(frame, QTextTable):
+            grid = frame.format().toTableFormat()
+            grid.setCellPadding(CELL_PADDING)
+            grid.setBorder(0)
+            frame.setFormat(grid)
+    # Without the body's own font, the text takes that of wherever it is shown.
+    return document.toHtml().partition("<body")[2].partition(">")[2].removesuffix("</body></html>")
+
+
+class PageText(QScrollArea):
+    """A page's heading and text, with the facts of a project."""
+
+    written = Signal()
+
+    def __init__(self, document: Document, key: str) -> None:
+        """`key` names its jobs."""
+        super().__init__(widgetResizable=True)
+        self._finder, self._source, self._hides_answer = FactFinder(), ("", ""), False
+        self.facts = Derived[dict[str, str]](document.jobs, key, self._write, refused=document.refuse)
+        self.label = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=2)
+        self.label.setFont(scaled_font(TEXT_SCALE))
+        self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAccessibleName("The lesson's text")
+        self.setWidget(self.label)
+
+    def text(self) -> str:
+        """Returns it as HTML."""
+        return self.label.text()
+
+    def clear(self) -> None:
+        self._finder, self._source = FactFinder(), ("", "")
+        self.facts.clear()
+        self.verticalScrollBar().setValue(0)
+        self._write()
+
+    def show_page(self, page: LessonPage, project: Project, hides_answer: bool) -> None:
+        if (self._source, self._hides_answer) != ((page.heading, page.text), hides_answer):
+            self._source, self._hides_answer = (page.heading, page.text), hides_answer
+            self._write()
+        work = partial(self._finder.facts, page.heading + page.text, project)
+        # A moving probe must not cancel a slow fact again and again, so each job goes on to its end.
+        self.facts.request((project, self._source), work, preemptible=False, throttle_ms=DELAY_MS)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.widget():
+            self._write()
+        elif event.type() == QEvent.Type.FontChange and self.widget():
+            self.label.setFont(scaled_font(TEXT_SCALE))
+
+    def _write(self) -> None:
+        facts, accent = self.facts.value or {}, theme.current().accent
+        self.label.setText(as_html(*self._source, facts, accent, self._hides_answer))
+        self.written.emit()
 
 
 class Guide(QWidget):
     turned = Signal(int)
-    """The number of the page that is wanted."""
-    written = Signal()
+    """The number of the page that is wanted; past the last one, the next lesson."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._finder = document, FactFinder()
-        self.example: Example | None = None
+        self._document = document
+        self.page: LessonPage | None = None
         self.number = 0
-        self._facts = Derived[dict[str, str]](document.jobs, "facts", self._write, refused=document.refuse)
-        self.title, self.counter = heading(), OneLine(muted=True, align=Qt.AlignmentFlag.AlignHCenter)
-        self.title.setWordWrap(True)
+        self.title = plain_label(muted=True, wraps=True)
+        self.counter = OneLine(muted=True, align=Qt.AlignmentFlag.AlignHCenter)
         self.close_button = flat_button("✕", "Close the text and keep the document")
-        self.text = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=2)
-        self.text.setFont(scaled_font(TEXT_SCALE))
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.page = QScrollArea(widgetResizable=True)
-        self.page.setFrameShape(QFrame.Shape.NoFrame)
-        self.page.setAccessibleName("The example's text")
-        self.page.setWidget(self.text)
+        self.text = PageText(document, "facts")
+        self.reveal = QPushButton("Show the Answer")
+        describe(self.reveal, self.reveal.text(), "Show the votes, neighbors and distances (H)")
         self.back, self.next = self._page_button("Back", "PgUp", -1), self._page_button("Next", "PgDown", 1)
 
         top, bottom = hbox((self.title, 1), self.close_button), hbox(self.back, (self.counter, 1), self.next)
-        vbox(top, (self.page, 1), bottom, parent=self, margins=(10, 6, 8, 8), spacing=4)
+        vbox(top, (self.text, 1), self.reveal, bottom, parent=self, margins=(10, 6, 8, 8), spacing=4)
+        self.reveal.clicked.connect(lambda: document.hide_answer(False))
         document.changed.connect(self._follow)
-        document.hiding_changed.connect(self._write)
+        document.hiding_changed.connect(self._follow)
 
     @property
     def facts(self) -> dict[str, str]:
-        return self._facts.value or {}
+        return self.text.facts.value or {}
 
     @property
     def is_current(self) -> bool:
-        return not self._facts.is_pending
+        return not self.text.facts.is_pending
 
-    def show_page(self, example: Example | None, number: int = 0) -> None:
-        self.example, self.number, self._finder = example, number, FactFinder()
-        self._facts.clear()
-        if example is None:
-            return
-        self.title.setText(example.title)
-        self.counter.setText(f"{number + 1} of {len(example.pages)}")
+    @property
+    def poses_question(self) -> bool:
+        """Whether the page opened with its answer hidden, and it still is."""
+        return self.page is not None and self.page.hide_answer and self._document.hides_answer
+
+    def clear(self) -> None:
+        self.page = None
+        self.text.clear()
+
+    def show_page(self, title: str, page: LessonPage, number: int, count: int, has_sequel: bool) -> None:
+        self.text.clear()
+        self.page, self.number, is_last = page, number, number + 1 == count
+        self.title.setText(title)
+        self.counter.setText(f"{number + 1} of {count}")
         for widget in (self.back, self.counter, self.next):
-            widget.setVisible(len(example.pages) > 1)
+            widget.setVisible(count > 1 or has_sequel)
         self.back.setEnabled(number > 0)
-        self.next.setEnabled(number + 1 < len(example.pages))
-        self.page.verticalScrollBar().setValue(0)
-        self._write()
+        self.next.setEnabled(has_sequel or not is_last)
+        shortcut = self.next.shortcut()
+        self.next.setText("Next Lesson" if is_last and has_sequel else "Next")
+        self.next.setShortcut(shortcut)  # a new text resets it
         self._follow()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._write()
-        elif event.type() == QEvent.Type.FontChange:
-            self.text.setFont(scaled_font(TEXT_SCALE))
 
     def _page_button(self, label: str, key: str, step: int) -> QPushButton:
         button = QPushButton(label)
@@ -83,18 +189,7 @@ class Guide(QWidget):
         button.clicked.connect(lambda: self.turned.emit(self.number + step))
         return button
 
-    def _source(self) -> str:
-        page = self.example.pages[self.number] if self.example else {}
-        return (f"**{page['heading']}**\n\n" if "heading" in page else "") + page.get("text", "")
-
     def _follow(self) -> None:
-        if self.example is not None:
-            project = self._document.project
-            work = partial(self._finder.facts, self._source(), project)
-            # A moving probe must not cancel a slow fact again and again, so each job goes on to its end.
-            self._facts.request(project, work, preemptible=False, throttle_ms=DELAY_MS)
-
-    def _write(self) -> None:
-        accent = theme.current().accent
-        self.text.setText(as_html(self._source(), self.facts, accent, self._document.hides_answer))
-        self.written.emit()
+        if self.page is not None:
+            self.reveal.setVisible(self.poses_question)
+            self.text.show_page(self.page, self._document.project, self._document.hides_answer)

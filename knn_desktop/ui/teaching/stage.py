@@ -3,9 +3,10 @@
 import html
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QSizePolicy, QWidget
 
 from knn_desktop.document.document import Document
@@ -61,9 +62,17 @@ class Caption(QWidget):
             cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
             cursor.deleteChar()  # the heading runs in
             cursor.insertText(".  ")
-        while text.size().height() > self.height() and text.characterCount() > 3:
+        for _ in range(text.characterCount()):
+            if text.size().height() <= self.height() or text.characterCount() <= 3:
+                break
             cursor.movePosition(QTextCursor.MoveOperation.End)
-            if text.blockCount() > 1:
+            table = text.frameAt(cursor.block().position() - 1)
+            if isinstance(table, QTextTable) and cursor.atBlockStart():
+                table.removeRows(0, table.rows())
+            elif isinstance(table, QTextTable):
+                cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, keep)
+                cursor.removeSelectedText()
+            elif text.blockCount() > 1:
                 cursor.select(QTextCursor.SelectionType.BlockUnderCursor)
                 if not cursor.hasSelection():
                     cursor.movePosition(QTextCursor.MoveOperation.PreviousCharacter, keep)
@@ -144,7 +153,7 @@ class Stage(QObject):
         self.panel: StagePanel | None = None
         self._usual_font, self._usual_state = QApplication.font(), window.windowState()
         self.whole = QWidget()
-        self._usual = window.takeCentralWidget()
+        self._usual = cast(QWidget, window.takeCentralWidget())
         self._box = hbox((self._usual, 1), parent=self.whole, spacing=0)
         window.setCentralWidget(self.whole)
         self.toggle = action(
@@ -248,12 +257,14 @@ class Stage(QObject):
         self.panel.caption.show_html("".join(f"<p>{line}</p>" for line in lines if line))
 
     def _turn(self, step: int) -> None:
-        """Goes through an open run's frames, and past its ends through the lesson's pages."""
+        """Goes through an open run's frames, and past its ends through a page's answer and the pages."""
         playback, guide = self._document.playback, self._examples.open_guide
         if playback.name is not None and 0 <= playback.index + step < playback.length:
             playback.step(step)
         elif playback.name is not None:
             playback.close()
+        elif guide is not None and guide.poses_question and step > 0:
+            self._document.hide_answer(False)
         elif guide is not None:
             (guide.next if step > 0 else guide.back).click()
         elif step > 0:

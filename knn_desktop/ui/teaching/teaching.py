@@ -29,6 +29,7 @@ class Teaching(QObject):
         )
         self.add_noise = action(self, "Add N&oise…", lambda: NoiseDialog(document, window).open())
         document.changed.connect(self._enable)
+        document.hiding_changed.connect(lambda: self.hide_answer.setChecked(document.hides_answer))
         self._enable()
 
     def _enable(self) -> None:

@@ -270,7 +270,7 @@ class TestExamples:
         before = len(menu.actions())
         menu.aboutToShow.emit()
         menu.aboutToShow.emit()
-        assert before < 5 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 10
+        assert before < 7 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 10
 
     def test_the_text_follows_the_document_and_leaves_with_it(self, user):
         width = user.canvas.width()
