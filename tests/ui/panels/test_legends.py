@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QColorDialog
 
 from knn_desktop import Dataset
 from knn_desktop.project import Project
-from tests.ui.user import LEFT
+from tests.ui.user import LEFT, PLAIN
 
 
 @pytest.fixture
@@ -18,7 +18,8 @@ def listed(panel, part="name"):
 
 
 def rename(user, panel, name):
-    QTest.mouseDClick(panel.chips[0], LEFT)
+    spot = panel.chips[0].mapTo(user.window, panel.chips[0].rect().center())
+    QTest.mouseDClick(user.window.windowHandle(), LEFT, PLAIN, spot)
     QTest.keyClicks(panel.editor, name)
     user.press("Return")
     user.wait()
@@ -96,7 +97,6 @@ def test_markup_in_names_shows_letter_for_letter(user, window, panel):
     user.open(
         Project.of(Dataset.from_arrays([[2, 2], [3, 5], [6, 2], [7, 7]], names, ["length <cm>", "<b>mass"]))
     )
-    user.qtbot.wait(1)
     user.point_at((6, 2.5))
     user.wait()
     assert listed(panel) == names
