@@ -56,7 +56,7 @@ class Canvas(SceneView):
         self._pointer: Pointer | None = None
         self._feedback: Drawing = ()
         self._selected: Drawing = ()
-        self._space_is_down = False
+        self._space_is_down = self._is_confined = False
         self._repeat = QTimer(self, interval=BRUSH_REPEAT_MS)
         self._repeat.timeout.connect(self._repeat_brush)
         self.setAccessibleName("Canvas")
@@ -177,13 +177,16 @@ class Canvas(SceneView):
             return
         is_astray = not self._is_inside(event) and document.tool not in REACHING_IN
         self._button, self._pointer, tool = event.button(), press, gestures.TOOLS[document.tool]
+        self._is_confined = False
         if self._button == Button.RightButton:
             self._gesture = gestures.remove_or_pan(document, press)
         elif self._button != Button.LeftButton or self._space_is_down or is_astray:
             self._gesture = gestures.pan(document, press)
         elif self._grabs_probe(press):
-            self._gesture = gestures.drag_probe(document, press)
+            self._gesture, self._is_confined = gestures.drag_probe(document, press), True
         else:
+            # What is carried stops at the plot's edge, or it would vanish. Pans and lassos go on.
+            self._is_confined = document.tool in ("probe", "spray") or press.row_id() is not None
             self._gesture = tool.press(document, press)
             if tool.is_brush:
                 self._repeat.start()
@@ -196,6 +199,8 @@ class Canvas(SceneView):
         pointer = self._pointer_at(event)
         if self._gesture is None and not self._is_inside(event):
             pointer = None
+        elif pointer is not None and self._gesture is not None and self._is_confined:
+            pointer = pointer.confined()
         self._point(pointer)
         if self._gesture is not None and pointer is not None:
             self.in_motion = True

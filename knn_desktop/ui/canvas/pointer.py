@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class Pointer:
         axes = zip(columns, self.rounded(*np.array([at]).T), self.frame.unit, strict=True)
         x, y = (float(column.coordinates_of(column.cells_at(each, unit))[0]) for column, each, unit in axes)
         return self.grid.snap((x, y))
+
+    def confined(self) -> Pointer:
+        """Returns the nearest position inside the plot."""
+        left, top = np.clip((self.left, self.top), 1, (self.frame.width - 1, self.frame.height - 1)).tolist()
+        return replace(self, left=left, top=top)
 
     def is_drag_to(self, other: Pointer) -> bool:
         return math.hypot(other.left - self.left, other.top - self.top) >= DRAG_START

@@ -4,9 +4,12 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QImage
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.engine.runtime.progress import no_progress
+from knn_desktop.figure_options import FigureOptions
+from knn_desktop.figures.export import export_figure
 from knn_desktop.figures.layers.rows import row_marks
 from knn_desktop.project import Layers, Project
 from knn_desktop.ui.canvas.live_map import render
@@ -95,3 +98,24 @@ def test_no_class_of_a_sorted_table_is_always_on_top():
     x, classes = np.arange(200.0), np.arange(200) // 100
     marks = row_marks(x, x, np.zeros(200, bool), (), classes)[0]
     assert 0.4 < marks.which[100:].mean() < 0.6
+
+
+def test_a_dragged_point_or_probe_stops_at_the_edge_of_the_plot(user):
+    edge, drawn = user.canvas.frame.view.x[1], user.canvas.picture.projection
+    user.drag((drawn.x[58], drawn.y[58]), (70, 95), (edge + 10, 95))
+    user.drag((54, 60), (70, 60), (edge + 10, 60))
+    user.wait()
+    assert edge - 1 < user.canvas.picture.projection.x[58] < edge + 0.5
+    assert edge - 1 < user.document.project.probe[0] < edge + 0.5
+
+
+def test_an_exported_plot_has_the_shape_of_its_view(user, tmp_path):
+    export_figure(
+        user.canvas.picture,
+        tmp_path / "wide.png",
+        FigureOptions(200, 70, dpi=100, legend="none", caption=False),
+    )
+    red, green, blue = (pixels(QImage(str(tmp_path / "wide.png"))) >> shift & 255 for shift in (16, 8, 0))
+    rows, columns = np.nonzero(np.ptp([red, green, blue], axis=0) > 15)
+    rows, columns = (np.flatnonzero(np.bincount(each) > 80) for each in (rows, columns))
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(user.canvas.picture.view.shape, abs=0.03)
