@@ -34,7 +34,7 @@ SIZE = 9.5
 """Of the running text, in points."""
 MOST_CELL_EMS = 60
 BLANK_WIDTH = 26
-SQUEEZE = 0.8
+SQUEEZE = 0.75
 """A figure of the text's width shrinks to this share of its height, rather than start a page."""
 ACCENT = "#0072b2"
 JOINER, BOX = "\u200d", "□"

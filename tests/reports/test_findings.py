@@ -75,7 +75,7 @@ def test_by_subject_noise_is_no_better_than_guessing_and_rivals_come_unasked(fol
     assert main(["report", "t.csv", "-o", "r.pdf"]) == 0
     text = run("pdftotext", "-l", "1", "-", "-", content=(folder / "r.pdf").read_bytes()).decode()
     for expected in (
-        "cannot be predicted clearly better",
+        "is not predicted clearly better",
         "each subject left out",
         "20 groups",
         "Random forest",

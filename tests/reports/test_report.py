@@ -9,6 +9,7 @@ from knn_desktop import Model, Settings, read_table
 from knn_desktop.cli import main
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learning.cross_validation import honest_score
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.figures.export.fonts import missing_characters
 from knn_desktop.files.tables.read import read
@@ -109,10 +110,11 @@ def test_work_that_no_file_holds_asks_for_a_project_and_learned_scores_are_marke
     project = Project.of(reading.data)
     edited = replace(project, data=reading.data.take(slice(1, None)))
     learned = replace(project, settings=learn("nca", reading.data, Settings()))
+    honest = honest_score(reading.data, learned.settings)
     condensed = replace(project, settings=learn("condense", reading.data, Settings(k=1)))
     for each, expected in (
         (edited, "has been changed"),
-        (learned, "which is optimistic"),
+        (learned, f"accuracy {honest.value:.1%} against {honest.baseline:.1%}. Scored in five folds"),
         (condensed, "which is biased"),
     ):
         write_report(each, ReportSource(table.name, reading), "report.html", rivals=False)

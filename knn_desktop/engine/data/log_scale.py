@@ -63,12 +63,13 @@ class LogScale:
 
 def is_skewed(values: Floats) -> bool:
     """Whether these known values have a long tail to the right, which a logarithm would mend."""
-    if len(np.unique(values)) < FEWEST_VALUES or values.min() < 0 or np.median(values) == 0:
+    if len(np.unique(values)) < FEWEST_VALUES or values.min() < 0 or np.mean(values == 0) >= 0.5:
         return False
     skewness = _skewness(values)
     return skewness >= SKEWED and abs(_skewness(LogScale.fitting(values).coordinates(values))) <= skewness / 2
 
 
 def _skewness(values: Floats) -> float:
-    offsets = (values - values.mean()) / (np.ptp(values) or 1)
+    shares = values / (np.abs(values).max() or 1)  # so that no sum or power overflows
+    offsets = shares - shares.mean()
     return float((offsets**3).mean() / ((offsets**2).mean() ** 1.5 or 1))

@@ -104,7 +104,7 @@ class Findings:
         how = [f"Scored {self.scheme}, on {scored_rows(found.score)}{groups}."]
         if self.flattered or (self.model.settings.folds and not found.score.caveat):
             how.append("All learning was repeated without the scored rows.")
-        if own := self.flattered:
+        if (own := self.flattered) and own.spell(own.value) != own.spell(found.score.value):
             how.append(f"With them the {own.name} is {own.spell(own.value)}, which is {own.caveat}.")
         elif found.score.caveat:
             how.append(
@@ -199,7 +199,7 @@ def standing(score: Score) -> int:
 
 def verdict(score: Score, target: str) -> str:
     """Says whether the model beats guessing, with both scores."""
-    how = {1: "is predicted better", 0: "cannot be predicted clearly better", -1: "is predicted worse"}
+    how = {1: "is predicted better", 0: "is not predicted clearly better", -1: "is predicted worse"}
     scores = f"{score.name} {score.spell(score.value)} against {score.spell(score.baseline)}"
     return f"{quoted(target)} {how[standing(score)]} than by guessing: {scores}."
 

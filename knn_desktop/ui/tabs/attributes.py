@@ -43,7 +43,7 @@ from knn_desktop.wording import counted, listed, log_notes, quoted
 USE, NAME, KIND, WEIGHT, LOG, HISTOGRAM, MISSING, VALUES = range(8)
 HEADINGS = ("use", "name", "kind", "weight", "log", "histogram", "missing", "values")
 NO_HISTOGRAM = Histogram(np.zeros((1, 1), np.intp), 0, "")
-WIDTHS = (34, 150, 108, 66, 76, 104, 72)
+WIDTHS = (34, 136, 102, 58, 74, 76, 72)
 MOST_LEVELS = 2000
 FEW_COLUMNS = 12
 LOG_TIP = "A logarithmic scale compares by ratio: 10 is as far from 100 as 100 is from 1,000"
