@@ -69,12 +69,11 @@ class Window(QMainWindow):
             self.sides.addWidget(widget)
         self.sides.setStretchFactor(0, 1)
         self.sides.setSizes([1, cast(int, QSettings().value(SIDEBAR, SIDEBAR_WIDTH, int))])
-        self.setCentralWidget(self.sides)
         self.setStatusBar(self.status)
         self.teaching = Teaching(document, self.files, self)
         self.examples = Examples(document, self.files, self.sides, self.drawer, self.canvas)
         self.authoring = Authoring(document, self.files, self.examples, self)
-        self.stage = Stage(document, self, self.panels, self.drawer, self.examples)
+        self.stage = Stage(document, self, self.panels, self.drawer, self.examples, self.sides)
         parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
         self.menus = build_menus(
             self,

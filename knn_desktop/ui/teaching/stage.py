@@ -3,7 +3,6 @@
 import html
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument, QTextTable
@@ -143,8 +142,9 @@ class Stage(QObject):
         panels: ComparePanels,
         drawer: Drawer,
         examples: Examples,
+        panes: QWidget,
     ) -> None:
-        """It takes over the window's central widget, to put its panel beside or under it."""
+        """It gives the window its central widget: the `panes`, with its own panel beside or under them."""
         super().__init__(window)
         self._document, self._window, self._panels = document, window, panels
         self._drawer, self._examples = drawer, examples
@@ -153,7 +153,7 @@ class Stage(QObject):
         self.panel: StagePanel | None = None
         self._usual_font, self._usual_state = QApplication.font(), window.windowState()
         self.whole = QWidget()
-        self._usual = cast(QWidget, window.takeCentralWidget())
+        self._usual = panes
         self._box = hbox((self._usual, 1), parent=self.whole, spacing=0)
         window.setCentralWidget(self.whole)
         self.toggle = action(
@@ -204,6 +204,8 @@ class Stage(QObject):
         keys = [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions()]
         for each in (*keys, *self._turns, self._leave):
             window.addAction(each) if is_on else window.removeAction(each)
+        if not is_on:
+            window.setWindowState(self._usual_state)
         # What goes is hidden first, and what comes is shown last, so that the window never has to grow.
         self._show_usual_parts(False)
         self.panel.hide()
@@ -219,7 +221,7 @@ class Stage(QObject):
         self.panel.setVisible(is_on)
         if is_on:
             self._usual_state = window.windowState()
-        window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._usual_state)
+            window.setWindowState(Qt.WindowState.WindowFullScreen)
         self._panels.canvases[self._document.project.panel].setFocus()
 
     def _show_usual_parts(self, shown: bool) -> None:

@@ -225,9 +225,9 @@ class TestPresentation:
 
         before = sizes()
         user.press("F5")
-        assert all(large > 1.2 * usual for large, usual in zip(sizes(), before, strict=True))
+        user.qtbot.waitUntil(lambda: bool((np.divide(sizes(), before) > 1.2).all()))
         user.press("F5")
-        assert sizes() == before
+        user.qtbot.waitUntil(lambda: sizes() == before)
 
     def test_the_open_tabs_tables_and_plots_grow_too(self, user):
         tab = user.window.drawer.open("Evaluation")
