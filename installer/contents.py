@@ -40,9 +40,9 @@ UNUSED_FILES = (
     "pyarrow/include/*", "pyarrow/src/*", "pyarrow/tests/*",
     "*.dist-info/direct_url.json",  # names the folder that the build ran in
     "*.dist-info/RECORD",
-    "*.pyi", "*.pyx", "*.pxd", "*.pxi", "*.tp", "*.lib", "*.h", "*.cpp",
+    "*.pyi", "*.pyx", "*.pxd", "*.pxi", "*.tp", "*.lib", "*.h", "*.c", "*.cpp",
     # Part of Windows since Windows 10.
-    "ucrtbase.dll", "api-ms-win-*.dll", "icuuc.dll", "bcryptprimitives.dll",
+    "ucrtbase.dll", "api-ms-win-*.dll", "icuuc.dll", "bcryptprimitives.dll", "mscms.dll",
 )  # fmt: skip
 
 QT_PLUGINS = (

@@ -21,6 +21,7 @@ INFO = {
     "CFBundleExecutable": NAME,
     "CFBundleVersion": VERSION,
     "LSApplicationCategoryType": "public.app-category.education",
+    "LSMinimumSystemVersion": "14.0",  # Qt's own least
     "NSHighResolutionCapable": True,
     "NSPrincipalClass": "NSApplication",
     "CFBundleDocumentTypes": [

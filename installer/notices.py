@@ -1,5 +1,6 @@
 """The third-party notices, from what each bundled package says of itself."""
 
+import json
 import platform
 import re
 import subprocess
@@ -21,7 +22,9 @@ PREFACE = f"""\
 Qt, PySide6, Shiboken6 and fpdf2 are used unchanged, under the GNU Lesser General Public License,
 version 3, whose text is at the end. They are separate files in the folders PySide6, shiboken6 and fpdf,
 and you may replace them with other builds. Qt is copyright The Qt Company Ltd. and other contributors.
-Its source, with the notices of the code that it includes, is at https://download.qt.io/official_releases/.
+Its source is at https://download.qt.io/official_releases/.
+
+Where a part names its license and gives no text, the text is at the end, under that name.
 """
 
 
@@ -31,7 +34,8 @@ def notices(packages: Iterable[Distribution], sources: Iterable[str]) -> str:
     packages = sorted(packages, key=lambda package: package.name.lower())
     parts += [_section(f"{p.name} {p.version}", _statements(p)) for p in packages]
     parts += _system_sections(Path(source) for source in sources if is_from_linux(source))
-    parts += [_section(path.stem, [_text(path)]) for path in sorted((RECIPES / "licenses").iterdir())]
+    for folder in ("embedded", "licenses"):  # what the packages include and do not mention; common texts
+        parts += [_section(path.stem, [_text(path)]) for path in sorted((RECIPES / folder).iterdir())]
     return "\n".join(parts)
 
 
@@ -49,6 +53,21 @@ def _statements(package: Distribution) -> Iterator[str]:
     # The licenses of QtAwesome's fonts are only in its description.
     yield from LICENSE_SECTION.findall(package.read_text("METADATA") or "")
     yield from dict.fromkeys(texts)
+    if crates := list(_crates(package)):
+        yield "\n".join(
+            ["It includes Rust's standard library (MIT OR Apache-2.0), and these crates:", *crates]
+        )
+
+
+def _crates(package: Distribution) -> Iterator[str]:
+    """A line for each Rust crate in the package's bill of materials, but for those that only build it."""
+    for file in package.files or []:
+        if file.match("sboms/*.cyclonedx.json"):
+            for crate in json.loads(_text(Path(file.locate())))["components"]:
+                if crate["purl"].startswith("pkg:cargo/") and crate.get("scope") != "excluded":
+                    terms = " AND ".join(each["expression"] for each in crate["licenses"])
+                    authors = crate.get("author") or f"the authors of {crate['name']}"
+                    yield f"{crate['name']} {crate['version']}; License: {terms}; copyright {authors}"
 
 
 def _python_license() -> str:

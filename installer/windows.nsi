@@ -79,6 +79,11 @@ BrandingText "${TITLE} ${VERSION}"
   !insertmacro ${DO} ".xlsx"
   !insertmacro ${DO} ".xls"
   !insertmacro ${DO} ".ods"
+  !insertmacro ${DO} ".parquet"
+  !insertmacro ${DO} ".feather"
+  !insertmacro ${DO} ".sav"
+  !insertmacro ${DO} ".dta"
+  !insertmacro ${DO} ".sas7bdat"
 !macroend
 
 !macro TellExplorer

@@ -13,9 +13,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs only where the C library is as new as the builder's, so build on an old one.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A Linux bundle needs a C library about as new as the builder's, and hosted runners do not stay old.
+          - { os: ubuntu-latest, container: "debian:12", python: python3 }
+          - { os: windows-latest, python: python }
+          - { os: macos-latest, python: python }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     defaults:
       run:
@@ -24,7 +28,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Install Debian's Python
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates python3 libpython3.11
       - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
       - name: Install NSIS
@@ -32,14 +42,13 @@ jobs:
         run: choco install nsis --yes --no-progress
 
       - name: Build and smoke-test
-        run: python installer/bootstrap.py bundle
+        run: ${{ matrix.python }} installer/bootstrap.py bundle
 
       - name: Install and use the package and the archive
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y xvfb openbox xdotool libglib2.0-bin
-          sudo .venv/bin/python -m tests.installer.installed_on_linux
+          apt-get install -y --no-install-recommends xvfb openbox xdotool libglib2.0-bin
+          .venv/bin/python -m tests.installer.installed_on_linux
       - name: Install, test and uninstall
         if: runner.os == 'Windows'
         run: .venv/Scripts/python -m tests.installer.installed_on_windows
@@ -60,15 +69,19 @@ jobs:
           if-no-files-found: error
 
   wheel:
-    runs-on: ubuntu-22.04
-    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.15"]
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - name: Test the source
         run: .ci/run
       - name: Install from a wheel and from git, and smoke-test both

@@ -17,8 +17,11 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit
 
 from knn_desktop import app
 from knn_desktop.resource_files import MANUAL, RESOURCES
+from knn_desktop.runs import RUNS
 from knn_desktop.ui.dialogs.export import ExportDialog
 from knn_desktop.ui.dialogs.manual import Manual
+from knn_desktop.ui.panels.step_bar import open_run
+from knn_desktop.ui.widgets import theme
 
 PATIENCE = 300
 
@@ -46,6 +49,16 @@ def check_resources(checkout):
         assert installed != original, "this is the checkout, not an installed copy"
         assert listing(installed) == listing(original), listing(installed) ^ listing(original)
     return "the resources and the manual are whole"
+
+
+def check_estimator():
+    from sklearn.pipeline import make_pipeline
+
+    from knn_desktop.sklearn import KNNClassifier
+
+    pipeline = make_pipeline(KNNClassifier(k=1)).fit([[0.0], [1.0], [9.0]], ["a", "a", "b"])
+    assert pipeline.predict([[8.0]]).tolist() == ["b"]
+    return "our estimator works in scikit-learn's pipeline"
 
 
 class Session:
@@ -95,7 +108,8 @@ class Session:
     def first_map(self):
         self.wait(lambda: self.window.canvas.live_map.picture is not None)
         assert not self.application.windowIcon().pixmap(32).isNull()
-        return "the first map and the icon are drawn"
+        assert not theme.icon("undo").pixmap(32).isNull()
+        return "the first map and the icons are drawn"
 
     def open_project(self):
         event = QFileOpenEvent(QUrl.fromLocalFile(os.path.abspath("drinks.knn")))
@@ -109,12 +123,34 @@ class Session:
         dialog = self.dialog(ExportDialog)
         self.wait(lambda: dialog.preview.image is not None)
         dialog.export_button.click()
-        figure, files = Path("window.png").absolute(), self.dialog(QFileDialog)
-        files.findChild(QLineEdit, "fileNameEdit").setText(str(figure))
+        assert self.save_as("window.png").startswith(b"\x89PNG")
+        self.window.exporting.ask_for_script()
+        self.wait()
+        assert b"sklearn" in self.save_as("window.py")
+        return "a figure and a script are exported"
+
+    def save_as(self, name):
+        path, files = Path(name).absolute(), self.dialog(QFileDialog)
+        files.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         files.accept()
-        self.wait(figure.exists)
-        assert figure.read_bytes().startswith(b"\x89PNG")
-        return "a figure is exported"
+        self.wait(path.exists)
+        return path.read_bytes()
+
+    def steps(self):
+        playback = self.document.playback
+        for name in RUNS:
+            open_run(self.document, name)
+            self.wait()
+            assert playback.length > 1 and playback.scene is not None, playback.problem
+        playback.close()
+        return f"{len(RUNS)} procedures step"
+
+    def improve(self):
+        improve = self.window.status.improve
+        improve.command.trigger()
+        self.wait(lambda: not improve.improvement.is_asked)
+        assert "auto" in self.document.learning.runs, self.window.message.label.text()
+        return "Improve runs Auto"
 
     def tabs(self):
         for title in self.window.drawer.tabs:
@@ -147,7 +183,10 @@ def main(checkout, program):
             session.open_project,
             session.export,
             session.learn,
+            session.steps,
+            session.improve,
             session.tabs,
+            check_estimator,
             lambda: session.choose_each("Examples"),
             lambda: session.choose_each("Help"),
             lambda: check_resources(checkout),

@@ -1,5 +1,6 @@
 import configparser
 import plistlib
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -25,7 +26,7 @@ def test_development_tools_stay_out_but_indirect_dependencies_do_not():
     assert left_out.isdisjoint({"knn_desktop", "joblib", "PIL", "shiboken6", "arff"})
 
 
-@pytest.mark.parametrize("name", ["ucrtbase.dll", "icuuc.dll", "bcryptprimitives.dll"])
+@pytest.mark.parametrize("name", ["ucrtbase.dll", "icuuc.dll", "bcryptprimitives.dll", "mscms.dll"])
 def test_parts_of_windows_are_never_shipped(name):
     assert not contents.is_kept(name, name)
 
@@ -56,8 +57,21 @@ def test_notices_name_every_dependency_and_give_the_licenses():
         "GNU LESSER GENERAL PUBLIC LICENSE",
         "Material Design Icons",
         "Apache Arrow",
+        "ReadStat license",
+        "ICU 73",
+        "PCRE2",
+        "\nquick-xml ",
     ):
         assert words in text
+
+
+def test_every_license_that_a_crate_or_a_part_of_qt_names_has_its_text():
+    texts = {path.stem for path in (RECIPES / "licenses").iterdir()}
+    crates = notices.notices([contents.dependencies()["python-calamine"]], [])
+    named = re.findall(r"; License: (.*?);", crates)
+    named += re.findall(r"License: (.*)", (RECIPES / "embedded" / "Qt.txt").read_text("utf-8"))
+    choices = {part.strip("()") for terms in named for part in terms.split(" AND ")}
+    assert len(named) > 60 and [each for each in choices if texts.isdisjoint(each.split())] == []
 
 
 def test_the_menu_entry_opens_the_type_that_projects_are_given():
@@ -70,6 +84,7 @@ def test_the_menu_entry_opens_the_type_that_projects_are_given():
 
 def test_the_mac_app_owns_projects_and_only_offers_to_open_tables():
     info = plistlib.loads(plistlib.dumps(macos.INFO))
+    assert info["LSMinimumSystemVersion"] == "14.0"
     [declared] = info["UTExportedTypeDeclarations"]
     ranks = {
         kind: each["LSHandlerRank"]

@@ -10,7 +10,7 @@ checkout=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "${1:?Name a folder to work in.}"
 cd "$1"
 work=$PWD
-export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;winemenubuilder.exe=;mscoree=;mshtml='
+export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;mscms=n;winemenubuilder.exe=;mscoree=;mshtml='
 export WINEQT_QPA_PLATFORM=offscreen
 system=$WINEPREFIX/drive_c/windows/system32
 
@@ -33,7 +33,7 @@ git fetch --quiet "$checkout" HEAD
 git checkout --quiet --force FETCH_HEAD
 bootstrap knn --help >/dev/null
 
-# Windows has two libraries that Wine 8 lacks. Stand-ins go into Wine's system folder, never into the bundle.
+# Wine 8 lacks parts of three libraries. Stand-ins go into Wine's system folder, never into the bundle.
 stand_in() { x86_64-w64-mingw32-gcc -shared -x c - -o "$system/$1.dll" -ladvapi32; }
 echo 'char SystemFunction036(void *, unsigned);
       int ProcessPrng(void *bytes, unsigned count) { return SystemFunction036(bytes, count); }' |
@@ -41,10 +41,13 @@ echo 'char SystemFunction036(void *, unsigned);
 # Qt calls ICU only for old text encodings, which the app leaves to Python.
 objdump -p .venv/Lib/site-packages/PySide6/Qt6Core.dll | grep -oiE '\bucnv_\w+' | sort -u |
     sed 's/.*/void *&(void) { return 0; }/' | stand_in icuuc
+# Qt asks for the screen's color profile as it shows a window, and does without one.
+printf 'void *%s(void) { return 0; }\n' GetColorProfileFromHandle CloseColorProfile WcsCreateIccProfile \
+    OpenColorProfileW | stand_in mscms
 
 # conda keeps Python's own libraries apart from it.
 WINEPATH=$(winepath --windows "$work/python/Library/bin") bootstrap bundle freeze
-if find build/frozen -iname 'ucrtbase.dll' -o -iname 'icuuc.dll' -o -iname 'bcryptprimitives.dll' | grep .; then
+if find build/frozen | grep -iE '/(ucrtbase|icuuc|bcryptprimitives|mscms)\.dll$'; then
     echo "Those were for Wine, and must not be in the bundle." >&2
     exit 1
 fi
