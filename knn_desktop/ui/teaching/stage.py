@@ -152,6 +152,7 @@ class Stage(QObject):
         """What it hides."""
         self.panel: StagePanel | None = None
         self._usual_font, self._usual_state = QApplication.font(), window.windowState()
+        self._usual_size = window.size()
         self.whole = QWidget()
         self._usual = panes
         self._box = hbox((self._usual, 1), parent=self.whole, spacing=0)
@@ -204,7 +205,9 @@ class Stage(QObject):
         keys = [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions()]
         for each in (*keys, *self._turns, self._leave):
             window.addAction(each) if is_on else window.removeAction(each)
-        if not is_on:
+        if is_on:
+            self._usual_state, self._usual_size = window.windowState(), window.size()
+        else:
             window.setWindowState(self._usual_state)
         # What goes is hidden first, and what comes is shown last, so that the window never has to grow.
         self._show_usual_parts(False)
@@ -220,8 +223,9 @@ class Stage(QObject):
         self._arrange()
         self.panel.setVisible(is_on)
         if is_on:
-            self._usual_state = window.windowState()
             window.setWindowState(Qt.WindowState.WindowFullScreen)
+        elif not window.isMaximized():
+            window.resize(self._usual_size)
         self._panels.canvases[self._document.project.panel].setFocus()
 
     def _show_usual_parts(self, shown: bool) -> None:
