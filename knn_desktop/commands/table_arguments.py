@@ -150,10 +150,9 @@ def _without_effect(arguments: Namespace, data: Dataset, chosen: Settings) -> It
 
 
 def _set_aside(data: Dataset, chosen: Settings) -> Iterator[str]:
-    in_force = chosen.in_force_on(data)
-    if chosen.learned_space and not in_force.learned_space:
-        yield "The learned space is set aside, since the target, attributes or weights have changed."
-    if chosen.dropped and not in_force.dropped:
+    if reason := chosen.why_set_aside(data):
+        yield reason
+    if chosen.dropped and not chosen.dropped.fits(data):
         yield "The dropped rows vote again, since the target has changed."
 
 

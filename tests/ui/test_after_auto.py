@@ -119,6 +119,8 @@ def test_edits_keep_auto_or_set_it_aside_and_undo_brings_it_back(improved):
         scores = document.analysis.scores
         assert (scores.whole.is_out_of_fold, scores.projection.shows_auto) == (keeps, keeps)
         assert button.isVisible() != keeps and not improved.window.message.is_failure
+        assert ("is set aside" in improved.message) == (document.project.settings.is_auto and not keeps)
+        improved.window.message.hide()
         improved.press("Ctrl+Z")
         improved.wait()
         assert document.analysis.scores.text == score

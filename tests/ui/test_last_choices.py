@@ -7,6 +7,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QAbstractButton
 
 from knn_desktop import Settings
+from knn_desktop.document.edits.columns import set_target
+from knn_desktop.document.edits.scoring_roles import set_group, set_time
 from knn_desktop.document.edits.settings import add_panel
 from tests.ui.test_lost_work import OPEN_DATES, PLAIN, is_asking, offered_name, read_day_first, save_as
 
@@ -95,6 +97,27 @@ def test_what_was_tried_brings_no_question_and_is_restored(clerk):
     assert (now.panels, now.panel, now.axes, now.layers) == (left.panels, 1, left.axes, left.layers)
     assert (now.data.class_names, len(now.queries)) == (("1", "2", "3"), 1)
     assert not clerk.window.isWindowModified()
+
+
+def test_what_keeps_a_score_honest_is_restored(clerk):
+    lines = (
+        f"{n % 5},2031-01-{n % 28 + 1:02},{n * 7 % 11}.5,{n}.5,{3 * n}.25,{'ab'[n % 2]}" for n in range(60)
+    )
+    document = clerk.document
+    path = clerk.drop_text("\n".join(["ward,seen,x,log price,price,class", *lines]))
+    set_target(document, "price")
+    clerk.wait()
+    set_group(document, "ward")
+    set_time(document, "seen")
+    leave_unasked(clerk)
+    clerk.drop(path)
+    click(clerk, "Restore")
+    data = document.data
+    assert (data.group, data.by_time, [column.name for column in data.attributes]) == (
+        "ward",
+        "seen",
+        ["seen", "x", "class"],
+    )
 
 
 def test_choices_outlast_the_window_and_hold_no_cells(clerk):

@@ -12,9 +12,11 @@ from knn_desktop.document.view_fitting import NEW_PLANE
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes
+from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.change_roles import with_target
+from knn_desktop.files.tables.scoring_roles import guessed_again, with_group
 from knn_desktop.project import Layers
 
 
@@ -31,6 +33,8 @@ class Choices:
     figure: FigureOptions
     second_file: str | None
     """Its path."""
+    group: str | None = None
+    by_time: str | None = None
 
     @classmethod
     def of(cls, document: Document) -> Self:
@@ -38,13 +42,22 @@ class Choices:
         path = str(second.source.absolute()) if second and isinstance(second.source, Path) else None
         panels = tuple(replace(settings, lesson=None) for settings in project.panels)
         looks = project.axes, project.layers, project.figure
-        return cls(data.target, data.has_classes, panels, project.panel, *looks, path)
+        roles = data.group, data.by_time
+        return cls(data.target, data.has_classes, panels, project.panel, *looks, path, *roles)
 
 
 def restore_choices(document: Document, choices: Choices) -> None:
     """Applies the choices as one step, and then reads the second file. A target that is gone is refused."""
     before, panels = document.data, list(choices.panels)
     is_same = (before.target, before.has_classes) == (choices.target, choices.has_classes)
+
+    def work(_: Progress) -> Dataset:
+        data = before
+        if not is_same:
+            data = guessed_again(before, with_target(before, choices.target, choices.has_classes))
+        if (data.group, data.by_time) == (choices.group, choices.by_time):
+            return data
+        return with_group(replace(data, by_time=choices.by_time), choices.group)
 
     def done(data: Dataset) -> None:
         fields = {
@@ -62,8 +75,4 @@ def restore_choices(document: Document, choices: Choices) -> None:
         if choices.second_file is not None:
             load_queries(document, Path(choices.second_file), ReadOptions(), lambda: None)
 
-    document.prepare(
-        "Restoring",
-        lambda _: before if is_same else with_target(before, choices.target, choices.has_classes),
-        done,
-    )
+    document.prepare("Restoring", work, done)

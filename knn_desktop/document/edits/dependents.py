@@ -137,7 +137,8 @@ def setting_cells(
 ) -> list[Edit]:
     """Returns the edits that set these cells. `widened` are columns that get new levels in the same step.
 
-    Giving all the rows of a level one other level renames or merges it, so the queries follow.
+    Giving all the rows of a level one other level renames or merges it, so the queries, the typed case
+    and the positive class follow.
     """
     project, columns = document.project, {column.name: column for column in widened}
     edits: list[Edit] = [SetCells(ids, cells)]
@@ -151,7 +152,18 @@ def setting_cells(
                     f"In the queries too, {all_quoted([*labels])} became {all_quoted([*labels.values()])}."
                 )
             project = edit.apply(project)[0]
+            for old, new in labels.items():
+                edits.append(follower := _following_level(project, name, old, new))
+                project = follower.apply(project)[0]
     return edits
+
+
+def _following_level(project: Project, name: str, old: str, new: str) -> SetFields:
+    """A class that is merged into another is positive no longer: its threshold was for it alone."""
+    if name != project.data.target:
+        return SetFields({"case": {**project.case, name: new}} if project.case.get(name) == old else {})
+    sizes = dict(zip(project.data.class_names, project.data.class_sizes, strict=True))
+    return following_class(project, old, None if sizes.get(new) else new)
 
 
 def _replaced_levels(before: Column, rows: Ints, values: Floats, after: Column) -> dict[str, str]:

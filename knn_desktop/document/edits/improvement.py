@@ -31,10 +31,12 @@ class Improvement(QObject):
         """The application turns it on. It starts a process, which would run an unguarded script again."""
         self.is_asked = False
         """Whether the user is waiting for the running job."""
+        self._had_auto = False
         self._idle = QTimer(self, interval=IDLE_MS)
         self._idle.timeout.connect(self._start_if_idle)
         document.opened.connect(self._follow_opening)
         document.changed.connect(self._follow_change)
+        document.analysis.fit_changed.connect(self._tell_if_set_aside)
         for signal in (document.learning.changed, document.analysis.scores_changed):
             signal.connect(self.changed)
 
@@ -98,7 +100,7 @@ class Improvement(QObject):
 
     def _follow_opening(self) -> None:
         self._stop()
-        self._start = self._now
+        self._start, self._had_auto = self._now, False
         if self.works_unasked and is_modest(self._document.data):
             self._idle.start()
 
@@ -110,6 +112,16 @@ class Improvement(QObject):
             self._stop()
         elif self._idle.isActive():
             self._idle.start()
+
+    def _tell_if_set_aside(self) -> None:
+        document, fitted = self._document, self._document.analysis.fitted
+        had_auto, self._had_auto = self._had_auto, bool(fitted and fitted.projection.model.settings.is_auto)
+        if (
+            had_auto
+            and not self._had_auto
+            and (why := document.project.settings.why_set_aside(document.data))
+        ):
+            document.notify(f"{why} Improve learns it again.")
 
     def _start_if_idle(self) -> None:
         document = self._document

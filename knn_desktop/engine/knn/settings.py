@@ -181,8 +181,11 @@ class Settings:
             raise InputError(f"“{data.target}” has no class “{self.positive}”. Choose from {some}{more}.")
 
     def in_force_on(self, data: Dataset) -> Settings:
-        """Returns these without a learned space, dropped rows or folds that do not fit the table,
-        with any weights by name, and with the positive class named if it matters."""
+        """Returns these without a learned space or dropped rows that do not fit the table,
+        with any weights by name, and with the positive class named if it matters.
+
+        Auto's space goes with its folds, since any other score of it is far too high.
+        """
         settings = (
             replace(self, weights=self.weights_by_name(data)) if isinstance(self.weights, tuple) else self
         )
@@ -191,7 +194,7 @@ class Settings:
         if self.dropped and not self.dropped.fits(data):
             settings = replace(settings, dropped=None)
         if settings.folds and not settings.folds.fits(data):
-            settings = settings._without_folds()
+            settings = replace(settings, learned_space=None)
         if self.positive or self.threshold or self.recall or MEASURES[self.score_on(data)].of_positive:
             # Named, it stays the same in a fold where another class is rarer.
             positive = self.positive_on(data)
@@ -201,10 +204,13 @@ class Settings:
                 )
         return settings
 
-    def _without_folds(self) -> Settings:
-        if (record := self.lesson) is None:
-            return self
-        return replace(self, lesson=replace(record, before=record.before._without_folds(), folds=None))
+    def why_set_aside(self, data: Dataset) -> str:
+        """Returns a sentence if the learned space is not in force on this table."""
+        if self.learned_space is None or self.in_force_on(data).learned_space:
+            return ""
+        if self.learned_space.fits(data, self.weights_for(data)):
+            return "Auto's space is set aside, since the groups or the blocks of time have changed."
+        return "The learned space is set aside, since the target, attributes or weights have changed."
 
     def weights_for(self, data: Dataset) -> Floats:
         """One weight for each of the table's attributes."""

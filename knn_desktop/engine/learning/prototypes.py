@@ -58,12 +58,13 @@ def condensing(
 
 def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     """Drops, all at once, the rows that their k neighbors outvote."""
-    # The first rows in time need a vote too.
-    model = Predictor(data if data.by_time is None else replace(data, by_time=None), settings)
+    model = Predictor(data, settings)
+    if data.by_time is not None:  # the first rows in time need a vote too
+        model = Predictor(replace(data, by_time=None), replace(model.settings, lesson=None))
     rows = model.voting_rows
     kept = np.zeros(len(data), bool)
     kept[rows] = left_out_answers(model, rows, progress, held_out_groups(model)) == model.targets[rows]
-    return _keeping(kept, model) if kept.any() else settings
+    return replace(_keeping(kept, model), lesson=settings.lesson) if kept.any() else settings
 
 
 def _row_that_gives(label: int, row: int, kept: Mask, whole: Predictor) -> Ints:

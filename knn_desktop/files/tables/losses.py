@@ -42,6 +42,8 @@ def _differences(own: Column, found: Column, target: str | None) -> Iterator[str
         yield "the columns' kinds"
     elif own.used != found.used and own.kind != "id" and not is_target:
         yield "which columns are ignored"
+    elif own.log != found.log:
+        yield "logarithmic scales"
     elif not _has_same_cells(own, found):
         yield "every cell as it is"
     elif is_target and len(own.levels or ()) > len(found.levels or ()):

@@ -77,8 +77,8 @@ class LearnedSummary(QWidget):
 
 
 def _words(settings: Settings, model: Predictor) -> str:
-    if settings.has_learned_space and not model.settings.has_learned_space:
-        return "The learned space is set aside: the attributes, weights or target have changed."
+    if reason := settings.why_set_aside(model.data):
+        return reason
     labels = []
     while settings.lesson and settings.has_seen_targets:
         earlier = settings.with_learned(settings.lesson.before)

@@ -118,14 +118,15 @@ def test_tuning_and_importance_go_by_group():
     assert next(iter(importance(data, Settings(k=15)))) == "signal"
 
 
-def test_autos_folds_keep_groups_and_lapse_if_they_part_one():
+def test_autos_folds_keep_groups_and_it_is_set_aside_if_they_part_one():
     data, _, who = subjects(signal=3)
     model = Model(data, learn(data, "auto", Settings(k=1)))
     of_row = fold_models(model).of_row
     assert all(len(set(of_row[who == each])) == 1 for each in range(40))
     assert not quick_score(model).optimistic
     regrouped = data.with_cells("subject", np.arange(200), np.arange(200) // 5 + 0.0)
-    assert quick_score(Model(regrouped, model.settings)).optimistic
+    assert not Model(regrouped, model.settings).settings.is_auto
+    assert "groups" in model.settings.why_set_aside(regrouped) and not model.settings.why_set_aside(data)
 
 
 def test_earlier_predicts_later_as_time_series_split():
@@ -181,4 +182,5 @@ def test_learning_by_time_is_scored_on_later_rows():
     assert k_curve(Model(data, outcome.settings), [outcome.settings.k]).left_out[0] == pytest.approx(
         score.value
     )
-    assert quick_score(Model(replace(data, by_time=None), outcome.settings)).optimistic
+    for changed in (replace(data, by_time=None), data.take(data["day"].values.argsort().argsort() >= 20)):
+        assert not Model(changed, outcome.settings).settings.is_auto

@@ -42,6 +42,11 @@ def test_a_csv_does_not_keep_a_chosen_order_of_levels(tmp_path):
     assert lost_on_reopening(data, path) in (["the order of the levels"], ["the columns' kinds"])
 
 
+def test_a_csv_does_not_keep_a_logarithm(tmp_path):
+    (path := tmp_path / "t.csv").write_text(SIZES)
+    assert lost_on_reopening(read_table(path).with_logs("x"), path) == ["logarithmic scales"]
+
+
 def test_a_csv_named_after_another_column_keeps_its_target(tmp_path):
     data = Dataset.from_arrays([[1.5, 7.5], [2.5, 3.5], [4.5, 9.5]], [0.5, 2.25, 1.75], ["mass", "size"])
     write_table(data := data.with_column("target", replace(data["target"], name="z")), tmp_path / "mass.csv")
