@@ -14,7 +14,6 @@ from installer.contents import is_from_linux
 from installer.layout import RECIPES, TITLE, VERSION
 
 LICENSE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
-LICENSE_SECTION = re.compile(r"^#+ Licen[cs]e\n(.*?)(?=^#|\Z)", re.MULTILINE | re.DOTALL)
 
 PREFACE = f"""\
 {TITLE} {VERSION} comes with the software below, each part under its own license.
@@ -50,8 +49,6 @@ def _statements(package: Distribution) -> Iterator[str]:
     texts = [_text(Path(file.locate())) for file in files if file.suffix not in (".py", ".pyc")]
     # Some put a whole license in a field, and again in a file.
     yield "\n".join(f"{field}: {value}" for field, value in lines if "\n" not in value or not texts)
-    # The licenses of QtAwesome's fonts are only in its description.
-    yield from LICENSE_SECTION.findall(package.read_text("METADATA") or "")
     yield from dict.fromkeys(texts)
     if crates := list(_crates(package)):
         yield "\n".join(

@@ -55,7 +55,6 @@ def test_notices_name_every_dependency_and_give_the_licenses():
     for words in (
         "NumPy Developers",
         "GNU LESSER GENERAL PUBLIC LICENSE",
-        "Material Design Icons",
         "Apache Arrow",
         "ReadStat license",
         "ICU 73",
