@@ -31,7 +31,7 @@ from knn_desktop.engine.uncertainty.intervals import Coverage, coverage
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.figures.captions import scored_rows
 from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.tables.predictions import write_row_scores
+from knn_desktop.files.predictions import write_row_scores
 from knn_desktop.files.tables.read import naming, read
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict

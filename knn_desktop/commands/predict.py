@@ -7,9 +7,9 @@ from knn_desktop.commands import output, table_arguments
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from knn_desktop.files.predictions import ExtraColumns, predictions_file, write_predictions
 from knn_desktop.files.projects import is_project
 from knn_desktop.files.tables.formats.xlsx_writer import is_workbook_name
-from knn_desktop.files.tables.predictions import ExtraColumns, predictions_file, write_predictions
 from knn_desktop.files.tables.read import naming
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
-from knn_desktop.engine.knn.auto_map import TREND
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric
+from knn_desktop.engine.knn.learned.auto_map import TREND
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import TINY, Floats, Ints

@@ -17,7 +17,7 @@ from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.knn.explanation import Explanation, explain_vote
 from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric, LearnedMetric
-from knn_desktop.engine.knn.learned import encode, inputs_of
+from knn_desktop.engine.knn.learned.space import encode, inputs_of
 from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points

@@ -11,7 +11,7 @@ from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.predictions import Predictions, held_out_answers, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import caveat_of, score_rows
-from knn_desktop.engine.knn.learned import DroppedRows
+from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.learning.prototypes import condensing
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection

@@ -6,7 +6,7 @@ import pytest
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.distance_terms import distance_terms, nearest_unlike_neighbor, presence_counts
 from knn_desktop.engine.knn import fitted_metric
-from knn_desktop.engine.knn.learned import LearnedSpace, NetworkLayer, inputs_of
+from knn_desktop.engine.knn.learned.space import LearnedSpace, NetworkLayer, inputs_of
 from knn_desktop.engine.knn.metrics import METRICS
 from tests.engine.brute_force import FLAGS, MEASURES, BruteForce, equal, rows_of
 from tests.engine.random_tables import random_kinds, random_settings, random_table

@@ -12,7 +12,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.uncertainty.remoteness import oddest_attribute
 from knn_desktop.engine.uncertainty.row_scores import RowScores, row_scores
-from knn_desktop.files.tables.predictions import with_columns
+from knn_desktop.files.predictions import with_columns
 from knn_desktop.wording import listed, shown
 
 

@@ -13,7 +13,7 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.knn.attributes import ScaledAttributes
-from knn_desktop.engine.knn.learned import MAPPED_AT_ONCE, LearnedSpace, encode
+from knn_desktop.engine.knn.learned.space import MAPPED_AT_ONCE, LearnedSpace, encode
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.points import WIDE, MappedPoints, Points

@@ -12,7 +12,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import name_order, positions
 from knn_desktop.engine.knn.decision import LEAST_THRESHOLD
-from knn_desktop.engine.knn.learned import DroppedRows, LearnedSpace
+from knn_desktop.engine.knn.learned.space import DroppedRows, LearnedSpace
 from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS

@@ -15,7 +15,7 @@ from knn_desktop.engine.evaluation.predictions import Caught, Predictions, held_
 from knn_desktop.engine.evaluation.schemes import honest_splits, sampled_folds
 from knn_desktop.engine.evaluation.scores import Score, positive_shares, score_rows, scored_sample
 from knn_desktop.engine.evaluation.tuning import TuningResult, trials
-from knn_desktop.engine.knn.learned import LearnedSpace, blocks
+from knn_desktop.engine.knn.learned.space import LearnedSpace, blocks
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.learning import methods, threshold
 from knn_desktop.engine.learning.gain import Information, information

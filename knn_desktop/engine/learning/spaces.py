@@ -10,7 +10,7 @@ from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_co
 from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced, standard_deviation
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
-from knn_desktop.engine.knn.learned import (
+from knn_desktop.engine.knn.learned.space import (
     LearnedInput,
     LearnedSpace,
     NetworkLayer,

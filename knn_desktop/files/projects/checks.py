@@ -7,8 +7,8 @@ import numpy as np
 
 from knn_desktop.engine.data.column import FLAG_KINDS, KINDS, NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.knn.auto_map import TREND, AutoMap
-from knn_desktop.engine.knn.learned import ACTIVATIONS, LearnedSpace
+from knn_desktop.engine.knn.learned.auto_map import TREND, AutoMap
+from knn_desktop.engine.knn.learned.space import ACTIVATIONS, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.methods import METHODS
 from knn_desktop.engine.runtime import limits

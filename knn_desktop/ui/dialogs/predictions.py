@@ -25,7 +25,7 @@ from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions, Switch
-from knn_desktop.files.tables.predictions import extras_that_apply, predictions_file, save_predictions
+from knn_desktop.files.predictions import extras_that_apply, predictions_file, save_predictions
 from knn_desktop.files.tables.query_checks import Unseen
 from knn_desktop.files.tables.read import Reading, stem_of
 from knn_desktop.ui.dialogs.questions import SAVED_TABLES, TABLES, add_answer, ask_for_path, question

@@ -18,7 +18,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.uncertainty.row_scores import row_scores
-from knn_desktop.files.tables.predictions import write_row_scores
+from knn_desktop.files.predictions import write_row_scores
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.ui.dialogs.questions import SAVED_TABLES, ask_for_path
 from knn_desktop.ui.tabs.drawer import TabPage

@@ -7,7 +7,7 @@ import pytest
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, width_curve
 from knn_desktop.engine.evaluation.scores import misclassified_rows, quick_score, spell_score, wilson_interval
-from knn_desktop.engine.knn.learned import DroppedRows
+from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.metrics import METRICS
 from tests.engine.random_tables import random_kinds, random_settings, random_table
 

@@ -9,8 +9,8 @@ import pytest
 from knn_desktop import InputError, Model, Settings
 from knn_desktop.engine.runtime.arrays import without_noise
 from knn_desktop.engine.runtime.progress import Canceled
+from knn_desktop.files.predictions import save_predictions, write_predictions
 from knn_desktop.files.tables import queries
-from knn_desktop.files.tables.predictions import save_predictions, write_predictions
 from knn_desktop.files.tables.read import ReadOptions, read
 
 TRAINING = "\ufeffid,len,color,wet,kind / 1,1.5,red,yes,eel / 2,9.5,blue,no,=cod / 3,2.5,NA,yes,eel"

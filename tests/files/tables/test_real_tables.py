@@ -5,7 +5,7 @@ import json
 import pytest
 
 from knn_desktop import Model, read_table
-from knn_desktop.files.tables.predictions import write_predictions
+from knn_desktop.files.predictions import write_predictions
 from knn_desktop.files.tables.read import ReadOptions, read
 from knn_desktop.files.tables.write import write_table
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.knn.auto_map import (
+from knn_desktop.engine.knn.learned.auto_map import (
     RAMP,
     AttributeTerms,
 )

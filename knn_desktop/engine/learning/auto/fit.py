@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from knn_desktop.engine.knn.auto_map import (
+from knn_desktop.engine.knn.learned.auto_map import (
     TREND,
     AutoMap,
     Basis,

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, eigh, lapack
 from scipy.special import expit
 
-from knn_desktop.engine.knn.auto_map import (
+from knn_desktop.engine.knn.learned.auto_map import (
     INTERCEPT,
     LINE,
     PRODUCT,

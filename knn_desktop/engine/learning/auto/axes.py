@@ -8,8 +8,8 @@ import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.samples import sample_of
-from knn_desktop.engine.knn.auto_map import GRAIN, TREND
-from knn_desktop.engine.knn.learned import softmax
+from knn_desktop.engine.knn.learned.auto_map import GRAIN, TREND
+from knn_desktop.engine.knn.learned.space import softmax
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask

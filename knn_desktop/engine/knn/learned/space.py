@@ -15,7 +15,7 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.knn.attributes import ScaledAttributes
-from knn_desktop.engine.knn.auto_map import AutoMap, Cells
+from knn_desktop.engine.knn.learned.auto_map import AutoMap, Cells
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.runtime.arrays import ComparedByValue, Floats, Ints
 from knn_desktop.engine.runtime.threads import in_blocks

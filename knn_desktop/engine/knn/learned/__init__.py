@@ -1,0 +1,1 @@
+"""What learning leaves in Settings. Plain kNN needs none of it."""
