@@ -11,6 +11,7 @@ from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_bal
 from knn_desktop.engine.knn.learned.space import LearnedInput, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 50_000, 2000, 50_000_000
@@ -28,14 +29,10 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     weights = settings.weights_for(data)
     columns = [column for column, weight in zip(data.attributes, weights, strict=True) if weight]
     model, rng = Predictor(data, replace(settings, learned_space=None, degree=0)), np.random.default_rng(seed)
-    rows = distinct_rows(data, model.known_rows, holds_out_copies(model))
-    classes = np.count_nonzero(data.class_sizes)
-    most = min(
-        MOST_ROWS // (classes if 0 < classes <= MOST_LOGISTIC else 1),
-        max(FEWEST_ROWS, MOST_CELLS // len(columns)),
-    )
-    odds = class_balancing_weights(model.targets[rows]) if is_balanced(model) else 1
-    rows = rows[rng.permutation(np.argsort(rng.exponential(size=len(rows)) / odds)[:most])]
+    classes = int(np.count_nonzero(data.class_sizes))
+    regressions = classes if 0 < classes <= MOST_LOGISTIC else 1
+    most_rows = min(MOST_ROWS // regressions, max(FEWEST_ROWS, MOST_CELLS // len(columns)))
+    rows = _shuffled_sample(model, most_rows, rng)
     groups = learning_groups(data, settings.copies_together)
     found = fit_auto(
         np.column_stack([column.coordinates[rows] for column in columns]),
@@ -50,19 +47,21 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
         return settings
     auto_map, k, width = found
     used = set(auto_map.basis.inputs.tolist())
-    inputs = tuple(
-        LearnedInput(
-            c.name,
-            c.kind,
-            (c.levels or ()) if n in used or c.kind not in LABELS else (),
-            weight,
-            0.0,
-            1.0,
-            c.log,
-        )
-        for n, (c, weight) in enumerate(zip(columns, weights[weights > 0].tolist(), strict=True))
-    )
-    space = LearnedSpace("Auto's space", data.target, inputs, (), auto_map)
+    inputs = []
+    for number, (column, weight) in enumerate(zip(columns, weights[weights > 0].tolist(), strict=True)):
+        needs_levels = number in used or column.kind not in LABELS
+        levels = (column.levels or ()) if needs_levels else ()
+        inputs.append(LearnedInput(column.name, column.kind, levels, weight, 0.0, 1.0, column.log))
+    space = LearnedSpace("Auto's space", data.target, tuple(inputs), (), auto_map)
     return replace(
         settings, learned_space=space, metric="euclidean", weighting="gaussian", k=k, width=width, degree=0
     )
+
+
+def _shuffled_sample(model: Predictor, most: int, rng: np.random.Generator) -> Ints:
+    """Returns at most so many distinct rows, in random order. If its score asks, rare classes are favored."""
+    rows = distinct_rows(model.data, model.known_rows, holds_out_copies(model))
+    odds = class_balancing_weights(model.targets[rows]) if is_balanced(model) else 1
+    # The least of these keys are a weighted sample without replacement.
+    keys = rng.exponential(size=len(rows)) / odds
+    return rows[rng.permutation(np.argsort(keys)[:most])]

@@ -7,10 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.knn.learned.auto_map import (
-    RAMP,
-    AttributeTerms,
-)
+from knn_desktop.engine.knn.learned.auto_map import RAMP, AttributeTerms
 from knn_desktop.engine.runtime.arrays import Ints, Mask
 from knn_desktop.engine.runtime.progress import Progress
 
@@ -21,6 +18,8 @@ FOLDS = 20
 """Inside the method, for values that must not have seen their own row."""
 KNOTS = np.sort(np.r_[np.linspace(0, 1, 9), 0.04, 0.96])
 """As quantiles."""
+PRIOR_ROWS = 5
+"""A state's mean target is shrunk as if it had so many more rows at the overall mean."""
 
 
 def _describe(column: int, values: np.ndarray, nominal: bool) -> AttributeTerms:
@@ -54,12 +53,14 @@ def target_encodings(
     for column in np.flatnonzero(nominal):
         known = ~np.isnan(X[:, column])
         codes, states = np.unique(X[known, column], return_inverse=True)
-        for y in (Y - Y.mean(0)).T if len(codes) > MOST_STATES else ():
-            cells, values = states * FOLDS + folds[known], np.full(len(X), np.nan)
-            sums, counts = np.bincount(states, y[known]), np.bincount(states) + 5
-            values[known] = (sums[states] - np.bincount(cells, y[known])[cells]) / (
-                counts[states] - np.bincount(cells)[cells]
-            )
+        if len(codes) <= MOST_STATES:
+            continue
+        cells = states * FOLDS + folds[known]
+        counts, counts_in_fold = np.bincount(states) + PRIOR_ROWS, np.bincount(cells)[cells]
+        for y in (Y - Y.mean(0)).T:
+            sums, sums_in_fold = np.bincount(states, y[known]), np.bincount(cells, y[known])[cells]
+            values = np.full(len(X), np.nan)
+            values[known] = (sums[states] - sums_in_fold) / (counts[states] - counts_in_fold)
             yield int(column), np.array([codes, sums / counts]), values
 
 
@@ -74,16 +75,12 @@ def choose_attributes(
         attribute = _describe(column, X[rows, column], nominal[column])
         if attribute.kinds:
             terms = attribute.terms(X[rows, column])
-            scored.append(
-                (-(((terms @ centered) ** 2).sum(1) / ((terms**2).sum(1) + 1e-9)).max(), column, attribute)
-            )
-    chosen = [
-        _with_spline(each, index < LEADING)
-        for index, (_, _, each) in enumerate(sorted(scored)[:MOST_ATTRIBUTES])
-    ]
-    return tuple(
-        chosen[: np.searchsorted(np.cumsum([len(each.kinds) for each in chosen]), MOST_TERMS, "right")]
-    )
+            explained = ((terms @ centered) ** 2).sum(1) / ((terms**2).sum(1) + 1e-9)
+            scored.append((-explained.max(), column, attribute))
+    ranked = [attribute for _, _, attribute in sorted(scored)[:MOST_ATTRIBUTES]]
+    chosen = [_with_spline(attribute, rank < LEADING) for rank, attribute in enumerate(ranked)]
+    terms_so_far = np.cumsum([len(attribute.kinds) for attribute in chosen])
+    return tuple(chosen[: terms_so_far.searchsorted(MOST_TERMS, "right")])
 
 
 def _with_spline(attribute: AttributeTerms, spline: bool) -> AttributeTerms:

@@ -118,10 +118,8 @@ class AutoAxes:
                 self._attribute = column.with_log() if column.suggests_log else column
                 return
         owners = self._auto.basis.owners
-        own, trend = (
-            _centered(terms[:, : len(owners)]),
-            _centered(terms @ self._auto.matrix[:, self._is_trend]),
-        )
+        own = _centered(terms[:, : len(owners)])
+        trend = _centered(terms @ self._auto.matrix[:, self._is_trend])
         rest = own - trend @ np.linalg.lstsq(trend, own)[0]
         self._mix = np.zeros(terms.shape[1])
         self._mix[: len(owners)] = _directions(rest)[:, 0]

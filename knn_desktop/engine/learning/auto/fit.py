@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
-from knn_desktop.engine.knn.learned.auto_map import (
-    TREND,
-    AutoMap,
-    Basis,
-)
+from knn_desktop.engine.knn.learned.auto_map import TREND, AutoMap, Basis
 from knn_desktop.engine.learning.auto.attributes import (
     FOLDS,
     LEADING,
@@ -42,16 +39,13 @@ def fit_auto(
 
     `X` is (rows, inputs), in random order. Rows of one group are held out together.
     """
-    groups, classes = np.unique(groups, return_inverse=True)[1], 0
+    groups = np.unique(groups, return_inverse=True)[1]
     if np.ptp(y) == 0 or groups.max() == 0:
         return None
     if has_classes:
         y = np.unique(y, return_inverse=True)[1]
-        classes = int(y.max()) + 1
-        codes = rng.normal(0, MOST_OUTPUTS**-0.5, (classes, MOST_OUTPUTS))
-        Y = (np.eye(classes) if classes <= MOST_OUTPUTS else codes)[y]
-    else:
-        Y = standardized(y)
+    classes = int(y.max()) + 1 if has_classes else 0
+    Y = _class_codes(classes, rng)[y] if has_classes else standardized(y)
     folds, inputs = rng.permutation(groups.max() + 1)[groups] % FOLDS, X.shape[1]
     encodings = list(target_encodings(X, nominal, Y[:, : 1 if classes == 2 else 4], folds))
     X = np.column_stack([X, *(values for _, _, values in encodings)])
@@ -59,32 +53,28 @@ def fit_auto(
     if not (attributes := choose_attributes(X, nominal, Y, portion(progress, 0, 1, 10))):
         return None
 
-    cells, ticks, report = (
-        {each.input: X[:, each.input].copy() for each in attributes},
-        count(),
-        portion(progress, 1, 4, 10),
-    )
-    basis, trend = learn_trend(
-        cells, Basis(attributes), y, Y, classes, folds, lambda: report(1 - 0.98 ** next(ticks))
-    )
+    cells = {each.input: X[:, each.input].copy() for each in attributes}
+    tick = _ticker(portion(progress, 1, 4, 10))
+    basis, trend = learn_trend(cells, Basis(attributes), y, Y, classes, folds, tick)
     held_out = trend.out_of_fold(folds)
-    size = np.sqrt(held_out.var(0).sum()) + 0.05
+    trend_unit = np.sqrt(held_out.var(0).sum()) + 0.05
     # The kernel regression's slopes are in the basis's heights.
     slopes = trend.slopes if has_classes else np.r_[trend.slopes[: -len(basis.centers)], [[1]]]
-    parts = [*_attribute_coordinates(trend, basis), (TREND, slopes / size)]
+    parts = [*_attribute_coordinates(trend, basis), (TREND, slopes / trend_unit)]
     matrix = np.hstack([each for _, each in parts])
     blocks = np.repeat(np.arange(len(parts)), [each.shape[1] for _, each in parts])
     sources = np.array([source for source, _ in parts])[blocks]
 
-    terms = basis.terms({number: values[:MOST_VOTERS] for number, values in cells.items()})
+    voters = slice(MOST_VOTERS)
+    terms = basis.terms({number: values[voters] for number, values in cells.items()})
     rows = terms @ matrix
-    queries, center = np.c_[rows[:, sources != TREND], held_out[:MOST_VOTERS] / size], rows.mean(0)
-    queries, rows = (queries - center).astype(np.float32), (rows - center).astype(np.float32)
-    sample = VotingSample(queries, rows, Y[:MOST_VOTERS].astype(np.float32), groups[:MOST_VOTERS])
+    queries = np.c_[rows[:, sources != TREND], held_out[voters] / trend_unit]
+    sample = VotingSample.of(queries, rows, Y[voters], groups[voters])
     weights = learn_weights(sample, blocks, rng, portion(progress, 5, 4, 10))
     k, width = choose_vote(sample, weights, portion(progress, 9, 1, 10))
 
-    precision = np.linalg.inv(np.cov(terms.T) + (2 / len(terms) + 1e-5) * np.eye(terms.shape[1]))
+    ridge = (2 / len(terms) + 1e-5) * np.eye(terms.shape[1])
+    precision = np.linalg.inv(np.cov(terms.T) + ridge)
     gaps, surprise = basis.gaps(cells)
     usual = float(np.quantile(np.where(np.isinf(surprise), 0, surprise), 0.99)) + 1e-6
     # A category's mean target was a column of its own; from here on it is looked up.
@@ -95,15 +85,27 @@ def fit_auto(
         for each in attributes
     )
     found = AutoMap(
-        replace(basis, attributes=attributes),
-        np.ascontiguousarray((matrix * np.sqrt(weights))[:, weights > 0]),
-        origins[sources[weights > 0]],
-        terms.mean(0, dtype=float),
-        precision.astype(float),
-        usual,
-        informative_gaps(gaps, Y),
+        basis=replace(basis, attributes=attributes),
+        matrix=np.ascontiguousarray((matrix * np.sqrt(weights))[:, weights > 0]),
+        sources=origins[sources[weights > 0]],
+        mean=terms.mean(0, dtype=float),
+        precision=precision.astype(float),
+        usual_surprise=usual,
+        informative=informative_gaps(gaps, Y),
     )
     return found, k, width
+
+
+def _class_codes(classes: int, rng: np.random.Generator) -> Floats:
+    """Returns (classes, outputs): one-hot, or random for many classes."""
+    codes = rng.normal(0, MOST_OUTPUTS**-0.5, (classes, MOST_OUTPUTS))
+    return np.eye(classes) if classes <= MOST_OUTPUTS else codes
+
+
+def _ticker(progress: Progress) -> Callable[[], None]:
+    """Returns a function to call at each step of work whose number of steps is not known."""
+    steps = count()
+    return lambda: progress(1 - 0.98 ** next(steps))
 
 
 def _attribute_coordinates(trend: Trend, basis: Basis) -> list[tuple[int, np.ndarray]]:

@@ -13,6 +13,8 @@ STEPS, BATCH = 80, 200
 SPARSITY = 16
 """The price of a weight's root, in rows' worth of loss."""
 LEAST_WEIGHT = 0.04
+CHOOSING_ROWS = 2000
+"""k and the width are chosen by the error on so many rows."""
 KS, WIDTHS = (10, 20, 35, 50, 100), (1, 0.85, 0.71, 0.6, 0.5)
 
 
@@ -25,6 +27,15 @@ class VotingSample:
     rows: np.ndarray
     targets: np.ndarray
     groups: Ints
+
+    @classmethod
+    def of(cls, queries: np.ndarray, rows: np.ndarray, targets: np.ndarray, groups: Ints) -> VotingSample:
+        """Centers the coordinates, so that float32 holds them."""
+        center = rows.mean(0)
+        queries, rows, targets = (
+            each.astype(np.float32) for each in (queries - center, rows - center, targets)
+        )
+        return cls(queries, rows, targets, groups)
 
     def closeness(self, chosen: Ints, weights: np.ndarray) -> np.ndarray:
         """Returns (chosen, rows): the nearest's squared distance less each row's."""
@@ -41,9 +52,11 @@ def learn_weights(
 ) -> np.ndarray:
     """Returns each coordinate's weight, by Adam on the logarithms, for the log of the squared error plus a
     sparsity penalty."""
-    n, others = len(sample.targets), blocks.max()
+    n, attribute_blocks = len(sample.targets), blocks.max()
+    # With a column of ones, one product gives both the weighted sums and the total weight.
     votes, squares = np.c_[sample.targets, np.ones(n, np.float32)], sample.rows**2
-    logs, first, second, error = np.log(np.r_[np.full(others, 6 / others), 2]), 0.0, 0.0, 0.0
+    logs = np.log(np.r_[np.full(attribute_blocks, 6 / attribute_blocks), 2])  # the last block is the trend
+    first_moment = second_moment = running_error = 0.0
     for step in range(STEPS):
         progress(step / STEPS)
         chosen, weights = rng.choice(n, min(n, BATCH), replace=False), np.exp(logs)
@@ -52,16 +65,21 @@ def learn_weights(
         totals = kernel @ votes
         fit = totals[:, :-1] / totals[:, -1:]
         misses = fit - sample.targets[chosen]
-        error += (0.3 if step else 1) * (float((misses**2).sum()) / len(chosen) + 1e-3 - error)
-        pull = 2 * misses / len(chosen) / error / totals[:, -1:]
-        kernel *= np.c_[-pull, (pull * fit).sum(1)] @ votes.T
-        slopes = np.bincount(
-            blocks, kernel.sum(0) @ squares - 2 * (sample.queries[chosen] * (kernel @ sample.rows)).sum(0)
-        )
-        slopes = (slopes + SPARSITY / n / 2 / np.sqrt(weights + 0.05)) * weights
-        first, second = 0.8 * first + 0.2 * slopes, 0.9 * second + 0.1 * slopes**2
-        direction = first / (1 - 0.8 ** (step + 1)) / (np.sqrt(second / (1 - 0.9 ** (step + 1))) + 1e-8)
-        logs -= 0.5 * (1 - step / STEPS) * direction
+        error = float((misses**2).sum()) / len(chosen) + 1e-3
+        running_error += (0.3 if step else 1) * (error - running_error)
+
+        # The chain rule: the loss's slope in the weighted sums, in each squared distance, and in each weight.
+        by_sum = 2 * misses / len(chosen) / running_error / totals[:, -1:]
+        by_distance = np.multiply(kernel, np.c_[-by_sum, (by_sum * fit).sum(1)] @ votes.T, out=kernel)
+        cross_terms = (sample.queries[chosen] * (by_distance @ sample.rows)).sum(0)
+        by_weight = np.bincount(blocks, by_distance.sum(0) @ squares - 2 * cross_terms)
+        slopes = (by_weight + SPARSITY / n / 2 / np.sqrt(weights + 0.05)) * weights
+
+        first_moment = 0.8 * first_moment + 0.2 * slopes
+        second_moment = 0.9 * second_moment + 0.1 * slopes**2
+        mean_slope = first_moment / (1 - 0.8 ** (step + 1))
+        typical_slope = np.sqrt(second_moment / (1 - 0.9 ** (step + 1))) + 1e-8
+        logs -= 0.5 * (1 - step / STEPS) * (mean_slope / typical_slope)
     weights = np.exp(logs)
     weights[:-1][weights[:-1] < LEAST_WEIGHT] = 0
     return weights[blocks]
@@ -73,13 +91,15 @@ def choose_vote(sample: VotingSample, weights: np.ndarray, progress: Progress) -
     ks = np.unique(np.minimum(KS, n - 1))
     widths = np.array(WIDTHS)
     errors = np.zeros((len(ks), len(widths)))
-    for start in range(0, min(n, 2000), BATCH):
+    for start in range(0, min(n, CHOOSING_ROWS), BATCH):
         part = slice(start, start + BATCH)
-        progress(part.start / min(n, 2000))
+        progress(part.start / min(n, CHOOSING_ROWS))
         closeness = sample.closeness(np.arange(n)[part], weights)
         near = np.argpartition(-closeness, ks[-1] - 1, axis=1)[:, : ks[-1]]
-        near = np.take_along_axis(near, np.argsort(-np.take_along_axis(closeness, near, 1)), 1)
-        votes = np.exp(np.take_along_axis(closeness, near, 1)[:, None] / (2 * widths[:, None] ** 2))
+        closeness = np.take_along_axis(closeness, near, 1)
+        order = np.argsort(-closeness)
+        near, closeness = np.take_along_axis(near, order, 1), np.take_along_axis(closeness, order, 1)
+        votes = np.exp(closeness[:, None] / (2 * widths[:, None] ** 2))  # (queries, widths, neighbors)
         for index, k in enumerate(ks):
             fit = votes[..., :k] @ sample.targets[near[:, :k]] / votes[..., :k].sum(2, keepdims=True)
             errors[index] += ((fit - sample.targets[part, None]) ** 2).sum((0, 2))
