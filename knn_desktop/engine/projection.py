@@ -12,17 +12,10 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.queries import conformed
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
+from knn_desktop.engine.evaluation.answers import positive_shares, votes_for
 from knn_desktop.engine.evaluation.folds import fold_models
-from knn_desktop.engine.evaluation.predictions import votes_for
-from knn_desktop.engine.evaluation.scores import (
-    Score,
-    caveat_of,
-    positive_shares,
-    quick_score,
-    score_rows,
-    scored_sample,
-    unit_of,
-)
+from knn_desktop.engine.evaluation.sampling import scored_sample
+from knn_desktop.engine.evaluation.scores import Score, caveat_of, quick_score, score_rows
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.points import Points
@@ -31,7 +24,7 @@ from knn_desktop.engine.learning.auto.axes import AutoAxes, has_trend, is_well_s
 from knn_desktop.engine.maps.per_pixel import LANE_KINDS, map_points
 from knn_desktop.engine.maps.tiles.geometry import axis_scales
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Mask, unit_of
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 

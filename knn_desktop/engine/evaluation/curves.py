@@ -12,23 +12,15 @@ from knn_desktop.engine.evaluation.all_k import answers_by_k, outcomes_of
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
-from knn_desktop.engine.evaluation.scores import (
-    ACCURACIES,
-    baseline,
-    row_weights,
-    scheme_name,
-    scored_sample,
-    shares_scored,
-    spell_score,
-    unit_of,
-)
+from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
+from knn_desktop.engine.evaluation.scores import ACCURACIES, baseline, scheme_name, shares_scored, spell_score
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.knn.settings import Settings, check_k
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 EVERY_K_TO = 50

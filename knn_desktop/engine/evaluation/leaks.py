@@ -5,8 +5,8 @@ import numpy as np
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
-from knn_desktop.engine.evaluation.scores import losses_of, unit_of
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.evaluation.scores import losses_of
+from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 GIVES_AWAY = 0.98

@@ -11,34 +11,27 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed
-from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
+from knn_desktop.engine.evaluation.answers import left_out_votes, out_of_fold, positive_shares
+from knn_desktop.engine.evaluation.confidence_intervals import influences
 from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.scores import (
     Score,
     baseline,
     caveat_of,
-    influences,
-    left_out_votes,
     measured,
-    positive_shares,
     query_baseline,
-    row_weights,
     score_answers,
     score_rows,
-    scored_sample,
-    standard_deviation,
 )
 from knn_desktop.engine.evaluation.thresholds import Calibration, Roc
 from knn_desktop.engine.knn.measures import MEASURES
-from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.knn.predict import Prediction
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import NO_CLASS, Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, standard_deviation
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
+from knn_desktop.engine.runtime.progress import Progress, no_progress
 
-PROBABILITIES_AT_ONCE = 10_000_000
 UNSEEN = "(not in the table)"
 """Stands for the classes that only a second file has."""
 
@@ -237,54 +230,6 @@ def left_out_predictions(
         return replace(found, score=replace(found.score, is_out_of_fold=True))
     answers, shares = left_out_votes(model, rows, progress, held_out_groups(model))
     return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
-
-
-def out_of_fold(model: Predictor, rows: Ints, progress: Progress = no_progress) -> tuple[Floats, Floats]:
-    """After Auto or by time: each row's answer and probabilities, (rows, classes), from its fold."""
-    if kept := kept_predictions(model, rows):
-        return kept
-    answers, probabilities, done = np.empty(len(rows)), np.empty((len(rows), len(model.classes))), 0
-    for positions, trained in fold_models(model).parts(rows):
-        points = trained.space.table_points(model.data, rows[positions])
-        report = portion(progress, done, len(positions), len(rows))
-        answers[positions], probabilities[positions] = votes_for(trained, points, report)
-        done += len(positions)
-    return answers, probabilities
-
-
-def votes_for(trained: Predictor, points: Points, progress: Progress = no_progress) -> tuple[Floats, Floats]:
-    """The answers and the probabilities, (points, classes), for held-out rows. Every one gets an answer."""
-    answers, probabilities = np.empty(len(points)), np.empty((len(points), len(trained.classes)))
-
-    def keep(chosen: Ints, found: Prediction) -> None:
-        answers[chosen] = found.answers
-        if found.totals is not None:
-            probabilities[chosen] = found.probabilities.T
-
-    trained.visit(trained.located(points), keep, progress)
-    # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
-    if (blind := ~trained.can_answer(points)).any():
-        targets = trained.targets[trained.data.labeled]
-        if decision := trained.decision:
-            sizes = np.bincount(targets.astype(np.intp), minlength=decision.count)[:, None] * 1.0
-            answers[blind] = decision.winners(sizes, lambda _: np.zeros(sizes.shape))
-            probabilities[blind] = decision.probabilities(sizes).T
-        else:
-            answers[blind] = targets.mean()
-    return answers, probabilities
-
-
-def held_out_answers(
-    trained: Predictor, whole: Predictor, rows: Ints, progress: Progress = no_progress
-) -> Floats:
-    """(2, rows): the answers and the positive class's shares for the whole table's rows, from others."""
-    found, size = np.empty((2, len(rows))), PROBABILITIES_AT_ONCE // max(len(whole.classes), 1)
-    for start in range(0, len(rows), size):
-        some = rows[start : start + size]
-        report = portion(progress, start, len(some), len(rows))
-        answers, probabilities = votes_for(trained, trained.space.table_points(whole.data, some), report)
-        found[:, start : start + size] = answers, positive_shares(whole, probabilities)
-    return found
 
 
 def predict_queries(

@@ -14,7 +14,8 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.groups import find_groups, why_unscorable
-from knn_desktop.engine.evaluation.scores import caveat_of, scored_sample
+from knn_desktop.engine.evaluation.sampling import scored_sample
+from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints

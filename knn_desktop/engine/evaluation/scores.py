@@ -1,4 +1,4 @@
-"""One number for a model, with its uncertainty."""
+"""One number for a model, with its interval and its baseline."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from functools import partial
 import numpy as np
 
 from knn_desktop.engine.data.column import spell_duration
-from knn_desktop.engine.data.samples import sample_of, stratified_sample
+from knn_desktop.engine.evaluation.answers import left_out_votes
+from knn_desktop.engine.evaluation.confidence_intervals import estimate
 from knn_desktop.engine.evaluation.duplicates import find_copies
-from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.groups import held_out_groups, scheme_phrase, why_unscorable
-from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
+from knn_desktop.engine.evaluation.sampling import (
+    row_weights,
+    scored_sample,
+)
 from knn_desktop.engine.knn.decision import TIE
-from knn_desktop.engine.knn.measures import MEASURES, Measure, outranked
-from knn_desktop.engine.knn.predict import vote
+from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
-from knn_desktop.engine.runtime.errors import InputError
+from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
-Z_95 = 1.959963984540054
 ACCURACIES = ("accuracy", "balanced")
 
 
@@ -132,11 +132,6 @@ class Score:
         return f"{value} ({low} to {high})"
 
 
-def is_balanced(model: Predictor) -> bool:
-    """Whether samples and learning give every class the same weight, as its score calls for."""
-    return model.measure.favors_rare
-
-
 def shares_scored(model: Predictor) -> int | None:
     """Returns the class whose probabilities the model is scored by; None if by its answers."""
     return model.positive if model.measure.of_shares else None
@@ -176,45 +171,6 @@ def spell_score(value: float, is_share: bool, decimals: int = 1, target_kind: st
 def losses_of(answers: np.ndarray, truth: np.ndarray, is_accuracy: bool) -> Floats:
     """1 for a wrong class, or the squared error of a value."""
     return (answers != truth).astype(float) if is_accuracy else (answers - truth) ** 2
-
-
-def unit_of(values: Floats) -> float:
-    """A power of two near the largest value. Dividing by it is exact, and then no square underflows."""
-    return math.ldexp(1, math.frexp(float(np.abs(values).max()))[1])
-
-
-def standard_deviation(values: Floats) -> float:
-    """As `values.std()`, in any unit."""
-    unit = unit_of(values)
-    return float((values / unit).std()) * unit
-
-
-def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
-    """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
-    require_two_rows(model)
-    if rows is None and model.settings.folds:
-        rows = np.intersect1d(model.scored_rows, fold_models(model).rows, True)
-    rows = model.scored_rows if rows is None else rows
-    if not len(rows):
-        raise InputError("No row can be scored, since none shares a known attribute with the rows that vote.")
-    if not model.data.has_classes:
-        return sample_of(rows, most_rows, seed)
-    return stratified_sample(rows, model.targets[rows].astype(np.intp), most_rows, is_balanced(model), seed)
-
-
-def class_balancing_weights(classes: np.ndarray) -> Floats:
-    """For each row, 1 over the size of its class, so that every class weighs the same."""
-    _, codes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
-    return 1 / sizes[codes]
-
-
-def row_weights(model: Predictor, rows: Ints, population: Ints, balanced: bool) -> Floats:
-    """The weights under which the mean loss of some rows gives the score of the `population`."""
-    if not model.data.has_classes or (len(rows) == len(population) and not balanced):
-        return np.ones(len(rows))
-    classes = model.targets[rows].astype(np.intp)
-    sizes = 1 if balanced else np.bincount(model.targets[population].astype(np.intp))[classes]
-    return class_balancing_weights(classes) * sizes
 
 
 def score_answers(
@@ -283,51 +239,9 @@ def scores_of(measure: Measure, outcomes: Floats, truth: Floats, positive: int, 
 def measured(
     key: str, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats, groups: Ints | None
 ) -> Score:
-    """Returns the score of the rows' answers or probabilities, with its interval. A group errs together."""
-    measure, rows = MEASURES[key], len(truth)
-    groups = np.arange(rows) if groups is None else groups
-    weights = class_balancing_weights(truth) if measure.weighs_classes else weights
-    unit, tops, bottoms = _terms(measure, outcomes, truth, positive, weights)
-    if not (weights * bottoms).any() or np.isnan(tops).any():
-        return Score(key, math.nan, (math.nan, math.nan), rows)
-    ratio = float((weights * tops).sum() / (weights * bottoms).sum())
-    if not measure.is_gain:
-        low, high = _mean_interval(tops, weights, groups)
-    elif measure.ranks_rows:
-        variance = (np.bincount(groups, influences(measure, outcomes, truth, positive, weights)) ** 2).sum()
-        low, high = _auc_interval(ratio, float(variance), truth == positive)
-    else:
-        # F1 is 2J / (1 + J), where J is the share of hits among the rows that are or are called positive.
-        low, high = _share_interval(tops > 0, weights * (bottoms > 0), groups)
-        low, high = (2 * end / (1 + end) if measure.of_positive else end for end in (low, high))
-    value, low, high = (each ** (1 / measure.power) * unit for each in (ratio, low, high))
-    return Score(key, value, (low, high), rows)
-
-
-def influences(measure: Measure, outcomes: Floats, truth: Floats, positive: int, weights: Floats) -> Floats:
-    """Returns each row's part in the score's sampling error, by the delta method; for AUC, DeLong's."""
-    weights = class_balancing_weights(truth) if measure.weighs_classes else weights
-    if measure.ranks_rows:
-        is_positive = truth == positive
-        above, below = (outranked(outcomes, among, weights) for among in (~is_positive, is_positive))
-        placements = np.where(is_positive, above, 1 - below)
-        parts = weights / np.bincount(is_positive, weights)[is_positive.astype(np.intp)]
-        return parts * (placements - parts @ placements / 2)
-    unit, tops, bottoms = _terms(measure, outcomes, truth, positive, weights)
-    parts = weights / (weights @ bottoms or 1)
-    ratio = float(parts @ tops)
-    slope = (ratio or 1) ** (1 / measure.power - 1) / measure.power
-    return parts * (tops - ratio * bottoms) * slope * unit
-
-
-def _terms(
-    measure: Measure, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats
-) -> tuple[float, Floats, Floats]:
-    """Returns a unit in which no square underflows, and each row's numerator and denominator in it."""
-    unit = 1.0 if measure.for_classes else unit_of(outcomes - truth)
-    terms = measure.terms(outcomes[:, None] / unit, truth[:, None] / unit, positive, weights[:, None])
-    tops, bottoms = (np.ravel(each) * 1.0 for each in np.broadcast_arrays(*terms))
-    return unit, tops, bottoms
+    """Returns the score of the rows' answers or probabilities, with its interval."""
+    value, interval = estimate(MEASURES[key], outcomes, truth, positive, weights, groups)
+    return Score(key, value, interval, len(truth))
 
 
 def _scored(
@@ -352,80 +266,6 @@ def _scored(
     outcomes = shares if model.measure.of_shares else answers
     score = accuracies[key == "balanced"] if key in ACCURACIES or outcomes is None else by(key, outcomes)
     return replace(score, accuracies=accuracies, positive=model.class_names[model.positive])
-
-
-def _share_interval(hits: Mask, weights: Floats, groups: Ints) -> tuple[float, float]:
-    """Wilson's, at the effective number of rows: Kish's, or fewer if the errors fall on the heavy rows."""
-    share, parts = float((weights * hits).sum() / weights.sum()), weights / weights.sum()
-    effective = 1 / float((np.bincount(groups, parts) ** 2).sum())
-    if 0 < share < 1:
-        variance = float((np.bincount(groups, parts * (hits - share)) ** 2).sum())
-        effective /= max(1, effective * variance / (share * (1 - share)))
-    return wilson_interval(share, effective)
-
-
-def _auc_interval(area: float, variance: float, is_positive: Mask) -> tuple[float, float]:
-    """Wilson's, at the number of rows that gives this variance; at an area of 0 or 1, the smaller class's."""
-    area, fewest = min(max(area, 0), 1), int(np.bincount(is_positive).min())
-    spread = area * (1 - area)
-    # A few rows show too little of their variance, and one shows none.
-    return wilson_interval(area, 1 / (variance / spread + fewest**-2) if spread > TIE else fewest)
-
-
-def wilson_interval(share: float, rows: float) -> tuple[float, float]:
-    """Unlike share ± 2 standard errors, it stays sensible near 0 and 1 and for few rows."""
-    pull = Z_95**2 / rows
-    center = (share + pull / 2) / (1 + pull)
-    reach = Z_95 * math.sqrt((share * (1 - share) + pull / 4) / rows) / (1 + pull)
-    return 0.0 if share == 0 else center - reach, 1.0 if share == 1 else center + reach
-
-
-def _mean_interval(errors: Floats, weights: Floats, groups: Ints) -> tuple[float, float]:
-    """Normal on a log scale, since a mean of errors is skewed and never below 0."""
-    parts, rows = weights / weights.sum(), len(errors)
-    if (mean := float(parts @ errors)) == 0:
-        return 0.0, 0.0
-    spread = float(np.linalg.norm(np.bincount(groups, parts * (errors / mean - 1))))
-    ratio = math.exp(Z_95 * spread * math.sqrt(rows / max(rows - 1, 1)))
-    return mean / ratio, mean * ratio
-
-
-def left_out_answers(
-    model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
-) -> Floats:
-    """Each of these rows predicted from all but itself and its set: positions in `classes`, or values."""
-    return left_out_votes(model, rows, progress, originals)[0]
-
-
-def left_out_votes(
-    model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
-) -> tuple[Floats, Floats]:
-    """Returns the `left_out_answers`, and the positive class's probabilities; 0 for values."""
-    if kept := kept_predictions(model, rows):
-        return kept[0], positive_shares(model, kept[1])
-    answers, shares = np.empty(len(rows)), np.zeros(len(rows))
-
-    def keep(block: LeftOut) -> None:
-        found = vote(block.without_copies, block.settings)
-        answers[block.positions] = found.answers
-        if found.totals is not None:
-            shares[block.positions] = found.probabilities[model.positive]
-
-    visit_rows(model, rows, model.k, keep, originals, progress, model.kernel_reach)
-    return answers, shares
-
-
-def positive_shares(model: Predictor, probabilities: Floats) -> Floats:
-    """Of (rows, classes), the positive class's column; 0 for values."""
-    return probabilities[:, model.positive] if model.data.has_classes else np.zeros(len(probabilities))
-
-
-def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> Ints:
-    """By leave-one-out; none if the target is not classes."""
-    rows = model.scored_rows
-    if not model.data.has_classes or len(rows) < 2 or why_unscorable(model.data):
-        return rows[:0]
-    return rows[left_out_answers(model, rows, progress, held_out_groups(model)) != model.targets[rows]]
 
 
 def quick_score(

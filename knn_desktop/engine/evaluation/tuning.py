@@ -10,8 +10,9 @@ from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, scores_of_rows, usual_ks, width_curve
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
+from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.evaluation.schemes import strata
-from knn_desktop.engine.evaluation.scores import scored_sample, shares_scored
+from knn_desktop.engine.evaluation.scores import shares_scored
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.settings import Settings

@@ -10,10 +10,12 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, estimate_rows, sample_of
 from knn_desktop.engine.data.splits import Split
+from knn_desktop.engine.evaluation.answers import held_out_answers, positive_shares, votes_for
 from knn_desktop.engine.evaluation.folds import digest, row_hashes
-from knn_desktop.engine.evaluation.predictions import Caught, Predictions, held_out_answers, votes_for
+from knn_desktop.engine.evaluation.predictions import Caught, Predictions
+from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.evaluation.schemes import honest_splits, sampled_folds
-from knn_desktop.engine.evaluation.scores import Score, positive_shares, score_rows, scored_sample
+from knn_desktop.engine.evaluation.scores import Score, score_rows
 from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned.space import LearnedSpace, blocks
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings

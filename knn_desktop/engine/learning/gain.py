@@ -8,8 +8,8 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
+from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
 from knn_desktop.engine.evaluation.schemes import strata
-from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
 from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.settings import Settings

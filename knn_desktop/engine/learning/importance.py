@@ -6,21 +6,16 @@ import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.answers import votes_for
 from knn_desktop.engine.evaluation.folds import fold_models
-from knn_desktop.engine.evaluation.predictions import votes_for
+from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.schemes import sampled_folds
-from knn_desktop.engine.evaluation.scores import (
-    row_weights,
-    scored_sample,
-    scores_of,
-    shares_scored,
-    unit_of,
-)
+from knn_desktop.engine.evaluation.scores import scores_of, shares_scored
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
 TRAINING_ROWS = 5000

@@ -8,16 +8,11 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.evaluation.duplicates import distinct_rows
 from knn_desktop.engine.evaluation.groups import learning_groups
-from knn_desktop.engine.evaluation.scores import (
-    class_balancing_weights,
-    is_balanced,
-    scored_sample,
-    standard_deviation,
-)
+from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced, scored_sample
 from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, standard_deviation
 
 MOST_ROWS = 600
 MOST_PARTS = 20_000_000

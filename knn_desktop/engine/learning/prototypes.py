@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.evaluation.answers import left_out_answers
 from knn_desktop.engine.evaluation.groups import held_out_groups
-from knn_desktop.engine.evaluation.scores import left_out_answers
 from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor

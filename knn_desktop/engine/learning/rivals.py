@@ -14,14 +14,16 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.evaluation.answers import positive_shares
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
+from knn_desktop.engine.evaluation.sampling import class_balancing_weights
 from knn_desktop.engine.evaluation.schemes import Split, sampled_folds
-from knn_desktop.engine.evaluation.scores import caveat_of, class_balancing_weights, positive_shares, unit_of
+from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.learning.cross_validation import cross_validate
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.runtime.threads import in_parallel

@@ -7,8 +7,8 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
+from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
 from knn_desktop.engine.evaluation.schemes import strata
-from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced, standard_deviation
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.learned.space import (
     LearnedInput,
@@ -23,7 +23,7 @@ from knn_desktop.engine.learning.pair_sample import cannot_vote, learning_sample
 from knn_desktop.engine.learning.smooth_loss import counted
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, standard_deviation
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 

@@ -10,7 +10,8 @@ from knn_desktop.engine.evaluation.all_k import answers_by_k
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.scores import scored_sample, spell_score
+from knn_desktop.engine.evaluation.sampling import scored_sample
+from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.engine.evaluation.thresholds import Roc
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor

@@ -122,3 +122,14 @@ class ComparedByValue:
             type(other) is type(self)
             and all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
         )
+
+
+def unit_of(values: Floats) -> float:
+    """A power of two near the largest value. Dividing by it is exact, and then no square underflows."""
+    return math.ldexp(1, math.frexp(float(np.abs(values).max()))[1])
+
+
+def standard_deviation(values: Floats) -> float:
+    """As `values.std()`, in any unit."""
+    unit = unit_of(values)
+    return float((values / unit).std()) * unit

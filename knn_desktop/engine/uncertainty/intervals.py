@@ -16,7 +16,7 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
-from knn_desktop.engine.evaluation.scores import scored_sample
+from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote, votes_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from knn_desktop.engine.evaluation.confidence_intervals import wilson_interval
 from knn_desktop.engine.evaluation.predictions import Predictions
-from knn_desktop.engine.evaluation.scores import wilson_interval
 from knn_desktop.engine.evaluation.thresholds import Roc
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.figures.axis import Axis

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
+from knn_desktop.engine.evaluation.answers import misclassified_rows
+from knn_desktop.engine.evaluation.confidence_intervals import wilson_interval
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, width_curve
-from knn_desktop.engine.evaluation.scores import misclassified_rows, quick_score, spell_score, wilson_interval
+from knn_desktop.engine.evaluation.scores import quick_score, spell_score
 from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.metrics import METRICS
 from tests.engine.random_tables import random_kinds, random_settings, random_table

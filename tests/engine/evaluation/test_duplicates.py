@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings, read_table
+from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.curves import k_curve, width_curve
 from knn_desktop.engine.evaluation.duplicates import find_copies
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.schemes import hold_out, k_fold
-from knn_desktop.engine.evaluation.scores import misclassified_rows, quick_score
+from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.learning.cross_validation import cross_validate, honest_score, learn_and_score
 from knn_desktop.engine.learning.methods import METHODS, learn
 from knn_desktop.engine.projection import Axes, Projection

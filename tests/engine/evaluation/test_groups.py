@@ -11,12 +11,13 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_desktop import Dataset, InputError, Model, Settings, learn
 from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.schemes import hold_out, k_fold
-from knn_desktop.engine.evaluation.scores import misclassified_rows, quick_score
+from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.evaluation.tuning import trials
 from knn_desktop.engine.learning.cross_validation import honest_score, learn_and_score
 from knn_desktop.engine.learning.importance import importance

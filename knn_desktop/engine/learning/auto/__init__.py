@@ -7,7 +7,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.groups import learning_groups
-from knn_desktop.engine.evaluation.scores import class_balancing_weights, is_balanced
+from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
 from knn_desktop.engine.knn.learned.space import LearnedInput, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
