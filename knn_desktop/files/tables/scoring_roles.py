@@ -1,5 +1,6 @@
 """The roles that keep a score honest: the group, the order of time, and attributes that leak the target."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -28,6 +29,7 @@ MEASURE_WORDS = names.CALENDAR_NAMES | {
     *("weight", "height", "length", "width", "size", "dose", "temperature", "income", "price", "amount"),
     *("score", "points", "marks", "grade", "level", "rank", "rating", "count", "total", "percent"),
 }
+COORDINATE = re.compile(r"(?:[a-z]|var|dim|col|column|feature|attr|attribute)[ _.]?\d*", re.IGNORECASE)
 EMPTY_WORDS = MEMBER_WORDS | {"column", "the", "and", "per", "for", "has", "was", "num", "number"}
 """Two names that share only these are not about one thing."""
 
@@ -182,14 +184,16 @@ def _keeps_class(values: Floats, classes: Floats) -> bool:
 def _are_codes(name: str, values: Floats, counts: Ints, classes: Ints) -> bool:
     """Whether distinct whole numbers, with these counts and classes, are codes and no measurement."""
     words = words_of(name)
-    if not MEASURE_WORDS.isdisjoint(words):
+    if not MEASURE_WORDS.isdisjoint(words) or COORDINATE.fullmatch(name.strip()):
         return False
     # Classes that are ranges of a measurement are constant within its values too.
     is_in_ranges = np.count_nonzero(np.diff(classes)) < 2 * len(np.unique(classes))
     is_even = np.bincount(counts).max() >= 0.6 * len(counts)
     consecutive = np.mean(np.diff(values) == 1)
     if is_in_ranges:
-        return bool(consecutive >= 0.8 and is_even and values[0] % 100 in (0, 1))
+        # Codes count on from one class to the next, or start again at a round number, as 101 and 201 do.
+        starts = values[np.append(True, (np.diff(values) > 1) & (np.diff(classes) != 0))]
+        return bool(consecutive >= 0.8 and is_even and (starts % 100 <= 1).all())
     return bool(consecutive >= (0.3 if is_even else 0.8)) or not CODE_WORDS.isdisjoint(words[-1:])
 
 

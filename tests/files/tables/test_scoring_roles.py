@@ -64,6 +64,9 @@ def test_a_constant_class_makes_the_group(codes):
         ("patients", WHO % 12 * 2 + np.arange(96) % 2),
         ("dose", WHO + 1),
         ("iq", WHO + 85),  # the classes are ranges of it
+        ("x", WHO),
+        ("Feature_2", WHO * 7 % 24),
+        ("rings", WHO + 3 * (WHO >= 14)),  # two clusters
         ("birth mass", WHO * 7 % 24 * 37 + 2500),
         ("Subject", WHO / 2),
         ("finding", [f"F{who}" if who % 2 and who < 22 else "" for who in WHO]),
