@@ -100,6 +100,7 @@ class Window(QMainWindow):
         # Or the key for a tool or a class would be typed into the new table's first cell.
         document.opened.connect(self.canvas.setFocus)
         self.right.vote.why.clicked.connect(lambda: self.tables.show_queries("form"))
+        self.drawer.fill.toggled.connect(self.hint.set_covered)
         self.hint.lesson.clicked.connect(self.examples.open_first)
         self.examples.placed.connect(lambda: self.hint.set_in_lesson(self.examples.open_guide is not None))
         document.saved_changed.connect(self._show_title)

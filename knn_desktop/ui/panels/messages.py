@@ -102,7 +102,7 @@ class Hint(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._is_in_lesson = False
+        self._is_in_lesson = self._is_covered = False
         self.line = OneLine(muted=True)
         self.lesson = flat_button("Start lesson 1 →", "Open the first lesson; the others are under Examples")
         self.lesson.setObjectName("link")
@@ -145,9 +145,14 @@ class Hint(QWidget):
             self.line.setForegroundRole(role)
         self.lesson.setVisible(hint == WELCOME)
         # A lesson and a run say what to do themselves, and need the room.
-        is_hidden = document.playback.name is not None or (self._is_in_lesson and not caution)
+        is_hidden = self._is_covered or bool(document.playback.name) or (self._is_in_lesson and not caution)
         if self.parent() is not None and is_hidden != self.isHidden():
             self.setHidden(is_hidden)
+
+    def set_covered(self, is_covered: bool) -> None:
+        """Tells it whether a tab has taken the canvas's place."""
+        self._is_covered = is_covered
+        self._refresh()
 
     def set_in_lesson(self, is_in_lesson: bool) -> None:
         self._is_in_lesson = is_in_lesson

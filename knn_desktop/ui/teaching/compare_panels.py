@@ -149,11 +149,8 @@ class ComparePanels(QWidget):
             key.size_for(room.width() - 2 * KEY_MARGIN, is_column) for is_column in (True, False)
         )
         beside, under = room - QSize(column.width(), 0), room - QSize(0, lines.height() + 2)
-        key.is_column = (
-            bool(self._keyed_shape)
-            and column.height() < room.height()
-            and self.plot_size(beside) >= self.plot_size(under)
-        )
+        fits = column.height() < room.height() and beside.width() >= self.minimumSizeHint().width()
+        key.is_column = bool(self._keyed_shape) and fits and self.plot_size(beside) >= self.plot_size(under)
         left = beside if key.is_column else under
         self._grid.setContentsMargins(0, 0, room.width() - left.width(), room.height() - left.height())
         if key.is_column:

@@ -31,6 +31,7 @@ def test_the_rows_fill_the_plot_at_equal_units_whatever_tab_is_open(user, window
         left, top = frame.to_screen(drawn.x, drawn.y)
         assert min(np.ptp(left) / frame.width, np.ptp(top) / frame.height) > 0.85
         assert frame.unit[0] == pytest.approx(frame.unit[1])
+        assert not window.panels.key.geometry().intersects(user.canvas.geometry())
 
 
 @pytest.mark.parametrize("keys", [(), ("F",)])
