@@ -44,7 +44,7 @@ INFO = {
             "UTTypeIdentifier": PROJECT_TYPE,
             "UTTypeDescription": f"{TITLE} project",
             "UTTypeConformsTo": ["public.data", "public.content"],
-            "UTTypeTagSpecification": {"public.filename-extension": ["knn"]},
+            "UTTypeTagSpecification": {"public.filename-extension": ["knn", "knnlesson"]},
         }
     ],
 }

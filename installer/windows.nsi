@@ -63,6 +63,13 @@ BrandingText "${TITLE} ${VERSION}"
   WriteRegStr HKCU "${CLASSES}\${TYPE}\shell\open\command" "" '"${PROGRAM}" "%1"'
 !macroend
 
+!macro Disown SUFFIX
+  ReadRegStr $0 HKCU "${CLASSES}\${SUFFIX}" ""
+  ${If} $0 == "${PROJECT}"
+    DeleteRegKey HKCU "${CLASSES}\${SUFFIX}"
+  ${EndIf}
+!macroend
+
 ; Tables get an entry in Open With, and keep their default program.
 !macro Offer SUFFIX
   WriteRegStr HKCU "${CLASSES}\${SUFFIX}\OpenWithProgids" "${TABLE}" ""
@@ -100,6 +107,7 @@ Section
   !insertmacro AddType "${PROJECT}" "${TITLE} project"
   !insertmacro AddType "${TABLE}" "Table"
   WriteRegStr HKCU "${CLASSES}\.knn" "" "${PROJECT}"
+  WriteRegStr HKCU "${CLASSES}\.knnlesson" "" "${PROJECT}"
   !insertmacro ForTables Offer
   !insertmacro TellExplorer
 
@@ -120,10 +128,8 @@ Section "Uninstall"
   RMDir "$INSTDIR" ; only if empty, in case the user saved something there
   Delete "$SMPROGRAMS\${TITLE}.lnk"
 
-  ReadRegStr $0 HKCU "${CLASSES}\.knn" ""
-  ${If} $0 == "${PROJECT}"
-    DeleteRegKey HKCU "${CLASSES}\.knn"
-  ${EndIf}
+  !insertmacro Disown ".knn"
+  !insertmacro Disown ".knnlesson"
   DeleteRegKey HKCU "${CLASSES}\${PROJECT}"
   DeleteRegKey HKCU "${CLASSES}\${TABLE}"
   !insertmacro ForTables Withdraw

@@ -17,6 +17,7 @@ PROGRAM = HOME / "knn-desktop.exe"
 SHORTCUT = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs", f"{TITLE}.lnk")
 ENTRIES = {
     (r"Classes\.knn", ""): "kNNDesktop.Project",
+    (r"Classes\.knnlesson", ""): "kNNDesktop.Project",
     (r"Classes\kNNDesktop.Project\shell\open\command", ""): f'"{PROGRAM}" "%1"',
     (r"Classes\.csv\OpenWithProgids", "kNNDesktop.Table"): "",
     (r"Microsoft\Windows\CurrentVersion\Uninstall\kNNDesktop", "DisplayName"): TITLE,

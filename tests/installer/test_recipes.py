@@ -7,6 +7,7 @@ import pytest
 
 from installer import contents, macos, notices
 from installer.layout import RECIPES, ROOT
+from knn_desktop.files.projects import LESSON_SUFFIX
 
 
 def test_modules_that_are_imported_by_name_are_collected():
@@ -77,7 +78,7 @@ def test_the_menu_entry_opens_the_type_that_projects_are_given():
     entry = configparser.ConfigParser(interpolation=None)
     entry.read(RECIPES / "knn-desktop.desktop")
     [kind] = ElementTree.parse(RECIPES / "knn-desktop.xml").getroot()
-    assert kind.find("{*}glob").get("pattern") == "*.knn"
+    assert [glob.get("pattern") for glob in kind.findall("{*}glob")] == ["*.knn", f"*{LESSON_SUFFIX}"]
     assert {kind.get("type"), "text/csv"} <= set(entry["Desktop Entry"]["MimeType"].split(";"))
 
 
@@ -90,6 +91,6 @@ def test_the_mac_app_owns_projects_and_only_offers_to_open_tables():
         for each in info["CFBundleDocumentTypes"]
         for kind in each["LSItemContentTypes"]
     }
-    assert declared["UTTypeTagSpecification"]["public.filename-extension"] == ["knn"]
+    assert declared["UTTypeTagSpecification"]["public.filename-extension"] == ["knn", LESSON_SUFFIX[1:]]
     assert ranks.pop(declared["UTTypeIdentifier"]) == "Owner"
     assert set(ranks.values()) == {"Alternate"}
