@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.synthetic.noise import noise_attributes
@@ -35,7 +35,7 @@ from knn_desktop.wording import listed
 
 T = TypeVar("T")
 MAP_SHAPE = (200, 200)
-_known: WeakKeyDictionary[Predictor, dict[object, Any]] = WeakKeyDictionary()
+_known = WeakCache[Any](most=100)
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,8 @@ class FactContext:
         self, work: Callable[[Predictor, Progress], T], model: Predictor | None = None, key: object = None
     ) -> T:
         """The result of `work`, cached for each model (and `key`), however often the probe moves."""
-        model, key = model or self.model, key or work
-        results = _known.setdefault(model, {})
-        if key not in results:
-            results[key] = work(model, self.progress)
-        return results[key]
+        model = model or self.model
+        return _known.get(model, lambda: work(model, self.progress), key or work)
 
     @property
     def position(self) -> tuple[float, float]:

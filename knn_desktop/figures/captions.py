@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from knn_desktop.engine.evaluation.curves import Curve
-from knn_desktop.engine.evaluation.scores import Score, quick_score
+from knn_desktop.engine.evaluation.scores import Score, Scored, quick_score
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.wording import counted
 
 
-def scored_rows(scored: Score | Curve) -> str:
+def scored_rows(scored: Scored) -> str:
     """Which rows were scored, such as "150 rows" or "a sample of 5,000 of 8,000 rows"."""
     if scored.sampled:
         return f"a sample of {scored.rows:,} of {scored.population:,} rows"

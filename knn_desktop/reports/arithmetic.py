@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_desktop.engine.distance_terms import DistanceTerms, PresenceCounts, standardized
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.scalings import SCALINGS
@@ -154,7 +155,7 @@ def threshold_rule(model: Predictor) -> str:
     positive, threshold = model.settings.positive, model.settings.threshold
     if threshold is None or not model.data.has_classes:
         return ""
-    return f"{shown(str(positive))} wins only with a share of the vote of at least {100 * threshold:g}%."
+    return f"{shown(str(positive))} wins only with a share of the vote of at least {percent(threshold)}."
 
 
 def worked_value(vote: Explanation, model: Predictor) -> str:

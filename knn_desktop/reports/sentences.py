@@ -8,10 +8,10 @@ import numpy as np
 from knn_desktop.engine.data.column import NUMBER_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.distance_terms import DistanceTerms, majority_size, vote_shares
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning.cross_validation import LearningResult
-from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats

@@ -40,10 +40,6 @@ def score_notes(score: Score) -> list[str]:
     return notes
 
 
-def curve_title(curve: Curve) -> str:
-    return f"{capitalized(curve.name)} against {curve.setting}"
-
-
 def curve_note(curve: Curve) -> str:
     """What the curve shows, and from which rows."""
     note = f"The {curve.name} for each {curve.setting}, on {scored_rows(curve)}."

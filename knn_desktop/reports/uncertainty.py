@@ -7,9 +7,9 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.groups import scheme_phrase
-from knn_desktop.engine.evaluation.scores import spell_score
+from knn_desktop.engine.evaluation.scores import percent, spell_score
 from knn_desktop.engine.uncertainty.assessment import Assessment
-from knn_desktop.engine.uncertainty.intervals import Coverage, spell_level
+from knn_desktop.engine.uncertainty.intervals import Coverage
 from knn_desktop.reports.text_tables import Rows
 from knn_desktop.wording import counted, listed, spell_prediction
 
@@ -32,7 +32,7 @@ def spell_interval(target: Column, lower: float, upper: float) -> str:
 
 def range_sentence(found: Assessment, with_level: bool = True) -> str:
     """Such as "90% range: 152,000 to 231,000". It is empty unless the target is values."""
-    target, level = found.model.data.target_column, spell_level(found.model.settings.interval)
+    target, level = found.model.data.target_column, percent(found.model.settings.interval)
     if target is None or not found.model.data.has_values:
         return ""
     if found.interval is None:
@@ -42,7 +42,7 @@ def range_sentence(found: Assessment, with_level: bool = True) -> str:
 
 def coverage_sentence(found: Coverage) -> str:
     rows = counted(len(found.truth), "true value")
-    return f"The {spell_level(found.level)} ranges held {found.is_inside.mean():.1%} of {rows}."
+    return f"The {percent(found.level)} ranges held {found.is_inside.mean():.1%} of {rows}."
 
 
 def coverage_note(found: Coverage) -> str:

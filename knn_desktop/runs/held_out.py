@@ -137,8 +137,7 @@ class FoldsRun(HeldOutRun):
     def prepare(self, progress: Progress) -> int:
         model, data = self.projection.model, self.project.data
         if model.is_scored_in_folds:
-            rows = model.scored_rows
-            folds = [(rows[some], trained) for some, trained in fold_models(model).parts(rows)]
+            folds = fold_models(model).held_out(model.scored_rows)
         else:
             splits = SCHEMES["5-fold"].splits(data, model.settings, 0)
             folds = [(split.test, Predictor(data.take(split.training), model.settings)) for split in splits]

@@ -31,7 +31,7 @@ LABEL_GAP = 9
 CLOSE_UP_MARGIN, LEAST_ZOOM = 1.2, 1.3
 CLOSE_UP_MARKS = 1.25
 MOST_KS, LARGEST_K = 60, 300
-SCORED_ROWS = 1000
+ROWS_SCORED_PER_FRAME = 1000
 
 
 class PredictionRun(Run):
@@ -271,7 +271,7 @@ class GrowingKRun(Run):
         projection = fitted.projection
         vote = projection.explain(*project.probe) if project.probe else None
         scene = Scene.compose(project, fitted, vote, slow=fitted.draw_slow_overlays(project.layers, progress))
-        sentences = vote_and_score(scene, projection_scores(projection, progress, SCORED_ROWS))
+        sentences = vote_and_score(scene, projection_scores(projection, progress, ROWS_SCORED_PER_FRAME))
         every = ", every row" if projection.model.k is None else ""
         return replace(scene, headline=f"k = {k}{every}\n{sentences}")
 

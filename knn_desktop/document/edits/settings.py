@@ -7,9 +7,10 @@ from typing import Any
 from knn_desktop.document.derived.learning import BEST, LearningRun
 from knn_desktop.document.document import Document
 from knn_desktop.document.history import SetFields
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
-from knn_desktop.engine.learning.threshold import NO_K, percent, shortfall
+from knn_desktop.engine.learning.threshold import NO_K, shortfall
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Axes
 from knn_desktop.engine.runtime.progress import Progress, stage

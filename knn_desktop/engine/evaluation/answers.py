@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
-from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.predictor import Predictor
@@ -19,10 +19,21 @@ PROBABILITIES_AT_ONCE = 10_000_000
 def left_out_votes(
     model: Predictor, rows: Ints, progress: Progress = no_progress, originals: Ints | None = None
 ) -> tuple[Floats, Floats]:
-    """Returns the `left_out_answers`, and the positive class's probabilities; 0 for values."""
+    """Returns these rows' answers, and their probabilities of the positive class, which are 0 for values.
+
+    Each row is left out with its set in `originals`. After Auto or by time, the model of its fold answers.
+    """
+    require_two_rows(model)
     if kept := kept_predictions(model, rows):
         return kept[0], positive_shares(model, kept[1])
     answers, shares = np.empty(len(rows)), np.zeros(len(rows))
+    if model.is_scored_in_folds:
+        done = 0
+        for positions, trained in fold_models(model).parts(rows):
+            report = portion(progress, done, len(positions), len(rows))
+            answers[positions], shares[positions] = held_out_answers(trained, model, rows[positions], report)
+            done += len(positions)
+        return answers, shares
 
     def keep(block: LeftOut) -> None:
         found = vote(block.without_copies, block.settings)
@@ -52,19 +63,6 @@ def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> In
 def positive_shares(model: Predictor, probabilities: Floats) -> Floats:
     """Of (rows, classes), the positive class's column; 0 for values."""
     return probabilities[:, model.positive] if model.data.has_classes else np.zeros(len(probabilities))
-
-
-def out_of_fold(model: Predictor, rows: Ints, progress: Progress = no_progress) -> tuple[Floats, Floats]:
-    """After Auto or by time: each row's answer and probabilities, (rows, classes), from its fold."""
-    if kept := kept_predictions(model, rows):
-        return kept
-    answers, probabilities, done = np.empty(len(rows)), np.empty((len(rows), len(model.classes))), 0
-    for positions, trained in fold_models(model).parts(rows):
-        points = trained.space.table_points(model.data, rows[positions])
-        report = portion(progress, done, len(positions), len(rows))
-        answers[positions], probabilities[positions] = votes_for(trained, points, report)
-        done += len(positions)
-    return answers, probabilities
 
 
 def held_out_answers(

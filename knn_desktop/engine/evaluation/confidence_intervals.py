@@ -16,7 +16,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, unit_of
 Z_95 = 1.959963984540054
 
 
-def estimate(
+def value_and_interval(
     measure: Measure, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats, groups: Ints | None
 ) -> tuple[float, tuple[float, float]]:
     """Returns the score and its 95% interval; NaN if it is not defined. A group errs together."""

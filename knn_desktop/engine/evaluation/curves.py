@@ -13,7 +13,12 @@ from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copi
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
-from knn_desktop.engine.evaluation.scores import ACCURACIES, baseline, scheme_name, shares_scored, spell_score
+from knn_desktop.engine.evaluation.scores import (
+    Scored,
+    baseline,
+    scheme_name,
+    shares_scored,
+)
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors
@@ -31,7 +36,7 @@ Answers = Callable[[Neighbors, Settings], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Scored):
     """It has one score for each of `values`."""
 
     setting: str
@@ -46,14 +51,6 @@ class Curve:
     copies: int
     holds_out_copies: bool
     """Whether `left_out` does."""
-    baseline: float
-    """The score of the best guess that ignores the attributes. It is never from a sample."""
-    key: str
-    """In MEASURES."""
-    rows: int
-    population: int
-    target_kind: str
-    """Empty for classes."""
     scheme_name: str = "leave-one-out"
     """How `left_out` holds rows out."""
     choices: int | None = None
@@ -62,27 +59,6 @@ class Curve:
     """On fresh rows from a generated table's source."""
     bayes: float | None = None
     """The best score that any model can expect, if it is known."""
-
-    def spell(self, value: float, decimals: int = 1) -> str:
-        """Returns a score as text, in its unit."""
-        return spell_score(value, self.measure.is_share, decimals, self.target_kind)
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES[self.key]
-
-    @property
-    def is_accuracy(self) -> bool:
-        """Whether the scores are plain or balanced accuracies."""
-        return self.key in ACCURACIES
-
-    @property
-    def name(self) -> str:
-        return self.measure.name
-
-    @property
-    def sampled(self) -> bool:
-        return self.rows < self.population
 
     @property
     def fairest(self) -> Floats:

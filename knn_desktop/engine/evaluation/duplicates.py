@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from knn_desktop.engine.data.column import NUMBER_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, group_equal_rows
+from knn_desktop.engine.runtime.cache import WeakCache
 
 MANY_VALUES = 12
 """More than a rating from 0 to 10 has."""
@@ -37,14 +37,12 @@ class CopiedRows:
     are_common: bool = False
 
 
-_FOUND: WeakKeyDictionary[Dataset, CopiedRows] = WeakKeyDictionary()
+_FOUND = WeakCache[CopiedRows]()
 
 
 def find_copies(data: Dataset) -> CopiedRows:
     """The copies among the labeled rows. Each table is searched only once."""
-    if data not in _FOUND:
-        _FOUND[data] = _search(data)
-    return _FOUND[data]
+    return _FOUND.get(data, lambda: _search(data))
 
 
 def holds_out_copies(model: Predictor) -> bool:

@@ -9,17 +9,16 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
 from knn_desktop.engine.evaluation.groups import find_groups
-from knn_desktop.engine.knn.fitted_metric import FittedMetric
-from knn_desktop.engine.knn.settings import LearnedFolds
+from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.errors import InputError
 
 HASHED_COLUMNS = 16
@@ -27,15 +26,15 @@ HASHED_COLUMNS = 16
 
 @dataclass(frozen=True, eq=False)
 class FoldModels:
-    folds: LearnedFolds | None
-    together: bool
+    settings: Settings
+    """Those of the whole table's model."""
     of_row: Ints
     """For each row of the table, the fold whose model has never seen it; −1 if by time there is none."""
     rows: Ints
     """Those that the folds predict: all the labeled rows, a sample of a large table, or the later rows."""
     models: tuple[Predictor, ...]
     is_unedited: bool
-    """Whether `rows` are still those of `folds`."""
+    """Whether `rows` are still those that Auto predicted."""
 
     def parts(self, rows: Ints) -> Iterator[tuple[Ints, Predictor]]:
         """Yields positions among these rows, and the model that may predict them."""
@@ -43,24 +42,40 @@ class FoldModels:
             if len(positions := np.flatnonzero(self.of_row[rows] == number)):
                 yield positions, model
 
+    def held_out(self, rows: Ints | None = None) -> list[tuple[Ints, Predictor]]:
+        """Returns each fold's share of these rows, or of all that are predicted, with its model."""
+        rows = self.rows if rows is None else rows
+        return [(rows[positions], model) for positions, model in self.parts(rows)]
 
-_FITTED: WeakKeyDictionary[FittedMetric, FoldModels] = WeakKeyDictionary()
+
+_FITTED = WeakCache[FoldModels]()
 
 
 def fold_models(model: Predictor) -> FoldModels:
     """Returns the folds' models on the table and the settings as they are now. Nothing is learned again:
     like the model itself, each keeps its space when rows are edited."""
-    data, folds, together = model.data, model.settings.folds, model.settings.copies_together
-    last, unlearned = _FITTED.get(model.space), replace(model.settings, lesson=None)
-    settings = model.settings.in_each_fold() if folds else [unlearned] * len(data.time_splits)
-    if last and last.folds is folds and last.together == together:
-        return replace(last, models=tuple(map(Predictor.with_settings, last.models, settings)))
+    settings = model.settings
+    found = _FITTED.get(model.space, lambda: _fit(model), (settings.folds, settings.copies_together))
+    if found.settings is settings:
+        return found
+    models = tuple(map(Predictor.with_settings, found.models, _settings_by_fold(model)))
+    return replace(found, settings=settings, models=models)
+
+
+def _settings_by_fold(model: Predictor) -> list[Settings]:
+    if model.settings.folds:
+        return model.settings.in_each_fold()
+    return [replace(model.settings, lesson=None)] * len(model.data.time_splits)
+
+
+def _fit(model: Predictor) -> FoldModels:
+    data, folds, settings = model.data, model.settings.folds, _settings_by_fold(model)
     if data.by_time is not None:
         of_row, trainings = data.time_split_of_rows, [split.training for split in data.time_splits]
         rows = np.flatnonzero(of_row >= 0)
     else:
         assert folds is not None
-        of_row, is_known = _assign(data, folds, together)
+        of_row, is_known = _assign(data, folds, model.settings.copies_together)
         known, others = data.labeled[is_known[data.labeled]], data.labeled[~is_known[data.labeled]]
         rows = np.union1d(known, sample_of(others, max(SCORED_ROWS - len(known), 0)))
         if len(np.unique(of_row[rows])) < 2:
@@ -72,8 +87,7 @@ def fold_models(model: Predictor) -> FoldModels:
         and np.array_equal(of_row[rows], folds.of_row)
         and digest(data, data.labeled if folds.by_time else rows) == folds.digest
     )
-    _FITTED[model.space] = found = FoldModels(folds, together, of_row, rows, models, is_unedited)
-    return found
+    return FoldModels(model.settings, of_row, rows, models, is_unedited)
 
 
 def kept_predictions(model: Predictor, rows: Ints) -> tuple[Floats, Floats] | None:

@@ -3,7 +3,6 @@
 Each function numbers a set by its first labeled row, and gives None if every row stands alone.
 """
 
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from knn_desktop.engine.data.splits import time_blocks
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.cache import WeakCache
 
-_JOINED: WeakKeyDictionary[Dataset, Ints] = WeakKeyDictionary()
+_JOINED = WeakCache[Ints]()
 
 
 def find_groups(data: Dataset, together: bool = True) -> Ints | None:
@@ -21,11 +21,7 @@ def find_groups(data: Dataset, together: bool = True) -> Ints | None:
     groups, originals = data.groups, find_copies(data).originals if together else None
     if groups is None or originals is None:
         return originals if groups is None else groups
-    if data not in _JOINED:
-        joined = _joined(groups, originals)
-        # Copies that link every group would leave no row to vote.
-        _JOINED[data] = joined if np.ptp(joined[data.labeled]) else groups
-    return _JOINED[data]
+    return _JOINED.get(data, lambda: _joined(groups, originals, data.labeled))
 
 
 def held_out_groups(model: Predictor) -> Ints | None:
@@ -69,7 +65,7 @@ def scheme_phrase(model: Predictor) -> str:
     return f"with each {data.group or 'row'} left out"
 
 
-def _joined(groups: Ints, originals: Ints) -> Ints:
+def _joined(groups: Ints, originals: Ints, labeled: Ints) -> Ints:
     """The smallest sets that part neither a group nor a row from its copies."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -78,4 +74,5 @@ def _joined(groups: Ints, originals: Ints) -> Ints:
     ends = np.tile(np.arange(size), 2), np.r_[groups, originals]
     links = coo_array((np.ones(2 * size, bool), ends), shape=(size, size))
     _, firsts, sets = np.unique(connected_components(links, directed=False)[1], True, True)
-    return firsts[sets]
+    # Copies that link every group would leave no row to vote.
+    return firsts[sets] if np.ptp(sets[labeled]) else groups

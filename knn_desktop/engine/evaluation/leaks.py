@@ -6,6 +6,7 @@ from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.evaluation.scores import losses_of
+from knn_desktop.engine.knn.measures import largest_class
 from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
@@ -27,7 +28,7 @@ def find_leaks(data: Dataset, columns: list[Column], progress: Progress = no_pro
     rows = rng.permutation(sample_of(data.labeled, MOST_ROWS))
     targets, has_classes = data.target_column.values[rows], data.has_classes
     targets = targets if has_classes else targets / unit_of(targets)
-    usual = np.bincount(targets.astype(np.intp)).argmax() if has_classes else targets.mean()
+    usual = largest_class(targets) if has_classes else targets.mean()
     baseline = losses_of(np.full(len(rows), usual), targets, has_classes)
     if not np.ptp(targets) or np.count_nonzero(baseline) < FEWEST_ERRORS:
         return []

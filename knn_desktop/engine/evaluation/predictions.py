@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed
-from knn_desktop.engine.evaluation.answers import left_out_votes, out_of_fold, positive_shares
+from knn_desktop.engine.evaluation.answers import left_out_votes
 from knn_desktop.engine.evaluation.confidence_intervals import influences
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
@@ -222,14 +222,9 @@ def left_out_predictions(
 ) -> Predictions:
     """With each row or group left out; after Auto or by time, in folds."""
     rows = scored_sample(model, most_rows)
-    if model.is_scored_in_folds:
-        answers, probabilities = out_of_fold(model, rows, progress)
-        found = Predictions.of(
-            model, rows, answers, positive_shares(model, probabilities), model.scored_rows, caveat_of(model)
-        )
-        return replace(found, score=replace(found.score, is_out_of_fold=True))
     answers, shares = left_out_votes(model, rows, progress, held_out_groups(model))
-    return Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
+    found = Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))
+    return replace(found, score=replace(found.score, is_out_of_fold=model.is_scored_in_folds))
 
 
 def predict_queries(

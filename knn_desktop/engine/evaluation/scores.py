@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import spell_duration
 from knn_desktop.engine.evaluation.answers import left_out_votes
-from knn_desktop.engine.evaluation.confidence_intervals import estimate
+from knn_desktop.engine.evaluation.confidence_intervals import value_and_interval
 from knn_desktop.engine.evaluation.duplicates import find_copies
 from knn_desktop.engine.evaluation.groups import held_out_groups, scheme_phrase, why_unscorable
 from knn_desktop.engine.evaluation.sampling import (
@@ -27,22 +27,51 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 ACCURACIES = ("accuracy", "balanced")
 
 
-@dataclass(frozen=True)
-class Score:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scored:
+    """What a Score and a Curve share: by which measure, and on how many rows."""
+
     key: str
     """In MEASURES."""
+    rows: int
+    population: int = 0
+    """How many rows they stand for. If more than `rows`, it is an estimate from a sample."""
+    baseline: float = math.nan
+    """The score of the best guess that ignores the attributes. It is never from a sample."""
+    target_kind: str = ""
+    """Empty for classes."""
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.key]
+
+    @property
+    def name(self) -> str:
+        return self.measure.name
+
+    @property
+    def is_accuracy(self) -> bool:
+        """Whether it is plain or balanced accuracy."""
+        return self.key in ACCURACIES
+
+    @property
+    def sampled(self) -> bool:
+        return self.rows < self.population
+
+    def spell(self, value: float, decimals: int = 1) -> str:
+        """Returns a number in the score's unit."""
+        return spell_score(value, self.measure.is_share, decimals, self.target_kind)
+
+
+@dataclass(frozen=True)
+class Score(Scored):
     value: float
     interval: tuple[float, float]
     """95%, treating the errors of rows that are neither copies nor of one group as independent."""
-    rows: int
-    baseline: float = math.nan
-    """The score of the best guess that ignores the attributes. It is never from a sample."""
     positive: str = ""
     """The positive class, for classes."""
     accuracies: tuple[Score, ...] = ()
     """For classes, the same predictions by plain and by balanced accuracy."""
-    population: int = 0
-    """How many rows it stands for. If more than `rows`, it is an estimate from a sample."""
     caveat: str = ""
     """A word of warning if the settings were learned from the rows that were scored."""
     copies: int = 0
@@ -50,7 +79,6 @@ class Score:
     copies_together: bool = True
     unscored: int = 0
     """Labeled rows that have no known attribute."""
-    target_kind: str = ""
     is_out_of_fold: bool = False
     """Whether Auto's folds, or the blocks of time, stood in for leave-one-out."""
     scheme: str = "with each row left out"
@@ -58,15 +86,6 @@ class Score:
     group: str | None = None
     by_time: str | None = None
     """The table's columns of these roles."""
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES[self.key]
-
-    @property
-    def is_accuracy(self) -> bool:
-        """Whether it is plain or balanced accuracy."""
-        return self.key in ACCURACIES
 
     @property
     def is_balanced(self) -> bool:
@@ -81,14 +100,6 @@ class Score:
     @property
     def scheme_name(self) -> str:
         return scheme_name(self.is_out_of_fold, self.group, self.by_time)
-
-    @property
-    def sampled(self) -> bool:
-        return self.rows < self.population
-
-    def spell(self, value: float, decimals: int = 1) -> str:
-        """A number in the score's unit."""
-        return spell_score(value, self.measure.is_share, decimals, self.target_kind)
 
     def beats(self, other: Score) -> bool:
         """Whether it is better than a score of the same kind, by more than rounding."""
@@ -109,10 +120,6 @@ class Score:
     def optimistic(self) -> bool:
         """Whether the settings have seen the scored rows' targets."""
         return bool(self.caveat)
-
-    @property
-    def name(self) -> str:
-        return self.measure.name
 
     @property
     def text(self) -> str:
@@ -166,6 +173,11 @@ def spell_score(value: float, is_share: bool, decimals: int = 1, target_kind: st
         return number + {"duration": " s", "date": " days"}.get(target_kind, "")
     highest = 1 if value == 1 else 1 - 10.0 ** -(decimals + 2)
     return f"{min(value, highest):.{decimals}%}"
+
+
+def percent(share: float) -> str:
+    """Returns a share that the user chose, such as a threshold or a level, in all its digits: "97.5%"."""
+    return f"{100 * share:.6g}%"
 
 
 def losses_of(answers: np.ndarray, truth: np.ndarray, is_accuracy: bool) -> Floats:
@@ -240,8 +252,8 @@ def measured(
     key: str, outcomes: np.ndarray, truth: Floats, positive: int, weights: Floats, groups: Ints | None
 ) -> Score:
     """Returns the score of the rows' answers or probabilities, with its interval."""
-    value, interval = estimate(MEASURES[key], outcomes, truth, positive, weights, groups)
-    return Score(key, value, interval, len(truth))
+    value, interval = value_and_interval(MEASURES[key], outcomes, truth, positive, weights, groups)
+    return Score(value, interval, key=key, rows=len(truth))
 
 
 def _scored(

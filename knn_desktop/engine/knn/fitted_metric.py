@@ -19,7 +19,6 @@ from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.points import WIDE, MappedPoints, Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, equal_columns
-from knn_desktop.engine.runtime.limits import check_size as check_size
 
 CELLS_AT_ONCE = 400_000
 """Queries × rows × attributes; keeps the working arrays in the processor's cache."""

@@ -28,9 +28,8 @@ def f1_terms(answers: Floats, truth: Floats, positive: int, weights: Floats) -> 
 def placements(shares: Floats, truth: Floats, positive: int, weights: Floats) -> Terms:
     """For each positive row, the share of the other rows that have a lower probability. Ties count half."""
     is_positive = truth == positive
-    return is_positive * np.apply_along_axis(
-        outranked, -2, shares, ~is_positive[:, 0], weights[:, 0]
-    ), is_positive
+    below = np.apply_along_axis(outranked, -2, shares, ~is_positive[:, 0], weights[:, 0])
+    return is_positive * below, is_positive
 
 
 def squared_share_errors(shares: Floats, truth: Floats, positive: int, weights: Floats) -> Terms:
@@ -59,7 +58,7 @@ def outranked(shares: Floats, among: Mask, weights: Floats) -> Floats:
     return 1 - (at_rank.cumsum() - at_rank / 2)[ranks] / (at_rank.sum() or np.nan)
 
 
-def largest_class(targets: Floats, positive: int) -> float:
+def largest_class(targets: Floats, positive: int = 0) -> float:
     return float(np.bincount(targets.astype(np.intp)).argmax())
 
 

@@ -42,11 +42,11 @@ class LearningResult:
     found_something: bool
     """For Auto, only if it `improves`; otherwise `settings` are those that it was given."""
     notes: tuple[str, ...]
-    weights: dict[str, float]
+    weights: dict[str, float] = field(default_factory=dict)
     """By attribute, if weights were learned; for a learned space, each attribute's influence on it."""
-    kept_by_class: dict[str, tuple[int, int]]
+    kept_by_class: dict[str, tuple[int, int]] = field(default_factory=dict)
     """If rows were to be dropped: how many are kept, and of how many."""
-    trials: tuple[TuningResult, ...]
+    trials: tuple[TuningResult, ...] = ()
     """All that Tune tried, best first."""
     importance: dict[str, float] = field(default_factory=dict)
     """For Auto: the held-out permutation importance under `settings`, largest first."""
@@ -138,12 +138,9 @@ def _learn_auto(
     of_row = np.empty(len(rows), np.intp)
 
     def learn_fold(number: int, progress: Progress) -> tuple[Predictor, Predictor]:
-        (training, test), at_start = splits[number], portion(progress, 0, 0, 1)
-        table, chosen = data.take(training), rows.searchsorted(test)
-        old = methods.refit(table, whole.settings, at_start)
-        new = old if start == whole.settings else methods.refit(table, start, at_start)
-        new = methods.learned_if_possible("auto", table, new, seed, portion(progress, 0, 8, 10))
-        models = Predictor(table, old), Predictor(table, new)
+        training, test = splits[number]
+        chosen, report = rows.searchsorted(test), portion(progress, 0, 8, 10)
+        models = _before_and_after("auto", data.take(training), whole.settings, start, seed, report)
         for side, model in enumerate(models):
             points, report = model.space.table_points(data, test), stage(progress, 8 + side, 10)
             answers[side, chosen], probabilities[side, chosen] = votes_for(model, points, report)
@@ -155,15 +152,12 @@ def _learn_auto(
     result, *pairs = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))
 
     scored = np.isin(rows, whole.scored_rows)
-    before, after = (
-        score_rows(
-            whole,
-            rows[scored],
-            answers[side, scored],
-            shares=positive_shares(whole, probabilities[side, scored]),
-        )
-        for side in range(2)
-    )
+
+    def score(side: int) -> Score:
+        shares = positive_shares(whole, probabilities[side, scored])
+        return score_rows(whole, rows[scored], answers[side, scored], shares=shares)
+
+    before, after = score(0), score(1)
     method, improves = methods.METHODS["auto"], result != start and after.beats(before)
     if improves:
         table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
@@ -181,7 +175,7 @@ def _learn_auto(
     parts = [(split.test, pair[improves]) for split, pair in zip(splits, pairs, strict=True)]
     harms = importance_in(whole, parts, seed, stage(progress, 3, 4)) if with_importance else {}
     kept = result if improves else whole.settings
-    return LearningResult("auto", kept, before, after, improves, tuple(notes), {}, {}, (), harms)
+    return LearningResult("auto", kept, before, after, improves, tuple(notes), importance=harms)
 
 
 def learn_and_score(
@@ -205,12 +199,10 @@ def learn_and_score(
 
     before, after = (HeldOut(whole, splits, estimate_rows(len(data))) for _ in range(2))
     for number, split in enumerate(splits, 1):
-        training = data.take(split.training)
-        old = methods.refit(training, whole.settings)
-        new = old if start == whole.settings else methods.refit(training, start)
-        new = methods.learned_if_possible(name, training, new, seed, stage(progress, number, stages))
-        before.add(Predictor(training, old), split)
-        after.add(Predictor(training, new), split)
+        training, report = data.take(split.training), stage(progress, number, stages)
+        old, new = _before_and_after(name, training, whole.settings, start, seed, report)
+        before.add(old, split)
+        after.add(new, split)
     progress(1)
 
     method, found_something = methods.METHODS[name], result != start
@@ -228,6 +220,17 @@ def learn_and_score(
         information=information(data, settings=start) if name in GAIN_METHODS else {},
         caught=after.predictions().caught if method.learns == "threshold" else None,
     )
+
+
+def _before_and_after(
+    name: str, training: Dataset, settings: Settings, start: Settings, seed: int, progress: Progress
+) -> tuple[Predictor, Predictor]:
+    """Returns a fold's model with the settings as they are, and with the method run from its `start`."""
+    at_start = portion(progress, 0, 0, 1)
+    old = methods.refit(training, settings, at_start)
+    new = old if start == settings else methods.refit(training, start, at_start)
+    new = methods.learned_if_possible(name, training, new, seed, progress)
+    return Predictor(training, old), Predictor(training, new)
 
 
 def _notes(method: methods.Method, old: Predictor, new: Predictor) -> tuple[str, ...]:

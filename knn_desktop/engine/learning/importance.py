@@ -11,6 +11,7 @@ from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import scores_of, shares_scored
+from knn_desktop.engine.knn.measures import largest_class
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning import methods
@@ -41,14 +42,11 @@ def importance(
     """
     whole = Predictor(data, settings)
     if whole.settings.folds:
-        found = fold_models(whole)
-        parts = [(found.rows[positions], model) for positions, model in found.parts(found.rows)]
+        parts = fold_models(whole).held_out()
     else:
-        parts, splits = [], sampled_folds(whole, TRAINING_ROWS, seed)
-        for number, split in enumerate(splits):
-            training = data.take(split.training)
-            own = methods.refit(training, whole.settings, stage(progress, number, 2 * len(splits)))
-            parts.append((split.test, Predictor(training, own)))
+        splits = sampled_folds(whole, TRAINING_ROWS, seed)
+        folds = methods.refit_in_folds(data, whole.settings, splits, stage(progress, 0, 2))
+        parts = [(split.test, Predictor(data.take(split.training), own)) for split, own in folds]
     return importance_in(whole, parts, seed, stage(progress, 1, 2))
 
 
@@ -66,10 +64,8 @@ def importance_in(
     rows = scored_sample(whole, queries // len(names), seed, tested)
     shuffles = int(np.clip(queries // (len(names) * len(rows)), 1, MOST_SHUFFLES))
 
-    measure, weights = (
-        whole.measure,
-        row_weights(whole, rows, whole.scored_rows, whole.measure.weighs_classes),
-    )
+    measure = whole.measure
+    weights = row_weights(whole, rows, whole.scored_rows, measure.weighs_classes)
     positions, outcomes = [], []
     for number, (held_out, trained) in enumerate(parts):
         if not (chosen := np.isin(rows, held_out)).any():
@@ -144,9 +140,7 @@ def _relation(column: Column, targets: Floats, are_classes: bool) -> float:
         if are_classes:
             return _correlation_ratio(targets, ranks)
         values = np.floor(4 * ranks / len(ranks))
-    return _correlation_ratio(
-        values, targets == np.bincount(targets.astype(int)).argmax() if are_classes else targets
-    )
+    return _correlation_ratio(values, targets == largest_class(targets) if are_classes else targets)
 
 
 def _correlation_ratio(groups: np.ndarray, values: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """The ways to learn from the targets. The window, the command and the tests all read this table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, check_seed
+from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation import tuning
 from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.settings import LearningRecord, Settings
@@ -26,7 +27,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.limits import COLUMNS
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.runtime.threads import one_blas_thread
 
 
@@ -232,6 +233,16 @@ def refit(data: Dataset, settings: Settings, progress: Progress = no_progress) -
         data,
         settings.with_learned(learned_if_possible(lesson.method, data, start, lesson.seed, progress)),
     )
+
+
+def refit_in_folds(
+    data: Dataset, settings: Settings, splits: Sequence[Split], progress: Progress
+) -> list[tuple[Split, Settings]]:
+    """Returns each split with the settings `refit` to its training rows."""
+    return [
+        (split, refit(data.take(split.training), settings, stage(progress, number, len(splits))))
+        for number, split in enumerate(splits)
+    ]
 
 
 def learned_if_possible(name: str, data: Dataset, start: Settings, seed: int, progress: Progress) -> Settings:

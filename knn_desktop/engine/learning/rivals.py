@@ -7,23 +7,24 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
+from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.answers import positive_shares
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.sampling import class_balancing_weights
-from knn_desktop.engine.evaluation.schemes import Split, sampled_folds
+from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.learning.cross_validation import cross_validate
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.runtime.threads import in_parallel
@@ -97,7 +98,7 @@ class RivalScores:
     folds: int
 
 
-_LAST: WeakKeyDictionary[Dataset, tuple[object, dict[str, Floats]]] = WeakKeyDictionary()
+_LAST = WeakCache[dict[str, Floats]]()
 """The rivals' last outputs for a table, which hold while only kNN's settings change."""
 
 
@@ -123,10 +124,8 @@ def score_rivals(
         own = run(data, settings, splits, progress=report)
 
     inputs = [column.name for column in columns], [split.test.tobytes() for split in splits], seed
-    last_inputs, outputs = _LAST.get(data, (None, {}))
-    if last_inputs != inputs:
-        outputs = _held_out_outputs(model, columns, splits, seed, portion(progress, 1, 4, 5))
-        _LAST[data] = inputs, outputs
+    fit = partial(_held_out_outputs, model, columns, splits, seed, portion(progress, 1, 4, 5))
+    outputs = _LAST.get(data, fit, inputs)
     tested = np.concatenate([split.test for split in splits])
     order = tested.argsort()
     chosen = order[tested[order].searchsorted(own.rows)]
@@ -136,11 +135,8 @@ def score_rivals(
 
 def _own_folds(model: Predictor) -> list[Split]:
     """Returns the folds that Auto was scored on."""
-    found = fold_models(model)
-    return [
-        Split(model.data.rows_of(trained.data.ids), found.rows[positions])
-        for positions, trained in found.parts(found.rows)
-    ]
+    folds = fold_models(model).held_out()
+    return [Split(model.data.rows_of(trained.data.ids), test) for test, trained in folds]
 
 
 def _held_out_outputs(

@@ -11,7 +11,7 @@ from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.sampling import scored_sample
-from knn_desktop.engine.evaluation.scores import spell_score
+from knn_desktop.engine.evaluation.scores import percent, spell_score
 from knn_desktop.engine.evaluation.thresholds import Roc
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
@@ -73,10 +73,6 @@ def notes_on(old: Predictor, new: Predictor) -> list[str]:
         *filter(None, [shortfall(old, recall)]),
         f"So k was raised to {new.settings.k}, which reaches {percent(recall)}.",
     ]
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.6g}%"
 
 
 def shortfall(model: Predictor, recall: float, progress: Progress = no_progress) -> str:

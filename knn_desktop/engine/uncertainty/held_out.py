@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_folds, visit_rows
 from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.knn.settings import LearningRecord, Settings
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints, Mask, equal_columns
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.progress import Progress, stage
 
 MOST_PATTERNS = 20
@@ -23,9 +23,12 @@ MOST_PATTERNS = 20
 MOST_KEPT = 200
 """Calibrations, for one model."""
 
-_RELEARNED: WeakKeyDictionary[Dataset, tuple[LearningRecord, bool, list[tuple[Split, Settings]]]] = (
-    WeakKeyDictionary()
-)
+_RELEARNED = WeakCache[list[tuple[Split, Settings]]]()
+
+
+def no_blanks(model: Predictor) -> Mask:
+    """Returns the one pattern of a query that has every attribute."""
+    return np.zeros((len(model.space.columns), 1), bool)
 
 
 def blank_patterns(queries: Points) -> Iterator[tuple[Ints, Mask]]:
@@ -101,16 +104,13 @@ def _must_relearn(settings: Settings) -> bool:
 
 def _relearned(model: Predictor, progress: Progress) -> list[tuple[Split, Settings]]:
     """What each fold learns. It is kept with the table, so that a change of k learns nothing again."""
-    from knn_desktop.engine.learning.methods import refit  # would slow the start of `knn --help`
+    from knn_desktop.engine.learning.methods import refit_in_folds  # would slow the start of `knn --help`
 
-    data, record, together = model.data, model.settings.lesson, model.settings.copies_together
+    record = model.settings.lesson
     assert record is not None
-    last = _RELEARNED.get(data)
-    if last is None or last[0] is not record or last[1] != together:
-        splits, learned = sampled_folds(model, SCORED_ROWS, record.seed), replace(record.after, lesson=record)
-        folds = [
-            (split, refit(data.take(split.training), learned, stage(progress, number, len(splits))))
-            for number, split in enumerate(splits)
-        ]
-        last = _RELEARNED[data] = record, together, folds
-    return last[2]
+
+    def learn() -> list[tuple[Split, Settings]]:
+        splits = sampled_folds(model, SCORED_ROWS, record.seed)
+        return refit_in_folds(model.data, replace(record.after, lesson=record), splits, progress)
+
+    return _RELEARNED.get(model.data, learn, (record, model.settings.copies_together))

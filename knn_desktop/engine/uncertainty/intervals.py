@@ -9,7 +9,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,15 +16,23 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.sampling import scored_sample
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote, votes_of
 from knn_desktop.engine.knn.settings import Settings, check_level
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
-from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked, visit_held_out
+from knn_desktop.engine.uncertainty.held_out import (
+    MOST_KEPT,
+    blank_patterns,
+    blanked,
+    no_blanks,
+    visit_held_out,
+)
 
 CALIBRATION_ROWS = 3000
 """With so many, the coverage of a 90% interval has a standard error of about half a point."""
@@ -54,7 +61,7 @@ class Coverage(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Residuals:
     """Held-out rows, with their targets, their predictions and their neighbors' spreads."""
 
     rows: Ints
@@ -65,7 +72,7 @@ class Calibration:
     spreads: Floats
 
     @classmethod
-    def of(cls, model: Predictor, rows: Ints, patterns: Mask, progress: Progress) -> Calibration:
+    def of(cls, model: Predictor, rows: Ints, patterns: Mask, progress: Progress) -> Residuals:
         rows, asked = blanked(model, rows, patterns)
         answers, spreads = np.full((2, len(rows)), np.nan)
 
@@ -95,7 +102,7 @@ class Calibration:
         return self.errors / self.scales(self.spreads)
 
 
-_CALIBRATED: WeakKeyDictionary[Predictor, dict[bytes, Calibration]] = WeakKeyDictionary()
+_CALIBRATED = WeakCache[Residuals](MOST_KEPT)
 
 
 def rows_needed(level: float) -> int:
@@ -107,10 +114,6 @@ def has_intervals(model: Predictor) -> bool:
     """Whether the target is values, with enough rows to hold out for the settings' level."""
     is_scorable = model.data.has_values and not why_unscorable(model.data)
     return is_scorable and len(model.scored_rows) >= rows_needed(model.settings.interval)
-
-
-def spell_level(level: float) -> str:
-    return f"{100 * level:.6g}%"
 
 
 def spreads_of(found: Prediction, settings: Settings) -> Floats:
@@ -146,17 +149,13 @@ def conformal_quantile(scores: Floats, level: float) -> float:
     return float(np.partition(scores, rank - 1)[rank - 1])
 
 
-def calibration(
-    model: Predictor, patterns: Mask | None = None, progress: Progress = no_progress
-) -> Calibration:
-    """Returns the held-out rows with these blanks, or with none. A model keeps those that it has had."""
-    patterns = np.zeros((len(model.space.columns), 1), bool) if patterns is None else patterns
-    kept, key = _CALIBRATED.setdefault(model, {}), patterns.tobytes()
-    if (found := kept.get(key)) is None:
-        if len(kept) >= MOST_KEPT:
-            kept.clear()
-        found = kept[key] = Calibration.of(model, scored_sample(model, CALIBRATION_ROWS), patterns, progress)
-    return found
+def calibration(model: Predictor, patterns: Mask, progress: Progress) -> Residuals:
+    """Returns the held-out rows with these blanks. A model keeps those that it has had."""
+
+    def calibrate() -> Residuals:
+        return Residuals.of(model, scored_sample(model, CALIBRATION_ROWS), patterns, progress)
+
+    return _CALIBRATED.get(model, calibrate, patterns.tobytes())
 
 
 def intervals(model: Predictor, queries: Points, level: float, progress: Progress = no_progress) -> Intervals:
@@ -199,7 +198,7 @@ def coverage(model: Predictor, level: float, progress: Progress = no_progress) -
     By time, each block gets those that the earlier blocks calibrate.
     """
     _require_rows(model, level)
-    known, groups = calibration(model, None, progress), held_out_groups(model)
+    known, groups = calibration(model, no_blanks(model), progress), held_out_groups(model)
     if by_time := model.data.by_time is not None:
         parts = model.data.time_split_of_rows[known.rows]
     else:
@@ -209,7 +208,7 @@ def coverage(model: Predictor, level: float, progress: Progress = no_progress) -
         others = parts < part if by_time else parts != part
         margins[parts == part] *= conformal_quantile(known.scores[others], level)
     if not (checked := ~np.isnan(margins)).any():
-        raise InputError(f"Too few rows to check a {spell_level(level)} range.")
+        raise InputError(f"Too few rows to check a {percent(level)} range.")
     return Coverage(
         model, level, known.truth[checked], _around(model, known.answers[checked], margins[checked])
     )
@@ -221,7 +220,7 @@ def _require_rows(model: Predictor, level: float) -> None:
     if not model.data.has_values:
         raise InputError(f"“{model.data.target}” holds classes, so it has probabilities and no intervals.")
     if (rows := len(model.scored_rows)) < (needed := rows_needed(level)):
-        raise InputError(f"Too few rows for a {spell_level(level)} range: it takes {needed:,}, not {rows:,}.")
+        raise InputError(f"Too few rows for a {percent(level)} range: it takes {needed:,}, not {rows:,}.")
 
 
 def _target_of(model: Predictor) -> Column:

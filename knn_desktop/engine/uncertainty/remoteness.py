@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,11 +15,11 @@ from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.distance_terms import distance_terms
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import visit_rows
-from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.search.index import nearest
 from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked
@@ -31,8 +30,8 @@ FEWEST_ROWS = 20
 """With fewer, the table is too small to say what is unlike it."""
 REFERENCE_ROWS = 2000
 
-_PLAIN: WeakKeyDictionary[Predictor, Predictor] = WeakKeyDictionary()
-_LIMITS: WeakKeyDictionary[FittedMetric, dict[object, float]] = WeakKeyDictionary()
+_PLAIN = WeakCache[Predictor]()
+_LIMITS = WeakCache[float](MOST_KEPT)
 
 
 def plain_model(model: Predictor) -> Predictor:
@@ -40,10 +39,12 @@ def plain_model(model: Predictor) -> Predictor:
 
     A learned space can flatten just the direction in which a query is strange.
     """
-    if (plain := _PLAIN.get(model)) is None:
+
+    def make() -> Predictor:
         settings = replace(model.settings.unlearned(), k=NEIGHBORS, weighting="uniform", degree=0)
-        plain = _PLAIN[model] = model.with_settings(settings)
-    return plain
+        return model.with_settings(settings)
+
+    return _PLAIN.get(model, make)
 
 
 def mean_distances(neighbors: Neighbors, k: int = NEIGHBORS) -> Floats:
@@ -123,13 +124,12 @@ def oddest_attribute(model: Predictor, row: int) -> tuple[Column, Ints] | None:
 
 
 def _limit(plain: Predictor, patterns: Mask, progress: Progress) -> float:
-    kept, key = _LIMITS.setdefault(plain.space, {}), (patterns.tobytes(), plain.settings.copies_together)
-    if (limit := kept.get(key)) is None:
-        if len(kept) >= MOST_KEPT:
-            kept.clear()
+    """Returns the distance that nearly all the rows are within, given these blanks."""
+
+    def measure() -> float:
         rows, asked = blanked(plain, sample_of(plain.scored_rows, REFERENCE_ROWS), patterns)
-        limit = np.inf
-        if len(rows) >= FEWEST_ROWS and not why_unscorable(plain.data):
-            limit = np.nanquantile(row_distances(plain, rows, asked, progress), NEARLY_ALL, method="higher")
-        kept[key] = limit
-    return float(limit)
+        if len(rows) < FEWEST_ROWS or why_unscorable(plain.data):
+            return np.inf
+        return float(np.nanquantile(row_distances(plain, rows, asked, progress), NEARLY_ALL, method="higher"))
+
+    return _LIMITS.get(plain.space, measure, (patterns.tobytes(), plain.settings.copies_together))

@@ -12,8 +12,8 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion, stage
-from knn_desktop.engine.uncertainty.held_out import visit_held_out
-from knn_desktop.engine.uncertainty.intervals import Calibration
+from knn_desktop.engine.uncertainty.held_out import no_blanks, visit_held_out
+from knn_desktop.engine.uncertainty.intervals import Residuals
 from knn_desktop.engine.uncertainty.remoteness import NEIGHBORS, plain_model, query_distances, row_distances
 
 WIDE_NEIGHBORS, WIDE_SHARE = 20, 0.1
@@ -63,8 +63,7 @@ def row_scores(model: Predictor, progress: Progress = no_progress) -> RowScores:
     typical = np.nanmedian(distances) or np.nanmean(distances) or 1.0
 
     if data.has_values:
-        no_blanks = np.zeros((len(model.space.columns), 1), bool)
-        known = Calibration.of(model, model.scored_rows, no_blanks, stage(progress, 1, 2))
+        known = Residuals.of(model, model.scored_rows, no_blanks(model), stage(progress, 1, 2))
         prediction[known.rows], surprise[known.rows] = known.answers, known.scores
     elif data.has_classes:
         prediction, own = _held_out_classes(model, stage(progress, 1, 2))

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
-from knn_desktop.engine.uncertainty.intervals import intervals, spell_level
+from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.figures.drawing import Drawing, Labels, Line
 from knn_desktop.project import COLORS
 
@@ -36,6 +37,6 @@ def band(projection: Projection, progress: Progress) -> Drawing | None:
     if not np.isfinite([lower, upper]).all():
         return None
     outline = np.column_stack([np.append(xs, xs[::-1]), np.append(lower, upper[::-1])])
-    at, text = [3 * SAMPLES // 4], f"{spell_level(model.settings.interval)} range"
+    at, text = [3 * SAMPLES // 4], f"{percent(model.settings.interval)} range"
     label = Labels(xs[at], upper[at], (text,), np.array([[0.0, 1.0]]), scale=0.85)
     return Line(outline, COLORS[1], opacity=OPACITY, filled=True), label

@@ -12,13 +12,13 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed, typed_query
 from knn_desktop.engine.distance_terms import majority_size, vote_shares
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.uncertainty.assessment import Assessment, assess
-from knn_desktop.engine.uncertainty.intervals import intervals, spell_level
+from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.figures.drawing import Marks, Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.figures.layers.rows import MOST_NAMED
@@ -204,7 +204,7 @@ def _predicted_rows(predictions: QueryPredictions, progress: Progress) -> Iterat
         with suppress(InputError):  # too few rows for a range
             level, points = model.settings.interval, model.space.query_points(queries.take(rows))
             _, lower, upper = intervals(model, points, level, progress)
-            more[f"{spell_level(level)} range"] = [
+            more[f"{percent(level)} range"] = [
                 "" if np.isnan(low) else spell_interval(target, low, high)
                 for low, high in zip(lower, upper, strict=True)
             ]

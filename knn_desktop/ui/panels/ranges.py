@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.uncertainty.assessment import Assessment
-from knn_desktop.engine.uncertainty.intervals import spell_level
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.reports.uncertainty import UNLIKE, range_sentence
 from knn_desktop.ui.widgets.controls import Choice
@@ -28,7 +28,7 @@ class LevelChoice(Choice):
 
     def _refresh(self) -> None:
         level = self._document.project.settings.interval
-        self.offer((each, spell_level(each), "") for each in sorted({*LEVELS, level}))
+        self.offer((each, percent(each), "") for each in sorted({*LEVELS, level}))
         self.show_key(level)
 
 

@@ -14,11 +14,11 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_best, set_threshold
 from knn_desktop.document.history import SetFields
 from knn_desktop.engine import regression
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.methods import NETWORK_METHOD, with_local_net
-from knn_desktop.engine.learning.threshold import percent
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.options import SETTING_OPTIONS

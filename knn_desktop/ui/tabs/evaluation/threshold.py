@@ -9,9 +9,10 @@ from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import apply_catch, catch_share, set_threshold
 from knn_desktop.engine.evaluation.predictions import Predictions
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.cross_validation import honest_predictions
-from knn_desktop.engine.learning.threshold import USUAL_RECALL, percent
+from knn_desktop.engine.learning.threshold import USUAL_RECALL
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.figures.charts.details import (
     precision_recall_chart,
