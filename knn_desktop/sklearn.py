@@ -221,7 +221,7 @@ class KNNRegressor(RegressorMixin, _KNN):
 
     def predict(self, X: Any) -> Floats:
         """A row with nothing known gets the mean of all the rows."""
-        queries, target = self._table(X), self.model_.data[self.model_.data.target or ""]
+        queries, target = self._table(X), self.model_.require_target()
         values = self.model_.predict(queries)
         return np.where(np.isnan(values), target.cells_at(np.asarray(target.coordinates.mean())), values)
 

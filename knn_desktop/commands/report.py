@@ -7,7 +7,7 @@ from pathlib import Path
 
 from knn_desktop.commands import figure_arguments, output, table_arguments
 from knn_desktop.commands.output import progress_bar
-from knn_desktop.engine.data.column import NOUNS
+from knn_desktop.engine.data.column import NOUNS, UNORDERED_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figures.export import format_of
@@ -51,10 +51,8 @@ def run(arguments: Namespace) -> None:
     if arguments.queries is not None:
         second = read(arguments.queries, ReadOptions(like=reading.data))
         output.note(arguments, second.warnings, arguments.queries)
-        project, source = (
-            replace(project, queries=second.data),
-            replace(source, queries=arguments.queries.name),
-        )
+        project = replace(project, queries=second.data)
+        source = replace(source, queries=arguments.queries.name)
     with progress_bar("Writing the report") as progress:
         notes = write_report(project, source, arguments.output, progress, arguments.rivals)
     output.note(arguments, notes)
@@ -72,7 +70,7 @@ def _case(data: Dataset, pairs: list[str]) -> dict[str, str]:
         if column not in data.attributes:
             raise InputError(f"{quoted(column.name)} is not an attribute, so it cannot describe a case.")
         value = column.parse(text)
-        if math.isnan(value) and column.kind not in ("nominal", "text"):
+        if math.isnan(value) and column.kind not in UNORDERED_KINDS:
             wanted = NOUNS.get(column.kind) or f"one of {all_quoted(column.levels or ())}"
             raise InputError(f"{quoted(column.name)} must be {wanted}, not {quoted(text)}.")
         case[column.name] = column.spell(value) or text

@@ -123,10 +123,8 @@ def _by_attribute(space: AutoMetric, query: Points, rows: Ints) -> DistanceTerms
     attributes by how far each moves it between the query and the row."""
     source, auto, points = space.source, space.auto, space.source.table_points(space.source.data, rows)
     _, located, measuring = next(space.parts(space.located(query)))
-    axes, is_trend = (
-        _terms(measuring, located, measuring.table_points(measuring.data, rows)),
-        auto.sources == TREND,
-    )
+    axes = _terms(measuring, located, measuring.table_points(measuring.data, rows))
+    is_trend = auto.sources == TREND
     cells = space.learned.cells(source, query)
     (lacking,), _ = auto.lacking(cells)
     steps = auto.basis.terms(cells) - auto.basis.terms(space.learned.cells(source, points))

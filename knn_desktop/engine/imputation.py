@@ -43,7 +43,7 @@ def fill_gaps(data: Dataset, settings: Settings | None = None, progress: Progres
 
 def _predicted(table: Dataset, settings: Settings, progress: Progress) -> Floats:
     """The cells for the rows that lack the table's target; its mean or mode where no row is a neighbor."""
-    column = table[table.target or ""]
+    column = table.require_target()
     gaps, known = np.flatnonzero(~column.known), column.values[column.known]
     mean = column.cells_at(column.coordinates_of(known).mean(keepdims=True))[0]
     cells = np.full(len(gaps), float(table.class_sizes.argmax() if table.has_classes else mean))

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import name_order
 from knn_desktop.engine.data.queries import Queries
@@ -319,6 +320,5 @@ class Predictor:
         limits.MATRIX_ROWS.check(size)
         return size
 
-    def require_target(self) -> None:
-        if self.data.target is None:
-            raise InputError("The table has no target to predict. Choose one.")
+    def require_target(self) -> Column:
+        return self.data.require_target()

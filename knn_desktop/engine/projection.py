@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.column import UNORDERED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.queries import conformed
@@ -21,7 +21,7 @@ from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.auto.axes import AutoAxes, has_trend, is_well_spread
-from knn_desktop.engine.maps.per_pixel import LANE_KINDS, map_points
+from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.maps.tiles.geometry import axis_scales
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Mask, unit_of
@@ -213,7 +213,9 @@ class Projection:
 
     def _position_of_gaps(self, column: Column) -> float:
         """The mean, where the model puts a missing number; for a category, a lane of its own."""
-        if column.kind in LANE_KINDS or (column.levels is not None and column.name == self.model.data.target):
+        if column.kind in UNORDERED_KINDS or (
+            column.levels is not None and column.name == self.model.data.target
+        ):
             return len(column.levels or ())
         values = column.coordinates[self.model.data.labeled]
         known = values[~np.isnan(values)]
@@ -277,7 +279,7 @@ def _beside(data: Dataset) -> Column:
 
 
 def _gaps(values: Floats, column: Column) -> Mask:
-    return ~(values >= 0) if column.kind in LANE_KINDS else np.isnan(values)
+    return ~(values >= 0) if column.kind in UNORDERED_KINDS else np.isnan(values)
 
 
 def _cells_like(queries: Dataset, column: Column) -> Floats:
@@ -325,7 +327,7 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = no_progre
 def _sample(data: Dataset, settings: Settings) -> Dataset:
     if not MEASURES[settings.score_on(data)].favors_rare:
         return data.take(sample_of(data.labeled, SAMPLE))
-    classes = data[str(data.target)].values[data.labeled].astype(np.intp)
+    classes = data.require_target().values[data.labeled].astype(np.intp)
     return data.take(stratified_sample(data.labeled, classes, SAMPLE, even=True))
 
 

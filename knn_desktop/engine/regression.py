@@ -38,7 +38,7 @@ def is_local_net(settings: Settings) -> bool:
 
 def local_curve(model: Predictor, vote: Explanation, xs: Floats) -> Floats:
     """The fit that gave one query its value, read along a table's only attribute, in coordinates."""
-    space, target = model.search_space, model.data[str(model.data.target)]
+    space, target = model.search_space, model.require_target()
     if model.settings.degree == 0 or space.measures.stop == 0:
         return target.coordinates_of(np.full(len(xs), float(vote.prediction)))
     some = slice(None, None, len(vote) // MOST_DRAWN_VOTERS + 1)

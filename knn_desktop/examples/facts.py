@@ -190,7 +190,7 @@ def _answer(panel: FactContext, vote: Explanation) -> str:
     if vote.prediction is None:
         raise InputError("There is no prediction.")
     data = panel.model.data
-    is_number = data.has_values and data[data.target or ""].kind not in TIME_KINDS
+    is_number = data.has_values and data.require_target().kind not in TIME_KINDS
     return f"{vote.prediction:.2f}" if is_number else vote_answer(vote, data)
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column, spell_date, spell_duration
+from knn_desktop.engine.data.column import UNORDERED_KINDS, Column, spell_date, spell_duration
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
-from knn_desktop.engine.projection import LANE_KINDS, Projection
+from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.project import View
@@ -53,7 +53,7 @@ class Axis:
     @classmethod
     def of(cls, column: Column, positions: Floats) -> Axis:
         lanes = column.levels
-        if lanes is not None and column.kind in LANE_KINDS and (positions == len(lanes)).any():
+        if lanes is not None and column.kind in UNORDERED_KINDS and (positions == len(lanes)).any():
             lanes = (*lanes, "(missing)")
         return cls(
             f"{column.name} (log scale)" if column.log else column.name, lanes, column.kind, column.log
@@ -64,7 +64,7 @@ class Axis:
         lanes = column.levels
         if (
             lanes is None
-            or column.kind not in LANE_KINDS
+            or column.kind not in UNORDERED_KINDS
             or self.lanes != lanes
             or len(lanes) not in positions
         ):

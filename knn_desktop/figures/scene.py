@@ -57,10 +57,8 @@ class FittedProject:
         _ = whole.voting_rows, projection.map_model.voting_rows  # here, rather than in the window's thread
         self.class_sizes = project.data.class_sizes
         self.overlays = draw_overlays(projection, project.layers, project.styles, slow=False)
-        self.x_axis, self.y_axis = (
-            Axis.of(projection.x_column, projection.x),
-            Axis.of(projection.y_column, projection.y),
-        )
+        self.x_axis = Axis.of(projection.x_column, projection.x)
+        self.y_axis = Axis.of(projection.y_column, projection.y)
 
     @cached_property
     def map_colors(self) -> tuple[str, ...]:

@@ -127,7 +127,7 @@ class _Writer:
         self, model: Predictor, headings: list[str], file: BinaryIO | Sheet, extras: ExtraColumns
     ) -> None:
         self._model, self._file, self._extras = model, file, extras
-        kind = "nominal" if model.data.has_classes else model.data[model.data.target or ""].kind
+        kind = "nominal" if model.data.has_classes else model.require_target().kind
         self._added = {"prediction": kind, **{f"p({name})": "numeric" for name in model.class_names}}
         """The kind of each new column."""
         self._added |= {"lower": kind, "upper": kind} if extras.level is not None else {}
@@ -194,7 +194,7 @@ def _answers(
     model: Predictor, queries: Dataset, level: float | None, progress: Progress
 ) -> list[tuple[arrow.Strings, Ints]]:
     """The columns to add, each as its distinct texts and every query's index among them."""
-    target = model.data[model.data.target or ""]
+    target = model.require_target()
     if level is not None:
         found = intervals(model, model.space.query_points(queries), level, progress)
         return [_spelled_as(target, values) for values in found]

@@ -160,7 +160,7 @@ def threshold_rule(model: Predictor) -> str:
 
 def worked_value(vote: Explanation, model: Predictor) -> str:
     """The arithmetic of a predicted value, such as "(3 + 5 + 10) / 3 = 6"."""
-    target, answer = model.data[str(model.data.target)], vote_answer(vote, model.data)
+    target, answer = model.require_target(), vote_answer(vote, model.data)
     values, weights = target.values[vote.rows], vote.weights
     if model.settings.degree:
         return f"a polynomial of degree {model.settings.degree}, fitted to the neighbors, gives {answer}"

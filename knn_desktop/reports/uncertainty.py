@@ -52,7 +52,7 @@ def coverage_note(found: Coverage) -> str:
 def coverage_rows(found: Coverage) -> Rows:
     """The coverage and the median width: of all the rows, and of each third by predicted value."""
     answers, lower, upper = found.intervals
-    kind, order = found.model.data[found.model.data.target or ""].kind, np.argsort(answers, kind="stable")
+    kind, order = found.model.require_target().kind, np.argsort(answers, kind="stable")
     parts = {"All": order}
     if len(order) >= FEWEST_FOR_THIRDS:
         parts |= dict(zip(THIRDS, np.array_split(order, len(THIRDS)), strict=True))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.column import UNORDERED_KINDS, Column
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.maps.per_pixel import map_points
@@ -57,7 +57,7 @@ class Worksheet:
         if not len(self._vote):
             raise InputError("No row shares an attribute with the probe. Move it onto the map.")
         self._point = map_points(model, *np.array([self._at]).T)
-        self._target = model.data[str(model.data.target)]
+        self._target = model.require_target()
         axes = zip(model.data.attributes, self._at, strict=False)
         self._cells = [_spell_position(column, position) for column, position in axes]
         """The new case's."""
@@ -238,7 +238,7 @@ def _check(project: Project) -> None:
 
 def _spell_position(column: Column, position: float) -> str:
     """The cell at a position on an axis, in full, so that the answer follows from what is printed."""
-    if column.kind in ("nominal", "text"):
+    if column.kind in UNORDERED_KINDS:
         return column.spell(round(position)) if 0 <= round(position) < len(column.levels or ()) else "?"
     cell = float(f"{column.cells_at(np.array([position]))[0]:.12g}")
     return column.spell(cell) if column.levels is None or cell in range(len(column.levels)) else f"{cell:g}"

@@ -114,7 +114,7 @@ class LeaveOneOutRun(HeldOutRun):
         if projection.is_drawn[row]:
             under += links(projection, self.fitted.palette, at, vote, dashed=not projection.is_whole)
         so_far = self._rows[: index + 1], self._answers[: index + 1]
-        target = self.project.data[str(self.project.data.target)]
+        target = self.project.data.require_target()
         outcome = f"It is {spell_prediction(target, target.values[row])}"
         if self.project.data.has_classes:
             outcome += ": right" if self._answers[index] == projection.model.targets[row] else ": wrong"

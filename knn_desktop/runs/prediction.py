@@ -213,8 +213,8 @@ class PredictionRun(Run):
     def _count(self) -> Scene:
         vote, model, data = self._vote, self.projection.map_model, self.project.data
         if data.has_values:
-            values = data[str(data.target)].values[vote.rows[:MOST_LABELED]]
-            texts = [*map(rounded, values)] if data[str(data.target)].kind == "numeric" else []
+            values = data.require_target().values[vote.rows[:MOST_LABELED]]
+            texts = [*map(rounded, values)] if data.require_target().kind == "numeric" else []
             return self._voting(
                 f"5. Average: {vote_answer(vote, data)}\n{data.target}: {worked_value(vote, model)}", texts
             )

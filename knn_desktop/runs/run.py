@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from knn_desktop.engine.data.dataset import NO_TARGET
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Ints
@@ -45,7 +46,7 @@ class Run(ABC):
     def refusal(cls, projection: Projection) -> str:
         """Why the run does not suit the table; nothing if it does."""
         if projection.model.data.target is None:
-            return "The table has no target to predict. Choose one."
+            return NO_TARGET
         return "" if len(projection.model.voting_rows) > 1 else "A run needs at least two labeled rows."
 
     @abstractmethod

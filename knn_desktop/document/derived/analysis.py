@@ -229,10 +229,8 @@ class Analysis(QObject):
         row = None if leader else _row_in_question(fitted.projection, self.state.selection)
         reference, selection = leader.fitted if leader else None, self.state.selection
         pair = fitted.projection.model.data.rows_of(selection).tolist() if len(selection) == 2 else []
-        inputs, vote = (
-            (fitted, project.probe, row, pair, reference),
-            partial(_vote, fitted, project, row, pair, reference),
-        )
+        inputs = (fitted, project.probe, row, pair, reference)
+        vote = partial(_vote, fitted, project, row, pair, reference)
         if not self._votes.request(inputs, vote, wait=self._wait, preemptible=False):
             self._compose()
 

@@ -54,12 +54,10 @@ def settings_for(
     `names` has the columns' new names. With `resets_zeros`, weights that would all be 0 become equal.
     """
     names = names or {}
-    weights, space, dropped, lesson = (
-        settings.weights,
-        settings.learned_space,
-        settings.dropped,
-        settings.lesson,
-    )
+    weights = settings.weights
+    space = settings.learned_space
+    dropped = settings.dropped
+    lesson = settings.lesson
     if weights is not None:
         weights = _renamed(
             weights if isinstance(weights, Mapping) else settings.weights_by_name(old), names, new

@@ -42,7 +42,7 @@ def options_in_force(document: Document) -> ReadOptions:
     was = next((was for was, now in pairs if now.name == data.target), None)
     if was is None or was.name == original.target:
         return options if (was and was.name) == original.target else replace(options, target=None)
-    return replace(options, target=was.name, kinds={**kinds, was.name: data[data.target or ""].kind})
+    return replace(options, target=was.name, kinds={**kinds, was.name: data.require_target().kind})
 
 
 def read_again(document: Document, options: ReadOptions) -> None:

@@ -34,6 +34,8 @@ NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04", "duration":
 LOG_KINDS = ("numeric", "duration")
 """The kinds that can be on a logarithmic scale."""
 FLAG_KINDS = ("binary", "asymmetric")
+UNORDERED_KINDS = ("nominal", "text")
+"""The kinds of attribute whose levels have no order, and so are matched by name."""
 SKEW_ROWS = 20_000
 EPOCH = datetime(1970, 1, 1)
 DURATION = re.compile(r"([-−+]?)(?:(\d{1,9}):(?=\d\d:))?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")

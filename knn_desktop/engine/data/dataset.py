@@ -20,6 +20,8 @@ from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized
 from knn_desktop.engine.runtime.errors import InputError
 
+NO_TARGET = "The table has no target to predict. Choose one."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -126,6 +128,12 @@ class Dataset:
     @property
     def target_column(self) -> Column | None:
         return None if self.target is None else self[self.target]
+
+    def require_target(self) -> Column:
+        """Returns the target's column, and refuses a table that has none."""
+        if self.target is None:
+            raise InputError(NO_TARGET)
+        return self[self.target]
 
     @property
     def has_classes(self) -> bool:

@@ -227,7 +227,7 @@ def _curve(
         key=model.settings.score_on(data),
         rows=len(rows),
         population=len(model.scored_rows),
-        target_kind=data[str(data.target)].kind if data.has_values else "",
+        target_kind=data.require_target().kind if data.has_values else "",
         scheme_name=scheme_name(model.is_scored_in_folds, data.group, data.by_time),
     )
 

@@ -3,7 +3,6 @@
 Each function numbers a set by its first labeled row, and gives None if every row stands alone.
 """
 
-
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset

@@ -25,7 +25,7 @@ from knn_desktop.engine.evaluation.scores import (
     score_rows,
 )
 from knn_desktop.engine.evaluation.thresholds import Calibration, Roc
-from knn_desktop.engine.knn.measures import MEASURES
+from knn_desktop.engine.knn.measures import MEASURES, measures_for
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import NO_CLASS, Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, standard_deviation
@@ -87,7 +87,8 @@ class Predictions:
         """`rows` are all of the `population`, or a `scored_sample` of it."""
         weights = row_weights(model, rows, population, balanced=False)
         score = replace(score_rows(model, rows, answers, population, shares), caveat=caveat)
-        baselines = {key: baseline(model, MEASURES[key], population) for key in _suited(model)}
+        suited = measures_for(model.data.has_classes)
+        baselines = {key: baseline(model, measure, population) for key, measure in suited.items()}
         names, groups = tuple(model.class_names), held_out_groups(model)
         groups = None if groups is None else groups[rows]
         truth = model.targets[rows]
@@ -98,7 +99,7 @@ class Predictions:
         cls, model: Predictor, queries: Dataset, answers: Floats, probabilities: Floats | None
     ) -> Predictions | None:
         """Of the queries that have both a target and an answer, which is NaN if absent; None if none has."""
-        target, names = model.data[str(model.data.target)], tuple(model.class_names)
+        target, names = model.require_target(), tuple(model.class_names)
         if queries.find(target.name) is None:
             return None
         given = queries[target.name]
@@ -113,7 +114,8 @@ class Predictions:
             return None
         truth, answers = truth[rows], answers[rows]
         shares = np.zeros(len(rows)) if probabilities is None else probabilities[rows, model.positive]
-        baselines = {key: query_baseline(model, MEASURES[key], truth) for key in _suited(model)}
+        suited = measures_for(model.data.has_classes)
+        baselines = {key: query_baseline(model, measure, truth) for key, measure in suited.items()}
         score, weights = score_answers(model, answers, truth, shares), np.ones(len(rows))
         return cls(rows, truth, answers, shares, names, weights, score, model.settings, None, baselines, True)
 
@@ -245,10 +247,6 @@ def evaluate_queries(model: Predictor, queries: Dataset, progress: Progress = no
     if found is None:
         raise InputError(f"No query has both a known attribute and a “{model.data.target}” to compare with.")
     return found
-
-
-def _suited(model: Predictor) -> list[str]:
-    return [key for key, measure in MEASURES.items() if measure.for_classes == model.data.has_classes]
 
 
 def _ratio(parts: np.ndarray, wholes: np.ndarray) -> Floats:

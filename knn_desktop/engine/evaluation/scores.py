@@ -273,7 +273,7 @@ def _scored(
         return replace(score, baseline=baseline_by(MEASURES[key]))
 
     if not data.has_classes:
-        return replace(by(key, answers), target_kind=data[str(data.target)].kind)
+        return replace(by(key, answers), target_kind=data.require_target().kind)
     accuracies = tuple(by(each, answers) for each in ACCURACIES)
     outcomes = shares if model.measure.of_shares else answers
     score = accuracies[key == "balanced"] if key in ACCURACIES or outcomes is None else by(key, outcomes)

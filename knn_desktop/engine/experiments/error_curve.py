@@ -67,6 +67,6 @@ def _scores_on(
     model.index.visit(queries, depth, partial(nearest, depth), keep, progress, with_ties)
     if curve.is_accuracy:
         return np.array([1 - test.error_of(model.levels[each.astype(np.intp)]) for each in outcomes.T])
-    target = test.rows[str(test.rows.target)]
+    target = test.rows.require_target()
     truth = target.recoded(np.argsort(model.levels).astype(float)) if target.levels else target.values
     return curve.measure.from_sums(curve.measure.sums(outcomes, truth, model.positive, np.ones(len(truth))))

@@ -73,7 +73,7 @@ class TestRows:
             # Where the true chances are known, the luck of the test rows' own labels can be left out.
             chosen = self.chances[np.arange(len(answers)), answers.astype(np.intp)]
             return self.bayes_error + float((self.chances.max(-1) - chosen).mean())
-        loss = float(losses_of(answers, data[str(data.target)].values, data.has_classes).mean())
+        loss = float(losses_of(answers, data.require_target().values, data.has_classes).mean())
         return loss if data.has_classes else math.sqrt(loss)
 
 

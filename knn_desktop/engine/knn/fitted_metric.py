@@ -188,10 +188,8 @@ class AutoMetric(FittedMetric):
     def located(self, points: Points) -> Points:
         if points.gaps is None:
             return self.located_rows(points)
-        cells, coordinates = (
-            self.learned.cells(self.source, points),
-            np.empty((len(points), len(self.columns))),
-        )
+        cells = self.learned.cells(self.source, points)
+        coordinates = np.empty((len(points), len(self.columns)))
         lacking, _ = self.auto.lacking(cells)
         # In the order of their gaps, so that each pattern is refitted once.
         order = np.concatenate([np.empty(0, np.intp), *(rows for _, rows in equal_columns(lacking.T))])

@@ -179,3 +179,8 @@ MEASURES = {
         is_share=False,
     ),
 }
+
+
+def measures_for(has_classes: bool) -> dict[str, Measure]:
+    """Returns those of MEASURES that suit a target of classes, or of values."""
+    return {key: measure for key, measure in MEASURES.items() if measure.for_classes == has_classes}

@@ -13,7 +13,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import name_order, positions
 from knn_desktop.engine.knn.decision import LEAST_THRESHOLD
 from knn_desktop.engine.knn.learned.space import DroppedRows, LearnedSpace
-from knn_desktop.engine.knn.measures import MEASURES
+from knn_desktop.engine.knn.measures import MEASURES, measures_for
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
@@ -171,7 +171,7 @@ class Settings:
     def require_fit(self, data: Dataset) -> None:
         """Refuses a score or a positive class that the table's target does not have."""
         if data.target is not None and self.score not in (None, self.score_on(data)):
-            suited = [key for key, each in MEASURES.items() if each.for_classes == data.has_classes]
+            suited = measures_for(data.has_classes)
             raise InputError(
                 f"The score “{self.score}” does not suit “{data.target}”. Choose from {', '.join(suited)}."
             )

@@ -82,7 +82,7 @@ class PairSample:
         if data.has_classes:
             self.targets = (targets[:, None] == np.unique(targets)).astype(float)
         else:
-            targets = data[str(data.target)].coordinates[rows]
+            targets = data.require_target().coordinates[rows]
             self.targets = ((targets - targets.mean()) / (standard_deviation(targets) or 1))[:, None]
 
     def without_self(self, sums: np.ndarray) -> Floats:

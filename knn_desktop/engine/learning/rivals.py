@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.column import UNORDERED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.data.splits import Split
@@ -163,7 +163,7 @@ def _outputs(
     if not model.data.has_classes:
         if not np.ptp(y):
             return np.full(len(queries), y[0])
-        target = model.data[str(model.data.target)]
+        target = model.require_target()
         y = target.coordinates_of(y)
         unit = unit_of(y)  # a tree stops splitting at a fixed, tiny variance
         return target.cells_at(method.predict(X, y / unit, queries, False, seed, report) * unit)
@@ -183,7 +183,7 @@ def design_matrices(columns: Sequence[Column], split: Split) -> tuple[Floats, Fl
         values = column.coordinates[rows]
         gaps = np.isnan(values)
         known = values[:size][~gaps[:size]]
-        if column.kind in ("nominal", "text"):
+        if column.kind in UNORDERED_KINDS:
             states, counts = np.unique(known, return_counts=True)
             features += [
                 values == state for state in states[np.argsort(-counts, kind="stable")[:MOST_STATES]]

@@ -112,7 +112,7 @@ def _network(
     if data.has_classes:
         kind, targets = MLPClassifier, strata(data, rows).astype(float)
     else:
-        values = data[str(data.target)].coordinates[rows]
+        values = data.require_target().coordinates[rows]
         kind, targets = MLPRegressor, (values - values.mean()) / (standard_deviation(values) or 1)
     network = kind(
         hidden_layer_sizes=(HIDDEN_UNITS,),

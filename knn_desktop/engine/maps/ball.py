@@ -6,7 +6,8 @@ import math
 
 import numpy as np
 
-from knn_desktop.engine.maps.per_pixel import LANE_KINDS, require_two_attributes
+from knn_desktop.engine.data.column import UNORDERED_KINDS
+from knn_desktop.engine.maps.per_pixel import require_two_attributes
 from knn_desktop.engine.maps.tiles.geometry import axis_mixing, axis_rank, axis_scales
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, norm
@@ -25,7 +26,7 @@ def ball_outline(
     """
     require_two_attributes(model)
     space, middle = model.space, np.array(center, float)
-    if any(column.kind in LANE_KINDS for column in space.columns) or not 0 <= radius < math.inf:
+    if any(column.kind in UNORDERED_KINDS for column in space.columns) or not 0 <= radius < math.inf:
         return []
     if model.settings.has_learned_space:
         return []

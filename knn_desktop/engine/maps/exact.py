@@ -65,10 +65,8 @@ class MeanKind(TiledKind):
         if self.model.settings.weighting != "uniform":
             return training.values_at(least), alike
         rows = np.ones(len(values)) if layout.counts is None else layout.counts[tiles.sites]
-        sure, contested = (
-            tiles.reduce(np.add, rows * candidates.sure),
-            tiles.reduce(np.add, rows * ~candidates.sure),
-        )
+        sure = tiles.reduce(np.add, rows * candidates.sure)
+        contested = tiles.reduce(np.add, rows * ~candidates.sure)
         shares = np.where(candidates.sure, 1, tiles.spread((tiles.quota - sure) / np.maximum(contested, 1)))
         means = tiles.reduce(np.add, values * rows * shares) / tiles.quota
         return training.values_at(np.where(alike, least, means)), alike | candidates.steady

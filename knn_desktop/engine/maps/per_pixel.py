@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
+from knn_desktop.engine.data.column import UNORDERED_KINDS
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction
 from knn_desktop.engine.maps.grid import Grid
@@ -16,8 +17,6 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress
 
 PIXELS_AT_ONCE = 2**17
-LANE_KINDS = ("nominal", "text")
-"""Their axes have a lane for each level."""
 
 
 class MapKind:
@@ -85,7 +84,7 @@ def _spread(answers: np.ndarray, indices: Ints | None, axis: int) -> np.ndarray:
 
 def _cells(model: Predictor, axis: int, positions: Floats) -> Floats:
     column = model.data.attributes[axis]
-    if column.kind not in LANE_KINDS:
+    if column.kind not in UNORDERED_KINDS:
         return positions if model.space.takes_logs else column.cells_at(positions)
     lanes = np.floor(positions + 0.5)
     return np.where((lanes >= 0) & (lanes < len(column.levels or ())), lanes, np.nan)
@@ -98,7 +97,7 @@ def _distinct(model: Predictor, axis: int, positions: Floats) -> tuple[Floats, I
         return positions[:1], np.zeros(len(positions), np.intp)
     index = space.order.tolist().index(axis)
     fits_slopes = model.data.has_values and model.settings.degree > 0
-    if space.columns[index].kind in LANE_KINDS:
+    if space.columns[index].kind in UNORDERED_KINDS:
         keys = _cells(model, axis, positions)
     elif model.settings.has_learned_space:
         return positions, None

@@ -145,10 +145,8 @@ class OneHotSearch:
         mismatches, attributes = self._mismatches, self._attributes
         codes = mismatches.coded(queries, True)
         deltas, counted = parts(codes[attributes] - self._states, mismatches.caps[attributes])
-        costs, weights = (
-            deltas * mismatches.costs[attributes, None],
-            counted * mismatches.weights[attributes, None],
-        )
+        costs = deltas * mismatches.costs[attributes, None]
+        weights = counted * mismatches.weights[attributes, None]
 
         def score(chunk: slice) -> np.ndarray:
             return mismatches.ratio(self._rows[chunk] @ costs, self._rows[chunk] @ weights)

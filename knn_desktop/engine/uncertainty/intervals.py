@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.evaluation.sampling import scored_sample
@@ -84,7 +83,7 @@ class Residuals:
         if len(rows):
             visit_held_out(model, rows, asked, keep, progress)
         kept = ~np.isnan(answers)
-        target, truth = _target_of(model), model.targets[rows[kept]]
+        target, truth = model.require_target(), model.targets[rows[kept]]
         errors = np.abs(target.coordinates_of(truth) - target.coordinates_of(answers[kept]))
         return cls(rows[kept], truth, answers[kept], errors, spreads[kept])
 
@@ -176,7 +175,7 @@ def interval_of_vote(
 ) -> tuple[float, float]:
     """Returns the ends for one query whose vote is at hand, at the settings' level; NaN with too few rows."""
     level = model.settings.interval
-    values = _target_of(model).coordinates_of(model.targets[explained.rows])
+    values = model.require_target().coordinates_of(model.targets[explained.rows])
     spreads = _deviation(values[None], explained.votes[None], np.ones((1, len(values))))
     margins = _margins(model, query, spreads, level, progress)
     found = _around(model, np.array([explained.prediction]), margins)
@@ -223,13 +222,9 @@ def _require_rows(model: Predictor, level: float) -> None:
         raise InputError(f"Too few rows for a {percent(level)} range: it takes {needed:,}, not {rows:,}.")
 
 
-def _target_of(model: Predictor) -> Column:
-    return model.data[model.data.target or ""]
-
-
 def _around(model: Predictor, answers: Floats, margins: Floats) -> Intervals:
     """If no target is negative, neither is a lower end, unless the prediction itself is."""
-    target = _target_of(model)
+    target = model.require_target()
     lower, upper = (target.cells_at(target.coordinates_of(answers) + side * margins) for side in (-1, 1))
     if (lower < 0).any() and np.nanmin(model.targets) >= 0:
         lower = np.maximum(lower, np.minimum(answers, 0))

@@ -46,13 +46,11 @@ class MapPainter:
         view: View,
         progress: Progress,
     ):
-        self.page, self.axes, self.print_colors, self.layer, self.progress = (
-            page,
-            axes,
-            print_colors,
-            layer,
-            progress,
-        )
+        self.page = page
+        self.axes = axes
+        self.print_colors = print_colors
+        self.layer = layer
+        self.progress = progress
         width, height = page.size_of(axes)
         dpi = page.dpi if page.kind == "png" else max(page.dpi, PRINT_DPI)
         printed = width * height * (dpi / POINTS_PER_INCH) ** 2

@@ -74,10 +74,8 @@ class MapLayer:
 
     def curve(self, x: tuple[float, float], samples: int, progress: Progress = no_progress) -> Line:
         grid = Grid(x, (0, 1), (1, samples))
-        target, values = (
-            self.model.data[str(self.model.data.target)],
-            exact_map(self.model, grid, progress)[0],
-        )
+        target = self.model.require_target()
+        values = exact_map(self.model, grid, progress)[0]
         return Line(np.column_stack([grid.xs, target.coordinates_of(values)]), width=2)
 
     def image(

@@ -50,7 +50,7 @@ class QueryPredictions:
     @cached_property
     def truth(self) -> Floats | None:
         """The queries' own targets, as `answers`. A class that the table lacks is −1."""
-        target = self.model.data[str(self.model.data.target)]
+        target = self.model.require_target()
         if self.queries.find(target.name) is None:
             return None
         given = self.queries[target.name]

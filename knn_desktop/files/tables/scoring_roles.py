@@ -129,31 +129,34 @@ def guess_group(data: Dataset, attributes: Collection[str] = ()) -> str | None:
     """
     if data.target_column is None:
         return None
-    targets, sizes = data.target_column.values, {}
+    taken, sizes = (data.target, data.by_time, *attributes), {}
     for column in data.columns:
-        is_spare = column.used and column.name not in (data.target, data.by_time, *attributes)
-        is_spare = is_spare and data.attributes not in ((), (column,))
-        if not (is_spare and can_be_group(column)):
-            continue
-        is_named, first = _is_named_as_group(column), data.labeled[:FIRST_ROWS]
-        if not is_named and not (data.has_classes and _keeps_class(column.values[first], targets[first])):
-            continue
-        rows = data.labeled[column.known[data.labeled]]
-        if not is_named and 2 * len(rows) < len(data.labeled):  # remarks on a few rows
-            continue
-        codes, firsts, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
-        if len(codes) < FEWEST_GROUPS or len(rows) < ROWS_PER_GROUP * len(codes) or (codes % 1).any():
-            continue
-        if not is_named:
-            classes = targets[rows[firsts]].astype(np.intp)
-            spans = np.bincount(classes, minlength=len(data.class_names))[data.class_sizes > 0]
-            is_nested = len(spans) > 1 and spans.min() >= GROUPS_PER_CLASS
-            if not (is_nested and _keeps_class(column.values[rows], targets[rows])):
-                continue
-            if column.levels is None and not _are_codes(column.name, codes, counts, classes):
-                continue
-        sizes[column.name] = len(codes)
-    return max(sizes, key=sizes.__getitem__, default=None)
+        leaves_an_attribute = data.attributes not in ((), (column,))
+        if column.used and column.name not in taken and leaves_an_attribute and can_be_group(column):
+            sizes[column.name] = _count_groups(data, column)
+    return max(filter(sizes.get, sizes), key=sizes.__getitem__, default=None)
+
+
+def _count_groups(data: Dataset, column: Column) -> int:
+    """How many groups the column makes; 0 if it does not look like a group."""
+    targets, first = data.require_target().values, data.labeled[:FIRST_ROWS]
+    is_named = _is_named_as_group(column)
+    if not is_named and not (data.has_classes and _keeps_class(column.values[first], targets[first])):
+        return 0
+    rows = data.labeled[column.known[data.labeled]]
+    codes, firsts, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
+    if len(codes) < FEWEST_GROUPS or len(rows) < ROWS_PER_GROUP * len(codes) or (codes % 1).any():
+        return 0
+    if is_named:
+        return len(codes)
+    if 2 * len(rows) < len(data.labeled):  # remarks on a few rows
+        return 0
+    classes = targets[rows[firsts]].astype(np.intp)
+    groups_by_class = np.bincount(classes, minlength=len(data.class_names))[data.class_sizes > 0]
+    is_nested = len(groups_by_class) > 1 and groups_by_class.min() >= GROUPS_PER_CLASS
+    if not (is_nested and _keeps_class(column.values[rows], targets[rows])):
+        return 0
+    return len(codes) if column.levels is not None or _are_codes(column.name, codes, counts, classes) else 0
 
 
 def can_be_group(column: Column) -> bool:
@@ -207,9 +210,8 @@ def _follows(column: Column, date: Column) -> bool:
 
 
 def _namesake_leaks(data: Dataset, columns: tuple[Column, ...]) -> list[str]:
-    words = {
-        word for word in words_of(data.target or "") if len(word) > 2 and not word.isdigit()
-    } - EMPTY_WORDS
+    words = set(words_of(data.target or "")) - EMPTY_WORDS
+    words = {word for word in words if len(word) > 2 and not word.isdigit()}
     endings = tuple(word for word in words if len(word) > 3)  # as in logwage
     namesakes = [
         column

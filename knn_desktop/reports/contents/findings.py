@@ -144,10 +144,8 @@ class Findings:
             f"with that attribute shuffled. "
             f"Attributes that can stand in for each other get short bars.{doubt}"
         )
-        chart, bars = (
-            importance_chart(self.importance, score, MOST_BARS),
-            min(len(self.importance), MOST_BARS),
-        )
+        chart = importance_chart(self.importance, score, MOST_BARS)
+        bars = min(len(self.importance), MOST_BARS)
         yield ReportFigure("What mattered", chart, replace(options, height=max(16 + 4.5 * bars, 32)))
 
     def details(self, options: FigureOptions) -> Iterator[Part]:

@@ -182,7 +182,7 @@ def second_file_summary(predictions: QueryPredictions) -> str:
 
 def second_file(predictions: QueryPredictions, progress: Progress) -> Iterator[Part]:
     model, answers = predictions.model, predictions.answers
-    target = model.data[str(model.data.target)]
+    target = model.require_target()
     yield second_file_summary(predictions)
     if blank := int(np.isnan(answers).sum()):
         yield f"No prediction was possible for {counted(blank, 'row')} with no known attribute."
@@ -198,7 +198,7 @@ def second_file(predictions: QueryPredictions, progress: Progress) -> Iterator[P
 def _predicted_rows(predictions: QueryPredictions, progress: Progress) -> Iterator[Part]:
     """Yields a few of the queries: the first, or those likeliest to be of the positive class."""
     model, queries, chances = predictions.model, predictions.queries, predictions.probabilities
-    target, rows = model.data[str(model.data.target)], np.arange(min(len(queries), MOST_NAMED))
+    target, rows = model.require_target(), np.arange(min(len(queries), MOST_NAMED))
     more, which = {}, f"the first {len(rows)} of {len(queries):,} rows"
     if chances is None:
         with suppress(InputError):  # too few rows for a range

@@ -21,10 +21,8 @@ LEAP = 8
 
 
 def handle_key(document: Document, frame: ScreenFrame, scene: Scene, event: QKeyEvent) -> None:
-    probe, pointer_at = (
-        document.project.probe,
-        partial(Pointer, frame=frame, projection=scene.projection, grid=scene.grid),
-    )
+    probe = document.project.probe
+    pointer_at = partial(Pointer, frame=frame, projection=scene.projection, grid=scene.grid)
     left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
     if event.key() not in ARROWS:
         gestures.play(gestures.TOOLS[document.tool].press(document, pointer_at(left, top)))

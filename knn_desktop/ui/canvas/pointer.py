@@ -72,10 +72,8 @@ class Pointer:
     def rows_swept_from(self, start: Pointer) -> Ints:
         """The ids under the brush anywhere on its way here, however fast it moved."""
         rows, left, top = self._rows_around(start, BRUSH_RADIUS)
-        offsets, stroke = (
-            left - start.left + 1j * (top - start.top),
-            complex(self.left - start.left, self.top - start.top),
-        )
+        offsets = left - start.left + 1j * (top - start.top)
+        stroke = complex(self.left - start.left, self.top - start.top)
         along = (offsets / stroke).real.clip(0, 1) if stroke else 0
         return self.projection.model.data.ids[rows[np.abs(offsets - along * stroke) <= BRUSH_RADIUS]]
 

@@ -208,11 +208,9 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export Figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._pictures = document, pictures
-        self.choices, self.preview, self.facts = (
-            ExportChoices(options),
-            FigurePreview(),
-            plain_label(muted=True),
-        )
+        self.choices = ExportChoices(options)
+        self.preview = FigurePreview()
+        self.facts = plain_label(muted=True)
         self.plot = Choice("Figure", "Which of the plots on screen", [(name, name, "") for name in pictures])
         self.kind, self._usual_kind = Choice("Format", "The kind of file"), kind
         tip = "State the probe's answer and the score over the plot, or over each compared panel"

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.document.edits.rereading import Origin
 from knn_desktop.document.edits.second_file import can_predict, load_queries, match_values, require_lasting
+from knn_desktop.engine.data.dataset import NO_TARGET
 from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
@@ -133,7 +134,7 @@ class PredictionDialogs(QObject):
 
     def choose(self) -> None:
         if self._document.data.target is None:
-            self._document.refuse("The table has no target to predict. Choose one.")
+            self._document.refuse(NO_TARGET)
         else:
             ask_for_path(
                 self._window, "Predict a File", TABLES, lambda path: self.load(Origin(path, ReadOptions()))

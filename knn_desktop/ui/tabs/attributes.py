@@ -351,10 +351,8 @@ class AttributesTab(TabPage):
     def refresh(self) -> None:
         project = self._document.project
         words = [*filter(None, map(folded, self.search.text().split(",")))] or [""]
-        data, shown = (
-            project.data,
-            (project.data, project.settings.weights, project.styles, words, self._order),
-        )
+        data = project.data
+        shown = (project.data, project.settings.weights, project.styles, words, self._order)
         if shown == self._shown:
             return
         self._shown = shown

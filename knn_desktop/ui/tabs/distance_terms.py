@@ -21,7 +21,7 @@ from knn_desktop.ui.widgets.labels import OneLine, heading, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_model import RIGHT, Align, TableModel, short_text
 from knn_desktop.ui.widgets.table_view import TableView
-from knn_desktop.wording import rounded, shown
+from knn_desktop.wording import rounded, shown, truncated
 
 INVITATION = "Pick a cell, or select two rows, to see the working."
 SHORT_NAME = 9
@@ -42,10 +42,8 @@ class PairTerms:
 
     @classmethod
     def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
-        points, names = (
-            model.points_of(np.array([first, second])),
-            [shown(model.data.row_name(row)) for row in (first, second)],
-        )
+        points = model.points_of(np.array([first, second]))
+        names = [shown(model.data.row_name(row)) for row in (first, second)]
         working = distance_terms(model, points.take(slice(1)).as_rows(), np.array([second]))
         columns = term_columns(model, working)
         if working.vectors is None:
@@ -122,7 +120,7 @@ class CountsTable(QWidget):
             grid.addWidget(label, *spot, Align(RIGHT))
 
     def show_pair(self, pair: PairTerms) -> None:
-        names = [name if len(name) <= SHORT_NAME else name[: SHORT_NAME - 1] + "…" for name in pair.names]
+        names = [truncated(name, SHORT_NAME) for name in pair.names]
         names = [f"row {name}" if name.isdigit() else name for name in names]
         sides = [f"{name}: {state}" for name in names for state in "10"]
         counts = [f"{letter} = {count}" for letter, count in zip("qrst", pair.counts, strict=True)]

@@ -45,7 +45,7 @@ class ListedColumn:
 def listed_columns(found: QueryPredictions, assessed: FileAssessment | None = None) -> list[ListedColumn]:
     """Returns the id, the prediction, the actual target, and the probabilities or the error; those it has."""
     data, queries = found.model.data, found.queries
-    target = data[str(data.target)]
+    target = data.require_target()
     # A column that the table lacks is not given a kind by it, but most often names the query.
     names = [each for each in queries.columns if each.kind == "id"]
     names = names or [each for each in queries.columns if data.find(each.name) is None]

@@ -41,10 +41,8 @@ def stops_in(part: QWidget | QLayout) -> Iterator[QWidget]:
             inner = [*map(part.widget, range(part.count()))]
         else:
             # A child outside the layout floats over the others, as a message does.
-            layout, children = (
-                part.layout(),
-                (child for child in part.children() if isinstance(child, QWidget)),
-            )
+            layout = part.layout()
+            children = (child for child in part.children() if isinstance(child, QWidget))
             others = (child for child in children if layout is None or layout.indexOf(child) < 0)
             inner = [layout, *sorted(others, key=lambda child: (child.y(), child.x()))]
     for each in filter(None, inner):

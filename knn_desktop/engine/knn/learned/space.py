@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.column import UNORDERED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.knn.attributes import ScaledAttributes
@@ -40,14 +40,14 @@ class LearnedInput:
 
     def describes(self, column: Column) -> bool:
         """Categories are matched by name, so they may come and go; other levels are matched by position."""
-        by_name = self.kind in ("nominal", "text")
+        by_name = self.kind in UNORDERED_KINDS
         is_alike = (column.kind, column.log) == (self.kind, self.log)
         return is_alike and (by_name or (column.levels or ()) == self.levels)
 
     @property
     def width(self) -> int:
         """How many coordinates it has."""
-        return len(self.levels) if self.kind in ("nominal", "text") else 1
+        return len(self.levels) if self.kind in UNORDERED_KINDS else 1
 
     def coordinates(self, values: Floats, column: Column) -> Floats:
         """(coordinates, points)."""
@@ -156,11 +156,9 @@ class LearnedSpace:
         """Returns (points, dimensions) for points taken as rows. `refit` replaces Auto's matrix."""
         if self.auto is None:
             return self.apply(encode(self.inputs, attributes, points))
-        auto, cells, found = (
-            self.auto,
-            self.cells(attributes, points),
-            np.empty((len(points), self.dimensions)),
-        )
+        auto = self.auto
+        cells = self.cells(attributes, points)
+        found = np.empty((len(points), self.dimensions))
 
         def fill(block: slice) -> None:
             some = {index: values[block] for index, values in cells.items()}
@@ -176,7 +174,7 @@ class LearnedSpace:
         for number in set(self.auto.basis.inputs.tolist()):
             each, index = self.inputs[number], indices[self.inputs[number].name]
             values = points.values[index]
-            if each.kind in ("nominal", "text"):
+            if each.kind in UNORDERED_KINDS:
                 is_text = each.kind == "text"
                 names = (
                     points.words[index - attributes.texts.start]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from knn_desktop.engine.data.column import UNORDERED_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.groups import learning_groups
@@ -16,8 +17,6 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 50_000, 2000, 50_000_000
 """Of the sample that it learns from."""
-LABELS = ("nominal", "text")
-"""The kinds whose values have no order."""
 
 
 def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
@@ -36,8 +35,8 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     groups = learning_groups(data, settings.copies_together)
     found = fit_auto(
         np.column_stack([column.coordinates[rows] for column in columns]),
-        np.array([column.kind in LABELS for column in columns]),
-        data[str(data.target)].coordinates_of(model.targets[rows]),
+        np.array([column.kind in UNORDERED_KINDS for column in columns]),
+        data.require_target().coordinates_of(model.targets[rows]),
         data.has_classes,
         rows if groups is None else groups[rows],
         rng,
@@ -49,7 +48,7 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     used = set(auto_map.basis.inputs.tolist())
     inputs = []
     for number, (column, weight) in enumerate(zip(columns, weights[weights > 0].tolist(), strict=True)):
-        needs_levels = number in used or column.kind not in LABELS
+        needs_levels = number in used or column.kind not in UNORDERED_KINDS
         levels = (column.levels or ()) if needs_levels else ()
         inputs.append(LearnedInput(column.name, column.kind, levels, weight, 0.0, 1.0, column.log))
     space = LearnedSpace("Auto's space", data.target, tuple(inputs), (), auto_map)

@@ -28,10 +28,8 @@ def total_bounds(model: Predictor, layout: SiteLayout, candidates: Candidates) -
     # A class gets the most places when its contested rows come first, and the fewest when they come last.
     most, least = np.minimum(contested, quota), np.maximum(contested - (rivals - quota), 0)
     even_shares = contested * (quota / np.maximum(rivals, 1))
-    most, least = (
-        np.where(candidates.steady, even_shares, most),
-        np.where(candidates.steady, even_shares, least),
-    )
+    most = np.where(candidates.steady, even_shares, most)
+    least = np.where(candidates.steady, even_shares, least)
     if tiles.counted is not None:
         sure += tiles.counted
     if model.settings.weighting == "uniform":

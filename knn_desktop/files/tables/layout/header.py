@@ -71,11 +71,9 @@ def find_top(grid: TextGrid, rows: Sequence[Row], tick: Callable[[], None]) -> T
     first_line = header.line + 1
     if not header.cells[0].strip() and len(below) > 1 and joined and below[0].filled == below[0].cells[:1]:
         # pandas writes the name of the row names on a line of its own.
-        header, first_line, below = (
-            Row(header.line, below[0].cells[:1] + header.cells[1:]),
-            below[0].line + 1,
-            below[1:],
-        )
+        header = Row(header.line, below[0].cells[:1] + header.cells[1:])
+        first_line = below[0].line + 1
+        below = below[1:]
     for content in rows_about_columns(header, below, shape):
         notes.append(f"Skipped line {below[0].line}, which holds {content}.")
         first_line, below = below[0].line + 1, below[1:]

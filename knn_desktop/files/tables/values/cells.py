@@ -51,10 +51,8 @@ class ColumnCells:
 
     def without(self, codes: Collection[str], mark: str) -> "ColumnCells":
         """The cells, with those emptied that spell one of the codes or have its number."""
-        words, numbers = (
-            {*map(folded, codes)},
-            {parse_number(code, mark="." if "." in code else mark)[0] for code in codes},
-        )
+        words = {*map(folded, codes)}
+        numbers = {parse_number(code, mark="." if "." in code else mark)[0] for code in codes}
         numbers = {number for number in numbers if number == number}
         texts = [
             "" if folded(text) in words or (numbers and parse_number(text, mark)[0] in numbers) else text
