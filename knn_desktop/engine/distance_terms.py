@@ -10,9 +10,10 @@ import numpy as np
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.learned.auto_map import TREND
 from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.learned_metrics import AutoMetric
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import TINY, Floats, Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress

@@ -17,7 +17,7 @@ from knn_desktop.engine.data.queries import Queries
 from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.decision import Decision
 from knn_desktop.engine.knn.explanation import Explanation, explain_vote
-from knn_desktop.engine.knn.fitted_metric import AutoMetric, FittedMetric, LearnedMetric
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.learned.space import encode, inputs_of
 from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
@@ -26,6 +26,7 @@ from knn_desktop.engine.knn.predict import Prediction, predict
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
+from knn_desktop.engine.learned_metrics import AutoMetric, LearnedMetric
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.errors import InputError

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_desktop.engine.knn.fitted_metric import FittedMetric, LearnedMetric
+from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.points import Points
+from knn_desktop.engine.learned_metrics import LearnedMetric
 from knn_desktop.engine.runtime.arrays import Floats, Ints, equal_columns, norm
 from knn_desktop.engine.search.blocked_scan import EPSILON, blocked_scan, queries_at_once
 from knn_desktop.engine.search.searchers import (

@@ -22,6 +22,12 @@ from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.project import PANEL_NAMES, Project, View
 from knn_desktop.reports.command_line import ReportSource, command_for, command_line, has_same_cells
+from knn_desktop.reports.contents.appendix import (
+    columns_section,
+    data_section,
+    method_section,
+    reproduction_section,
+)
 from knn_desktop.reports.contents.findings import Findings, has_quick_rivals, subject
 from knn_desktop.reports.contents.queries import TypedCase, probe_neighbors, second_file, second_file_summary
 from knn_desktop.reports.method import method_paragraph
@@ -39,10 +45,7 @@ from knn_desktop.wording import counted, extent, listed, log_notes, quoted
 
 POSITION_DIGITS = 6
 """Of a view's width or height."""
-MOST_NOTES, MOST_DESCRIBED = 6, 8
-LONGEST_VALUES = 42
-MOST_UNUSED = 10
-"""More unused columns than this are only named."""
+MOST_DESCRIBED = 8
 
 
 def report_of(
@@ -77,10 +80,10 @@ def report_of(
         "The case": case.parts([*findings.importance] if findings else []) if case else (),
         "The probe’s neighbors": probe_neighbors(project, scene),
         "Scores in detail": findings.details(charts) if findings else (),
-        "Method": _method(model, findings),
-        "Data": _data(model.data, origin),
-        "To reproduce this report": _reproduction(project, origin, more_words, f"report.{kind}"),
-        "Columns": _columns(model),
+        "Method": method_section(model, findings),
+        "Data": data_section(model.data, origin),
+        "To reproduce this report": reproduction_section(project, origin, more_words, f"report.{kind}"),
+        "Columns": columns_section(model),
     }
     filled = {heading: parts for heading, some in sections.items() if (parts := list(some))}
     target = model.data.target
@@ -152,88 +155,3 @@ def _map(project: Project, scene: Scene, options: FigureOptions) -> Iterator[Par
     yield ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", picture, options)
     if project.compared:
         yield f"The rest of this report is about panel {PANEL_NAMES[project.panel]}."
-
-
-def _method(model: Predictor, findings: Findings | None) -> Iterator[Part]:
-    data = model.data
-    yield f"Settings: {model.settings.describe(data)}."
-    if findings and findings.flattered:
-        scheme = f"Scores were taken {findings.scheme}, with all learning repeated without the scored rows."
-        yield f"{method_paragraph(model, with_scheme=False)} {scheme}"
-    else:
-        yield method_paragraph(model)
-    logged = [column for column in model.space.columns if column.log]
-    said = [f"Compared on a logarithmic scale: {listed([c.name for c in logged], 20)}."] if logged else []
-    if (target := data.target_column) and target.log:
-        said.append(
-            f"The logarithms of {quoted(target.name)} were fitted and turned back, so a mean is geometric; "
-            f"predictions and errors are in its own units."
-        )
-        logged.append(target)
-    if said:
-        yield " ".join([*said, *log_notes(logged)[:MOST_NOTES]])
-
-
-def _data(data: Dataset, origin: ReportSource) -> Iterator[Part]:
-    reading, target = origin.reading, "There is no target."
-    if data.target is not None:
-        kind = data[data.target].kind
-        numbers = f"{kind}s" if kind in TIME_KINDS else "numeric values"
-        outcome = counted(len(data.class_names), "class", "classes") if data.has_classes else numbers
-        target = f"The target is “{data.target}”, with {outcome}."
-    missing = sum(column.missing for column in data.columns)
-    facts = [
-        f"{origin.name} has {counted(len(data), 'row')} and {counted(missing, 'missing value')}.",
-        target,
-    ]
-    if reading and not reading.project:
-        facts.append(f"It was read as: {reading.dialect}.")
-    if reading and not has_same_cells(reading.data, data):
-        facts.append("The table has been changed since it was read.")
-    yield " ".join(facts)
-    if data.notes:
-        yield " ".join(data.notes)
-
-
-def _reproduction(project: Project, origin: ReportSource, words: list[str], output: str) -> Iterator[Part]:
-    line = command_for(project, origin, words, output)
-    if line is None:
-        name = legal_name(f"{stem_of(origin.name)}.knn")
-        yield f"No file held all of this work at the time. Save it as the project {name}, and run:"
-        line = command_line(name, words, output)
-    yield ReportCommand(line)
-
-
-def _columns(model: Predictor) -> Iterator[Part]:
-    data, weights = model.data, model.settings.weights_by_name(model.data)
-    roles = {name: "attribute" if weight == 1 else f"weight {weight:.3g}" for name, weight in weights.items()}
-    roles |= {
-        name: role for name, role in ((data.group, "group"), (data.target, "target")) if name is not None
-    }
-    unused = [name for name in data.names if name not in roles]
-    rows = [("Column", "Kind", "Role", "Missing", "Values")]
-    for column in sorted(data.columns, key=lambda c: (c.name != data.target, c.name not in roles)):
-        role = roles.get(column.name, "not used")
-        # What names the rows, or was left out, is not for a report's readers.
-        values = "" if role in ("not used", "group") else _values(column)
-        if column.name in roles or len(unused) <= MOST_UNUSED:
-            rows.append(
-                (
-                    column.name,
-                    column.kind + (", log" if column.log else ""),
-                    role,
-                    f"{column.missing:,}",
-                    values,
-                )
-            )
-    yield from long_table(rows, "columns")
-    if len(unused) > MOST_UNUSED:
-        yield f"Not used: {listed(unused, 100)}."
-
-
-def _values(column: Column) -> str:
-    if column.levels is not None:
-        some = extent(column)
-        return left_to_right(some) if len(some) <= LONGEST_VALUES else counted(len(column.levels), "value")
-    known = column.values[column.known]
-    return " to ".join(map(speller(column), (known.min(), known.max()))) if len(known) else ""

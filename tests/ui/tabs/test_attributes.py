@@ -7,7 +7,7 @@ from knn_desktop.document.edits.columns import set_log
 from knn_desktop.document.edits.rereading import options_in_force, read_again
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.project import Project
-from knn_desktop.ui.tabs.attributes import KIND, LOG, MISSING, NAME, USE, VALUES, WEIGHT
+from knn_desktop.ui.tabs.attribute_rows import KIND, LOG, MISSING, NAME, USE, VALUES, WEIGHT
 
 
 def test_renaming_keeps_the_weight_and_refuses_a_twin(trees):
