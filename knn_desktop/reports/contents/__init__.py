@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.data.column import TIME_KINDS, Column
-from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.predictor import Predictor
@@ -15,13 +13,11 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, portion
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import Captioned
-from knn_desktop.figures.export.fonts import left_to_right
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.figures.scene import Comparison, Scene
-from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.project import PANEL_NAMES, Project, View
-from knn_desktop.reports.command_line import ReportSource, command_for, command_line, has_same_cells
+from knn_desktop.reports.command_line import ReportSource
 from knn_desktop.reports.contents.appendix import (
     columns_section,
     data_section,
@@ -30,18 +26,14 @@ from knn_desktop.reports.contents.appendix import (
 )
 from knn_desktop.reports.contents.findings import Findings, has_quick_rivals, subject
 from knn_desktop.reports.contents.queries import TypedCase, probe_neighbors, second_file, second_file_summary
-from knn_desktop.reports.method import method_paragraph
 from knn_desktop.reports.parts import (
     TEXT_WIDTH,
     Part,
     Report,
-    ReportCommand,
     ReportFigure,
     ReportLead,
-    long_table,
-    speller,
 )
-from knn_desktop.wording import counted, extent, listed, log_notes, quoted
+from knn_desktop.wording import quoted
 
 POSITION_DIGITS = 6
 """Of a view's width or height."""
