@@ -152,6 +152,20 @@ class Session:
         assert "auto" in self.document.learning.runs, self.window.message.label.text()
         return "Improve runs Auto"
 
+    def lesson(self):
+        authoring = self.window.authoring
+        authoring.add.trigger()
+        self.wait()
+        pages = len(authoring.draft.lesson.pages)
+        authoring.save_as()
+        assert self.save_as("own.knnlesson").startswith(b"PK")
+        authoring.show().close()
+        self.document.mark_saved(self.document.revision, self.document.project)
+        self.window.files.open(Path("own.knnlesson").absolute())
+        self.wait()
+        assert len(self.window.examples.lesson.pages) == pages
+        return "a lesson is made, saved and opened"
+
     def tabs(self):
         for title in self.window.drawer.tabs:
             self.window.drawer.open(title)
@@ -188,6 +202,7 @@ def main(checkout, program):
             session.tabs,
             check_estimator,
             lambda: session.choose_each("Examples"),
+            session.lesson,
             lambda: session.choose_each("Help"),
             lambda: check_resources(checkout),
             lambda: check_imports(checkout),
