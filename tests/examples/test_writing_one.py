@@ -3,10 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from knn_desktop import InputError
-from knn_desktop.examples.example_file import PAGE, page_project, read_example
+from knn_desktop import InputError, Settings, read_table
+from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.examples.example_file import PAGE, lesson_of, page_project, read_example
 from knn_desktop.examples.facts import FACTS
+from knn_desktop.examples.lesson import Lesson, LessonPage, read_lesson, write_lesson
 from knn_desktop.examples.text import FactFinder
+from knn_desktop.files.projects.archive import write_project
 from tests.files.tables.test_scoring_roles import LOANS, VISITS
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")
@@ -95,3 +98,44 @@ def test_a_page_keeps_every_attribute_of_its_table(tmp_path, table):
     (tmp_path / "own.csv").write_text(table)
     data = opened(tmp_path, 'table = "own.csv"')[0].data
     assert len(data.attributes) == len(data.columns) - 1
+
+
+def test_a_lesson_from_the_manual_of_0_2_0_opens_whole_and_survives_the_single_file(tmp_path):
+    write_lesson(
+        lesson_of(read_example(Path(__file__).with_name("lesson-0.2.0.toml"))), tmp_path / "a.knnlesson"
+    )
+    lesson = read_lesson(tmp_path / "a.knnlesson")
+    vote, both = lesson.pages
+    assert (lesson.title, vote.heading, vote.project.probe) == ("Two moons", "The vote", (0, 0))
+    assert vote.text == "The {k} nearest points vote: {vote}. **Try:** drag the probe."
+    assert vote.project.data.recipe == Recipe("moons", 150, 0.5)
+    assert both.project.panels == (Settings(k=1, scaling="none"), Settings(k=25, scaling="none"))
+    assert [fact[-1] for fact in FactFinder().facts(both.text, both.project).values()] == ["%", "%"]
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [
+        ('run = "race"', "no run"),
+        ("frame = 0", "counts from 1"),
+        ("select = [151]", "from 1 to 150"),
+        ('scheme = "x"', "no scheme"),
+    ],
+)
+def test_a_slip_in_the_setup_of_a_page_is_refused(tmp_path, key, cause):
+    (tmp_path / "a.toml").write_text(f'table = "iris"\n{key}')
+    with pytest.raises(InputError, match=f"a.toml.*{cause}"):
+        lesson_of(read_example(tmp_path / "a.toml"))
+
+
+def test_a_damaged_lesson_and_a_project_are_refused(tmp_path):
+    path, project = tmp_path / "a.knnlesson", opened(tmp_path, 'table = "fish"')[0]
+    write_lesson(Lesson("A", (LessonPage(project),)), path)
+    with pytest.raises(InputError, match="not a table"):
+        read_table(path)
+    path.write_bytes(path.read_bytes()[:300])
+    with pytest.raises(InputError, match="lesson is damaged"):
+        read_lesson(path)
+    write_project(project, path)
+    with pytest.raises(InputError, match="not a lesson"):
+        read_lesson(path)

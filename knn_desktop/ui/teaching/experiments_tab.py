@@ -14,6 +14,7 @@ from knn_desktop.figures.export import Captioned
 from knn_desktop.reports.experiments import EXPERIMENTS, ExperimentResult
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberSlider
+from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
@@ -31,7 +32,7 @@ class ExperimentsTab(QWidget):
         tip = "How many attributes of pure noise the table has"
         self.noise = NumberSlider(document, "noise attributes", tip, 0, noise.MOST_ATTRIBUTES, 0)
         self.plot = ChartView("Experiment's chart", "")
-        self.table = TextTable("Experiment's table", "The results; Ctrl+C copies them")
+        self.table = TextTable("Experiment's table", native_keys("The results; Ctrl+C copies them"))
         self.table.horizontalHeader().setStretchLastSection(True)
         self._results = QStackedWidget()
         self._results.addWidget(self.plot)

@@ -17,6 +17,7 @@ from knn_desktop.examples.text import BRACES, FactFinder, placeholders, shown_fa
 from knn_desktop.project import Project
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -42,7 +43,7 @@ def as_html(heading: str, text: str, facts: Mapping[str, str], color: str, hides
         return f"<b style='color: {color}'>{html.escape(shown)}</b>"
 
     top = f"<p style='font-size: large'><b>{html.escape(heading)}</b></p>" if heading else ""
-    return NUMBERED.sub(fact, top + _markdown_html(text))
+    return NUMBERED.sub(fact, top + _markdown_html(native_keys(text)))
 
 
 @lru_cache(maxsize=8)
@@ -74,6 +75,7 @@ def _markdown_html(text: str) -> str:
             grid = frame.format().toTableFormat()
             grid.setCellPadding(CELL_PADDING)
             grid.setBorder(0)
+            grid.setTopMargin(CELL_PADDING * 2)
             frame.setFormat(grid)
     # Without the body's own font, the text takes that of wherever it is shown.
     return document.toHtml().partition("<body")[2].partition(">")[2].removesuffix("</body></html>")
@@ -185,7 +187,7 @@ class Guide(QWidget):
     def _page_button(self, label: str, key: str, step: int) -> QPushButton:
         button = QPushButton(label)
         button.setShortcut(f"Ctrl+{key}")
-        describe(button, label, f"Turn the page (Ctrl+{key})")
+        describe(button, label, native_keys(f"Turn the page (Ctrl+{key})"))
         button.clicked.connect(lambda: self.turned.emit(self.number + step))
         return button
 

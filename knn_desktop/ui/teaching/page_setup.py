@@ -51,6 +51,7 @@ class WeightSliders(QWidget):
     def _change(self, index: int, weight: float) -> None:
         with self._document.refusals():
             set_weight(self._document, self._document.data.attributes[index].name, weight)
+        self._refresh()
 
     def _refresh(self) -> None:
         if not self.isVisible():

@@ -270,7 +270,7 @@ class TestExamples:
         before = len(menu.actions())
         menu.aboutToShow.emit()
         menu.aboutToShow.emit()
-        assert before < 7 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 10
+        assert before < 7 and sum(each.text().lstrip("&")[:1].isdigit() for each in menu.actions()) == 18
 
     def test_the_text_follows_the_document_and_leaves_with_it(self, user):
         width = user.canvas.width()
@@ -278,7 +278,7 @@ class TestExamples:
         type_into(user.window.right.settings.k.box, "1")
         assert guide_of(user).facts["k"] == "1"
         user.click_on(guide_of(user).next)
-        assert guide_of(user).number == 1 and user.document.project.layers.centroids
+        assert guide_of(user).number == 1 and user.document.playback.name == "prediction"
         user.press("Ctrl+N")
         user.qtbot.wait(10)
         assert not user.window.examples.guide.isVisible() and user.canvas.width() == pytest.approx(
@@ -312,7 +312,7 @@ class TestExamples:
     def test_discarding_drops_the_edits_of_every_page(self, user):
         pick(user, "Examples", "1. ")
         user.click((20, 90))
-        user.click_on(guide_of(user).next)
+        guide_of(user).turned.emit(3)
         user.wait()
         user.click((20, 90))
         pick(user, "Examples", "3. ")
@@ -320,15 +320,16 @@ class TestExamples:
         assert len(user.document.data) == 200 and not user.window.files.saving.is_needed()
 
     def test_the_noise_slider_lowers_the_score(self, user):
-        pick(user, "Examples", "8. ")
+        pick(user, "Examples", "15. ")
         clean, slider = guide_of(user).facts["score"], user.window.drawer.open("Experiments").noise.slider
         QTest.keyClick(slider, Qt.Key.Key_End)
         user.wait()
         assert len(user.document.data.attributes) == 204 and guide_of(user).facts["score"] < "70%" < clean
 
     def test_removing_noise_keeps_the_weights_of_what_stays(self, user):
-        pick(user, "Examples", "8. ")
-        user.click_on(guide_of(user).next)
+        pick(user, "Examples", "15. ")
+        for _ in range(2):
+            user.click_on(guide_of(user).next)
         user.wait()
         weights = user.document.project.settings.weights
         tab = user.window.drawer.open("Experiments")
