@@ -87,7 +87,7 @@ def build_menus(
         "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise], [improve]],
         "Ex&amples": [
             [action(window, "&Fish", files.open_fish)],
-            [action(window, "&Open an Example File…", examples.choose)],
+            [action(window, "&Open a Lesson File…", examples.choose)],
         ],
         "&Help": [
             [

@@ -36,7 +36,7 @@ SIGNATURE_BYTES = 512
 LONGEST_CAUSE = 100
 LARGEST_TOML = 1_000_000
 SAVE = "Save it as CSV or as an Excel workbook."
-EXAMPLE = "This is an example, not a table. Open it in the window, with Examples > Open an Example File."
+EXAMPLE = "This is an example, not a table. Open it in the window, with Examples > Open a Lesson File."
 
 COLUMNAR_FILES = (
     ("Parquet", rb"PAR1[\x00-\x08\x15]", frames.parquet_table),

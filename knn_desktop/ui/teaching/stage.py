@@ -25,6 +25,8 @@ from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 LEAST_SCALE, PLAIN_HEIGHT = 1.3, 600
 """Type grows by this much at least, and by the screen's height over that one."""
+MOST_CLICKS = 12
+"""A page's run with more frames is played by one click, and left by the next."""
 COLUMN_SHARE = 0.32
 Direction = QBoxLayout.Direction
 
@@ -265,9 +267,14 @@ class Stage(QObject):
     def _turn(self, step: int) -> None:
         """Goes through an open run's frames, and past its ends through a page's answer and the pages."""
         playback, guide = self._document.playback, self._examples.open_guide
-        if playback.name is not None and 0 <= playback.index + step < playback.length:
+        is_pages_run = guide is not None and guide.page is not None and guide.page.run == playback.name
+        has_frame = playback.name is not None and 0 <= playback.index + step < playback.length
+        is_long = is_pages_run and playback.length > MOST_CLICKS
+        if has_frame and not is_long:
             playback.step(step)
-        elif playback.name is not None:
+        elif has_frame and step > 0 and not playback.is_playing:
+            playback.play()
+        elif playback.name is not None and not is_pages_run:
             playback.close()
         elif guide is not None and guide.poses_question and step > 0:
             self._document.hide_answer(False)

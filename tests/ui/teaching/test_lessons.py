@@ -112,10 +112,20 @@ class TestPages:
         user.press("F5")
         assert shown == (2, False)
 
+    def test_a_clicker_plays_a_long_run_and_then_turns(self, user):
+        guide, playback = turn_to(user, "16. ", 2), user.document.playback
+        user.press("F5", "PgDown")
+        first = guide.number, playback.is_playing
+        user.press("PgDown")
+        user.wait()
+        user.press("F5")
+        assert first == (1, True) and (guide.number, playback.name) == (2, None)
+
     def test_the_last_page_leads_to_the_next_lesson(self, user):
         assert turn_to(user, "2. ", 2).next.text() == "Next Lesson"
         user.press("Ctrl+PgDown")
-        assert guide_of(user).number == 0 and user.document.name == "3. Choosing k"
+        user.qtbot.waitUntil(lambda: user.document.name == "3. Choosing k")
+        assert guide_of(user).number == 0
 
     def test_a_slider_sets_a_weight_and_goes_with_the_lesson(self, user):
         guide, sliders = turn_to(user, "11. ", 1), user.window.examples.setup.extras[WeightSliders]
