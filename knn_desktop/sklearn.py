@@ -177,10 +177,7 @@ class KNNClassifier(ClassifierMixin, _KNN):
         queries, model = self._table(X), self.model_
         winners, probabilities = model.classify(queries)
         if (unknown := winners == NO_CLASS).any():
-            assert model.decision is not None
-            sizes = model.data.class_sizes[model.levels, None].astype(float)
-            winners[unknown] = model.decision.first(model.decision.leaders(sizes, sizes))
-            probabilities[unknown] = model.decision.probabilities(sizes).T
+            winners[unknown], probabilities[unknown] = model.blind_vote()
         return model.levels[winners], probabilities[:, np.argsort(model.levels)]
 
 

@@ -21,6 +21,15 @@ def rounded(number: float, digits: int = 3) -> str:
     return (f"{number:,.0f}" if is_whole else text).replace("-", "−")
 
 
+def capitalized(text: str) -> str:
+    """The text with a capital first letter. Unlike str.capitalize, it leaves "RMSE" as it is."""
+    return text[0].upper() + text[1:]
+
+
+def uncapitalized(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
 def truncated(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 

@@ -161,6 +161,13 @@ class Predictor:
         weights = 1 / np.maximum(self.data.class_sizes[self.levels], 1) if self.settings.balance else None
         return Decision(len(self.classes), weights, self.positive, self.settings.threshold)
 
+    def blind_vote(self) -> tuple[int, Floats]:
+        """Returns the winner and the probabilities when all labeled rows vote alike, as nothing is known."""
+        assert self.decision is not None
+        sizes = self.data.class_sizes[self.levels, None].astype(float)
+        winner = self.decision.first(self.decision.leaders(sizes, sizes))
+        return int(winner[0]), self.decision.probabilities(sizes)[:, 0]
+
     @cached_property
     def positive(self) -> int:
         """The positive class's position in `classes`; 0 for values."""

@@ -3,7 +3,8 @@
 from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.learning.rivals import Rival, RivalScores
 from knn_desktop.figures.captions import scored_rows
-from knn_desktop.reports.text_tables import Rows, capitalized
+from knn_desktop.reports.text_tables import Rows
+from knn_desktop.wording import capitalized
 
 
 def _gap(score: Score, difference: float, signed: bool = True) -> str:

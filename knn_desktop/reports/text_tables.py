@@ -8,15 +8,10 @@ from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.figures.captions import copies_remark, scored_rows
-from knn_desktop.wording import counted, quoted
+from knn_desktop.wording import capitalized, counted, quoted
 
 Rows = list[tuple[str, ...]]
 BALANCED_NOTE = "The probabilities are balanced: as if all classes were equally common."
-
-
-def capitalized(name: str) -> str:
-    """The name with a capital first letter. Unlike str.capitalize, it leaves "RMSE" as it is."""
-    return name[0].upper() + name[1:]
 
 
 def score_notes(score: Score) -> list[str]:

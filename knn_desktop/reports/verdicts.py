@@ -7,6 +7,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.captions import ProjectionScores, projection_scores
 from knn_desktop.figures.scene import Comparison, Scene
 from knn_desktop.reports.sentences import vote_sentence, vote_support, vote_verdict
+from knn_desktop.wording import capitalized
 
 
 def with_verdict(picture: Scene | Comparison, progress: Progress = no_progress) -> Scene | Comparison:
@@ -27,7 +28,7 @@ def with_verdict(picture: Scene | Comparison, progress: Progress = no_progress) 
 
 def vote_and_score(scene: Scene, scores: ProjectionScores | None) -> str:
     """Up to two sentences."""
-    sentences = [f"{scores.text[0].upper()}{scores.text[1:]}."] if scores else []
+    sentences = [f"{capitalized(scores.text)}."] if scores else []
     if scene.vote:
         sentences.insert(0, f"At the probe: {vote_sentence(scene.vote, scene.projection.map_model)}.")
     return " ".join(sentences)

@@ -92,7 +92,7 @@ class QueryNeighbors:
                 which = palette.of_targets(np.array([answer], float))
                 lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)
                 marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
-        attributes = [data.attributes[index] for index in np.sort(model.space.order)]
+        attributes = model.space.in_table_order
         unseen = unseen_values(query, data) if own_row is None else []
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
         lacks |= [any(column.name == found.name for found in unseen) for column in attributes]

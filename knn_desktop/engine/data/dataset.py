@@ -17,7 +17,7 @@ from knn_desktop.engine.data.labels import positions
 from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.data.splits import Split, splits_in_time
 from knn_desktop.engine.runtime import limits
-from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized
+from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized, first_equals
 from knn_desktop.engine.runtime.errors import InputError
 
 NO_TARGET = "The table has no target to predict. Choose one."
@@ -160,16 +160,15 @@ class Dataset:
             return None
         column, groups = self[self.group], np.arange(len(self))
         rows = self.labeled[column.known[self.labeled]]
-        _, firsts, codes = np.unique(column.values[rows], return_index=True, return_inverse=True)
-        groups[rows] = rows[firsts][codes]
+        groups[rows] = rows[first_equals(column.values[rows])]
         return groups
 
     @cached_property
     def timed_rows(self) -> Ints:
         """The labeled rows that have a value of `by_time`."""
-        return (
-            self.labeled[:0] if self.by_time is None else self.labeled[self[self.by_time].known[self.labeled]]
-        )
+        if self.by_time is None:
+            return self.labeled[:0]
+        return self.labeled[self[self.by_time].known[self.labeled]]
 
     @cached_property
     def time_splits(self) -> list[Split]:
@@ -190,11 +189,7 @@ class Dataset:
     @cached_property
     def class_sizes(self) -> Ints:
         """In the order of `class_names`."""
-        codes = (
-            self[self.target].values[self.labeled]
-            if self.target is not None and self.has_classes
-            else np.empty(0)
-        )
+        codes = self.require_target().values[self.labeled] if self.has_classes else np.empty(0)
         return np.bincount(codes.astype(np.intp), minlength=len(self.class_names))
 
     def row_name(self, row: int) -> str:

@@ -90,11 +90,8 @@ def votes_for(trained: Predictor, points: Points, progress: Progress = no_progre
     trained.visit(trained.located(points), keep, progress)
     # A row that lacks all the attributes in use gets the baseline's answer. Skipping it would flatter.
     if (blind := ~trained.can_answer(points)).any():
-        targets = trained.targets[trained.data.labeled]
-        if decision := trained.decision:
-            sizes = np.bincount(targets.astype(np.intp), minlength=decision.count)[:, None] * 1.0
-            answers[blind] = decision.winners(sizes, lambda _: np.zeros(sizes.shape))
-            probabilities[blind] = decision.probabilities(sizes).T
+        if trained.data.has_classes:
+            answers[blind], probabilities[blind] = trained.blind_vote()
         else:
-            answers[blind] = targets.mean()
+            answers[blind] = trained.targets[trained.data.labeled].mean()
     return answers, probabilities

@@ -9,7 +9,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.splits import time_blocks
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Ints
+from knn_desktop.engine.runtime.arrays import Ints, first_equals
 from knn_desktop.engine.runtime.cache import WeakCache
 
 _JOINED = WeakCache[Ints]()
@@ -37,8 +37,7 @@ def learning_groups(data: Dataset, together: bool = True) -> Ints | None:
     if data.by_time is None or data.group is not None:
         return find_groups(data, together)
     rows, groups = data.timed_rows, np.arange(len(data))
-    _, firsts, blocks = np.unique(time_blocks(data[data.by_time].values[rows]), True, True)
-    groups[rows] = rows[firsts][blocks]
+    groups[rows] = rows[first_equals(time_blocks(data[data.by_time].values[rows]))]
     return groups
 
 
@@ -72,6 +71,6 @@ def _joined(groups: Ints, originals: Ints, labeled: Ints) -> Ints:
     size = len(groups)
     ends = np.tile(np.arange(size), 2), np.r_[groups, originals]
     links = coo_array((np.ones(2 * size, bool), ends), shape=(size, size))
-    _, firsts, sets = np.unique(connected_components(links, directed=False)[1], True, True)
+    sets = first_equals(connected_components(links, directed=False)[1])
     # Copies that link every group would leave no row to vote.
-    return firsts[sets] if np.ptp(sets[labeled]) else groups
+    return sets if np.ptp(sets[labeled]) else groups

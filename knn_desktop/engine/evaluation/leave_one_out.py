@@ -105,13 +105,8 @@ def visit_rows(
                 kinds[some], done = -1, done + len(some)
         for kind in np.flatnonzero(np.bincount(kinds[kinds >= 0])).tolist():
             some = np.flatnonzero(kinds == kind)
-            visit(
-                chosen[some],
-                queries if len(some) == len(queries) else queries.take(some),
-                index,
-                sites,
-                kind // 2,
-            )
+            these = queries if len(some) == len(queries) else queries.take(some)
+            visit(chosen[some], these, index, sites, int(lost[some[0]]))
             done += len(some)
 
 

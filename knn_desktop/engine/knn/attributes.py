@@ -58,6 +58,7 @@ class ScaledAttributes:
         groups = np.array([GROUPS[column.kind] for column in data.attributes])
         self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
         """Where each of these stands among the table's."""
+        self.in_table_order = [data.attributes[index] for index in np.flatnonzero(weights)]
         self.columns = [data.attributes[index] for index in self.order]
         if not self.takes_logs:
             self.columns = [column.with_log(False) if column.log else column for column in self.columns]

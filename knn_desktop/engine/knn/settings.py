@@ -17,7 +17,7 @@ from knn_desktop.engine.knn.measures import MEASURES, measures_for
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.arrays import Floats, Ints, first_equals
 from knn_desktop.engine.runtime.errors import InputError
 
 CLASSES_NAMED = 8
@@ -338,8 +338,7 @@ class LearnedFolds:
             is_same = np.array_equal(data.time_split_of_rows[rows], of_row)
             return is_same and len(data.time_splits) == len(self.settings)
         assert data.groups is not None
-        _, firsts, groups = np.unique(data.groups[rows], return_index=True, return_inverse=True)
-        return np.array_equal(of_row[firsts][groups], of_row)
+        return np.array_equal(of_row[first_equals(data.groups[rows])], of_row)
 
     @property
     def is_sound(self) -> bool:

@@ -35,6 +35,12 @@ def equal_columns(marks: Mask) -> Iterator[tuple[Mask, Ints]]:
     return ((marks[:, group[0]], group) for group in np.split(order, changes) if len(group))
 
 
+def first_equals(values: np.ndarray) -> Ints:
+    """For each value, the position of the first that equals it."""
+    _, firsts, codes = np.unique(values, return_index=True, return_inverse=True)
+    return firsts[codes]
+
+
 def ascending(numbers: Ints) -> Ints:
     """Sorted, and each once. np.unique hashes, which takes thirty times as long on a million."""
     if (numbers[1:] > numbers[:-1]).all():

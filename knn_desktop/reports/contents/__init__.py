@@ -59,11 +59,8 @@ def report_of(
     except InputError as error:
         unpredicted = [f"It could not be predicted. {error}"]
     has_rivals = bool(findings and findings.rivals)
-    more_words = (
-        []
-        if has_rivals == has_quick_rivals(model) or not findings
-        else ["--rivals" if has_rivals else "--no-rivals"]
-    )
+    is_unusual = findings is not None and has_rivals != has_quick_rivals(model)
+    more_words = ["--rivals" if has_rivals else "--no-rivals"] if is_unusual else []
     sections: dict[str, Iterable[Part]] = {
         "The answer": _answer(model, origin, findings, case, second),
         "Map": _map(project, case.on(scene) if case else scene, options),

@@ -91,15 +91,8 @@ def columns_section(model: Predictor) -> Iterator[Part]:
         # What names the rows, or was left out, is not for a report's readers.
         values = "" if role in ("not used", "group") else _values(column)
         if column.name in roles or len(unused) <= MOST_UNUSED:
-            rows.append(
-                (
-                    column.name,
-                    column.kind + (", log" if column.log else ""),
-                    role,
-                    f"{column.missing:,}",
-                    values,
-                )
-            )
+            kind = column.kind + (", log" if column.log else "")
+            rows.append((column.name, kind, role, f"{column.missing:,}", values))
     yield from long_table(rows, "columns")
     if len(unused) > MOST_UNUSED:
         yield f"Not used: {listed(unused, 100)}."

@@ -31,7 +31,7 @@ from knn_desktop.reports import text_tables
 from knn_desktop.reports.parts import TEXT_WIDTH, Part, ReportFigure, ReportLead, ReportTable, long_table
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
-from knn_desktop.wording import counted, listed, quoted
+from knn_desktop.wording import counted, listed, quoted, uncapitalized
 
 QUICK_RIVAL_CELLS = 50_000
 """Up to this many, the rivals are scored unasked."""
@@ -173,18 +173,14 @@ def has_quick_rivals(model: Predictor) -> bool:
 
 def subject(model: Predictor, source: str) -> str:
     """What is predicted, and from what."""
-    data, names = model.data, [model.data.attributes[index].name for index in np.sort(model.space.order)]
-    classes = data.class_names
-    kinds = (
-        f" ({listed(classes, FEW_CLASSES)})"
-        if len(classes) <= FEW_CLASSES
-        else f" ({len(classes):,} classes)"
-    )
-    inputs = counted(len(names), "attribute") + (
-        f" ({listed(names, FEW_NAMES)})" if len(names) <= FEW_NAMES else ""
-    )
+    data, names = model.data, [column.name for column in model.space.in_table_order]
+    classes, inputs = data.class_names, counted(len(names), "attribute")
+    kinds = listed(classes, FEW_CLASSES) if len(classes) <= FEW_CLASSES else f"{len(classes):,} classes"
+    outcome = quoted(str(data.target)) + (f" ({kinds})" if classes else "")
+    if len(names) <= FEW_NAMES:
+        inputs += f" ({listed(names, FEW_NAMES)})"
     return (
-        f"{quoted(str(data.target))}{kinds if classes else ''} is predicted from {inputs}, "
+        f"{outcome} is predicted from {inputs}, "
         f"by the nearest neighbors among the {counted(len(model.voting_rows), 'row')} of {source}."
     )
 
@@ -204,9 +200,9 @@ def verdict(score: Score, target: str) -> str:
 
 def _meaning(score: Score) -> str:
     about = score.measure.about
-    return "" if score.is_accuracy else f"{score.measure.label} is {about[0].lower()}{about[1:]}."
+    return "" if score.is_accuracy else f"{score.measure.label} is {uncapitalized(about)}."
 
 
 def cost_of(found: Predictions) -> str:
     sentence = text_tables.cost_sentence(found.caught, found.positive_name, found.sampled)
-    return f"The model {sentence[0].lower()}{sentence[1:]}"
+    return f"The model {uncapitalized(sentence)}"

@@ -30,7 +30,7 @@ from knn_desktop.reports.contents.findings import cost_of
 from knn_desktop.reports.parts import MOST_ROWS, Part, ReportTable, long_table, speller
 from knn_desktop.reports.sentences import vote_answer, vote_remark, vote_sentence
 from knn_desktop.reports.uncertainty import UNLIKE, range_sentence, spell_interval
-from knn_desktop.wording import counted, quoted, spell_prediction
+from knn_desktop.wording import counted, quoted, spell_prediction, uncapitalized
 
 MOST_COMPARABLES, MOST_COMPARED = 10, 12
 """Rows and attributes."""
@@ -64,8 +64,7 @@ class TypedCase:
     @property
     def given(self) -> list[Column]:
         """The attributes that have both weight and a typed value."""
-        in_use = (self.model.data.attributes[index] for index in np.sort(self.model.space.order))
-        return [column for column in in_use if self.query[column.name].known[0]]
+        return [column for column in self.model.space.in_table_order if self.query[column.name].known[0]]
 
     @property
     def answer(self) -> str:
@@ -76,7 +75,7 @@ class TypedCase:
         answer = f"For the case, {quoted(data.target)} is predicted to be"
         if data.has_values:
             remark = range_sentence(self.assessment)
-            text = f"{answer} {vote_answer(vote, data)} ({remark[0].lower()}{remark[1:]})."
+            text = f"{answer} {vote_answer(vote, data)} ({uncapitalized(remark)})."
         else:
             winner = next(iter(vote.totals))
             share = vote.totals[winner] / sum(vote.totals.values())

@@ -23,6 +23,7 @@ from knn_desktop.ui.widgets.controls import check_box, flat_button, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
+from knn_desktop.wording import uncapitalized
 
 HEADINGS = {
     "choices": "Learn the settings",
@@ -243,7 +244,7 @@ class LearnTab(QWidget):
         }
         self.methods.show_methods(data, scores)
         method = METHODS[self.methods.method]
-        self.about.setText(f"{method.label}: {method.about[0].lower()}{method.about[1:]}.")
+        self.about.setText(f"{method.label}: {uncapitalized(method.about)}.")
         self._show_finding(runs.get(self.methods.method))
 
     def _show_finding(self, run: LearningRun | None) -> None:

@@ -14,7 +14,7 @@ from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.charts.importance import importance_chart
 from knn_desktop.figures.export import Captioned
-from knn_desktop.ui.tabs.evaluation.pages import Page
+from knn_desktop.ui.tabs.evaluation.pages import CANCELED, Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.labels import dim, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
@@ -51,11 +51,7 @@ class ImportancePage(Page):
         self.view, self.note = ImportanceView(), plain_label(muted=True, wraps=True)
         vbox(self.note, (self.view, 1), parent=self)
         self.harms = Derived[dict[str, float]](
-            document.jobs,
-            "importance",
-            self._show,
-            view=self,
-            if_canceled="Canceled. Open this page again to resume.",
+            document.jobs, "importance", self._show, view=self, if_canceled=CANCELED
         )
         document.analysis.fit_changed.connect(self.refresh)
         document.opened.connect(self._start_over)

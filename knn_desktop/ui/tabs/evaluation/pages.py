@@ -17,11 +17,12 @@ from knn_desktop.reports import text_tables
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import flat_button
-from knn_desktop.ui.widgets.labels import describe, dim
+from knn_desktop.ui.widgets.labels import describe, dim, heading, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
 from knn_desktop.ui.widgets.table_view import TextTable
 
 Applies = Callable[[Predictions], bool]
+CANCELED = "Canceled. Open this page again to resume."
 
 
 def has_classes(found: Predictions) -> bool:
@@ -140,6 +141,29 @@ class ChartPage(Page):
 
     def plots(self) -> dict[str, Captioned]:
         return {self._name: self.captioned(self._chart(self.found))} if self.found else {}
+
+
+class VerdictPage(Page):
+    """A sentence, the table behind it, and a note on how that was made."""
+
+    def __init__(
+        self,
+        document: Document,
+        evaluation: Evaluation,
+        title: str,
+        tip: str,
+        table: TextTable,
+        applies: Applies,
+    ) -> None:
+        super().__init__(document, evaluation, title, tip, applies)
+        self.verdict, self.table, self.note = heading(), table, plain_label(muted=True, wraps=True)
+        self.verdict.setWordWrap(True)
+        vbox(self.verdict, (self.table, 1), self.note, parent=self, margins=(0, 4, 0, 0), spacing=4)
+
+    def show_verdict(self, verdict: str, rows: text_tables.Rows | None = None, note: str = "") -> None:
+        self.verdict.setText(verdict)
+        self.note.setText(note)
+        self.table.show_rows(rows or [()])
 
 
 class ConfusionPage(TablePage):

@@ -8,24 +8,20 @@ from knn_desktop.document.document import Document
 from knn_desktop.engine.uncertainty.intervals import Coverage, coverage
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.ui.panels.ranges import LevelChoice
-from knn_desktop.ui.tabs.evaluation.pages import Page, has_values
-from knn_desktop.ui.widgets.labels import dim, heading, plain_label
-from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.tabs.evaluation.pages import VerdictPage, has_values, is_own
+from knn_desktop.ui.widgets.labels import dim
 from knn_desktop.ui.widgets.table_view import TextTable
 
 TIP = "How often the range around a prediction holds the true value, and how wide it is"
 
 
-class RangesPage(Page):
+class RangesPage(VerdictPage):
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        table = TextTable("Coverage", "The level holds on average; some kinds of row may do worse")
         super().__init__(
-            document, evaluation, "Ranges", TIP, lambda found: has_values(found) and not found.are_queries
+            document, evaluation, "Ranges", TIP, table, lambda found: has_values(found) and is_own(found)
         )
-        self.verdict, self.note = heading(), plain_label(muted=True, wraps=True)
-        self.verdict.setWordWrap(True)
-        self.table = TextTable("Coverage", "The level holds on average; some kinds of row may do worse")
         self.corner = self.level = LevelChoice(document)
-        vbox(self.verdict, (self.table, 1), self.note, parent=self, margins=(0, 4, 0, 0), spacing=4)
         self.coverage = Derived[Coverage](document.jobs, "coverage", self._show, view=self)
         self.coverage.outdated.connect(self._show)
         document.analysis.fit_changed.connect(self.follow)
@@ -39,8 +35,8 @@ class RangesPage(Page):
         self.coverage.request(model, partial(coverage, model, model.settings.interval), throttle_ms=interval)
 
     def _show(self) -> None:
-        found = self.coverage.value
-        self.verdict.setText(coverage_sentence(found) if found else self.coverage.problem)
-        self.note.setText(coverage_note(found) if found else "")
-        self.table.show_rows(coverage_rows(found) if found else [()])
+        if found := self.coverage.value:
+            self.show_verdict(coverage_sentence(found), coverage_rows(found), coverage_note(found))
+        else:
+            self.show_verdict(self.coverage.problem)
         dim(self, found is not None and self.coverage.is_stale and not self.document.in_gesture)

@@ -7,32 +7,23 @@ from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
-from knn_desktop.ui.tabs.evaluation.pages import Page, is_own
+from knn_desktop.ui.tabs.evaluation.pages import CANCELED, VerdictPage, is_own
 from knn_desktop.ui.widgets.controls import flat_button
-from knn_desktop.ui.widgets.labels import dim, heading, plain_label
-from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.widgets.labels import dim
 from knn_desktop.ui.widgets.table_view import TextTable
 
 TIP = "A linear model and a random forest, scored on the same folds as kNN"
 TABLE_TIP = "A rival wins only if the interval of its difference from kNN leaves out 0"
 
 
-class RivalsPage(Page):
+class RivalsPage(VerdictPage):
     """Nothing is fitted until it is shown."""
 
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        super().__init__(document, evaluation, "Rivals", TIP, is_own)
-        self.verdict, self.note = heading(), plain_label(muted=True, wraps=True)
-        self.verdict.setWordWrap(True)
-        self.table = TextTable("Rivals", TABLE_TIP)
+        super().__init__(document, evaluation, "Rivals", TIP, TextTable("Rivals", TABLE_TIP), is_own)
         self.corner = flat_button("Copy", "Copy this table", self.table.copy)
-        vbox(self.verdict, (self.table, 1), self.note, parent=self, margins=(0, 4, 0, 0), spacing=4)
         self.scores = Derived[RivalScores](
-            document.jobs,
-            "rivals",
-            self._show,
-            view=self,
-            if_canceled="Canceled. Open this page again to resume.",
+            document.jobs, "rivals", self._show, view=self, if_canceled=CANCELED
         )
         document.analysis.fit_changed.connect(self.follow)
         document.opened.connect(self._start_over)
@@ -54,8 +45,8 @@ class RivalsPage(Page):
 
     def _show(self) -> None:
         found, scores = self.scores.value, self.scores
-        waiting = "Fitting the rivals…" if scores.is_pending else scores.problem
-        self.verdict.setText(rival_verdict(found) if found else waiting)
-        self.note.setText(rival_note(found) if found else "")
-        self.table.show_rows(rival_rows(found) if found else [()])
+        if found:
+            self.show_verdict(rival_verdict(found), rival_rows(found), rival_note(found))
+        else:
+            self.show_verdict("Fitting the rivals…" if scores.is_pending else scores.problem)
         dim(self, found is not None and scores.is_stale)
