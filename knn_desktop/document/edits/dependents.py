@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.history import Edit, SetCells, SetFields, SetQueries
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.knn.learned.space import LearnedInput
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.files.tables.queries import with_levels_like
@@ -94,18 +95,44 @@ def settings_for(
 
 def following_class(project: Project, old: str, new: str | None) -> SetFields:
     """Returns the edit by which the positive class follows a new name, or goes with its threshold."""
+    changes: dict[str, Any] = {"positive": new} if new else dict.fromkeys(["positive", "threshold", "recall"])
+    return SetFields(
+        _changed(project, lambda each: replace(each, **changes) if each.positive == old else each)
+    )
+
+
+def _following_level(project: Project, name: str, old: str, new: str) -> SetFields:
+    """Returns the edit by which the settings and the typed case follow a renamed or merged level."""
+    column = project.data[name]
+    is_merged = new in (column.levels or ()) and (column.values == (column.levels or ()).index(new)).any()
+    if name == project.data.target:
+        return following_class(project, old, None if is_merged else new)
+    swapped = {old: new, new: old}
+
+    def rename(each: LearnedInput) -> LearnedInput:
+        is_own = each.name == name and each.kind == "nominal"
+        return replace(each, levels=tuple(swapped.get(a, a) for a in each.levels)) if is_own else each
+
+    def follow(settings: Settings) -> Settings:
+        if (space := settings.learned_space) is None or is_merged:
+            return settings
+        return replace(settings, learned_space=replace(space, inputs=tuple(map(rename, space.inputs))))
+
+    case = {**project.case, name: new} if project.case.get(name) == old else project.case
+    return SetFields({**_changed(project, follow), "case": case})
+
+
+def _changed(project: Project, change: Callable[[Settings], Settings]) -> dict[str, Any]:
+    """Returns the Project's fields with a change made to every panel, and to its record of learning."""
 
     def follow(settings: Settings) -> Settings:
         if lesson := settings.lesson:
             folds = lesson.folds and replace(lesson.folds, settings=tuple(map(follow, lesson.folds.settings)))
             lesson = replace(lesson, before=follow(lesson.before), after=follow(lesson.after), folds=folds)
-        changes: dict[str, Any] = (
-            {"positive": new} if new else {"positive": None, "threshold": None, "recall": None}
-        )
-        followed = replace(settings, lesson=lesson, **changes if settings.positive == old else {})
+        followed = replace(change(settings), lesson=lesson)
         return settings if followed == settings else followed
 
-    return SetFields({"settings": follow(project.settings), "compared": tuple(map(follow, project.compared))})
+    return {"settings": follow(project.settings), "compared": tuple(map(follow, project.compared))}
 
 
 def _has_same_cells(column: Column, data: Dataset, name: str) -> bool:
@@ -136,7 +163,7 @@ def setting_cells(
     """Returns the edits that set these cells. `widened` are columns that get new levels in the same step.
 
     Giving all the rows of a level one other level renames or merges it, so the queries, the typed case
-    and the positive class follow.
+    and the settings follow.
     """
     project, columns = document.project, {column.name: column for column in widened}
     edits: list[Edit] = [SetCells(ids, cells)]
@@ -154,14 +181,6 @@ def setting_cells(
                 edits.append(follower := _following_level(project, name, old, new))
                 project = follower.apply(project)[0]
     return edits
-
-
-def _following_level(project: Project, name: str, old: str, new: str) -> SetFields:
-    """A class that is merged into another is positive no longer: its threshold was for it alone."""
-    if name != project.data.target:
-        return SetFields({"case": {**project.case, name: new}} if project.case.get(name) == old else {})
-    sizes = dict(zip(project.data.class_names, project.data.class_sizes, strict=True))
-    return following_class(project, old, None if sizes.get(new) else new)
 
 
 def _replaced_levels(before: Column, rows: Ints, values: Floats, after: Column) -> dict[str, str]:

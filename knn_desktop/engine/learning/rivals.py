@@ -143,16 +143,14 @@ def _held_out_outputs(
     model: Predictor, columns: Sequence[Column], splits: Sequence[Split], seed: int, progress: Progress
 ) -> dict[str, Floats]:
     """Returns each rival's values or class probabilities for the test rows, one split after another."""
-    from sklearn.exceptions import ConvergenceWarning
 
     def predict_split(split: Split, report: Progress) -> list[Floats]:
         X, queries = design_matrices(columns, split)
         y = model.targets[split.training]
         return [_outputs(model, method, X, y, queries, seed, report) for method in RIVALS.values()]
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    # Recorded, since filters would not hold: each tree of a forest resets those of every thread.
+    with warnings.catch_warnings(record=True):
         found = in_parallel([partial(predict_split, split) for split in splits], progress)
     return {key: np.concatenate(parts) for key, parts in zip(RIVALS, zip(*found, strict=True), strict=True)}
 

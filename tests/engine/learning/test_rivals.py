@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -122,3 +123,15 @@ def test_by_time_the_interval_counts_blocks_and_not_rows():
     linear = found.rivals["linear"]
     by_rows = rivals._margin(found.own, linear.predictions, found.own.rows)
     assert found.own.rows.min() >= 50 and linear.interval[1] - linear.difference > 2 * by_rows
+
+
+def test_a_rivals_warnings_stay_unseen_even_when_it_resets_the_filters(monkeypatch, recwarn):
+    def noisy(X, y, queries, *_):
+        warnings.resetwarnings()
+        warnings.warn("from a tree", stacklevel=1)
+        return np.full((len(queries), 2), 0.5)
+
+    monkeypatch.setitem(rivals.RIVALS, "forest", rivals.RivalMethod("Random forest", noisy))
+    filters = [*warnings.filters]
+    score_rivals(Model(Dataset.from_arrays(*one_of_many(40))))
+    assert not [each for each in recwarn if "tree" in str(each.message)] and {*filters} <= {*warnings.filters}
