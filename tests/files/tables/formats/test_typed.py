@@ -282,6 +282,24 @@ def test_other_json_is_refused(saved, content, cause):
 
 
 @pytest.mark.parametrize("form", WRITERS)
+def test_mangled_bytes_give_a_table_or_a_refusal(form, tmp_path):
+    path = tmp_path / f"t.{form}"
+    WRITERS[form](random_frame(1), path)
+    original = path.read_bytes()
+    for seed in range(15):
+        draw, content = random.Random(seed), bytearray(original)
+        for _ in range(draw.randint(1, 4)):
+            content[draw.randrange(len(content))] = draw.choice([0, 255, draw.randrange(256), *b'"[{:,1'])
+        path.write_bytes(content)
+        try:
+            data = read_table(path)
+        except InputError as error:
+            assert len(str(error).splitlines()) == 1, seed
+        else:
+            assert {len(column.texts()) for column in data.columns} == {len(data)}, seed
+
+
+@pytest.mark.parametrize("form", WRITERS)
 def test_a_file_cut_short_gets_one_line(form, tmp_path):
     path = tmp_path / f"t.{form}"
     WRITERS[form](pd.concat([random_frame(0)] * 3, ignore_index=True), path)
