@@ -249,7 +249,7 @@ def _as_text(
     parts = ["\n".join([heading, *notes])]
     parts.append("\n".join([aligned(text_tables.summary_rows(found)), text_tables.summary_note(found)]))
     if found.singles_out_positive and model.settings.positive is not None:
-        parts.append(cost_text(found, held_out))
+        parts.append(cost_text(held_out or found))
     if found.class_names:
         parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:

@@ -169,5 +169,5 @@ def no_improvement(outcome: LearningResult) -> str:
     before, after = _told_apart(outcome)
     return (
         f"Auto does not beat the current settings, so nothing changes. On {outcome.after.held_out_rows} its "
-        f"{outcome.after.name} is {after}, and theirs is {before}."
+        f"{outcome.after.name} is {after}, and in the same five folds theirs is {before}."
     )

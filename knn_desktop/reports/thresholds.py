@@ -8,20 +8,17 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.reports.text_tables import cost_sentence
 
 
-def needs_refitting(found: Predictions) -> bool:
-    """Whether the threshold was fitted to the very rows that these predictions score."""
-    return found.score.optimistic and is_fitted(found.settings)
-
-
 def refitted(model: Predictor, found: Predictions, progress: Progress = no_progress) -> Predictions | None:
     """Returns predictions whose threshold was fitted without their rows, if `found` are not such."""
-    return honest_predictions(model.data, model.settings, 0, progress) if needs_refitting(found) else None
+    has_seen_rows = found.score.optimistic and is_fitted(found.settings)
+    return honest_predictions(model.data, model.settings, 0, progress) if has_seen_rows else None
 
 
-def cost_text(found: Predictions, held_out: Predictions | None) -> str:
-    """Returns what is caught and what that costs: of the `refitted` predictions, if there are any."""
-    shown = held_out or found
-    sentence = cost_sentence(shown.caught, shown.positive_name, shown.sampled)
-    if held_out:
+def cost_text(found: Predictions) -> str:
+    """Returns what is caught, what that costs, and how far the counts can be trusted."""
+    sentence = cost_sentence(found.caught, found.positive_name, found.sampled)
+    if found.score.optimistic:
+        return f"{sentence} This is {found.score.caveat}."
+    if is_fitted(found.settings) and not found.are_queries:
         return f"{sentence} Counted in folds that each fit the threshold again."
-    return f"{sentence} This is {found.score.caveat}." if found.score.optimistic else sentence
+    return sentence

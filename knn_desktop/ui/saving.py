@@ -51,10 +51,9 @@ class Saving(QObject):
     def save(self, then: Then = lambda: None) -> None:
         """Saves, but never over an imported table unasked. Asks for a project if a CSV won't do."""
         finish_typing(self._window)
-        document, path = self._document, self._destination
-        if path is None or (not document.is_project and self._needs_project()):
+        if (path := self._overwritten()) is None:
             self.save_as(then)
-        elif document.is_project:
+        elif self._document.is_project:
             self._write_project(path, then)
         else:
             self._write_table(path, then, otherwise=lambda: self.save_as(then))
@@ -86,7 +85,11 @@ class Saving(QObject):
         if not self.is_needed():
             then()
             return
-        text = f"Save the changes to “{self._document.name}”?"
+        document = self._document
+        if self._overwritten() is None:
+            text = f"Save your work on “{document.name}” as a project?"
+        else:
+            text = f"Save the changes to “{document.name}”?"
         box = question(self._window, "Unsaved changes", text, Button.Save, Button.Discard, Button.Cancel)
         # Edits made while the file was being written are asked about in their turn.
         box.button(Button.Save).clicked.connect(lambda: self.save(lambda: self.after_saving(then)))
@@ -161,6 +164,11 @@ class Saving(QObject):
                 then()
 
         self._document.writes.start("Saving", path, work, done, content, save_as)
+
+    def _overwritten(self) -> Path | None:
+        """Returns the file that Save writes without asking, if there is one that can hold the work."""
+        can_hold = self._destination is not None and (self._document.is_project or not self._needs_project())
+        return self._destination if can_hold else None
 
     def _needs_project(self) -> bool:
         """Whether there is work that a CSV cannot hold."""

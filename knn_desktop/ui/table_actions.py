@@ -125,6 +125,7 @@ class TableActions(QObject):
         tab = self._drawer.open("Table")
         assert isinstance(tab, TableTab)
         tab.check.setChecked(True)
+        tab.grid.setFocus()
 
     def show_queries(self, source: str) -> None:
         tab = self._drawer.open("Queries")

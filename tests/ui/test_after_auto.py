@@ -48,7 +48,7 @@ def test_the_cases_come_heaviest_first_with_the_trends_share(improved, qtbot, ba
     improved.click_on(improved.window.right.vote.why)
     assert improved.window.drawer.tabs["Queries"].isChecked()
     tab = improved.window.drawer.open("Queries")
-    qtbot.waitUntil(lambda: "most of the vote" in tab.verdict.text())
+    qtbot.waitUntil(lambda: "most of the vote" in tab.remark.text())
     cells, cases = tab.case_cells, tab.case_cells.cases
     assert [cells.heading(col) for col in range(1, 6)] == ["distance", "vote", "trend", "d", "b"]
     assert (np.diff(cases.weights) <= 0).all() and cases.weights.sum() == pytest.approx(1)

@@ -14,7 +14,8 @@ from knn_desktop.engine.evaluation.schemes import scheme_in_force
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.experiments.error_curve import whole_k_curve, with_truth
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.learning.cross_validation import cross_validate, honest_predictions
+from knn_desktop.engine.learning.threshold import is_fitted
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.processes import in_subprocess
@@ -123,7 +124,9 @@ class Evaluation(QObject):
     def _request_predictions(self, model: Predictor, throttle: int) -> None:
         scheme, inputs = scheme_in_force(model, self.scheme), (model, self.scheme, self.seed)
         request = partial(self._predictions.request, inputs, partial(_predict, *inputs))
-        if scheme.split is None:
+        if scheme.split is None and is_fitted(model.settings):
+            request(title="Scoring the threshold", debounce_ms=SPLIT_DELAY_MS)
+        elif scheme.split is None:
             is_live = is_quick(model)
             request(title=None if is_live else scheme.label, preemptible=not is_live, throttle_ms=throttle)
         elif inputs != self._predictions.requested:
@@ -138,8 +141,17 @@ class Evaluation(QObject):
 
 def _predict(model: Predictor, key: str, seed: int, progress: Progress) -> Predictions:
     if (scheme := scheme_in_force(model, key)).split is None:
+        if is_fitted(model.settings):
+            return _refitted(model, progress)
         return left_out_predictions(model, progress, SCORED_ROWS)
     arguments = model.data, model.settings, scheme.splits(model.data, model.settings, seed)
     if model.settings.has_seen_targets:
         return in_subprocess(cross_validate, *arguments, progress=progress)
     return cross_validate(*arguments, progress)
+
+
+def _refitted(model: Predictor, progress: Progress) -> Predictions:
+    """In folds that each fit the threshold again, since it has seen every row that could be left out."""
+    work, lesson = partial(honest_predictions, model.data, model.settings, 0), model.settings.lesson
+    learns_more = lesson is not None and lesson.before.has_seen_targets
+    return in_subprocess(work, progress=progress) if learns_more else work(progress)

@@ -95,7 +95,10 @@ def check_script(model: Predictor, path: Path | None = None) -> None:
     model.require_target()
     model.index  # noqa: B018 - refuses a table with no neighbors
     if obstacles := [*_obstacles(model)]:
-        raise InputError(f"A script cannot express {'; nor '.join(obstacles)}.")
+        raise InputError(
+            f"A script cannot express {'; nor '.join(obstacles)}. To use this model from a program, save it "
+            "as a project, which knn predict and Python’s knn_desktop.open_project read."
+        )
 
 
 def _obstacles(model: Predictor) -> Iterator[str]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.assessment import CaseAssessment, FileAssessment
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
@@ -44,6 +44,8 @@ SOURCES = (
     ("file", "Second file", "The rows of another file, each with its prediction"),
 )
 MOST_NOTES = MOST_SWITCHES = 2
+LIST_SHARE = 0.4
+"""The most of the height that the form or the file takes, where it stands over the neighbors."""
 Query = Callable[[], Dataset]
 """Makes a table of one row, which is work for a job if it is wide."""
 
@@ -56,11 +58,8 @@ class QueriesTab(TabPage):
         self.file = PredictionList(document)
         self.cases = TableView(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
-        self.summary, self.verdict, self.why = (
-            OneLine(muted=True),
-            heading(),
-            Paragraph(2, muted=True),
-        )
+        self.summary, self.verdict = OneLine(muted=True), heading()
+        self.remark, self.why = OneLine(), Paragraph(2, muted=True)
         self.verdict.setWordWrap(True)
         self.clear = flat_button("Clear", "Empty the form", self._clear)
         self.predict = flat_button(
@@ -94,6 +93,7 @@ class QueriesTab(TabPage):
         for index, button in enumerate(self.switches):
             button.clicked.connect(lambda _=False, index=index: predicting.switch(self._guesses[index]))
         self.form_cells.refused.connect(document.refuse)
+        self.form.itemDelegate().closeEditor.connect(self._go_on_typing)
         self.file.selectionModel().currentRowChanged.connect(
             lambda: None if self.file.is_restoring else self.follow()
         )
@@ -107,11 +107,12 @@ class QueriesTab(TabPage):
         document.selection_changed.connect(self.follow_at_rest)
 
     def _lay_out(self) -> None:
-        self._lists, right, sides = QStackedWidget(), QWidget(), QSplitter(childrenCollapsible=False)
+        self._lists, right = QStackedWidget(), QWidget()
+        self._sides = sides = QSplitter(childrenCollapsible=False)
         self.form.horizontalHeader().setStretchLastSection(True)
         for grid in (self.form, self.file):
             self._lists.addWidget(grid)
-        answer = self.verdict, self.assessed, self.assessed.unlike, self.why
+        answer = self.verdict, self.assessed, self.assessed.unlike, self.remark, self.why
         vbox(*answer, (self.cases, 1), parent=right, margins=(4, 0, 0, 0), spacing=1)
         sides.addWidget(self._lists)
         sides.addWidget(right)
@@ -124,6 +125,27 @@ class QueriesTab(TabPage):
     def show_source(self, source: str) -> None:
         self.source.show_key(source)
         self.follow()
+        self._share_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """Gives the neighbors the height that a short form does not need."""
+        if self._sides.orientation() == Qt.Orientation.Vertical:
+            form, whole = self.form, self._sides.height()
+            height = round(LIST_SHARE * whole)
+            if self.source.key == "form":
+                lines = form.horizontalHeader().sizeHint().height() + form.verticalHeader().length()
+                height = min(height, lines + 2 * form.frameWidth())
+            self._sides.setSizes([height, whole - height])
+
+    def _go_on_typing(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Moves to the next attribute after Enter."""
+        line = self.form.currentIndex().row() + 1
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and line < self.form_cells.shape[0]:
+            self.form.go_to(line, 1)
 
     def refresh(self) -> None:
         fitted, is_form = self._document.analysis.fitted, self.source.key == "form"
@@ -166,6 +188,7 @@ class QueriesTab(TabPage):
         if is_new:
             self.form.fit_columns(widest=125)
             self.form.setColumnWidth(1, 40)
+            self._share_height()
         if cells.row is not None:
             title = row_title(data, cells.row)
             self.summary.setText(f"{title}, left out of its own vote. Change a value to ask what if.")
@@ -218,7 +241,9 @@ class QueriesTab(TabPage):
             self.case_cells.cases = cases
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
-        self.verdict.setText(f"{vote_sentence(cases.vote, model)}   {vote_remark(cases.vote, model)}".strip())
+        self.verdict.setText(vote_sentence(cases.vote, model))
+        self.remark.setText(vote_remark(cases.vote, model))
+        self.remark.setVisible(bool(self.remark.text()))
         own_row = self.form_cells.row if self.source.key == "form" else None
         self._assessment.follow(model, cases.query, cases.vote, own_row)
         if self.source.key == "form":
@@ -228,6 +253,7 @@ class QueriesTab(TabPage):
     def _show_problem(self, problem: str) -> None:
         with self.cases.changing(0, 0):
             self.verdict.setText("")
+            self.remark.setText("")
             self.why.setText(problem)
         self._assessment.clear()
         self._document.analysis.queries.show_case(())

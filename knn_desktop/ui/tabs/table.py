@@ -158,6 +158,8 @@ class TableTab(TabPage):
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
         if checks.reason.value:
             parts = [checks.reason.value]
+        elif order and order.descending and self._is_oddness(order.column) and not selected:
+            parts = ["The likeliest mistakes come first. Pick a row to see how it differs."]
         parts.append(checks.scores.problem)
         self.save.setVisible(checks.scores.value is not None)
         if self.listing.key == "near" and self._document.hides_answer:
@@ -175,10 +177,13 @@ class TableTab(TabPage):
         self.listing.show_key(listing)
         self.follow()
 
+    def _is_oddness(self, col: int) -> bool:
+        """Whether the column is the surprise or the remoteness."""
+        return col in self.grid.cells.computed and not self.grid.cells.is_prediction(col)
+
     def _sort(self, col: int) -> None:
         """Sorts one way, then the other, then not at all. The oddest rows come first."""
-        cells, order = self.grid.cells, self._order
-        starts_high = col in cells.computed and not cells.is_prediction(col)
+        order, starts_high = self._order, self._is_oddness(col)
         if order is None or order.column != col:
             self._sort_by(col, starts_high)
         elif order.descending == starts_high:

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 KIND, PREDICTION, SURPRISE, REMOTENESS, WIDTH = range(5)
 
@@ -65,3 +67,13 @@ def test_filling_gaps_is_one_step_and_is_offered_only_while_there_are_any(clerk,
     clerk.press("Ctrl+Z")
     clerk.wait()
     assert clerk.document.data is data and table.fill.isVisible()
+
+
+def test_the_menu_hands_the_keyboard_to_the_checked_rows(clerk, table):
+    clerk.window.drawer.fold()
+    clerk.press("Alt+D")
+    QTest.keyClick(QApplication.activePopupWidget(), "k")
+    clerk.wait()
+    assert table.status.text().startswith("The likeliest mistakes come first")
+    clerk.press("Down")
+    assert table.grid.hasFocus() and len(clerk.document.selection) == 1 and not clerk.document.project.pinned

@@ -124,7 +124,7 @@ def test_the_details_suit_the_target(user):
     open_table(user, CLASSES)
     assert titles() == ["Confusion", "Classes", "Scores", "Rivals"]
     open_table(user, POINTS[:, 0] + 0.5)
-    assert titles() == ["Predicted", "Scores", "Rivals"]
+    assert titles() == ["Predicted", "Ranges", "Scores", "Rivals"]
     assert details.currentWidget() is tab.pages["Predicted"]
     assert "R²" in tab.summary.text()
     open_table(user, None)

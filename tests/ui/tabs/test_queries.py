@@ -204,3 +204,13 @@ def test_a_typed_case_undoes_outlasts_a_picked_row_and_is_kept_with_the_project(
     assert document.project.case == {}
     clerk.open(read_project(clerk.folder / "case.knn"))
     assert document.project.case == {"width": "9"} and tab.verdict.text().startswith("3 b ⇒ b")
+
+
+def test_enter_goes_on_to_the_next_attribute_and_a_short_form_leaves_its_room_to_the_neighbors(clerk):
+    clerk.window.resize(1280, 720)
+    with_three_neighbors(clerk)
+    tab = clerk.tab("Queries")
+    clerk.type_in(tab.form, 0, 1, "2")
+    assert tab.form.currentIndex().row() == 1
+    assert clerk.window.drawer.is_beside and tab.cases.height() > 2 * tab.form.height()
+    assert not tab.form.verticalScrollBar().isVisible()

@@ -13,6 +13,7 @@ from knn_desktop.document.edits.columns import set_target
 from knn_desktop.document.edits.second_file import load_queries, remove_queries
 from knn_desktop.document.edits.settings import add_panel
 from knn_desktop.engine.evaluation.curves import k_curve
+from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.learning.cross_validation import honest_predictions
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.projects.archive import write_project
@@ -26,7 +27,7 @@ DATA = Dataset.from_arrays(POINTS, np.where(RARE, "fraud", "honest"), ["x", "y"]
 
 def settle(user, tab):
     user.wait()
-    user.qtbot.waitUntil(lambda: tab.evaluation.is_current and not tab.pages["Threshold"].honest.is_pending)
+    user.qtbot.waitUntil(lambda: tab.evaluation.is_current)
     user.wait()
 
 
@@ -39,6 +40,10 @@ def open_page(user, **settings):
 
 def model_of(user):
     return Model(user.document.data, user.document.project.settings)
+
+
+def fitted_recall(user):
+    return left_out_predictions(user.document.analysis.fitted.projection.model).caught.recall
 
 
 def type_into(box, text):
@@ -99,16 +104,17 @@ def test_catch_offers_a_larger_k_and_then_states_the_cost_on_held_out_rows(user,
     user.click_on(page.offer)
     settle(user, tab)
     settings = user.document.project.settings
-    assert settings.k == k and not page.offer.isVisible() and tab.evaluation.predictions.caught.recall >= 0.9
+    assert settings.k == k and not page.offer.isVisible() and fitted_recall(user) >= 0.9
     caught = honest_predictions(DATA, settings).caught
     assert f"Catches {caught.hits:.0f} of 25" in page.cost.text() and "Counted in folds" in page.cost.text()
     assert f"{caught.false_alarms:.0f} false alarms" in page.cost.text()
+    assert tab.evaluation.predictions.caught == caught and tab.scheme.currentText() == "Threshold's folds"
     write_project(user.document.project, tmp_path / "saved.knn")
     assert read(tmp_path / "saved.knn").project.settings == settings
 
     type_into(page.recall, "50")
     settle(user, tab)
-    assert user.document.project.settings.k == k and 0.5 <= tab.evaluation.predictions.caught.recall < 0.9
+    assert user.document.project.settings.k == k and 0.5 <= fitted_recall(user) < 0.9
     type_into(page.threshold, "0.3")
     settle(user, tab)
     assert user.document.project.settings.lesson is None and "folds" not in page.cost.text()
@@ -201,4 +207,5 @@ def test_a_second_file_with_targets_gets_the_whole_evaluation(user, tmp_path):
     assert tab.pictures()["ROC curve"].facts.startswith("second file")
     remove_queries(user.document)
     settle(user, tab)
-    assert "200 rows" in tab.summary.text() and tab.scheme.findText("Second file") < 0
+    assert "48 rows" not in tab.summary.text() and tab.evaluation.predictions.score.rows == 200
+    assert tab.scheme.findText("Second file") < 0

@@ -150,7 +150,9 @@ class EvaluationTab(QWidget):
 
     def _show_predictions(self) -> None:
         found = self.evaluation.predictions
-        self.summary.setText(self.evaluation.problem if found is None else _summary(found))
+        self.summary.setText(
+            self.evaluation.problem if found is None else _summary(found, len(self._document.data))
+        )
         if found is not None:
             self.curves.offer(found)
             self.results.offer(found)
@@ -167,7 +169,7 @@ class EvaluationTab(QWidget):
             self.results.dim_if_stale()
 
 
-def _summary(found: Predictions) -> str:
+def _summary(found: Predictions, table_rows: int) -> str:
     score = found.score
     parts = [f"{score.measure.label} {score.full_text}", f"baseline {score.spell(score.baseline)}"]
     if score.optimistic:
@@ -177,4 +179,6 @@ def _summary(found: Predictions) -> str:
         parts.append(f"{'balanced' if other.is_balanced else 'plain'} {spell_score(other.value, True)}")
     elif not found.class_names:
         parts.append(f"R² {spell_score(found.r2, False)}")
-    return " · ".join(filter(None, [*parts, scored_rows(score), copies_remark(score)]))
+    # The status bar has the number of all the rows.
+    is_part = score.sampled or found.are_queries or score.rows != table_rows
+    return " · ".join(filter(None, [*parts, scored_rows(score) if is_part else "", copies_remark(score)]))

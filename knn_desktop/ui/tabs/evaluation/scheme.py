@@ -9,6 +9,7 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits.scoring_roles import set_group, set_time
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.schemes import BY_TIME, Scheme, schemes_for
+from knn_desktop.engine.learning.threshold import is_fitted
 from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
 from knn_desktop.ui.widgets.controls import Choice, seed_box
 from knn_desktop.ui.widgets.labels import plain_label
@@ -18,7 +19,10 @@ MOST_CELLS, FEWEST_ROWS = 200_000, 100
 """The first rows, by which a column of numbers is offered as the group."""
 FEWEST_GROUPS = 3
 AUTO_FOLDS = Scheme("Auto's folds", "Predict each fifth of the rows by what Auto learned without it")
-"""They stand in for leave-one-out."""
+THRESHOLD_FOLDS = Scheme(
+    "Threshold's folds", "Predict each fifth of the rows by a threshold fitted without it"
+)
+"""Either stands in for leave-one-out."""
 SECOND_FILE = ("second-file", "Second file", "Predict the second file's rows from the whole table")
 
 
@@ -26,14 +30,14 @@ class SchemeControls(QWidget):
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
         super().__init__()
         self._document, self._evaluation = document, evaluation
-        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", width=17)
+        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", width=16)
         self.seed = seed_box("Another seed splits the rows another way")
         tip = (
             "A column, such as a subject, whose rows every score holds out together. It is then no attribute"
         )
         self.group = Choice("Group", tip, width=8)
         self._label = plain_label("Group")
-        hbox(self.scheme, self.seed, self._label, self.group, parent=self)
+        hbox(self.scheme, self.seed, self._label, self.group, None, parent=self)
         self.scheme.chosen.connect(self._choose_scheme)
         self.seed.valueChanged.connect(self._choose_seed)
         self.group.chosen.connect(self._choose_group)
@@ -48,7 +52,10 @@ class SchemeControls(QWidget):
             return
         data, key = self._document.data, self._evaluation.scheme
         schemes, dates = schemes_for(data), [column.name for column in dates_of(data)]
-        if self._document.project.settings.in_force_on(data).folds:
+        settings = self._document.project.settings.in_force_on(data)
+        if is_fitted(settings):
+            schemes = schemes | {"leave-one-out": THRESHOLD_FOLDS}
+        elif settings.folds:
             schemes = schemes | {"leave-one-out": AUTO_FOLDS}
         # The key of a scheme by time is its column, in a tuple.
         by_time = [

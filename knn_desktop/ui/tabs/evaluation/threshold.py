@@ -1,19 +1,14 @@
 """The page that sets the threshold: by a drag on a curve, by its number, or by the share to catch."""
 
-from functools import partial
-
 from PySide6.QtCore import QPointF, QSignalBlocker
 
-from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS, Evaluation
-from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import apply_catch, catch_share, set_threshold
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.learning.cross_validation import honest_predictions
 from knn_desktop.engine.learning.threshold import USUAL_RECALL
-from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.figures.charts.details import (
     precision_recall_chart,
     precision_recall_points,
@@ -22,7 +17,7 @@ from knn_desktop.figures.charts.details import (
 )
 from knn_desktop.figures.export import Captioned
 from knn_desktop.options import SETTING_OPTIONS
-from knn_desktop.reports.thresholds import cost_text, needs_refitting
+from knn_desktop.reports.thresholds import cost_text
 from knn_desktop.ui.tabs.evaluation.pages import Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
@@ -64,7 +59,6 @@ class ThresholdPage(Page):
             "", "Take a k that reaches this share with few false alarms, and its threshold"
         )
         self.cost = plain_label(wraps=True)
-        self.honest = Derived[Predictions](document.jobs, "threshold", self._show_cost, view=self)
         self._offered: tuple[str, Settings] | None = None
         """Why the share cannot be caught, and settings with a k that does catch it."""
         self._lay_out()
@@ -103,18 +97,6 @@ class ThresholdPage(Page):
         found = self.found
         self.view.show_chart(CHARTS[self.kind.key][0](found) if found else None)
         self._show_threshold()
-        if found is None or not needs_refitting(found):
-            self.honest.clear()
-        elif fitted := self.document.analysis.fitted:
-            data, settings = fitted.projection.model.data, found.settings
-            work = partial(honest_predictions, data, settings, 0)
-            learns_more = settings.lesson is not None and settings.lesson.before.has_seen_targets
-            self.honest.request(
-                (data, settings),
-                lambda progress: in_subprocess(work, progress=progress) if learns_more else work(progress),
-                title="Scoring the threshold",
-                debounce_ms=SPLIT_DELAY_MS,
-            )
         self._show_cost()
 
     def plots(self) -> dict[str, Captioned]:
@@ -128,14 +110,14 @@ class ThresholdPage(Page):
         self.clear.setEnabled(threshold is not None)
 
     def _show_cost(self) -> None:
-        found, honest = self.found, None if self.honest.is_stale else self.honest.value
+        found = self.found
         self.offer.setVisible(self._offered is not None)
         if self._offered is not None:
             why, k = self._offered[0], self._offered[1].k
             self.cost.setText(f"{why} A k of {k} reaches {percent(self._share)}.")
             self.offer.setText(f"Use k = {k}")
         else:
-            self.cost.setText(cost_text(found, honest) if found else "")
+            self.cost.setText(cost_text(found) if found else "")
 
     @property
     def _share(self) -> float:
