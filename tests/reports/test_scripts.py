@@ -23,8 +23,7 @@ from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.files.tables.read import ReadOptions, read
 from knn_desktop.files.tables.values.escape import unescape
-from knn_desktop.reports import scripts
-from knn_desktop.reports.scripts import write_script
+from knn_desktop.reports.scripts import expressible, write_script
 
 RSCRIPT = os.environ.get("KNN_RSCRIPT")
 
@@ -133,7 +132,7 @@ def test_every_setting_predicts_as_we_do(script, tmp_path, metric):
             weights=draw.choice([None, {"size": 2.5, "color": 3, "grade": 0}])
             if metric != "mahalanobis"
             else None,
-            one_hot=metric not in scripts.BY_TERMS and draw.random() < 0.5,
+            one_hot=metric not in expressible.BY_TERMS and draw.random() < 0.5,
             balance=seed == 2,
             threshold=0.3 if seed in (2, 4) else None,
         )
@@ -233,7 +232,7 @@ def test_what_cannot_be_expressed_is_refused_by_name(tmp_path):
 
 
 def test_a_new_setting_or_role_must_be_expressed_or_refused():
-    handled = [*scripts.EXPRESSED, *scripts.REFUSED, *scripts.WITHOUT_EFFECT]
+    handled = [*expressible.EXPRESSED, *expressible.REFUSED, *expressible.WITHOUT_EFFECT]
     assert sorted(handled) == sorted(field.name for field in fields(Settings))
     assert {field.name for field in fields(Column)} == {"name", "kind", "values", "levels", "used", "log"}
     # A group is no attribute, and like the order of time it changes only scores.
