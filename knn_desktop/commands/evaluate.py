@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,10 +37,22 @@ from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.thresholds import cost_text, refitted
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
-from knn_desktop.wording import quoted
+from knn_desktop.wording import capitalized, quoted
 
 LARGEST_MAX_K = 1000
 MOST_CLASSES_SHOWN = 30
+
+
+class EvaluateResults(NamedTuple):
+    model: Predictor
+    scheme: str
+    """Its name in the JSON."""
+    found: Predictions
+    held_out: Predictions | None
+    """With the threshold fitted again in each fold, if it was fitted to the rows of `found`."""
+    curves: list[Curve]
+    rivals: RivalScores | None
+    ranges: Coverage | None
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,7 +104,8 @@ def run(arguments: Namespace) -> None:
     if arguments.output is not None:
         with progress_bar("Checking the rows") as progress:
             write_row_scores(row_scores(model, progress), arguments.output)
-    print((_as_json if arguments.json else _as_text)(model, scheme, found, held_out, curves, rivals, ranges))
+    results = EvaluateResults(model, scheme, found, held_out, curves, rivals, ranges)
+    print(_as_json(results) if arguments.json else _as_text(results))
 
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
@@ -124,15 +137,8 @@ def _tested(model: Predictor, arguments: Namespace, progress: Progress) -> Predi
         return evaluate_queries(model, second.data, progress)
 
 
-def _as_json(
-    model: Predictor,
-    scheme: str,
-    found: Predictions,
-    held_out: Predictions | None,
-    curves: list[Curve],
-    rivals: RivalScores | None,
-    ranges: Coverage | None,
-) -> str:
+def _as_json(results: EvaluateResults) -> str:
+    model, scheme, found, held_out, curves, rivals, ranges = results
     score = found.score
     facts: dict[str, Any] = {
         "target": model.data.target,
@@ -227,15 +233,8 @@ def _rival_facts(found: RivalScores) -> dict[str, Any]:
     }
 
 
-def _as_text(
-    model: Predictor,
-    scheme: str,
-    found: Predictions,
-    held_out: Predictions | None,
-    curves: list[Curve],
-    rivals: RivalScores | None,
-    ranges: Coverage | None,
-) -> str:
+def _as_text(results: EvaluateResults) -> str:
+    model, scheme, found, held_out, curves, rivals, ranges = results
     score = found.score
     subject = f"{quoted(str(model.data.target))} in {scored_rows(score)}"
     is_own = scheme in ("by-time", "leave-one-group-out")
@@ -265,7 +264,7 @@ def _as_text(
 
 
 def _curve_text(curve: Curve) -> str:
-    columns = {"Training": curve.training, text_tables.capitalized(curve.scheme_name): curve.left_out}
+    columns = {"Training": curve.training, capitalized(curve.scheme_name): curve.left_out}
     if curve.without_copies is not None:
         columns["Copies left out too"] = curve.without_copies
     mark = " (sample)" if curve.sampled else ""

@@ -6,13 +6,13 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.settings import DISTANCE_SETTINGS, Settings
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.arrays import Floats, without_noise
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 
-COPIED_SETTINGS = ("k", "metric", "p", "weighting", "width", "scaling", "one_hot")
+COPIED_SETTINGS = (*DISTANCE_SETTINGS, "k", "weighting", "width")
 
 
 def fillable(data: Dataset) -> list[Column]:

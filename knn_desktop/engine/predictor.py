@@ -23,7 +23,7 @@ from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, predict
-from knn_desktop.engine.knn.settings import Settings
+from knn_desktop.engine.knn.settings import DISTANCE_SETTINGS, Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learned_metrics import AutoMetric, LearnedMetric
@@ -42,7 +42,7 @@ NEGLIGIBLE = 1e-16
 """A share of the vote that is lost in rounding."""
 FEW_ROWS = 500
 """Up to this many, weighing all of them under a kernel is quicker than finding the near ones."""
-FITTED = ("metric", "p", "scaling", "weights", "one_hot", "learned_space", "dropped")
+FITTED = (*DISTANCE_SETTINGS, "dropped")
 """The settings that the scales and the search index depend on."""
 
 

@@ -26,6 +26,11 @@ def read_as_numbers(class_names: Iterable[str]) -> bool:
     return any(re.match(r"[-−+<>≤≥.]*\d", name) for name in class_names)
 
 
+def _counts_rows(model: Predictor) -> bool:
+    """Whether a class's total is a number of rows."""
+    return model.settings.weighting == "uniform" and not model.settings.balance
+
+
 def vote_sentence(vote: Explanation, model: Predictor) -> str:
     """The vote in words: "3 sea bass, 1 eel, 1 salmon ⇒ sea bass", or "4 for 0, 1 for 1 ⇒ Survived 0"."""
     neighbors = counted(len(vote), "neighbor")
@@ -33,12 +38,11 @@ def vote_sentence(vote: Explanation, model: Predictor) -> str:
         return f"{neighbors} ⇒ {model.data.target} {vote_answer(vote, model.data)}"
     if not vote.totals:
         return neighbors
-    are_counts = model.settings.weighting == "uniform" and not model.settings.balance
     whole = sum(vote.totals.values())
     # Two numbers side by side would read as one.
     link, answer = (" for ", f"{model.data.target} ") if read_as_numbers(model.class_names) else (" ", "")
     parts = [
-        (f"{round(total, 2):g}" if are_counts else f"{total / whole:.0%}") + link + name
+        (f"{round(total, 2):g}" if _counts_rows(model) else f"{total / whole:.0%}") + link + name
         for name, total in list(vote.totals.items())[:MOST_NAMED]
     ]
     more = ", …" if len(vote.totals) > MOST_NAMED else ""
@@ -91,8 +95,7 @@ def vote_support(vote: Explanation, model: Predictor) -> str:
     if not vote.totals:
         return ""
     own, whole = next(iter(vote.totals.values())), sum(vote.totals.values())
-    are_counts = model.settings.weighting == "uniform" and not model.settings.balance
-    return f"{round(own, 2):,g} of {round(whole):,}" if are_counts else f"{own / whole:.0%}"
+    return f"{round(own, 2):,g} of {round(whole):,}" if _counts_rows(model) else f"{own / whole:.0%}"
 
 
 def vote_verdict(vote: Explanation, data: Dataset) -> str:

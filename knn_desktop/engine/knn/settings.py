@@ -21,6 +21,8 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, first_equals
 from knn_desktop.engine.runtime.errors import InputError
 
 CLASSES_NAMED = 8
+DISTANCE_SETTINGS = ("metric", "p", "scaling", "weights", "one_hot", "learned_space")
+"""The fields of Settings that a distance depends on."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_positive, choose_score
-from knn_desktop.engine.knn.measures import MEASURES
+from knn_desktop.engine.knn.measures import measures_for
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.widgets.controls import Choice
 from knn_desktop.ui.widgets.labels import plain_label
@@ -35,7 +35,7 @@ class ScoreChoices(QWidget):
             return
         model = fitted.projection.model
         data, settings = model.data, model.settings
-        suited = {key: each for key, each in MEASURES.items() if each.for_classes == data.has_classes}
+        suited = measures_for(data.has_classes)
         self.score.offer((key, each.label, each.about) for key, each in suited.items())
         self.score.show_key(settings.score_on(data))
         self.score.setVisible(data.target is not None)
