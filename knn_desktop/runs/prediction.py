@@ -67,6 +67,7 @@ class PredictionRun(Run):
         self._by = "" if self.projection.is_whole else ", by the two axes alone"
         measuring = self._ask, self._measure, self._measure_all, self._sort
         self._steps = (*measuring, self._take, self._weigh, self._count, self._everywhere)
+        self.answer_index = self._steps.index(self._count)
         return len(self._steps)
 
     def frame(self, index: int, progress: Progress = no_progress) -> Scene:

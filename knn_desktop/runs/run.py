@@ -32,6 +32,8 @@ class Run(ABC):
     seconds: ClassVar[float]
     """How long a frame shows when the run is played."""
     uses_probe: ClassVar[bool] = False
+    answer_index = 0
+    """The first frame that gives the probe's answer away."""
 
     def __init__(self, project: Project, fitted: FittedProject, progress: Progress = no_progress) -> None:
         if refusal := self.refusal(fitted.projection):

@@ -54,6 +54,11 @@ class Playback(QObject):
         return self.name in ("k", "condense")
 
     @property
+    def withholds_answer(self) -> bool:
+        """Whether the frames have yet to reach the vote."""
+        return self.run is not None and self.index < self.run.answer_index
+
+    @property
     def follows_view(self) -> bool:
         """Whether the user has panned or zoomed since the run began, which overrules the frames' views."""
         return self.run is not None and self.run.project.view != self._analysis.state.project.view

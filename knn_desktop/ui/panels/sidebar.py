@@ -12,6 +12,7 @@ from knn_desktop.ui.widgets.labels import dim, plain_label
 from knn_desktop.ui.widgets.layouts import on_paper, vbox
 
 QUESTION = "What will the probe's answer be? Press H to see it."
+STEP_ON = "What will the probe's answer be? Step on to the vote."
 MARGINS = (14, 8, 14, 10)
 
 
@@ -23,7 +24,7 @@ class Sidebar(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._whole = QWidget()
+        self._document, self._whole = document, QWidget()
         self.settings, self.vote = SettingsPanel(document), VotePanel(document)
         self._question = plain_label(QUESTION, wraps=True)
         self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -32,17 +33,21 @@ class Sidebar(QScrollArea):
         vbox(self.vote, self._position, (self._question, 1), parent=answer, margins=MARGINS)
         vbox(vbox(self.settings, margins=MARGINS), (answer, 1), parent=self._whole, spacing=0)
         self.setWidget(self._whole)
-        self._hide_answer(False)
-        # The vote is the document's, not that of a frame with another k or other rows.
-        document.playback.changed.connect(
-            lambda: dim(self.vote, document.playback.name not in (None, FIRST_RUN))
-        )
-        document.hiding_changed.connect(lambda: self._hide_answer(document.hides_answer))
+        for signal in (document.playback.changed, document.hiding_changed):
+            signal.connect(self._refresh)
+        self._refresh()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._whole.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width(), 0)
 
-    def _hide_answer(self, hides: bool) -> None:
+    def _refresh(self) -> None:
+        document, playback = self._document, self._document.playback
+        # The vote is the document's, not that of a frame with another k or other rows.
+        dim(self.vote, playback.name not in (None, FIRST_RUN))
+        if playback.name is not None and playback.run is None and not playback.problem:
+            return  # the run is on its way, and the answer must not flash meanwhile
+        hides = document.hides_answer or playback.withholds_answer
+        self._question.setText(QUESTION if document.hides_answer else STEP_ON)
         self.vote.setVisible(not hides)
         self._position.setVisible(hides)
         self._question.setVisible(hides)

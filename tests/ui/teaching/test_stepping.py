@@ -170,3 +170,13 @@ def test_a_comparison_carries_its_scores_and_keeps_a_hidden_answer(clerk, is_hid
     clerk.click_on(dialog.verdict)
     first = dialog.picture(no_progress).scenes[0]
     assert first.headline == ("accuracy 88%" if is_hidden else "sea bass, 3 of 5\naccuracy 88%")
+
+
+def test_the_sidebar_keeps_the_answer_back_until_the_vote(user):
+    vote, seen = user.window.right.vote, []
+    for _ in range(8):
+        user.press(".")
+        seen.append((name(user), vote.isVisible()))
+    assert [step for step, is_told in seen if is_told] == ["5. Vote: sea bass", "Everywhere"]
+    user.press(",", ",", "Shift+R")
+    assert vote.isVisible()
