@@ -23,13 +23,15 @@ from knn_desktop.wording import counted
 
 BINS = np.linspace(0, 3, 61)
 """In mean distances."""
+RULE_STYLES = ((NEUTRAL, False), (None, True), (None, False))
+"""Each rule's color, and whether it is dashed. Beside the map, the classes' colors would mislead."""
 
 
 def _growth_chart(growth: Growth) -> Chart:
     x, unit = np.log10(growth.sizes), 100 if growth.has_classes else 1
     lines = [
-        (name, Line(np.column_stack([x, unit * errors]), color, 2))
-        for (name, errors), color in zip(growth.errors.items(), COLORS, strict=False)
+        (name, Line(np.column_stack([x, unit * errors]), color, 2, dashed=dashed))
+        for (name, errors), (color, dashed) in zip(growth.errors.items(), RULE_STYLES, strict=False)
     ]
     if growth.bayes_error is not None:
         level = np.column_stack([x[[0, -1]], np.full(2, unit * growth.bayes_error)])

@@ -12,6 +12,8 @@ from knn_desktop.project import View
 
 MOST_BARS = 15
 HALF_BAR = 0.36
+LEAST_LANES = 5
+"""Fewer bars leave the rest of the height empty, rather than grow into slabs."""
 
 
 class NameAxis(Axis):
@@ -34,8 +36,8 @@ def importance_chart(importance: Mapping[str, float], score: Score, most: int = 
         for y, x in enumerate(lengths.tolist())
     )
     low, high = min(float(lengths.min()), 0), max(float(lengths.max()), 0)
-    margin = 0.04 * (high - low) or 1
-    view = View((low - margin / 4, high + margin), (-0.6, len(names) - 0.4))
+    margin, top = 0.04 * (high - low) or 1, len(names) - 0.4
+    view = View((low - margin / 4, high + margin), (top - max(len(names), LEAST_LANES) - 0.2, top))
     unit = " (points)" if measure.is_share else " (days)" if score.target_kind == "date" else ""
     title = f"{score.name} {'lost' if measure.is_gain else 'added'} when shuffled{unit}"
     x_axis = Axis(title, kind="duration" if score.target_kind == "duration" else "numeric")

@@ -100,7 +100,7 @@ def key_of(page: FigurePage, print_colors: PrintColors, symbol: Symbol) -> Line2
         markersize=2 * np.abs(OUTLINES[symbol.shape]).max() * MARK_SIZE * min(symbol.scale, 1) * page.point,
         markerfacecolor=face or "none",
         markeredgecolor=edge,
-        markeredgewidth=0 if symbol.shape in KEY_SHAPES else width * page.point,
+        markeredgewidth=width * page.point,
         alpha=symbol.opacity,
     )
 
@@ -154,7 +154,9 @@ def _paints(symbol: Symbol, print_colors: PrintColors) -> tuple[str | None, str,
     """The fill, the edge, and the edge's width."""
     if not symbol.filled:
         return None, print_colors.stroke(symbol.color), 1.3
-    return print_colors.fill(symbol.color), INK if print_colors.is_gray and symbol.color else PAPER, 0.8
+    is_thin = symbol.shape in (*KEY_SHAPES, "sight")  # an edge would cover it
+    edge = INK if print_colors.is_gray and symbol.color else PAPER
+    return print_colors.fill(symbol.color), edge, 0 if is_thin else 0.8
 
 
 def _area(axes: Axes, marks: Marks) -> float:
