@@ -18,11 +18,22 @@ def with_view_for(project: Project, projection: Projection, before: Projection |
         project = replace(project, **NEW_PLANE)
     is_rescaled = before is not None and _scales(before) != _scales(projection)
     is_shared = bool(project.compared) and not projection.axes.are_components
-    if project.view is None or (is_rescaled and not is_shared):
-        return replace(
-            project, view=fitted_view(projection, project.queries, project.probe if project.pinned else None)
-        )
-    return project
+    view = project.view
+    if view is None or (is_rescaled and not is_shared):
+        view = fitted_view(projection, project.queries, project.probe if project.pinned else None)
+    view = shared_view(project, view)
+    return project if view == project.view else replace(project, view=view)
+
+
+def shared_view(project: Project, view: View) -> View:
+    """Returns the view with equal units if a compared panel is unscaled, so that its ball is a circle."""
+    if not (project.compared and view.aspect) or project.axes.fitting(project.data).are_components:
+        return view
+    has_plain_units = any(
+        each.scaling_in_use == "none" and (each.weights_for(project.data) == 1).all()
+        for each in project.panels
+    )
+    return replace(view, aspect=1.0) if has_plain_units else view
 
 
 def wider_view(projection: Projection, queries: Dataset) -> View | None:

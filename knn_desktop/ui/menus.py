@@ -42,6 +42,8 @@ def build_menus(
     )
     export.setIcon(theme.icon("tray-arrow-up"))
     export.setIconText("Export")
+    layers = QMenu("La&yers", window, toolTipsVisible=True)
+    layers.addActions(list(edits.layers.values()))
     groups: dict[str, list[Iterable[QAction]]] = {
         "&File": [
             [
@@ -78,7 +80,7 @@ def build_menus(
         ],
         "&View": [
             [edits.fit, edits.zoom_in, edits.zoom_out],
-            [*edits.layers.values(), edits.pin],
+            [layers.menuAction(), edits.pin],
             tabs,
             [_theme_menu(window).menuAction()],
             [teaching.compare, teaching.next_panel, teaching.stop],
@@ -105,11 +107,13 @@ def build_menus(
             menu.addActions(list(part))
     fill = partial(examples.fill_menu, menus["Examples"])
     menus["Examples"].aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
-    _build_toolbar(window, edits, axes, export)
+    _build_toolbar(window, edits, axes, layers, export)
     return menus
 
 
-def _build_toolbar(window: QMainWindow, edits: CanvasActions, axes: QWidget, export: QAction) -> None:
+def _build_toolbar(
+    window: QMainWindow, edits: CanvasActions, axes: QWidget, layers: QMenu, export: QAction
+) -> None:
     toolbar = window.addToolBar("Tools")
     toolbar.setObjectName("tools")
     toolbar.setMovable(False)
@@ -121,8 +125,6 @@ def _build_toolbar(window: QMainWindow, edits: CanvasActions, axes: QWidget, exp
         toolbar.addSeparator()
     axes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     toolbar.addWidget(axes)
-    layers = QMenu("Layers", window, toolTipsVisible=True)
-    layers.addActions(list(edits.layers.values()))
     button = menu_button("Layers", "Choose what the picture shows", layers)
     button.setIcon(theme.icon("layers-outline"))
     button.setIconSize(toolbar.iconSize())

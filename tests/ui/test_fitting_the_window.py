@@ -1,9 +1,11 @@
 """At 1280 × 720, nothing that explains is cut off, and the parts of the window agree with each other."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
+from knn_desktop import Dataset, Settings
+from knn_desktop.project import Project, View
 from tests.ui.panels.test_table_bar import TRANSPOSED
 from tests.ui.teaching.test_teaching import guide_of, pick
 from tests.ui.test_last_choices import predict
@@ -89,3 +91,50 @@ def test_the_errors_of_a_duration_are_spelled_as_its_axes_are(clerk):
     tab = clerk.window.drawer.open("Evaluation")
     assert tab.summary.text().startswith("RMSE 1:") and " s" not in tab.summary.text()
     assert tab.pages["Curve"].view.chart.y_axis.kind == "duration"
+
+
+@pytest.fixture
+def blackboard(user):
+    """Eight points on a grid. The probe's vote is a tie, and so is its last place."""
+    points = [(50, 70), (60, 40), (70, 60), (40, 30), (110, 70), (100, 40), (120, 30), (90, 80)]
+    data, view = Dataset.from_arrays(points, list("AAAABBBB")), View((0, 160), (0, 100), 1)
+    user.open(Project(data, Settings(k=5, scaling="none"), view=view, probe=(80, 50), pinned=True))
+    return user
+
+
+def test_the_verdict_covers_no_neighbor_and_the_remark_stands_whole(blackboard):
+    frame, remark = blackboard.canvas.frame, blackboard.window.right.vote.remark
+    assert not blackboard.canvas.callouts["verdict"].box(frame).contains(QPointF(*frame.to_screen(70, 60)))
+    assert "A tie" in remark.text() and "last place" in remark.text()
+    assert remark.height() >= remark.heightForWidth(remark.width())
+    assert not blackboard.window.right.verticalScrollBar().isVisible()
+
+
+def test_a_few_points_are_compared_side_by_side_at_a_k_that_they_can_fill(blackboard):
+    blackboard.press("C")
+    blackboard.wait()
+    left, right = blackboard.window.panels.canvases
+    assert left.y() == right.y() and blackboard.document.project.settings.k == 1
+
+
+def test_an_unscaled_panel_has_equal_units_beside_a_scaled_one(user):
+    user.document.change_settings("Scale", scaling="zscore")
+    user.press("C")
+    user.document.change_settings("Unscale", scaling="none")
+    for keys in ((), ("N",), ("F",)):
+        user.wait()
+        user.press(*keys)
+        user.wait()
+        across, up = user.window.panels.canvases[1].frame.unit
+        assert across == pytest.approx(up)
+
+
+def test_every_menu_fits_under_the_menu_bar(window):
+    assert max(menu.sizeHint().height() for menu in window.menus.values()) < 650
+
+
+def test_the_methods_show_whole_sentences_or_none(window):
+    methods = window.drawer.open("Learn").methods
+    for width, is_hidden in ((900, False), (250, True)):
+        methods.setFixedWidth(width)
+        assert methods.isColumnHidden(1) == is_hidden

@@ -75,7 +75,7 @@ class User:
 
     def toggle_layer(self, name):
         """Clicks its entry in the toolbar's Layers menu."""
-        menu = next(menu for menu in self.window.findChildren(QMenu) if menu.title() == "Layers")
+        menu = next(menu for menu in self.window.findChildren(QMenu) if menu.title() == "La&yers")
         menu.popup(QPoint())
         QTest.mouseClick(
             menu, LEFT, PLAIN, menu.actionGeometry(self.window.canvas_actions.layers[name]).center()

@@ -23,7 +23,8 @@ def add_panel(document: Document) -> None:
     """Adds and chooses a panel with the current settings but another k, so that it shows something new."""
     project = document.project
     if len(project.panels) < len(PANEL_NAMES):
-        k = next(k for k in CONTRASTING_KS if all(k != settings.k for settings in project.panels))
+        free = [k for k in CONTRASTING_KS if all(k != settings.k for settings in project.panels)]
+        k = next((k for k in free if k < len(project.data)), free[0])
         panels = (*project.panels, replace(project.settings, k=k))
         _arrange(document, "Add a panel", panels, len(panels) - 1)
 

@@ -24,6 +24,8 @@ class Callout:
     """The lowest and highest y of the marks that it should not cover, from its own."""
     scale: float = 1.0
     is_under: bool = False
+    marks: tuple[tuple[float, float], ...] = ()
+    """Where it cannot clear them all, it takes the side that covers fewer of these."""
 
     def box(self, frame: ScreenFrame) -> QRectF:
         """Returns its place: above or under its marks, and on the other side if the plot ends there."""
@@ -33,8 +35,15 @@ class Callout:
         below, above = (abs(reach) / frame.unit[1] for reach in self.clears)
         over = y - (above if above < FARTHEST else 0) - GAP - height
         under = y + (below if below < FARTHEST else 0) + GAP
-        top = under if over < 0 or (self.is_under and under + height < frame.height) else over
-        return QRectF(max(min(x - width / 2, frame.width - width - 2), 2), top, width, height)
+        left = max(min(x - width / 2, frame.width - width - 2), 2)
+        upper, lower = (QRectF(left, top, width, height) for top in (over, under))
+        spots = [QPointF(*frame.to_screen(*mark)) for mark in self.marks]
+
+        def covered(box: QRectF) -> int:
+            return sum(map(box.adjusted(-PADDING, -PADDING, PADDING, PADDING).contains, spots))
+
+        prefers_lower = self.is_under or covered(lower) < covered(upper)
+        return lower if over < 0 or (prefers_lower and lower.bottom() < frame.height) else upper
 
     @property
     def _detail(self) -> str:

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from knn_desktop.document.derived.analysis import Analysis
 from knn_desktop.document.derived.query_neighbors import row_title
 from knn_desktop.document.document import NO_ROWS, Document
+from knn_desktop.document.view_fitting import shared_view
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
@@ -37,6 +38,8 @@ Key, Button, Cursor = Qt.Key, Qt.MouseButton, Qt.CursorShape
 ZOOM_STEP = 1.25
 BRUSH_REPEAT_MS = 60
 VERDICT_SCALE = 1.1
+MOST_AVOIDED = 10
+"""The verdict keeps off this many of the nearest rows, where it can."""
 REACHING_IN = ("select", "erase")
 """The tools whose drags can start beside the plot. With the others, a drag from there pans."""
 BRUSH = Symbol("circle", None, 2 * BRUSH_RADIUS / MARK_SIZE, filled=False, opacity=0.5)
@@ -76,7 +79,8 @@ class Canvas(SceneView):
         if self.picture is not None:
             project = self._document.project
             probe = project.probe if project.pinned else None
-            self._document.show(view=fitted_view(self.picture.projection, project.queries, probe))
+            view = fitted_view(self.picture.projection, project.queries, probe)
+            self._document.show(view=shared_view(project, view))
 
     def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
         if (frame := self.frame) is not None:
@@ -108,7 +112,9 @@ class Canvas(SceneView):
             return None
         color = fitted.styles[answer].color if vote.totals else None
         clears = (0, 0) if fitted.projection.is_curve else (rises.min(initial=0), rises.max(initial=0))
-        return Callout(project.probe, shown(answer), vote_support(vote, model), color, clears, VERDICT_SCALE)
+        nearest, support = vote.rows[:MOST_AVOIDED], vote_support(vote, model)
+        marks = tuple(zip(fitted.projection.x[nearest], fitted.projection.y[nearest], strict=True))
+        return Callout(project.probe, shown(answer), support, color, clears, VERDICT_SCALE, marks=marks)
 
     def _row_name(self, pointer: Pointer, row_id: int) -> Callout:
         projection = pointer.projection

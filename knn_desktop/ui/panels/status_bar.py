@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from knn_desktop.document.document import Document
 from knn_desktop.ui.panels.improve import ImproveButton
 from knn_desktop.ui.widgets.controls import flat_button, small_button
-from knn_desktop.ui.widgets.labels import OneLine, dim, plain_label
+from knn_desktop.ui.widgets.labels import OneLine, dim
 from knn_desktop.wording import counted
 
 PROGRESS_MS = 250
@@ -19,8 +19,9 @@ class StatusBar(QStatusBar):
         self._document = document
         self.summary = OneLine()
         self.position = OneLine(muted=True, align=Qt.AlignmentFlag.AlignRight)
-        self.job_title, self.progress = plain_label(), QProgressBar(textVisible=False)
-        self.progress.setFixedSize(120, 10)
+        self.job_title = OneLine(align=Qt.AlignmentFlag.AlignRight)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedSize(90, 10)
         self.progress.setAccessibleName("Progress")
         self.cancel = flat_button("Cancel", "Stop this job", self._cancel)
         self.setContentsMargins(8, 0, 8, 0)
@@ -29,10 +30,11 @@ class StatusBar(QStatusBar):
             "Honest score", "Learn again in five folds, and score each on rows that it has not seen"
         )
         self.improve = ImproveButton(document)
-        for part, stretch in ((self.summary, 20), (self.honest, 0), (self.improve, 0), (self.position, 1)):
+        # The words at the right get only what the score leaves, so that a job moves no button.
+        for part, stretch in ((self.summary, 1000), (self.honest, 0), (self.improve, 0), (self.position, 1)):
             self.addWidget(part, stretch)
-        for widget in (self.job_title, self.progress, self.cancel):
-            self.addPermanentWidget(widget)
+        for widget, stretch in ((self.job_title, 1), (self.progress, 0), (self.cancel, 0)):
+            self.addPermanentWidget(widget, stretch)
             widget.hide()
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
@@ -87,6 +89,7 @@ class StatusBar(QStatusBar):
         job = self._document.jobs.shown
         for widget in (self.job_title, self.progress, self.cancel):
             widget.setVisible(job is not None)
+        self.position.setVisible(job is None)
         if job is not None:
             self.job_title.setText(f"{job.title}…")
             self.progress.setValue(round(100 * job.fraction))

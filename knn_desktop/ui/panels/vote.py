@@ -26,7 +26,7 @@ from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
 from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import check_box, flat_button
-from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, scaled_font
+from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.painting import sprite, symbol_pixmap
 
@@ -75,6 +75,10 @@ class NeighborList(QTableView):
         self.viewportEntered.connect(self._unlight)
         self.selectionModel().currentRowChanged.connect(self._light)
         self.verticalScrollBar().valueChanged.connect(self._fill_more)
+
+    def sizeHint(self) -> QSize:
+        """Returns the least, so that the list yields to the notes under it before the sidebar scrolls."""
+        return self.minimumSizeHint()
 
     def show_vote(self, vote: Explanation, fitted: FittedProject | None) -> None:
         """While a drag refits the model in every frame, the list waits for the next pause."""
@@ -187,8 +191,13 @@ class Verdict(OneLine):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, side, small = theme.current(), self.height(), scaled_font(1.15)
         left = side if self._symbol else 0
-        room = self.width() - left - QFontMetrics(small).horizontalAdvance(f"  {self.support}")
-        # A long name shrinks before it is cut short.
+        # A long name shrinks, and then takes the share's room, before it is cut short.
+        room, support = self.width() - left, f"  {self.support}"
+        beside = room - QFontMetrics(small).horizontalAdvance(support)
+        if QFontMetrics(scaled_font(1, bold=True)).horizontalAdvance(self.text()) < beside:
+            room = beside
+        else:
+            support = ""
         wanted = QFontMetrics(scaled_font(VERDICT_SCALE, bold=True)).horizontalAdvance(self.text())
         large = scaled_font(max(VERDICT_SCALE * min(0.96 * room / (wanted or 1), 1), 1), bold=True)
         metrics = QFontMetrics(large)
@@ -205,7 +214,7 @@ class Verdict(OneLine):
             painter.drawText(left, base, name)
             painter.setFont(small)
             painter.setPen(QColor(colors.muted))
-            painter.drawText(left + metrics.horizontalAdvance(name), base, f"  {self.support}")
+            painter.drawText(left + metrics.horizontalAdvance(name), base, support)
 
 
 class VoteBars(QWidget):
@@ -266,7 +275,8 @@ class VotePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.title, self.sentence, self.remark = OneLine(muted=True), Paragraph(2), Paragraph(2, muted=True)
+        self.title, self.sentence = OneLine(muted=True), Paragraph(2)
+        self.remark = plain_label(muted=True, wraps=True)
         self.pinned = check_box("Pinned", "Keep the probe in place; otherwise it follows the pointer")
         self.verdict, self.bars, self.neighbors = Verdict(), VoteBars(), NeighborList(document)
         self.why = flat_button("Why?", "Set this row beside its neighbors, with what makes each one near")
@@ -296,6 +306,10 @@ class VotePanel(QWidget):
         if event.type() == QEvent.Type.FontChange:
             QTimer.singleShot(0, self, self._refresh)  # once the parts have the new font too
 
+    def _show_remark(self, text: str) -> None:
+        self.remark.setText(text)
+        self.remark.setVisible(bool(text))
+
     def _refresh(self) -> None:
         analysis = self._document.analysis
         fitted, case = analysis.fitted_for_vote, analysis.case
@@ -304,7 +318,7 @@ class VotePanel(QWidget):
         self.why.setVisible(case is not None and len(vote) > 0)
         if fitted is None:
             self.sentence.setText("")
-            self.remark.setText("")
+            self._show_remark("")
             self.verdict.show_vote(vote, None, None)
             self.bars.show_shares([], [], len(self.bars.shares))
             return
@@ -331,7 +345,7 @@ class VotePanel(QWidget):
             self.sentence.setText(
                 f"{'Point at the canvas' if projection.has_map else 'Click a row'} to see the vote."
             )
-        self.remark.setText(vote_remark(vote, model) if len(vote) else "")
+        self._show_remark(vote_remark(vote, model) if len(vote) else "")
         shares = [(name, fitted.styles[name].color, total / whole) for name, total in vote.totals.items()]
         totals = [
             f"{total:,.0f}" if total >= 1000 else f"{total:.3g}" for total in vote.weight_totals.values()

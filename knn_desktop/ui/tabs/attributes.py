@@ -121,9 +121,7 @@ class AttributesTab(TabPage):
             names = [name for name in data.names if name in chosen]
             self.summary.setText(f"{used}. {len(names):,} selected: {listed(names)}")
         else:
-            self.summary.setText(
-                native_keys(f"{used}. Type over a name or a weight; click a kind; Ctrl+click selects many.")
-            )
+            self.summary.setText(native_keys(f"{used}. Ctrl+click selects many."))
 
     def _show_skewed(self, names: list[str]) -> None:
         self._skewed = names

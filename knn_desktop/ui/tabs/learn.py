@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QFont, QHideEvent, QShowEvent
+from PySide6.QtGui import QColor, QFont, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSplitter, QTreeWidget, QTreeWidgetItem, QWidget
 
 from knn_desktop.document.derived.learning import LEARN, LearningRun
@@ -129,13 +129,25 @@ class MethodList(QTreeWidget):
         for key, line in self._lines.items():
             names = _filed_under(key) if key in HEADINGS else [key]
             line.setHidden(data.has_values and not any(METHODS[name].suits(data) for name in names))
-            line.setSizeHint(1, QSize(0, self.fontMetrics().height() + 4))
             if key in METHODS:
                 line.setText(0, " · ".join(filter(None, [METHODS[key].label, scores.get(key)])))
             else:
                 line.setForeground(0, QColor(theme.current().accent))
+            metrics = self.fontMetrics()
+            line.setSizeHint(0, QSize(metrics.horizontalAdvance(f"{line.text(0)}    "), metrics.height() + 4))
         if self._lines[self.method].isHidden():
             self.setCurrentItem(self._lines["auto"])
+        self._fit_sentences()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_sentences()
+
+    def _fit_sentences(self) -> None:
+        """Hides the sentences where they would be cut short. The tab shows the chosen method's anyway."""
+        sentences = (line.text(1) for line in self._lines.values() if not line.isHidden())
+        needed = self.sizeHintForColumn(0) + max(map(self.fontMetrics().horizontalAdvance, sentences))
+        self.setColumnHidden(1, needed > self.viewport().width())
         self.resizeColumnToContents(0)
 
 
@@ -160,7 +172,7 @@ class LearnTab(QWidget):
         self.in_force = LearnedSummary(document)
         buttons = hbox(self.run, self.apply, self.seed, (self.progress, 100), (None, 1), self.copy)
         self.bars, right, sides = ImportanceView(), QWidget(), QSplitter(childrenCollapsible=False)
-        found = hbox((self.result, 1), (self.table, 1), (self.bars, 1))
+        found = hbox((self.result, 100), (self.table, 100), (self.bars, 100), (None, 0))
         vbox(self.about, buttons, (found, 1), self.in_force, parent=right, margins=(6, 2, 0, 0), spacing=4)
         sides.addWidget(self.methods)
         sides.addWidget(right)

@@ -173,7 +173,7 @@ class ComparePanels(QWidget):
         count = len(project.panels)
         # Decided once, so that an edit never rearranges the panels.
         if fitted is not None and count != self._decided_for:
-            self._decided_for, self._is_stacked = count, _stack_better(fitted.projection, count)
+            self._decided_for, self._is_stacked = count, _stack_better(fitted.projection, count, self.size())
         columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, self.size())
         if (count, project.panel, columns) == self._arrangement:
             return
@@ -247,9 +247,11 @@ def _roomiest_columns(count: int, room: QSize) -> int:
     return max(2, count, key=shorter_side) if fits_one_line else 2
 
 
-def _stack_better(projection: Projection, count: int) -> bool:
+def _stack_better(projection: Projection, count: int, room: QSize) -> bool:
     """Whether the pictures are so wide that they are larger one above another than side by side."""
     if count == 1 or projection.is_curve:
         return count < len(PANEL_NAMES)
-    view = fitted_view(projection)
-    return count == 2 and (view.shape or 0) > WIDE
+    stacked_height = room.height() / 2 - AROUND_PLOT.height()
+    beside_width = room.width() / 2 - AROUND_PLOT.width()
+    shape = fitted_view(projection).shape or 0
+    return count == 2 and shape > WIDE and shape * stacked_height > beside_width

@@ -109,7 +109,7 @@ class StagePanel(QWidget):
         self._box.setDirection(Direction.TopToBottom if is_column else Direction.LeftToRight)
         self._box.setContentsMargins(*((line,) * 4 if is_column else (line, 3, line, 3)))
         self._box.setSpacing(line)
-        for index, stretch in enumerate((1, 0, 0) if is_column else (6, 5, 2)):
+        for index, stretch in enumerate((1, 0, 0) if is_column else (6, 6, 3)):
             self._box.setStretch(index, stretch)
         self.k.set_in_one_line(not is_column)
         self.caption.setMinimumHeight(3 * line + 2)
@@ -154,7 +154,7 @@ class Stage(QObject):
         """What it hides."""
         self.panel: StagePanel | None = None
         self._usual_font, self._usual_state = QApplication.font(), window.windowState()
-        self._usual_size = window.size()
+        self._usual_geometry = window.geometry()
         self.whole = QWidget()
         self._usual = panes
         self._box = hbox((self._usual, 1), parent=self.whole, spacing=0)
@@ -208,7 +208,7 @@ class Stage(QObject):
         for each in (*keys, *self._turns, self._leave):
             window.addAction(each) if is_on else window.removeAction(each)
         if is_on:
-            self._usual_state, self._usual_size = window.windowState(), window.size()
+            self._usual_state, self._usual_geometry = window.windowState(), window.geometry()
         else:
             window.setWindowState(self._usual_state)
         # What goes is hidden first, and what comes is shown last, so that the window never has to grow.
@@ -227,7 +227,7 @@ class Stage(QObject):
         if is_on:
             window.setWindowState(Qt.WindowState.WindowFullScreen)
         elif not window.isMaximized():
-            window.resize(self._usual_size)
+            window.setGeometry(self._usual_geometry)
         self._panels.canvases[self._document.project.panel].setFocus()
 
     def _show_usual_parts(self, shown: bool) -> None:

@@ -10,6 +10,7 @@ from knn_desktop.ui.widgets.glossary import terms_in
 
 VEIL_OPACITY = 0.6
 ANY_SIZE = 16_000
+WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
 def plain_label(text: str = "", muted: bool = False, wraps: bool = False) -> QLabel:
@@ -159,11 +160,15 @@ class Paragraph(OneLine):
     def terms(self) -> list[tuple[QRect, str]]:
         return []
 
+    def _shown(self) -> str:
+        metrics = self.fontMetrics()
+        if metrics.boundingRect(self.rect(), WRAPPED, self._text).height() <= self.height():
+            return self._text
+        return metrics.elidedText(self._text, self._cut, int(self.width() * (self._lines - 0.35)))
+
     def sizeHint(self) -> QSize:
         return QSize(100, self._lines * self.fontMetrics().lineSpacing() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = int(self.width() * (self._lines - 0.35))
-        shown = self.fontMetrics().elidedText(self.text(), self._cut, room)
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, shown)
+            painter.drawText(self.rect(), WRAPPED, self._shown())

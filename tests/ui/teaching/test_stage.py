@@ -60,3 +60,11 @@ def test_without_a_lesson_a_clicker_steps_through_the_prediction(user, stage):
         user.press("PgDown")
         user.wait()
     assert user.document.playback.index == 1
+
+
+def test_leaving_puts_the_window_back_where_it_was(user, window):
+    window.move(40, 60)
+    before = window.geometry()
+    user.press("F5")
+    user.press("Esc")
+    assert window.geometry() == before
