@@ -1,1 +1,1 @@
-"""Generating, spoiling, comparing, presenting, and the examples that use them."""
+"""Generating points, adding noise, comparing and presenting, and the lessons that use them."""
