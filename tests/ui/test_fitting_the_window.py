@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
 from knn_desktop import Dataset, Settings
+from knn_desktop.engine.projection import Axes
 from knn_desktop.project import Project, View
 from tests.ui.panels.test_table_bar import TRANSPOSED
 from tests.ui.teaching.test_teaching import guide_of, pick
@@ -97,8 +98,9 @@ def test_the_errors_of_a_duration_are_spelled_as_its_axes_are(clerk):
 def blackboard(user):
     """Eight points on a grid. The probe's vote is a tie, and so is its last place."""
     points = [(50, 70), (60, 40), (70, 60), (40, 30), (110, 70), (100, 40), (120, 30), (90, 80)]
-    data, view = Dataset.from_arrays(points, list("AAAABBBB")), View((0, 160), (0, 100), 1)
-    user.open(Project(data, Settings(k=5, scaling="none"), view=view, probe=(80, 50), pinned=True))
+    data, view = Dataset.from_arrays(points, list("AAAABBBB"), ["x", "y"]), View((0, 160), (0, 100), 1)
+    settings = Settings(k=5, scaling="none")
+    user.open(Project(data, settings, Axes("x", "y"), view=view, probe=(80, 50), pinned=True))
     return user
 
 
