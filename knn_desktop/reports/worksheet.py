@@ -14,7 +14,8 @@ from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Labels, Marks, Symbol, Tags
 from knn_desktop.figures.layers.distance import probe_terms
-from knn_desktop.figures.layers.rows import MOST_NAMED
+from knn_desktop.figures.layers.probe import SIGHT
+from knn_desktop.figures.layers.rows import row_label
 from knn_desktop.figures.scene import Scene, with_every_mark
 from knn_desktop.project import Layers, Project
 from knn_desktop.reports.arithmetic import (
@@ -132,8 +133,7 @@ class Worksheet:
         return f"Take the mean of {values}, weighted by the votes."
 
     def _name(self, row: int) -> str:
-        data = self._project.data
-        return data.row_name(row) if len(data) <= MOST_NAMED else str(row + 1)
+        return row_label(self._project.data, row)
 
     def _table(self, rows: np.ndarray) -> list[tuple[str, ...]]:
         columns = (*self._model.data.attributes, self._target)
@@ -151,7 +151,7 @@ class Worksheet:
         )
         x, y = np.array([self._at]).T
         if not is_key:
-            scene = replace(scene, map=None, over=(Marks.alike(x, y, Symbol("sight", None, 1.7)),))
+            scene = replace(scene, map=None, over=(Marks.alike(x, y, SIGHT),))
         rows = model.voting_rows[scene.projection.is_drawn[model.voting_rows]]
         if len(rows) <= MOST_NUMBERED:
             names = tuple(map(self._name, rows.tolist()))
@@ -197,17 +197,10 @@ class Worksheet:
         working = probe_terms(self._scene.projection, self._at, rows)
         table = [("rank", "row", self._target.name, f"d = {model.space.metric.formula}", "vote")]
         for index, row in enumerate(rows.tolist()):
-            label, weight = self._target.spell(self._target.values[row]), vote.weights[index : index + 1]
+            label = self._target.spell(self._target.values[row])
             distance = worked_in_full(model, working, index)
-            table.append(
-                (
-                    str(index + 1),
-                    self._name(row),
-                    label,
-                    distance,
-                    "".join(rounded(w, DIGITS) for w in weight),
-                )
-            )
+            weight = rounded(vote.weights[index], DIGITS) if index < len(vote) else ""
+            table.append((str(index + 1), self._name(row), label, distance, weight))
         if len(others):
             yield f"The {counted(len(vote), 'row')} above the line {'votes' if len(vote) == 1 else 'vote'}."
         yield ReportTable(table, rule_after=len(vote) if len(others) else None)

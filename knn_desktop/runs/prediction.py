@@ -14,7 +14,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row, probe_terms
-from knn_desktop.figures.layers.probe import probe_marks
+from knn_desktop.figures.layers.probe import SIGHT, probe_marks
 from knn_desktop.figures.presentation import enlarged
 from knn_desktop.figures.scene import FittedProject, Scene, with_every_mark
 from knn_desktop.project import Project, View
@@ -56,7 +56,7 @@ class PredictionRun(Run):
         found = wider.explain_point(map_points(model, np.array([x]), np.array([y])))
         self._rows, self._distances = found.rows, found.distances
         self._ranked = min(len(self._vote) + RUNNERS_UP, len(found), MOST_LABELED)
-        sight = Marks.alike(np.array([x]), np.array([y]), Symbol("sight", None, 1.7))
+        sight = Marks.alike(np.array([x]), np.array([y]), SIGHT)
         self._far = replace(self.mapped_by(None), over=(sight,))
         if self.projection.has_one_attribute:
             upright = Line(np.column_stack([(x, x), view.y]), opacity=0.35)

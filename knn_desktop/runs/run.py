@@ -15,7 +15,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.figures.export.animation import Animation
 from knn_desktop.figures.layers import overlays_on
-from knn_desktop.figures.layers.rows import MOST_NAMED, row_marks
+from knn_desktop.figures.layers.rows import row_label, row_marks
 from knn_desktop.figures.scene import FittedProject, Scene
 from knn_desktop.project import Project, View
 from knn_desktop.wording import shown
@@ -93,8 +93,7 @@ class Run(ABC):
 
     def row_name(self, row: int) -> str:
         """The name that the plot shows, or else such as "row 7"."""
-        data = self.project.data
-        name = shown(data.row_name(row)) if len(data) <= MOST_NAMED else str(row + 1)
+        name = shown(row_label(self.project.data, row))
         return f"row {name}" if name.isdecimal() else name
 
 

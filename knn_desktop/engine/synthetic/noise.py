@@ -1,4 +1,4 @@
-"""Spoiling a table on purpose: attributes that mean nothing, and wrong labels."""
+"""Adds noise to a table: attributes that mean nothing, and wrong labels."""
 
 import math
 import re
@@ -59,13 +59,13 @@ def with_wrong_labels(data: Dataset, share: float, seed: int = 0) -> Dataset:
     rng = np.random.default_rng(seed)
     rows = rng.permutation(data.labeled)[:count]
     indices = np.searchsorted(present, target.values[rows]) + rng.integers(1, len(present), count)
-    spoiled = data.with_cells(target.name, rows, present[indices % len(present)])
+    noisy = data.with_cells(target.name, rows, present[indices % len(present)])
     if data.recipe is None or data.has_values:
-        return replace(spoiled, recipe=None)
+        return replace(noisy, recipe=None)
     # A label that was wrong already can be put right by the second change.
     before = data.recipe.mislabeled
     wrong = before + share - before * share * len(present) / (len(present) - 1)
-    return replace(spoiled, recipe=replace(data.recipe, mislabeled=max(wrong, 0)))
+    return replace(noisy, recipe=replace(data.recipe, mislabeled=max(wrong, 0)))
 
 
 def _usual_spread(columns: list[Column]) -> float:

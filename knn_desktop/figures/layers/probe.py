@@ -18,6 +18,7 @@ from knn_desktop.project import COLORS, View
 CROWD = 20
 MOST_LINKS = 300
 """Of more neighbors, the nearest are linked and the ball shows the rest."""
+SIGHT = Symbol("sight", None, 1.7)
 RING = Symbol("circle", None, 1.75, filled=False, opacity=0.8)
 FIT_COLOR, KERNEL_COLOR = COLORS[:2]
 SAMPLES = 400
@@ -46,7 +47,7 @@ def probe_marks(
             *links(projection, palette, at, vote),
         )
     x, y = np.array([at[0]]), np.array([at[1]])
-    sight = Marks.alike(x, y, Symbol("sight", None, 1.7))
+    sight = Marks.alike(x, y, SIGHT)
     return under, (*over, sight)
 
 

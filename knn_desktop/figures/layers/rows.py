@@ -138,3 +138,8 @@ def _scattered(total: int) -> Ints:
     while np.gcd(step, total) != 1:
         step += 1
     return np.arange(total) * step % total
+
+
+def row_label(data: Dataset, row: int) -> str:
+    """The row's name if the table is small enough for the plot to show names, and else its number."""
+    return data.row_name(row) if len(data) <= MOST_NAMED else str(row + 1)

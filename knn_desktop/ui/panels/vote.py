@@ -19,7 +19,7 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.drawing import MARK_SIZE, Symbol
-from knn_desktop.figures.layers.rows import MOST_NAMED
+from knn_desktop.figures.layers.rows import row_label
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_support, vote_verdict
 from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
@@ -125,7 +125,7 @@ class NeighborList(QTableView):
         for line in range(start, stop):
             row = int(vote.rows[line])
             label = "" if target is None else target.spell(target.values[row])
-            name = data.row_name(row)[:LONGEST_NAME] if len(data) <= MOST_NAMED else str(row + 1)
+            name = row_label(data, row)[:LONGEST_NAME]
             for col, text in enumerate(
                 (
                     name,

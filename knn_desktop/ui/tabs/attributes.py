@@ -60,15 +60,9 @@ class AttributesTab(TabPage):
         self._order: tuple[int, bool] | None = None
         self._skewed: list[str] = []
 
-        headings = self.grid.horizontalHeader()
-        headings.setStretchLastSection(True)
-        headings.setSectionsClickable(True)
-        headings.sectionClicked.connect(self._sort)
-        sort = action(
-            self, "Sort by This Column", lambda: self._sort(max(self.grid.currentIndex().column(), 0))
-        )
+        self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.grid.addAction(sort)
+        self.grid.addAction(self.grid.sort_with(self._sort))
         self.addAction(action(self, "Find by Name", self.search.setFocus, QKeySequence.StandardKey.Find))
         self.cells.refused.connect(document.refuse)
         self.cells.summarized.connect(self.grid.viewport().update)
@@ -97,11 +91,8 @@ class AttributesTab(TabPage):
         self.grid.load(
             [c for c in data.columns if any(word in folded(c.name) for word in words)], self._order
         )
-        headings, (col, descends) = self.grid.horizontalHeader(), self._order or (-1, False)
-        headings.setSortIndicatorShown(self._order is not None)
-        headings.setSortIndicator(
-            col, Qt.SortOrder.DescendingOrder if descends else Qt.SortOrder.AscendingOrder
-        )
+        self.grid.horizontalHeader().setSortIndicatorShown(self._order is not None)
+        self.grid.show_sorting(self._order)
         self.search.setVisible(len(data.columns) > FEW_COLUMNS)
         self._show_skewed([])
         self._document.jobs.start("skewed", partial(_skewed_names, data), self._show_skewed, wait=0.02)

@@ -21,7 +21,6 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.table_model import TableModel, short_text
 from knn_desktop.ui.widgets.table_view import TableView
 from knn_desktop.wording import spell_prediction
@@ -147,11 +146,8 @@ class PredictionList(TableView):
         self._assessed: FileAssessment | None = None
         headings = self.horizontalHeader()
         headings.setSortIndicatorShown(True)
-        headings.setSectionsClickable(True)
         headings.setToolTip("Click to sort, again to reverse, and again for the file's own order")
-        headings.sectionClicked.connect(self.sort_by)
-        sort = action(self, "Sort by This Column", lambda: self.sort_by(max(self.currentIndex().column(), 0)))
-        self.addAction(sort)
+        self.addAction(self.sort_with(self.sort_by))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     @property
@@ -174,9 +170,7 @@ class PredictionList(TableView):
             listed.columns, listed.rows = columns, rows
             if found is not None:
                 listed.predictions = found
-        col, descends = sorting or (-1, False)
-        order = Qt.SortOrder.DescendingOrder if descends else Qt.SortOrder.AscendingOrder
-        self.horizontalHeader().setSortIndicator(col, order)
+        self.show_sorting(sorting)
         if is_new:
             self.fit_columns(SORT_MARK, widest=150)
 

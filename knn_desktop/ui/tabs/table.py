@@ -76,12 +76,10 @@ class TableTab(TabPage):
         """Whether rows were selected elsewhere, and are yet to be scrolled to."""
 
         headings = self.grid.horizontalHeader()
-        headings.setSectionsClickable(True)
         headings.setSortIndicatorShown(True)
         headings.setToolTip("Click to sort, again to reverse, and again for the table's own order")
-        headings.sectionClicked.connect(self._sort)
         self.listing.chosen.connect(self._list)
-        self.sort.clicked.connect(lambda: self._sort(max(self.grid.currentIndex().column(), 0)))
+        self.sort.clicked.connect(self.grid.sort_with(self._sort).trigger)
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
         self.check.toggled.connect(self.checks.switch)
         self.checks.changed.connect(self._follow_checks)
@@ -151,9 +149,8 @@ class TableTab(TabPage):
 
     def _show_state(self) -> None:
         order, selected = self._order, len(self._document.selection)
-        way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
         self.grid.cells.sorted_col = order.column if order else -1
-        self.grid.horizontalHeader().setSortIndicator(order.column if order else -1, way)
+        self.grid.show_sorting((order.column, order.descending) if order else None)
         neighbors, checks = len(self.grid.cells.near), self.checks
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
         if checks.reason.value:

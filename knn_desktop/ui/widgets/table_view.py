@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QAction,
     QColor,
     QFocusEvent,
     QGuiApplication,
@@ -88,6 +89,19 @@ class TableView(QTableView):
         headings.setTextElideMode(Qt.TextElideMode.ElideRight)
         self._follow_font()
         self.clicked.connect(self._offer_choices)
+
+    def sort_with(self, sort: Callable[[int], None]) -> QAction:
+        """Has a click on a heading call `sort`. Returns an action that does so for the current column."""
+        headings = self.horizontalHeader()
+        headings.setSectionsClickable(True)
+        headings.sectionClicked.connect(sort)
+        return action(self, "Sort by This Column", lambda: sort(max(self.currentIndex().column(), 0)))
+
+    def show_sorting(self, sorting: tuple[int, bool] | None) -> None:
+        """Marks the column that the lines are sorted by, and whether they descend."""
+        col, descends = sorting or (-1, False)
+        order = Qt.SortOrder.DescendingOrder if descends else Qt.SortOrder.AscendingOrder
+        self.horizontalHeader().setSortIndicator(col, order)
 
     @contextmanager
     def changing(self, lines: int, cols: int, moves_lines: bool = False) -> Iterator[None]:
