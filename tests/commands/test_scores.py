@@ -65,7 +65,7 @@ def test_a_report_holds_copies_out_and_names_its_score(command, saved, tmp_path)
     assert command("report", table, "--k", 1, "--balance", "-o", "report.html")[0] == 0
     page = (tmp_path / "report.html").read_text()
     assert expected < 0.6 and f"{expected:.1%}" in page
-    assert "held out with its copies" in page and "Balanced accuracy against k" in page
+    assert "held out with its copies" in page and "The balanced accuracy for each k" in page
 
 
 def test_folds_find_a_class_that_is_one_heap_of_zeros(command, saved):

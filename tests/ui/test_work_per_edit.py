@@ -1,9 +1,9 @@
 """On a large table, the window's thread leaves summaries and slow layers to jobs."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
-from knn_desktop.ui.panels.sidebars import show_layer
 
 from knn_desktop import Dataset
 from knn_desktop.document.edits.settings import add_panel
@@ -11,6 +11,10 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.figures import layers
 from knn_desktop.figures.scene import Scene, panel_project
 from knn_desktop.project import Project
+
+
+def show_layer(document, name, on):
+    document.show(layers=replace(document.project.layers, **{name: on}))
 
 
 def project(count, has_classes=True):

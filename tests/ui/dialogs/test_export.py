@@ -128,7 +128,9 @@ def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, t
     user.qtbot.waitUntil(lambda: bool(tab.evaluation.curve and tab.evaluation.predictions))
     tab.pages["Confusion"].table.setFocus()
     dialog = open_dialog(user)
-    assert [*map(dialog.plot.itemText, range(3))] == ["Confusion matrix", "Score curve", "Map"]
+    offered = [*map(dialog.plot.itemText, range(dialog.plot.count()))]
+    others = ["ROC curve", "Precision–recall curve", "Calibration"]
+    assert offered == ["Confusion matrix", "Score curve", *others, "Map"]
     user.choose(dialog.plot, "Score curve")
     user.choose(dialog.kind, "SVG")
     export(user, dialog, tmp_path / "curve")

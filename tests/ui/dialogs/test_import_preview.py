@@ -23,12 +23,15 @@ def accept(clerk, preview):
     clerk.wait()
 
 
-def test_the_bar_is_one_line_and_only_for_an_opened_table(clerk):
+def test_the_bar_is_one_line_and_one_for_each_guess_and_only_for_an_opened_table(clerk):
     assert not clerk.bar.isVisible()
     clerk.drop_text(DATES)
     assert clerk.bar.notes.text().startswith("3 rows; 1 missing value.")
     assert clerk.bar.target.currentText() == "class"
-    assert clerk.bar.height() < 2 * clerk.bar.fontMetrics().height()
+    line = clerk.bar.options.height()
+    assert len(clerk.bar.switches) == 1 and line < clerk.bar.height() < 2.5 * line
+    clerk.drop_text("x,y,class\n1.5,2,a\n2.5,4,b\n3.5,1,a\n", "plain.csv")
+    clerk.qtbot.waitUntil(lambda: clerk.bar.height() < 1.25 * line)
     clerk.press("Ctrl+N")
     assert not clerk.bar.isVisible()
 

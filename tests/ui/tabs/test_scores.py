@@ -54,9 +54,9 @@ def test_with_balance_the_status_bar_evaluation_and_best_go_by_balanced_accuracy
     user.wait()
     score = score_of(user)
     assert user.document.project.settings.k > 10
-    assert f"balanced accuracy {score.value:.0%}" in user.window.statusBar().summary.text()
+    assert f"{score.value:.0%} balanced accuracy" in user.window.statusBar().summary.text()
     assert tab.summary.text().startswith(f"Balanced accuracy {score.value:.1%}")
-    assert tab.pages["Curve"].view.chart.y_axis.title == "balanced accuracy (%)"
+    assert tab.pages["Curve"].view.chart.y_axis.title == "balanced error (%)"
 
 
 def test_compared_panels_share_one_score_when_one_balances_the_classes(user):
@@ -102,7 +102,7 @@ def test_an_old_score_is_dimmed_until_the_new_one_comes(user, monkeypatch, chang
     following = [user.window.statusBar().summary, tab.summary, tab.results, tab.curves, own]
     assert not any(map(is_dimmed, following))
     scores = [(analysis, "projection_scores")]
-    scores += [(evaluation, "k_curve"), (evaluation, "left_out_predictions")]
+    scores += [(evaluation, "whole_k_curve"), (evaluation, "left_out_predictions")]
     with slowed(monkeypatch, *([(analysis, "FittedProject")] if slow == "fit" else scores)):
         if change == "settings":
             user.choose(user.window.right.settings.fields["metric"], "Manhattan")
