@@ -81,6 +81,12 @@ class View:
     aspect: float | None = None
     """y units per x unit over one length of the picture; None if the rectangle may be stretched."""
 
+    def __post_init__(self) -> None:
+        # A comparison of numpy's floats gives numpy's bool, which Qt refuses.
+        for name in ("x", "y"):
+            object.__setattr__(self, name, tuple(map(float, getattr(self, name))))
+        object.__setattr__(self, "aspect", None if self.aspect is None else float(self.aspect))
+
     @property
     def shape(self) -> float | None:
         """Its width over its height, where distances look true; None if it is stretched."""

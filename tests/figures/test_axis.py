@@ -81,3 +81,8 @@ def test_a_logarithmic_axis_ticks_round_values_where_they_lie(low, high, labels)
     assert list(found) == labels
     assert axis.log.values(positions).tolist() == [float(label.replace("−", "-")) for label in labels]
     assert axis.spell(np.log10(221.309), 0.002) == "221"
+
+
+def test_a_views_shape_is_a_plain_float_since_qt_refuses_numpys_bool():
+    edges = tuple(np.array([-0.5, 1.5]))
+    assert type(View(edges, edges, np.float64(1)).shape) is float
