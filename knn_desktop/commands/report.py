@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     rivals = "score a linear model and a random forest (default: on a small table)"
     add("--rivals", action=BooleanOptionalAction, help=rivals)
+    add("--check-rows", action="store_true", help="list the likeliest wrong targets and typing errors")
     figure_arguments.add_picture(parser)
     figure_arguments.add_figure(parser, sized=False)
 
@@ -54,7 +55,9 @@ def run(arguments: Namespace) -> None:
         project = replace(project, queries=second.data)
         source = replace(source, queries=arguments.queries.name)
     with progress_bar("Writing the report") as progress:
-        notes = write_report(project, source, arguments.output, progress, arguments.rivals)
+        notes = write_report(
+            project, source, arguments.output, progress, arguments.rivals, arguments.check_rows
+        )
     output.note(arguments, notes)
 
 

@@ -23,14 +23,16 @@ def write_report(
     path: str | os.PathLike[str],
     progress: Progress = no_progress,
     rivals: bool | None = None,
+    checks_rows: bool = False,
 ) -> list[str]:
     """Writes the report in the format of the path's ending, and returns notes for the user.
 
     `rivals` says whether to score those; by default a small table does, and one that already has.
+    `checks_rows` adds the rows that are likeliest to be mistakes.
     """
     from knn_desktop.reports.contents import report_of  # slow to load
 
-    report = report_of(project, origin, format_of(path, FORMATS), stage(progress, 0, 2), rivals)
+    report = report_of(project, origin, format_of(path, FORMATS), stage(progress, 0, 2), rivals, checks_rows)
     return _write(report, path, stage(progress, 1, 2))
 
 

@@ -82,7 +82,7 @@ def _learning(settings: Settings) -> Iterator[str]:
         steps.append(f"{METHODS[lesson.method].label} (seed {lesson.seed})")
         lesson = lesson.before.lesson
     if steps and settings.has_seen_targets:
-        yield f"Part of the model was learned from the targets, by: {', then '.join(reversed(steps))}."
+        yield f"The targets were used to learn part of the model: {', then '.join(reversed(steps))}."
 
 
 def _prediction(model: Predictor, with_scheme: bool) -> Iterator[str]:

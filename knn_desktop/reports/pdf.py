@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -180,7 +181,7 @@ def _render(report: Report, progress: Progress) -> Rendered:
     pdf.paragraph(report.title, 16, style="B")
     for heading, parts in report.sections.items():
         pdf.heading(heading, parts)
-        for part in parts:
+        for part, following in zip_longest(parts, parts[1:]):
             if not isinstance(part, ReportFigure):
                 pdf.end_figures()
             if isinstance(part, ReportTable):
@@ -195,6 +196,10 @@ def _render(report: Report, progress: Progress) -> Rendered:
             elif isinstance(part, ReportCommand):
                 pdf.paragraph(part.line, 8.5, "mono")
             else:
+                if isinstance(following, ReportTable) and pdf.will_page_break(
+                    3 * LINE + _start_of(following)
+                ):
+                    pdf.add_page()  # a table stays with the words that introduce it
                 pdf.paragraph(left_to_right(part))
         pdf.end_figures()
     return Rendered(pdf.content(), [*dict.fromkeys(pdf.missing)])

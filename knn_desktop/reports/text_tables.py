@@ -56,7 +56,7 @@ def summary_rows(found: Predictions) -> Rows:
 
 def summary_note(found: Predictions) -> str:
     """What the baseline is, and which class the scores are about."""
-    note = f"The baseline of {found.score.name} is {found.score.measure.guessing}."
+    note = f"The baseline is the {found.score.name} of guessing {found.score.measure.guessing} every time."
     if not found.singles_out_positive:
         return note
     note += f" F1, AUC and the Brier score set “{found.positive_name}” against the other rows."

@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
+from knn_desktop.document.derived.row_checks import RowChecks
 from knn_desktop.document.document import ANSWER_HIDDEN, Document
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
@@ -219,5 +220,6 @@ class Exporting(QObject):
         if document.is_project and (saved := document.saved):
             reading = Reading(saved.data, ReadOptions(target=saved.data.target), project=saved)
         name = document.path.name if document.path and not document.is_project else document.name
-        work = partial(write_report, project, ReportSource(name, reading), path)
+        checks_rows = any(checks.is_on for checks in self._window.findChildren(RowChecks))
+        work = partial(write_report, project, ReportSource(name, reading), path, checks_rows=checks_rows)
         self._export("Writing", path, work)

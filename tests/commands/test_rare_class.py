@@ -51,7 +51,7 @@ def test_a_fitted_threshold_is_saved_and_its_cost_is_always_the_held_out_one(com
     }
     assert facts(command, "evaluate", "caught.knn", "--folds", 5)["recall"] == learned["recall"]
     assert command("report", "caught.knn", "-o", "report.html")[0] == 0
-    assert f"Catches {round(30 * learned['recall'])} of 30" in (tmp_path / "report.html").read_text()
+    assert f"catches {round(30 * learned['recall'])} of 30" in (tmp_path / "report.html").read_text()
     assert facts(command, "evaluate", "caught.knn", "--threshold", "none")["threshold"] is None
 
 

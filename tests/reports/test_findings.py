@@ -9,8 +9,11 @@ import pytest
 from knn_desktop import Model, Settings, learn, read_table
 from knn_desktop.cli import main
 from knn_desktop.engine.learning.cross_validation import honest_predictions
+from knn_desktop.engine.predictor import Predictor
+from knn_desktop.engine.runtime.progress import no_progress
 from knn_desktop.files.projects.archive import write_project
 from knn_desktop.project import Project
+from knn_desktop.reports.contents.findings import Findings
 from tests.figures.export.reading_back import run
 from tests.reports.test_report import Page
 from tests.reports.test_report_wording import rare_class_rows, report
@@ -109,3 +112,20 @@ def test_under_a_threshold_a_second_file_has_its_cost_and_its_likeliest_rows(fol
     assert all(part in answer for part in ("the AUC is", "catches", "any score is too good"))
     chances = Model(read_table("t.csv"), Settings(k=25)).probabilities(read_table("t.csv"))[:, 0]
     assert f"Probability of rare Actual {chances.argmax() + 1} rare {chances.max():.1%}" in page.text
+
+
+def test_checked_rows_list_a_wrong_value_and_a_typing_error_and_the_command_gives_them_again(folder):
+    rows = [(area, price) for area, _, _, price in houses(80)]
+    rows[7], rows[20] = (rows[7][0], 10 * rows[7][1]), (900, 250_000)
+    page = report(folder, "area,price", rows, "--check-rows")
+    assert f"Surprise 8 {rows[7][1]:,} " in page.text
+    assert re.search(r"Differs most in 21 \S+ area = 900 ", page.text)
+    assert main(shlex.split(page.command)[1:]) == 0
+    assert Page(folder / "report.html").text == page.text
+    assert "Rows to check" not in report(folder, "area,price", rows).text
+
+
+def test_the_curve_reaches_a_large_k(folder):
+    report(folder, "x,y,class", rare_class_rows())
+    model = Predictor(read_table("t.csv"), Settings(k=90))
+    assert Findings.of(model, False, no_progress).curve.values[-1] == 90

@@ -24,8 +24,15 @@ from knn_desktop.reports.contents.appendix import (
     method_section,
     reproduction_section,
 )
+from knn_desktop.reports.contents.checked_rows import checked_rows
 from knn_desktop.reports.contents.findings import Findings, has_quick_rivals, subject
-from knn_desktop.reports.contents.queries import TypedCase, probe_neighbors, second_file, second_file_summary
+from knn_desktop.reports.contents.queries import (
+    MOST_DESCRIBED,
+    TypedCase,
+    probe_neighbors,
+    second_file,
+    second_file_summary,
+)
 from knn_desktop.reports.parts import (
     TEXT_WIDTH,
     Part,
@@ -37,11 +44,15 @@ from knn_desktop.wording import quoted
 
 POSITION_DIGITS = 6
 """Of a view's width or height."""
-MOST_DESCRIBED = 8
 
 
 def report_of(
-    project: Project, origin: ReportSource, kind: str, progress: Progress, rivals: bool | None = None
+    project: Project,
+    origin: ReportSource,
+    kind: str,
+    progress: Progress,
+    rivals: bool | None = None,
+    checks_rows: bool = False,
 ) -> Report:
     scene = Scene.of(project)
     if (rounded := _with_round_positions(project, scene)) is not project:
@@ -61,8 +72,10 @@ def report_of(
     has_rivals = bool(findings and findings.rivals)
     is_unusual = findings is not None and has_rivals != has_quick_rivals(model)
     more_words = ["--rivals" if has_rivals else "--no-rivals"] if is_unusual else []
+    more_words += ["--check-rows"] if checks_rows else []
     sections: dict[str, Iterable[Part]] = {
         "The answer": _answer(model, origin, findings, case, second),
+        "Rows to check": checked_rows(model, portion(progress, 10, 0, 10)) if checks_rows else (),
         "Map": _map(project, case.on(scene) if case else scene, options),
         "What mattered": findings.what_mattered(charts) if findings else (),
         "The second file": second_file(second, portion(progress, 10, 0, 10)) if second else unpredicted,

@@ -54,10 +54,13 @@ def data_section(data: Dataset, origin: ReportSource) -> Iterator[Part]:
         outcome = counted(len(data.class_names), "class", "classes") if data.has_classes else numbers
         target = f"The target is “{data.target}”, with {outcome}."
     missing = sum(column.missing for column in data.columns)
-    facts = [
-        f"{origin.name} has {counted(len(data), 'row')} and {counted(missing, 'missing value')}.",
-        target,
-    ]
+    gaps = counted(missing, "missing value") if missing else "no missing values"
+    in_use = sum(column.missing for column in data.attributes) + (
+        data[data.target].missing if data.target else 0
+    )
+    if in_use < missing:
+        gaps += f", {f'{in_use:,}' if in_use else 'none'} of them in the columns that are used"
+    facts = [f"{origin.name} has {counted(len(data), 'row')} and {gaps}.", target]
     if reading and not reading.project:
         facts.append(f"It was read as: {reading.dialect}.")
     if reading and not has_same_cells(reading.data, data):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.samples import SCORED_ROWS
-from knn_desktop.engine.evaluation.curves import Curve, k_curve
+from knn_desktop.engine.evaluation.curves import Curve, k_curve, usual_ks
 from knn_desktop.engine.evaluation.groups import scheme_phrase, why_unscorable
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.scores import Score, caveat_of
@@ -64,7 +64,7 @@ class Findings:
         # A threshold trades accuracy for recall on purpose, so accuracy cannot judge the model.
         if model.settings.threshold is not None and model.measure.name == "accuracy":
             model = model.with_settings(replace(model.settings, score="auc"))
-        curve = k_curve(model, None, portion(progress, 0, 1, 10), CURVE_ROWS)
+        curve = _curve_reaching_k(model, portion(progress, 0, 1, 10))
         own = found = left_out_predictions(model, portion(progress, 1, 1, 10), SCORED_ROWS)
         if with_rivals is None:
             with_rivals = has_quick_rivals(model) or were_scored(data)
@@ -105,7 +105,9 @@ class Findings:
         if self.flattered or (self.model.settings.folds and not found.score.caveat):
             how.append("All learning was repeated without the scored rows.")
         if (own := self.flattered) and own.spell(own.value) != own.spell(found.score.value):
-            how.append(f"With them the {own.name} is {own.spell(own.value)}, which is {own.caveat}.")
+            how.append(
+                f"Without that, the {own.name} would be {own.spell(own.value)}, which is {own.caveat}."
+            )
         elif found.score.caveat:
             how.append(
                 f"These scores are {found.score.caveat}, as the model was learned from the scored rows."
@@ -165,6 +167,14 @@ class Findings:
         title = "The choice of k"
         yield ReportFigure(title, curve_chart(curve, self.model.settings.k), replace(half, title=title))
         yield f"{text_tables.curve_note(curve)} Having been chosen here, the best k scores a little too well."
+
+
+def _curve_reaching_k(model: Predictor, progress: Progress) -> Curve:
+    """Returns the curve at the usual ks, among which its best is, and on to the model's own."""
+    usual = usual_ks(model).tolist()
+    own = min(model.k or 0, len(model.voting_rows) - 1)
+    ks = [*usual, own] if own > usual[-1] else usual
+    return replace(k_curve(model, ks, progress, CURVE_ROWS), choices=len(usual))
 
 
 def has_quick_rivals(model: Predictor) -> bool:

@@ -34,12 +34,14 @@ from knn_desktop.wording import counted, quoted, spell_prediction, uncapitalized
 
 MOST_COMPARABLES, MOST_COMPARED = 10, 12
 """Rows and attributes."""
+MOST_DESCRIBED = 8
+"""Of the case's attributes, in the answer."""
 TABLE_LETTERS = 90
 """About how many fit across a page."""
 CASE_MARK = Symbol("star", None, 2.6)
 
 
-def _row_name(data: Dataset, row: int) -> str:
+def row_name(data: Dataset, row: int) -> str:
     """As on the map: a larger table's ids are not for a report's readers."""
     return data.row_name(row) if len(data) <= MOST_NAMED else str(row + 1)
 
@@ -117,7 +119,8 @@ class TypedCase:
     def parts(self, ranked: Sequence[str]) -> Iterator[Part]:
         """`ranked` are the attributes that matter most, which are shown first."""
         model, vote, data, given = self.model, self.vote, self.model.data, self.given
-        yield f"{self.description(MOST_ROWS)} {self.answer}".strip()
+        if data.target is None or len(given) > MOST_DESCRIBED:  # else the answer has said it all
+            yield self.description(MOST_ROWS)
         yield from (found.note for found in unseen_values(self.query, data))
 
         shares = vote_shares(vote, model)
@@ -143,7 +146,7 @@ class TypedCase:
             columns.insert(
                 0, [target.name, vote_answer(vote, data), *map(speller(target), target.values[rows])]
             )
-        yield from _side_by_side(["Row", "The case", *(_row_name(data, row) for row in rows)], columns)
+        yield from _side_by_side(["Row", "The case", *(row_name(data, row) for row in rows)], columns)
 
     def _typed(self, column: Column) -> str:
         typed = self.query[column.name]
@@ -222,7 +225,7 @@ def _predicted_rows(predictions: QueryPredictions, progress: Progress) -> Iterat
         actual = queries[target.name]
         more["Actual"] = [*map(speller(actual), actual.values[rows])]
     columns = {
-        "Row": [_row_name(queries, row) for row in rows.tolist()],
+        "Row": [row_name(queries, row) for row in rows.tolist()],
         "Prediction": [spell_prediction(target, answer) for answer in predictions.answers[rows]],
         **{heading: cells for heading, cells in more.items() if any(cells)},
     }
@@ -245,5 +248,5 @@ def probe_neighbors(project: Project, scene: Scene) -> Iterator[Part]:
     spell = speller(target) if target else None
     for row, distance, _, weight in vote:
         label = spell(target.values[row]) if target and spell else ""
-        rows.append((_row_name(data, row), label, f"{distance:.4g}", f"{weight / total:.1%}"))
+        rows.append((row_name(data, row), label, f"{distance:.4g}", f"{weight / total:.1%}"))
     yield from long_table(rows, "neighbors")

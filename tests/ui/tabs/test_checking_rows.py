@@ -3,6 +3,8 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from tests.reports.test_report import Page
+
 KIND, PREDICTION, SURPRISE, REMOTENESS, WIDTH = range(5)
 
 
@@ -77,3 +79,12 @@ def test_the_menu_hands_the_keyboard_to_the_checked_rows(clerk, table):
     assert table.status.text().startswith("The likeliest mistakes come first")
     clerk.press("Down")
     assert table.grid.hasFocus() and len(clerk.document.selection) == 1 and not clerk.document.project.pinned
+
+
+def test_a_report_lists_the_rows_that_were_checked(clerk, table):
+    clerk.click_on(table.check)
+    clerk.window.exporting.ask_for_report()
+    clerk.name_file(clerk.folder / "report.html")
+    clerk.wait()
+    text = Page(clerk.folder / "report.html").text
+    assert "“kind” is not what" in text and "Surprise 8 a b " in text and "width = 25" in text

@@ -30,7 +30,7 @@ class SchemeControls(QWidget):
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
         super().__init__()
         self._document, self._evaluation = document, evaluation
-        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", width=16)
+        self.scheme = Choice("Scoring", "Which rows predict which, for the scores and tables", width=17)
         self.seed = seed_box("Another seed splits the rows another way")
         tip = (
             "A column, such as a subject, whose rows every score holds out together. It is then no attribute"
