@@ -84,7 +84,8 @@ def race(model: Predictor, progress: Progress = no_progress) -> Race:
 
     def seconds(work: Callable[[], object]) -> float:
         times: list[float] = []
-        while len(times) < REPEATS and sum(times) < ENOUGH_SECONDS:
+        # At least twice: the first run may spend its time importing a library.
+        while len(times) < 2 or (len(times) < REPEATS and sum(times) < ENOUGH_SECONDS):
             progress(0)
             start = time.perf_counter()
             work()

@@ -28,7 +28,7 @@ from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.files import Files
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.tabs.drawer import Drawer
-from knn_desktop.ui.teaching.guide import Guide
+from knn_desktop.ui.teaching.guide import GUIDE_WIDTH, Guide
 from knn_desktop.ui.teaching.page_setup import PageSetup
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import finish_typing
@@ -36,7 +36,8 @@ from knn_desktop.ui.widgets.labels import plain_caption
 
 LESSON_FILES = f"Lessons (*{LESSON_SUFFIX} *.toml)"
 AnyLesson = Example | Lesson
-GUIDE_WIDTH = 300
+GUIDE_SHARE = 0.23
+"""Of a wide window."""
 
 
 class Examples(QObject):
@@ -83,7 +84,8 @@ class Examples(QObject):
         right = self._sides.sizes()[-1]
         self.guide.setVisible(is_shown)
         if is_shown and not was_shown:
-            self._sides.setSizes([GUIDE_WIDTH, self._sides.width() - GUIDE_WIDTH - right - 2, right])
+            left = max(GUIDE_WIDTH, round(GUIDE_SHARE * self._sides.width()))
+            self._sides.setSizes([left, self._sides.width() - left - right - 2, right])
         self.placed.emit()
 
     def choose(self) -> None:

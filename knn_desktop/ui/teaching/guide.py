@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument, QTextFormat, QTextTable
+from PySide6.QtGui import QResizeEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat, QTextTable
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
 
 from knn_desktop.document.derived.value import Derived
@@ -22,8 +22,10 @@ from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label, scaled
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 DELAY_MS = 80
-TEXT_SCALE = 1.1
-PARAGRAPH_GAP, CELL_PADDING = 12, 4
+GUIDE_WIDTH = 300
+TEXT_SCALE, MOST_GROWTH = 1.1, 1.5
+"""The text grows with a column that is wider than GUIDE_WIDTH, by at most this much."""
+PARAGRAPH_GAP, CELL_PADDING = 12, 6
 OPENS, CLOSES = "\ue000", "\ue001"
 """Private-use characters, around the number that stands for a fact while the Markdown is parsed."""
 NUMBERED = re.compile(f"{OPENS}([0-9]{{1,6}}){CLOSES}")
@@ -75,7 +77,7 @@ def _markdown_html(text: str) -> str:
             grid = frame.format().toTableFormat()
             grid.setCellPadding(CELL_PADDING)
             grid.setBorder(0)
-            grid.setTopMargin(CELL_PADDING * 2)
+            grid.setTopMargin(CELL_PADDING)
             frame.setFormat(grid)
     # Without the body's own font, the text takes that of wherever it is shown.
     return document.toHtml().partition("<body")[2].partition(">")[2].removesuffix("</body></html>")
@@ -92,7 +94,6 @@ class PageText(QScrollArea):
         self._finder, self._source, self._hides_answer = FactFinder(), ("", ""), False
         self.facts = Derived[dict[str, str]](document.jobs, key, self._write, refused=document.refuse)
         self.label = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=2)
-        self.label.setFont(scaled_font(TEXT_SCALE))
         self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -122,7 +123,15 @@ class PageText(QScrollArea):
         if event.type() == QEvent.Type.PaletteChange and self.widget():
             self._write()
         elif event.type() == QEvent.Type.FontChange and self.widget():
-            self.label.setFont(scaled_font(TEXT_SCALE))
+            self._fit_font()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_font()
+        super().resizeEvent(event)
+
+    def _fit_font(self) -> None:
+        growth = min(max(self.width() / GUIDE_WIDTH, 1), MOST_GROWTH)
+        self.label.setFont(scaled_font(TEXT_SCALE * growth))
 
     def _write(self) -> None:
         facts, accent = self.facts.value or {}, theme.current().accent
