@@ -134,7 +134,7 @@ def test_the_plots_of_an_open_tab_are_offered_with_the_focused_one_first(user, t
     user.choose(dialog.plot, "Score curve")
     user.choose(dialog.kind, "SVG")
     export(user, dialog, tmp_path / "curve")
-    assert {"leave-one-out", "accuracy (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
+    assert {"leave-one-out", "error (%)"} <= set(texts((tmp_path / "curve.svg").read_bytes()))
 
 
 def test_the_distances_tab_offers_its_heat_map(user):
