@@ -146,8 +146,7 @@ class TableView(QTableView):
 
     def claims(self, event: QKeyEvent) -> bool:
         """Whether a key belongs to this table rather than to the window's shortcuts."""
-        is_typing = bool(event.text()) and event.text().isprintable() and not _has_command_key(event)
-        return event.matches(Keys.Copy) or _is_erasing(event) or (is_typing and self._can_edit)
+        return event.matches(Keys.Copy) or _is_erasing(event) or (_is_typing(event) and self._can_edit)
 
     def erase(self) -> None:
         if self._can_edit:
@@ -191,11 +190,22 @@ class TableView(QTableView):
         elif event.key() in (Key.Key_Return, Key.Key_Enter) and not is_editing:
             if self._can_edit:
                 self.edit(self.currentIndex())
+        elif _is_typing(event) and not is_editing and self._has_choices(self.currentIndex()):
+            self._search_choices(event.text())
         else:
             super().keyPressEvent(event)
 
+    def _has_choices(self, index: QModelIndex) -> bool:
+        return index.isValid() and bool(self.cells.choices(index.row(), index.column()))
+
+    def _search_choices(self, letter: str) -> None:
+        """Starts a search in the cell's open list. A closed one would take each letter as a whole choice."""
+        self.edit(self.currentIndex())
+        if isinstance(box := self.indexWidget(self.currentIndex()), QComboBox):
+            QTimer.singleShot(0, box, lambda: box.view().keyboardSearch(letter.strip()))
+
     def _offer_choices(self, index: QModelIndex) -> None:
-        if self.state() != QTableView.State.EditingState and self.cells.choices(index.row(), index.column()):
+        if self.state() != QTableView.State.EditingState and self._has_choices(index):
             self.edit(index)
 
 
@@ -203,6 +213,10 @@ def _has_command_key(event: QKeyEvent) -> bool:
     """Whether Control or Alt is held. Both together are AltGr, which types."""
     held = event.modifiers()
     return bool(held & Qt.KeyboardModifier.ControlModifier) != bool(held & Qt.KeyboardModifier.AltModifier)
+
+
+def _is_typing(event: QKeyEvent) -> bool:
+    return bool(event.text()) and event.text().isprintable() and not _has_command_key(event)
 
 
 def _is_erasing(event: QKeyEvent) -> bool:

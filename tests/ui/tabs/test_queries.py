@@ -2,7 +2,9 @@ import csv
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from knn_desktop import Model, read_table
 from knn_desktop.document.edits.columns import rename_column
@@ -214,3 +216,14 @@ def test_enter_goes_on_to_the_next_attribute_and_a_short_form_leaves_its_room_to
     assert tab.form.currentIndex().row() == 1
     assert clerk.window.drawer.is_beside and tab.cases.height() > 2 * tab.form.height()
     assert not tab.form.verticalScrollBar().isVisible()
+
+
+def test_typing_a_category_picks_it_by_all_its_letters(clerk):
+    clerk.drop_text("town,size,class\n" + "Nome,1.5,a\nNorth,2.5,a\nOld,8.5,b\nRye,9.5,b\n" * 3)
+    tab = clerk.tab("Queries")
+    tab.form.setFocus()
+    tab.form.go_to(0, 1)
+    for key in ("N", "o", "r", Qt.Key.Key_Return):
+        QTest.keyClick(QApplication.focusWidget(), key)
+        clerk.qtbot.wait(1)
+    assert clerk.document.project.case == {"town": "North"}
