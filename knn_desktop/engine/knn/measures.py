@@ -98,6 +98,11 @@ class Measure:
     def label(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
+    def standing(self, interval: tuple[float, float], reference: float) -> int:
+        """Returns 1 if the whole interval is better than the reference, −1 if it is worse, and else 0."""
+        sign = (interval[0] > reference) - (interval[1] < reference)
+        return sign if self.is_gain else -sign
+
     def sums(self, outcomes: Floats, truth: Floats, positive: int, weights: Floats) -> Floats:
         """Returns (2, …, candidates) for outcomes (…, rows, candidates). Blocks add, unless it ranks."""
         terms = np.broadcast_arrays(*self.terms(outcomes, truth[:, None], positive, weights[:, None]))

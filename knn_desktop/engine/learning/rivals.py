@@ -85,8 +85,7 @@ class Rival:
     @property
     def standing(self) -> int:
         """1 if it clearly beats kNN, −1 if kNN clearly beats it, and 0 if the interval holds zero."""
-        sign = (self.interval[0] > 0) - (self.interval[1] < 0)
-        return sign if self.predictions.score.measure.is_gain else -sign
+        return self.predictions.score.measure.standing(self.interval, 0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -197,8 +197,7 @@ def subject(model: Predictor, source: str) -> str:
 
 def standing(score: Score) -> int:
     """1 if the whole interval is better than the baseline, −1 if it is worse, and else 0."""
-    sign = (score.interval[0] > score.baseline) - (score.interval[1] < score.baseline)
-    return sign if score.measure.is_gain else -sign
+    return score.measure.standing(score.interval, score.baseline)
 
 
 def verdict(score: Score, target: str) -> str:

@@ -185,3 +185,14 @@ def test_learning_by_time_is_scored_on_later_rows():
     )
     for changed in (replace(data, by_time=None), data.take(data["day"].values.argsort().argsort() >= 20)):
         assert not Model(changed, outcome.settings).settings.is_auto
+
+
+def test_a_row_that_its_earlier_rows_cannot_answer_gets_their_mean_in_every_score():
+    days = np.arange(60.0)
+    early, late = np.where(days < 50, days % 7, np.nan), np.where(days < 50, np.nan, days % 5)
+    columns = {"early": early, "late": late, "y": days**2}
+    day = Column("day", "numeric", days, used=False)
+    data = Dataset((*(Column(n, "numeric", v) for n, v in columns.items()), day), "y", by_time="day")
+    found = left_out_predictions(Model(data))
+    assert found.answers[-10:] == pytest.approx([np.mean(days[:50] ** 2)] * 10)
+    assert quick_score(Model(data)).value == found.score.value
