@@ -218,9 +218,9 @@ class KNNRegressor(RegressorMixin, _KNN):
 
     def predict(self, X: Any) -> Floats:
         """A row with nothing known gets the mean of all the rows."""
-        queries, target = self._table(X), self.model_.require_target()
+        queries = self._table(X)  # first, since it says if the estimator is not fitted
         values = self.model_.predict(queries)
-        return np.where(np.isnan(values), target.cells_at(np.asarray(target.coordinates.mean())), values)
+        return np.where(np.isnan(values), self.model_.blind_value(), values)
 
     def predict_interval(self, X: Any, level: float | None = None) -> Floats:
         """Returns (rows, 2): the ends of intervals that hold this share of true values, or `interval`."""

@@ -168,6 +168,11 @@ class Predictor:
         winner = self.decision.first(self.decision.leaders(sizes, sizes))
         return int(winner[0]), self.decision.probabilities(sizes)[:, 0]
 
+    def blind_value(self) -> float:
+        """Returns the same for values: the mean of all labeled rows, on the target's scale."""
+        target = self.require_target()
+        return float(target.cells_at(np.asarray(np.nanmean(target.coordinates))))
+
     @cached_property
     def positive(self) -> int:
         """The positive class's position in `classes`; 0 for values."""

@@ -93,5 +93,5 @@ def votes_for(trained: Predictor, points: Points, progress: Progress = no_progre
         if trained.data.has_classes:
             answers[blind], probabilities[blind] = trained.blind_vote()
         else:
-            answers[blind] = trained.targets[trained.data.labeled].mean()
+            answers[blind] = trained.blind_value()
     return answers, probabilities

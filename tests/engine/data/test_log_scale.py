@@ -5,6 +5,7 @@ import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
 from knn_desktop.engine.data.log_scale import LogScale, is_skewed
+from knn_desktop.engine.evaluation.answers import votes_for
 from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning.methods import METHODS
@@ -107,3 +108,8 @@ def test_a_long_right_tail_suggests_a_logarithm():
     tail = rng.lognormal(size=500)
     assert is_skewed(tail) and is_skewed(np.floor(5 * tail))
     assert not any(map(is_skewed, [rng.normal(9, 1, 500), -tail, tail * (tail > 2), np.ones(50), tail[:0]]))
+
+
+def test_a_held_out_row_with_nothing_known_gets_the_geometric_mean_of_a_logarithmic_target():
+    model = Model(Dataset.from_arrays([2, 3, 4], [1.0, 10.0, 100.0]).with_logs(["target"]))
+    assert votes_for(model, model.space.query_points([[np.nan]]))[0] == pytest.approx([10])
