@@ -140,3 +140,11 @@ def test_the_methods_show_whole_sentences_or_none(window):
     for width, is_hidden in ((900, False), (250, True)):
         methods.setFixedWidth(width)
         assert methods.isColumnHidden(1) == is_hidden
+
+
+def test_a_tab_and_a_run_together_leave_the_window_its_size(user, window):
+    window.resize(1280, 600)
+    window.drawer.open("Evaluation")
+    user.press(".")
+    user.wait()
+    assert window.minimumSizeHint().height() <= window.height() == 600

@@ -65,7 +65,7 @@ class Canvas(SceneView):
         self.setAccessibleName("Canvas")
         self.setAccessibleDescription("Arrow keys move the probe, and Enter adds a point under it.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(320, 200)
+        self.setMinimumSize(320, 150)
         document.opened.connect(self._abandon)
         self._analysis.scene_changed.connect(self._follow)
         document.playback.changed.connect(self._follow)

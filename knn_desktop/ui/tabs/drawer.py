@@ -47,6 +47,7 @@ class Drawer(QWidget):
         self._splitter = QSplitter(UPRIGHT, childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(pictures)
         self._splitter.addWidget(self.pages)
+        self._splitter.setMinimumHeight(PAGE.height())  # or a tall page would make the window grow
         self._splitter.installEventFilter(self)
         self.pages.hide()
         self.fill = action(
