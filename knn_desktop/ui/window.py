@@ -103,6 +103,7 @@ class Window(QMainWindow):
         self.drawer.fill.toggled.connect(self.hint.set_covered)
         self.hint.lesson.clicked.connect(self.examples.open_first)
         self.examples.placed.connect(lambda: self.hint.set_in_lesson(self.examples.open_guide is not None))
+        self.examples.placed.connect(lambda: self.drawer.show_as_slides(self.examples.open_guide is not None))
         document.saved_changed.connect(self._show_title)
         self._show_title()
 

@@ -58,7 +58,7 @@ def test_an_unseen_value_is_no_reason_for_a_neighbor(clerk):
 
 
 def test_the_word_counts_show_their_whole_matrix(clerk):
-    pick(clerk, "Examples", "7. ")
+    pick(clerk, "Examples", "12. ")
     for _ in range(2):
         clerk.click_on(guide_of(clerk).next)
         clerk.wait()
@@ -148,3 +148,13 @@ def test_a_tab_and_a_run_together_leave_the_window_its_size(user, window):
     user.press(".")
     user.wait()
     assert window.minimumSizeHint().height() <= window.height() == 600
+
+
+def test_a_lesson_of_tables_has_larger_type_in_a_large_window(clerk):
+    clerk.window.resize(1920, 1080)
+    pick(clerk, "Examples", "12. ")
+    clerk.wait()
+    grid, usual = clerk.window.drawer.pages.currentWidget().grid, clerk.window.font().pointSizeF()
+    assert grid.font().pointSizeF() > 1.4 * usual
+    clerk.click_on(guide_of(clerk).close_button)
+    assert grid.font().pointSizeF() == usual

@@ -132,7 +132,8 @@ class PairTermsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cells = TermsModel()
-        self.title, self.formula, self.similarity = OneLine(bold=True), OneLine(), OneLine(muted=True)
+        self.title, self.similarity = OneLine(bold=True), OneLine(muted=True)
+        self.formula = plain_label(wraps=True)
         self.grid = TableView(self.cells, "Working", "Each attribute's part in the distance")
         self.counts = CountsTable()
         top = hbox((vbox(self.title, self.formula, self.similarity, spacing=0), 1), self.counts)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QActionGroup, QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QShowEvent
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.value import REST_MS
 from knn_desktop.document.document import Document
@@ -16,6 +16,9 @@ from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 PAGE = QSize(500, 260)
 """The least that a page is given: its width beside the canvas, and its height under it."""
 PAGE_SHARE = 0.42
+SLIDE_LINES, LARGEST_TYPE = 40, 1.6
+"""A slide's type grows until so many lines fill its height, and at most by this factor."""
+ENLARGED = "#pages *, RowList, RowList *"
 ACROSS, UPRIGHT = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -37,6 +40,7 @@ class Drawer(QWidget):
         super().__init__()
         self.tabs: dict[str, QAction] = {}
         self._pictures, self._plot_size = pictures, plot_size
+        self._shows_slides = False
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._built: dict[str, QWidget] = {}
         self._group = QActionGroup(self)
@@ -87,6 +91,20 @@ class Drawer(QWidget):
         self._place()
         return self._built[title]
 
+    def show_as_slides(self, is_on: bool) -> None:
+        """Sets whether a page that fills the window has type to suit it, as a lesson's small tables need."""
+        self._shows_slides = is_on
+        self._size_type()
+
+    def _size_type(self) -> None:
+        font = QApplication.font()
+        scale = min(round(self.height() / QFontMetrics(font).height() / SLIDE_LINES, 1), LARGEST_TYPE)
+        is_larger = self._shows_slides and self.fill.isChecked() and scale > 1.1
+        # Under the theme's style sheet, a font set on a widget does not reach its children.
+        sheet = f"{ENLARGED} {{ font-size: {font.pointSizeF() * scale:.1f}pt }}" if is_larger else ""
+        if sheet != self.styleSheet():
+            self.setStyleSheet(sheet)
+
     def fold(self) -> None:
         if tab := self._group.checkedAction():
             tab.trigger()
@@ -109,6 +127,7 @@ class Drawer(QWidget):
         self.fill.setEnabled(is_open)
         self._fill_button.setVisible(is_open)
         self._pictures.setVisible(not self.fill.isChecked())
+        self._size_type()
         if is_open and (page := self.pages.currentWidget()):
             room, least = self._splitter.size(), self.pages.minimumSizeHint()
             width = max(PAGE.width(), round(PAGE_SHARE * room.width()), least.width())

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
 
@@ -79,7 +79,7 @@ class RowList(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
-            self._refresh()
+            QTimer.singleShot(0, self, self._refresh)  # once the table has the new font too
 
     def _refresh(self) -> None:
         if not self.isVisible():

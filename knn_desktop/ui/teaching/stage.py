@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QSizePolicy, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.engine.knn.explanation import Explanation
@@ -14,7 +14,7 @@ from knn_desktop.figures.scene import contrasted
 from knn_desktop.reports.sentences import vote_sentence
 from knn_desktop.ui.panels.settings import KControl
 from knn_desktop.ui.panels.sidebar import QUESTION
-from knn_desktop.ui.panels.step_bar import step_forward
+from knn_desktop.ui.panels.step_bar import FIRST_RUN, step_forward
 from knn_desktop.ui.panels.vote import Verdict
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
@@ -109,7 +109,7 @@ class StagePanel(QWidget):
         self._box.setDirection(Direction.TopToBottom if is_column else Direction.LeftToRight)
         self._box.setContentsMargins(*((line,) * 4 if is_column else (line, 3, line, 3)))
         self._box.setSpacing(line)
-        for index, stretch in enumerate((1, 0, 0) if is_column else (6, 6, 3)):
+        for index, stretch in enumerate((1, 0, 0) if is_column else (8, 6, 3)):
             self._box.setStretch(index, stretch)
         self.k.set_in_one_line(not is_column)
         self.caption.setMinimumHeight(3 * line + 2)
@@ -127,7 +127,8 @@ class StagePanel(QWidget):
         hides = document.hides_answer
         fitted, case = analysis.fitted_for_vote, analysis.case
         vote = (case.vote if case else analysis.vote) or Explanation()
-        if fitted is None or hides or not len(vote) or document.playback.name is not None:
+        is_told = document.playback.name in (None, FIRST_RUN) and not document.playback.withholds_answer
+        if fitted is None or hides or not len(vote) or not is_told:
             self.verdict.show_vote(Explanation(), None, None)
             self.sentence.setText(QUESTION if hides else "")
             return
@@ -144,7 +145,7 @@ class Stage(QObject):
         panels: ComparePanels,
         drawer: Drawer,
         examples: Examples,
-        panes: QWidget,
+        panes: QSplitter,
     ) -> None:
         """It gives the window its central widget: the `panes`, with its own panel beside or under them."""
         super().__init__(window)
@@ -209,6 +210,9 @@ class Stage(QObject):
             window.addAction(each) if is_on else window.removeAction(each)
         if is_on:
             self._usual_state, self._usual_geometry = window.windowState(), window.geometry()
+            # Its size hint lags the type's return to normal, and would widen it.
+            if sidebar := self._usual.widget(self._usual.count() - 1):
+                sidebar.setMinimumWidth(sidebar.minimumSizeHint().width())
         else:
             window.setWindowState(self._usual_state)
         # What goes is hidden first, and what comes is shown last, so that the window never has to grow.

@@ -128,6 +128,8 @@ class TableView(QTableView):
 
     def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
         cells, measure = self.cells, self.fontMetrics().horizontalAdvance
+        scale = self.font().pointSizeF() / QGuiApplication.font().pointSizeF()  # over 1 on a slide
+        margin, widest = round(margin * scale), round(widest * scale)
         for col in range(min(cells.shape[1], MEASURED_COLUMNS)):
             widths = [
                 measure(cells.display(line, col)[:80]) + (22 if cells.symbol(line, col) else 0) + 12

@@ -63,7 +63,7 @@ def test_the_heat_map_is_hidden_even_if_its_tab_was_folded(clerk):
 
 
 def test_a_text_hides_distances_and_the_working_its_counts(clerk):
-    pick(clerk, "Examples", "7. ")
+    pick(clerk, "Examples", "12. ")
     tab = clerk.tab("Distances")
     clerk.click_cell(tab.grid, 1, 0)
     assert "0.33" in guide_of(clerk).text.text() and tab.working.counts.isVisible()

@@ -64,7 +64,14 @@ def test_without_a_lesson_a_clicker_steps_through_the_prediction(user, stage):
 
 def test_leaving_puts_the_window_back_where_it_was(user, window):
     window.move(40, 60)
-    before = window.geometry()
+    before = window.geometry(), window.right.width()
     user.press("F5")
     user.press("Esc")
-    assert window.geometry() == before
+    user.qtbot.waitUntil(lambda: (window.geometry(), window.right.width()) == before)
+
+
+def test_the_verdict_appears_when_a_stepped_prediction_votes(user, stage):
+    for frame, verdict in ((5, ""), (6, "sea bass")):
+        user.document.playback.open("prediction", frame)
+        user.wait()
+        assert stage.panel.verdict.text() == verdict

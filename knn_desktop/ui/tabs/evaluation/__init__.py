@@ -32,7 +32,7 @@ from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 SIDE_BY_SIDE = 1.25
 """From this ratio of width to height, the panes stand side by side."""
-SUMMARY_LETTERS = 55
+SUMMARY_LETTERS = 65
 GAP = 6
 Direction = QBoxLayout.Direction
 
