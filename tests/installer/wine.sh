@@ -3,8 +3,9 @@
 #
 #     tests/installer/wine.sh FOLDER
 #
-# Everything goes into FOLDER, which later runs reuse. It needs micromamba, and Debian's wine, wine64, nsis
-# and gcc-mingw-w64-x86-64-win32. Its installer is for this test only: release the one built on Windows.
+# Everything goes into FOLDER, which later runs reuse. It needs micromamba, and Debian's wine, wine64, nsis,
+# gcc-mingw-w64-x86-64-win32, xvfb, openbox, xdotool and scrot. Screenshots go into FOLDER/screen.
+# Its installer is for this test only: release the one built on Windows.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "${1:?Name a folder to work in.}"
@@ -57,4 +58,12 @@ echo 'Target amd64-unicode' >"$work/.nsisconf.nsh"
 mkdir -p dist
 HOME=$work python3 -c 'from installer.windows import pack; pack()'
 : | wine .venv/Scripts/python.exe -m tests.installer.installed_on_windows 2>&1 | cat
+
+wine dist/*-setup.exe /S
+wineserver --wait # Wine takes its screen when it starts
+rm -rf "$work/screen"
+home=$(echo "$WINEPREFIX"/drive_c/users/*/AppData/Local/Programs/kNN*)
+python3 -m tests.installer.on_screen_under_wine "$home/knn-desktop.exe" "$work/screen"
+wine "$home/uninstall.exe" /S
+wineserver --wait
 ls -l "$PWD"/dist/*.exe
