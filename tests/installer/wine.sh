@@ -63,7 +63,7 @@ wine dist/*-setup.exe /S
 wineserver --wait # Wine takes its screen when it starts
 rm -rf "$work/screen"
 home=$(echo "$WINEPREFIX"/drive_c/users/*/AppData/Local/Programs/kNN*)
-python3 -m tests.installer.on_screen_under_wine "$home/knn-desktop.exe" "$work/screen"
+: | python3 -m tests.installer.on_screen_under_wine "$home/knn-desktop.exe" "$work/screen" 2>&1 | cat
 wine "$home/uninstall.exe" /S
 wineserver --wait
 ls -l "$PWD"/dist/*.exe
