@@ -32,6 +32,7 @@ from knn_desktop.engine.learning import rivals
 from knn_desktop.examples.example_file import EXAMPLES, shipped
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
+from knn_desktop.ui.panels import settings as settings_panel
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.evaluation import importance
 
@@ -111,7 +112,7 @@ def quick_learning():
         return work(*arguments, progress=progress)
 
     with ExitStack() as patches:
-        for module in (evaluation, learning, importance, rivals):
+        for module in (evaluation, learning, importance, rivals, settings_panel):
             patches.enter_context(patch.object(module, "in_subprocess", run))
         patches.enter_context(patch.object(learning.Learning, "stand_by", lambda *_: None))
         patches.enter_context(patch.object(rivals, "TREES", 3))
@@ -180,7 +181,7 @@ class Monkey:
         self.document.playback.pause()
         deadline = time.monotonic() + LONGEST_WAIT
         while is_busy():
-            assert time.monotonic() < deadline, "the window never came to rest"
+            assert time.monotonic() < deadline, f"never at rest; jobs: {[*self.document.jobs._running]}"
             time.sleep(0.01)
 
     def control(self):
