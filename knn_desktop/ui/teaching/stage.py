@@ -169,6 +169,7 @@ class Stage(QObject):
             for key, step in (("PgDown", 1), ("PgUp", -1), ("Right", 1), ("Left", -1))
         ]
         self._leave = action(self, "Leave the Stage", self.leave, "Esc")
+        self._blank = action(self, "Blank the Screen", self._toggle_blank, "B")
         self._arranging = QTimer(self, singleShot=True)  # not in the midst of a layout
         self._arranging.timeout.connect(self._arrange)
 
@@ -206,8 +207,10 @@ class Stage(QObject):
         self.panel = self.panel or self._build()
         # The keys of a hidden menu bar do nothing, so the window takes them.
         keys = [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions()]
-        for each in (*keys, *self._turns, self._leave):
+        keys = [each for each in keys if each.shortcut() != self._blank.shortcut()]
+        for each in (*keys, *self._turns, self._leave, self._blank):
             window.addAction(each) if is_on else window.removeAction(each)
+        self.whole.show()
         if is_on:
             self._usual_state, self._usual_geometry = window.windowState(), window.geometry()
             # Its size hint lags the type's return to normal, and would widen it.
@@ -232,6 +235,10 @@ class Stage(QObject):
             window.setWindowState(Qt.WindowState.WindowFullScreen)
         elif not window.isMaximized():
             window.setGeometry(self._usual_geometry)
+        self._panels.canvases[self._document.project.panel].setFocus()
+
+    def _toggle_blank(self) -> None:
+        self.whole.setVisible(not self.whole.isVisible())
         self._panels.canvases[self._document.project.panel].setFocus()
 
     def _show_usual_parts(self, shown: bool) -> None:

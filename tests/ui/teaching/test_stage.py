@@ -75,3 +75,10 @@ def test_the_verdict_appears_when_a_stepped_prediction_votes(user, stage):
         user.document.playback.open("prediction", frame)
         user.wait()
         assert stage.panel.verdict.text() == verdict
+
+
+def test_a_clickers_blank_key_hides_everything_and_picks_no_tool(user, window, stage):
+    tool = user.document.tool
+    for key, is_shown in (("B", False), ("B", True), ("B", False), ("F5", True)):
+        user.press(key)
+        assert (user.canvas.isVisible(), user.document.tool) == (is_shown, tool)
