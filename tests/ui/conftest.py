@@ -30,6 +30,8 @@ def window(qtbot):
     yield shown
     for dialog in shown.findChildren(QDialog):
         dialog.close()
+    # A window rightly stays open while it writes a file.
+    qtbot.waitUntil(lambda: not shown.document.writes.is_busy, timeout=60_000)
     shown._close_anyway()
     shown.deleteLater()
     assert set(threading.enumerate()) <= threads, "a job outlived its window"
