@@ -1,4 +1,4 @@
-"""docs/evaluation.md in plain loops: balanced accuracy, and leave-one-out with copies held out together."""
+"""Scores in plain loops: balanced accuracy, and leave-one-out with copies held out together."""
 
 import copy
 import math

@@ -12,7 +12,7 @@ from knn_desktop.examples.text import FactFinder
 from knn_desktop.files.projects.archive import write_project
 from tests.files.tables.test_scoring_roles import LOANS, VISITS
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "examples.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
 
 
 def opened(folder, text, number=0, encoding="utf-8"):

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from knn_desktop.resource_files import MANUAL
-from knn_desktop.ui.dialogs.manual import Manual
+from knn_desktop.ui.dialogs.manual import ORDER, Manual, _anchor
 
 FILLER = "A line.\n\n" * 80
 
@@ -82,6 +82,20 @@ def test_no_page_loses_words_to_markup(qtbot, window):
         )
         prose = re.sub(r"!\[.*?\]|(?<=\])\(.*?\)|```\w+", " ", source)
         assert set(re.findall("[a-z]{4,}", prose)) <= set(re.findall("[a-z]{4,}", shown))
+
+
+def test_every_page_is_listed_and_every_link_reaches_its_heading():
+    pages = sorted(MANUAL.glob("*.md"))
+    readme = MANUAL.parent / "README.md"
+    assert sorted(ORDER) == sorted(page.stem for page in pages)
+    assert re.findall(r"^\| \[.*?\]\(docs/(.*?)\.md", readme.read_text("utf-8"), re.MULTILINE) == list(ORDER)
+    for page in (*pages, readme, MANUAL.parent / "CHANGELOG.md"):
+        for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?(.*?)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                assert list(map(_anchor, headings)).count(anchor) == 1, (page.name, name, anchor)
 
 
 def test_the_keys_are_listed_under_their_names_in_the_menus(user):

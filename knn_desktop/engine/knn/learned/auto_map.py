@@ -1,4 +1,4 @@
-"""What Auto learns: a map from a row's cells to its coordinates. docs/auto.md describes it.
+"""What Auto learns: a map from a row's cells to its coordinates. docs/learning.md describes it.
 
 Each attribute is expanded into *terms*, and the coordinates are linear in those. Some coordinates are the
 *trend*, a regression of the target on all the terms; the others each show one attribute.

@@ -1,4 +1,4 @@
-"""Auto: learns the coordinates in which kNN does best. docs/auto.md describes it."""
+"""Auto: learns the coordinates in which kNN does best. docs/learning.md describes it."""
 
 from dataclasses import replace
 
