@@ -6,6 +6,8 @@ import numpy as np
 
 from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.decision import TIE
+from knn_desktop.engine.knn.neighbors import Neighbors
+from knn_desktop.engine.knn.predict import votes_of
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.kernels.dual_tree import dual_tree_map, suits_dual_tree
 from knn_desktop.engine.maps.kernels.separable import (
@@ -118,6 +120,24 @@ class WinnerKind(ClassKind, SummedKind):
             answers[tied] = decision.first(decision.break_tie(leading, ranks))
             proved[tied] = stays & is_unbeaten(answers[tied], tied)
         return answers, proved
+
+    def vote(self, neighbors: Neighbors) -> Ints:
+        """Among many classes, only those of a pixel's own neighbors get a total."""
+        width = neighbors.sites.shape[1]
+        if self.decision.count < width**2 / 2:
+            return super().vote(neighbors)
+        votes = votes_of(neighbors, self.model.settings) * (
+            1 if neighbors.counts is None else neighbors.counts
+        )
+        classes = self.model.training.classes[neighbors.sites.T]
+        is_same = classes[:, None] == classes
+        is_repeat = (is_same & np.tri(width, k=-1, dtype=bool)[..., None]).any(1)
+        totals = np.einsum("abq,qb->aq", is_same, votes) * ~is_repeat
+
+        def nearest(tied: Mask) -> Floats:
+            return np.where(is_same[..., tied], neighbors.distances[tied].T, np.inf).min(1)
+
+        return self.decision.winners(totals, nearest, classes)
 
     def prove_by_counts(self, counts: Ints) -> tuple[Ints, Mask]:
         """A class gets least when all other classes' rows are among the k, and most when its own are."""

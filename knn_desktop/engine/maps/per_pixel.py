@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from knn_desktop.engine.data.column import UNORDERED_KINDS
+from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.points import Points
-from knn_desktop.engine.knn.predict import Prediction
+from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
@@ -31,6 +32,10 @@ class MapKind:
     def answer(self, found: Prediction) -> np.ndarray:
         """Returns what to show for the ordinary prediction, which every shortcut must equal."""
         return found.answers
+
+    def vote(self, neighbors: Neighbors) -> np.ndarray:
+        """Returns what to show where these are the neighbors."""
+        return self.answer(vote(neighbors, self.model.settings))
 
     def query(self, xs: Floats, ys: Floats, progress: Progress) -> np.ndarray:
         """Returns the answers at these positions, through the search index."""

@@ -13,6 +13,8 @@ KEY, KEY_GAP, COLUMN_GAP, ROW = 2.0, 0.3, 0.8, 1.5
 """In the legend's type sizes."""
 MOST_SHARE = 0.36
 """Of the room, across the band."""
+MOST_ENTRIES = 64
+"""Nobody finds a mark among more, and they would take the plot's room."""
 
 
 def add_legend(page: FigurePage, entries: Sequence[tuple[str, Any]]) -> None:
@@ -79,7 +81,7 @@ def no_key() -> Line2D:
 def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> tuple[int, int]:
     """How many entries fit, and in how many columns."""
     most_columns = max(int(width / (KEY + KEY_GAP + COLUMN_GAP)), 1)
-    widths = [width_in_ems(name) + KEY + KEY_GAP for name in names[: most_rows * most_columns]]
+    widths = [width_in_ems(name) + KEY + KEY_GAP for name in names[: min(most_rows * most_columns, MOST_ENTRIES)]]
     for shown in range(len(widths), 0, -1):
         if shown < len(names):
             widths[shown - 1] = width_in_ems(f"+{len(names)} more") + KEY + KEY_GAP

@@ -30,6 +30,9 @@ FINE_PIXELS, MOST_PIXELS = 1.2e6, 9e6
 """A small figure is traced more finely than it is printed, and a poster is smoothed from this many."""
 SHADING_PIXELS, SHADING_SHARE = 3e5, 1 / 8
 """Continuous shading costs a search at every point, so it takes this many, or this share of the pixels."""
+MOST_TRACED_CLASSES = 200
+"""With more, the map is an image: their outlines take seconds to trace."""
+BORDER_WIDTH = 1.8
 OVERLAP = 0.75
 """In points: a whole pixel where a figure is viewed at its true size."""
 TOLERANCE = 0.99
@@ -67,6 +70,10 @@ class MapPainter:
 
     def paint(self, legend_order: Sequence[str]) -> None:
         layer = self.layer
+        if len(layer.model.classes) > MOST_TRACED_CLASSES and not self.print_colors.is_gray:
+            line = max(round(BORDER_WIDTH / 2 * self.page.point * self.scale), 1)
+            add_image(self.axes, layer.image(self.grid, PAPER, INK, self.progress, line))
+            return
         if layer.shows_predictions:
             indices = layer.color_indices(self.grid, self.progress)
             if layer.scale is None:
@@ -96,7 +103,7 @@ class MapPainter:
                 self._stroke(zone.border(), FAINT_INK, 1.1)
             elif layer.layers.borders:
                 # As on the screen, each side of a border has its own class's color.
-                border = self._stroke(zone.border(), tinted(color, BORDER_TINT), 1.8)
+                border = self._stroke(zone.border(), tinted(color, BORDER_TINT), BORDER_WIDTH)
                 border.set_clip_path(area, self.axes.transAxes)
             self.progress(1)
 

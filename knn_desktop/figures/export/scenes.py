@@ -15,7 +15,7 @@ from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.export.fonts import wrapped
 from knn_desktop.figures.export.grayscale import HATCH_INK, PrintColors
-from knn_desktop.figures.export.legend import add_legend, no_key
+from knn_desktop.figures.export.legend import MOST_ENTRIES, add_legend, no_key
 from knn_desktop.figures.export.marks import draw, key_of
 from knn_desktop.figures.export.page import SMALL, FigurePage, Painter
 from knn_desktop.figures.export.regions import MapPainter
@@ -117,6 +117,8 @@ def _grid(count: int, width: float, height: float, shape: float) -> tuple[int, i
 
 
 def _key(page: FigurePage, print_colors: PrintColors, scene: Scene, index: int) -> Any:
+    if index >= MOST_ENTRIES:
+        return None
     key = key_of(page, print_colors, scene.legend[index][1])
     layer = scene.map
     if not (print_colors.is_gray and layer and index < len(layer.model.class_names)):

@@ -109,6 +109,26 @@ def test_a_thousand_classes_keep_their_numbers():
     assert_equals_predict(Model(Dataset.from_arrays(points, np.arange(1000))), replace(VIEW, shape=(40, 50)))
 
 
+@pytest.mark.parametrize("step", [1e-9, 0.5], ids=["distinct", "tied"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(k=4),
+        Settings(k=12),
+        Settings(k=5, weighting="inverse"),
+        Settings(k=5, balance=True),
+        Settings(k=5, positive="0", threshold=0.4),
+    ],
+    ids=["few", "counted off", "weighted", "balanced", "threshold"],
+)
+def test_among_many_classes_each_pixel_still_equals_predict(settings, step):
+    rng = np.random.default_rng(0)
+    points = np.round(rng.normal(size=(900, 2)) / step) * step
+    labels = np.where(rng.random(900) < 0.5, rng.integers(3, size=900), np.arange(900))
+    model = Model(Dataset.from_arrays(points, labels.astype(str)), settings)
+    assert_equals_predict(model, replace(VIEW, shape=(70, 90)))
+
+
 def test_lists_too_long_to_vote_on_are_split_or_searched(monkeypatch):
     monkeypatch.setattr(quadtree, "MOST_CONTESTED", 2)
     assert_equals_predict(Model(blobs(300, step=0.25), Settings(k=4)), VIEW)

@@ -86,6 +86,17 @@ def test_a_class_without_a_region_keeps_its_entry_and_shifts_no_color():
     assert {"a", "b", "c"} <= set(texts(exported(project, "svg")))
 
 
+@pytest.mark.parametrize("kind", FORMATS)
+def test_hundreds_of_classes_are_one_image_in_their_own_colors(kind):
+    project = project_of([(n % 15, n // 15) for n in range(210)], [f"c{n}" for n in range(210)])
+    project = replace(project, view=View((2, 6), (3, 6)))
+    image, x, y = inside_frame(project, kind)
+    winners, names = predictions(project, x, y)
+    is_inner = clear_of_marks(project, x, y) & (minimum_filter(winners, 9) == maximum_filter(winners, 9))
+    assert np.abs(image - tints_of(project, names)[winners])[is_inner].max() <= 1.5
+    assert images(exported(project, "svg")) == 1
+
+
 def test_only_shading_and_clouds_are_images():
     points = np.random.default_rng(0).normal(size=(3000, 2))
     values = Project.of(Dataset.from_arrays(points[:50], points[:50, 0]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_desktop.engine.knn.predict import Prediction, vote
+from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.maps.grid import Raster
 from knn_desktop.engine.maps.per_pixel import PIXELS_AT_ONCE, map_points
 from knn_desktop.engine.maps.tiles.candidates import Candidates, SiteLayout
@@ -111,11 +111,11 @@ class QuadtreeWalk:
         loads = tiles.lengths * side**2
         for group in alike_groups((chosen & short).nonzero()[0], tiles.lengths, loads, *VOTED_AT_ONCE):
             some = tiles.take(group)
-            self.fill(side, some.corners, self.kind.answer(self._vote(some)).reshape(-1, side, side))
+            self.fill(side, some.corners, self.kind.vote(self._neighbors(some)).reshape(-1, side, side))
         return chosen & ~short
 
-    def _vote(self, tiles: Tiles) -> Prediction:
-        """Returns the model's own vote at every pixel, among its tile's list."""
+    def _neighbors(self, tiles: Tiles) -> Neighbors:
+        """Returns the model's own distances from every pixel to its tile's list."""
         model, area = self.kind.model, tiles.side**2
         pixels = tiles.corners[:, :, None] + np.array(np.divmod(np.arange(area), tiles.side))[::-1, None]
         queries = map_points(model, *self.layout.centers(*pixels.reshape(2, -1)))
@@ -129,7 +129,7 @@ class QuadtreeWalk:
                 member = np.where(model.training.classes[sites] == label, found.distances, np.inf).argmin(-1)
                 counts[np.arange(len(sites)), member] += tiles.counted[label].astype(np.intp).repeat(area)
             found = replace(found, counts=counts)
-        return vote(found, model.settings)
+        return found
 
     def query(self, pixels: Ints) -> None:
         """Leaves single pixels to the ordinary search, which is quickest with many at once."""
