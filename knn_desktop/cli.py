@@ -79,7 +79,7 @@ def _protect_inputs(arguments: argparse.Namespace) -> None:
     path: Path | None = vars(arguments).get("output")
     if path is None or not os.path.isfile(path):
         return
-    for role in ("file", "queries"):
+    for role in ("file", "queries", "test"):
         source: Path | None = vars(arguments).get(role)
         is_update = role == "file" and source and source.suffix.lower() == path.suffix.lower() == ".knn"
         if source and is_same_file(source, path) and not is_update:

@@ -85,4 +85,6 @@ def _without_nan(value: Any) -> Any:
     """The value with None for NaN, which JSON lacks."""
     if isinstance(value, dict):
         return {key: _without_nan(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_without_nan, value)]
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -88,3 +88,11 @@ def test_a_saved_result_is_marked_optimistic_and_folds_give_the_honest_score(knn
     assert evaluate()["optimistic"]
     honest = evaluate("--folds", "5")
     assert (honest["optimistic"], honest["accuracy"]) == (False, learned["after"])
+
+
+def test_a_method_that_finds_nothing_leaves_autos_space_in_force(command, tmp_path):
+    rows = [f"{a},{b},{c},{'xy'[a ^ b]}" for a in (0, 1) for b in (0, 1) for c in range(0, 120, 2)]
+    (tmp_path / "xor.csv").write_text("\n".join(["a,b,c,class", *rows]))
+    command("learn", "xor.csv", "--method", "auto", "--scaling", "none", "-o", "auto.knn")
+    status, out, _ = command("learn", "auto.knn", "--method", "info-gain")
+    assert status == 0 and "Auto's space" in out and "nothing changes" in out

@@ -25,6 +25,7 @@ def contents():
     [
         ("predict t.csv q.csv -o t.csv", "overwrite the input “t.csv”"),
         ("predict t.csv q.csv -o ./q.csv", "overwrite the input “q.csv”"),
+        ("evaluate t.knn --test t.csv --rows t.csv", "overwrite the input “t.csv”"),
         ("distances t.csv -o link.csv", "overwrite the input “t.csv”"),
         ("convert t.csv -o t.csv", "overwrite the input “t.csv”"),
         ("predict t.knn q.csv -o t.knn", "is CSV"),
@@ -111,3 +112,9 @@ def test_a_read_only_place_is_refused_by_name_and_left_as_it_was(command, unpriv
     assert status == 2 and f"Cannot write “{output}”: it or its folder is read-only" in error
     assert [path.read_text() for path in Path("kept").iterdir()] == ["old"]
     assert Path("t.knn").read_bytes() == project
+
+
+def test_an_undefined_interval_is_null_in_json(command):
+    Path("only a.csv").write_text("x,y,class\n1,2,a\n2,1,a\n")
+    out = command("evaluate", "t.csv", "--test", "only a.csv", "--positive", "b", "--json")[1]
+    assert json.loads(out, parse_constant=pytest.fail)["scores"]["auc"]["interval"] == [None, None]

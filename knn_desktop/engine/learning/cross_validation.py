@@ -250,8 +250,10 @@ def _notes(method: methods.Method, old: Predictor, new: Predictor) -> tuple[str,
 
 
 def _weights(model: Predictor) -> dict[str, float]:
-    space = model.settings.learned_space
-    return _influences(model, space) if space else model.settings.weights_by_name(model.data)
+    """Returns the weights or the influences in force. Auto's space has neither."""
+    if (space := model.settings.learned_space) is None:
+        return model.settings.weights_by_name(model.data)
+    return {} if space.auto else _influences(model, space)
 
 
 def _influences(model: Predictor, learned: LearnedSpace) -> dict[str, float]:
