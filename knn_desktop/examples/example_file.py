@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
@@ -42,18 +42,9 @@ SETTINGS = {
     "learn": [str],
 }
 SETUP = {
-    "hide_answer": bool,
-    "sliders": bool,
-    "list_rows": bool,
-    "tool": str,
-    "tab": str,
-    "fill": bool,
-    "experiment": str,
-    "panes": [str],
-    "scheme": str,
-    "run": str,
-    "frame": int,
-    "select": [int],
+    field.name: [get_args(field.type)[0]] if get_origin(field.type) is tuple else field.type
+    for field in fields(LessonPage)
+    if field.name not in ("project", "heading", "text")
 }
 """The keys that are fields of LessonPage, as they are."""
 PAGE = {

@@ -10,8 +10,8 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.cells import fill_table_gaps
 from knn_desktop.document.edits.choices import Choices, restore_choices
-from knn_desktop.document.edits.gaps import fill_table_gaps
 from knn_desktop.document.edits.rereading import Origin, is_edited, options_in_force, read_again
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.dialogs.import_preview import ImportPreviewDialog

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.document.edits import add_noise, cells, classes, columns, pasting, rows, second_file
+from knn_desktop.document.edits import add_noise, cells, classes, columns, rows, second_file
 from knn_desktop.document.edits.dependents import settings_for
 from knn_desktop.document.edits.rereading import read_again
 from knn_desktop.document.first_projects import fish_project
@@ -75,7 +75,7 @@ def test_an_edit_gives_its_inverse_and_that_gives_the_edit(edit):
         lambda document: columns.set_target(document, "wide"),
         lambda document: classes.rename_class(document, 0, "lion"),
         lambda document: cells.type_into(document, np.array([0]), "kind", "fox"),
-        lambda document: pasting.paste_block(document, np.array([5]), 0, "3\t3\n4\t4\n"),
+        lambda document: cells.paste_block(document, np.array([5]), 0, "3\t3\n4\t4\n"),
         lambda document: add_noise.add_noise(document, 2, 0.5, 0),
         lambda document: read_again(document, ReadOptions(ignore=("tall",))),
         second_file.remove_queries,

@@ -7,8 +7,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QAbstractButton
 
 from knn_desktop import Settings
-from knn_desktop.document.edits.columns import set_target
-from knn_desktop.document.edits.scoring_roles import set_group, set_time
+from knn_desktop.document.edits.columns import set_group, set_target, set_time
 from knn_desktop.document.edits.settings import add_panel
 from tests.ui.test_lost_work import OPEN_DATES, PLAIN, is_asking, offered_name, read_day_first, save_as
 

@@ -95,6 +95,11 @@ class Analysis(QObject):
         return self._fit.value
 
     @property
+    def model(self) -> Predictor | None:
+        """The model of the last fit, by all the attributes."""
+        return self.fitted.projection.model if self.fitted else None
+
+    @property
     def problem(self) -> str:
         """Why the Project cannot be fitted."""
         return self._fit.problem
@@ -122,7 +127,7 @@ class Analysis(QObject):
     @property
     def fitted_data(self) -> Dataset:
         """The table of the last fit. Counting its rows is free, where the newest would have to be walked."""
-        return self.fitted.projection.model.data if self.fitted else self.state.project.data
+        return self.model.data if self.model else self.state.project.data
 
     @property
     def class_sizes(self) -> Ints:
@@ -154,16 +159,12 @@ class Analysis(QObject):
     @property
     def scores_are_stale(self) -> bool:
         scores, fitted = self.scores, self.fitted
-        return (
-            scores is not None
-            and fitted is not None
-            and self.is_stale(scores.projection is fitted.projection)
-        )
+        return bool(scores and fitted and self.is_stale(scores.projection is fitted.projection))
 
     def is_stale(self, is_of_last_fit: bool) -> bool:
         """Whether to dim a result because a newer one is due. One that keeps up with a drag is not."""
-        fitted, project = self.fitted, self._project()
-        if fitted is None or project is None or (self.state.in_gesture and is_quick(fitted.projection.model)):
+        model, project = self.model, self._project()
+        if model is None or project is None or (self.state.in_gesture and is_quick(model)):
             return False
         return not is_of_last_fit or _fit_inputs(project) != self._fit.inputs
 

@@ -28,7 +28,7 @@ class CaseAssessment(Derived[Assessment]):
     """Of a query in the Queries tab. It trails the neighbors, which must not wait for it."""
 
     def __init__(self, jobs: Jobs, view: QObject) -> None:
-        super().__init__(jobs, "case assessment", lambda: None, view=view, if_canceled=CANCELED)
+        super().__init__(jobs, "case assessment", view=view, if_canceled=CANCELED)
 
     def follow(self, model: Predictor, query: Dataset, vote: Explanation, own_row: int | None) -> None:
         work = partial(assess, model, lambda each: each.space.query_points(query), vote, own_row)
@@ -56,7 +56,7 @@ class VoteAssessment(Derived[Assessment]):
     """Of the selected row's vote, or else the probe's. It trails the vote too."""
 
     def __init__(self, analysis: Analysis, view: QObject) -> None:
-        super().__init__(analysis.state.jobs, "assessment", lambda: None, view=view)
+        super().__init__(analysis.state.jobs, "assessment", view=view)
         self._analysis = analysis
         self._map_model: tuple[Projection, Predictor] | None = None
         analysis.vote_changed.connect(self._update)

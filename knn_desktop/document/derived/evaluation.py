@@ -95,15 +95,15 @@ class Evaluation(QObject):
         self._update()
 
     def _update(self) -> None:
-        if (fitted := self._analysis.fitted) is None:
+        if (model := self._analysis.model) is None:
             self._fail(self._analysis.problem)
             return
         throttle = DRAG_INTERVAL_MS if self._analysis.state.in_gesture else 0
-        self._request_curve(fitted.projection.model, throttle)
+        self._request_curve(model, throttle)
         if self.wants_second_file and (tested := self.second_file):
             self._predictions.request(tested, lambda _: tested)
         else:
-            self._request_predictions(fitted.projection.model, throttle)
+            self._request_predictions(model, throttle)
 
     def _request_curve(self, model: Predictor, throttle: int) -> None:
         by_width = self.against == "width" and WEIGHTINGS[model.settings.weighting].has_width

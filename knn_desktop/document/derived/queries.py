@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from knn_desktop.document.derived.value import REST_MS, Derived
 from knn_desktop.document.jobs import Jobs
@@ -25,52 +25,38 @@ class _Predicted(NamedTuple):
     axes: Axes
 
 
-class QueryAnalysis(QObject):
-    changed = Signal()
+class QueryAnalysis(Derived[_Predicted]):
     marks_changed = Signal()
-    outdated = Signal()
 
     def __init__(self, jobs: Jobs, key: str) -> None:
-        super().__init__(jobs)
-        self._predicted = Derived[_Predicted](jobs, key, self.marks_changed.emit, if_canceled=CANCELED)
-        self._predicted.changed.connect(self.changed)
-        self._predicted.outdated.connect(self.outdated)
+        super().__init__(jobs, key, if_canceled=CANCELED)
+        self.changed.connect(self.marks_changed)
         self._axes: Axes | None = None
         self.case_marks: Drawing = ()
         """A typed or picked query, with lines to its neighbors."""
 
     @property
     def predictions(self) -> QueryPredictions | None:
-        return self._predicted.value.predictions if self._predicted.value else None
+        return self.value.predictions if self.value else None
 
     @property
     def check(self) -> QueryCheck | None:
         """What is odd about the predicted queries, given their table."""
-        return self._predicted.value.check if self._predicted.value else None
+        return self.value.check if self.value else None
 
     @property
     def marks(self) -> Drawing:
-        predicted = self._predicted.value
-        return predicted.marks if predicted and predicted.axes == self._axes else ()
-
-    @property
-    def problem(self) -> str:
-        """Why the queries have no predictions."""
-        return self._predicted.problem
-
-    @property
-    def is_stale(self) -> bool:
-        return self._predicted.is_stale
+        return self.value.marks if self.value and self.value.axes == self._axes else ()
 
     def update(self, fitted: FittedProject | None, project: Project, in_gesture: bool) -> None:
-        queries, before = project.queries, self._predicted.value
+        queries, before = project.queries, self.value
         if (axes := fitted.projection.axes if fitted else None) != self._axes:
             self._axes, self.case_marks = axes, ()
         if fitted is None or queries is None:
-            self._predicted.clear()
+            self.clear()
         # With other conventions, the queries have followed a change that the model has yet to follow.
         elif fitted.projection.model.data.conventions == project.data.conventions:
-            self._predicted.request(
+            self.request(
                 (fitted, queries),
                 lambda progress: _predict(fitted, queries, before, progress),
                 title="Predicting the queries",

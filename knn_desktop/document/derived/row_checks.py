@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from knn_desktop.document.derived.analysis import WAIT, Analysis
 from knn_desktop.document.derived.value import REST_MS, Derived
@@ -17,18 +17,15 @@ from knn_desktop.wording import listed, shown
 
 
 class RowChecks(QObject):
-    changed = Signal()
-    reason_changed = Signal()
-
     def __init__(self, analysis: Analysis, view: QObject) -> None:
         """While it is switched on and the widget `view` is visible, it keeps up with the analysis."""
         super().__init__(view)
         self._analysis, jobs = analysis, analysis.state.jobs
         self.is_on = False
         self.scores = Derived[RowScores](
-            jobs, "row checks", self.changed.emit, view=view, if_canceled="Checking the rows was canceled."
+            jobs, "row checks", view=view, if_canceled="Checking the rows was canceled."
         )
-        self.reason = Derived[str](jobs, "row's reason", self.reason_changed.emit, view=view)
+        self.reason = Derived[str](jobs, "row's reason", view=view)
         """A sentence on how the one selected row differs from its neighbors."""
         self._shown: tuple[Dataset, RowScores, Dataset] | None = None
         analysis.fit_changed.connect(self._update)

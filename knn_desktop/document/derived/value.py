@@ -26,7 +26,7 @@ class Derived(QObject, Generic[Value]):
         self,
         jobs: Jobs,
         key: str,
-        changed: Callable[[], object],
+        changed: Callable[[], object] = lambda: None,
         *,
         view: QObject | None = None,
         refused: Callable[[str], None] | None = None,

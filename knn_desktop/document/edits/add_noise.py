@@ -1,7 +1,9 @@
 """Edits that add noise to the open table."""
 
+from functools import partial
+
 from knn_desktop.document.document import PREPARE_WAIT, Document
-from knn_desktop.document.edits.dependents import settings_for
+from knn_desktop.document.edits.dependents import in_every_panel, settings_for
 from knn_desktop.document.history import SetFields, SetTable
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.progress import Progress
@@ -35,9 +37,5 @@ def set_noise_attributes(document: Document, count: int) -> None:
 
 def _set_table(document: Document, step: str, data: Dataset) -> None:
     # Taking noise away may leave only attributes that weigh nothing.
-    project = document.project
-    own, *others = (
-        settings_for(each, project.data, data, resets_zeros=True)
-        for each in (project.settings, *project.compared)
-    )
-    document.do(step, SetTable(data), SetFields({"settings": own, "compared": tuple(others)}), joins=True)
+    follow = partial(settings_for, old=document.data, new=data, resets_zeros=True)
+    document.do(step, SetTable(data), SetFields(in_every_panel(document.project, follow)), joins=True)

@@ -1,8 +1,11 @@
-"""Edits to cells, from typed text."""
+"""Edits to cells: typing into them, pasting a block as a spreadsheet does, and filling gaps."""
 
+import csv
+import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +14,19 @@ from knn_desktop.document.document import Document
 from knn_desktop.document.edits.columns import typing_options
 from knn_desktop.document.edits.dependents import setting_cells
 from knn_desktop.document.edits.rows import empty_cells
-from knn_desktop.document.history import Edit, InsertRows, SetCells, SetColumn
+from knn_desktop.document.history import Edit, InsertRows, SetCells, SetColumn, SetTable
 from knn_desktop.engine.data.column import FLAG_KINDS, NOUNS, TIME_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import folded, tidy
+from knn_desktop.engine.imputation import fill_gaps
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.engine.runtime.limits import check_size
-from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.runtime.limits import Limit, check_size
+from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.values.cells import ColumnCells
 from knn_desktop.files.tables.values.dates import parse_digits, settled_order
+from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.missing import (
     PLAINEST_CODE,
@@ -31,7 +36,8 @@ from knn_desktop.files.tables.values.missing import (
 )
 from knn_desktop.files.tables.values.numbers import is_sign, parse_number
 from knn_desktop.files.tables.values.parse_column import as_durations
-from knn_desktop.wording import all_quoted, quoted
+from knn_desktop.reports.uncertainty import filling_sentence
+from knn_desktop.wording import all_quoted, counted, quoted
 
 MOST_REMARKS = 2
 NEW_LEVELS = {
@@ -39,6 +45,7 @@ NEW_LEVELS = {
     "ordinal": ("highest level", "highest levels"),
     "nominal": ("category", "categories"),
 }
+PASTED_CELLS = Limit(2_000_000, "2 million cells to paste", "Use Paste as a Table instead.")
 
 
 class ParsedCells(NamedTuple):
@@ -111,6 +118,17 @@ def clear_cells(document: Document, ids: Ints, names: list[str]) -> None:
     document.do("Clear cells", SetCells(ids, dict.fromkeys(names, np.full(len(ids), np.nan))))
 
 
+def fill_table_gaps(document: Document) -> None:
+    data = document.data
+
+    def done(filled: Dataset) -> None:
+        if filled is not data:
+            document.do("Fill gaps", SetTable(filled))
+        document.notify(filling_sentence(data, filled))
+
+    document.prepare("Filling gaps", partial(fill_gaps, data, document.project.settings), done)
+
+
 def measure_of(text: str, kind: str, options: ReadOptions) -> float:
     """Parses a date if that is the kind, else a number. Returns NaN if the text is none."""
     if kind == "date":
@@ -174,3 +192,51 @@ def _remark_on(column: Column, data: Dataset) -> str:
     new = (column.levels or ())[len(before.levels or ()) :]
     one, many = NEW_LEVELS["target" if column.name == data.target else column.kind]
     return f"{all_quoted(new)} {f'is a new {one}' if len(new) == 1 else f'are new {many}'} of {name}."
+
+
+def is_block(text: str) -> bool:
+    return any(mark in text.strip("\r\n") for mark in "\t\r\n")
+
+
+def paste_block(document: Document, ids: Ints, first: int, text: str) -> None:
+    """Pastes into these rows in turn, from the column at index `first`. Lines left over become new rows."""
+    data, options = document.data, typing_options(document)
+    names = data.names[first:]
+
+    def work(progress: Progress) -> dict[str, ParsedCells]:
+        columns = _columns_of(text, names, progress)
+        return {
+            name: typed_into(data, name, texts, options, stage(progress, number, len(columns)))
+            for number, (name, texts) in enumerate(zip(names, columns, strict=False))
+        }
+
+    def done(typed: dict[str, ParsedCells]) -> None:
+        lines = len(typed[names[0]].cells)
+        there = data.present(ids[:lines])
+        filled = np.append(there, document.new_ids(lines - len(there)))
+        fill_cells(document, "Paste", filled, typed)
+        document.select(filled)
+
+    document.prepare("Pasting", work, done)
+
+
+def _columns_of(text: str, names: list[str], progress: Progress) -> list[list[str]]:
+    """Splits the text into columns, without a header that repeats the names. Short lines are padded."""
+    PASTED_CELLS.check(text.count("\t") + text.count("\n"), "The clipboard")
+    lines = []
+    try:
+        for line in csv.reader(io.StringIO(text, newline=""), delimiter="\t"):
+            progress(0)
+            lines.append([*map(unescape, line)])
+    except csv.Error as error:
+        raise InputError(f"The clipboard does not hold cells: {error}.") from error
+    width = max(map(len, lines))
+    PASTED_CELLS.check(width * len(lines), "The clipboard")
+    if width > len(names):
+        raise InputError(
+            f"The clipboard has {counted(width, 'column')}, and there is room for {len(names):,} from "
+            f"{quoted(names[0])} on. Start further left, or use Paste as a Table."
+        )
+    if len(lines) > 1 and lines[0] == names[:width]:
+        del lines[0]
+    return [[line[index] if index < len(line) else "" for line in lines] for index in range(width)]

@@ -1,4 +1,4 @@
-"""Edits to the columns: names, kinds, weights and the target."""
+"""Edits to the columns: names, kinds, weights, and the roles of target, group and time."""
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -14,6 +14,7 @@ from knn_desktop.document.view_fitting import NEW_PLANE
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import tidy
+from knn_desktop.engine.evaluation.groups import why_unscorable
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes
 from knn_desktop.engine.runtime.errors import InputError
@@ -21,7 +22,7 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables.change_roles import with_target
 from knn_desktop.files.tables.queries import with_levels_like
-from knn_desktop.files.tables.scoring_roles import guessed_again
+from knn_desktop.files.tables.scoring_roles import guessed_again, with_group
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import ColumnKind, Project
@@ -190,6 +191,27 @@ def set_target(document: Document, name: str | None, as_classes: bool | None = N
         document.set_brush(value=usual_value(document.data))
 
     document.prepare("Changing the target", work, done)
+
+
+def set_group(document: Document, name: str | None) -> None:
+    if name != document.data.group:
+        _set_roles(document, "Change group", with_group(document.data, name))
+
+
+def set_time(document: Document, name: str | None) -> None:
+    """Has earlier rows, by this column, predict later ones in every score; or no longer, with None."""
+    if name != document.data.by_time:
+        _set_roles(document, "Change scheme", replace(document.data, by_time=name))
+
+
+def _set_roles(document: Document, step: str, data: Dataset) -> None:
+    if (problem := why_unscorable(data)) and not why_unscorable(document.data):
+        raise InputError(problem)
+    fields, axes = fields_for(document.project, data), document.project.axes
+    check_attributes(data, fields["settings"])
+    if axes.fitting(data) != axes.fitting(document.data):
+        fields |= {"axes": axes.fitting(data), **NEW_PLANE}
+    document.do(step, SetFields(fields))
 
 
 def _with_target(

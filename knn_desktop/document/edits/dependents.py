@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,6 @@ from knn_desktop.wording import all_quoted
 def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None = None) -> dict[str, Any]:
     """Returns the Project's fields for this table instead of its own. `names` has new column names."""
     old, names = project.data, names or {}
-    settings, *compared = (
-        settings_for(each, old, data, names) for each in (project.settings, *project.compared)
-    )
     styles = dict(project.former_styles)
     if old.target is not None and project.styles != Project(old).styles:
         styles[old.target] = project.styles
@@ -34,8 +32,7 @@ def fields_for(project: Project, data: Dataset, names: Mapping[str, str] | None 
     is_same_target = old.has_classes and names.get(old.target or "", old.target) == data.target
     return {
         "data": data,
-        "settings": settings,
-        "compared": tuple(compared),
+        **in_every_panel(project, lambda each: settings_for(each, old, data, names)),
         "styles": project.styles if is_same_target else own_styles,
         "former_styles": styles,
         "case": _renamed(project.case, names, data),
@@ -54,15 +51,16 @@ def settings_for(
 
     `names` has the columns' new names. With `resets_zeros`, weights that would all be 0 become equal.
     """
-    names = names or {}
-    weights = settings.weights
-    space = settings.learned_space
-    dropped = settings.dropped
-    lesson = settings.lesson
+    return _throughout(partial(_carried, old, new, names or {}, resets_zeros), settings)
+
+
+def _carried(
+    old: Dataset, new: Dataset, names: Mapping[str, str], resets_zeros: bool, settings: Settings
+) -> Settings:
+    weights, space, dropped = settings.weights, settings.learned_space, settings.dropped
     if weights is not None:
-        weights = _renamed(
-            weights if isinstance(weights, Mapping) else settings.weights_by_name(old), names, new
-        )
+        by_name = weights if isinstance(weights, Mapping) else settings.weights_by_name(old)
+        weights = _renamed(by_name, names, new)
         if resets_zeros and not any(weights.get(column.name, 1) for column in new.attributes):
             weights = None
     # What was learned follows only a column that still has the same cells.
@@ -76,29 +74,17 @@ def settings_for(
         space = replace(space, target=space.target and moved.get(space.target, space.target), inputs=inputs)
     if dropped and dropped.target in moved:
         dropped = replace(dropped, target=moved[dropped.target])
-    if lesson:
-        before, after = (
-            settings_for(each, old, new, names, resets_zeros) for each in (lesson.before, lesson.after)
-        )
-        folds = lesson.folds
-        if folds and after is not lesson.after:
-            each_fold = (settings_for(each, old, new, names, resets_zeros) for each in folds.settings)
-            folds = replace(folds, settings=tuple(each_fold))
-        lesson = replace(lesson, before=before, after=after, folds=folds)
-    carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped, lesson=lesson)
+    carried = replace(settings, weights=weights or None, learned_space=space, dropped=dropped)
     if names.get(old.target or "", old.target) != new.target:
         carried = replace(carried, positive=None, threshold=None, recall=None)
-    if settings.score != settings.score_on(new):
-        carried = replace(carried, score=None)
-    return settings if carried == settings else carried
+    return carried if settings.score == settings.score_on(new) else replace(carried, score=None)
 
 
 def following_class(project: Project, old: str, new: str | None) -> SetFields:
     """Returns the edit by which the positive class follows a new name, or goes with its threshold."""
     changes: dict[str, Any] = {"positive": new} if new else dict.fromkeys(["positive", "threshold", "recall"])
-    return SetFields(
-        _changed(project, lambda each: replace(each, **changes) if each.positive == old else each)
-    )
+    follow = partial(_throughout, lambda each: replace(each, **changes) if each.positive == old else each)
+    return SetFields(in_every_panel(project, follow))
 
 
 def _following_level(project: Project, name: str, old: str, new: str) -> SetFields:
@@ -119,20 +105,24 @@ def _following_level(project: Project, name: str, old: str, new: str) -> SetFiel
         return replace(settings, learned_space=replace(space, inputs=tuple(map(rename, space.inputs))))
 
     case = {**project.case, name: new} if project.case.get(name) == old else project.case
-    return SetFields({**_changed(project, follow), "case": case})
+    return SetFields({**in_every_panel(project, partial(_throughout, follow)), "case": case})
 
 
-def _changed(project: Project, change: Callable[[Settings], Settings]) -> dict[str, Any]:
-    """Returns the Project's fields with a change made to every panel, and to its record of learning."""
+def in_every_panel(project: Project, change: Callable[[Settings], Settings]) -> dict[str, Any]:
+    """Returns the Project's fields with a change made to the settings of each panel."""
+    return {"settings": change(project.settings), "compared": tuple(map(change, project.compared))}
 
-    def follow(settings: Settings) -> Settings:
-        if lesson := settings.lesson:
-            folds = lesson.folds and replace(lesson.folds, settings=tuple(map(follow, lesson.folds.settings)))
-            lesson = replace(lesson, before=follow(lesson.before), after=follow(lesson.after), folds=folds)
-        followed = replace(change(settings), lesson=lesson)
-        return settings if followed == settings else followed
 
-    return {"settings": follow(project.settings), "compared": tuple(map(follow, project.compared))}
+def _throughout(change: Callable[[Settings], Settings], settings: Settings) -> Settings:
+    """Returns the settings with a change made to them and to their record of learning, or else themselves."""
+    follow = partial(_throughout, change)
+    if lesson := settings.lesson:
+        folds = lesson.folds
+        if folds and (each_fold := tuple(map(follow, folds.settings))) != folds.settings:
+            folds = replace(folds, settings=each_fold)
+        lesson = replace(lesson, before=follow(lesson.before), after=follow(lesson.after), folds=folds)
+    changed = replace(change(settings), lesson=lesson)
+    return settings if changed == settings else changed
 
 
 def _has_same_cells(column: Column, data: Dataset, name: str) -> bool:

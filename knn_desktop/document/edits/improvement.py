@@ -114,13 +114,10 @@ class Improvement(QObject):
             self._idle.start()
 
     def _tell_if_set_aside(self) -> None:
-        document, fitted = self._document, self._document.analysis.fitted
-        had_auto, self._had_auto = self._had_auto, bool(fitted and fitted.projection.model.settings.is_auto)
-        if (
-            had_auto
-            and not self._had_auto
-            and (why := document.project.settings.why_set_aside(document.data))
-        ):
+        document, model = self._document, self._document.analysis.model
+        had_auto, self._had_auto = self._had_auto, bool(model and model.settings.is_auto)
+        is_lost = had_auto and not self._had_auto
+        if is_lost and (why := document.project.settings.why_set_aside(document.data)):
             document.notify(f"{why} Improve learns it again.")
 
     def _start_if_idle(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from knn_desktop.document.derived.learning import BEST, LearningRun
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.dependents import in_every_panel
 from knn_desktop.document.history import SetFields
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
@@ -80,8 +81,7 @@ def choose_positive(document: Document, name: str) -> None:
 
 
 def _change_panels(document: Document, step: str, **changes: Any) -> None:
-    panels = [replace(settings, **changes) for settings in document.project.panels]
-    _arrange(document, step, panels, document.project.panel)
+    document.do(step, SetFields(in_every_panel(document.project, lambda each: replace(each, **changes))))
 
 
 def set_threshold(document: Document, threshold: float | None) -> None:

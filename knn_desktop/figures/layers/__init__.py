@@ -9,20 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.evaluation.answers import misclassified_rows
+from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.experiments import centroids, samples
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
+from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.synthetic.tables import truth_of
+from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.figures.axis import fitted_view
-from knn_desktop.figures.drawing import Drawing, Line, Marks, Symbol
-from knn_desktop.figures.layers.band import band, band_is_quick
+from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks, Symbol
 from knn_desktop.figures.layers.grid import is_ruled
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.layers.rows import MISTAKE
-from knn_desktop.project import ClassStyle, Layers
+from knn_desktop.project import COLORS, ClassStyle, Layers
 
 TRUTH_COLOR = "#a23bd6"
 FAINT = 0.3
@@ -36,6 +39,9 @@ BEYOND = 0.6
 Styles = Mapping[str, ClassStyle]
 Overlays = dict[str, Drawing | None]
 """By layer; None where there is nothing to show or to list in the legend."""
+BAND_SAMPLES = 600
+BAND_OPACITY = 0.16
+BAND_QUICK_ROWS = 300
 
 
 def _never(projection: Projection) -> bool:
@@ -130,6 +136,35 @@ def _resamples(projection: Projection, styles: Styles, progress: Progress) -> Dr
         for label in range(len(model.classes) - 1):
             lines += _outlines(grid.xs, grid.ys, (answers == label) - 0.5)
     return tuple(Line(points, opacity=FAINT) for points in lines)
+
+
+def _band_is_quick(projection: Projection) -> bool:
+    model = projection.map_model
+    return len(model.data) <= BAND_QUICK_ROWS and not model.settings.has_seen_targets
+
+
+def _band(projection: Projection, styles: Styles, progress: Progress) -> Drawing | None:
+    """The band around a curve that holds the wanted share of new values; None with too few rows.
+
+    It spans only the rows, since nothing calibrates an interval beyond them.
+    """
+    model = projection.map_model
+    known = projection.x[model.known_rows]
+    if not len(known):
+        return None
+    reach = 0.0 if projection.x_column.levels is None else 0.49  # of a category's lane
+    xs = np.linspace(known.min() - reach, known.max() + reach, BAND_SAMPLES)
+    try:
+        found = intervals(model, map_points(model, xs, xs), model.settings.interval, progress)
+    except InputError:
+        return None
+    lower, upper = (projection.y_column.coordinates_of(ends) for ends in (found.lower, found.upper))
+    if not np.isfinite([lower, upper]).all():
+        return None
+    outline = np.column_stack([np.append(xs, xs[::-1]), np.append(lower, upper[::-1])])
+    at, text = [3 * BAND_SAMPLES // 4], f"{percent(model.settings.interval)} range"
+    label = Labels(xs[at], upper[at], (text,), np.array([[0.0, 1.0]]), scale=0.85)
+    return Line(outline, COLORS[1], opacity=BAND_OPACITY, filled=True), label
 
 
 def _grid(projection: Projection) -> Grid:
@@ -234,8 +269,8 @@ LAYERS = {
         "Shade the band around the curve that holds most new values",
         "draw the interval as a band around the curve",
         lambda projection: projection.is_curve,
-        lambda projection, styles, progress: band(projection, progress),
-        is_quick=band_is_quick,
+        _band,
+        is_quick=_band_is_quick,
         job_title="Calibrating the range",
     ),
 }

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.columns import use_columns
-from knn_desktop.document.edits.scoring_roles import set_group, set_time
+from knn_desktop.document.edits.columns import set_group, set_time, use_columns
 from knn_desktop.files.tables.scoring_roles import FEWEST_GROUPS, RoleNote, can_be_group, role_notes
 from knn_desktop.ui.widgets.controls import flat_button, small_button
 from knn_desktop.ui.widgets.labels import plain_label

@@ -10,7 +10,7 @@ from knn_desktop.document.derived.row_checks import RowChecks
 from knn_desktop.document.derived.row_order import Listing, RowOrder
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
-from knn_desktop.document.edits.gaps import fill_table_gaps
+from knn_desktop.document.edits.cells import fill_table_gaps
 from knn_desktop.document.edits.rows import add_empty_row, delete_rows
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.imputation import fillable
@@ -82,8 +82,8 @@ class TableTab(TabPage):
         self.sort.clicked.connect(self.grid.sort_with(self._sort).trigger)
         self.delete.clicked.connect(lambda: delete_rows(document, document.selection))
         self.check.toggled.connect(self.checks.switch)
-        self.checks.changed.connect(self._follow_checks)
-        self.checks.reason_changed.connect(self._show_state)
+        self.checks.scores.changed.connect(self._follow_checks)
+        self.checks.reason.changed.connect(self._show_state)
         document.opened.connect(self._reset)
         document.data_changed.connect(self.follow)
         document.selection_changed.connect(self._follow_selection)

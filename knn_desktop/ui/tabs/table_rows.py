@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from knn_desktop.document.derived.row_order import Listing
 from knn_desktop.document.document import NO_ROWS, Document
-from knn_desktop.document.edits.cells import clear_cells, type_into
-from knn_desktop.document.edits.pasting import is_block, paste_block
+from knn_desktop.document.edits.cells import clear_cells, is_block, paste_block, type_into
 from knn_desktop.document.edits.rows import delete_rows
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.arrays import Ints

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from knn_desktop.document.derived import evaluation, learning
 from knn_desktop.document.derived.value import Derived
-from knn_desktop.document.edits import cells, classes, columns, pasting, rows, scoring_roles, settings
+from knn_desktop.document.edits import cells, classes, columns, rows, settings
 from knn_desktop.document.edits.second_file import load_queries
 from knn_desktop.engine.data.column import KINDS, LOG_KINDS
 from knn_desktop.engine.knn.measures import MEASURES
@@ -283,9 +283,7 @@ class Monkey:
         self.pick(
             [
                 lambda: cells.type_into(document, self.some_rows(2), name, self.pick(["", "7", "-2", "oak"])),
-                lambda: pasting.paste_block(
-                    document, self.some_rows(1), data.index_of(name), "7\t1\n8\n\toak"
-                ),
+                lambda: cells.paste_block(document, self.some_rows(1), data.index_of(name), "7\t1\n8\n\toak"),
                 lambda: rows.delete_rows(document, self.some_rows(8)),
                 lambda: rows.add_empty_row(document),
                 lambda: document.select(self.some_rows(2)),
@@ -314,8 +312,8 @@ class Monkey:
         groups = [c.name for c in data.columns if can_be_group(c) and c.name != data.target]
         scores = [key for key, measure in MEASURES.items() if measure.for_classes == data.has_classes]
         edits = [
-            lambda: scoring_roles.set_group(document, self.pick([None, *groups])),
-            lambda: scoring_roles.set_time(document, self.pick([None, *(c.name for c in dates_of(data))])),
+            lambda: columns.set_group(document, self.pick([None, *groups])),
+            lambda: columns.set_time(document, self.pick([None, *(c.name for c in dates_of(data))])),
             lambda: settings.choose_score(document, self.pick(scores)),
         ]
         for_classes = [
@@ -368,7 +366,7 @@ class Monkey:
         if document.name != f"{self.table}.csv":  # it was taken for a second file
             return
         features = [
-            lambda: scoring_roles.set_time(document, "seen"),
+            lambda: columns.set_time(document, "seen"),
             lambda: columns.set_log(document, ["dose"] if has_classes else ["dose", "price"], True),
             lambda: settings.add_panel(document),
             self.improve,

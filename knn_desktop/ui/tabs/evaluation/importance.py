@@ -12,7 +12,7 @@ from knn_desktop.engine.learning.importance import importance
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.engine.runtime.progress import Progress
-from knn_desktop.figures.charts.importance import importance_chart
+from knn_desktop.figures.charts import importance_chart
 from knn_desktop.figures.export import Captioned
 from knn_desktop.ui.tabs.evaluation.pages import CANCELED, Page
 from knn_desktop.ui.widgets.chart_view import ChartView

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.scoring_roles import set_group, set_time
+from knn_desktop.document.edits.columns import set_group, set_time
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.schemes import BY_TIME, Scheme, schemes_for
 from knn_desktop.engine.learning.threshold import is_fitted
