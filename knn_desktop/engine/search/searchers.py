@@ -19,6 +19,7 @@ from knn_desktop.engine.search.embeddings import Embedding
 
 SAMPLE = 256
 CELLS_AT_ONCE = 100_000
+CACHED_ROWS = 100_000
 ROUNDING = 1e-10
 """Far above the relative error of an embedding's coordinates."""
 FARTHEST = 1e12
@@ -66,12 +67,21 @@ class EmbeddedRows:
 
     @cached_property
     def tree_cost(self) -> float:
-        """Of one query. It about doubles with each dimension, and one with two values counts for little."""
+        """Of one query. It about doubles with each dimension; one with two values counts for little, and
+        one that follows from the others for half. It grows with the rows once they outgrow the cache."""
         changes = np.diff(np.sort(self._sample, 0), axis=0) != 0
         shares = (self._sample != self._center).mean(0)
         dimensions = np.where(changes.sum(0) > 1, 1, shares).sum()
-        base = 1.9 + 0.4 / self.embedding.p**2
-        return 2000 + 400 * base ** min(dimensions, 50) * (self.dimensions / max(dimensions, 1)) ** 0.5
+        width = (self.dimensions / max(dimensions, 1)) ** 0.5
+        if dimensions > 4 and self.dimensions < 30:  # elsewhere the choice is clear
+            dimensions = (dimensions + min(dimensions, self._effective_rank())) / 2
+        base, size = 1.9 + 0.4 / self.embedding.p**2, max(len(self.rows) / CACHED_ROWS, 1) ** 0.45
+        return 2000 + 400 * base ** min(dimensions, 50) * width * size
+
+    def _effective_rank(self) -> float:
+        """Returns how many axes of equal spread the sample amounts to."""
+        spreads = np.linalg.svd((self._sample - self._center) / self.unit, compute_uv=False)
+        return float(spreads.sum() ** 2 / (spreads**2).sum())
 
 
 class EmbeddedSearch(ABC):
@@ -103,7 +113,7 @@ class TreeSearch(EmbeddedSearch):
 
         super().__init__(embedded)
         rows = embedded.fill(np.empty((len(embedded.rows), embedded.dimensions)))
-        self._tree = KDTree(rows, 16 if len(rows) < 100_000 else 32, balanced_tree=False, compact_nodes=False)
+        self._tree = KDTree(rows, 16 if len(rows) < CACHED_ROWS else 32, balanced_tree=False, compact_nodes=False)
         # From far outside the rows, a query can visit most of them.
         self.block = 4 * queries_at_once(4 * max(embedded.tree_cost, len(rows) / 20))
 
