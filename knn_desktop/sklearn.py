@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -30,8 +30,25 @@ from knn_desktop.wording import all_quoted
 __all__ = ["KNNClassifier", "KNNRegressor"]
 
 
+@dataclass(eq=False, repr=False)
 class _KNN(BaseEstimator):
     """Turns X into a table, and the parameters into Settings. `model_` does the rest."""
+
+    k: int | None = 5
+    _: KW_ONLY
+    metric: str = "euclidean"
+    p: float = 2
+    weighting: str = "uniform"
+    width: float = 1.0
+    scaling: str = "zscore"
+    weights: Mapping[str, float] | Sequence[float] | None = None
+    one_hot: bool = False
+    scoring: str | None = None
+    copies_together: bool = True
+    kinds: Mapping[str, str] | None = None
+    log: Sequence[str] | None = None
+    learn: str | None = None
+    random_state: Any = 0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -115,6 +132,7 @@ class _KNN(BaseEstimator):
         return table if is_named else table.rename_columns(names)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KNNClassifier(ClassifierMixin, _KNN):
     """k nearest neighbors for classes, on numbers, categories, dates and gaps with no preprocessing.
 
@@ -122,33 +140,10 @@ class KNNClassifier(ClassifierMixin, _KNN):
     `knn learn`, such as "auto". `kinds` overrules the kinds of columns, and `log` names logarithmic ones.
     """
 
-    def __init__(
-        self,
-        k: int | None = 5,
-        *,
-        metric: str = "euclidean",
-        p: float = 2,
-        weighting: str = "uniform",
-        width: float = 1.0,
-        scaling: str = "zscore",
-        weights: Mapping[str, float] | Sequence[float] | None = None,
-        one_hot: bool = False,
-        balance: bool = False,
-        positive: Any = None,
-        threshold: float | None = None,
-        recall: float | None = None,
-        scoring: str | None = None,
-        copies_together: bool = True,
-        kinds: Mapping[str, str] | None = None,
-        log: Sequence[str] | None = None,
-        learn: str | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.k, self.metric, self.p, self.weighting, self.width = k, metric, p, weighting, width
-        self.scaling, self.weights, self.one_hot, self.balance = scaling, weights, one_hot, balance
-        self.positive, self.threshold, self.recall = positive, threshold, recall
-        self.scoring, self.copies_together, self.kinds, self.log = scoring, copies_together, kinds, log
-        self.learn, self.random_state = learn, random_state
+    balance: bool = False
+    positive: Any = None
+    threshold: float | None = None
+    recall: float | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learning holds out the rows of each of the `groups` together."""
@@ -181,35 +176,13 @@ class KNNClassifier(ClassifierMixin, _KNN):
         return model.levels[winners], probabilities[:, np.argsort(model.levels)]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KNNRegressor(RegressorMixin, _KNN):
     """k nearest neighbors for values. See `KNNClassifier`; `log_target` averages the target's logarithms."""
 
-    def __init__(
-        self,
-        k: int | None = 5,
-        *,
-        metric: str = "euclidean",
-        p: float = 2,
-        weighting: str = "uniform",
-        width: float = 1.0,
-        scaling: str = "zscore",
-        weights: Mapping[str, float] | Sequence[float] | None = None,
-        one_hot: bool = False,
-        degree: int = 0,
-        interval: float = 0.9,
-        scoring: str | None = None,
-        copies_together: bool = True,
-        kinds: Mapping[str, str] | None = None,
-        log: Sequence[str] | None = None,
-        log_target: bool = False,
-        learn: str | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.k, self.metric, self.p, self.weighting, self.width = k, metric, p, weighting, width
-        self.scaling, self.weights, self.one_hot, self.degree = scaling, weights, one_hot, degree
-        self.scoring, self.copies_together, self.kinds, self.log = scoring, copies_together, kinds, log
-        self.interval = interval
-        self.log_target, self.learn, self.random_state = log_target, learn, random_state
+    degree: int = 0
+    interval: float = 0.9
+    log_target: bool = False
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learning holds out the rows of each of the `groups` together."""

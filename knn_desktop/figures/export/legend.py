@@ -81,7 +81,9 @@ def no_key() -> Line2D:
 def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> tuple[int, int]:
     """How many entries fit, and in how many columns."""
     most_columns = max(int(width / (KEY + KEY_GAP + COLUMN_GAP)), 1)
-    widths = [width_in_ems(name) + KEY + KEY_GAP for name in names[: min(most_rows * most_columns, MOST_ENTRIES)]]
+    widths = [
+        width_in_ems(name) + KEY + KEY_GAP for name in names[: min(most_rows * most_columns, MOST_ENTRIES)]
+    ]
     for shown in range(len(widths), 0, -1):
         if shown < len(names):
             widths[shown - 1] = width_in_ems(f"+{len(names)} more") + KEY + KEY_GAP

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.predictor import Predictor
@@ -16,8 +16,13 @@ from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.options import GUESS_ALL, ReadOptions
 from knn_desktop.reports.scripts.dialect import ISO_FORMATS, Dialect, fitted_dialect
 from knn_desktop.reports.scripts.expressible import obstacles_in
-from knn_desktop.reports.scripts.literals import python_literal, r_literal, wrapped
-from knn_desktop.reports.scripts.template_values import attributes_of, template_values
+from knn_desktop.reports.scripts.template_values import (
+    attributes_of,
+    python_literal,
+    r_literal,
+    template_values,
+    wrapped,
+)
 from knn_desktop.wording import all_quoted, quoted
 
 TEMPLATES = {".py": "python.jinja", ".r": "r.jinja"}
@@ -46,12 +51,15 @@ def write_script(
         with atomic_write(source) as file:
             file.write(content)
         notes.append(f"The script reads its table from {quoted(source.name)}, beside it.")
-    environment = Environment(trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    loader = FileSystemLoader(Path(__file__).parent)
+    environment = Environment(
+        loader=loader, trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
+    )
     environment.filters["literal"] = literal = r_literal if is_r else python_literal
-    template = Path(__file__).with_name(TEMPLATES[path.suffix.lower()]).read_text("utf-8")
     table = _path_from(path.resolve().parent, source.resolve())
-    text = environment.from_string(template).render(
+    text = environment.get_template(TEMPLATES[path.suffix.lower()]).render(
         template_values(model, is_r),
+        is_r=is_r,
         dialect=dialect,
         table=table,
         is_absolute=os.path.isabs(table),

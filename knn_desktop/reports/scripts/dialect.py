@@ -68,7 +68,8 @@ Spellings = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Dialect:
-    """The methods do what the templates do."""
+    """The rules that the templates write out as code. The methods apply them here, so that they can be tried
+    on the file without running a program that holds the user's text."""
 
     separators: tuple[str, ...] = (",", ";", "\t")
     encoding: str = "utf-8"

@@ -1,5 +1,8 @@
-"""What the templates ask about a model."""
+"""What the templates ask about a model, and its literals in Python or R, where a user's text stays text."""
 
+import json
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,8 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.files.tables.values.escape import escape_cell
 from knn_desktop.reports.scripts.dialect import is_digit_flag
 from knn_desktop.reports.scripts.expressible import BY_TERMS, is_positive
+
+LINE_LENGTH = 100
 
 
 def template_values(model: Predictor, is_r: bool) -> dict[str, Any]:
@@ -88,3 +93,39 @@ def _sklearn_arguments(settings: Settings) -> list[str]:
     if weighting.startswith("inverse") and metric not in (*BY_TERMS, "cosine"):
         arguments.append('algorithm="ball_tree"')  # matrix products would miss an exact match by rounding
     return arguments
+
+
+def python_literal(value: Any) -> str:
+    if isinstance(value, str):
+        return (
+            json.dumps(value, ensure_ascii=False) if value.replace("\t", "").isprintable() else ascii(value)
+        )
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{python_literal(k)}: {python_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, Sequence):
+        return "[" + ", ".join(map(python_literal, value)) + "]"
+    return repr(value).removesuffix(".0")
+
+
+def r_literal(value: Any) -> str:
+    """In ASCII, which R reads alike in every locale."""
+    if isinstance(value, str):
+        text = json.dumps(value, ensure_ascii=False)
+        return re.sub(r"[^ -~]", lambda found: f"\\U{{{ord(found[0]):x}}}", text)
+    if isinstance(value, Mapping):
+        if all(key.isascii() for key in value):
+            return "list(" + ", ".join(f"{r_literal(k)} = {r_literal(v)}" for k, v in value.items()) + ")"
+        return f"setNames(list({', '.join(map(r_literal, value.values()))}), {r_literal([*value])})"
+    if isinstance(value, Sequence):
+        return "c(" + ", ".join(map(r_literal, value)) + ")"
+    return repr(value).removesuffix(".0")
+
+
+def wrapped(start: str, literal: str) -> str:
+    """The assignment on lines of a readable length. It breaks only at commas outside of quotes."""
+    lines = [start]
+    for piece in re.findall(r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,])+(?:, )?""", literal):
+        if lines[-1] != start and len(lines[-1] + piece) > LINE_LENGTH:
+            lines[-1:] = [lines[-1].rstrip(), "    "]
+        lines[-1] += piece
+    return "\n".join(lines)
