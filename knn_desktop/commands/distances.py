@@ -14,7 +14,7 @@ from knn_desktop.wording import quoted
 
 def add_arguments(parser: ArgumentParser) -> None:
     table_arguments.add_table(parser)
-    output.add_csv(parser)
+    output.add_file(parser, "a CSV file (default: standard output)", required=False)
     parser.add_argument("--similarities", action="store_true", help="write 1 − distance instead")
 
 

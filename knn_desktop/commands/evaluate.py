@@ -12,30 +12,28 @@ from knn_desktop.commands.output import (
     as_json,
     caught_facts,
     check_csv_name,
-    note,
     progress_bar,
     score_key,
 )
 from knn_desktop.engine.evaluation.curves import Curve, k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, evaluate_queries, left_out_predictions
-from knn_desktop.engine.evaluation.schemes import Scheme, earlier_to_later
+from knn_desktop.engine.evaluation.schemes import hold_out, k_fold, scheme_in_force
 from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.engine.learning.cross_validation import cross_validate
+from knn_desktop.engine.learning.cross_validation import cross_validate, honest_predictions
 from knn_desktop.engine.learning.rivals import RivalScores, score_rivals
+from knn_desktop.engine.learning.threshold import is_fitted
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, stage
 from knn_desktop.engine.uncertainty.intervals import Coverage, coverage
 from knn_desktop.engine.uncertainty.row_scores import row_scores
 from knn_desktop.figures.captions import scored_rows
-from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.predictions import write_row_scores
-from knn_desktop.files.tables.read import naming, read
+from knn_desktop.files.tables.read import naming
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
-from knn_desktop.reports.thresholds import cost_text, refitted
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.wording import capitalized, quoted
 
@@ -91,13 +89,13 @@ def run(arguments: Namespace) -> None:
         curves = [k_curve(model, ks, stage(progress, 1, 3), CURVE_ROWS)]
         if WEIGHTINGS[settings.weighting].has_width:
             curves.append(width_curve(model, stage(progress, 2, 3), TUNED_ROWS))
-    with progress_bar("Scoring the threshold") as progress:
-        held_out = refitted(model, found, progress)
-    rivals = None
+    held_out = rivals = ranges = None
+    if found.score.optimistic and is_fitted(found.settings):
+        with progress_bar("Scoring the threshold") as progress:
+            held_out = honest_predictions(model.data, model.settings, 0, progress)
     if arguments.rivals:
         with progress_bar("Rivals") as progress:
             rivals = score_rivals(model, arguments.seed, progress)
-    ranges = None
     if "interval" in arguments and model.data.has_values:
         with progress_bar("Calibrating") as progress:
             ranges = coverage(model, settings.interval, progress)
@@ -109,32 +107,27 @@ def run(arguments: Namespace) -> None:
 
 
 def _predictions(model: Predictor, arguments: Namespace, progress: Progress) -> tuple[str, Predictions]:
-    """The name of the scheme that the options choose, and what it predicts."""
+    """Returns the name of the scheme that the options choose, and what it predicts."""
+    data, settings, seed = model.data, model.settings, arguments.seed
     if arguments.test is not None:
-        return "second-file", _tested(model, arguments, progress)
-    data, is_own = model.data, arguments.folds is None and arguments.hold_out is None
-    if data.by_time is not None:
-        if not is_own:
-            raise InputError("Shuffled folds do not go with scores by time. For those, give --by-time none.")
-        if caveat_of(model):
-            return "by-time", cross_validate(data, model.settings, earlier_to_later(data), progress)
-        return "by-time", left_out_predictions(model, progress)
-    if is_own:
-        name = "leave-one-out" if data.group is None else "leave-one-group-out"
-        return "held-out" if model.settings.folds else name, left_out_predictions(model, progress)
-    is_folds = arguments.folds is not None
-    scheme = Scheme.of_folds(arguments.folds) if is_folds else Scheme.holding_out(arguments.hold_out)
-    splits = scheme.splits(model.data, model.settings, arguments.seed)
-    name = f"{len(splits)}-fold" if is_folds else "hold-out"
-    return name, cross_validate(model.data, model.settings, splits, progress)
-
-
-def _tested(model: Predictor, arguments: Namespace, progress: Progress) -> Predictions:
-    model.require_target()
-    second = read(arguments.test, ReadOptions(like=model.data))
-    note(arguments, second.warnings, arguments.test)
-    with naming(arguments.test):
-        return evaluate_queries(model, second.data, progress)
+        model.require_target()
+        queries = table_arguments.read_queries(arguments, arguments.test, data)
+        with naming(arguments.test):
+            return "second-file", evaluate_queries(model, queries, progress)
+    if arguments.folds is None and arguments.hold_out is None:
+        splits = scheme_in_force(model, "leave-one-out").splits(data, settings, seed)
+        left_out = "leave-one-out" if data.group is None else "leave-one-group-out"
+        name = "by-time" if data.by_time is not None else "held-out" if settings.folds else left_out
+    elif data.by_time is not None:
+        raise InputError("Shuffled folds do not go with scores by time. For those, give --by-time none.")
+    elif arguments.folds is not None:
+        splits = k_fold(data, arguments.folds, seed, settings.copies_together)
+        name = f"{len(splits)}-fold"
+    else:
+        splits, name = hold_out(data, arguments.hold_out, seed, settings.copies_together), "hold-out"
+    if splits:
+        return name, cross_validate(data, settings, splits, progress)
+    return name, left_out_predictions(model, progress)
 
 
 def _as_json(results: EvaluateResults) -> str:
@@ -248,7 +241,7 @@ def _as_text(results: EvaluateResults) -> str:
     parts = ["\n".join([heading, *notes])]
     parts.append("\n".join([aligned(text_tables.summary_rows(found)), text_tables.summary_note(found)]))
     if found.singles_out_positive and model.settings.positive is not None:
-        parts.append(cost_text(held_out or found))
+        parts.append(text_tables.cost_text(held_out or found))
     if found.class_names:
         parts.append(aligned(text_tables.class_rows(found)))
         if len(found.class_names) <= MOST_CLASSES_SHOWN:

@@ -23,10 +23,6 @@ def add_file(parser: ArgumentParser, purpose: str, required: bool = True) -> Non
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, required=required, help=purpose)
 
 
-def add_csv(parser: ArgumentParser) -> None:
-    add_file(parser, "a CSV file (default: standard output)", required=False)
-
-
 def check_csv_name(path: Path) -> None:
     if path.suffix.lower() in NOT_CSV:
         raise InputError(f"The result is CSV, so its name cannot end in {path.suffix}. End it in .csv.")

@@ -11,8 +11,6 @@ from knn_desktop.engine.data.column import NOUNS, UNORDERED_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figures.export import format_of
-from knn_desktop.files.options import ReadOptions
-from knn_desktop.files.tables.read import read
 from knn_desktop.reports import FORMATS, write_report
 from knn_desktop.reports.command_line import ReportSource
 from knn_desktop.wording import all_quoted, quoted
@@ -50,10 +48,8 @@ def run(arguments: Namespace) -> None:
     if arguments.case:
         project = replace(project, case=_case(reading.data, arguments.case))
     if arguments.queries is not None:
-        second = read(arguments.queries, ReadOptions(like=reading.data))
-        output.note(arguments, second.warnings, arguments.queries)
-        project = replace(project, queries=second.data)
-        source = replace(source, queries=arguments.queries.name)
+        queries = table_arguments.read_queries(arguments, arguments.queries, reading.data)
+        project, source = replace(project, queries=queries), replace(source, queries=arguments.queries.name)
     with progress_bar("Writing the report") as progress:
         notes = write_report(
             project, source, arguments.output, progress, arguments.rivals, arguments.check_rows

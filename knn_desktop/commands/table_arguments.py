@@ -49,6 +49,13 @@ def read_file(arguments: Namespace) -> Reading:
     return read(arguments.file, _read_options(arguments))
 
 
+def read_queries(arguments: Namespace, path: Path, like: Dataset) -> Dataset:
+    """Returns a second file, read with the table's kinds, and notes its warnings."""
+    reading = read(path, ReadOptions(like=like))
+    output.note(arguments, reading.warnings, path)
+    return reading.data
+
+
 def target_question(reading: Reading) -> list[str]:
     """A note, if the target was guessed from its place alone."""
     if not reading.is_target_by_place:

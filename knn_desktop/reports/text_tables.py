@@ -7,6 +7,7 @@ from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import LearningResult
+from knn_desktop.engine.learning.threshold import is_fitted
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.wording import capitalized, counted, quoted
 
@@ -75,6 +76,16 @@ def cost_sentence(caught: Caught, positive: str, is_estimate: bool = False) -> s
     return f"Catches {catches}, for {cost}." + (
         f" {precision} of its alarms are right." if caught.hits else ""
     )
+
+
+def cost_text(found: Predictions) -> str:
+    """Returns what is caught, what that costs, and how far the counts can be trusted."""
+    sentence = cost_sentence(found.caught, found.positive_name, found.sampled)
+    if found.score.optimistic:
+        return f"{sentence} This is {found.score.caveat}."
+    if is_fitted(found.settings) and not found.are_queries:
+        return f"{sentence} Counted in folds that each fit the threshold again."
+    return sentence
 
 
 def class_rows(found: Predictions) -> Rows:

@@ -115,17 +115,6 @@ class Scheme:
     split: Callable[..., list[Split]] | None = None
     """Takes the table, `seed` and `together`; None for the model's own score."""
 
-    @classmethod
-    def of_folds(cls, folds: int) -> "Scheme":
-        return cls(
-            f"{folds}-fold", f"Predict each of {folds} parts from the rest", partial(k_fold, folds=folds)
-        )
-
-    @classmethod
-    def holding_out(cls, share: float) -> "Scheme":
-        about = f"Predict {share:.0%} of the rows from the rest"
-        return cls(f"Hold out {share:.0%}", about, partial(hold_out, share=share))
-
     def splits(self, data: Dataset, settings: Settings, seed: int) -> list[Split]:
         """Empty for leave-one-out."""
         return self.split(data, seed=seed, together=settings.copies_together) if self.split else []
@@ -133,9 +122,9 @@ class Scheme:
 
 SCHEMES = {
     "leave-one-out": Scheme("Leave-one-out", "Predict each row from all the others"),
-    "5-fold": Scheme.of_folds(5),
-    "10-fold": Scheme.of_folds(10),
-    "hold-out": Scheme.holding_out(0.3),
+    "5-fold": Scheme("5-fold", "Predict each of 5 parts from the rest", partial(k_fold, folds=5)),
+    "10-fold": Scheme("10-fold", "Predict each of 10 parts from the rest", partial(k_fold, folds=10)),
+    "hold-out": Scheme("Hold out 30%", "Predict 30% of the rows from the rest", partial(hold_out, share=0.3)),
 }
 BY_TIME = Scheme(
     "Earlier predicts later",

@@ -17,7 +17,7 @@ from knn_desktop.figures.charts.details import (
 )
 from knn_desktop.figures.export import Captioned
 from knn_desktop.options import SETTING_OPTIONS
-from knn_desktop.reports.thresholds import cost_text
+from knn_desktop.reports.text_tables import cost_text
 from knn_desktop.ui.tabs.evaluation.pages import Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
