@@ -113,7 +113,9 @@ class TreeSearch(EmbeddedSearch):
 
         super().__init__(embedded)
         rows = embedded.fill(np.empty((len(embedded.rows), embedded.dimensions)))
-        self._tree = KDTree(rows, 16 if len(rows) < CACHED_ROWS else 32, balanced_tree=False, compact_nodes=False)
+        self._tree = KDTree(
+            rows, 16 if len(rows) < CACHED_ROWS else 32, balanced_tree=False, compact_nodes=False
+        )
         # From far outside the rows, a query can visit most of them.
         self.block = 4 * queries_at_once(4 * max(embedded.tree_cost, len(rows) / 20))
 

@@ -12,8 +12,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from scipy.ndimage import find_objects
 
+from knn_desktop.engine.maps.cells import cell_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.voronoi import voronoi_map
 from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import POINTS_PER_INCH
@@ -81,7 +81,7 @@ class MapPainter:
             else:
                 self._paint_surface(indices)
         if layer.layers.voronoi:
-            self._paint_cells(voronoi_map(layer.model, self.grid, self.progress))
+            self._paint_cells(cell_map(layer.model, self.grid, self.progress))
 
     def _paint_classes(self, indices: np.ndarray, legend_indices: list[int]) -> None:
         layer, print_colors = self.layer, self.print_colors

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from knn_desktop.engine.maps.cells import cell_map
 from knn_desktop.engine.maps.confidence import confidence_map
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
-from knn_desktop.engine.maps.voronoi import voronoi_map
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.engine.runtime.progress import Progress, no_progress
@@ -99,7 +99,7 @@ class MapLayer:
         else:
             table, index = ground[None], np.zeros(grid.shape, kind)
         if self.layers.voronoi:
-            index += edges(voronoi_map(self.model, grid, progress), line) * kind.type(len(table))
+            index += edges(cell_map(self.model, grid, progress), line) * kind.type(len(table))
             table = np.vstack([table, blend(table, pen, CELL_TINT)])
         return packed(table).take(index)
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings
+from knn_desktop.engine.maps.cells import VoronoiKind, cell_map
 from knn_desktop.engine.maps.confidence import confidence_map
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.per_pixel import MapKind, pixel_map
 from knn_desktop.engine.maps.tiles import binned_walk, quadtree
-from knn_desktop.engine.maps.voronoi import VoronoiKind, voronoi_map
 from knn_desktop.engine.runtime.progress import no_progress
 from tests.engine.maps.scenes import blobs, pixel_centers
 
@@ -79,7 +79,7 @@ def test_values_confidences_and_cells_are_voted_in_float32_too(voted_in_float32)
     for draw, wanted in [
         (lambda: exact_map(values, VIEW), values.predict(queries)),
         (lambda: confidence_map(classes, VIEW), classes.probabilities(queries).max(1)),
-        (lambda: voronoi_map(classes, VIEW), pixel_map(VoronoiKind(classes), VIEW, no_progress).ravel()),
+        (lambda: cell_map(classes, VIEW), pixel_map(VoronoiKind(classes), VIEW, no_progress).ravel()),
     ]:
         voted_in_float32.clear()
         np.testing.assert_allclose(draw().ravel(), wanted, rtol=1e-9, atol=1e-9)

@@ -17,7 +17,7 @@ from knn_desktop.engine.runtime.arrays import Ints, Mask
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 
-def voronoi_map(model: Predictor, grid: Grid, progress: Progress = no_progress) -> np.ndarray:
+def cell_map(model: Predictor, grid: Grid, progress: Progress = no_progress) -> np.ndarray:
     """(height, width) of the nearest of `model.training`, as int32.
 
     Of several equally near it gives the first, so rows on one spot share one cell.
