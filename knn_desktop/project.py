@@ -36,8 +36,10 @@ SHAPES = (
 )
 PANEL_NAMES = ("A", "B", "C", "D")
 FRAME_MARGIN = 0.04
+NARROWEST, FLATTEST = 1 / 4, 6
+"""The limits of a plot's width over its height. Past them, its short axis is padded."""
 SLIVER = 8
-"""A view that would be this many times as wide as tall, or as tall as wide, is stretched instead."""
+"""A view that is this many times as long as wide is not worth its true shape, unless units are equal."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,18 @@ class View:
         object.__setattr__(self, "aspect", None if self.aspect is None else float(self.aspect))
 
     @property
-    def shape(self) -> float | None:
+    def true_shape(self) -> float | None:
         """Its width over its height, where distances look true; None if it is stretched."""
-        shape = (self.aspect or 0) * (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
-        return shape if 1 / SLIVER <= shape <= SLIVER else None
+        return self.aspect and self.aspect * (self.x[1] - self.x[0]) / (self.y[1] - self.y[0])
+
+    @property
+    def shape(self) -> float | None:
+        """Its plot's width over its height: the true shape, as far as that is usable."""
+        return self.true_shape and min(max(self.true_shape, NARROWEST), FLATTEST)
+
+    @property
+    def is_sliver(self) -> bool:
+        return self.true_shape is not None and not 1 / SLIVER <= self.true_shape <= SLIVER
 
     def holding(self, x: Floats, y: Floats) -> View:
         """The view widened to these positions, with a margin on each side that had to move."""
@@ -103,9 +113,9 @@ class View:
         return (width, height) if shape is None else (min(width, height * shape), min(height, width / shape))
 
     def filling(self, width: float, height: float) -> View:
-        """The view grown about its center to fill a plot, whose sides are rounded to pixels."""
-        if self.aspect is None or self.shape is None:
-            return replace(self, aspect=None)
+        """The view grown about its center to fill a plot."""
+        if self.aspect is None:
+            return self
         unit = max((self.x[1] - self.x[0]) / width, (self.y[1] - self.y[0]) / self.aspect / height)
         return replace(self, x=_around(self.x, unit * width), y=_around(self.y, unit * height * self.aspect))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.projection import Projection
-from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.axis import fitted_view, has_equal_units, panel_view
 from knn_desktop.project import Project, View
 
 NEW_PLANE: dict[str, Any] = {"view": None, "probe": None, "pinned": False}
@@ -20,20 +20,19 @@ def with_view_for(project: Project, projection: Projection, before: Projection |
     is_shared = bool(project.compared) and not projection.axes.are_components
     view = project.view
     if view is None or (is_rescaled and not is_shared):
-        view = fitted_view(projection, project.queries, project.probe if project.pinned else None)
-    view = shared_view(project, view)
+        view = shared_view(project, projection)
+    elif before is not None and has_equal_units(projection) and not has_equal_units(before):
+        view = replace(view, aspect=1.0)
+    view = panel_view(view, projection, project.panels)
     return project if view == project.view else replace(project, view=view)
 
 
-def shared_view(project: Project, view: View) -> View:
-    """Returns the view with equal units if a compared panel is unscaled, so that its ball is a circle."""
-    if not (project.compared and view.aspect) or project.axes.fitting(project.data).are_components:
-        return view
-    has_plain_units = any(
-        each.scaling_in_use == "none" and (each.weights_for(project.data) == 1).all()
-        for each in project.panels
-    )
-    return replace(view, aspect=1.0) if has_plain_units else view
+def shared_view(project: Project, projection: Projection) -> View:
+    """Returns the fitted view. It is not stretched if any compared panel is unscaled."""
+    view = fitted_view(projection, project.queries, project.probe if project.pinned else None)
+    if view.aspect is None and any(has_equal_units(projection, each) for each in project.compared):
+        view = replace(view, aspect=1.0)
+    return panel_view(view, projection, project.panels)
 
 
 def wider_view(projection: Projection, queries: Dataset) -> View | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ import numpy as np
 from knn_desktop.engine.data.column import UNORDERED_KINDS, Column, spell_date, spell_duration
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
+from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats
 from knn_desktop.engine.runtime.errors import InputError
@@ -207,17 +209,50 @@ def fitted_view(
     if probe is not None and len(across):
         across, up = np.append(across, probe[0]), np.append(up, probe[1])
     x, y = _edges(across, projection.x_column), _edges(up, projection.y_column)
-    if (aspect := _aspect(projection)) is None or projection.shows_auto:
+    if (aspect := _aspect(projection)) is None:
         return View(x, y)
     # Rows on one line leave the other side's length free.
     if len(across) and np.ptp(across) and not np.ptp(up):
         y = _at_least(y, FREE_SIDE * (x[1] - x[0]) * aspect)
     elif len(across) and np.ptp(up) and not np.ptp(across):
         x = _at_least(x, FREE_SIDE * (y[1] - y[0]) / aspect)
-    return View(x, y, aspect)
+    view = View(x, y, aspect)
+    return View(x, y) if view.is_sliver and not has_equal_units(projection) else view
+
+
+def has_equal_units(projection: Projection, settings: Settings | None = None) -> bool:
+    """Whether a unit along x counts as much as one along y, so that a Euclidean ball is a circle.
+
+    `settings` are those of a compared panel on the same two attributes.
+    """
+    columns = projection.x_column, projection.y_column
+    if projection.has_one_attribute or any(column.levels is not None for column in columns):
+        return False
+    if settings is None or projection.axes.are_components:
+        return _aspect(projection) == 1
+    weights = settings.weights_by_name(projection.model.data)
+    across, up = (weights.get(column.name) for column in columns)
+    return settings.scaling_in_use == "none" and bool(across) and across == up
+
+
+def panel_view(view: View, projection: Projection, panels: Sequence[Settings]) -> View:
+    """Returns the view as one of the panels shows it: with equal units, if any of them is unscaled.
+
+    Where that would make a sliver of the rows, only the unscaled panels get them.
+    """
+    if view.aspect is None:
+        return view
+    equal = replace(view, aspect=1.0)
+    if has_equal_units(projection):
+        return equal
+    if not equal.is_sliver:
+        return equal if any(has_equal_units(projection, each) for each in panels) else view
+    return replace(view, aspect=_aspect(projection) or 1.0) if view.aspect == 1 else view
 
 
 def _aspect(projection: Projection) -> float | None:
+    if projection.shows_auto:
+        return None
     if (stretch := projection.stretch()) is not None:
         return stretch[0] / stretch[1]
     # An attribute with no spread is not measured yet. Unscaled, it will be in its own unit.

@@ -37,7 +37,7 @@ def figure_key(scene: Scene) -> Entries:
     entries = _shading(scene.map) if scene.map else ()
     symbols = [symbol for part in scene.over if isinstance(part, Marks) for symbol in part.symbols[:1]]
     if any(symbol.shape == "sight" for symbol in symbols):
-        entries += _probe(scene) if len(symbols) > 1 else (PROBE,)
+        entries += (*_probe(scene), *_stretching(scene)) if len(symbols) > 1 else (PROBE,)
     if any(symbol.shape == "sight" for _, symbol in scene.legend):
         entries = tuple(each for each in entries if each != PROBE)
     if any(
@@ -68,7 +68,7 @@ def screen_key(scene: Scene, layers: Layers, hides_answer: bool) -> Entries:
         *(() if projection.is_whole else (ALL_ATTRIBUTES,)),
         *(each.key for each in overlays if each.key and each.applies(projection)),
         *entries,
-        *((NOT_TO_SCALE,) if scene.view.aspect and scene.view.shape is None else ()),
+        *_stretching(scene),
     )
 
 
@@ -84,6 +84,12 @@ def target_key(scene: Scene) -> Entries:
     return tuple(
         (f"{scale.title} {label}", symbol) for (_, label), symbol in zip(ticks, symbols, strict=True)
     )
+
+
+def _stretching(scene: Scene) -> Entries:
+    projection = scene.projection
+    has_true_shape = projection.has_map and projection.stretch() is not None and not projection.shows_auto
+    return (NOT_TO_SCALE,) if has_true_shape and scene.view.aspect is None else ()
 
 
 def _probe(scene: Scene) -> Entries:

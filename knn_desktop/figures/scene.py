@@ -15,7 +15,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
-from knn_desktop.figures.axis import Axis, fitted_view
+from knn_desktop.figures.axis import Axis, fitted_view, panel_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Symbol
 from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
@@ -216,12 +216,12 @@ class Comparison:
         planes = [
             FittedProject(panel_project(project, panel)).projection for panel in range(len(project.panels))
         ]
-        return cls(
-            tuple(
-                Scene.of(linked(panel_project(project, panel), projection, planes[project.panel]))
-                for panel, projection in enumerate(planes)
-            )
-        )
+        scenes = []
+        for panel, projection in enumerate(planes):
+            own = linked(panel_project(project, panel), projection, planes[project.panel])
+            view = own.view and panel_view(own.view, projection, project.panels)
+            scenes.append(Scene.of(replace(own, view=view)))
+        return cls(tuple(scenes))
 
     @property
     def wording(self) -> tuple[str, list[str]]:

@@ -84,7 +84,7 @@ class PredictionRun(Run):
         if projection.has_one_attribute or projection.stretch() is None:
             return view
         spans = np.array([view.x[1] - view.x[0], view.y[1] - view.y[0]])
-        units = spans if view.shape is None else np.array([1, view.aspect])
+        units = spans if view.aspect is None else np.array([1, view.aspect])
         radius = np.hypot(*(self._offsets(rows) / units).T).max()
         share = float((2 * CLOSE_UP_MARGIN * radius * units / spans).max())
         if not 1e-6 < share < 1 / LEAST_ZOOM:

@@ -79,7 +79,7 @@ def build_menus(
             edits.tools.values(),
         ],
         "&View": [
-            [edits.fit, edits.zoom_in, edits.zoom_out],
+            [edits.fit, edits.stretch, edits.zoom_in, edits.zoom_out],
             [layers.menuAction(), edits.pin],
             tabs,
             [_theme_menu(window).menuAction()],

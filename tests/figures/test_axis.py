@@ -43,9 +43,17 @@ def test_a_fit_makes_equal_distances_look_equal():
     assert (points < (shown.x[1], shown.y[1])).all()
 
 
-def test_a_fit_does_not_flatten_the_data_to_a_sliver():
+def test_unscaled_units_stay_equal_however_long_the_data_and_only_the_short_axis_is_padded():
     view = fitted("none")[1]
-    assert view.size_in(800, 500) == (800, 500) and view.filling(800, 500) == View(view.x, view.y)
+    shown = view.filling(*view.size_in(800, 500))
+    assert view.size_in(800, 500) == (125, 500) and shown.y == pytest.approx(view.y)
+    assert np.ptp(shown.x) / 125 == pytest.approx(np.ptp(shown.y) / 500)
+
+
+def test_a_sliver_that_a_weight_makes_is_stretched():
+    data = Dataset.from_arrays(np.random.default_rng(0).normal(size=(50, 2)), names=["a", "b"])
+    model = Model(data, Settings(scaling="none", weights={"a": 1e4}))
+    assert fitted_view(Projection(model, Axes("a", "b"))).size_in(800, 500) == (800, 500)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.runtime.threads import on_one_core
-from knn_desktop.figures.axis import fitted_view
+from knn_desktop.figures.axis import fitted_view, panel_view
 from knn_desktop.figures.captions import ProjectionScores, projection_scores
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.layers import Overlays, overlays_chosen, slow_overlays
@@ -248,7 +248,8 @@ class Analysis(QObject):
         if votes is None:
             self.scene = None
         else:
-            project = replace(project, probe=votes.probe, view=votes.own_view or project.view)
+            view = project.view and panel_view(project.view, votes.fitted.projection, project.panels)
+            project = replace(project, probe=votes.probe, view=votes.own_view or view)
             if votes.pair:  # two sets of lengths would overprint
                 project = replace(project, layers=replace(project.layers, lengths=False))
             slow = layers.value if layers.value and layers.inputs[0] is votes.fitted else None

@@ -58,7 +58,9 @@ def from_format_1(project: Project) -> Project:
 def _with_rows_in_padding(project: Project) -> View | None:
     """Returns the view, widened to the rows that format 1's window showed beside it."""
     view, data, axes = project.view, project.data, project.axes.fitting(project.data)
-    if view is None or view.shape is None or axes.x is None or axes.y is None:
+    if view is not None and view.is_sliver:  # that window stretched it
+        return replace(view, aspect=None)
+    if view is None or view.aspect is None or axes.x is None or axes.y is None:
         return view
     padded, points = view.filling(*PADDED_PLOT), np.column_stack([data[axes.x].values, data[axes.y].values])
     lows, highs = np.transpose([padded.x, padded.y])

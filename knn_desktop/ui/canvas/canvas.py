@@ -19,7 +19,6 @@ from knn_desktop.document.derived.query_neighbors import row_title
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.view_fitting import shared_view
 from knn_desktop.engine.runtime.arrays import Ints
-from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.probe import rings
@@ -75,12 +74,10 @@ class Canvas(SceneView):
         document.brush_changed.connect(self._draw_overlay)
         self._follow()
 
-    def fit(self) -> None:
+    def fit(self, stretches: bool = False) -> None:
         if self.picture is not None:
-            project = self._document.project
-            probe = project.probe if project.pinned else None
-            view = fitted_view(self.picture.projection, project.queries, probe)
-            self._document.show(view=shared_view(project, view))
+            view = shared_view(self._document.project, self.picture.projection)
+            self._document.show(view=replace(view, aspect=None) if stretches else view)
 
     def zoom(self, factor: float, pointer: Pointer | None = None) -> None:
         if (frame := self.frame) is not None:

@@ -133,7 +133,8 @@ class SceneView(pg.GraphicsLayoutWidget):
         if self.picture is None:
             return None
         width, height = max(self.area.size().width(), 1), max(self.area.size().height(), 1)
-        return ScreenFrame(self.picture.view.filling(width, height), width, height, self.devicePixelRatioF())
+        view = self.picture.view
+        return ScreenFrame(view.filling(width, height), width, height, self.devicePixelRatioF(), view)
 
     @property
     def mark_scale(self) -> float:

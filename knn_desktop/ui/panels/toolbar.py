@@ -34,6 +34,7 @@ class CanvasActions(QObject):
         self.delete = action(self, "&Delete Selection", self._delete, "Del", "Backspace")
         self.clear = action(self, "&Clear All Rows", lambda: rows.clear_rows(document), "Ctrl+Shift+Del")
         self.fit = action(self, "&Fit", canvas.fit, "F", "Ctrl+0", tip="Bring every row and query into view")
+        self.stretch = action(self, "Fit &and Stretch", lambda: canvas.fit(stretches=True), "Shift+F")
         self.zoom_in = action(self, "Zoom &In", lambda: canvas.zoom(ZOOM_STEP), "+", "=", Key.ZoomIn)
         self.zoom_out = action(self, "Zoom &Out", lambda: canvas.zoom(1 / ZOOM_STEP), "-", Key.ZoomOut)
         self.pin = action(self, "&Pin the Probe", lambda: pin_probe(document, self.pin.isChecked()), "Ctrl+P")

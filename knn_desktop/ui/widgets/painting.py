@@ -51,6 +51,8 @@ class ScreenFrame:
     height: float
     density: float
     """Device pixels per point."""
+    unpadded: View | None = None
+    """What `view` was grown from. Pans and zooms act on it, so that the padding never becomes the view."""
 
     @property
     def unit(self) -> tuple[float, float]:
@@ -78,20 +80,19 @@ class ScreenFrame:
 
     def panned(self, right: float, down: float) -> View:
         """The view after the picture is dragged this far."""
-        x0, y1 = self.to_plane(-right, -down)
-        x1, y0 = self.to_plane(self.width - right, self.height - down)
-        return replace(self.view, x=(x0, x1), y=(y0, y1))
+        view, across, up = self.unpadded or self.view, -right * self.unit[0], down * self.unit[1]
+        return replace(view, x=(view.x[0] + across, view.x[1] + across), y=(view.y[0] + up, view.y[1] + up))
 
     def zoomed(self, factor: float, left: float, top: float) -> View:
         """The view magnified about a screen position, as far as numbers allow."""
-        x, y = self.to_plane(left, top)
-        x_edges = x + (self.view.x[0] - x) / factor, x + (self.view.x[1] - x) / factor
-        y_edges = y + (self.view.y[0] - y) / factor, y + (self.view.y[1] - y) / factor
+        view, (x, y) = self.unpadded or self.view, self.to_plane(left, top)
+        x_edges = x + (view.x[0] - x) / factor, x + (view.x[1] - x) / factor
+        y_edges = y + (view.y[0] - y) / factor, y + (view.y[1] - y) / factor
         for low, high in (x_edges, y_edges):
             too_far = high - low < max(FINEST * abs(low), 1 / WIDEST) if factor > 1 else high - low > WIDEST
             if too_far:
-                return self.view
-        return replace(self.view, x=x_edges, y=y_edges)
+                return view
+        return replace(view, x=x_edges, y=y_edges)
 
 
 def paint_drawing(painter: QPainter, drawing: Drawing, frame: ScreenFrame, theme: Theme) -> None:
