@@ -31,3 +31,10 @@ LARGEST_NUMBER = 1e150
 def check_size(name: str, largest: float) -> None:
     if largest > LARGEST_NUMBER:
         raise InputError(f"“{name}” has a number past the limit of {LARGEST_NUMBER:g}. Use a larger unit.")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuses a table of this size if it is past a limit."""
+    ROWS.check(rows)
+    COLUMNS.check(columns)
+    CELLS.check(rows * columns)

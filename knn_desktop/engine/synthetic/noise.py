@@ -28,8 +28,7 @@ def with_noise_attributes(data: Dataset, count: int, seed: int = 0) -> Dataset:
     if not 0 <= count <= MOST_ATTRIBUTES:
         raise InputError(f"From 0 to {MOST_ATTRIBUTES:,} noise attributes can be added, not {count:,}.")
     added = noise_attributes(data)
-    limits.COLUMNS.check(len(data.columns) - len(added) + count)
-    limits.CELLS.check(len(data) * (len(data.columns) - len(added) + count))
+    limits.check_shape(len(data), len(data.columns) - len(added) + count)
     surplus, names = set(added[count:]), set(data.names)
     spread = _usual_spread([c for c in data.attributes if c.kind == "numeric" and c.name not in added])
     free = [number for number in range(1, count + 2) if f"added noise {number}" not in names]

@@ -46,9 +46,7 @@ def _are_finite(*numbers: float) -> bool:
 
 
 def _check_table(data: Dataset) -> None:
-    limits.ROWS.check(len(data))
-    limits.COLUMNS.check(len(data.columns))
-    limits.CELLS.check(len(data) * len(data.columns))
+    limits.check_shape(len(data), len(data.columns))
     _require(data.ids.ndim == 1 and (np.diff(data.ids, prepend=-1) > 0).all(), "the row ids do not ascend")
     for column in data.columns:
         _require(

@@ -96,13 +96,10 @@ def read_table(
         raise InputError(f"There is no option {quoted(min(unknown))}.")
     if isinstance(ignore, Iterable):
         ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    if isinstance(use := more.get("use"), str):
-        more["use"] = (use,)
+    more |= {name: (more[name],) for name in ("use", "log") if isinstance(more.get(name), str)}
     if isinstance(codes := more.get("missing"), str | Real | tuple | list):
         codes = codes if isinstance(codes, tuple | list) else [codes]
         more["missing"] = tuple(str(code) if isinstance(code, Real) else code for code in codes)
-    if isinstance(more.get("log"), str):
-        more["log"] = (more["log"],)
     options = ReadOptions(target=target, ignore=ignore, kinds={} if kinds is None else kinds, **more)
     data = (read_frame(path, options) if is_frame(path) else read(Path(os.fsdecode(path)), options)).data
     notes = [note.text for note in role_notes(data)] if options.like is None else []

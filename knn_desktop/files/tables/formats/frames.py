@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.tables import arrow
-from knn_desktop.files.tables.formats.typed import Array, Table, array_of, check_shape
+from knn_desktop.files.tables.formats.typed import Array, Table, array_of
 
 
 def frame_table(frame: Any, with_index: bool = True) -> Table:
@@ -14,7 +14,7 @@ def frame_table(frame: Any, with_index: bool = True) -> Table:
     if not hasattr(frame, "iloc"):
         return pa.table(frame)
     # Column by column, since pyarrow refuses a whole frame for one mixed column or one repeated name.
-    check_shape(*frame.shape)
+    limits.check_shape(*frame.shape)
     levels = [
         frame.index.get_level_values(level) for level in range(frame.index.nlevels if with_index else 0)
     ]
@@ -48,7 +48,7 @@ def parquet_table(file: BinaryIO, progress: Progress) -> Table:
 
     parquet = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read()), page_checksum_verification=True)
     facts, parts = parquet.metadata, []
-    check_shape(facts.num_rows, facts.num_columns)
+    limits.check_shape(facts.num_rows, facts.num_columns)
     groups = range(facts.num_row_groups)
     limits.FILE_BYTES.check(sum(facts.row_group(n).total_byte_size for n in groups), "The unpacked table")
     for group in groups:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, count
 from typing import Any
 
+from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
-from knn_desktop.files.tables.formats.typed import Table, array_of, check_shape
+from knn_desktop.files.tables.formats.typed import Table, array_of
 
 SPACE = re.compile(r"(?:\s+|(?://|#|```).*|/\*(?s:.*?)\*/)*+")
 """What may stand around the values: also comments, and the fence of a copied block of code."""
@@ -68,7 +69,7 @@ def records_table(records: list[Any]) -> Table:
 def _columns(value: Any, progress: Progress) -> Columns:
     if _are_records(value):
         names = dict.fromkeys(chain.from_iterable(value))
-        check_shape(len(value), len(names))
+        limits.check_shape(len(value), len(names))
         columns = {}
         for name in names:
             progress(0)

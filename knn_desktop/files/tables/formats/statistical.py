@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.tables import arrow
-from knn_desktop.files.tables.formats.typed import Array, Table, array_of, check_shape
+from knn_desktop.files.tables.formats.typed import Array, Table, array_of
 
 TRANSPORT_RECORD = 80
 
@@ -42,7 +43,7 @@ def statistical_table(
         raise EOFError("It ends within a record")  # the library would give the rows so far
     more = {"encoding": options.encoding} if options.encoding and reader != "read_por" else {}
     facts = _read(reader, content, progress, metadataonly=True, **more)[1]
-    check_shape(facts.number_rows or 0, facts.number_columns)
+    limits.check_shape(facts.number_rows or 0, facts.number_columns)
     # The library makes a gap of each declared missing code.
     columns, facts = _read(reader, content, progress, row_limit=options.most_rows or 0, **more)
     labels = (

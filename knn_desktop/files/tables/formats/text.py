@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
@@ -71,12 +72,6 @@ class Lines:
                 line += error.object[: error.start].count(b"\n")
         return line
 
-    def __enter__(self) -> "Lines":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._file.close()
-
 
 @dataclass(frozen=True)
 class Text:
@@ -85,8 +80,10 @@ class Text:
     encoding: str
     line_count: int
 
-    def lines(self) -> Lines:
-        return Lines(self.opener(), self.size, self.encoding)
+    @contextmanager
+    def lines(self) -> Iterator[Lines]:
+        with self.opener() as file:
+            yield Lines(file, self.size, self.encoding)
 
     def first_lines(self) -> list[str]:
         """The first lines that are not blank: enough to tell how the text is laid out."""

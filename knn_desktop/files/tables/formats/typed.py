@@ -30,12 +30,6 @@ BLOCK_CELLS = 20_000
 LARGEST_EXACT = 2**53
 
 
-def check_shape(rows: int, columns: int) -> None:
-    limits.ROWS.check(rows)
-    limits.COLUMNS.check(columns)
-    limits.CELLS.check(rows * columns)
-
-
 def array_of(values: Any) -> Array:
     """Returns Python values as an array of their one type; or as text, if they have several."""
     import pyarrow as pa
@@ -48,7 +42,7 @@ def array_of(values: Any) -> Array:
 
 def typed_grid(table: Table, options: ReadOptions, kinds: Mapping[str, str | None] | None = None) -> TextGrid:
     """Returns the table's columns, declared by their types. `kinds` overrules that; None is a guess."""
-    check_shape(table.num_rows, table.num_columns)
+    limits.check_shape(table.num_rows, table.num_columns)
     table, declared, columns, skipped = table.slice(0, options.most_rows), [], [], []
     for name, array in _named_arrays(table):
         if (column := _typed_column(array)) is None:
@@ -59,7 +53,7 @@ def typed_grid(table: Table, options: ReadOptions, kinds: Mapping[str, str | Non
         columns.append(column)
     if not columns:
         raise InputError("It has no column of numbers, dates, categories or text.")
-    check_shape(table.num_rows, len(columns))
+    limits.check_shape(table.num_rows, len(columns))
     if all(column.is_text for column in columns):
         declared = [
             replace(c, kind=None) if c.kind == "nominal" else c for c in declared
