@@ -145,12 +145,13 @@ class ReadOptions:
         column = self.column_like(name)
         return "" if self.like is None or column is None else self.like.conventions.of(column.name).unit
 
-    def wants_no_target(self, names: Collection[str]) -> bool:
-        """A column can be named none."""
-        return self.target is None or (self.target == "none" and "none" not in names)
-
 
 GUESS_ALL = ReadOptions()
+
+
+def means_none(name: object, names: Collection[str]) -> bool:
+    """Whether an option asks for no column: by None, or by "none" unless one of the `names` is that."""
+    return name is None or (name == "none" and "none" not in names)
 
 
 @dataclass(frozen=True)

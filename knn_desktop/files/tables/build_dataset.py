@@ -6,7 +6,7 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.options import ReadOptions, means_none
 from knn_desktop.files.tables.column_reader import ColumnReader
 from knn_desktop.files.tables.values.categories import is_flag
 from knn_desktop.files.tables.values.kinds import converted
@@ -86,7 +86,7 @@ class DatasetBuilder:
         self, profiles: dict[str, ColumnProfile], live: list[ColumnProfile], ids: list[ColumnProfile]
     ) -> ColumnProfile | None:
         wanted = self.options.target
-        if self.options.wants_no_target(profiles):
+        if means_none(wanted, profiles):
             return None
         if isinstance(wanted, str):
             return profiles[self.guesses[wanted].name]

@@ -8,7 +8,7 @@ from knn_desktop.engine.data.column import TIME_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import as_number
 from knn_desktop.engine.runtime.errors import InputError
-from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.options import ReadOptions, means_none
 from knn_desktop.files.tables.scoring_roles import with_scoring_roles
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.files.tables.values.roles import ColumnProfile
@@ -25,7 +25,7 @@ def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[st
         )
     data = project.data
     ignored = [data[name].name for name in options.ignore]
-    if options.wants_no_target(data.names):
+    if means_none(options.target, data.names):
         target = None
     elif isinstance(options.target, str):
         target = data[options.target].name
@@ -38,11 +38,11 @@ def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[st
         if kind == "id" and data[name].name == target:
             raise InputError(f"{quoted(name)} cannot be both an id and the target.")
         table, own = data.conventions, data.conventions.of(data[name].name)
-        customs = ReadOptions(
+        locale = ReadOptions(
             decimal=options.decimal or own.decimal or table.decimal,
             date_order=options.date_order or own.date_order or table.date_order,
         )
-        column, remark = converted(data[name], kind, customs)
+        column, remark = converted(data[name], kind, locale)
         data = data.with_column(name, column)
         remarks += [remark] if remark else []
     for name in ignored:
@@ -59,7 +59,7 @@ def with_roles(project: Project, options: ReadOptions) -> tuple[Project, list[st
 
 def with_log_scales(data: Dataset, options: ReadOptions) -> tuple[Dataset, list[str]]:
     """The table with the logarithmic scales that the options name, and the rule for any values up to 0."""
-    names = [name for name in options.log if name != "none" or "none" in data.names]
+    names = [name for name in options.log if not means_none(name, data.names)]
     data = data.with_logs([*names, *(data.logs if len(names) == len(options.log) else ())])
     return data, log_notes(data[name] for name in dict.fromkeys(names))
 

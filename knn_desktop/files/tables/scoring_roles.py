@@ -14,7 +14,7 @@ from knn_desktop.engine.evaluation.leaks import find_leaks
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
-from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.options import ReadOptions, means_none
 from knn_desktop.files.tables.values import names
 from knn_desktop.files.tables.values.names import words_of
 from knn_desktop.wording import all_quoted, quoted
@@ -46,9 +46,9 @@ def with_scoring_roles(data: Dataset, options: ReadOptions, guesses: bool = True
     Without `guesses`, as for a saved project, it keeps its own.
     """
     if options.by_time is not None:
-        data = replace(data, by_time=None if _means_none(options.by_time, data) else options.by_time)
+        data = replace(data, by_time=None if means_none(options.by_time, data.names) else options.by_time)
     if options.group is not ...:
-        data = with_group(data, None if _means_none(options.group, data) else options.group)
+        data = with_group(data, None if means_none(options.group, data.names) else options.group)
     wanted = [data[name].name for name in options.use]
     data = _with_used(data, wanted, True)
     if not guesses:
@@ -226,8 +226,3 @@ def _with_used(data: Dataset, chosen: list[str], used: bool) -> Dataset:
         if data[name].used != used:
             data = data.with_column(name, replace(data[name], used=used))
     return data
-
-
-def _means_none(name: str | None, data: Dataset) -> bool:
-    """A column can be named none."""
-    return name is None or (name == "none" and "none" not in data.names)
