@@ -6,7 +6,7 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.projection import Axes
-from knn_desktop.engine.synthetic.fish import fish_catch
+from knn_desktop.engine.synthetic.tables import fish_catch
 from knn_desktop.project import Project, View
 
 FISH_NAME = "Fish"

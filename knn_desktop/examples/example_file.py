@@ -17,9 +17,8 @@ from knn_desktop.engine.projection import Axes, first_axes
 from knn_desktop.engine.regression import with_degree
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
-from knn_desktop.engine.synthetic.fish import fish_catch
 from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
-from knn_desktop.engine.synthetic.tables import generate
+from knn_desktop.engine.synthetic.tables import fish_catch, generate
 from knn_desktop.examples.lesson import Lesson, LessonPage
 from knn_desktop.examples.text import check_text, plain_as_markdown
 from knn_desktop.files.options import Pasted, ReadOptions

@@ -1,4 +1,4 @@
-"""Tables generated from a Recipe."""
+"""Generated tables: those of a Recipe, and the catch of fish that the window opens on."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ CLASS_NAMES = ("circle", "square", "triangle")
 
 CURVE_SPAN = (0.0, 10.0)
 DECIMALS = 4
+
+SPECIES = {
+    # (lightness in percent, length in cm): the mean, and the standard deviation
+    "salmon": ((36, 52), (10, 9)),
+    "sea bass": ((63, 57), (11, 10)),
+    "eel": ((44, 80), (12, 8)),
+}
+FISH_OF_EACH = 20
 
 
 def generate(recipe: Recipe, rows: int | None = None, sample: int = 0) -> Dataset:
@@ -57,3 +65,17 @@ def truth_of(data: Dataset) -> Recipe | None:
 
 def _numbers(name: str, values: Floats) -> Column:
     return Column(name, "numeric", values.round(DECIMALS))
+
+
+def fish_catch(seed: int = 11) -> Dataset:
+    rng = np.random.default_rng(seed)
+    fish = np.vstack(
+        [rng.normal(mean, spread, (FISH_OF_EACH, 2)) for mean, spread in SPECIES.values()]
+    ).round(1)
+    species = Column(
+        "species", "nominal", np.repeat(np.arange(len(SPECIES), dtype=float), FISH_OF_EACH), tuple(SPECIES)
+    )
+    lightness, length = (
+        Column(name, "numeric", fish[:, i].copy()) for i, name in enumerate(["lightness", "length"])
+    )
+    return Dataset((lightness, length, species), species.name)

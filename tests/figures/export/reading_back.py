@@ -12,7 +12,7 @@ from PIL import Image
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.engine.data.column import Column
-from knn_desktop.engine.synthetic.fish import fish_catch
+from knn_desktop.engine.synthetic.tables import fish_catch
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.export import render_figure
 from knn_desktop.figures.scene import Scene
