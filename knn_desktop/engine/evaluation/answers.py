@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
-from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
-from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
+from knn_desktop.engine.evaluation.groups import can_score, held_out_groups, require_scorable
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.predictor import Predictor
@@ -23,7 +23,7 @@ def left_out_votes(
 
     Each row is left out with its set in `originals`. After Auto or by time, the model of its fold answers.
     """
-    require_two_rows(model)
+    require_scorable(model.data)
     if kept := kept_predictions(model, rows):
         return kept[0], positive_shares(model, kept[1])
     answers, shares = np.empty(len(rows)), np.zeros(len(rows))
@@ -55,7 +55,7 @@ def left_out_answers(
 def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> Ints:
     """By leave-one-out; none if the target is not classes."""
     rows = model.scored_rows
-    if not model.data.has_classes or len(rows) < 2 or why_unscorable(model.data):
+    if not (model.data.has_classes and can_score(model)):
         return rows[:0]
     return rows[left_out_answers(model, rows, progress, held_out_groups(model)) != model.targets[rows]]
 

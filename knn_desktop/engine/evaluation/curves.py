@@ -10,8 +10,8 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.all_k import answers_by_k, outcomes_of
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
-from knn_desktop.engine.evaluation.groups import find_groups
-from knn_desktop.engine.evaluation.leave_one_out import LeftOut, require_two_rows, visit_rows
+from knn_desktop.engine.evaluation.groups import find_groups, require_scorable
+from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.scores import (
     Scored,
@@ -113,7 +113,7 @@ def k_curve(
 
 def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: int | None = None) -> Curve:
     """At the model's own k."""
-    require_two_rows(model)
+    require_scorable(model.data)
     values = usual_widths(model)
 
     def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:

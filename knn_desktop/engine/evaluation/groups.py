@@ -11,6 +11,7 @@ from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copi
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints, first_equals
 from knn_desktop.engine.runtime.cache import WeakCache
+from knn_desktop.engine.runtime.errors import InputError
 
 _JOINED = WeakCache[Ints]()
 
@@ -50,6 +51,18 @@ def why_unscorable(data: Dataset) -> str:
     if data.by_time is not None and not data.time_splits:
         return f"No row has earlier rows to predict it, by “{data.by_time}”."
     return ""
+
+
+def require_scorable(data: Dataset) -> None:
+    """Refuses a table in which no row can be held out and predicted."""
+    data.require_target()
+    if problem := why_unscorable(data):
+        raise InputError(problem)
+
+
+def can_score(model: Predictor) -> bool:
+    """Whether the model has a target, and two rows that can be held out and predicted."""
+    return model.data.target is not None and len(model.scored_rows) >= 2 and not why_unscorable(model.data)
 
 
 def scheme_phrase(model: Predictor) -> str:

@@ -10,14 +10,13 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.folds import fold_models
-from knn_desktop.engine.evaluation.groups import why_unscorable
+from knn_desktop.engine.evaluation.groups import require_scorable
 from knn_desktop.engine.knn.neighbors import Neighbors, with_ties
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.training_set import TrainingSet
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Ints, Mask
-from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.search.index import Index, Reach, nearest
 
@@ -40,12 +39,6 @@ class LeftOut:
     """To vote by: the model's, or those of the rows' fold."""
 
 
-def require_two_rows(model: Predictor) -> None:
-    model.require_target()
-    if problem := why_unscorable(model.data):
-        raise InputError(problem)
-
-
 def visit_rows(
     model: Predictor,
     rows: Ints,
@@ -65,7 +58,7 @@ def visit_rows(
 
     After Auto or by time, all three kinds of neighbors come from the model of the row's fold.
     """
-    require_two_rows(model)
+    require_scorable(model.data)
     if model.is_scored_in_folds:
         parts = fold_models(model).parts(rows)
         asked = model.data.take(rows) if asked is None else asked

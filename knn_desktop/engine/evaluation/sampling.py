@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
 from knn_desktop.engine.evaluation.folds import fold_models
-from knn_desktop.engine.evaluation.leave_one_out import require_two_rows
+from knn_desktop.engine.evaluation.groups import require_scorable
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
@@ -19,7 +19,7 @@ def is_balanced(model: Predictor) -> bool:
 
 def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
     """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
-    require_two_rows(model)
+    require_scorable(model.data)
     if rows is None and model.settings.folds:
         rows = np.intersect1d(model.scored_rows, fold_models(model).rows, True)
     rows = model.scored_rows if rows is None else rows

@@ -13,7 +13,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import check_seed
 from knn_desktop.engine.data.splits import Split
-from knn_desktop.engine.evaluation.groups import find_groups, why_unscorable
+from knn_desktop.engine.evaluation.groups import find_groups, require_scorable
 from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.knn.settings import Settings
@@ -64,7 +64,7 @@ def k_fold(
 
 def earlier_to_later(data: Dataset, seed: int = 0, together: bool = True) -> list[Split]:
     """The table's splits by time, which no seed changes."""
-    _require_scorable(data)
+    require_scorable(data)
     return data.time_splits
 
 
@@ -153,16 +153,9 @@ def scheme_in_force(model: Predictor, key: str) -> Scheme:
     return BY_TIME if caveat_of(model) else replace(BY_TIME, split=None)
 
 
-def _require_scorable(data: Dataset) -> None:
-    if data.target is None or len(data.labeled) < 2:
-        raise InputError("A score needs a target and at least two labeled rows.")
-    if problem := why_unscorable(data):
-        raise InputError(problem)
-
-
 def _distinct_rows(data: Dataset, rows: Ints, together: bool) -> tuple[Ints, Ints]:
     """The first row of the set of each of these labeled rows, and the distinct first rows."""
-    _require_scorable(data)
+    require_scorable(data)
     found = find_groups(data, together)
     return (rows, rows) if found is None else (found[rows], np.unique(found[rows]))
 

@@ -13,7 +13,7 @@ from knn_desktop.engine.data.column import spell_duration
 from knn_desktop.engine.evaluation.answers import left_out_votes
 from knn_desktop.engine.evaluation.confidence_intervals import value_and_interval
 from knn_desktop.engine.evaluation.duplicates import find_copies
-from knn_desktop.engine.evaluation.groups import held_out_groups, scheme_phrase, why_unscorable
+from knn_desktop.engine.evaluation.groups import can_score, held_out_groups, scheme_phrase
 from knn_desktop.engine.evaluation.sampling import (
     row_weights,
     scored_sample,
@@ -290,7 +290,7 @@ def quick_score(
 
     For a map, `whole` is the model of all the attributes, which tells the copies.
     """
-    if model.data.target is None or len(model.scored_rows) < 2 or why_unscorable(model.data):
+    if not can_score(model):
         return None
     rows, whole = scored_sample(model, most_rows), whole or model
     answers, shares = left_out_votes(model, rows, progress, held_out_groups(whole))

@@ -10,7 +10,7 @@ import numpy as np
 
 from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.evaluation.curves import Curve, k_curve, usual_ks
-from knn_desktop.engine.evaluation.groups import scheme_phrase, why_unscorable
+from knn_desktop.engine.evaluation.groups import can_score, scheme_phrase
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.scores import Score, caveat_of
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS
@@ -54,11 +54,7 @@ class Findings:
     def of(cls, model: Predictor, with_rivals: bool | None, progress: Progress) -> Findings | None:
         """Returns None if nothing can be scored."""
         data = model.data
-        if (
-            data.target is None
-            or why_unscorable(data)
-            or min(len(model.scored_rows), len(model.voting_rows)) < 2
-        ):
+        if not can_score(model) or len(model.voting_rows) < 2:
             return None
         # A threshold trades accuracy for recall on purpose, so accuracy cannot judge the model.
         if model.settings.threshold is not None and model.measure.name == "accuracy":
