@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Signal
 from knn_desktop.document.derived.analysis import Analysis, is_quick
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.engine.data.samples import SCORED_ROWS
-from knn_desktop.engine.evaluation.curves import Curve, width_curve
+from knn_desktop.engine.evaluation.curves import Curve, whole_k_curve, width_curve
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import scheme_in_force
 from knn_desktop.engine.evaluation.tuning import CURVE_ROWS, TUNED_ROWS
-from knn_desktop.engine.experiments.error_curve import whole_k_curve, with_truth
+from knn_desktop.engine.experiments.samples import with_truth
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning.cross_validation import cross_validate, honest_predictions
 from knn_desktop.engine.learning.threshold import is_fitted

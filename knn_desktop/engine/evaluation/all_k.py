@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.engine.knn.decision import TIE, Decision
 from knn_desktop.engine.knn.neighbors import Neighbors
-from knn_desktop.engine.knn.predict import Prediction, vote
+from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
@@ -20,9 +20,7 @@ def answers_by_k(found: Neighbors, settings: Settings, ks: Ints, shares_of: int 
     """Returns (queries, ks), as `vote` does for each k: the answers, or the probabilities of one class."""
     decision = found.training.decision
     if len(ks) <= FEW_KS or (decision is None and settings.degree > 0):
-        return np.stack(
-            [outcomes_of(vote(found, replace(settings, k=k)), shares_of) for k in ks.tolist()], -1
-        )
+        return _by_vote(found, [replace(settings, k=k) for k in ks.tolist()], shares_of)
     found, candidates = found.in_order(), found.sites.shape[1]
     size = (
         TOTALS_AT_ONCE // (max(candidates, len(ks)) * min(decision.count if decision else 2, candidates)) + 1
@@ -38,9 +36,18 @@ def answers_by_k(found: Neighbors, settings: Settings, ks: Ints, shares_of: int 
     return np.vstack(answers)
 
 
-def outcomes_of(found: Prediction, shares_of: int | None) -> np.ndarray:
-    """Returns the answers, or the probabilities of one class."""
-    return found.answers if shares_of is None else found.probabilities[shares_of]
+def answers_by_width(
+    found: Neighbors, settings: Settings, widths: Floats, shares_of: int | None
+) -> np.ndarray:
+    """Returns the same for each width of the kernel."""
+    return _by_vote(found, [replace(settings, width=width) for width in widths.tolist()], shares_of)
+
+
+def _by_vote(found: Neighbors, candidates: list[Settings], shares_of: int | None) -> np.ndarray:
+    votes = (vote(found, settings) for settings in candidates)
+    return np.stack(
+        [each.answers if shares_of is None else each.probabilities[shares_of] for each in votes], -1
+    )
 
 
 def _winners(

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from knn_desktop.engine.evaluation.all_k import answers_by_k, outcomes_of
+from knn_desktop.engine.evaluation.all_k import answers_by_k, answers_by_width
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
 from knn_desktop.engine.evaluation.groups import find_groups, require_scorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
@@ -22,7 +23,6 @@ from knn_desktop.engine.evaluation.scores import (
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.measures import MEASURES, Measure
 from knn_desktop.engine.knn.neighbors import Neighbors
-from knn_desktop.engine.knn.predict import vote
 from knn_desktop.engine.knn.settings import Settings, check_k
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, unit_of
@@ -31,6 +31,11 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 EVERY_K_TO = 50
 LARGEST_K = 200
 WIDTHS = 25
+
+MOST_NEIGHBORS = 1_000_000
+"""Of all the scored rows together."""
+K_RATIO = 1.2
+"""Between one k and the next, past those that Best tries."""
 Answers = Callable[[Neighbors, Settings], np.ndarray]
 """Gives (queries, candidates): each query's answer, or scored probability, under each candidate setting."""
 
@@ -111,15 +116,22 @@ def k_curve(
     return _curve(model, "k", values, int(values[-1]), answers, progress, most_rows)
 
 
+def whole_k_curve(model: Predictor, progress: Progress = no_progress, most_rows: int | None = None) -> Curve:
+    """The curve at the usual ks, and on from there in ever wider steps: to all the other rows if that is
+    affordable. Its best k is still the best of the usual ones."""
+    usual, scored = usual_ks(model), min(len(model.scored_rows), most_rows or len(model.data))
+    last = min(len(model.voting_rows) - 1, MOST_NEIGHBORS // max(scored, 1))
+    ks = usual.tolist()
+    while ks[-1] < last:
+        ks.append(min(round(ks[-1] * K_RATIO), last))
+    return replace(k_curve(model, ks, progress, most_rows), choices=len(usual))
+
+
 def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: int | None = None) -> Curve:
     """At the model's own k."""
     require_scorable(model.data)
     values = usual_widths(model)
-
-    def answers(neighbors: Neighbors, settings: Settings) -> np.ndarray:
-        votes = (vote(neighbors, replace(settings, width=width)) for width in values.tolist())
-        return np.stack([outcomes_of(each, shares_scored(model)) for each in votes], -1)
-
+    answers = partial(answers_by_width, widths=values, shares_of=shares_scored(model))
     return _curve(model, "width", values, model.k, answers, progress, most_rows)
 
 
@@ -197,15 +209,10 @@ def _curve(
         return np.stack([answers(block.with_self, block.settings), left_out, apart])
 
     def in_one_way(each: Predictor, groups: Ints | None, kind: str, report: Progress) -> Floats:
-        return scores_of_rows(
-            each,
-            rows,
-            k,
-            lambda block: answers(getattr(block, kind), block.settings),
-            groups,
-            measure,
-            report,
-        )
+        def one_way(block: LeftOut) -> np.ndarray:
+            return answers(getattr(block, kind), block.settings)
+
+        return scores_of_rows(each, rows, k, one_way, groups, measure, report)
 
     if is_apart := model.is_scored_in_folds or data.group is not None:
         # The model of a fold, or of the other groups, lacks the row, so the training score is a search apart.

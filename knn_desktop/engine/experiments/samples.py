@@ -1,19 +1,24 @@
-"""The same settings on other samples: how far the answers vary, and what more rows or attributes do."""
+"""The same settings on other samples: the true error, how far answers vary, and what more data does."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
-from knn_desktop.engine.evaluation.scores import Score, losses_of, quick_score
+from knn_desktop.engine.evaluation.all_k import answers_by_k, answers_by_width
+from knn_desktop.engine.evaluation.curves import Curve
+from knn_desktop.engine.evaluation.scores import Score, losses_of, quick_score, scores_of, shares_scored
+from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
-from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.engine.search.index import nearest
 from knn_desktop.engine.synthetic.noise import noise_attributes, with_noise_attributes
 from knn_desktop.engine.synthetic.tables import generate, source_of, truth_of
 
@@ -28,6 +33,9 @@ ROWS_PER_SIZE = 1000
 MOST_REPEATS = 10
 NOISE_COUNTS = (0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
 NOISE_ROWS = 1000
+
+MOST_WEIGHED = 20_000_000
+"""Test rows × voters × widths."""
 
 
 def resampled(model: Predictor) -> Iterator[Predictor]:
@@ -169,3 +177,34 @@ def _rules(own: Settings, size: int) -> dict[str, Settings]:
 def _plain(model: Predictor) -> Settings:
     """Dropped rows and a learned space belong to the one table that they were learned from."""
     return replace(model.settings, learned_space=None, dropped=None, lesson=None)
+
+
+def with_truth(curve: Curve, model: Predictor, progress: Progress = no_progress) -> Curve:
+    """For a generated table, the curve with its scores on fresh rows, and the Bayes rule's if it is known."""
+    if source_of(model.data) is None:
+        return curve
+    test, key = TestRows.fresh(model), "accuracy" if curve.is_accuracy else curve.key
+    if test.bayes_error is not None and key in ("accuracy", "rmse"):  # fresh classes are of equal size
+        curve = replace(curve, bayes=1 - test.bayes_error if curve.is_accuracy else test.bayes_error)
+    depth = int(curve.values[-1]) if curve.setting == "k" else model.k
+    if depth is None and len(test.rows) * len(model.voting_rows) * len(curve.values) > MOST_WEIGHED:
+        return curve
+    return replace(curve, true=_scores_on(test, curve, model, depth, progress))
+
+
+def _scores_on(
+    test: TestRows, curve: Curve, model: Predictor, depth: int | None, progress: Progress
+) -> Floats:
+    outcomes, shares_of = np.empty((len(test.rows), len(curve.values))), shares_scored(model)
+
+    def keep(chosen: Ints, found: Neighbors) -> None:
+        answers = answers_by_k if curve.setting == "k" else answers_by_width
+        outcomes[chosen] = answers(found, model.settings, curve.values, shares_of)
+
+    queries = model.located(model.space.query_points(test.rows))
+    model.index.visit(queries, depth, partial(nearest, depth), keep, progress)
+    if curve.is_accuracy:
+        return np.array([1 - test.error_of(model.levels[each.astype(np.intp)]) for each in outcomes.T])
+    target = test.rows.require_target()
+    truth = target.recoded(np.argsort(model.levels).astype(float)) if target.levels else target.values
+    return scores_of(curve.measure, outcomes, truth, model.positive, np.ones(len(truth)))

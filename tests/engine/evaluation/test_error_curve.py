@@ -5,9 +5,9 @@ import pytest
 
 from knn_desktop import Model, Settings
 from knn_desktop.engine.data.recipe import Recipe
-from knn_desktop.engine.evaluation.curves import k_curve, width_curve
+from knn_desktop.engine.evaluation.curves import k_curve, whole_k_curve, width_curve
 from knn_desktop.engine.experiments import samples
-from knn_desktop.engine.experiments.error_curve import whole_k_curve, with_truth
+from knn_desktop.engine.experiments.samples import with_truth
 from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.figures.charts import curve_chart
 from knn_desktop.project import COLORS
