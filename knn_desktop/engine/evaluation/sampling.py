@@ -12,11 +12,6 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.errors import InputError
 
 
-def is_balanced(model: Predictor) -> bool:
-    """Whether samples and learning give every class the same weight, as its score calls for."""
-    return model.measure.favors_rare
-
-
 def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: Ints | None = None) -> Ints:
     """At most so many of `rows`, or of all that can be scored. Weigh them by `row_weights`."""
     require_scorable(model.data)
@@ -27,13 +22,20 @@ def scored_sample(model: Predictor, most_rows: int | None, seed: int = 0, rows: 
         raise InputError("No row can be scored, since none shares a known attribute with the rows that vote.")
     if not model.data.has_classes:
         return sample_of(rows, most_rows, seed)
-    return stratified_sample(rows, model.targets[rows].astype(np.intp), most_rows, is_balanced(model), seed)
+    return stratified_sample(
+        rows, model.targets[rows].astype(np.intp), most_rows, model.measure.favors_rare, seed
+    )
 
 
 def class_balancing_weights(classes: np.ndarray) -> Floats:
     """For each row, 1 over the size of its class, so that every class weighs the same."""
     _, codes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
     return 1 / sizes[codes]
+
+
+def learning_weights(model: Predictor, rows: Ints) -> Floats:
+    """Returns the weights to learn from these rows with: equal, or by class if the score favors rare ones."""
+    return class_balancing_weights(model.targets[rows]) if model.measure.favors_rare else np.ones(len(rows))
 
 
 def row_weights(model: Predictor, rows: Ints, population: Ints, balanced: bool) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
-from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
+from knn_desktop.engine.evaluation.sampling import learning_weights
 from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
@@ -68,7 +68,7 @@ def information(
     model = Predictor(data, settings)
     rows = distinct_rows(data, data.labeled, holds_out_copies(model))
     classes = strata(data, rows)
-    weights = class_balancing_weights(classes) if is_balanced(model) else None
+    weights = learning_weights(model, rows)
     prior = entropy(classes, weights)
     found = {}
     for column in data.attributes:

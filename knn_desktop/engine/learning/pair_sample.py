@@ -8,7 +8,10 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import sample_of
 from knn_desktop.engine.evaluation.duplicates import distinct_rows
 from knn_desktop.engine.evaluation.groups import learning_groups
-from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced, scored_sample
+from knn_desktop.engine.evaluation.sampling import (
+    learning_weights,
+    scored_sample,
+)
 from knn_desktop.engine.knn.pairs import Pairs
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
@@ -22,8 +25,10 @@ HIGHEST_POWER = 4
 
 
 def learning_sample(model: Predictor, rows: Ints, most: int, seed: int) -> Ints:
-    """At most so many of the rows, to stand in for the table: uniform, or with Balance, even by class."""
-    return scored_sample(model, most, seed, rows) if is_balanced(model) else sample_of(rows, most, seed)
+    """Returns at most so many of the rows: uniform, or even by class if the score favors rare ones."""
+    return (
+        scored_sample(model, most, seed, rows) if model.measure.favors_rare else sample_of(rows, most, seed)
+    )
 
 
 def cannot_vote(data: Dataset, rows: Ints) -> Mask:
@@ -74,7 +79,7 @@ class PairSample:
         targets = model.targets[rows]
         self.targets: Floats
         """(rows, outputs): classes one-hot, or the value in standard deviations."""
-        balance = class_balancing_weights(targets) if is_balanced(model) else np.ones(self.rows)
+        balance = learning_weights(model, rows)
         self.importance = balance / balance.sum()
         """Each row's share of the loss."""
         self.votes = (balance / balance.max()).astype(np.float32)

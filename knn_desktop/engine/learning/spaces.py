@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
-from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
+from knn_desktop.engine.evaluation.sampling import learning_weights
 from knn_desktop.engine.evaluation.schemes import strata
 from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.learned.space import (
@@ -149,7 +149,7 @@ def _training_set(
     distinct = distinct_rows(data, model.predictable_rows, holds_out_copies(model))
     rows = learning_sample(model, distinct, min(most_rows, MOST_CELLS // len(inputs)), seed)
     points = encode(inputs, space, space.labeled_points(rows))
-    weights = class_balancing_weights(model.targets[rows]) if is_balanced(model) else np.ones(len(rows))
+    weights = learning_weights(model, rows)
     return inputs, rows, points, weights / weights.mean()
 
 

@@ -8,7 +8,7 @@ from knn_desktop.engine.data.column import UNORDERED_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.groups import learning_groups
-from knn_desktop.engine.evaluation.sampling import class_balancing_weights, is_balanced
+from knn_desktop.engine.evaluation.sampling import learning_weights
 from knn_desktop.engine.knn.learned.space import LearnedInput, LearnedSpace
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
@@ -60,7 +60,7 @@ def auto(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
 def _shuffled_sample(model: Predictor, most: int, rng: np.random.Generator) -> Ints:
     """Returns at most so many distinct rows, in random order. If its score asks, rare classes are favored."""
     rows = distinct_rows(model.data, model.known_rows, holds_out_copies(model))
-    odds = class_balancing_weights(model.targets[rows]) if is_balanced(model) else 1
+    odds = learning_weights(model, rows)
     # The least of these keys are a weighted sample without replacement.
     keys = rng.exponential(size=len(rows)) / odds
     return rows[rng.permutation(np.argsort(keys)[:most])]
