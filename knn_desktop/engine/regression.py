@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from knn_desktop.engine.data.column import SCALED_KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn import local_fit
-from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.maps.per_pixel import map_points
@@ -56,4 +56,4 @@ def _variables(data: Dataset, settings: Settings) -> int:
     if learned := settings.in_force_on(data).learned_space:
         return learned.dimensions
     weighted = zip(data.attributes, settings.weights_for(data), strict=True)
-    return sum(GROUPS[column.kind] == MEASURES for column, weight in weighted if weight)
+    return sum(column.kind in SCALED_KINDS for column, weight in weighted if weight)

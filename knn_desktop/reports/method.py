@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from knn_desktop.engine.data.column import NUMBER_KINDS
+from knn_desktop.engine.data.column import SCALED_KINDS
 from knn_desktop.engine.evaluation.duplicates import holds_out_copies
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
@@ -41,7 +41,7 @@ def _distance(model: Predictor) -> Iterator[str]:
         return
     weighted = ", weighted as listed under Columns" if (weights[weights > 0] != 1).any() else ""
     yield f"Rows were compared by {name} over {counted(len(used), 'attribute')}{weighted}."
-    if any(column.kind in (*NUMBER_KINDS, "ordinal") for column in used):
+    if any(column.kind in SCALED_KINDS for column in used):
         if spread := SCALINGS[settings.scaling_in_use].divisor:
             yield f"Each number was divided by its attribute’s {spread}."
         elif metric.scaling is None:

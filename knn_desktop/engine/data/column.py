@@ -29,6 +29,7 @@ KINDS = {
 }
 TIME_KINDS = ("date", "duration")
 NUMBER_KINDS = ("numeric", *TIME_KINDS)
+SCALED_KINDS = (*NUMBER_KINDS, "ordinal")
 NOUNS = {"numeric": "a number", "date": "a date such as 2031-05-04", "duration": "a time such as 3:41:20"}
 """What a cell of each of those kinds must be."""
 LOG_KINDS = ("numeric", "duration")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.column import FLAG_KINDS, SCALED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import Queries, conformed, query_columns
 from knn_desktop.engine.knn.points import WIDE, Points
@@ -16,17 +16,8 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, norm
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.limits import check_size
 
-MEASURES, FLAGS, CATEGORIES, TEXTS = range(4)
-GROUPS = {
-    "numeric": MEASURES,
-    "date": MEASURES,
-    "duration": MEASURES,
-    "ordinal": MEASURES,
-    "binary": FLAGS,
-    "asymmetric": FLAGS,
-    "nominal": CATEGORIES,
-    "text": TEXTS,
-}
+GROUPS = (SCALED_KINDS, FLAG_KINDS, ("nominal",), ("text",))
+GROUP_OF_KIND = {kind: number for number, kinds in enumerate(GROUPS) for kind in kinds}
 NO_SPREAD = 1e-10
 """Whitening drops a direction whose variance is below this share of the largest."""
 KEPT_CELLS = 2**22
@@ -55,14 +46,14 @@ class ScaledAttributes:
             raise InputError("The table has no attribute to measure distance by.")
         if not weights.any():
             raise InputError("Every attribute has weight 0. Give at least one a weight.")
-        groups = np.array([GROUPS[column.kind] for column in data.attributes])
+        groups = np.array([GROUP_OF_KIND[column.kind] for column in data.attributes])
         self.order: Ints = np.flatnonzero(weights)[np.argsort(groups[weights > 0], kind="stable")]
         """Where each of these stands among the table's."""
         self.in_table_order = [data.attributes[index] for index in np.flatnonzero(weights)]
         self.columns = [data.attributes[index] for index in self.order]
         if not self.takes_logs:
             self.columns = [column.with_log(False) if column.log else column for column in self.columns]
-        _, flags, categories, texts = np.searchsorted(groups[self.order], range(4)).tolist()
+        _, flags, categories, texts = np.searchsorted(groups[self.order], range(len(GROUPS))).tolist()
         self.measures, self.numbers = slice(0, flags), slice(0, categories)
         self.categories, self.texts = slice(categories, texts), slice(texts, len(self.order))
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.data.column import SCALED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.duplicates import distinct_rows, holds_out_copies
 from knn_desktop.engine.evaluation.sampling import learning_weights
 from knn_desktop.engine.evaluation.schemes import strata
-from knn_desktop.engine.knn.attributes import GROUPS, MEASURES
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor
@@ -129,7 +128,7 @@ def _bits_so_far(classes: Ints) -> Floats:
 def _parts(column: Column, classes: Ints) -> Ints:
     """Each row's category or interval, counted from 1; 0 if it is missing."""
     values, known = column.coordinates, column.known
-    if GROUPS[column.kind] == MEASURES:
+    if column.kind in SCALED_KINDS:
         values = np.searchsorted(cut_points(values[known], classes[known]), values).astype(float)
     return np.where(known, values + 1, 0).astype(np.intp)
 
