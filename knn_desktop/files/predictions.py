@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from knn_desktop.engine.data.column import TIME_KINDS, Column
+from knn_desktop.engine.data.column import TIME_KINDS, Column, spell_numbers
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
@@ -29,7 +29,7 @@ from knn_desktop.files.tables.read import naming
 from knn_desktop.files.tables.sources import open_grid
 from knn_desktop.files.tables.values.escape import escape_labels, escape_written, unescape
 from knn_desktop.files.tables.values.names import distinct_names
-from knn_desktop.files.tables.write import spell_numbers, write_columns, write_rows, write_table
+from knn_desktop.files.tables.write import write_columns, write_rows, write_table
 
 MOST_WARNINGS = 20
 Texts = list[arrow.Strings]
@@ -185,9 +185,7 @@ def _as_written(blocks: Iterable[RowBlock], matching: ColumnMatching) -> Iterato
 def _as_read(queries: Dataset) -> Iterator[Texts]:
     height = block_height(len(queries.columns))
     for start in range(0, len(queries), height):
-        yield [
-            arrow.to_strings(map(c.spell, c.values[start : start + height].tolist())) for c in queries.columns
-        ]
+        yield [arrow.to_strings(column.texts(slice(start, start + height))) for column in queries.columns]
 
 
 def _answers(

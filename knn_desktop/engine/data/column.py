@@ -145,11 +145,16 @@ class Column:
     def _has_hours(self) -> bool:
         return bool((np.abs(self.values) >= 3600).any())
 
-    def texts(self) -> list[str]:
+    def texts(self, rows: Ints | slice = slice(None)) -> list[str]:
+        """Returns these cells as `spell` gives them."""
+        values = self.values[rows]
         if self.levels is not None and self.kind not in FLAG_KINDS:
-            codes = np.nan_to_num(self.values, nan=-1).astype(np.intp)
-            return np.array([*self.levels, ""], object)[codes].tolist()
-        return [self.spell(value) for value in self.values.tolist()]
+            return self._level_texts[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
+        return spell_numbers(values + 0.0) if self.kind == "numeric" else [*map(self.spell, values.tolist())]
+
+    @cached_property
+    def _level_texts(self) -> np.ndarray:
+        return np.array([*(self.levels or ()), ""], object)
 
     def parse(self, text: str) -> float:
         """The cell that a text stands for in this column; NaN if there is none."""
@@ -185,6 +190,12 @@ class Column:
         indices = {level: index for index, level in enumerate(levels)}
         codes = np.array([indices.get(level, np.nan) for level in self.levels], float)
         return replace(self, values=self.recoded(codes), levels=tuple(levels))
+
+
+def spell_numbers(numbers: Floats) -> list[str]:
+    """The shortest texts that give the same floats back; empty for NaN."""
+    joined = ",".join(map(repr, numbers.tolist())) + ","
+    return joined.replace(".0,", ",").replace("nan", "").split(",")[: len(numbers)]
 
 
 def spell_date(days: float) -> str:

@@ -11,13 +11,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from knn_desktop.engine.data.column import FLAG_KINDS, Column
+from knn_desktop.engine.data.column import Column, spell_numbers
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime import limits
-from knn_desktop.engine.runtime.arrays import Floats
+from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.files.atomic import atomic_write
@@ -58,22 +58,20 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
             file.write("\ufeff".encode())
         write_rows(file, [header])
         height = block_height(len(columns))
-        levels = [_spellings(column) for column in columns]
         for start in range(0, len(data), height):
             progress(start / len(data))
-            write_rows(file, _rows(columns, levels, slice(start, start + height)))
+            write_rows(file, _rows(columns, slice(start, start + height)))
 
 
 def _write_sheet(
     file: BinaryIO, columns: Sequence[Column], header: Sequence[str], progress: Progress
 ) -> None:
     count, height = len(columns[0].values), block_height(len(columns))
-    levels = [*map(_spellings, columns)]
     with xlsx_writer.open_sheet(file) as sheet:
         for start in range(0, max(count, 1), height):
             progress(start / max(count, 1))
             rows = slice(start, start + height)
-            texts = [*zip(*_rows(columns, levels, rows), strict=True)] or [()] * len(columns)
+            texts = [*zip(*_rows(columns, rows), strict=True)] or [()] * len(columns)
             sheet.write([*map(SheetColumn.of, (column.take(rows) for column in columns), texts)], header)
 
 
@@ -87,26 +85,10 @@ def _escaped(column: Column) -> Column:
     return replace(column, levels=tuple(levels))
 
 
-def _spellings(column: Column) -> np.ndarray | None:
-    return (
-        None if column.levels is None or column.kind in FLAG_KINDS else np.array([*column.levels, ""], object)
-    )
-
-
-def _rows(
-    columns: Sequence[Column], levels: Sequence[np.ndarray | None], rows: slice | np.ndarray
-) -> Iterator[Sequence[str]]:
-    cells = [_texts(column, rows, spellings) for column, spellings in zip(columns, levels, strict=True)]
+def _rows(columns: Sequence[Column], rows: Ints | slice) -> Iterator[Sequence[str]]:
+    cells = [column.texts(rows) for column in columns]
     # A row of empty cells would be skipped.
     return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
-
-
-def _texts(column: Column, rows: slice | np.ndarray, spellings: np.ndarray | None) -> list[str]:
-    """These rows' cells. The whole column decides the spelling, such as whether a duration shows hours."""
-    values = column.values[rows]
-    if spellings is not None:
-        return spellings[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
-    return spell_numbers(values) if column.kind == "numeric" else [*map(column.spell, values.tolist())]
 
 
 def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str], name: str) -> bool:
@@ -118,12 +100,12 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str],
     ends = np.r_[: min(some, count), max(count - some, 0) : count]
     firsts = np.unique(target.values, return_index=True)[1][: limits.CLASSES.most]
     rows = np.union1d(ends, firsts)
-    text = as_text([header, *_rows(columns, [*map(_spellings, columns)], rows)])
+    text = as_text([header, *_rows(columns, rows)])
     try:
         found = read(Pasted(text, name)).data
     except InputError:
         return False
-    expected = [*map(data[target.name].spell, data[target.name].values[rows].tolist())]
+    expected = data[target.name].texts(rows)
     if (found.target, found.has_classes, len(found)) != (data.target, data.has_classes, len(rows)):
         return False
     numbers = [column.take(rows) for column in columns if column.kind == "numeric"]
@@ -177,9 +159,3 @@ def write_columns(file: BinaryIO, columns: Sequence[arrow.Strings]) -> None:
         write_rows(file, zip(*(column.to_pylist() for column in columns), strict=True))
     else:
         file.write(text.getvalue())
-
-
-def spell_numbers(numbers: Floats) -> list[str]:
-    """The shortest texts that give the same floats back; empty for NaN."""
-    joined = ",".join(map(repr, numbers.tolist())) + ","
-    return joined.replace(".0,", ",").replace("nan", "").split(",")[: len(numbers)]

@@ -4,8 +4,9 @@ import io
 import numpy as np
 import pytest
 
+from knn_desktop.engine.data.column import spell_numbers
 from knn_desktop.files.tables.arrow import to_strings
-from knn_desktop.files.tables.write import as_text, spell_numbers, write_columns
+from knn_desktop.files.tables.write import as_text, write_columns
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])
