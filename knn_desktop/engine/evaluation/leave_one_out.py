@@ -64,27 +64,32 @@ def visit_rows(
         asked = model.data.take(rows) if asked is None else asked
         visit_folds(model, parts, asked, k, visitor, progress, reach is not None)
         return
-    done = 0
-
-    def visit(positions: Ints, queries: Points, index: Index, sites: RowSites, lost: int) -> None:
-        """Each of these rows takes `lost` voters out with it."""
-
-        def show(chosen: Ints, found: Neighbors) -> None:
-            these = rows[positions[chosen]]
-            others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
-            if lost > (sites.of_row[these[0]] >= 0):
-                apart = _or_else(found.without(sites.copies_among(these, found.sites)), others)
-            visitor(LeftOut(positions[chosen], found, others, apart, model.settings))
-
-        depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
-        report = portion(progress, done, len(positions), len(rows))
-        step = partial(nearest, depth)
-        index.search(queries, depth if reach is None else 1 + lost, step, show, report, reach or with_ties)
-
     if asked is None:
         points = model.search_space.left_out_queries(rows)
     else:
         points = model.located(model.space.table_points(asked))
+
+    def show(positions: Ints, sites: RowSites, lost: int, chosen: Ints, found: Neighbors) -> None:
+        these = rows[positions[chosen]]
+        others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
+        if lost > (sites.of_row[these[0]] >= 0):
+            apart = _or_else(found.without(sites.copies_among(these, found.sites)), others)
+        visitor(LeftOut(positions[chosen], found, others, apart, model.settings))
+
+    done = 0
+    for positions, queries, index, sites, lost in _searches(model, rows, points, k, originals):
+        depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
+        step, report = partial(nearest, depth), portion(progress, done, len(positions), len(rows))
+        keep = partial(show, positions, sites, lost)
+        index.search(queries, depth if reach is None else 1 + lost, step, keep, report, reach or with_ties)
+        done += len(positions)
+
+
+def _searches(
+    model: Predictor, rows: Ints, points: Points, k: int | None, originals: Ints | None
+) -> Iterator[tuple[Ints, Points, Index, RowSites, int]]:
+    """Yields the rows that one search can serve: their positions among `rows`, their points, the index, its
+    sites, and how many voters each of them takes out with it."""
     for chosen, queries, index in model.index.batches(points):
         sites = RowSites(index.training, len(model.data), originals)
         own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
@@ -94,13 +99,12 @@ def visit_rows(
         kinds = 2 * lost + own
         if originals is not None and model.data.group is not None and k is not None:
             for some, others in _large_groups(model, index, originals, rows[chosen], lost):
-                visit(chosen[some], queries.take(some), others, RowSites(others.training, len(originals)), 0)
-                kinds[some], done = -1, done + len(some)
+                yield chosen[some], queries.take(some), others, RowSites(others.training, len(originals)), 0
+                kinds[some] = -1
         for kind in np.flatnonzero(np.bincount(kinds[kinds >= 0])).tolist():
             some = np.flatnonzero(kinds == kind)
             these = queries if len(some) == len(queries) else queries.take(some)
-            visit(chosen[some], these, index, sites, int(lost[some[0]]))
-            done += len(some)
+            yield chosen[some], these, index, sites, int(lost[some[0]])
 
 
 def _large_groups(
