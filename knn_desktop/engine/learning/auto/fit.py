@@ -58,12 +58,7 @@ def fit_auto(
     basis, trend = learn_trend(cells, Basis(attributes), y, Y, classes, folds, tick)
     held_out = trend.out_of_fold(folds)
     trend_unit = np.sqrt(held_out.var(0).sum()) + 0.05
-    # The kernel regression's slopes are in the basis's heights.
-    slopes = trend.slopes if has_classes else np.r_[trend.slopes[: -len(basis.centers)], [[1]]]
-    parts = [*_attribute_coordinates(trend, basis), (TREND, slopes / trend_unit)]
-    matrix = np.hstack([each for _, each in parts])
-    blocks = np.repeat(np.arange(len(parts)), [each.shape[1] for _, each in parts])
-    sources = np.array([source for source, _ in parts])[blocks]
+    matrix, blocks, sources = _coordinates(trend, basis, trend_unit)
 
     voters = slice(MOST_VOTERS)
     terms = basis.terms({number: values[voters] for number, values in cells.items()})
@@ -73,27 +68,43 @@ def fit_auto(
     weights = learn_weights(sample, blocks, rng, portion(progress, 5, 4, 10))
     k, width = choose_vote(sample, weights, portion(progress, 9, 1, 10))
 
-    ridge = (2 / len(terms) + 1e-5) * np.eye(terms.shape[1])
-    precision = np.linalg.inv(np.cov(terms.T) + ridge)
     gaps, surprise = basis.gaps(cells)
-    usual = float(np.quantile(np.where(np.isinf(surprise), 0, surprise), 0.99)) + 1e-6
-    # A category's mean target was a column of its own; from here on it is looked up.
     origins = np.array([*range(inputs), *(source for source, _, _ in encodings), TREND])
     lookups = {inputs + number: lookup for number, (_, lookup, _) in enumerate(encodings)}
-    attributes = tuple(
-        replace(each, input=int(origins[each.input]), lookup=lookups.get(each.input, each.lookup))
-        for each in attributes
-    )
     found = AutoMap(
-        basis=replace(basis, attributes=attributes),
+        basis=_with_lookups(basis, origins, lookups),
         matrix=np.ascontiguousarray((matrix * np.sqrt(weights))[:, weights > 0]),
         sources=origins[sources[weights > 0]],
         mean=terms.mean(0, dtype=float),
-        precision=precision.astype(float),
-        usual_surprise=usual,
+        precision=_precision(terms),
+        usual_surprise=float(np.quantile(np.where(np.isinf(surprise), 0, surprise), 0.99)) + 1e-6,
         informative=informative_gaps(gaps, Y),
     )
     return found, k, width
+
+
+def _coordinates(trend: Trend, basis: Basis, trend_unit: float) -> tuple[Floats, Ints, Ints]:
+    """Returns the map from the terms to the coordinates, and each coordinate's block and source."""
+    # The kernel regression's slopes are in the basis's heights.
+    slopes = np.r_[trend.slopes[: -len(basis.centers)], [[1]]] if len(basis.centers) else trend.slopes
+    parts = [*_attribute_coordinates(trend, basis), (TREND, slopes / trend_unit)]
+    blocks = np.repeat(np.arange(len(parts)), [each.shape[1] for _, each in parts])
+    return np.hstack([each for _, each in parts]), blocks, np.array([source for source, _ in parts])[blocks]
+
+
+def _with_lookups(basis: Basis, origins: Ints, lookups: dict[int, Floats]) -> Basis:
+    """Returns the basis on the table's own inputs. A category's mean target is looked up from here on."""
+    attributes = tuple(
+        replace(each, input=int(origins[each.input]), lookup=lookups.get(each.input, each.lookup))
+        for each in basis.attributes
+    )
+    return replace(basis, attributes=attributes)
+
+
+def _precision(terms: np.ndarray) -> Floats:
+    """Returns the inverse of the terms' covariance, with a small ridge."""
+    ridge = (2 / len(terms) + 1e-5) * np.eye(terms.shape[1])
+    return np.linalg.inv(np.cov(terms.T) + ridge).astype(float)
 
 
 def _class_codes(classes: int, rng: np.random.Generator) -> Floats:
