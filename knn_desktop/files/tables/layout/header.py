@@ -13,7 +13,7 @@ from knn_desktop.files.options import Switch
 from knn_desktop.files.tables.grid import NEW_COLUMNS, DeclaredColumn, Row, TextGrid
 from knn_desktop.files.tables.layout import orange_header
 from knn_desktop.files.tables.layout.multirow_header import rows_about_columns, with_groups_joined
-from knn_desktop.files.tables.layout.shape import TableShape, is_comment, is_rule, is_value, is_word
+from knn_desktop.files.tables.layout.row_kinds import TableShape, is_comment, is_rule, is_value, is_word
 from knn_desktop.files.tables.values.dates import is_date
 from knn_desktop.files.tables.values.numbers import is_limit, is_number, parse_number
 from knn_desktop.wording import Mentions

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from knn_desktop.engine.data.labels import folded
 from knn_desktop.files.tables.grid import Row
-from knn_desktop.files.tables.layout.shape import TableShape, is_comment, is_value, is_word
+from knn_desktop.files.tables.layout.row_kinds import TableShape, is_comment, is_value, is_word
 from knn_desktop.files.tables.layout.transpose import transpose_switch
 from knn_desktop.files.tables.values.names import TARGET_NAMES
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from knn_desktop.files.tables.grid import DeclaredColumn, Row
-from knn_desktop.files.tables.layout.shape import TableShape, is_value
+from knn_desktop.files.tables.layout.row_kinds import TableShape, is_value
 
 TYPES = {
     **dict.fromkeys(("c", "continuous", "n", "numeric"), "numeric"),

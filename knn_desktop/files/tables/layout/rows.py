@@ -14,7 +14,7 @@ from knn_desktop.files.options import Switch
 from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.grid import Row, RowBlock, TextGrid
 from knn_desktop.files.tables.layout.header import find_top
-from knn_desktop.files.tables.layout.shape import TableShape, is_comment, is_rule, is_value, is_word
+from knn_desktop.files.tables.layout.row_kinds import TableShape, is_comment, is_rule, is_value, is_word
 from knn_desktop.files.tables.layout.stray_cells import without_strays
 from knn_desktop.files.tables.layout.transpose import holds_transposed_queries, transpose_switch, transposed
 from knn_desktop.files.tables.values.numbers import parse_number

@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.files.tables.grid import GAP, Row, RowBlock, TextGrid
-from knn_desktop.files.tables.layout.shape import is_comment, is_word
+from knn_desktop.files.tables.layout.row_kinds import is_comment, is_word
 from knn_desktop.wording import Mentions
 
 NOTE = "Skipped the stray cells beside the table on {}."

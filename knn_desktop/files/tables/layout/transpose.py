@@ -13,7 +13,7 @@ from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.options import Switch
 from knn_desktop.files.tables.grid import NEW_COLUMNS, Row, RowBlock, TextGrid, block_height
-from knn_desktop.files.tables.layout.shape import is_comment, is_rule, is_value, is_word
+from knn_desktop.files.tables.layout.row_kinds import is_comment, is_rule, is_value, is_word
 from knn_desktop.files.tables.values.names import TARGET_NAMES, TARGET_WORDS
 from knn_desktop.wording import Mentions, counted, quoted
 
