@@ -241,6 +241,12 @@ class Document(QObject):
                 self.playback.close()
             self.hiding_changed.emit()
 
+    def refuses_to_tell(self) -> bool:
+        """Returns whether the answer is hidden, and if so says that, as the reason for a refusal."""
+        if self.hides_answer:
+            self.refuse(ANSWER_HIDDEN)
+        return self.hides_answer
+
     def set_brush(
         self, tool: str | None = None, level: int | None = None, value: float | None = None
     ) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData, QObject, QSettings, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from knn_desktop.document.derived.row_checks import RowChecks
-from knn_desktop.document.document import ANSWER_HIDDEN, Document
+from knn_desktop.document.document import Document
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
@@ -24,7 +24,7 @@ from knn_desktop.reports import write_report, write_worksheet
 from knn_desktop.reports.command_line import ReportSource
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.dialogs.export import ExportDialog, remember_options, remembered_options
-from knn_desktop.ui.dialogs.questions import Button, add_answer, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import Role, ask, ask_for_path
 
 REPORTS = "Web page (*.html);;PDF (*.pdf)"
 WORKSHEETS = "PDF (*.pdf);;Web page (*.html)"
@@ -57,8 +57,7 @@ class Exporting(QObject):
         self._with_pictures(lambda pictures: self._copy(next(iter(pictures.values())), self.options))
 
     def ask_for_report(self) -> None:
-        if self._document.hides_answer:
-            self._document.refuse(ANSWER_HIDDEN)
+        if self._document.refuses_to_tell():
             return
         name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
@@ -66,8 +65,7 @@ class Exporting(QObject):
     def ask_for_script(self) -> None:
         """Asks where to save it, once it is clear that a script can express the settings."""
         document, project = self._document, self._document.project
-        if document.hides_answer:
-            document.refuse(ANSWER_HIDDEN)
+        if document.refuses_to_tell():
             return
         origin = document.origin
         source = origin.source if origin and isinstance(origin.source, Path) else None
@@ -79,18 +77,17 @@ class Exporting(QObject):
             check_script(model := Predictor(project.data, project.settings))
             return lambda path, progress: write_script(model, path, source, options, progress)
 
-        def ask(write: Callable[[Path, Progress], list[str]]) -> None:
+        def ask_where(write: Callable[[Path, Progress], list[str]]) -> None:
             def export(path: Path) -> None:
                 self._export("Writing", path, partial(write, path))
 
             ask_for_path(self._window, "Export Script", SCRIPTS, export, f"{stem_of(document.name)} knn.py")
 
-        document.jobs.start("script", check, ask, refused=document.refuse, title="Preparing the script")
+        document.jobs.start("script", check, ask_where, title="Preparing the script")
 
     def ask_for_worksheet(self, is_key: bool) -> None:
         document = self._document
-        if is_key and document.hides_answer:
-            document.refuse(ANSWER_HIDDEN)
+        if is_key and document.refuses_to_tell():
             return
         if not (document.project.pinned and document.project.probe):
             document.refuse(
@@ -173,14 +170,8 @@ class Exporting(QObject):
         names = f"{paths[0].name} to {paths[-1].name}"
         write = partial(self._export, "Exporting", path, work, names)
         if any(map(Path.exists, paths)):  # the file dialog has asked only about the name without a number
-            box = question(
-                self._window, "Export Frames", f"Some of {names} exist. Replace them?", Button.Cancel
-            )
-            replacing = add_answer(
-                box, "&Replace", QMessageBox.ButtonRole.AcceptRole, "Write over those files"
-            )
-            replacing.clicked.connect(lambda: write())
-            box.open()
+            over = "&Replace", Role.DestructiveRole, "Write over those files", write
+            ask(self._window, "Export Frames", f"Some of {names} exist. Replace them?", over)
         else:
             write()
 

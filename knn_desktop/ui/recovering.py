@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.recovery import Autosave, LessonAutosave, RecoverySlot, abandoned_slots
 from knn_desktop.files.tables.read import Reading, read
-from knn_desktop.ui.dialogs.questions import add_answer, question
+from knn_desktop.ui.dialogs.questions import Role, add_answer, question
 from knn_desktop.ui.saving import Saving
 from knn_desktop.ui.widgets.focus import finish_typing
-
-Role = QMessageBox.ButtonRole
 
 
 class Recovering:

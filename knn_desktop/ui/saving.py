@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.choices import Choices
@@ -21,13 +21,20 @@ from knn_desktop.files.tables.losses import lost_on_reopening
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.files.tables.write import write_table
 from knn_desktop.project import Project
-from knn_desktop.ui.dialogs.questions import SAVED_TABLES, add_answer, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import (
+    SAVED_TABLES,
+    Answer,
+    Role,
+    Then,
+    ask,
+    ask_for_path,
+    ask_to_save,
+    with_suffix,
+)
 from knn_desktop.ui.recent_files import remember, remember_choices
 from knn_desktop.ui.widgets.focus import finish_typing
 
 DOCUMENTS = "kNN projects (*.knn);;CSV, the table alone (*.csv);;Excel workbook, the table alone (*.xlsx)"
-Button, Role = QMessageBox.StandardButton, QMessageBox.ButtonRole
-Then = Callable[[], object]
 
 
 class Saving(QObject):
@@ -90,25 +97,20 @@ class Saving(QObject):
             text = f"Save your work on “{document.name}” as a project?"
         else:
             text = f"Save the changes to “{document.name}”?"
-        box = question(self._window, "Unsaved changes", text, Button.Save, Button.Discard, Button.Cancel)
         # Edits made while the file was being written are asked about in their turn.
-        box.button(Button.Save).clicked.connect(lambda: self.save(lambda: self.after_saving(then)))
-        box.button(Button.Discard).clicked.connect(lambda: then())
-        box.open()
+        ask_to_save(
+            self._window, "Unsaved changes", text, lambda: self.save(lambda: self.after_saving(then)), then
+        )
 
     def _write(self, path: Path, then: Then) -> None:
-        if path.suffix.lower() not in (".knn", ".csv", ".xlsx"):
-            # The dialog has not asked about the file with the full name.
-            path = path.with_name(path.name + ".knn")
-            if path.exists():
-                self._document.refuse(f"Nothing was saved: “{path.name}” exists. Pick it to replace it.")
-                return
-        if path.suffix.lower() == ".knn":
-            self._write_project(path, then)
-        elif self._document.is_project:
-            self._write_copy(path, then)
-        else:
-            self._write_table(path, then, otherwise=then)
+        with self._document.refusals():
+            path = with_suffix(path, ".knn", ".csv", ".xlsx")
+            if path.suffix.lower() == ".knn":
+                self._write_project(path, then)
+            elif self._document.is_project:
+                self._write_copy(path, then)
+            else:
+                self._write_table(path, then, otherwise=then)
 
     def _write_project(self, path: Path, then: Then) -> None:
         document = self._document
@@ -194,13 +196,12 @@ class Saving(QObject):
             self._document.mark_unsaved()
 
     def _ask_to_overwrite(self, conflict: Conflict) -> None:
-        box = question(self._window, "Overwrite the file?", conflict.question, Button.Cancel)
-        if save_as := conflict.save_as:
-            beside = add_answer(box, "Save &As…", Role.ActionRole, "Keep both, under two names")
-            beside.clicked.connect(lambda: save_as())
-        over = add_answer(box, "&Overwrite", Role.DestructiveRole, "Lose what only that file holds")
-        over.clicked.connect(lambda: conflict.overwrite())
-        box.open()
+        answers: list[Answer] = [
+            ("&Overwrite", Role.DestructiveRole, "Lose what only that file holds", conflict.overwrite)
+        ]
+        if conflict.save_as:
+            answers.insert(0, ("Save &As…", Role.ActionRole, "Keep both, under two names", conflict.save_as))
+        ask(self._window, "Overwrite the file?", conflict.question, *answers)
 
     def _forget_destination(self) -> None:
         self._destination = None

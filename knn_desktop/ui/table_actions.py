@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.cells import fill_table_gaps
@@ -16,8 +16,8 @@ from knn_desktop.document.edits.rereading import Origin, is_edited, options_in_f
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.dialogs.import_preview import ImportPreviewDialog
 from knn_desktop.ui.dialogs.predictions import PredictionDialogs
-from knn_desktop.ui.dialogs.questions import add_answer, question
-from knn_desktop.ui.files import Files
+from knn_desktop.ui.dialogs.questions import Role, ask
+from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.panels.messages import MessageBar
 from knn_desktop.ui.panels.table_bar import TableBar
 from knn_desktop.ui.tabs.attributes import AttributesTab
@@ -67,10 +67,10 @@ class TableActions(QObject):
 
     def _paste(self) -> None:
         mime = QGuiApplication.clipboard().mimeData()
-        files = [url.toLocalFile() for url in mime.urls() if url.isLocalFile()] if mime else []
+        files = dropped_paths(mime) if mime else []
         text = mime.text() if mime else ""
         if len(files) == 1:
-            self._files.open(Path(files[0]))
+            self._files.open(files[0])
         elif "\n" in text.strip() or "\r" in text.strip():
             self._files.open(Pasted(text))
         else:
@@ -111,15 +111,17 @@ class TableActions(QObject):
         self._message.offer("Restore", tip, partial(restore_choices, document, choices))
 
     def _read_again(self, options: ReadOptions) -> None:
-        document = self._document
-        if not is_edited(document):
-            read_again(document, options)
+        again = partial(read_again, self._document, options)
+        if not is_edited(self._document):
+            again()
             return
         text = "Reading the table again replaces your edits to it. The settings stay, and Undo takes it back."
-        box = question(self._window, "Read again", text, QMessageBox.StandardButton.Cancel)
-        again = add_answer(box, "&Read Again", QMessageBox.ButtonRole.DestructiveRole, "Replace the edits")
-        again.clicked.connect(lambda: read_again(document, options))
-        box.open()
+        ask(
+            self._window,
+            "Read again",
+            text,
+            ("&Read Again", Role.DestructiveRole, "Replace the edits", again),
+        )
 
     def _check_rows(self) -> None:
         tab = self._drawer.open("Table")

@@ -31,6 +31,7 @@ from knn_desktop.ui.teaching.stage import Stage
 from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop
+from knn_desktop.ui.widgets.labels import plain_title
 from knn_desktop.ui.widgets.layouts import on_paper, vbox
 
 FIRST_SIZE = QSize(1280, 780)
@@ -108,8 +109,7 @@ class Window(QMainWindow):
         self._show_title()
 
     def _show_title(self) -> None:
-        # Qt shows the modified mark at [*], and a literal one is written twice.
-        name, is_modified = self.document.name.replace("[*]", "[*][*]"), self.document.is_modified
+        name, is_modified = plain_title(self.document.name), self.document.is_modified
         self.setWindowTitle(f"{name}{'[*]' if is_modified else ''} — kNN Desktop")
         self.setWindowModified(is_modified)
 

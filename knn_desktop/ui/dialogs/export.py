@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, QSettings, QSignalBlocker, QSizeF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
@@ -28,7 +28,7 @@ from knn_desktop.figures.export.animation import Animation, gif_options, still_o
 from knn_desktop.figures.scene import Comparison, Scene
 from knn_desktop.reports.verdicts import with_verdict
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import Choice, check_box, dialog_buttons, number_box
+from knn_desktop.ui.widgets.controls import Choice, Dialog, check_box, number_box
 from knn_desktop.ui.widgets.labels import describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -132,14 +132,11 @@ class ExportChoices(QWidget):
         for name, switch in self.switches.items():
             switch.setChecked(getattr(options, name))
         for name, box in self.numbers.items():
-            value = options.font_size_in_use if name == "font_size" else getattr(options, name)
-            with QSignalBlocker(box):
-                if name in ("width", "height") and box.decimals() != DECIMALS[options.unit]:
+            if name in ("width", "height") and box.decimals() != DECIMALS[options.unit]:
+                with QSignalBlocker(box):
                     box.setDecimals(DECIMALS[options.unit])
                     box.setMinimum(10.0 ** -box.decimals())
-                # Setting it again would rewrite what the user is typing.
-                if box.value() != value:
-                    box.setValue(value)
+            box.show_number(options.font_size_in_use if name == "font_size" else getattr(options, name))
 
 
 PREVIEW_DELAY_MS = 120
@@ -162,10 +159,6 @@ class FigurePreview(QWidget):
         self.setAccessibleName("Preview")
         self.image: QImage | None = None
         self.text = "Drawing…"
-
-    def display(self, image: QImage | None, text: str = "") -> None:
-        self.image, self.text = image, text
-        self.update()
 
     def fitted(self, width: float, height: float) -> QSizeF:
         return QSizeF(width, height).scaled(
@@ -193,7 +186,7 @@ class FigurePreview(QWidget):
             painter.drawRect(sheet.adjusted(-1, -1, 0, 0))
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     """Gathers the choices; whoever opens it exports or copies."""
 
     def __init__(
@@ -204,9 +197,7 @@ class ExportDialog(QDialog):
         options: FigureOptions,
         kind: str,
     ) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Export Figure")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "Export Figure")
         self._document, self._pictures = document, pictures
         self.choices = ExportChoices(options)
         self.preview = FigurePreview()
@@ -225,8 +216,8 @@ class ExportDialog(QDialog):
         self.setTabOrder(self.plot, self.kind)
         self.setTabOrder(self.kind, self.choices.preset)
 
-        buttons = dialog_buttons(
-            self, {QDialogButtonBox.StandardButton.Close: "Keep these choices for later (Esc)"}
+        buttons = self.button_box(
+            {QDialogButtonBox.StandardButton.Close: "Keep these choices for later (Esc)"}
         )
         self.copy_button = buttons.addButton("Co&py", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy_button.setToolTip("Copy the figure, to paste into a document or slide")
@@ -292,6 +283,7 @@ class ExportDialog(QDialog):
         )
 
     def _show(self) -> None:
-        self.preview.display(self._image.value, self._image.problem)
+        self.preview.image, self.preview.text = self._image.value, self._image.problem
+        self.preview.update()
         for button in (self.export_button, self.copy_button):
             button.setEnabled(self._image.value is not None)

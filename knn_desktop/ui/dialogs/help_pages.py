@@ -3,12 +3,11 @@
 import html
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QMenu, QTextBrowser
+from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QTextBrowser
 
 from knn_desktop.ui.dialogs.manual import Manual
-from knn_desktop.ui.widgets.controls import dialog_buttons
+from knn_desktop.ui.widgets.controls import Dialog
 from knn_desktop.ui.widgets.keys import has_mnemonics, native_keys
 from knn_desktop.ui.widgets.layouts import vbox
 
@@ -71,12 +70,10 @@ def _plain(caption: str) -> str:
 
 
 def _show_page(window: QMainWindow, title: str, markup: str, height: int) -> None:
-    dialog = QDialog(window)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(window, title)
     page = QTextBrowser()
     page.setAccessibleName(title)
-    buttons = dialog_buttons(dialog, {QDialogButtonBox.StandardButton.Close: "Close this page (Esc)"})
+    buttons = dialog.button_box({QDialogButtonBox.StandardButton.Close: "Close this page (Esc)"})
     page.setHtml(markup)
     vbox(page, buttons, parent=dialog, margins=None)
     dialog.resize(600, height)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontDatabase
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QPlainTextEdit, QWidget
 
 from knn_desktop.document.derived.import_preview import ImportPreview
 from knn_desktop.document.edits.rereading import Origin
@@ -16,7 +15,7 @@ from knn_desktop.engine.data.column import KINDS
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.files.options import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS, SEPARATORS, ReadOptions
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import Choice, dialog_buttons
+from knn_desktop.ui.widgets.controls import Choice, Dialog
 from knn_desktop.ui.widgets.labels import describe, heading
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_model import (
@@ -83,16 +82,14 @@ class PreviewModel(TableModel):
             self._choose_kind(self.table.columns[col].name, text)
 
 
-class ImportPreviewDialog(QDialog):
+class ImportPreviewDialog(Dialog):
     """Once it is accepted, `options` is what the user settled on."""
 
     def __init__(self, jobs: Jobs, origin: Origin, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, f"Reading {origin.name}")
         self._jobs, self._source, self.options = jobs, origin.source, origin.options
         self._good: ReadOptions | None = None
         """The options of the table on show."""
-        self.setWindowTitle(f"Reading {origin.name.replace('[*]', '[*][*]')}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.cells = PreviewModel(
             lambda name, kind: self._change("kinds", {**self.options.kinds, name: kind})
         )
@@ -108,7 +105,7 @@ class ImportPreviewDialog(QDialog):
         self.choices = {
             field: Choice(label.replace("&", ""), tip, width=16) for field, (label, tip, _) in FIELDS.items()
         }
-        buttons = dialog_buttons(self, BUTTONS)
+        buttons = self.button_box(BUTTONS)
         self.open_button = buttons.button(Button.Open)
         self.form = QFormLayout()
         for field, choice in self.choices.items():

@@ -17,10 +17,10 @@ from PySide6.QtGui import (
     QTextLength,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidget, QTextBrowser, QWidget
 
 from knn_desktop.resource_files import MANUAL
-from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.controls import Dialog, action
 from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import describe, plain_label
 
@@ -64,11 +64,9 @@ class PageView(QTextBrowser):
         return image
 
 
-class Manual(QDialog):
+class Manual(Dialog):
     def __init__(self, window: QWidget, folder: Path = MANUAL) -> None:
-        super().__init__(window)
-        self.setWindowTitle("kNN Desktop Manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "kNN Desktop Manual")
         self._paths = sorted(folder.glob("*.md"), key=_rank)
         self._history: list[tuple[int, int]] = []
         """The page and scroll position that each followed link left."""

@@ -3,22 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QStringListModel, Signal
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFrame,
-    QGridLayout,
-    QMessageBox,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFrame, QGridLayout, QScrollArea, QWidget
 
-from knn_desktop.document.document import ANSWER_HIDDEN, Document
+from knn_desktop.document.document import Document
 from knn_desktop.document.edits.rereading import Origin
 from knn_desktop.document.edits.second_file import can_predict, load_queries, match_values, require_lasting
 from knn_desktop.engine.data.dataset import NO_TARGET
@@ -29,8 +21,8 @@ from knn_desktop.files.options import ReadOptions, Switch
 from knn_desktop.files.predictions import extras_that_apply, predictions_file, save_predictions
 from knn_desktop.files.tables.query_checks import Unseen
 from knn_desktop.files.tables.read import Reading, stem_of
-from knn_desktop.ui.dialogs.questions import SAVED_TABLES, TABLES, add_answer, ask_for_path, question
-from knn_desktop.ui.widgets.controls import dialog_buttons
+from knn_desktop.ui.dialogs.questions import SAVED_TABLES, TABLES, Role, ask, ask_for_path
+from knn_desktop.ui.widgets.controls import Dialog
 from knn_desktop.ui.widgets.labels import describe, heading, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
 from knn_desktop.wording import quoted, shown
@@ -39,7 +31,6 @@ MOST_LINES = 100
 MOST_COMPARED = 50
 """Among more levels than this, a label that resembles one is as likely to be another thing."""
 Button = QDialogButtonBox.StandardButton
-Role = QMessageBox.ButtonRole
 
 
 def likely_level(label: str, known: Sequence[str]) -> str | None:
@@ -52,11 +43,9 @@ def likely_level(label: str, known: Sequence[str]) -> str | None:
     return levels[found[0]] if len(found) == 1 else None
 
 
-class MatchDialog(QDialog):
+class MatchDialog(Dialog):
     def __init__(self, unseen: Sequence[Unseen], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Match Values")
-        self.finished.connect(self.deleteLater)
+        super().__init__(parent, "Match Values")
         self.choices: dict[tuple[str, str], QComboBox] = {}
         """By column and unseen label."""
         self._known = {found.name: found.known for found in unseen}
@@ -75,8 +64,8 @@ class MatchDialog(QDialog):
         text = "Choose what each unseen value stands for. The table and the files stay as they are."
         if sum(len(found.counts) for found in unseen) > len(self.choices):
             text += " Only the commonest values are listed."
-        self.buttons = dialog_buttons(
-            self, {Button.Ok: "Predict the queries with these values", Button.Cancel: "Leave them unseen"}
+        self.buttons = self.button_box(
+            {Button.Ok: "Predict the queries with these values", Button.Cancel: "Leave them unseen"}
         )
         vbox(plain_label(text, wraps=True), scroll, self.buttons, parent=self, margins=None)
 
@@ -124,13 +113,10 @@ class PredictionDialogs(QObject):
             f"{quoted(origin.name)} has the same attributes as {quoted(document.name)}. "
             "Predict its rows, or open it as a table of its own?"
         )
-        box = question(self._window, "Second file", text, QMessageBox.StandardButton.Cancel)
-        predict = add_answer(box, "&Predict", Role.AcceptRole, "Keep the open table, and let its rows vote")
-        own = add_answer(box, "&Open", Role.ActionRole, "Replace the open table")
-        own.clicked.connect(lambda: open_instead())
-        box.setDefaultButton(predict)
-        predict.clicked.connect(lambda: self.load(origin))
-        box.open()
+        load = partial(self.load, origin)
+        predict = "&Predict", Role.AcceptRole, "Keep the open table, and let its rows vote", load
+        own = "&Open", Role.ActionRole, "Replace the open table", open_instead
+        ask(self._window, "Second file", text, predict, own)
 
     def choose(self) -> None:
         if self._document.data.target is None:
@@ -158,8 +144,7 @@ class PredictionDialogs(QObject):
             dialog.open()
 
     def ask_where(self) -> None:
-        if self._document.hides_answer:
-            self._document.refuse(ANSWER_HIDDEN)
+        if self._document.refuses_to_tell():
             return
         if self._document.project.queries is None:
             self._document.refuse("There are no predictions to save. Predict a file first.")

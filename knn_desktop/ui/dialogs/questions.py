@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton, QWidget
 
+from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.files.tables.read import SUFFIXES
@@ -15,6 +16,10 @@ from knn_desktop.ui.widgets.controls import drop_icons
 TABLES = f"Tables, projects and lessons (*.knn *{LESSON_SUFFIX} *{' *'.join(SUFFIXES)});;All files (*)"
 SAVED_TABLES = "CSV (*.csv);;Excel workbook (*.xlsx)"
 Button = QMessageBox.StandardButton
+Role = QMessageBox.ButtonRole
+Then = Callable[[], object]
+Answer = tuple[str, Role, str, Then]
+"""A button's label, its role, its tooltip and what it does."""
 USUAL_ANSWERS = {
     Button.Save: "Save, and then go on",
     Button.Discard: "Go on, and lose the changes",
@@ -79,7 +84,34 @@ def question(parent: QWidget, title: str, text: str, *buttons: Button) -> QMessa
     return box
 
 
-def add_answer(box: QMessageBox, label: str, role: QMessageBox.ButtonRole, tip: str) -> QPushButton:
+def add_answer(box: QMessageBox, label: str, role: Role, tip: str) -> QPushButton:
     answer = box.addButton(label, role)
     answer.setToolTip(tip)
     return answer
+
+
+def ask(parent: QWidget, title: str, text: str, *answers: Answer) -> None:
+    """Offers the answers and Cancel. The default is the one that accepts, or else Cancel."""
+    box = question(parent, title, text, Button.Cancel)
+    for label, role, tip, then in answers:
+        answer = add_answer(box, label, role, tip)
+        answer.clicked.connect(lambda _=False, then=then: then())
+        if role == Role.AcceptRole:
+            box.setDefaultButton(answer)
+    box.open()
+
+
+def ask_to_save(parent: QWidget, title: str, text: str, save: Then, discard: Then) -> None:
+    box = question(parent, title, text, Button.Save, Button.Discard, Button.Cancel)
+    box.button(Button.Save).clicked.connect(lambda: save())
+    box.button(Button.Discard).clicked.connect(lambda: discard())
+    box.open()
+
+
+def with_suffix(path: Path, *suffixes: str) -> Path:
+    """Returns a chosen path with the first suffix added, unless it has one of them."""
+    if path.suffix.lower() not in suffixes:
+        path = path.with_name(path.name + suffixes[0])
+        if path.exists():  # the file dialog has not asked about this one
+            raise InputError(f"Nothing was saved: “{path.name}” exists. Pick it to replace it.")
+    return path

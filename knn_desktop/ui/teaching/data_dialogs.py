@@ -3,14 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.add_noise import add_noise
@@ -21,7 +15,7 @@ from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import Project
 from knn_desktop.ui.canvas.scene_view import SceneView
-from knn_desktop.ui.widgets.controls import Choice, dialog_buttons, number_box, seed_box
+from knn_desktop.ui.widgets.controls import Choice, Dialog, number_box, seed_box
 from knn_desktop.ui.widgets.labels import describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -29,16 +23,12 @@ Button = QDialogButtonBox.StandardButton
 PREVIEW_ROWS = 1000
 
 
-class FormDialog(QDialog):
+class FormDialog(Dialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.form = QFormLayout()
         self.seed = seed_box(prefix="")
-        self.buttons = dialog_buttons(
-            self, {Button.Ok: "Go ahead (Enter)", Button.Cancel: "Change nothing (Esc)"}
-        )
+        self.buttons = self.button_box({Button.Ok: "Go ahead (Enter)", Button.Cancel: "Change nothing (Esc)"})
         self.buttons.button(Button.Ok).setText(title)
         self.body = hbox(self.form)
         vbox((self.body, 1), self.buttons, parent=self, margins=None)
@@ -91,8 +81,7 @@ class GenerateDialog(FormDialog):
         return Recipe(self.shape.key, self.rows.value(), self.noise.value(), int(self.seed.value()))
 
     def _choose_shape(self, key: str) -> None:
-        with QSignalBlocker(self.noise):
-            self.noise.setValue(SHAPES[key].usual_noise)
+        self.noise.show_number(SHAPES[key].usual_noise)
         self._show_preview()
 
     def _show_preview(self) -> None:

@@ -5,15 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QLineEdit,
-    QListWidget,
-    QMenu,
-    QPlainTextEdit,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMenu, QPlainTextEdit, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.lesson_draft import LessonDraft
@@ -22,17 +14,16 @@ from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.examples.example_file import Example, lesson_of, read_example
 from knn_desktop.examples.lesson import Lesson, read_lesson
 from knn_desktop.files.projects import LESSON_SUFFIX
-from knn_desktop.ui.dialogs.questions import Button, ask_for_path, question
+from knn_desktop.ui.dialogs.questions import Then, ask_for_path, ask_to_save, with_suffix
 from knn_desktop.ui.files import Files
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.teaching.examples import LESSON_FILES, Examples
 from knn_desktop.ui.teaching.guide import GUIDE_WIDTH, PageText
 from knn_desktop.ui.widgets.controls import Key, action, action_button, check_box, menu_button
 from knn_desktop.ui.widgets.focus import finish_typing
-from knn_desktop.ui.widgets.labels import buddy_label, describe, plain_label
+from knn_desktop.ui.widgets.labels import buddy_label, describe, plain_label, plain_title
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
-Then = Callable[[], object]
 USUAL_FACTS = {
     "k": "k",
     "rows": "The number of rows",
@@ -130,10 +121,9 @@ class Authoring(QObject):
             return
         title = self.draft.lesson.title
         text = f"Save the lesson “{title}”?" if title else "Save the lesson that you are making?"
-        box = question(self.show(), "Unsaved lesson", text, Button.Save, Button.Discard, Button.Cancel)
-        box.button(Button.Save).clicked.connect(lambda: self.save(lambda: self.after_saving(then)))
-        box.button(Button.Discard).clicked.connect(lambda: then())
-        box.open()
+        ask_to_save(
+            self.show(), "Unsaved lesson", text, lambda: self.save(lambda: self.after_saving(then)), then
+        )
 
     def _count_as_kept(self) -> None:
         """Edits to a lesson's page need no question once the draft holds them."""
@@ -141,18 +131,13 @@ class Authoring(QObject):
             self._document.mark_saved(self._document.revision, self._document.project, as_project=False)
 
     def _write(self, path: Path, then: Then) -> None:
-        if path.suffix.lower() != LESSON_SUFFIX:
-            # The dialog has not asked about the file with the full name.
-            path = path.with_name(path.name + LESSON_SUFFIX)
-            if path.exists():
-                self._document.refuse(f"Nothing was saved: “{path.name}” exists. Pick it to replace it.")
-                return
-
         def done() -> None:
             remember(path)
             then()
 
-        self.draft.save(path, done)
+        with self._document.refusals():
+            path = with_suffix(path, LESSON_SUFFIX)
+            self.draft.save(path, done)
 
     def _open(self, path: Path) -> None:
         if path.suffix.lower() == LESSON_SUFFIX:
@@ -288,7 +273,7 @@ class LessonEditor(QDialog):
 
     def _refresh(self) -> None:
         draft, page, pages = self._draft, self._draft.page, self._draft.lesson.pages
-        name = draft.path.name.replace("[*]", "[*][*]") if draft.path else "New lesson"
+        name = plain_title(draft.path.name) if draft.path else "New lesson"
         self.setWindowTitle(f"{name}[*] — Lesson Editor")
         self.setWindowModified(draft.is_modified)
         self.note.setText("" if page else NO_PAGES)

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from knn_desktop.document.document import Document
 from knn_desktop.ui.widgets.focus import BY_KEYBOARD, FocusRing, is_ringed
-from knn_desktop.ui.widgets.labels import describe, plain_tip
+from knn_desktop.ui.widgets.labels import describe, plain_tip, plain_title
 from knn_desktop.ui.widgets.layouts import hbox
 
 Key = QKeySequence.StandardKey
@@ -81,14 +81,22 @@ def check_box(text: str, tip: str, clicked: Callable[..., object] | None = None)
     return box
 
 
-def dialog_buttons(dialog: QDialog, tips: Mapping[QDialogButtonBox.StandardButton, str]) -> QDialogButtonBox:
-    buttons = QDialogButtonBox()
-    for button, tip in tips.items():
-        buttons.addButton(button).setToolTip(tip)
-    drop_icons(buttons)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    return buttons
+class Dialog(QDialog):
+    """A dialog that is deleted once it is closed."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(plain_title(title))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def button_box(self, tips: Mapping[QDialogButtonBox.StandardButton, str]) -> QDialogButtonBox:
+        buttons = QDialogButtonBox()
+        for button, tip in tips.items():
+            buttons.addButton(button).setToolTip(tip)
+        drop_icons(buttons)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        return buttons
 
 
 def drop_icons(holder: QWidget) -> None:
@@ -156,6 +164,12 @@ class Choice(QComboBox):
 class NumberBox(QDoubleSpinBox):
     """Shows a number without trailing zeros, and leaves Undo, Export and the other letters to the window."""
 
+    def show_number(self, value: float) -> None:
+        """Shows a value without a signal. The same one again would rewrite what the user is typing."""
+        if self.value() != value:
+            with QSignalBlocker(self):
+                self.setValue(value)
+
     def event(self, event: QEvent) -> bool:
         if (key := _offered_letter(event)) and not any(map(key.matches, TEXT_KEYS)):
             return False
@@ -214,15 +228,12 @@ class NumberSlider(QWidget):
         self.buttons = hbox((self.slider, 1), self.box, parent=self)
 
     def show_value(self, value: float, stops: Sequence[float]) -> None:
-        with QSignalBlocker(self.slider), QSignalBlocker(self.box):
-            if not self.slider.isSliderDown():
-                self._stops = stops
+        self.box.show_number(value)
+        if not self.slider.isSliderDown():  # a slider that changed its length would jump under the pointer
+            self._stops = stops
+            with QSignalBlocker(self.slider):
                 self.slider.setMaximum(len(stops) - 1)
                 self.slider.setValue(bisect_left(stops, value))
-            # Setting it again would rewrite what the user is typing.
-            if self.box.value() != value:
-                self.box.setValue(value)
-        if not self.slider.isSliderDown():  # a slider that changed its length would jump under the pointer
             self._fit_box()
 
     def _fit_box(self) -> None:
