@@ -209,7 +209,7 @@ METRICS = {
     ),
     "gower": Metric(
         "Gower",
-        "The mean difference, each from 0 to 1; suits mixed kinds and missing values",
+        "The mean difference, each from 0 to 1; suits mixed kinds with few gaps",
         "mean of |δ| / range",
         gower,
         is_norm=True,

@@ -76,3 +76,19 @@ def test_three_sea_bass_outvote_an_eel_and_a_salmon():
     data = Dataset.from_arrays([1, 2, 3, 4, 5, 9], ["eel", "salmon", *["sea bass"] * 3, "salmon"])
     assert Model(data).explain([0]).totals == {"sea bass": 3, "eel": 1, "salmon": 1}
     assert Model(data).predict([0]).tolist() == ["sea bass"]
+
+
+def test_rows_with_gaps_crowd_gowers_neighborhoods_but_not_those_of_manhattan_by_range():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(3000, 4))
+    points[rng.random(points.shape) < 0.1] = np.nan
+    data, has_gap = Dataset.from_arrays(points), np.isnan(points).any(1)
+    queries = rng.normal(size=(200, 4))
+    by_range = Settings(metric="manhattan", scaling="range")
+    gower, manhattan, default = (
+        has_gap[Model(data, each).neighbors(queries)[1]].mean() for each in (GOWER, by_range, Settings())
+    )
+    assert gower > 2 * has_gap.mean() and max(manhattan, default) < has_gap.mean() + 0.05
+    complete = data.take(~has_gap)
+    expected = Model(complete, GOWER).neighbors(queries)[0]
+    assert Model(complete, by_range).neighbors(queries)[0] == pytest.approx(4 * expected)
