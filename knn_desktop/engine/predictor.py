@@ -107,7 +107,13 @@ class Predictor:
     def scored_rows(self) -> Ints:
         """The `predictable_rows` that scores are about: by time, those that have earlier rows."""
         rows = self.predictable_rows
-        return rows if self.data.by_time is None else rows[self.data.time_split_of_rows[rows] >= 0]
+        return rows if self.data.by_time is None else rows[self.time_split_of_rows[rows] >= 0]
+
+    @property
+    def time_split_of_rows(self) -> Ints:
+        """For each row, the position of the one of the table's `time_splits` that predicts it, or −1."""
+        folds = self.settings.folds
+        return folds.time_split_of_rows(self.data) if folds else self.data.time_split_of_rows
 
     @property
     def is_scored_in_folds(self) -> bool:

@@ -71,7 +71,7 @@ def _settings_by_fold(model: Predictor) -> list[Settings]:
 def _fit(model: Predictor) -> FoldModels:
     data, folds, settings = model.data, model.settings.folds, _settings_by_fold(model)
     if data.by_time is not None:
-        of_row, trainings = data.time_split_of_rows, [split.training for split in data.time_splits]
+        of_row, trainings = model.time_split_of_rows, [split.training for split in data.time_splits]
         rows = np.flatnonzero(of_row >= 0)
     else:
         assert folds is not None

@@ -327,20 +327,41 @@ class LearnedFolds:
     """Of the rows that were predicted. The predictions hold while it and the settings are unchanged."""
     by_time: bool = False
     """Whether the folds are the table's `time_splits`. The arrays then lack the rows of the first block."""
+    first_ids: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """By time, the rows that no fold held out. Ascending."""
 
     def fits(self, data: Dataset) -> bool:
-        """Whether they hold rows out as the table now asks: by its blocks of time, or in whole groups."""
+        """Whether they hold rows out as the table now asks: in its order of time, or in whole groups."""
         if self.by_time != (data.by_time is not None):
             return False
         if not self.by_time and data.groups is None:
             return True
-        rows = data.rows_of(self.ids)
+        rows, of_row = self._known_rows(data)
+        if not self.by_time:
+            assert data.groups is not None
+            return np.array_equal(of_row[first_equals(data.groups[rows])], of_row)
+        if len(data.time_splits) != len(self.settings):
+            return False
+        if data.groups is not None:
+            return np.array_equal(data.time_split_of_rows[rows], of_row)
+        # Added and deleted rows shift the blocks. The folds can follow by one block, if they stay in order.
+        is_timed = np.isin(rows, data.timed_rows)
+        rows, of_row = rows[is_timed], of_row[is_timed]
+        in_order = of_row[np.lexsort((of_row, data[data.by_time or ""].values[rows]))]
+        shifts = data.time_split_of_rows[rows] - of_row
+        return bool((np.diff(in_order) >= 0).all() and (np.abs(shifts) <= 1).all())
+
+    def time_split_of_rows(self, data: Dataset) -> Ints:
+        """Returns the table's, except that a row that has shifted later stays with its own fold."""
+        found, (rows, of_row) = data.time_split_of_rows.copy(), self._known_rows(data)
+        found[rows] = np.minimum(found[rows], of_row)
+        return found
+
+    def _known_rows(self, data: Dataset) -> tuple[Ints, Ints]:
+        """Returns the table's rows that the folds were learned with, and the fold of each, or −1."""
+        rows, first = data.rows_of(self.ids), data.rows_of(self.first_ids)
         of_row = self.of_row[self.ids.searchsorted(data.ids[rows])]
-        if self.by_time:
-            is_same = np.array_equal(data.time_split_of_rows[rows], of_row)
-            return is_same and len(data.time_splits) == len(self.settings)
-        assert data.groups is not None
-        return np.array_equal(of_row[first_equals(data.groups[rows])], of_row)
+        return np.r_[rows, first], np.r_[of_row, np.full(len(first), -1)]
 
     @property
     def is_sound(self) -> bool:
@@ -351,7 +372,9 @@ class LearnedFolds:
         classes = self.probabilities.shape[1]
         return bool(
             len(self.ids)
-            and (np.diff(self.ids) > 0).all()
+            and all(
+                ids.ndim == 1 and (np.diff(ids, prepend=-1) > 0).all() for ids in (self.ids, self.first_ids)
+            )
             and np.isin(self.of_row, range(len(self.settings))).all()
             and (np.isin(self.answers, range(classes)) if classes else np.isfinite(self.answers)).all()
             and np.isfinite(self.probabilities).all()

@@ -129,9 +129,15 @@ def learn(
 def _learn_auto(
     data: Dataset, settings: Settings, seed: int, progress: Progress, with_importance: bool
 ) -> LearningResult:
-    """Learns on all rows and in each fold, side by side. The folds stay with the settings, to score them."""
+    """Learns on all rows and in each fold, side by side. The folds stay with the settings, to score them.
+
+    A threshold that was fitted to the former probabilities is fitted to Auto's.
+    """
     methods.check("auto", data, settings, seed)
-    whole, start = Predictor(data, settings), methods.starting_point("auto", data, settings)
+    whole = Predictor(data, settings)
+    if has_threshold := threshold.is_fitted(whole.settings):
+        settings = methods.starting_point("threshold", data, settings)
+    start = methods.starting_point("auto", data, settings)
     splits = sampled_folds(whole, SCORED_ROWS, seed)
     rows = np.sort(np.concatenate([split.test for split in splits]))
     answers, probabilities = np.empty((2, len(rows))), np.empty((2, len(rows), len(whole.classes)))
@@ -152,12 +158,16 @@ def _learn_auto(
     result, *pairs = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))
 
     scored = np.isin(rows, whole.scored_rows)
+    shares, decided = [positive_shares(whole, each) for each in probabilities], answers.copy()
+    models = [list(side) for side in zip(*pairs, strict=True)]
+    for number, (_, test) in enumerate(splits if has_threshold else ()):
+        others = of_row != number
+        model = threshold.fitted_to(models[1][number], whole, rows[others], shares[1][others])
+        models[1][number], decided[1, ~others] = model, held_out_answers(model, whole, test)[0]
 
-    def score(side: int) -> Score:
-        shares = positive_shares(whole, probabilities[side, scored])
-        return score_rows(whole, rows[scored], answers[side, scored], shares=shares)
-
-    before, after = score(0), score(1)
+    before, after = (
+        score_rows(whole, rows[scored], decided[side, scored], shares=shares[side][scored]) for side in (0, 1)
+    )
     method, improves = methods.METHODS["auto"], result != start and after.beats(before)
     if improves:
         table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
@@ -166,13 +176,17 @@ def _learn_auto(
         folds = LearnedFolds(
             each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities[1], checksum, by_time
         )
+        never_held_out = np.setdiff1d(np.concatenate([split.training for split in splits]), rows)
+        folds = replace(folds, first_ids=data.ids[never_held_out])
         result = replace(result, lesson=replace(result.lesson, folds=folds))
+        if has_threshold:
+            result = methods.learn("threshold", data, result, seed, portion(progress, 3, 0, 4))
     notes = [] if improves else [method.if_nothing if result == start else NO_BETTER]
     if len(data.labeled) > SCORED_ROWS:
         notes.append(
             f"The folds learned from a sample of {SCORED_ROWS:,} rows, so both scores may be a little low."
         )
-    parts = [(split.test, pair[improves]) for split, pair in zip(splits, pairs, strict=True)]
+    parts = [(split.test, model) for split, model in zip(splits, models[improves], strict=True)]
     harms = importance_in(whole, parts, seed, stage(progress, 3, 4)) if with_importance else {}
     kept = result if improves else whole.settings
     return LearningResult("auto", kept, before, after, improves, tuple(notes), importance=harms)

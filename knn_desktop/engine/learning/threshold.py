@@ -42,6 +42,15 @@ def fit_threshold(
     return settings if roc is None else replace(model.settings, threshold=roc.threshold_for(recall))
 
 
+def fitted_to(trained: Predictor, whole: Predictor, rows: Ints, shares: Floats) -> Predictor:
+    """Returns a fold's model with the threshold at which these held-out shares have the wanted recall."""
+    roc = Roc.of(shares, whole.targets[rows] == whole.positive, np.ones(len(rows)))
+    threshold = roc.threshold_for(whole.settings.recall or USUAL_RECALL) if roc else None
+    return trained.with_settings(
+        replace(trained.settings, positive=whole.settings.positive, threshold=threshold)
+    )
+
+
 def is_fitted(settings: Settings) -> bool:
     """Whether the threshold in force is one that `fit_threshold` chose from the targets."""
     return settings.threshold is not None and settings.threshold != settings.unlearned().threshold

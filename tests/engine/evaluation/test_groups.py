@@ -183,8 +183,30 @@ def test_learning_by_time_is_scored_on_later_rows():
     assert k_curve(Model(data, outcome.settings), [outcome.settings.k]).left_out[0] == pytest.approx(
         score.value
     )
-    for changed in (replace(data, by_time=None), data.take(data["day"].values.argsort().argsort() >= 20)):
+    days = data["day"].values
+    moved = [
+        data.with_cells("day", np.array([row]), np.median(days)) for row in (days.argmin(), days.argmax())
+    ]
+    for changed in (replace(data, by_time=None), data.take(days < np.median(days)), *moved):
         assert not Model(changed, outcome.settings).settings.is_auto
+
+
+def test_by_time_auto_outlasts_added_and_deleted_rows_and_no_fold_predicts_a_row_it_learned_from():
+    full = drifting()
+    order = full["day"].values.argsort()
+    data = full.take(np.sort(order[:-6]))
+    settings, shifted = learn(data, "auto"), 0
+    learned_from = [data.ids[split.training] for split in data.time_splits]
+    for kept in (order[:-5], order, order[:-7], order[:-15], order[20:], np.delete(order[:-6], 60)):
+        model = Model(full.take(np.sort(kept)), settings)
+        found, days = model.evaluate(), model.data["day"].values
+        assert found.score.is_out_of_fold and not found.score.optimistic and model.settings.is_auto
+        assert np.array_equal(found.rows, model.scored_rows) and len(found.rows) > 0.7 * len(kept)
+        for seen, (rows, trained) in zip(learned_from, fold_models(model).held_out(), strict=True):
+            assert not np.isin(model.data.ids[rows], seen).any()
+            assert trained.data["day"].values.max() < days[rows].min()
+        shifted += (model.time_split_of_rows != model.data.time_split_of_rows).any()
+    assert shifted >= 2
 
 
 def test_a_row_that_its_earlier_rows_cannot_answer_gets_their_mean_in_every_score():

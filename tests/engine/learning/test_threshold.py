@@ -65,3 +65,19 @@ def test_after_auto_it_is_fitted_to_the_out_of_fold_probabilities():
     assert auto.is_auto and found.score.is_out_of_fold and found.caught.recall >= 0.9
     assert found.positive_shares == pytest.approx(before.positive_shares)
     assert ((found.answers == 1) == (found.positive_shares >= fitted.threshold)).all()
+
+
+def test_auto_fits_a_fitted_threshold_again_and_keeps_one_that_was_typed():
+    noise = np.random.default_rng(1).normal(size=(400, 8))
+    data = Dataset.from_arrays(np.c_[noise[:, :1] + 2 * RARE[:, None], noise[:, 1:]], RARE)
+    start = Settings(score="balanced", recall=0.8)
+    fitted = learn(data, "threshold", start)
+    outcome = learn_and_score("auto", data, fitted)
+    improved = outcome.settings
+    assert improved.is_auto and is_fitted(improved) and improved.threshold != fitted.threshold
+    assert improved.threshold == learn(data, "threshold", learn(data, "auto", start)).threshold
+    assert 0.8 <= recall_of(improved, data) < 0.85
+    assert outcome.after.value == pytest.approx(Model(data, improved).evaluate().score.value, abs=0.03)
+    assert improved.unlearned() == fitted.unlearned()
+    typed = learn(data, "auto", replace(start, threshold=0.1))
+    assert typed.is_auto and typed.threshold == 0.1
