@@ -21,6 +21,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized, fi
 from knn_desktop.engine.runtime.errors import InputError
 
 NO_TARGET = "The table has no target to predict. Choose one."
+ONE_TARGET_EACH = "The targets must be one class or value for each row."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -316,10 +317,11 @@ def _are_floats(targets: np.ndarray) -> bool:
 
 
 def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any]]:
+    starts_with_text = isinstance(targets, list | tuple) and isinstance(next(iter(targets), None), str)
     try:
-        given = np.asarray(targets)
+        given = np.asarray(targets, object if starts_with_text else None)
     except ValueError as error:
-        raise InputError("The targets must be one class or value for each row.") from error
+        raise InputError(ONE_TARGET_EACH) from error
     if given.shape != (rows,):
         raise InputError(f"There are {rows} rows, but the targets have the shape {given.shape}.")
     if given.dtype == object and _are_floats(given):
@@ -331,6 +333,11 @@ def _target_column(targets: ArrayLike, rows: int) -> tuple[Column, dict[str, Any
         labels = {str(label): label for label in distinct.tolist()}
         return Column("target", "nominal", codes.astype(float), tuple(labels)), labels
     # A list goes as objects, since numpy spells a NaN among strings as "nan".
-    objects, codes = factorized(given if given is targets else np.asarray(targets, object))
+    if given is not targets and given.dtype != object:
+        given = np.asarray(targets, object)
+    try:
+        objects, codes = factorized(given)
+    except TypeError as error:  # a list among the labels
+        raise InputError(ONE_TARGET_EACH) from error
     names = ["" if label is None or label != label else str(label) for label in objects]
     return Column.of_labels("target", names).take(codes), dict(zip(names, objects, strict=True))

@@ -113,7 +113,8 @@ def factorized(labels: np.ndarray) -> tuple[list[Any], Ints]:
         distinct = np.frombuffer(b"".join(found.dictionary.to_pylist()), labels.dtype)
         return distinct.tolist(), found.indices.to_numpy()
     codes: dict[Any, int] = defaultdict(count().__next__)
-    positions = np.fromiter(map(codes.__getitem__, labels.tolist()), np.intp, len(labels))
+    objects = labels.astype(object, copy=False).flat
+    positions = np.fromiter(map(codes.__getitem__, objects), np.intp, len(labels))
     return list(codes), positions
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset
+from knn_desktop.engine.runtime.errors import InputError
 
 
 def table(rows):
@@ -56,3 +57,8 @@ def test_text_labels_are_the_same_from_a_list_and_from_any_array(repeats):
     for given in (labels, np.array(labels), np.array(labels, object), np.array(labels).repeat(2)[::2]):
         target = Dataset.from_arrays(np.zeros(len(labels)), given).target_column
         assert (target.levels, target.texts()) == (("eel", "sea bass", "鮭"), labels)
+
+
+def test_a_list_among_text_labels_is_refused():
+    with pytest.raises(InputError, match="one class or value for each row"):
+        Dataset.from_arrays([[1], [2]], ["a", ["b", "c"]])
