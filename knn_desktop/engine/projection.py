@@ -30,6 +30,8 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 
 MANY_DIMENSIONS = 300
 """Past this, an iterative solver for two directions beats a full decomposition."""
+CELLS_AT_ONCE = 2_000_000
+"""Projected together, so that a large table is not copied whole."""
 
 
 class Components:
@@ -37,8 +39,9 @@ class Components:
         self._model = model
         rows = model.coordinates(model.space.rows if len(model.data.labeled) else model.points_of())
         self._center = rows.mean(0) if len(rows) else np.zeros(rows.shape[1])
-        rows = rows - self._center
-        unit = 2.0 ** np.frexp(np.abs(rows).max(initial=0))[1]  # so that no square underflows
+        rows -= self._center
+        largest = max(rows.max(initial=0), -rows.min(initial=0))
+        unit = 2.0 ** np.frexp(largest)[1]  # so that no square underflows
         rows /= unit
         self._directions = _leading_directions(rows)
         variance = float(np.einsum("ij,ij->", rows, rows))
@@ -46,7 +49,10 @@ class Components:
         self._grain = unit * 2.0 ** (np.frexp(np.sqrt(variance / max(len(rows), 1)))[1] - 40)
 
     def columns(self, points: Points, are_queries: bool = False) -> tuple[Column, ...]:
-        scores = (self._model.coordinates(points) - self._center) @ self._directions
+        scores, step = np.empty((len(points), 2)), CELLS_AT_ONCE // max(len(self._center), 1) + 1
+        for start in range(0, len(points), step):
+            some = slice(start, start + step)
+            scores[some] = (self._model.coordinates(points.take(some)) - self._center) @ self._directions
         # A matrix product can round equal rows differently; they must stay on one spot.
         scores = np.rint(scores / self._grain) * self._grain
         if points.gaps is not None:
@@ -147,7 +153,10 @@ class Projection:
     def _drawn_table(self) -> Dataset:
         data = self.model.data
         if self.components is not None:
-            columns = self.components.columns(self.model.points_of())
+            are_all_labeled = len(data.labeled) == len(data)
+            columns = self.components.columns(
+                self.model.space.rows if are_all_labeled else self.model.points_of()
+            )
             # Auto's y can be the very date that orders the rows.
             roles = [each for each in data.select([]).columns if each.name != columns[1].name]
             return replace(data, columns=(*columns, *roles))

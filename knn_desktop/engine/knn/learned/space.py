@@ -57,7 +57,9 @@ class LearnedInput:
             codes = {level: code for code, level in enumerate(column.levels or ())}
             states = np.array([codes.get(level, np.nan) for level in self.levels])
             return (values == states[:, None]) * self.factor
-        return np.where(np.isnan(values), 0, (values - self.mean) * self.factor)[None]
+        scaled = (values - self.mean) * self.factor
+        scaled[np.isnan(values)] = 0
+        return scaled[None]
 
 
 def inputs_of(attributes: ScaledAttributes) -> tuple[LearnedInput, ...]:
@@ -77,7 +79,11 @@ def inputs_of(attributes: ScaledAttributes) -> tuple[LearnedInput, ...]:
 
 def encode(inputs: Sequence[LearnedInput], attributes: ScaledAttributes, points: Points) -> Floats:
     """(points, coordinates)."""
-    return np.vstack(list(blocks(inputs, attributes, points))).T
+    coordinates, start = np.empty((sum(each.width for each in inputs), len(points))), 0
+    for block in blocks(inputs, attributes, points):
+        coordinates[start : start + len(block)] = block
+        start += len(block)
+    return coordinates.T
 
 
 def blocks(inputs: Sequence[LearnedInput], attributes: ScaledAttributes, points: Points) -> Iterator[Floats]:
