@@ -1,4 +1,7 @@
-"""Opening a million rows of ten columns, beside pandas. The target is 4 s and 600 MB.
+"""Opening a million rows of ten columns, beside pandas. The target is 4 times its default reader, in 600 MB.
+
+pandas loads its libraries on import, and we load ours with the first file. So each reader is timed after a
+file of ten rows, and ours also without one.
 
 Run with `python tests/benchmarks/reading.py`. Peak memory needs Linux or macOS.
 """
@@ -13,17 +16,21 @@ import numpy as np
 ROWS = 1_000_000
 REPEATS = 2
 READERS = {
-    "kNN Desktop": ("from knn_desktop import read_table", "read_table(path)"),
-    "pandas": ("import pandas", "pandas.read_csv(path, {options})"),
+    "kNN Desktop, as its first file": ("read_table(path)", False),
+    "kNN Desktop": ("read_table(path)", True),
+    "pandas, default engine": ("read_csv(path, {options})", True),
+    "pandas, pyarrow engine": ("read_csv(path, engine='pyarrow', {options})", True),
 }
 # In a process of its own, so that the peak is the reader's.
 TIMER = """
 import resource, sys, time
 {setup}
-path, start = sys.argv[1], time.perf_counter()
-assert len({call}) == {rows}
+for path in sys.argv[1:]:
+    start, processor_start = time.perf_counter(), time.process_time()
+    rows = len({call})
+assert rows == {rows}
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(time.perf_counter() - start, peak / 1e6)
+print(time.perf_counter() - start, time.process_time() - processor_start, peak / 1e6)
 """
 
 
@@ -74,30 +81,33 @@ TABLES = {
 }
 
 
-def write(path, make, separator):
-    random, part = np.random.default_rng(7), 20_000
+def write(path, make, separator, rows=ROWS):
+    random, part = np.random.default_rng(7), min(rows, 20_000)
     with path.open("w") as file:
         print(*"abcdefghi", "class", sep=separator, file=file)
-        for first in range(0, ROWS, part):
+        for first in range(0, rows, part):
             print("\n".join(map(separator.join, zip(*make(random, first, part), strict=True))), file=file)
 
 
-def measure(reader, path, options):
-    setup, call = READERS[reader]
+def measure(reader, small, large, options):
+    call, is_loaded = READERS[reader]
+    setup = "from pandas import read_csv" if "pandas" in reader else "from knn_desktop import read_table"
+    paths = [small, large] if is_loaded else [large]
     code = TIMER.format(setup=setup, call=call.format(options=options), rows=ROWS)
-    runs = [subprocess.check_output([sys.executable, "-c", code, path]) for _ in range(REPEATS)]
-    seconds, megabytes = min(tuple(map(float, run.split())) for run in runs)
-    return f"{seconds:.2f} s, {megabytes:.0f} MB"
+    runs = [subprocess.check_output([sys.executable, "-c", code, *paths]) for _ in range(REPEATS)]
+    seconds, processor, megabytes = min(tuple(map(float, run.split())) for run in runs)
+    return f"{seconds:.2f} s ({processor:.2f}), {megabytes:.0f} MB"
 
 
 def run():
-    print("| Open 1,000,000 rows × 10 columns |", " | ".join(READERS), "|")
-    print("|---|---|---|")
+    print("| Open 1,000,000 rows × 10 columns (processor time) |", " | ".join(READERS), "|")
+    print("|---" * (len(READERS) + 1) + "|")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
+        small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
         for name, (make, separator, options) in TABLES.items():
-            write(path, make, separator)
-            results = " | ".join(measure(reader, path, options) for reader in READERS)
+            write(small, make, separator, 10)
+            write(large, make, separator)
+            results = " | ".join(measure(reader, small, large, options) for reader in READERS)
             print(f"| {name} | {results} |", flush=True)
 
 

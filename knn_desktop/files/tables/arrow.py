@@ -37,9 +37,11 @@ def to_numpy(array: Any, dtype: DTypeLike) -> np.ndarray:
 
 
 def to_strings(texts: Iterable[str]) -> Strings:
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return _from_buffers("string", len(encoded), offsets, b"".join(encoded))
+    texts = ["", *texts]  # so that the offsets start at 0
+    data = "".join(texts).encode("utf-8", "replace")
+    encoded = texts if data.isascii() else (text.encode("utf-8", "replace") for text in texts)
+    offsets = np.fromiter(map(len, encoded), np.int32, len(texts)).cumsum(dtype=np.int32)
+    return _from_buffers("string", len(texts) - 1, offsets, data)
 
 
 def from_numpy(values: np.ndarray) -> Any:

@@ -81,7 +81,7 @@ class ColumnReader:
     ) -> tuple[dict[int, ColumnCells], Ints]:
         if blocks is None and self.table.grid.typed:
             return typed_columns(self.table, marks)
-        return collect_columns(self.table, (blocks or self.table.blocks)(), marks)
+        return collect_columns(self.table, blocks() if blocks else None, marks)
 
     def _settle(self, known: Mapping[int, LocaleHints]) -> None:
         hints = {index: known.get(index) or LocaleHints.of(cells) for index, cells in self._each_column()}

@@ -37,10 +37,7 @@ def as_labels(
     name: str, cells: ColumnCells, gaps: Collection[str], declared: Collection[str] = ()
 ) -> tuple[Column, str]:
     """A nominal column, and a note if spellings were merged. The doubtful words in `gaps` are missing."""
-    labels = [
-        "" if is_missing_label(text, gaps) and text not in declared else _label(text)
-        for text in cells.each_text()
-    ]
+    labels = _labels(cells, gaps, declared)
     caseless = _has_caseless_codes(cells.texts, labels)
     merged: list[tuple[str, str]] = []
     for key, codes in cells.watched(_spelling_variants(cells, labels).items()):
@@ -51,12 +48,26 @@ def as_labels(
 
 def as_ids(name: str, cells: ColumnCells, gaps: Collection[str]) -> Column:
     """A nominal column in which no two spellings are merged."""
-    labels = ["" if is_missing_label(text, gaps) else _label(text) for text in cells.each_text()]
-    return _in_order(_as_column(name, cells, labels), ())
+    return _in_order(_as_column(name, cells, _labels(cells, gaps)), ())
+
+
+def _labels(cells: ColumnCells, gaps: Collection[str], declared: Collection[str] = ()) -> list[str]:
+    """A label for each text; an empty one if the text means missing."""
+    labels = list(cells.texts)
+    for code in cells.watched(cells.irregular):
+        text = labels[code]
+        labels[code] = "" if is_missing_label(text, gaps) and text not in declared else _label(text)
+    return labels
 
 
 def _as_column(name: str, cells: ColumnCells, labels: list[str]) -> Column:
     """A nominal column. `labels` has one for each text, and an empty one is missing."""
+    levels = tuple(filter(None, labels))
+    if levels == tuple(compress(cells.texts, labels)):  # no text has changed, so they are still distinct
+        is_known = np.fromiter(map(bool, labels), bool, len(labels))
+        return Column(
+            name, "nominal", cells.spread(np.where(is_known, is_known.cumsum() - 1, np.nan)), levels
+        )
     indices: dict[str, int] = {}
     by_text = [
         indices.setdefault(label, len(indices)) if label else math.nan for label in cells.watched(labels)
@@ -75,7 +86,9 @@ def _has_caseless_codes(texts: list[str], labels: list[str]) -> bool:
 
 def _spelling_variants(cells: ColumnCells, labels: list[str]) -> dict[str, list[int]]:
     """The codes of texts that differ only in case, width or spacing. Hashes show that most have none."""
-    hashes = np.fromiter(map(hash, map(folded, cells.each_text())), np.int64)
+    hashes = np.fromiter(map(hash, map(str.lower, cells.each_text())), np.int64)
+    for code in cells.watched(cells.irregular):
+        hashes[code] = hash(folded(cells.texts[code]))
     ordered = np.sort(hashes)
     groups = defaultdict(list)
     for code in cells.watched(np.flatnonzero(np.isin(hashes, ordered[1:][np.diff(ordered) == 0])).tolist()):

@@ -1,9 +1,10 @@
 """A column's cells, as a dictionary of distinct texts with codes, and as floats for plain numbers."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from typing import TypeVar
 
 import numpy as np
@@ -12,10 +13,14 @@ from numpy.typing import ArrayLike
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.runtime.arrays import Floats, Ints
-from knn_desktop.files.tables.values.missing import doubtful_word, is_missing_number
+from knn_desktop.files.tables import arrow
+from knn_desktop.files.tables.values.missing import DOUBTFUL, EVERYWHERE, doubtful_word, is_missing_number
 from knn_desktop.files.tables.values.numbers import CODE, parse_number
 
 Item = TypeVar("Item")
+MISSING_WORDS = "|".join(map(re.escape, sorted(EVERYWHERE | DOUBTFUL)))
+IRREGULAR = rf"[^ -~]|^[ ']|  |[ .]$|^(?i:{MISSING_WORDS})$"
+"""Any other text is its own label, is not missing, and is `folded` by lower case alone."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,15 @@ class ColumnCells:
         """Which of NA and None it holds."""
         if self.times is not None:
             return set()
-        return {*filter(None, (doubtful_word(text) for text in self.each_text() if len(text.strip()) <= 4))}
+        texts = (self.texts[code] for code in self.watched(self.irregular))
+        return {*filter(None, (doubtful_word(text) for text in texts if len(text.strip()) <= 4))}
+
+    @cached_property
+    def irregular(self) -> Sequence[int]:
+        """The codes of the texts that may be IRREGULAR; all, if they are few. Most names and ids are not."""
+        if len(self.texts) < 1000:
+            return range(len(self.texts))
+        return np.flatnonzero(arrow.matches(arrow.to_strings(self.texts), IRREGULAR)).tolist()
 
     @property
     def is_blank(self) -> bool:
@@ -106,9 +119,13 @@ class ColumnCells:
     def watched(self, items: Iterable[Item]) -> Iterator[Item]:
         """The items, with a chance to cancel now and then."""
         rest = iter(items)
-        while some := list(islice(rest, 2000)):
-            self.tick()
-            yield from some
+
+        def batches() -> Iterator[list[Item]]:
+            while some := list(islice(rest, 2000)):
+                self.tick()
+                yield some
+
+        return chain.from_iterable(batches())
 
     def spread(self, by_text: ArrayLike) -> Floats:
         """One value for each row, given one for each text."""

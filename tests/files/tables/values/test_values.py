@@ -163,3 +163,30 @@ def test_kinds_can_be_chosen(table):
     ]:
         with pytest.raises(InputError, match=cause):
             table(text, kinds=kinds)
+
+
+def test_odd_spellings_among_thousands_of_names_are_read_as_among_a_few(table):
+    odd = [
+        "Ely",
+        "ely",
+        "ELY.",
+        "Ely  Fen",
+        "Ely Fen ",
+        "Ｅｌｙ",
+        "'=1",
+        "N/A",
+        "null",
+        "Nan",
+        "None",
+        "#REF!",
+        "",
+    ]
+
+    def last_labels(count):
+        names = [f"town {number}" for number in range(count)] + odd
+        lines = ["town,x", *(f"{name},{row % 7 or 'None'}" for row, name in enumerate(names))]
+        return table("\n".join(lines), kinds={"town": "nominal"})["town"].texts()[-len(odd) - 1 :]
+
+    expected = ["ELY.", "ELY.", "ELY.", "Ely Fen", "Ely Fen", "ELY.", "=1", "", "", "Nan", "", "", ""]
+    assert last_labels(20) == ["town 19", *expected]
+    assert last_labels(2000) == ["town 1999", *expected]
