@@ -71,7 +71,7 @@ def test_what_mattered_is_a_chart_for_any_model_and_exports(user, qtbot, is_auto
     assert tab.scheme.currentText() == ("Auto's folds" if is_auto else "Leave-one-out")
     chart = page.view.chart
     assert chart.y_axis.lanes[-2:] == ("b", "d") and chart.x_axis.title.startswith("accuracy lost")
-    assert chart.drawing[-2].points[:, 0].max() == pytest.approx(100 * page.harms.value["d"])
+    assert chart.drawing[-2].points[:, 0].max() == pytest.approx(100 * page.result.value["d"])
     assert b"<svg" in render_figure(tab.pictures()["What mattered"], "svg", FigureOptions()).content
 
 

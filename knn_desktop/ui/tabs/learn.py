@@ -19,7 +19,7 @@ from knn_desktop.figures.export import Captioned
 from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
 from knn_desktop.ui.tabs.evaluation.importance import ImportanceView
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import check_box, flat_button, seed_box
+from knn_desktop.ui.widgets.controls import LazyView, check_box, flat_button, seed_box
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
@@ -45,7 +45,7 @@ PROGRESS_MS = 50
 FOUND = "What the method found"
 
 
-class LearnedSummary(QWidget):
+class LearnedSummary(LazyView):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -56,18 +56,15 @@ class LearnedSummary(QWidget):
         self.forget = flat_button("Forget", "Go back to the settings from before any learning")
         hbox((self.words, 1), self.show_space, self.forget, parent=self)
         self.forget.clicked.connect(lambda: forget_learning(document))
-        document.analysis.fit_changed.connect(self._refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        document.analysis.fit_changed.connect(self.follow)
 
     def _choose_axes(self, learned: bool) -> None:
         x, y = self._document.data.attributes
         self._document.show(axes=Axes() if learned else Axes(x.name, y.name))
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         fitted, settings = self._document.analysis.fitted, self._document.project.settings
-        if fitted is None or not self.isVisible():
+        if fitted is None:
             return
         model = fitted.projection.model
         self.words.setText(_words(settings, model))
@@ -151,7 +148,7 @@ class MethodList(QTreeWidget):
         self.resizeColumnToContents(0)
 
 
-class LearnTab(QWidget):
+class LearnTab(LazyView):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._learning = document, document.learning
@@ -182,14 +179,14 @@ class LearnTab(QWidget):
 
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
-        self.methods.currentItemChanged.connect(self._refresh)
+        self.methods.currentItemChanged.connect(self.follow)
         self.methods.itemDoubleClicked.connect(self._run_or_cancel)
         self.run.clicked.connect(self._run_or_cancel)
         self.apply.clicked.connect(lambda: self._apply(None))
         self.table.chosen.connect(self._apply_trial)
         document.jobs.changed.connect(self._show_progress)
         for signal in (document.data_changed, document.settings_changed, self._learning.changed):
-            signal.connect(self._refresh)
+            signal.connect(self.follow)
 
     def _fit_to_font(self) -> None:
         width_of = self.fontMetrics().horizontalAdvance
@@ -198,7 +195,7 @@ class LearnTab(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.FontChange, QEvent.Type.PaletteChange) and self.layout():
             self._fit_to_font()
-            self._refresh()
+            self.follow()
 
     def pictures(self) -> dict[str, Captioned]:
         """Returns the chart of what mattered to Auto, if it is on show, for export."""
@@ -210,7 +207,7 @@ class LearnTab(QWidget):
         )
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        super().showEvent(event)
         self._show_progress()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -244,9 +241,7 @@ class LearnTab(QWidget):
         else:
             self._timer.stop()
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def refresh(self) -> None:
         data, settings = self._document.data, self._document.project.settings
         runs = self._learning.runs
         scores = {

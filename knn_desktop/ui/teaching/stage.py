@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QShowEvent, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QApplication, QBoxLayout, QMainWindow, QMenu, QSizePolicy, QSplitter, QWidget
 
 from knn_desktop.document.document import Document
@@ -19,7 +19,7 @@ from knn_desktop.ui.panels.vote import Verdict
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.examples import Examples
-from knn_desktop.ui.widgets.controls import action
+from knn_desktop.ui.widgets.controls import LazyView, action
 from knn_desktop.ui.widgets.labels import Paragraph
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
@@ -88,7 +88,7 @@ class Caption(QWidget):
             self.shown().drawContents(painter)
 
 
-class StagePanel(QWidget):
+class StagePanel(LazyView):
     """The caption, k and the verdict: in a column beside the plot, or in a strip under it."""
 
     def __init__(self, document: Document) -> None:
@@ -102,7 +102,7 @@ class StagePanel(QWidget):
         self._box = vbox(self.caption, self.k, self._answer, parent=self)
         self.is_column = True
         for signal in (document.analysis.vote_changed, document.hiding_changed, document.playback.changed):
-            signal.connect(self.show_vote)
+            signal.connect(self.follow)
 
     def lay_out(self, is_column: bool) -> None:
         self.is_column, line = is_column, self.fontMetrics().height()
@@ -115,14 +115,9 @@ class StagePanel(QWidget):
         self.caption.setMinimumHeight(3 * line + 2)
         self.sentence.setVisible(is_column)
         self._answer.setVisible(is_column or not self._document.project.compared)  # each panel tells its own
-        self.show_vote()
+        self.follow()
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.show_vote()
-
-    def show_vote(self) -> None:
-        if not self.isVisible():
-            return
+    def refresh(self) -> None:
         document, analysis = self._document, self._document.analysis
         hides = document.hides_answer
         fitted, case = analysis.fitted_for_vote, analysis.case

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -103,6 +103,20 @@ def drop_icons(holder: QWidget) -> None:
     """Removes Qt's icons from OK, Cancel and the like: they suit neither the window nor its dark theme."""
     for button in holder.findChildren(QPushButton):
         button.setIcon(QIcon())
+
+
+class LazyView(QWidget):
+    """A view that is refreshed only while it is visible, and catches up when it is shown."""
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
 
 
 class Choice(QComboBox):

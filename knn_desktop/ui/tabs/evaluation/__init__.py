@@ -9,73 +9,29 @@ from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.figures.captions import copies_remark, scored_rows
-from knn_desktop.figures.charts.details import calibration_chart
-from knn_desktop.reports import text_tables
-from knn_desktop.ui.tabs.evaluation.agreement import AgreementPage
 from knn_desktop.ui.tabs.evaluation.importance import ImportancePage
-from knn_desktop.ui.tabs.evaluation.pages import (
-    ChartPage,
+from knn_desktop.ui.tabs.evaluation.pages import Page, Pane
+from knn_desktop.ui.tabs.evaluation.results import (
+    AgreementPage,
+    ClassesPage,
     ConfusionPage,
-    Page,
-    Pane,
-    TablePage,
-    has_classes,
+    RangesPage,
+    RivalsPage,
+    ScoresPage,
 )
-from knn_desktop.ui.tabs.evaluation.ranges import RangesPage
-from knn_desktop.ui.tabs.evaluation.rivals import RivalsPage
-from knn_desktop.ui.tabs.evaluation.scheme import SchemeControls
-from knn_desktop.ui.tabs.evaluation.score_choices import ScoreChoices
 from knn_desktop.ui.tabs.evaluation.score_curve import CurvePage
-from knn_desktop.ui.tabs.evaluation.threshold import ThresholdPage, has_both_kinds
+from knn_desktop.ui.tabs.evaluation.scoring_controls import SchemeControls, ScoreChoices
+from knn_desktop.ui.tabs.evaluation.threshold import CalibrationPage, ThresholdPage, has_both_kinds
 from knn_desktop.ui.widgets.labels import OneLine, dim
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
+CURVES = (CurvePage, ThresholdPage, CalibrationPage, ImportancePage)
+RESULTS = (ConfusionPage, ClassesPage, AgreementPage, RangesPage, ScoresPage, RivalsPage)
 SIDE_BY_SIDE = 1.25
 """From this ratio of width to height, the panes stand side by side."""
 SUMMARY_LETTERS = 65
 GAP = 6
 Direction = QBoxLayout.Direction
-
-
-def curve_pages(document: Document, evaluation: Evaluation) -> list[Page]:
-    return [
-        CurvePage(document, evaluation),
-        ThresholdPage(document, evaluation),
-        ChartPage(
-            document,
-            evaluation,
-            "Calibration",
-            "Calibration",
-            "Whether a probability of 30% comes true 30% of the time; on the dashed line it does",
-            calibration_chart,
-            has_both_kinds,
-        ),
-        ImportancePage(document, evaluation),
-    ]
-
-
-def result_pages(document: Document, evaluation: Evaluation) -> list[Page]:
-    return [
-        ConfusionPage(document, evaluation),
-        TablePage(
-            document,
-            evaluation,
-            "Classes",
-            "Precision: the share of its predictions that are right. Recall: the share of its rows found",
-            text_tables.class_rows,
-            has_classes,
-        ),
-        AgreementPage(document, evaluation),
-        RangesPage(document, evaluation),
-        TablePage(
-            document,
-            evaluation,
-            "Scores",
-            "Each score beside its baseline, which is that of the best guess without the attributes",
-            text_tables.summary_rows,
-        ),
-        RivalsPage(document, evaluation),
-    ]
 
 
 class EvaluationTab(QWidget):
@@ -86,8 +42,10 @@ class EvaluationTab(QWidget):
         self.schemes = SchemeControls(document, evaluation)
         self.scheme, self.seed = self.schemes.scheme, self.schemes.seed
         self.choices, self.summary = ScoreChoices(document), OneLine()
-        self.curves = Pane("Curves", "Which curve to show", curve_pages(document, evaluation))
-        self.results = Pane("Results", "Which result to show", result_pages(document, evaluation))
+        self.curves = Pane("Curves", "Which curve to show", [page(document, evaluation) for page in CURVES])
+        self.results = Pane(
+            "Results", "Which result to show", [page(document, evaluation) for page in RESULTS]
+        )
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
         self._controls = hbox(hbox(self.schemes), hbox(self.choices, None))
         self._top = hbox(self._controls, (self.summary, 1))

@@ -4,9 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 
-from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS, Evaluation
-from knn_desktop.document.derived.value import Derived
-from knn_desktop.document.document import Document
+from knn_desktop.document.derived.evaluation import SPLIT_DELAY_MS
 from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.learning.importance import importance
 from knn_desktop.engine.predictor import Predictor
@@ -14,7 +12,7 @@ from knn_desktop.engine.runtime.processes import in_subprocess
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.charts import importance_chart
 from knn_desktop.figures.export import Captioned
-from knn_desktop.ui.tabs.evaluation.pages import CANCELED, Page
+from knn_desktop.ui.tabs.evaluation.pages import JobPage
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.labels import dim, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
@@ -43,46 +41,33 @@ class ImportanceView(ChartView):
         self.show_importance(self._shown)
 
 
-class ImportancePage(Page):
-    """Nothing is measured until it is shown."""
+class ImportancePage(JobPage[dict[str, float]]):
+    title, tip = NAME, TIP
 
-    def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        super().__init__(document, evaluation, NAME, TIP)
+    def build(self) -> None:
         self.view, self.note = ImportanceView(), plain_label(muted=True, wraps=True)
         vbox(self.note, (self.view, 1), parent=self)
-        self.harms = Derived[dict[str, float]](
-            document.jobs, "importance", self._show, view=self, if_canceled=CANCELED
-        )
-        document.analysis.fit_changed.connect(self.refresh)
-        document.opened.connect(self._start_over)
 
-    def refresh(self) -> None:
-        analysis, seed = self.document.analysis, self.evaluation.seed
-        if analysis.fitted is None:
-            self.harms.clear(analysis.problem)
-            return
-        model = analysis.fitted.projection.model
-        inputs, work = (model.data, model.settings, seed), partial(_measure, model, seed)
-        self.harms.request(inputs, work, title="Shuffling the attributes", debounce_ms=SPLIT_DELAY_MS)
-        self._show()
+    def request(self, model: Predictor) -> None:
+        work, title = partial(_measure, model, self.evaluation.seed), "Shuffling the attributes"
+        self.result.request(self._inputs(model), work, title=title, debounce_ms=SPLIT_DELAY_MS)
 
     def plots(self) -> dict[str, Captioned]:
-        if self.harms.value is None or self.harms.is_stale:
+        model = self.document.analysis.model
+        if model is None or self.result.inputs != self._inputs(model):
             return {}
-        data, settings, _ = self.harms.inputs
-        return self.view.captioned(settings.describe(data))
+        return self.view.captioned(model.settings.describe(model.data))
 
-    def _start_over(self) -> None:
-        self.harms.clear()
-        self.refresh()
-
-    def _show(self) -> None:
-        harms, found = self.harms, self.found
+    def show_result(self) -> None:
+        harms, found = self.result, self.found
         if not (harms.value and harms.is_stale):  # old bars keep their old unit
             self.view.show_importance((harms.value, found.score) if harms.value and found else None)
         self.note.setText("Measuring…" if harms.is_pending else harms.problem)
         self.note.setVisible(harms.value is None)
         dim(self.view, harms.is_stale)
+
+    def _inputs(self, model: Predictor) -> object:
+        return model.data, model.settings, self.evaluation.seed
 
 
 def _measure(model: Predictor, seed: int, progress: Progress) -> dict[str, float]:

@@ -1,27 +1,29 @@
 """The kinds of page in the Evaluation tab, and the pane that shows those that apply."""
 
 from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from knn_desktop.document.derived.evaluation import Evaluation
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.schemes import scheme_in_force
+from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.captions import copies_remark, scored_rows
 from knn_desktop.figures.charts import Chart
 from knn_desktop.figures.export import Captioned
 from knn_desktop.reports import text_tables
-from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.chart_view import ChartView
-from knn_desktop.ui.widgets.controls import flat_button
+from knn_desktop.ui.widgets.controls import LazyView, flat_button
 from knn_desktop.ui.widgets.labels import describe, dim, heading, plain_label
 from knn_desktop.ui.widgets.layouts import vbox
 from knn_desktop.ui.widgets.table_view import TextTable
 
-Applies = Callable[[Predictions], bool]
+Value = TypeVar("Value")
 CANCELED = "Canceled. Open this page again to resume."
 
 
@@ -38,23 +40,26 @@ def is_own(found: Predictions) -> bool:
     return not found.are_queries
 
 
-def always(found: Predictions) -> bool:
-    return True
+class Page(LazyView):
+    """One view of the evaluation."""
 
-
-class Page(QWidget):
-    """One view of the evaluation. It is refreshed only while it is visible."""
-
+    title: str
+    tip: str
     corner: QWidget | None = None
     """A small control that stands beside the pane's titles while the page is shown."""
 
-    def __init__(
-        self, document: Document, evaluation: Evaluation, title: str, tip: str, applies: Applies = always
-    ) -> None:
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
         super().__init__()
         self.document, self.evaluation = document, evaluation
-        self.title, self.tip, self.applies = title, tip, applies
         evaluation.predictions_changed.connect(self.follow)
+        self.build()
+
+    def build(self) -> None:
+        """Makes the page's widgets, and connects them."""
+
+    @staticmethod
+    def applies(found: Predictions) -> bool:
+        return True
 
     @property
     def found(self) -> Predictions | None:
@@ -66,19 +71,15 @@ class Page(QWidget):
     def is_stale(self) -> bool:
         return self.evaluation.predictions_are_stale
 
-    def refresh(self) -> None:
-        raise NotImplementedError
-
     def plots(self) -> dict[str, Captioned]:
         """Returns its plots by name, for export, whether or not it is visible."""
         return {}
 
     def captioned(self, plot: Chart | Predictions) -> Captioned:
         """Returns a plot of the predictions, with how they were made."""
-        found, fitted = self.found, self.document.analysis.fitted
-        assert found is not None and fitted is not None
-        model, score = fitted.projection.model, found.score
-        scheme = scheme_in_force(model, self.evaluation.scheme)
+        found, model = self.found, self.document.analysis.model
+        assert found is not None and model is not None
+        score, scheme = found.score, scheme_in_force(model, self.evaluation.scheme)
         by_group = f" by {score.group}" if score.group else ""
         how = score.scheme_name if scheme.split is None or score.by_time else scheme.label.lower() + by_group
         facts = [
@@ -89,31 +90,17 @@ class Page(QWidget):
         ]
         return Captioned(plot, "; ".join(filter(None, facts)), score.caveat)
 
-    def follow(self) -> None:
-        if self.isVisible():
-            self.refresh()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-
 
 class TablePage(Page):
-    def __init__(
-        self,
-        document: Document,
-        evaluation: Evaluation,
-        title: str,
-        tip: str,
-        rows: Callable[[Predictions], text_tables.Rows],
-        applies: Applies = always,
-    ) -> None:
-        super().__init__(document, evaluation, title, tip, applies)
-        self._rows, self.table = rows, TextTable(title, tip)
+    rows: Callable[[Predictions], text_tables.Rows]
+
+    def build(self) -> None:
+        self.table = TextTable(self.title, self.tip)
         self.corner = flat_button("Copy", "Copy this table", self.table.copy)
         vbox(self.table, parent=self)
 
     def refresh(self) -> None:
-        self.table.show_rows(self._rows(self.found) if self.found else [()], shade=self.shade)
+        self.table.show_rows(self.rows(self.found) if self.found else [()], shade=self.shade)
 
     def shade(self, row: int, column: int) -> QColor | None:
         """Returns a cell's background, if it has one."""
@@ -121,41 +108,50 @@ class TablePage(Page):
 
 
 class ChartPage(Page):
-    def __init__(
-        self,
-        document: Document,
-        evaluation: Evaluation,
-        title: str,
-        name: str,
-        tip: str,
-        chart: Callable[[Predictions], Chart],
-        applies: Applies = always,
-    ) -> None:
-        """`name` is the plot's, for export."""
-        super().__init__(document, evaluation, title, tip, applies)
-        self._name, self._chart, self.view = name, chart, ChartView(name, tip)
+    name: str
+    """The plot's, for export."""
+    chart: Callable[[Predictions], Chart]
+
+    def build(self) -> None:
+        self.view = ChartView(self.name, self.tip)
         vbox(self.view, parent=self)
 
     def refresh(self) -> None:
-        self.view.show_chart(self._chart(self.found) if self.found else None)
+        self.view.show_chart(self.chart(self.found) if self.found else None)
 
     def plots(self) -> dict[str, Captioned]:
-        return {self._name: self.captioned(self._chart(self.found))} if self.found else {}
+        return {self.name: self.captioned(self.chart(self.found))} if self.found else {}
 
 
-class VerdictPage(Page):
+class JobPage(Page, Generic[Value]):
+    """A page with a `result` of its own, which is not worked out until the page is shown."""
+
+    def __init__(self, document: Document, evaluation: Evaluation) -> None:
+        super().__init__(document, evaluation)
+        key = self.title.lower()
+        self.result = Derived[Value](document.jobs, key, self.show_result, view=self, if_canceled=CANCELED)
+        document.analysis.fit_changed.connect(self.follow)
+        document.opened.connect(self.result.clear)
+        document.opened.connect(self.follow)
+
+    def request(self, model: Predictor) -> None:
+        raise NotImplementedError
+
+    def show_result(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if (model := self.document.analysis.model) is None:
+            self.result.clear(self.document.analysis.problem)
+        else:
+            self.request(model)
+            self.show_result()
+
+
+class VerdictPage(JobPage[Value]):
     """A sentence, the table behind it, and a note on how that was made."""
 
-    def __init__(
-        self,
-        document: Document,
-        evaluation: Evaluation,
-        title: str,
-        tip: str,
-        table: TextTable,
-        applies: Applies,
-    ) -> None:
-        super().__init__(document, evaluation, title, tip, applies)
+    def lay_out(self, table: TextTable) -> None:
         self.verdict, self.table, self.note = heading(), table, plain_label(muted=True, wraps=True)
         self.verdict.setWordWrap(True)
         vbox(self.verdict, (self.table, 1), self.note, parent=self, margins=(0, 4, 0, 0), spacing=4)
@@ -164,28 +160,6 @@ class VerdictPage(Page):
         self.verdict.setText(verdict)
         self.note.setText(note)
         self.table.show_rows(rows or [()])
-
-
-class ConfusionPage(TablePage):
-    def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        tip = "Rows are actual classes, and columns predicted. Click a count to select its rows"
-        super().__init__(document, evaluation, "Confusion", tip, text_tables.confusion_rows, has_classes)
-        self.table.chosen.connect(self._select)
-
-    def plots(self) -> dict[str, Captioned]:
-        return {"Confusion matrix": self.captioned(self.found)} if self.found else {}
-
-    def shade(self, row: int, column: int) -> QColor | None:
-        """Returns a background as strong as the count's share of its class."""
-        found = self.found
-        if found is None or column == 0 or not (count := found.confusion[row, column - 1]):
-            return None
-        colors, share = theme.current(), count / found.confusion[row].sum()
-        return theme.translucent(colors.accent if row == column - 1 else colors.alarm, 0.12 + 0.3 * share)
-
-    def _select(self, actual: int, column: int) -> None:
-        if self.found is not None and is_own(self.found) and column > 0:
-            self.document.select(self.evaluation.ids_in_cell(actual, column - 1))
 
 
 class Pane(QTabWidget):

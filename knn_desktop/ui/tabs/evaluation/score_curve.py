@@ -3,8 +3,6 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from knn_desktop.document.derived.evaluation import Evaluation
-from knn_desktop.document.document import Document
 from knn_desktop.engine.evaluation.scores import caveat_of
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.figures.captions import scored_rows
@@ -22,8 +20,9 @@ AGAINST = (
 
 
 class CurvePage(Page):
-    def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        super().__init__(document, evaluation, "Curve", "The error for every k, or every width of the kernel")
+    title, tip = "Curve", "The error for every k, or every width of the kernel"
+
+    def build(self) -> None:
         self.against = Choice("Curve", "The setting that the curve varies", AGAINST, 7)
         self.view = ChartView("Score curve", "Click or drag to set the value; the ring marks the best")
         self.corner = QWidget()
@@ -33,8 +32,8 @@ class CurvePage(Page):
         self.against.chosen.connect(self._choose)
         self.view.pressed.connect(self._begin_drag)
         self.view.pointed.connect(self._set_nearest)
-        self.view.released.connect(document.end_gesture)
-        for signal in (evaluation.curve_changed, document.settings_changed):
+        self.view.released.connect(self.document.end_gesture)
+        for signal in (self.evaluation.curve_changed, self.document.settings_changed):
             signal.connect(self.follow)
 
     @property
@@ -46,10 +45,9 @@ class CurvePage(Page):
         self.view.show_chart(self._chart())
 
     def plots(self) -> dict[str, Captioned]:
-        curve, chart, fitted = self.evaluation.curve, self._chart(), self.document.analysis.fitted
-        if curve is None or chart is None or fitted is None:
+        curve, chart, model = self.evaluation.curve, self._chart(), self.document.analysis.model
+        if curve is None or chart is None or model is None:
             return {}
-        model = fitted.projection.model
         facts = f"{scored_rows(curve)}; {model.settings.describe(model.data)}"
         return {"Score curve": Captioned(chart, facts, caveat_of(model))}
 

@@ -1,15 +1,14 @@
-"""The page that sets the threshold: by a drag on a curve, by its number, or by the share to catch."""
+"""The pages on the positive class's probability: its threshold, and its calibration."""
 
 from PySide6.QtCore import QPointF, QSignalBlocker
 
-from knn_desktop.document.derived.evaluation import Evaluation
-from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import apply_catch, catch_share, set_threshold
 from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.threshold import USUAL_RECALL
 from knn_desktop.figures.charts.details import (
+    calibration_chart,
     precision_recall_chart,
     precision_recall_points,
     roc_chart,
@@ -18,7 +17,7 @@ from knn_desktop.figures.charts.details import (
 from knn_desktop.figures.export import Captioned
 from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.reports.text_tables import cost_text
-from knn_desktop.ui.tabs.evaluation.pages import Page
+from knn_desktop.ui.tabs.evaluation.pages import ChartPage, Page
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberBox, flat_button, number_box, small_button
 from knn_desktop.ui.widgets.labels import plain_label
@@ -39,10 +38,20 @@ def has_both_kinds(found: Predictions) -> bool:
     return found.roc is not None
 
 
+class CalibrationPage(ChartPage):
+    title = name = "Calibration"
+    tip = "Whether a probability of 30% comes true 30% of the time; on the dashed line it does"
+    chart, applies = staticmethod(calibration_chart), staticmethod(has_both_kinds)
+
+
 class ThresholdPage(Page):
-    def __init__(self, document: Document, evaluation: Evaluation) -> None:
-        tip = "Trade missed rows of one class against false alarms"
-        super().__init__(document, evaluation, "Threshold", tip, has_both_kinds)
+    """Sets the threshold by a drag on a curve, by its number, or by the share to catch."""
+
+    title, tip = "Threshold", "Trade missed rows of one class against false alarms"
+    applies = staticmethod(has_both_kinds)
+
+    def build(self) -> None:
+        document = self.document
         self.view = ChartView(
             "Threshold curve", "Click or drag to set the threshold; the dot marks the model"
         )

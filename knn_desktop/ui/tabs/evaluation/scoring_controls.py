@@ -1,17 +1,19 @@
-"""The controls that say which rows predict which: the scheme, its seed, and the group."""
+"""The controls that say how the model is scored: the scheme, its seed, the group, and the score."""
 
 import numpy as np
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.derived.evaluation import Evaluation
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.columns import set_group, set_time
+from knn_desktop.document.edits.settings import choose_positive, choose_score
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.schemes import BY_TIME, Scheme, schemes_for
+from knn_desktop.engine.knn.measures import measures_for
 from knn_desktop.engine.learning.threshold import is_fitted
 from knn_desktop.files.tables.scoring_roles import can_be_group, dates_of
-from knn_desktop.ui.widgets.controls import Choice, seed_box
+from knn_desktop.options import SETTING_OPTIONS
+from knn_desktop.ui.widgets.controls import Choice, LazyView, seed_box
 from knn_desktop.ui.widgets.labels import plain_label
 from knn_desktop.ui.widgets.layouts import hbox
 
@@ -26,7 +28,7 @@ THRESHOLD_FOLDS = Scheme(
 SECOND_FILE = ("second-file", "Second file", "Predict the second file's rows from the whole table")
 
 
-class SchemeControls(QWidget):
+class SchemeControls(LazyView):
     def __init__(self, document: Document, evaluation: Evaluation) -> None:
         super().__init__()
         self._document, self._evaluation = document, evaluation
@@ -42,13 +44,10 @@ class SchemeControls(QWidget):
         self.seed.valueChanged.connect(self._choose_seed)
         self.group.chosen.connect(self._choose_group)
         for signal in (document.data_changed, document.settings_changed, document.analysis.queries.changed):
-            signal.connect(self._refresh)
+            signal.connect(self.follow)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if not self.isVisible() or self._document.in_gesture:
+    def refresh(self) -> None:
+        if self._document.in_gesture:
             return
         data, key = self._document.data, self._evaluation.scheme
         schemes, dates = schemes_for(data), [column.name for column in dates_of(data)]
@@ -80,7 +79,7 @@ class SchemeControls(QWidget):
             with self._document.refusals():
                 set_time(self._document, None if isinstance(key, str) else key[0])
         self._evaluation.follow()
-        self._refresh()
+        self.follow()
 
     def _choose_seed(self) -> None:
         self._evaluation.seed = int(self.seed.value())
@@ -89,7 +88,42 @@ class SchemeControls(QWidget):
     def _choose_group(self, name: str | None) -> None:
         with self._document.refusals():
             set_group(self._document, name)
+        self.follow()
+
+
+class ScoreChoices(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._is_asked_for = document, False
+        score, positive = SETTING_OPTIONS["score"], SETTING_OPTIONS["positive"]
+        self.score = Choice(score.label, score.tip, width=12)
+        self.positive = Choice(positive.label, positive.tip, width=4)
+        self._label = plain_label("Positive")
+        hbox(self.score, self._label, self.positive, parent=self)
+        self.score.chosen.connect(lambda key: choose_score(document, key))
+        self.positive.chosen.connect(lambda name: choose_positive(document, name))
+        document.analysis.fit_changed.connect(self._refresh)
         self._refresh()
+
+    def ask_for_positive(self, is_asked_for: bool) -> None:
+        """Shows the positive class even where neither the score nor a threshold depends on it."""
+        self._is_asked_for = is_asked_for
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if (model := self._document.analysis.model) is None:
+            return
+        data, settings = model.data, model.settings
+        suited = measures_for(data.has_classes)
+        self.score.offer((key, each.label, each.about) for key, each in suited.items())
+        self.score.show_key(settings.score_on(data))
+        self.score.setVisible(data.target is not None)
+        matters = self._is_asked_for or model.measure.of_positive or settings.threshold is not None
+        if is_shown := matters and bool(model.classes):
+            self.positive.offer((name, name, "") for name in model.class_names)
+            self.positive.show_key(model.class_names[model.positive])
+        for widget in (self._label, self.positive):
+            widget.setVisible(is_shown)
 
 
 def _possible_groups(data: Dataset) -> list[str]:
