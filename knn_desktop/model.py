@@ -25,6 +25,7 @@ from knn_desktop.engine.search.index import nearest
 from knn_desktop.engine.uncertainty.intervals import intervals
 from knn_desktop.engine.uncertainty.remoteness import unlike_anything
 from knn_desktop.engine.uncertainty.row_scores import row_scores
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.wording import quoted
 
 
@@ -49,7 +50,7 @@ class Model(Predictor):
         """Returns a frame with named columns as a second file would be read, and anything else as it is."""
         if not is_frame(queries) or not len(queries) or not column_names(queries, self.data):  # type: ignore[arg-type]
             return queries
-        from knn_desktop.files.tables.read import ReadOptions, read_frame  # slow to load
+        from knn_desktop.files.tables.read import read_frame  # slow to load
 
         reading = read_frame(queries, ReadOptions(like=self.data.select(c.name for c in self.space.columns)))
         names = [quoted(column.name) for column in self.space.columns]

@@ -1,6 +1,7 @@
 import pytest
 
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.tables.read import read
 
 
 @pytest.fixture

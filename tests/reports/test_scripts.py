@@ -21,7 +21,8 @@ from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.reports.scripts import expressible, write_script
 

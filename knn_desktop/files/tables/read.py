@@ -36,8 +36,6 @@ from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.project import Project
 from knn_desktop.wording import counted, listed, quoted, shown
 
-__all__ = ["SUFFIXES", "Pasted", "ReadOptions", "Reading", "Switch", "read", "read_table", "stem_of"]
-
 
 @dataclass(frozen=True)
 class Reading:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QToolButton
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.files.atomic import legal_name
 from knn_desktop.files.projects import LESSON_SUFFIX
-from knn_desktop.files.tables.read import SUFFIXES
+from knn_desktop.files.tables.sources import SUFFIXES
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import drop_icons
 

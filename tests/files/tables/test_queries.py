@@ -9,9 +9,10 @@ import pytest
 from knn_desktop import InputError, Model, Settings
 from knn_desktop.engine.runtime.arrays import without_noise
 from knn_desktop.engine.runtime.progress import Canceled
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.predictions import save_predictions, write_predictions
 from knn_desktop.files.tables import queries
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.tables.read import read
 
 TRAINING = "\ufeffid,len,color,wet,kind / 1,1.5,red,yes,eel / 2,9.5,blue,no,=cod / 3,2.5,NA,yes,eel"
 

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from knn_desktop import Model, read_table
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.predictions import write_predictions
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.write import write_table
 
 # Rows, attributes, the target and its number of classes.

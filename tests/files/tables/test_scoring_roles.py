@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from knn_desktop import InputError, Model, read_table
+from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.projects.archive import write_project
-from knn_desktop.files.tables.read import Pasted, ReadOptions, read
+from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.scoring_roles import role_notes
 from knn_desktop.project import Project
 

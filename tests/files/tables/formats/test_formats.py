@@ -7,7 +7,8 @@ from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 
 from knn_desktop import InputError, read_table
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.options import ReadOptions
+from knn_desktop.files.tables.read import read
 
 CLEAN = "len,when,ok,kind / 1.234,2031-05-04,TRUE,eel / 2,2031-05-05,FALSE,sea bass"
 ROWS = [

@@ -23,8 +23,9 @@ import pytest
 from knn_desktop import InputError, Model, read_table
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.progress import Canceled
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.predictions import write_predictions
-from knn_desktop.files.tables.read import ReadOptions, read, stem_of
+from knn_desktop.files.tables.read import read, stem_of
 
 
 def zipped(frame, path):

@@ -1,8 +1,9 @@
 import pytest
 
 from knn_desktop import InputError
+from knn_desktop.files.options import Pasted
 from knn_desktop.files.tables.formats import delimited
-from knn_desktop.files.tables.read import Pasted, read
+from knn_desktop.files.tables.read import read
 
 CLEAN = "len,mass,kind / 1.5,20,eel / 2.5,30,sea bass / 3.5,45,eel"
 ROWS = "1.5,20,eel / 2.5,30,sea bass / 3.5,45,eel"

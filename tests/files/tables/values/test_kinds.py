@@ -1,8 +1,9 @@
 import pytest
 
 from knn_desktop import InputError, read_table
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.projects.archive import write_project
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.values.kinds import converted
 from knn_desktop.project import Project
 

@@ -9,8 +9,9 @@ import pytest
 
 from knn_desktop import Model, Settings, read_table
 from knn_desktop.figures.axis import Axis
+from knn_desktop.files.options import ReadOptions
 from knn_desktop.files.projects.archive import read_project, write_project
-from knn_desktop.files.tables.read import ReadOptions, read
+from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.write import write_table
 from knn_desktop.project import Project
 from knn_desktop.wording import spell_prediction
