@@ -48,10 +48,7 @@ def _predicted(table: Dataset, settings: Settings, progress: Progress) -> Floats
     mean = column.cells_at(column.coordinates_of(known).mean(keepdims=True))[0]
     cells = np.full(len(gaps), float(table.class_sizes.argmax() if table.has_classes else mean))
     if table.attributes and len((model := Predictor(table, settings)).voting_rows):
-        points = model.points_of(gaps)
-        answers = model.answers(points, progress)
-        cells = np.where(
-            model.can_answer(points), model.levels[answers] if table.has_classes else answers, cells
-        )
+        predicted = model.predicted_cells(model.points_of(gaps), progress)
+        cells = np.where(np.isnan(predicted), cells, predicted)
     has_whole_days = column.kind == "date" and not (known % 1).any()
     return cells.round() if has_whole_days else without_noise(cells)

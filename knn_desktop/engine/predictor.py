@@ -264,16 +264,21 @@ class Predictor:
         self.visit(queries, keep, progress)
         return answers
 
+    def predicted_cells(self, queries: Points, progress: Progress = no_progress) -> Floats:
+        """Returns the answers as cells of the target, with NaN for a query that has no known attribute."""
+        answers = self.answers(queries, progress)
+        return np.where(self.can_answer(queries), self.levels[answers] if self.decision else answers, np.nan)
+
     def predict(self, queries: Queries, progress: Progress = no_progress) -> np.ndarray:
         """A class or a value for each query. One with no known attribute gets "", None or NaN."""
         points = self.space.query_points(queries)
-        answers, known = self.answers(points, progress), self.can_answer(points)
         if self.data.has_values:
-            return np.where(known, answers, np.nan)
+            return self.predicted_cells(points, progress)
+        answers, known = self.answers(points, progress), self.can_answer(points)
         if known.all():
-            return np.array(self.classes)[answers.astype(np.intp)]
+            return np.array(self.classes)[answers]
         empty = "" if isinstance(self.classes[0], str) else None
-        return np.array([*self.classes, empty])[np.where(known, answers.astype(np.intp), NO_CLASS)]
+        return np.array([*self.classes, empty])[np.where(known, answers, NO_CLASS)]
 
     def classify(self, queries: Queries, progress: Progress = no_progress) -> tuple[Ints, Floats]:
         """Positions in `classes` and probabilities; NO_CLASS and NaN for a query with no known attribute."""

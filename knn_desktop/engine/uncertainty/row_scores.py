@@ -70,11 +70,9 @@ def row_scores(model: Predictor, progress: Progress = no_progress) -> RowScores:
         surprise = -np.log2((1 - WIDE_SHARE) * own + WIDE_SHARE * wide) + 0.0
 
     if data.target_column is not None and len(unlabeled := np.flatnonzero(~data.target_column.known)):
-        points, at_end = model.points_of(unlabeled), portion(progress, 1, 0, 1)
+        at_end = portion(progress, 1, 0, 1)
         distances[unlabeled] = query_distances(plain, plain.points_of(unlabeled), at_end)
-        answers = model.answers(points, at_end)
-        cells = model.levels[answers] if data.has_classes else answers
-        prediction[unlabeled] = np.where(model.can_answer(points), cells, np.nan)
+        prediction[unlabeled] = model.predicted_cells(model.points_of(unlabeled), at_end)
     return RowScores(model, *map(without_noise, (prediction, surprise, distances / typical)))
 
 
