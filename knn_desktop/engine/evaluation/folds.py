@@ -14,6 +14,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
+from knn_desktop.engine.data.splits import Split
 from knn_desktop.engine.evaluation.groups import find_groups
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.predictor import Predictor
@@ -60,6 +61,19 @@ def fold_models(model: Predictor) -> FoldModels:
         return found
     models = tuple(map(Predictor.with_settings, found.models, _settings_by_fold(model)))
     return replace(found, settings=settings, models=models)
+
+
+def models_of_splits(model: Predictor, learned: list[tuple[Split, Settings]]) -> FoldModels:
+    """Returns the models of these splits, each with what it learned. They may cover only a sample."""
+    data, of_row = model.data, model.data.time_split_of_rows
+    rows = np.sort(np.concatenate([split.test for split, _ in learned]))
+    if data.by_time is None:
+        of_row = np.zeros(len(data), np.intp)  # any fold suits a row that none has seen
+        for number, (split, _) in enumerate(learned):
+            of_row[split.test] = number
+        of_row = _with_whole_sets(of_row, rows, find_groups(data, model.settings.copies_together))
+    models = tuple(Predictor(data.take(split.training), settings) for split, settings in learned)
+    return FoldModels(model.settings, of_row, rows, models, False)
 
 
 def _settings_by_fold(model: Predictor) -> list[Settings]:
@@ -118,12 +132,16 @@ def _assign(data: Dataset, folds: LearnedFolds, together: bool) -> tuple[Ints, M
     of_row[has_moved] = folds.of_row[by_cells[has_moved]]
     # A large table's other rows can equal a known one, and must not swell the sample.
     is_known = has_id | (has_moved & (np.count_nonzero(has_id | has_moved) <= SCORED_ROWS))
-    if (groups := find_groups(data, together)) is not None:
-        # A group goes where the folds have seen it, even if its first row is new or was not sampled.
-        of_group, known = of_row.copy(), np.flatnonzero(is_known)[::-1]
-        of_group[groups[known]] = of_row[known]
-        of_row = of_group[groups]
-    return of_row, is_known
+    return _with_whole_sets(of_row, np.flatnonzero(is_known), find_groups(data, together)), is_known
+
+
+def _with_whole_sets(of_row: Ints, known: Ints, sets: Ints | None) -> Ints:
+    """Returns each row's fold, with every group or set of copies in the fold of its first `known` row."""
+    if sets is None:
+        return of_row
+    of_set = of_row.copy()
+    of_set[sets[known[::-1]]] = of_row[known[::-1]]
+    return of_set[sets]
 
 
 def row_hashes(data: Dataset, most_columns: int | None = HASHED_COLUMNS) -> Ints:

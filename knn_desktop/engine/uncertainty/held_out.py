@@ -8,6 +8,7 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, sample_of
 from knn_desktop.engine.data.splits import Split
+from knn_desktop.engine.evaluation.folds import models_of_splits
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_folds, visit_rows
 from knn_desktop.engine.evaluation.schemes import sampled_folds
@@ -78,19 +79,9 @@ def visit_held_out(
         groups = held_out_groups(model)
         visit_rows(model, rows, model.k, visitor, groups, progress, model.kernel_reach, asked)
         return
-    folds = _relearned(model, stage(progress, 0, 2))
-    # Rows outside a large table's sample were seen by no fold, so any suits them but one of later rows,
-    # or one that has seen their group.
-    of_row = np.maximum(model.data.time_split_of_rows, 0)
-    for number, (split, _) in enumerate(folds):
-        of_row[split.test] = number
-        if (sets := model.data.groups) is not None and model.data.by_time is None:
-            of_row[np.isin(sets, sets[split.test])] = number
-    parts = (
-        (positions, Predictor(model.data.take(split.training), model.settings.with_learned(learned)))
-        for number, (split, learned) in enumerate(folds)
-        if len(positions := np.flatnonzero(of_row[rows] == number))
-    )
+    learned = _relearned(model, stage(progress, 0, 2))
+    folds = models_of_splits(model, [(split, model.settings.with_learned(each)) for split, each in learned])
+    parts = folds.parts(rows)
     visit_folds(model, parts, asked, model.k, visitor, stage(progress, 1, 2), model.kernel_reach is not None)
 
 

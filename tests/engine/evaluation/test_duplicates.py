@@ -7,8 +7,9 @@ from knn_desktop import Dataset, Model, Settings, read_table
 from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.curves import k_curve, width_curve
 from knn_desktop.engine.evaluation.duplicates import find_copies
+from knn_desktop.engine.evaluation.folds import models_of_splits
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
-from knn_desktop.engine.evaluation.schemes import hold_out, k_fold
+from knn_desktop.engine.evaluation.schemes import hold_out, k_fold, sampled_folds
 from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.learning.cross_validation import cross_validate, honest_score, learn_and_score
 from knn_desktop.engine.learning.methods import METHODS, learn
@@ -165,3 +166,13 @@ def test_folds_score_every_row(rows, heap):
     data = with_heaps(([0, 0, 0, 0], heap), rows=rows)
     found = cross_validate(data, Settings(), k_fold(data, 10))
     assert (found.rows.tolist(), found.sampled) == (list(range(rows + heap)), False)
+
+
+def test_a_row_outside_the_sampled_folds_goes_to_the_fold_that_lacks_its_copy():
+    points = np.random.default_rng(0).normal(size=(200, 4))
+    model = Model(Dataset.from_arrays(np.tile(points, (2, 1)), np.tile(points[:, 0], 2)))
+    folds = models_of_splits(model, [(split, model.settings) for split in sampled_folds(model, 150, 0)])
+    parts = folds.held_out(model.scored_rows)
+    assert sum(len(rows) for rows, _ in parts) == 400
+    for rows, trained in parts:
+        assert not np.isin(rows % 200, trained.data.ids % 200).any()
