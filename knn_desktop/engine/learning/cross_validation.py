@@ -40,7 +40,7 @@ class LearningResult:
     after: Score
     """Both on the same held-out rows."""
     found_something: bool
-    """For Auto, only if it `improves`; otherwise `settings` are those that it was given."""
+    """For Auto, only if it scores better; otherwise `settings` are those that it was given."""
     notes: tuple[str, ...]
     weights: dict[str, float] = field(default_factory=dict)
     """By attribute, if weights were learned; for a learned space, each attribute's influence on it."""
@@ -54,11 +54,6 @@ class LearningResult:
     """For a threshold: what it catches of the held-out rows, fitted again without them."""
     information: dict[str, Information] = field(default_factory=dict)
     """For information gain and gain ratio: the entropies behind each attribute's weight."""
-
-    @property
-    def improves(self) -> bool:
-        """Whether the score after is better than the score before."""
-        return self.after.beats(self.before)
 
 
 class HeldOut:

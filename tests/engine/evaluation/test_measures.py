@@ -155,7 +155,9 @@ def test_tune_auto_and_the_rivals_go_by_the_chosen_score(key):
     )
     assert found[0].score == pytest.approx(quick_score(Model(DATA, found[0].settings)).value)
     outcome = learn_and_score("auto", DATA, settings)
-    assert outcome.improves and (outcome.after.value > outcome.before.value) == (key == "auc")
+    assert outcome.after.beats(outcome.before) and (outcome.after.value > outcome.before.value) == (
+        key == "auc"
+    )
     assert quick_score(Model(DATA, outcome.settings)).value == pytest.approx(outcome.after.value)
     assert min(outcome.importance.values()) > 0
     assert score_rivals(Model(DATA, settings)).rivals["linear"].standing == 1
