@@ -11,6 +11,7 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.all_k import answers_by_k, answers_by_width
 from knn_desktop.engine.evaluation.duplicates import find_copies, holds_out_copies
+from knn_desktop.engine.evaluation.folds import without_folds
 from knn_desktop.engine.evaluation.groups import find_groups, require_scorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
@@ -216,7 +217,7 @@ def _curve(
 
     if is_apart := model.is_scored_in_folds or data.group is not None:
         # The model of a fold, or of the other groups, lacks the row, so the training score is a search apart.
-        itself = _with_own_rows(model)
+        itself = without_folds(model)
         training = in_one_way(itself, None, "with_self", stage(progress, 0, 2))
         left_out = apart = in_one_way(model, originals, "without_copies", stage(progress, 1, 2))
         is_held_out = model.settings.copies_together and find_copies(data).count > 0
@@ -237,11 +238,3 @@ def _curve(
         target_kind=data.require_target().kind if data.has_values else "",
         scheme_name=scheme_name(model.is_scored_in_folds, data.group, data.by_time),
     )
-
-
-def _with_own_rows(model: Predictor) -> Predictor:
-    """The same model, scored by no folds."""
-    settings = replace(model.settings, lesson=None)
-    if model.data.by_time is None:
-        return model.with_settings(settings)
-    return Predictor(replace(model.data, by_time=None), settings)

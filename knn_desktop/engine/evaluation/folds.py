@@ -63,6 +63,14 @@ def fold_models(model: Predictor) -> FoldModels:
     return replace(found, settings=settings, models=models)
 
 
+def without_folds(model: Predictor) -> Predictor:
+    """Returns the same model, scored by leaving rows out rather than by folds or by time."""
+    settings = replace(model.settings, lesson=None)
+    if model.data.by_time is None:
+        return model.with_settings(settings)
+    return Predictor(replace(model.data, by_time=None), settings)
+
+
 def models_of_splits(model: Predictor, learned: list[tuple[Split, Settings]]) -> FoldModels:
     """Returns the models of these splits, each with what it learned. They may cover only a sample."""
     data, of_row = model.data, model.data.time_split_of_rows

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.evaluation.answers import left_out_answers
+from knn_desktop.engine.evaluation.folds import without_folds
 from knn_desktop.engine.evaluation.groups import held_out_groups
 from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.settings import Settings
@@ -60,7 +61,7 @@ def edit(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = 
     """Drops, all at once, the rows that their k neighbors outvote."""
     model = Predictor(data, settings)
     if data.by_time is not None:  # the first rows in time need a vote too
-        model = Predictor(replace(data, by_time=None), replace(model.settings, lesson=None))
+        model = without_folds(model)
     rows = model.voting_rows
     kept = np.zeros(len(data), bool)
     kept[rows] = left_out_answers(model, rows, progress, held_out_groups(model)) == model.targets[rows]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_desktop.engine.data.column import Column
+from knn_desktop.engine.evaluation.folds import without_folds
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut
 from knn_desktop.engine.knn.neighbors import Neighbors
 from knn_desktop.engine.knn.predict import class_totals, vote
@@ -45,7 +46,7 @@ class RowScores:
 def row_scores(model: Predictor, progress: Progress = no_progress) -> RowScores:
     data, plain = model.data, plain_model(model)
     if data.by_time is not None:  # a row is remote only if later rows are far from it too
-        plain = Predictor(replace(data, by_time=None), plain.settings)
+        plain = without_folds(plain)
     if len(plain.known_rows) < 2:
         raise InputError("Rows can be checked once two of them have a target and a known attribute.")
     prediction, surprise, distances, wide = np.full((4, len(data)), np.nan)
