@@ -74,9 +74,7 @@ class Dataset:
             table = table[:, None]
         if table.ndim != 2:
             raise InputError(f"The points must have the shape (rows, attributes), not {table.shape}.")
-        limits.ROWS.check(len(table))
-        limits.COLUMNS.check(table.shape[1])
-        limits.CELLS.check(table.size)
+        limits.check_shape(*table.shape)
         headings = list(getattr(points, "columns", ()))
         if names is None and headings and all(isinstance(heading, str) for heading in headings):
             names = headings
