@@ -15,7 +15,7 @@ from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import Score, quick_score, score_answers, spell_score
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.knn.explanation import Explanation
-from knn_desktop.engine.learning import gain
+from knn_desktop.engine.learning import information_gain
 from knn_desktop.engine.learning.cross_validation import cross_validate, honest_score
 from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
@@ -140,10 +140,10 @@ def _caught(model: Predictor, progress: Progress) -> Caught:
     return left_out_predictions(model, progress, SCORED_ROWS).caught
 
 
-def _information(model: Predictor, progress: Progress) -> dict[str, gain.Information]:
+def _information(model: Predictor, progress: Progress) -> dict[str, information_gain.Information]:
     if not (model.data.has_classes and len(model.data.labeled)):
         raise InputError("Entropy needs rows with classes.")
-    return gain.information(model.data, progress, model.settings)
+    return information_gain.information(model.data, progress, model.settings)
 
 
 def _bits(panel: FactContext, name: str, part: str) -> str:

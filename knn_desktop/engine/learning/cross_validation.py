@@ -20,8 +20,8 @@ from knn_desktop.engine.evaluation.tuning import TuningResult, trials
 from knn_desktop.engine.knn.learned.space import LearnedSpace, blocks
 from knn_desktop.engine.knn.settings import LearnedFolds, Settings
 from knn_desktop.engine.learning import methods, threshold
-from knn_desktop.engine.learning.gain import Information, information
 from knn_desktop.engine.learning.importance import importance_in
+from knn_desktop.engine.learning.information_gain import Information, information
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion, stage

@@ -15,7 +15,7 @@ from knn_desktop.engine.knn.settings import LearningRecord, Settings
 from knn_desktop.engine.knn.weightings import WEIGHTINGS
 from knn_desktop.engine.learning import (
     auto,
-    gain,
+    information_gain,
     pair_sample,
     prototypes,
     selection,
@@ -89,14 +89,14 @@ METHODS = {
     "info-gain": Method(
         "Information gain",
         "Weigh each attribute by how much it alone tells",
-        gain.information_gain,
+        information_gain.by_gain,
         "weights",
         if_nothing=NO_GAIN,
     ),
     "gain-ratio": Method(
         "Gain ratio",
         "Weigh by gain, without favoring many values",
-        gain.gain_ratio,
+        information_gain.by_gain_ratio,
         "weights",
         if_nothing=NO_GAIN,
     ),

@@ -4,7 +4,7 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.learning.gain import with_weights
+from knn_desktop.engine.learning.information_gain import with_weights
 from knn_desktop.engine.learning.pair_sample import PairSample
 from knn_desktop.engine.runtime.arrays import Floats, Mask
 from knn_desktop.engine.runtime.progress import Progress, no_progress

@@ -11,7 +11,7 @@ from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning import smooth_loss
 from knn_desktop.engine.learning.cross_validation import honest_score, learn_and_score
-from knn_desktop.engine.learning.gain import cut_points, gains
+from knn_desktop.engine.learning.information_gain import cut_points, gains
 from knn_desktop.engine.learning.methods import METHODS, learn
 from knn_desktop.engine.learning.pair_sample import PairSample
 from tests.engine.random_tables import LEVELS, random_table

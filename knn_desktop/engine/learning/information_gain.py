@@ -20,13 +20,11 @@ NO_GAIN = 1e-12
 """Less than this is rounding error."""
 
 
-def information_gain(
-    data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
-) -> Settings:
+def by_gain(data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress) -> Settings:
     return _weighted_by(gains(data, progress, settings)[0], data, settings)
 
 
-def gain_ratio(
+def by_gain_ratio(
     data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Settings:
     return _weighted_by(gains(data, progress, settings)[1], data, settings)
