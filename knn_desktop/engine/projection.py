@@ -12,8 +12,8 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.log_scale import LogScale
 from knn_desktop.engine.data.queries import conformed
 from knn_desktop.engine.data.samples import sample_of, stratified_sample
-from knn_desktop.engine.evaluation.answers import positive_shares, votes_for
 from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.held_out_votes import positive_shares, votes_for
 from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.evaluation.scores import Score, caveat_of, quick_score, score_rows
 from knn_desktop.engine.knn.explanation import Explanation

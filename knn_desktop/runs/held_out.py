@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from knn_desktop.engine.data.samples import SCORED_ROWS
-from knn_desktop.engine.evaluation.answers import held_out_answers
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups, why_unscorable
+from knn_desktop.engine.evaluation.held_out_votes import held_out_answers
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import caveat_of, score_rows

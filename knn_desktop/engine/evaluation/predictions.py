@@ -11,9 +11,9 @@ import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.queries import conformed
-from knn_desktop.engine.evaluation.answers import left_out_votes
 from knn_desktop.engine.evaluation.confidence_intervals import influences
 from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.held_out_votes import left_out_votes
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.scores import (
     Score,

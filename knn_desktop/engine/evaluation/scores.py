@@ -10,10 +10,10 @@ from functools import partial
 import numpy as np
 
 from knn_desktop.engine.data.column import spell_duration
-from knn_desktop.engine.evaluation.answers import left_out_votes
 from knn_desktop.engine.evaluation.confidence_intervals import value_and_interval
 from knn_desktop.engine.evaluation.duplicates import find_copies
 from knn_desktop.engine.evaluation.groups import can_score, held_out_groups, scheme_phrase
+from knn_desktop.engine.evaluation.held_out_votes import left_out_votes
 from knn_desktop.engine.evaluation.sampling import (
     row_weights,
     scored_sample,

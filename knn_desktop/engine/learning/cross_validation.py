@@ -10,8 +10,8 @@ import numpy as np
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS, estimate_rows, sample_of
 from knn_desktop.engine.data.splits import Split
-from knn_desktop.engine.evaluation.answers import held_out_answers, positive_shares, votes_for
 from knn_desktop.engine.evaluation.folds import digest, row_hashes
+from knn_desktop.engine.evaluation.held_out_votes import held_out_answers, positive_shares, votes_for
 from knn_desktop.engine.evaluation.predictions import Caught, Predictions
 from knn_desktop.engine.evaluation.sampling import scored_sample
 from knn_desktop.engine.evaluation.schemes import honest_splits, sampled_folds

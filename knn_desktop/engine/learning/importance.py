@@ -6,8 +6,8 @@ import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.answers import votes_for
 from knn_desktop.engine.evaluation.folds import fold_models
+from knn_desktop.engine.evaluation.held_out_votes import votes_for
 from knn_desktop.engine.evaluation.sampling import row_weights, scored_sample
 from knn_desktop.engine.evaluation.schemes import sampled_folds
 from knn_desktop.engine.evaluation.scores import scores_of, shares_scored

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.evaluation.answers import left_out_answers
 from knn_desktop.engine.evaluation.folds import without_folds
 from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.held_out_votes import left_out_answers
 from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.predictor import Predictor

@@ -14,9 +14,9 @@ from knn_desktop.engine.data.column import UNORDERED_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.data.splits import Split
-from knn_desktop.engine.evaluation.answers import positive_shares
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import held_out_groups
+from knn_desktop.engine.evaluation.held_out_votes import positive_shares
 from knn_desktop.engine.evaluation.predictions import Predictions, left_out_predictions
 from knn_desktop.engine.evaluation.sampling import class_balancing_weights
 from knn_desktop.engine.evaluation.schemes import sampled_folds

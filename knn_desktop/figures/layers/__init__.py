@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_desktop.engine.evaluation.answers import misclassified_rows
+from knn_desktop.engine.evaluation.held_out_votes import misclassified_rows
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.experiments import centroids, samples
 from knn_desktop.engine.maps.exact import exact_map

@@ -5,7 +5,7 @@ import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
 from knn_desktop.engine.data.log_scale import LogScale, is_skewed
-from knn_desktop.engine.evaluation.answers import votes_for
+from knn_desktop.engine.evaluation.held_out_votes import votes_for
 from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.knn.metrics import METRICS
 from knn_desktop.engine.learning.methods import METHODS

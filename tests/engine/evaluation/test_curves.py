@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, read_table
-from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.confidence_intervals import wilson_interval
 from knn_desktop.engine.evaluation.curves import best_index, k_curve, width_curve
+from knn_desktop.engine.evaluation.held_out_votes import misclassified_rows
 from knn_desktop.engine.evaluation.scores import quick_score, spell_score
 from knn_desktop.engine.knn.learned.space import DroppedRows
 from knn_desktop.engine.knn.metrics import METRICS

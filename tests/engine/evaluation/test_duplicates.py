@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings, read_table
-from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.curves import k_curve, width_curve
 from knn_desktop.engine.evaluation.duplicates import find_copies
 from knn_desktop.engine.evaluation.folds import models_of_splits
+from knn_desktop.engine.evaluation.held_out_votes import misclassified_rows
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.schemes import hold_out, k_fold, sampled_folds
 from knn_desktop.engine.evaluation.scores import quick_score

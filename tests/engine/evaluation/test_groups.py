@@ -11,10 +11,10 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_desktop import Dataset, InputError, Model, Settings, learn
 from knn_desktop.engine.data.column import Column
-from knn_desktop.engine.evaluation.answers import misclassified_rows
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.folds import fold_models
 from knn_desktop.engine.evaluation.groups import find_groups
+from knn_desktop.engine.evaluation.held_out_votes import misclassified_rows
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.engine.evaluation.schemes import hold_out, k_fold
 from knn_desktop.engine.evaluation.scores import quick_score

@@ -8,9 +8,9 @@ import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings, learn
 from knn_desktop.cli import main
-from knn_desktop.engine.evaluation.answers import left_out_answers
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.folds import kept_predictions
+from knn_desktop.engine.evaluation.held_out_votes import left_out_answers
 from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.learning import methods
 from knn_desktop.engine.learning.cross_validation import NO_BETTER, learn_and_score

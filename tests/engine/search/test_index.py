@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.engine.evaluation.answers import left_out_answers
+from knn_desktop.engine.evaluation.held_out_votes import left_out_answers
 from knn_desktop.engine.knn import fitted_metric
 from knn_desktop.engine.runtime.progress import Canceled, no_progress
 from knn_desktop.engine.search import planner, query_order
