@@ -22,7 +22,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.search.index import nearest
-from knn_desktop.engine.uncertainty.held_out import MOST_KEPT, blank_patterns, blanked
+from knn_desktop.engine.uncertainty.calibration_rows import MOST_KEPT, blank_patterns, blanked
 
 NEIGHBORS = 5
 NEARLY_ALL = 0.99

@@ -13,7 +13,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, without_noise
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion, stage
-from knn_desktop.engine.uncertainty.held_out import no_blanks, visit_held_out
+from knn_desktop.engine.uncertainty.calibration_rows import no_blanks, visit_held_out
 from knn_desktop.engine.uncertainty.intervals import Residuals
 from knn_desktop.engine.uncertainty.remoteness import NEIGHBORS, plain_model, query_distances, row_distances
 
