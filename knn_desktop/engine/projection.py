@@ -20,7 +20,7 @@ from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.knn.measures import MEASURES
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.settings import Settings
-from knn_desktop.engine.learning.auto.axes import AutoAxes, has_trend, is_well_spread
+from knn_desktop.engine.learning.auto.map_axes import AutoAxes, has_trend, is_well_spread
 from knn_desktop.engine.maps.per_pixel import map_points
 from knn_desktop.engine.maps.tiles.geometry import axis_scales
 from knn_desktop.engine.predictor import Predictor

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import rows
-from knn_desktop.engine.learning.auto.axes import has_trend
+from knn_desktop.engine.learning.auto.map_axes import has_trend
 from knn_desktop.engine.projection import Axes
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.ui.canvas.canvas import ZOOM_STEP, Canvas
