@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.cross_validation import learn
 from knn_desktop.engine.projection import Axes, first_axes

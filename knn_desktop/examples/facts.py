@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from knn_desktop.engine.data.column import TIME_KINDS
-from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.data.samples import SCORED_ROWS, check_seed, sample_of
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.evaluation.predictions import Caught, left_out_predictions
 from knn_desktop.engine.evaluation.schemes import SCHEMES
 from knn_desktop.engine.evaluation.scores import Score, quick_score, score_answers, spell_score

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.data.recipe import SHAPES, Recipe
+from knn_desktop.engine.data.synthetic_recipe import SHAPES, Recipe
 from knn_desktop.engine.experiments import centroids, distances, samples
 from knn_desktop.engine.synthetic import noise
 from knn_desktop.engine.synthetic.tables import generate, truth_of

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from knn_desktop import InputError, Settings, read_table
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.examples.example_file import PAGE, lesson_of, page_project, read_example
 from knn_desktop.examples.facts import FACTS
 from knn_desktop.examples.lesson import Lesson, LessonPage, read_lesson, write_lesson

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.conventions import Conventions
 from knn_desktop.engine.data.labels import positions
-from knn_desktop.engine.data.recipe import Recipe
 from knn_desktop.engine.data.splits import Split, splits_in_time
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.runtime import limits
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized, first_equals
 from knn_desktop.engine.runtime.errors import InputError

@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.recipe import SHAPES, Recipe
+from knn_desktop.engine.data.synthetic_recipe import SHAPES, Recipe
 from knn_desktop.engine.runtime.arrays import Floats
 
 CLASS_NAMES = ("circle", "square", "triangle")

@@ -11,7 +11,7 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from knn_desktop.engine.data.conventions import Conventions
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
 from knn_desktop.files.options import DATE_ORDERS

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.add_noise import add_noise
-from knn_desktop.engine.data.recipe import MOST_NOISE, MOST_ROWS, SHAPES, Recipe
+from knn_desktop.engine.data.synthetic_recipe import MOST_NOISE, MOST_ROWS, SHAPES, Recipe
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.synthetic import noise
 from knn_desktop.engine.synthetic.tables import generate

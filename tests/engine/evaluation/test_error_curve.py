@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Model, Settings
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.evaluation.curves import k_curve, whole_k_curve, width_curve
 from knn_desktop.engine.experiments import samples
 from knn_desktop.engine.experiments.samples import with_truth

@@ -13,7 +13,7 @@ from knn_desktop import Dataset, InputError, Model, Settings, read_table
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.conventions import ColumnConventions, Conventions
 from knn_desktop.engine.data.log_scale import LogScale
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.learning import cross_validation
 from knn_desktop.engine.learning.methods import learn
 from knn_desktop.engine.projection import Axes

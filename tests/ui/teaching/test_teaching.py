@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMessageBox
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.cli import main
-from knn_desktop.engine.data.recipe import Recipe
+from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.figures.drawing import Line, Marks
 from knn_desktop.figures.layers.probe import FIT_COLOR, HALOS, KERNEL_COLOR
