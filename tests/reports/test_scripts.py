@@ -246,3 +246,10 @@ def test_a_new_setting_or_role_must_be_expressed_or_refused():
         "conventions",
     }
     assert roles == {"target", "group", "by_time"}
+
+
+def test_a_setting_is_refused_once_it_is_listed_so(monkeypatch):
+    monkeypatch.setattr(expressible, "EXPRESSED", tuple({*expressible.EXPRESSED} - {"balance"}))
+    monkeypatch.setitem(expressible.REFUSED, "balance", "balanced classes")
+    model = Model(Dataset.from_arrays([[1.0], [2.0], [4.0]], ["a", "a", "b"]), Settings(balance=True))
+    assert [*expressible.obstacles_in(model)] == ["balanced classes"]

@@ -23,9 +23,14 @@ EXPRESSED = (
     "positive",
     "threshold",
 )
-REFUSED = ("degree", "learned_space", "dropped")
+REFUSED = {
+    "learned_space": "the learned space, {0.label}",
+    "dropped": "the dropped rows",
+    "degree": "a local polynomial of degree {0}",
+}
+"""With the words for a value that is not the default."""
 WITHOUT_EFFECT = ("lesson", "copies_together", "score", "recall", "interval")
-"""Each field of Settings is in one of these three. The last change no prediction."""
+"""These change no prediction. Each field of Settings is in one of the three."""
 BY_COORDINATES = ("euclidean", "manhattan", "minkowski", "chebyshev", "cosine", "mahalanobis")
 BY_TERMS = ("gower", "hamming", "matching", "jaccard")
 """scikit-learn is given these as distances."""
@@ -34,18 +39,11 @@ BY_TERMS = ("gower", "hamming", "matching", "jaccard")
 def obstacles_in(model: Predictor) -> Iterator[str]:
     data, settings, space = model.data, model.settings, model.space
     target, metric = data.require_target(), space.metric.label
+    words = REFUSED | ({"learned_space": "what Auto learned"} if settings.is_auto else {})
     for field in fields(Settings):
-        is_known = field.name in (*EXPRESSED, *REFUSED, *WITHOUT_EFFECT)
-        if not is_known and getattr(settings, field.name) != field.default:
-            yield f"the setting {field.name}"
-    if settings.learned_space:
-        yield (
-            "what Auto learned" if settings.is_auto else f"the learned space, {settings.learned_space.label}"
-        )
-    if settings.dropped:
-        yield "the dropped rows"
-    if settings.degree and data.has_values:
-        yield f"a local polynomial of degree {settings.degree}"
+        value, is_idle = getattr(settings, field.name), field.name == "degree" and not data.has_values
+        if field.name not in (*EXPRESSED, *WITHOUT_EFFECT) and value != field.default and not is_idle:
+            yield words.get(field.name, f"the setting {field.name}").format(value)
     if texts := [column.name for column in space.columns if column.kind == "text"]:
         yield f"edit distance, in {all_quoted(texts)}"
     if target.kind in TIME_KINDS:
