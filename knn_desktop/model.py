@@ -66,7 +66,7 @@ class Model(Predictor):
         return super().classify(self._read(queries), progress)
 
     def probabilities(self, queries: Queries) -> Floats:
-        """(queries, classes)."""
+        """Returns each class's share of the vote: (queries, classes)."""
         return self.classify(queries)[1]
 
     def intervals(self, queries: Queries, level: float | None = None) -> tuple[Floats, Floats]:

@@ -61,7 +61,7 @@ class PresenceCounts(NamedTuple):
 
 
 def distance_terms(model: Predictor, query: Points, rows: Ints) -> DistanceTerms:
-    """`query` is one point of the model's space."""
+    """Returns each attribute's part in the distances from one point of the model's space to these rows."""
     space = model.search_space
     if isinstance(space, AutoMetric):
         return _by_attribute(space, query, rows)
@@ -164,7 +164,7 @@ def majority_size(shares: Floats) -> int:
 
 
 def presence_counts(model: Predictor, first: int, second: int) -> PresenceCounts:
-    """Over the binary attributes that both rows have. Jaccard takes numbers for binary too."""
+    """Returns two rows' counts over the binary attributes that both have; for Jaccard, over numbers too."""
     kinds = (*FLAG_KINDS, *model.space.metric.skips_absent)
     cells = np.array([c.values[[first, second]] for c in model.space.columns if c.kind in kinds])
     cells = cells.reshape(-1, 2)

@@ -45,7 +45,7 @@ class LearnedMetric(FittedMetric):
         return encode(self.learned.inputs, self.source, points.sources)
 
     def given_inputs(self, queries: Points) -> Mask:
-        """(queries, inputs), for queries with gaps."""
+        """Returns which inputs each query has, (queries, inputs), for queries with gaps."""
         assert queries.gaps is not None
         return ~queries.gaps[self._attributes].T
 

@@ -161,7 +161,7 @@ class Predictor:
 
     @cached_property
     def decision(self) -> Decision | None:
-        """None unless the target is classes."""
+        """The rule that picks the winner; None unless the target is classes."""
         if not self.data.has_classes:
             return None
         weights = 1 / np.maximum(self.data.class_sizes[self.levels], 1) if self.settings.balance else None
@@ -202,7 +202,7 @@ class Predictor:
 
     @property
     def k(self) -> int | None:
-        """None if every row votes."""
+        """How many rows vote; None if every row does."""
         k = self.settings.k
         return None if k is None or k >= len(self.voting_rows) else k
 
@@ -313,7 +313,7 @@ class Predictor:
         return vote if self.data.target is not None else replace(vote, prediction=None)
 
     def explain_row(self, row: int) -> Explanation:
-        """For a row of the table, which is left out of its own vote."""
+        """Returns the vote for a row of the table, which is left out of it."""
         return self.explain_point(self.points_of(np.array([row])), row)
 
     def points_of(self, rows: Ints | slice = slice(None)) -> Points:

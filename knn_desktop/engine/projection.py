@@ -64,7 +64,7 @@ class Components:
 
 
 def _leading_directions(rows: Floats) -> Floats:
-    """(dimensions, 2), each pointing the way of its largest entry so that the picture does not flip."""
+    """Returns the two principal directions as columns, signed so that the picture does not flip."""
     directions = np.zeros((rows.shape[1], 2))
     if not rows.any():
         return directions

@@ -19,7 +19,7 @@ MOST_DRAWN_VOTERS = 20_000
 
 
 def with_degree(data: Dataset, settings: Settings, degree: int) -> Settings:
-    """With k raised to suit the number of terms. Refuses a degree that has too many."""
+    """Returns the settings with this degree, and k raised to suit its terms. Refuses too many terms."""
     settings = replace(settings, degree=degree)
     if not (degree and data.has_values):
         return settings

@@ -38,7 +38,7 @@ class Conventions:
         return replace(self, columns={key: own for key, own in columns.items() if own != ColumnConventions()})
 
     def with_column_renamed(self, old: str, new: str) -> Conventions:
-        """Renaming a column back forgets the names that it had in between."""
+        """Returns these under a column's new name. Renaming it back forgets the names in between."""
         names = self.of(old).former_names
         moved = replace(self, columns={new if key == old else key: own for key, own in self.columns.items()})
         return moved.with_column(
@@ -46,7 +46,7 @@ class Conventions:
         )
 
     def with_aliases(self, name: str, levels: Mapping[str, str]) -> Conventions:
-        """With each key of `levels` standing for its value, and likewise what stood for that key."""
+        """Returns these with each key of `levels`, and what stood for that key, standing for its value."""
         aliases = {label: levels.get(level, level) for label, level in self.of(name).aliases.items()}
         aliases |= levels
         return self.with_column(name, aliases={a: level for a, level in aliases.items() if a != level})

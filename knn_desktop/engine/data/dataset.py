@@ -144,7 +144,7 @@ class Dataset:
 
     @property
     def class_names(self) -> tuple[str, ...]:
-        """In the table's own order; a class can be empty."""
+        """The classes, in the table's own order. One can be empty."""
         return () if self.target is None else self[self.target].levels or ()
 
     @cached_property
@@ -187,7 +187,7 @@ class Dataset:
 
     @cached_property
     def class_sizes(self) -> Ints:
-        """In the order of `class_names`."""
+        """How many rows each of `class_names` has."""
         codes = self.require_target().values[self.labeled] if self.has_classes else np.empty(0)
         return np.bincount(codes.astype(np.intp), minlength=len(self.class_names))
 
@@ -234,7 +234,7 @@ class Dataset:
         return replace(self, columns=tuple(c.take(rows) for c in self.columns), ids=self.ids[rows])
 
     def with_column(self, name: str, column: Column) -> Dataset:
-        """With this column in place of the named one."""
+        """Returns the table with this column in place of the named one."""
         index = self.index_of(name)
         columns = (*self.columns[:index], column, *self.columns[index + 1 :])
         conventions, old = self.conventions, self.columns[index].name
@@ -248,7 +248,7 @@ class Dataset:
         )
 
     def with_logs(self, names: Iterable[str]) -> Dataset:
-        """With these columns on a logarithmic scale, and the others on a linear one."""
+        """Returns the table with these columns on a logarithmic scale, and the others on a linear one."""
         chosen = {self[name].name for name in ([names] if isinstance(names, str) else names)}
         if self.has_classes and self.target in chosen:
             raise InputError(f"The target “{self.target}” holds classes, so it has no logarithm.")
@@ -272,7 +272,7 @@ class Dataset:
         return self.with_block(rows, {name: values})
 
     def with_block(self, rows: Ints, cells: Mapping[str, Floats]) -> Dataset:
-        """With other cells, by column, in these distinct rows."""
+        """Returns the table with other cells, by column, in these distinct rows."""
         columns = list(self.columns)
         for name, new in cells.items():
             values = self[name].values.copy()
@@ -281,7 +281,7 @@ class Dataset:
         return replace(self, columns=tuple(columns))
 
     def with_rows(self, ids: Ints, cells: Floats) -> Dataset:
-        """With more rows, each placed by its id. `ids` ascend, and `cells` is (rows, columns)."""
+        """Returns the table with more rows, placed by their ascending `ids`. `cells` is (rows, columns)."""
         is_new = np.zeros(len(self) + len(ids), bool)
         is_new[self.ids.searchsorted(ids) + np.arange(len(ids))] = True
         is_old = ~is_new

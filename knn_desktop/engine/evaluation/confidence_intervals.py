@@ -66,7 +66,7 @@ def _terms(
 
 
 def _share_interval(hits: Mask, weights: Floats, groups: Ints) -> tuple[float, float]:
-    """Wilson's, at the effective number of rows: Kish's, or fewer if the errors fall on the heavy rows."""
+    """Returns Wilson's interval at Kish's effective number of rows, or fewer if the heavy rows err most."""
     share, parts = float((weights * hits).sum() / weights.sum()), weights / weights.sum()
     effective = 1 / float((np.bincount(groups, parts) ** 2).sum())
     if 0 < share < 1:
@@ -76,7 +76,7 @@ def _share_interval(hits: Mask, weights: Floats, groups: Ints) -> tuple[float, f
 
 
 def _auc_interval(area: float, variance: float, is_positive: Mask) -> tuple[float, float]:
-    """Wilson's, at the number of rows that gives this variance; at an area of 0 or 1, the smaller class's."""
+    """Returns Wilson's interval at the rows that give this variance; at 0 or 1, at the smaller class's."""
     area, fewest = min(max(area, 0), 1), int(np.bincount(is_positive).min())
     spread = area * (1 - area)
     # A few rows show too little of their variance, and one shows none.
@@ -84,7 +84,7 @@ def _auc_interval(area: float, variance: float, is_positive: Mask) -> tuple[floa
 
 
 def wilson_interval(share: float, rows: float) -> tuple[float, float]:
-    """Unlike share ± 2 standard errors, it stays sensible near 0 and 1 and for few rows."""
+    """Returns a share's 95% interval. Unlike ± 2 standard errors, it holds near 0 and 1 and for few rows."""
     pull = Z_95**2 / rows
     center = (share + pull / 2) / (1 + pull)
     reach = Z_95 * math.sqrt((share * (1 - share) + pull / 4) / rows) / (1 + pull)
@@ -92,7 +92,7 @@ def wilson_interval(share: float, rows: float) -> tuple[float, float]:
 
 
 def _mean_interval(errors: Floats, weights: Floats, groups: Ints) -> tuple[float, float]:
-    """Normal on a log scale, since a mean of errors is skewed and never below 0."""
+    """Returns a 95% interval that is normal on a log scale, since a mean of errors is skewed and positive."""
     parts, rows = weights / weights.sum(), len(errors)
     if (mean := float(parts @ errors)) == 0:
         return 0.0, 0.0

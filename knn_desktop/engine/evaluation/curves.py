@@ -91,7 +91,7 @@ def usual_ks(model: Predictor) -> Ints:
 
 
 def usual_widths(model: Predictor) -> Floats:
-    """From well under the gap between neighbors to the size of the whole table."""
+    """Returns widths from well under the gap between neighbors to the size of the whole table."""
     distances = model.search_space.some_distances()
     sampled_share = len(distances) / len(model.data.labeled)
     distances = distances[distances > 0] if distances.any() else np.ones(1)
@@ -129,7 +129,7 @@ def whole_k_curve(model: Predictor, progress: Progress = no_progress, most_rows:
 
 
 def width_curve(model: Predictor, progress: Progress = no_progress, most_rows: int | None = None) -> Curve:
-    """At the model's own k."""
+    """Returns the score at each of the `usual_widths`, at the model's own k."""
     require_scorable(model.data)
     values = usual_widths(model)
     answers = partial(answers_by_width, widths=values, shares_of=shares_scored(model))
@@ -162,7 +162,7 @@ def scores_of_rows(
     measure: Measure,
     progress: Progress,
 ) -> Floats:
-    """`answers` gives (…, queries, candidates), and the scores are (…, candidates)."""
+    """Returns these rows' held-out scores, (…, candidates). `answers` gives (…, queries, candidates)."""
     weights = row_weights(model, rows, model.scored_rows, measure.weighs_classes)
     unit = 1.0 if measure.for_classes else unit_of(model.targets[model.scored_rows])
     truth = model.targets[rows] / unit

@@ -53,7 +53,7 @@ def left_out_answers(
 
 
 def misclassified_rows(model: Predictor, progress: Progress = no_progress) -> Ints:
-    """By leave-one-out; none if the target is not classes."""
+    """Returns the rows that get another class when held out; none if the target is not classes."""
     rows = model.scored_rows
     if not (model.data.has_classes and can_score(model)):
         return rows[:0]

@@ -84,7 +84,7 @@ class Predictions:
     def of(
         cls, model: Predictor, rows: Ints, answers: Floats, shares: Floats, population: Ints, caveat: str = ""
     ) -> Predictions:
-        """`rows` are all of the `population`, or a `scored_sample` of it."""
+        """Returns the scored predictions for all rows of the `population`, or a `scored_sample` of it."""
         weights = row_weights(model, rows, population, balanced=False)
         score = replace(score_rows(model, rows, answers, population, shares), caveat=caveat)
         suited = measures_for(model.data.has_classes)
@@ -98,7 +98,7 @@ class Predictions:
     def of_queries(
         cls, model: Predictor, queries: Dataset, answers: Floats, probabilities: Floats | None
     ) -> Predictions | None:
-        """Of the queries that have both a target and an answer, which is NaN if absent; None if none has."""
+        """Returns those of the queries that have both a target and an answer (not NaN); None if none has."""
         target, names = model.require_target(), tuple(model.class_names)
         if queries.find(target.name) is None:
             return None
@@ -127,7 +127,7 @@ class Predictions:
 
     @cached_property
     def scores(self) -> list[Score]:
-        """By every measure that is of interest, the model's own first."""
+        """The score by every measure that is of interest, the model's own first."""
         keys = dict.fromkeys([self.score.key, *self.baselines])
         return [
             self.scored_by(key) for key in keys if self.singles_out_positive or not MEASURES[key].of_positive
@@ -170,7 +170,7 @@ class Predictions:
 
     @cached_property
     def confusion(self) -> Ints:
-        """(actual, predicted)."""
+        """The counts of rows, as (actual, predicted)."""
         return self._counts(None)
 
     def _counts(self, weights: Floats | None) -> np.ndarray:
@@ -180,13 +180,13 @@ class Predictions:
 
     @property
     def precision(self) -> Floats:
-        """For each class; NaN if it is never predicted."""
+        """The share of each class's predictions that are right; NaN if it is never predicted."""
         counts = self._counts(self.weights)
         return _ratio(counts.diagonal(), counts.sum(0))
 
     @property
     def recall(self) -> Floats:
-        """For each class; NaN if it has no rows."""
+        """The share of each class's rows that are found; NaN if it has none."""
         return _ratio(self.confusion.diagonal(), self.confusion.sum(1))
 
     @property
@@ -200,7 +200,7 @@ class Predictions:
 
     @cached_property
     def roc(self) -> Roc | None:
-        """Of the positive class against the rest, if both occur."""
+        """The curve of the positive class against the rest, if both occur."""
         is_positive = self.truth == self.positive
         return Roc.of(self.positive_shares, is_positive, self.weights) if self.class_names else None
 
@@ -214,7 +214,7 @@ class Predictions:
 
     @property
     def r2(self) -> float:
-        """NaN if the values are all equal."""
+        """The share of the values' variance that is explained; NaN if they are all equal."""
         rmse = self.scored_by("rmse").value
         return 1 - (rmse / standard_deviation(self.truth)) ** 2 if np.ptp(self.truth) else np.nan
 
@@ -222,7 +222,7 @@ class Predictions:
 def left_out_predictions(
     model: Predictor, progress: Progress = no_progress, most_rows: int | None = None
 ) -> Predictions:
-    """With each row or group left out; after Auto or by time, in folds."""
+    """Returns the predictions with each row or group left out; after Auto or by time, in folds."""
     rows = scored_sample(model, most_rows)
     answers, shares = left_out_votes(model, rows, progress, held_out_groups(model))
     found = Predictions.of(model, rows, answers, shares, model.scored_rows, caveat_of(model))

@@ -116,7 +116,7 @@ class Scheme:
     """Takes the table, `seed` and `together`; None for the model's own score."""
 
     def splits(self, data: Dataset, settings: Settings, seed: int) -> list[Split]:
-        """Empty for leave-one-out."""
+        """Returns the table's splits; none for the model's own score."""
         return self.split(data, seed=seed, together=settings.copies_together) if self.split else []
 
 

@@ -145,8 +145,8 @@ def shares_scored(model: Predictor) -> int | None:
 
 
 def caveat_of(model: Predictor) -> str:
-    """For its leave-one-out score. Condensing keeps the very rows that the others get wrong, so there the
-    score can err either way."""
+    """Returns a word of warning on the model's own score, or nothing. Condensing keeps the very rows that
+    the others get wrong, so there the score can err either way."""
     settings = model.settings
     if settings.folds and settings.lesson and settings.lesson.folds:  # nothing was learned after Auto
         return ""

@@ -28,7 +28,7 @@ class Roc(NamedTuple):
 
     @classmethod
     def of(cls, shares: Floats, is_positive: Mask, weights: Floats) -> Roc | None:
-        """None unless there are rows of both kinds."""
+        """Returns the curve; None unless there are rows of both kinds."""
         if is_positive.all() or not is_positive.any():
             return None
         ranks, least = share_ranks(shares)

@@ -77,7 +77,7 @@ class Race:
 
 
 def race(model: Predictor, progress: Progress = no_progress) -> Race:
-    """Both fit the scales in training. The queries are the table's own rows, taken in turn."""
+    """Returns the times of both learners, which fit the scales in training and predict the table's rows."""
     data, settings, eager = model.data, model.settings, NearestCentroid(model)
     count = min(TIMED_QUERIES, MOST_TIMED_CELLS // len(model.space.columns))
     queries = model.space.rows.take(np.arange(count) % len(model.space.rows))

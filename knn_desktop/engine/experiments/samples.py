@@ -175,7 +175,7 @@ def _rules(own: Settings, size: int) -> dict[str, Settings]:
 
 
 def _plain(model: Predictor) -> Settings:
-    """Dropped rows and a learned space belong to the one table that they were learned from."""
+    """Returns the settings without dropped rows or a learned space, which belong to their own table."""
     return replace(model.settings, learned_space=None, dropped=None, lesson=None)
 
 

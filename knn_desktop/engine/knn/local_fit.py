@@ -22,7 +22,7 @@ CELLS_AT_ONCE = 500_000
 
 
 def count_terms(variables: int, degree: int) -> int:
-    """With the constant; refuses more than is practical."""
+    """Returns how many terms a polynomial has, with the constant. Refuses more than is practical."""
     terms = math.comb(variables + degree, degree)
     if terms > MOST_TERMS:
         count = f"{terms:,}" if terms < 10**15 else f"about 10^{math.log10(terms):.0f}"
@@ -34,7 +34,7 @@ def count_terms(variables: int, degree: int) -> int:
 
 
 def weighted_mean(values: Floats, votes: Floats) -> Floats:
-    """Over the last axis."""
+    """Returns the mean of the values by their votes, over the last axis."""
     return np.einsum("...m,...m->...", values, votes) / votes.sum(-1)
 
 
@@ -140,7 +140,7 @@ def _unit(offsets: Floats, degree: int) -> Floats:
 
 
 def _least_norm(design: Floats, targets: Floats) -> Floats:
-    """(queries, terms), for a design of (queries, neighbors, terms)."""
+    """Returns the least-squares slopes of least norm, (queries, terms), for (queries, neighbors, terms)."""
     size = np.abs(design).max((1, 2))[:, None]
     size[size == 0] = 1
     design = design / size[..., None]

@@ -26,7 +26,7 @@ class Points:
         return self.values.shape[1]
 
     def take(self, chosen: Ints | slice) -> Points:
-        """With an index of any shape, which becomes the shape after the attributes."""
+        """Returns the chosen points. The index's shape becomes the shape after the attributes."""
         gaps = None if self.gaps is None else take_points(self.gaps, chosen)
         return replace(self, values=take_points(self.values, chosen), gaps=gaps)
 
@@ -36,7 +36,7 @@ class Points:
         return self.values if self.gaps is None else np.where(self.gaps, np.nan, self.values)
 
     def as_rows(self) -> Points:
-        """With no attribute to leave out, so that distances are the same both ways."""
+        """Returns the points with no attribute to leave out, so that distances are the same both ways."""
         return replace(self, gaps=None)
 
 

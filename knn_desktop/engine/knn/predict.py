@@ -77,7 +77,7 @@ class Prediction:
 
     @property
     def probabilities(self) -> Floats:
-        """(classes, queries)."""
+        """Each class's share of the vote: (classes, queries)."""
         decision = self.neighbors.training.decision
         assert decision is not None and self.totals is not None
         return decision.probabilities(self.totals)

@@ -99,7 +99,7 @@ def honest_score(data: Dataset, settings: Settings, seed: int = 0, progress: Pro
 def honest_predictions(
     data: Dataset, settings: Settings, seed: int = 0, progress: Progress = no_progress
 ) -> Predictions:
-    """In the `honest_splits`, with the learning repeated in each."""
+    """Returns the predictions in the `honest_splits`, with the learning repeated in each."""
     return cross_validate(data, settings, honest_splits(data, settings, seed), progress, SCORED_ROWS)
 
 

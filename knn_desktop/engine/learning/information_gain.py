@@ -61,7 +61,7 @@ def gains(
 def information(
     data: Dataset, progress: Progress = no_progress, settings: Settings | None = None
 ) -> dict[str, Information]:
-    """By attribute. Common copies count once."""
+    """Returns what each attribute tells about the class, by name. Common copies count once."""
     model = Predictor(data, settings)
     rows = distinct_rows(data, data.labeled, holds_out_copies(model))
     classes = strata(data, rows)

@@ -206,7 +206,7 @@ def learn(
 
 
 def starting_point(name: str, data: Dataset, settings: Settings) -> Settings:
-    """Running a method again replaces its result. New weights or a new space replace a learned space."""
+    """Returns the settings that a method starts from: without its own last result, or a space it replaces."""
     if settings.lesson and settings.lesson.method == name:
         settings = settings.with_learned(settings.lesson.before)
     if METHODS[name].learns in ("everything", "weights", "space"):

@@ -109,7 +109,7 @@ def were_scored(data: Dataset) -> bool:
 def score_rivals(
     model: Predictor, seed: int = 0, progress: Progress = no_progress, isolated: bool = False
 ) -> RivalScores:
-    """If `isolated`, any learning runs in a process of its own, which a cancel can end."""
+    """Returns kNN's and the rivals' scores. If `isolated`, learning runs in a process that a cancel ends."""
     data, settings, report = model.data, model.settings, portion(progress, 0, 1, 5)
     weights = settings.unlearned().weights_for(data)
     columns = [column for column, weight in zip(data.attributes, weights, strict=True) if weight]

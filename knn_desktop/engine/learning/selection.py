@@ -65,7 +65,7 @@ def _select(data: Dataset, settings: Settings, seed: int, progress: Progress, ad
 
 
 def _loss(sample: PairSample, sums: Floats, k: int) -> float:
-    """Of an equal or class-balanced vote, in which all rows at the k-th distance take part."""
+    """Returns the loss of an equal or balanced vote, in which all rows at the k-th distance take part."""
     sums = sample.without_self(sums)
     votes = (sums <= np.partition(sums, k - 1)[:, k - 1 : k] * (1 + SAME)) * sample.votes
     return sample.loss(votes @ sample.targets.astype(np.float32) / votes.sum(-1, keepdims=True))

@@ -50,7 +50,7 @@ def ball_outline(
 
 
 def _lines(matrix: Floats, center: Floats, radius: float, reach: float) -> list[Floats]:
-    """Only one direction counts, so the ball is a strip."""
+    """Returns the two edges of a strip, which is the ball where only one direction counts."""
     gradient = matrix[np.abs(matrix).sum(1).argmax()]
     across = gradient / math.hypot(*gradient)
     step = across * radius / math.hypot(*(matrix @ across))

@@ -31,7 +31,7 @@ class Grid:
 
     @classmethod
     def given(cls, x: Any, y: Any, shape: Any) -> Grid:
-        """From whatever a caller passed."""
+        """Returns the grid for whatever a caller passed, or refuses it."""
         try:
             (x0, x1), (y0, y1), (height, width) = map(float, x), map(float, y), map(operator.index, shape)
         except (TypeError, ValueError):
@@ -72,7 +72,7 @@ class Raster:
         return self._filled / self.pixels.size
 
     def fill(self, side: int, corners: Ints, answers: np.ndarray) -> None:
-        """`answers` is (tiles, side, side), or (tiles, 1, 1)."""
+        """Paints the tiles at these corners. `answers` is (tiles, side, side), or (tiles, 1, 1)."""
         columns, rows = corners // side
         height, width = self.pixels.shape
         for (down, tall, in_rows), (across, wide, in_columns) in product(

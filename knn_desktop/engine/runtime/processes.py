@@ -33,7 +33,7 @@ class Worker:
         self._sendings: list[Future[None]] = []
 
     def send(self, message: object) -> Future[None]:
-        """From a thread, since a large table blocks the pipe until the process has started."""
+        """Sends from a thread, since a large table blocks the pipe until the process has started."""
         self._sendings.append(self._sender.submit(_send, self.pipe, message))
         return self._sendings[-1]
 
@@ -54,7 +54,7 @@ class Worker:
 def in_subprocess(
     work: Callable[..., T], *arguments: Any, progress: Progress = no_progress, worker: Worker | None = None
 ) -> T:
-    """`work(*arguments, progress=…)`, where all of it can be pickled.
+    """Returns `work(*arguments, progress=…)` from another process. All of it must pickle.
 
     `progress` is called many times a second, and if it raises, the process is ended at once.
     """
@@ -83,7 +83,7 @@ def in_subprocess(
 
 
 def _send(pipe: Connection, message: object) -> None:
-    """Arrays go as they are: copying them into the pickle would hold the interpreter, and so the window."""
+    """Sends the message with its arrays apart, since copying them into the pickle would stall the window."""
     arrays: list[pickle.PickleBuffer] = []
     pipe.send((pickle.dumps(message, 5, buffer_callback=arrays.append), len(arrays)))
     for array in arrays:

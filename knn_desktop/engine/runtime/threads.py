@@ -67,7 +67,7 @@ _is_modest = ContextVar("is_modest", default=False)
 
 @contextmanager
 def on_one_core() -> Iterator[None]:
-    """For work that nobody waits for. It stays in this thread, so it rests whenever its `progress` does."""
+    """Keeps work that nobody waits for in this thread, so that it rests whenever its `progress` does."""
     token = _is_modest.set(True)
     try:
         with one_blas_thread():
@@ -150,7 +150,7 @@ def in_parallel(tasks: Sequence[Callable[[Progress], Result]], progress: Progres
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """In a thread of its own. A long library call cannot be stopped, but its caller can stop waiting."""
+    """Starts the work in a thread. A long library call cannot be stopped, but its caller can stop waiting."""
     pool = ThreadPoolExecutor(1)
     future = pool.submit(work)
     pool.shutdown(wait=False)

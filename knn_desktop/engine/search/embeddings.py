@@ -55,7 +55,7 @@ def embedding_of(space: FittedMetric) -> Embedding | None:
 
 
 def _on_sphere(space: FittedMetric) -> Embedding:
-    """Cosine is half the squared gap between unit vectors."""
+    """Returns the embedding for cosine, which is half the squared gap between unit vectors."""
 
     def coordinates(points: Points, as_queries: bool) -> Floats:
         unit, _ = space.unit_vectors(points.values, points.gaps if as_queries else None)

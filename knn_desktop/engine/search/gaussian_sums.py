@@ -30,7 +30,7 @@ SERIES_FLOOR = 1e-9
 
 
 def applies(training: TrainingSet, settings: Settings) -> bool:
-    """For values that every row votes on."""
+    """Whether `kernel_fit` can stand in for a search, given values that every row votes on."""
     space = training.space
     if not (
         settings.weighting == "gaussian"

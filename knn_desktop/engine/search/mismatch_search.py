@@ -53,7 +53,7 @@ class MismatchCodes:
         self._with_nothing_left = NOTHING * (not self._absences.all())
 
     def coded(self, points: Points, as_queries: bool) -> np.ndarray:
-        """(attributes, points)."""
+        """Returns the points in float32, with gaps as NaN and skipped absences as ∞: (attributes, points)."""
         space = self._space
         codes = np.empty(points.values.shape, np.float32)
         for index, (values, distinct) in enumerate(zip(points.values, self._distinct, strict=True)):

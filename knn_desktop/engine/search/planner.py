@@ -75,7 +75,7 @@ class Planner:
         return (np.diff(cells) > 0).sum(1) + 1
 
     def searcher(self, queries: Points, distinct: int, progress: Progress) -> Searcher | None:
-        """None if the queries are best compared with every row."""
+        """Returns the quickest searcher; None if the queries are best compared with every row."""
         self._asked += distinct
         if distinct * self._rows.values.size <= FEW_CELLS or self._asked <= FEW_QUERIES:
             return None

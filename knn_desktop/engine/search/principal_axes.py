@@ -51,7 +51,7 @@ class PrincipalAxesSearch(MatmulSearch):
             self.block = queries_at_once(self._full_cost)
 
     def _best_number(self, along: np.ndarray) -> int:
-        """Of axes, by trying some rows as queries; 0 if none would help."""
+        """Returns how many axes are quickest, by trying some rows as queries; 0 if none would help."""
         rows = self._rows
         trial = np.arange(len(rows))[len(rows) // (2 * TRIAL_QUERIES) :: len(rows) // TRIAL_QUERIES + 1]
         squares = self._factors(rows[trial, :-1]).T @ rows.T + rows[trial, -1:]

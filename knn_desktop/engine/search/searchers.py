@@ -50,7 +50,7 @@ class EmbeddedRows:
         self.offset = float(np.abs(self._center).sum()) / self.unit
 
     def placed(self, points: Points, as_queries: bool) -> Floats:
-        """(points, dimensions). Clipping can only shorten a gap."""
+        """Returns the points' coordinates, (points, dimensions). Clipping can only shorten a gap."""
         placed = self.embedding.coordinates(points, as_queries) - self._center
         with np.errstate(over="ignore"):
             placed /= self.unit
@@ -170,10 +170,10 @@ class ScanSearch(EmbeddedSearch):
 
 
 def scoring_cost(dimensions: int, p: float = 2) -> float:
-    """Of one row for one query."""
+    """Returns the cost of scoring one row for one query."""
     return 0.4 + {2: 0.021, 1: 0.3, math.inf: 0.3}.get(p, 16) * dimensions
 
 
 def scan_cost(embedded: EmbeddedRows) -> float:
-    """Of one query."""
+    """Returns the cost of scoring every row for one query."""
     return 6000 + len(embedded.rows) * scoring_cost(embedded.dimensions, embedded.embedding.p)

@@ -22,8 +22,8 @@ def noise_attributes(data: Dataset) -> list[str]:
 
 
 def with_noise_attributes(data: Dataset, count: int, seed: int = 0) -> Dataset:
-    """With this many in all. Those that it has already are kept; new ones are Gaussian, and spread about as
-    widely as the table's own numbers."""
+    """Returns the table with this many noise attributes in all. Those that it has are kept; new ones are
+    Gaussian, and spread about as widely as the table's own numbers."""
     check_seed(seed)
     if not 0 <= count <= MOST_ATTRIBUTES:
         raise InputError(f"From 0 to {MOST_ATTRIBUTES:,} noise attributes can be added, not {count:,}.")
@@ -46,7 +46,7 @@ def with_noise_attributes(data: Dataset, count: int, seed: int = 0) -> Dataset:
 
 
 def with_wrong_labels(data: Dataset, share: float, seed: int = 0) -> Dataset:
-    """That share of the labeled rows get another class or, for values, another row's value."""
+    """Returns the table with this share of its labeled rows given another class, or another row's value."""
     check_seed(seed)
     if not 0 <= share <= 1:
         raise InputError(f"The share of wrong labels must be from 0% to 100%, not {100 * share:g}%.")

@@ -223,7 +223,7 @@ def _require_rows(model: Predictor, level: float) -> None:
 
 
 def _around(model: Predictor, answers: Floats, margins: Floats) -> Intervals:
-    """If no target is negative, neither is a lower end, unless the prediction itself is."""
+    """Returns the intervals. If no target is negative, neither is a lower end, unless the prediction is."""
     target = model.require_target()
     lower, upper = (target.cells_at(target.coordinates_of(answers) + side * margins) for side in (-1, 1))
     if (lower < 0).any() and np.nanmin(model.targets) >= 0:

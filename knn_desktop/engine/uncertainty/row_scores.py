@@ -35,7 +35,7 @@ class RowScores:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """Without a target, only the remoteness."""
+        """The three as columns; without a target, only the remoteness."""
         remoteness, target = Column("remoteness", "numeric", self.remoteness), self.model.data.target_column
         if target is None:
             return (remoteness,)

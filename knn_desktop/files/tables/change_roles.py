@@ -103,7 +103,7 @@ def _as_target(column: Column, as_classes: bool | None) -> Column:
 
 
 def _as_attribute(target: Column) -> Column:
-    """Numbers that were classes only for being the target are numbers again."""
+    """Returns the former target, as numbers again if it was classes only for being the target."""
     if target.kind == "nominal" and holds_whole_numbers(target):
         numbers = converted(target, "numeric")[0]
         return Column.of_numbers(numbers.name, numbers.values)

@@ -117,7 +117,7 @@ class TypedCase:
         )
 
     def parts(self, ranked: Sequence[str]) -> Iterator[Part]:
-        """`ranked` are the attributes that matter most, which are shown first."""
+        """Yields the case beside its comparable rows. The `ranked` attributes matter most, and come first."""
         model, vote, data, given = self.model, self.vote, self.model.data, self.given
         if data.target is None or len(given) > MOST_DESCRIBED:  # else the answer has said it all
             yield self.description(MOST_ROWS)

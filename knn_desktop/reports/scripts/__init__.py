@@ -118,6 +118,6 @@ def _free_name(script: Path, content: bytes) -> Path:
 
 
 def _path_from(folder: Path, table: Path) -> str:
-    """Relative if the table is near, so that both can be handed in together."""
+    """Returns the table's path: relative if it is near, so that both can be handed in together."""
     near = table.is_relative_to(folder.parent)
     return (Path(os.path.relpath(table, folder)) if near else table).as_posix()

@@ -108,7 +108,7 @@ def python_literal(value: Any) -> str:
 
 
 def r_literal(value: Any) -> str:
-    """In ASCII, which R reads alike in every locale."""
+    """Returns the value as R code in ASCII, which R reads alike in every locale."""
     if isinstance(value, str):
         text = json.dumps(value, ensure_ascii=False)
         return re.sub(r"[^ -~]", lambda found: f"\\U{{{ord(found[0]):x}}}", text)

@@ -39,7 +39,7 @@ class LearnedInput:
     log: LogScale | None = None
 
     def describes(self, column: Column) -> bool:
-        """Categories are matched by name, so they may come and go; other levels are matched by position."""
+        """Whether the column is still this input. Categories match by name, and other levels by position."""
         by_name = self.kind in UNORDERED_KINDS
         is_alike = (column.kind, column.log) == (self.kind, self.log)
         return is_alike and (by_name or (column.levels or ()) == self.levels)
@@ -50,7 +50,7 @@ class LearnedInput:
         return len(self.levels) if self.kind in UNORDERED_KINDS else 1
 
     def coordinates(self, values: Floats, column: Column) -> Floats:
-        """(coordinates, points)."""
+        """Returns the cells as this input takes them: (coordinates, points)."""
         if self.kind == "text":
             return np.empty((0, len(values)))
         if self.kind == "nominal":
@@ -78,7 +78,7 @@ def inputs_of(attributes: ScaledAttributes) -> tuple[LearnedInput, ...]:
 
 
 def encode(inputs: Sequence[LearnedInput], attributes: ScaledAttributes, points: Points) -> Floats:
-    """(points, coordinates)."""
+    """Returns the points' inputs side by side: (points, coordinates)."""
     coordinates, start = np.empty((sum(each.width for each in inputs), len(points))), 0
     for block in blocks(inputs, attributes, points):
         coordinates[start : start + len(block)] = block
@@ -101,7 +101,7 @@ def _commonest(column: Column) -> tuple[str, ...]:
 
 
 def softmax(scores: Floats) -> Floats:
-    """Over the last axis."""
+    """Returns shares in proportion to exp(score), over the last axis."""
     powers = np.exp(scores - scores.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
 

@@ -40,7 +40,7 @@ class Clusters:
         return self.edges[chosen + 1] - self.edges[chosen]
 
     def parts_of(self, chosen: Ints) -> Ints:
-        """End to end."""
+        """Returns the chosen clusters' parts in the level below, end to end."""
         return runs(self.edges[chosen], self.count_parts(chosen))
 
     def gathered(self, starts: Ints, p: float) -> Clusters:

@@ -99,7 +99,7 @@ def is_separable(model: Predictor, grid: Grid) -> bool:
 
 
 def count_tiles(model: Predictor, geometry: Minkowski, grid: Grid) -> float:
-    """About how many the map needs; infinite if even one pixel is too wide."""
+    """Returns about how many tiles the map needs; infinity if even one pixel is too wide."""
     with np.errstate(over="ignore"):
         steps = np.abs(grid.steps) * geometry.scales[:, 0] / model.settings.width
     tiles = np.prod(np.maximum(np.minimum(steps / TILE_SIDE, 1) * grid.shape[::-1], 1))

@@ -60,7 +60,7 @@ class SiteLayout:
         return distances
 
     def centers(self, columns: Ints, rows: Ints) -> tuple[Floats, Floats]:
-        """Of pixels. Those past the map's edge repeat its last ones."""
+        """Returns the centers of these pixels. Those past the map's edge repeat its last ones."""
         return self.xs.take(columns, mode="clip"), self.ys.take(rows, mode="clip")
 
     def boxes(self, side: int, corners: Ints) -> tuple[Floats, Floats]:

@@ -33,7 +33,7 @@ ABSENT = np.float32(np.inf).view(np.uint32)
 
 
 def fits_float32(layout: SiteLayout) -> bool:
-    """Copies would tie at most pixels; and pixels must be evenly spaced, as far as single precision sees."""
+    """Whether single precision can rank the sites: with no copies, which would tie, and even pixels."""
     geometry = layout.geometry
     is_plain = geometry.is_uniform and geometry.exponent <= LARGEST_P
     return is_plain and layout.counts is None and layout.grid.is_even(EPSILON)
@@ -93,12 +93,12 @@ def groups(tiles: Tiles, chosen: Ints) -> list[Ints]:
 
 
 def count_keys(tiles: Tiles) -> Ints:
-    """For each tile. Fetching a site costs about as much as 8 keys."""
+    """Returns each tile's load in keys. Fetching a site costs about as much as 8."""
     return tiles.lengths * max(tiles.side**2, 8)
 
 
 def sort_keys(layout: SiteLayout, tiles: Tiles, tags: Ints, kinds: int) -> SortedKeys:
-    """`tags` has a number below `kinds`, and below 256, for each candidate."""
+    """Returns each pixel's nearest keys. Each candidate's tag is below `kinds`, and below 256."""
     geometry, side = layout.geometry, tiles.side
     pixel = float(geometry.drift(np.abs(layout.grid.steps)[:, None])[0])
     scales = geometry.scales / pixel

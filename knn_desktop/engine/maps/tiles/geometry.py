@@ -196,7 +196,7 @@ class GowerWithGaps(Minkowski):
 
 
 def geometry_of(model: Predictor, grid: Grid) -> Minkowski | None:
-    """None unless both axes are numbers that count, under a metric that has a bound."""
+    """Returns the metric's geometry; None unless both axes are numbers that count and it has a bound."""
     space, metric = model.space, model.space.metric
     if not metric.has_ball or space.numbers.stop != 2 or LARGEST_P < space.p < math.inf:
         return None

@@ -41,18 +41,18 @@ class Tiles:
         return self.spread(np.arange(len(self)))
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """From (…, tiles) to (…, candidates)."""
+        """Returns each tile's value for each of its candidates: from (…, tiles) to (…, candidates)."""
         return values.repeat(self.lengths, -1)
 
     def reduce(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
-        """From (candidates,) to (tiles,)."""
+        """Returns the operation over each tile's list: from (candidates,) to (tiles,)."""
         return operation.reduceat(values, self.starts)
 
     def count(self, marked: Mask) -> Ints:
         return np.add.reduceat(marked, self.starts, dtype=np.intp)
 
     def padded(self, values: np.ndarray, padding: float, dtype: type, width: int = 0) -> np.ndarray:
-        """From (candidates,) to (tiles, the longest list or `width`)."""
+        """Returns the candidates' values as a table: (tiles, the longest list or `width`)."""
         listed = np.arange(max(self.lengths.max(), width)) < self.lengths[:, None]
         table: np.ndarray = np.full(listed.shape, padding, dtype)
         table[listed] = values
@@ -65,7 +65,7 @@ class Tiles:
         return Tiles(self.side, self.corners, self.lengths, sites, self.quota, self.counted)
 
     def keep(self, candidates: Ints) -> Tiles:
-        """With only these candidates, given in ascending order."""
+        """Returns the tiles with only these candidates, given in ascending order."""
         lengths = np.bincount(self.owners[candidates], minlength=len(self))
         return Tiles(self.side, self.corners, lengths, self.sites[candidates], self.quota, self.counted)
 

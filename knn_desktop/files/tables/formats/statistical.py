@@ -79,7 +79,7 @@ def _read(
 
 
 def _catalog_labels(path: Path, facts: Any, progress: Progress) -> dict[str, Mapping[Any, str]]:
-    """SAS keeps value labels in a second file, named as the table or `formats`."""
+    """Returns SAS's value labels, which it keeps in a second file, named as the table or `formats`."""
     for catalog in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
         if facts.variable_to_label and catalog.is_file():
             formats = _read("read_sas7bcat", catalog.read_bytes(), progress)[1].value_labels

@@ -100,7 +100,7 @@ def _flattened(name: str, column: Any) -> Iterator[tuple[str, Array]]:
 
 
 def _typed_column(array: Array) -> TypedColumn | None:
-    """None for cells that are neither a value nor a text."""
+    """Returns the array with its values and spelling; None for cells that are neither values nor texts."""
     import pyarrow as pa
 
     types, kind = pa.types, array.type
