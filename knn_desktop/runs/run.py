@@ -12,7 +12,7 @@ from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
-from knn_desktop.figures.drawing import Drawing, Marks, Symbol
+from knn_desktop.figures.drawing import Drawing, Marks
 from knn_desktop.figures.export.animation import Animation
 from knn_desktop.figures.layers import overlays_on
 from knn_desktop.figures.layers.rows import row_label, row_marks
@@ -68,12 +68,12 @@ class Run(ABC):
 
         return Animation(self.length, self.seconds, frame, shown)
 
-    def marks(self, rows: Ints, symbols: tuple[Symbol, ...] | None = None) -> Drawing:
+    def marks(self, rows: Ints) -> Drawing:
         """These rows alone."""
         projection, palette = self.projection, self.fitted.palette
         rows = rows[projection.is_drawn[rows]]
         positions = projection.x[rows], projection.y[rows], projection.hollow[rows]
-        return row_marks(*positions, symbols or palette.symbols, palette.of_rows[rows])
+        return row_marks(*positions, palette.symbols, palette.of_rows[rows])
 
     def singled_out(self, rows: Ints) -> Drawing:
         """All the rows, with the others faded."""

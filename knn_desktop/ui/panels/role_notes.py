@@ -1,6 +1,6 @@
 """The lines of the table's bar on its group, its leaks and a target that drifts, each with its remedy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -17,20 +17,36 @@ Remedy = tuple[str, str, Callable[[], None]]
 """A button's label, its tooltip and what it does."""
 
 
-class RoleNotes(QWidget):
+class NoteLines(QWidget):
+    """Notes, each on a line beside its buttons. With none, it takes no room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._box, self._lines = vbox(parent=self, spacing=2), list[QWidget]()
+        self.hide()
+
+    def show_notes(self, notes: Sequence[tuple[str, Sequence[QToolButton]]]) -> None:
+        for line in self._lines:
+            line.hide()
+            line.deleteLater()
+        self._lines = [QWidget() for _ in notes]
+        for line, (text, buttons) in zip(self._lines, notes, strict=True):
+            hbox((plain_label(text, wraps=True), 1), *buttons, parent=line, spacing=4)
+            self._box.addWidget(line)
+        self.setVisible(bool(notes))
+
+
+class RoleNotes(NoteLines):
     def __init__(self, document: Document, bar: QWidget) -> None:
         """The notes are looked for only while the `bar` is visible."""
         super().__init__()
         self._document = document
         self._notes = Derived[list[RoleNote]](document.jobs, "role notes", self._show, view=bar)
         self._closed: set[str] = set()
-        self._lines = vbox(parent=self, spacing=2)
-        self._shown: list[QWidget] = []
         self.texts: list[str] = []
         self.buttons: dict[str, QToolButton] = {}
         document.opened.connect(self._start_over)
         document.data_changed.connect(self._request)
-        self.hide()
 
     def _start_over(self) -> None:
         self._closed.clear()
@@ -47,28 +63,17 @@ class RoleNotes(QWidget):
 
     def _show(self) -> None:
         notes = [note for note in self._notes.value or () if note.text not in self._closed]
-        for line in self._shown:
-            line.hide()
-            line.deleteLater()
-        self._shown, self.buttons, self.texts = [], {}, [note.text for note in notes]
+        lines, self.buttons, self.texts = [], {}, [note.text for note in notes]
         for note in notes:
             buttons = {
                 label: small_button(label, tip, partial(self._apply, remedy))
                 for label, tip, remedy in self._remedies(note)
             }
             close = flat_button("✕", "Hide this note, and change nothing", partial(self._close, note))
-            line, sign = QWidget(), "⚠ " if note.kind in ("leak", "drift") else ""
-            hbox(
-                (plain_label(sign + note.text, wraps=True), 1),
-                *buttons.values(),
-                close,
-                parent=line,
-                spacing=4,
-            )
-            self._lines.addWidget(line)
-            self._shown.append(line)
+            sign = "⚠ " if note.kind in ("leak", "drift") else ""
+            lines.append((sign + note.text, [*buttons.values(), close]))
             self.buttons |= buttons
-        self.setVisible(bool(notes))
+        self.show_notes(lines)
 
     def _remedies(self, note: RoleNote) -> Iterator[Remedy]:
         document, first = self._document, note.columns[0]

@@ -263,7 +263,7 @@ class SettingsPanel(QWidget):
     def _show_those_that_apply(self) -> None:
         analysis, settings = self._document.analysis, self._document.project.settings
         # A learned space counts only while the model uses it.
-        in_use = analysis.fitted.projection.model.settings.learned_space if analysis.fitted else None
+        in_use = analysis.model.settings.learned_space if analysis.model else None
         if in_use is not settings.learned_space:
             settings = replace(settings, learned_space=in_use)
         for name, field in self.fields.items():
@@ -285,10 +285,9 @@ class SettingsPanel(QWidget):
         return settings.width
 
     def _typical_distance(self) -> float:
-        fitted = self._document.analysis.fitted
-        if fitted is None:
+        if (model := self._document.analysis.model) is None:
             return 1.0
-        space = fitted.projection.model.search_space
+        space = model.search_space
         some = space.rows.take(slice(None, None, len(space.rows) // 16 + 1))
         mean = space.distances(some.as_rows(), some).mean() if len(some) else 0
         return float(f"{mean:.1g}") or 1.0

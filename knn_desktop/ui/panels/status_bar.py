@@ -1,16 +1,49 @@
-"""Rows, score, the pointer's position, and the progress of long jobs."""
+"""Rows, the score with Improve beside it, the pointer's position, and the progress of long jobs."""
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from knn_desktop.document.document import Document
-from knn_desktop.ui.panels.improve import ImproveButton
-from knn_desktop.ui.widgets.controls import flat_button, small_button
-from knn_desktop.ui.widgets.labels import OneLine, dim
+from knn_desktop.document.edits.improvement import Improvement
+from knn_desktop.reports.sentences import no_improvement, score_change
+from knn_desktop.ui.widgets.controls import action, flat_button, small_button
+from knn_desktop.ui.widgets.labels import OneLine, describe, dim, plain_tip
 from knn_desktop.wording import counted
 
 PROGRESS_MS = 250
 """A job that ends sooner never shows."""
+AUTO_TIP = (
+    "Auto learns which differences between rows matter. One click applies it, and Undo takes it back (I)"
+)
+
+
+class ImproveButton(QToolButton):
+    """It shows only while there is a score to improve. `command` is its entry for a menu."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.improvement = Improvement(document, self)
+        self.command = action(self, "I&mprove with Auto", self.improvement.improve, "I")
+        self.clicked.connect(self.command.trigger)
+        self.improvement.changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        improvement, run = self.improvement, self.improvement.run
+        if run is None:
+            text, tip = "Improving…" if improvement.is_asked else "Improve", AUTO_TIP
+        elif run.outcome.found_something:
+            text = f"Improve: {score_change(run.outcome)}"
+            tip = f"Held-out {run.outcome.after.name} now and with Auto, on the same five folds.\n{AUTO_TIP}"
+        else:
+            text, tip = "Auto does no better", no_improvement(run.outcome)
+        self.setText(text)
+        describe(self, text, plain_tip(tip))
+        if (is_flat := run is not None and not run.outcome.found_something) != self.autoRaise():
+            self.setAutoRaise(is_flat)
+            self.style().polish(self)  # the style sheet goes by this property
+        self.command.setEnabled(improvement.applies)
+        self.setVisible(improvement.applies)
 
 
 class StatusBar(QStatusBar):

@@ -12,9 +12,9 @@ from knn_desktop.document.edits.rereading import options_in_force
 from knn_desktop.files.options import ReadOptions, Source, Switch
 from knn_desktop.files.tables.change_roles import holds_whole_numbers
 from knn_desktop.files.tables.read import Reading
-from knn_desktop.ui.panels.role_notes import RoleNotes
+from knn_desktop.ui.panels.role_notes import NoteLines, RoleNotes
 from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
-from knn_desktop.ui.widgets.labels import Paragraph, buddy_label, plain_caption, plain_label, plain_tip
+from knn_desktop.ui.widgets.labels import Paragraph, buddy_label, plain_caption, plain_tip
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 MOST_SWITCHES = 2
@@ -41,10 +41,9 @@ class TableBar(QWidget):
         self._settled: Source | None = None
         """The source whose target the user has confirmed or chosen."""
         controls = self.options, self.label, self.target, self.role, self.confirm
-        self._guesses: list[QWidget] = []
-        self._lines = vbox(hbox((self.notes, 1), *controls, spacing=4), parent=self, spacing=2)
-        self.role_notes = RoleNotes(document, self)
-        self._lines.addWidget(self.role_notes)
+        self.role_notes, self._guesses = RoleNotes(document, self), NoteLines()
+        top = hbox((self.notes, 1), *controls, spacing=4)
+        vbox(top, self.role_notes, self._guesses, parent=self, spacing=2)
         self.target.chosen.connect(lambda name: self._choose(name, None))
         self.role.chosen.connect(lambda as_classes: self._choose(document.data.target, as_classes))
         document.data_changed.connect(self._refresh)
@@ -102,23 +101,16 @@ class TableBar(QWidget):
         switches = reading.switches[:MOST_SWITCHES] if reading else ()
         self.notes.setText(" ".join(line for line in lines if all(line != each.note for each in switches)))
         self.notes.setToolTip(plain_tip("\n".join(lines)))
-        for guess in self._guesses:
-            guess.hide()
-            guess.deleteLater()
-        self.switches, self._guesses = [], []
-        for switch in switches:
-            self._add_guess(switch)
+        self.switches = [*map(self._reversing_button, switches)]
+        self._guesses.show_notes(
+            [(each.note, [button]) for each, button in zip(switches, self.switches, strict=True)]
+        )
 
-    def _add_guess(self, switch: Switch) -> None:
-        """Adds a line with the guess's whole note, beside the button that reverses it."""
+    def _reversing_button(self, switch: Switch) -> QToolButton:
 
         def read_again() -> None:
             self._read_again(replace(options_in_force(self._document), **switch.change))
 
         button = small_button(plain_caption(switch.label), switch.label, read_again)
         button.setToolTip(plain_tip(switch.note))
-        guess = QWidget()
-        hbox((plain_label(switch.note, wraps=True), 1), button, parent=guess, spacing=4)
-        self._lines.addWidget(guess)
-        self.switches.append(button)
-        self._guesses.append(guess)
+        return button

@@ -65,10 +65,9 @@ class ExperimentsTab(QWidget):
             self.noise.show_value(len(noise.noise_attributes(document.data)), NOISE_STOPS)
         if experiment.is_answer and document.hides_answer:
             self._result.clear(ANSWER_HIDDEN)
-        elif document.analysis.fitted is None:
+        elif (model := document.analysis.model) is None:
             self._result.clear(document.analysis.problem)
         else:
-            model = document.analysis.fitted.projection.model
             self._result.request(
                 model, partial(experiment.run, model), title=experiment.label, throttle_ms=DELAY_MS
             )

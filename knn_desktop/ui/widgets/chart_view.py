@@ -19,11 +19,10 @@ REACH = 10
 
 
 class ChartView(QWidget):
-    pressed = Signal()
+    pressed = Signal(QPointF)
     pointed = Signal(float)
     """The x under the pointer, while its button is down."""
     released = Signal()
-    clicked = Signal(QPointF)
     dragged = Signal(QPointF)
     """The pointer in the widget, while its button is down."""
 
@@ -56,8 +55,7 @@ class ChartView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self.pressed.emit()
-            self.clicked.emit(event.position())
+            self.pressed.emit(event.position())
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -68,7 +68,7 @@ class AgreementPage(ChartPage):
 
     def build(self) -> None:
         super().build()
-        self.view.clicked.connect(self._select)
+        self.view.pressed.connect(self._select)
         self.document.selection_changed.connect(self.follow)
 
     def refresh(self) -> None:

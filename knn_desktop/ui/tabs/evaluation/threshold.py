@@ -1,6 +1,6 @@
 """The pages on the positive class's probability: its threshold, and its calibration."""
 
-from PySide6.QtCore import QPointF, QSignalBlocker
+from PySide6.QtCore import QPointF
 
 from knn_desktop.document.edits.settings import apply_catch, catch_share, set_threshold
 from knn_desktop.engine.evaluation.predictions import Predictions
@@ -114,8 +114,7 @@ class ThresholdPage(Page):
 
     def _show_threshold(self) -> None:
         threshold = self.document.project.settings.threshold
-        with QSignalBlocker(self.threshold):
-            self.threshold.setValue(threshold or 0)
+        self.threshold.show_number(threshold or 0)
         self.clear.setEnabled(threshold is not None)
 
     def _show_cost(self) -> None:
