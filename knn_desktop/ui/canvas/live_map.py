@@ -14,7 +14,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from knn_desktop.document.jobs import Jobs
+from knn_desktop.document.jobs import HEADROOM, Jobs
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Line
 from knn_desktop.figures.layers.map import MapLayer
@@ -25,6 +25,8 @@ BUDGET = 0.006
 """Seconds of a frame that a moving map may take."""
 WAIT = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
+COARSE_WAIT = 0.002
+"""A coarse map that takes longer is made between frames, and so trails the points by one."""
 DEBOUNCE_MS = 70
 SLOW = 1.0
 """Seconds for an exact map that is worth a step on the way."""
@@ -122,14 +124,14 @@ class LiveMap(QObject):
             return
         self._wanted, self._is_asking = request, True
         self._jobs.cancel(self._exact_key)
-        allowance = BUDGET if in_motion or self._debounce.isActive() else WAIT
-        if tries_exact := self._exact_seconds < allowance:
-            self._refine(WAIT)
+        is_moving = in_motion or self._debounce.isActive()
+        if tries_exact := self._exact_seconds < (BUDGET if is_moving else WAIT):
+            self._refine(BUDGET / HEADROOM if is_moving else WAIT)
         if not self.is_exact:
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
             work = partial(render_coarse, request, self._coarseness)
-            self._jobs.start(self._coarse_key, work, self._take_coarse, wait=BUDGET, preemptible=False)
+            self._jobs.start(self._coarse_key, work, self._take_coarse, wait=COARSE_WAIT, preemptible=False)
         self._debounce.start()
         self._is_asking = False
 

@@ -102,41 +102,39 @@ class NeighborList(QTableView):
             heading = "value" if data.has_values else "class" if data.has_classes else ""
             if heading != self.lines.headerData(TARGET, Qt.Orientation.Horizontal):
                 self.lines.setHeaderData(TARGET, Qt.Orientation.Horizontal, heading)
-        self._fill(0, max(PAGE, self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2))
+        in_view = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
+        texts = self._fill(0, in_view if self._document.in_gesture else max(PAGE, in_view))
         # A number cut short could lose its exponent.
-        lines = range(self.lines.rowCount() if fitted else 0)
         widest_row = str(max(len(fitted.projection.x) if fitted else 0, 100))
         for col, usual in ((ROW, widest_row), (DISTANCE, "distance"), (VOTE, "0.0000")):
-            texts = usual, max((self._cell(line, col).text() for line in lines), key=len, default="")
-            self.setColumnWidth(col, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14)
+            longest = max((line[col] for line in texts), key=len, default="")
+            self.setColumnWidth(col, max(map(self.fontMetrics().horizontalAdvance, (usual, longest))) + 14)
 
     def _fill_more(self, position: int) -> None:
         if position and position == self.verticalScrollBar().maximum():
             self._fill(self.lines.rowCount(), self.lines.rowCount() + PAGE)
 
-    def _fill(self, start: int, stop: int) -> None:
+    def _fill(self, start: int, stop: int) -> list[tuple[str, ...]]:
+        """Shows these lines, and returns their texts."""
         vote, fitted = self._vote, self._fitted
         stop = min(stop, len(vote))
         self.lines.setRowCount(stop)
         if fitted is None:
-            return
+            return []
         data, palette = fitted.projection.model.data, fitted.palette
-        target = data.target_column
-        for line in range(start, stop):
-            row = int(vote.rows[line])
+        target, rows = data.target_column, vote.rows[start:stop].tolist()
+        marks = palette.of_rows[rows].tolist()
+        symbols = {mark: symbol_pixmap(palette.symbols[mark], self) for mark in set(marks)}
+        texts: list[tuple[str, ...]] = []
+        for line, row, mark in zip(range(start, stop), rows, marks, strict=True):
             label = "" if target is None else target.spell(target.values[row])
-            name = row_label(data, row)[:LONGEST_NAME]
-            for col, text in enumerate(
-                (
-                    name,
-                    label,
-                    f"{vote.distances[line]:#.4g}".rstrip("."),
-                    f"{vote.votes[line] * vote.scale:.3g}",
-                )
-            ):
+            distance = f"{vote.distances[line]:#.4g}".rstrip(".")
+            weight = f"{vote.votes[line] * vote.scale:.3g}"
+            texts.append((row_label(data, row)[:LONGEST_NAME], label, distance, weight))
+            for col, text in enumerate(texts[-1]):
                 self._cell(line, col).setText(text)
-            symbol = symbol_pixmap(palette.symbols[palette.of_rows[row]], self)
-            self._cell(line, TARGET).setData(symbol, Qt.ItemDataRole.DecorationRole)
+            self._cell(line, TARGET).setData(symbols[mark], Qt.ItemDataRole.DecorationRole)
+        return texts
 
     def _cell(self, line: int, col: int) -> QStandardItem:
         if (cell := self.lines.item(line, col)) is None:

@@ -173,9 +173,15 @@ def _paint_marks(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: The
     sprites = {
         index: sprite(marks.symbols[index], theme, frame.density) for index in np.unique(which).tolist()
     }
-    halves = {index: pixmap.width() / frame.density / 2 for index, pixmap in sprites.items()}
-    for x, y, index in zip(left.tolist(), top.tolist(), which.tolist(), strict=True):
-        painter.drawPixmap(QPointF(x - halves[index], y - halves[index]), sprites[index])
+    sides = np.zeros(len(marks.symbols), np.intp)
+    sides[list(sprites)] = [pixmap.width() for pixmap in sprites.values()]
+    xs, ys = np.rint(np.array([left, top]) * frame.density - sides[which] / 2).astype(np.intp).tolist()
+    # In whole device pixels: making a QPointF for each mark takes twice as long as painting it.
+    painter.save()
+    painter.scale(1 / frame.density, 1 / frame.density)
+    for x, y, side, index in zip(xs, ys, sides[which].tolist(), which.tolist(), strict=True):
+        painter.drawPixmap(x, y, side, side, sprites[index])
+    painter.restore()
 
 
 def _paint_tags(painter: QPainter, tags: Tags, frame: ScreenFrame, theme: Theme) -> None:
