@@ -1,8 +1,9 @@
 """Resizes a Scene's marks, or hides its answer."""
 
 from dataclasses import replace
+from functools import lru_cache
 
-from knn_desktop.figures.drawing import Labels, Line, Marks, Tags
+from knn_desktop.figures.drawing import Labels, Line, Marks, Symbol, Tags
 from knn_desktop.figures.layers import LAYERS
 from knn_desktop.figures.layers.queries import RIM
 from knn_desktop.figures.scene import Scene
@@ -32,9 +33,14 @@ def enlarged(scene: Scene, factor: float) -> Scene:
 def resized(part: Part, factor: float) -> Part:
     """Returns a copy with its symbols, type or width multiplied. Thin lines stay thin."""
     if isinstance(part, Marks):
-        return replace(part, symbols=tuple(replace(s, scale=s.scale * factor) for s in part.symbols))
+        return replace(part, symbols=_resized_symbols(part.symbols, factor))
     if isinstance(part, Labels):
         return replace(part, scale=part.scale * max(factor, SMALLEST_LABELS))
     if isinstance(part, Line) and part.width > 1:
         return replace(part, width=max(part.width * factor, 1))
     return replace(part)
+
+
+@lru_cache(maxsize=64)
+def _resized_symbols(symbols: tuple[Symbol, ...], factor: float) -> tuple[Symbol, ...]:
+    return tuple(replace(symbol, scale=symbol.scale * factor) for symbol in symbols)

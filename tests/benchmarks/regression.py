@@ -48,19 +48,20 @@ def curve(name, settings):
     print(f"| Curve of {CURVE_ROWS} rows at {CURVE_PIXELS} pixels, {name} | {1000 * seconds:.1f} ms | | |")
 
 
-def redraw(name, settings):
-    """From a change of settings until the canvas is painted, probe and all, as during a drag."""
+def redraw(name, settings, band):
+    """From a change of settings until the canvas is painted, with the exact curve and the probe."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication
 
     from knn_desktop.document.document import Document
-    from knn_desktop.project import Project
+    from knn_desktop.project import Layers, Project
     from knn_desktop.ui.canvas.canvas import Canvas
 
     application = QApplication.instance() or QApplication([])
     data = Dataset.from_arrays(*noisy_wave(CURVE_ROWS, 1, np.random.default_rng(6)))
-    document = Document(replace(Project.of(data, settings), probe=(5, 0), pinned=True), "curve")
+    project = replace(Project.of(data, settings), probe=(5, 0), pinned=True, layers=Layers(band=band))
+    document = Document(project, "curve")
     canvas = Canvas(document)
     canvas.resize(CURVE_PIXELS, 600)
     canvas.show()
@@ -73,7 +74,7 @@ def redraw(name, settings):
     document.jobs.close()
     canvas.deleteLater()
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    print(f"| The same on the canvas, {name} | {1000 * np.median(seconds):.1f} ms a frame | | |")
+    print(f"| The same on the canvas, {name}, {band=} | {1000 * np.median(seconds):.1f} ms a frame | | |")
 
 
 def run():
@@ -81,7 +82,8 @@ def run():
         beside_statsmodels(attributes, width)
     for name, settings in CURVES.items():
         curve(name, settings)
-        redraw(name, settings)
+        for band in (False, True):
+            redraw(name, settings, band)
 
 
 if __name__ == "__main__":

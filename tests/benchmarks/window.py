@@ -31,10 +31,17 @@ from tests.benchmarks.scale import heading, row, table
 MOVES = 96
 FRAME = 1 / 60
 PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+def wave(x, noise):
+    return Dataset.from_arrays(x[:, None], np.sin(3 * x) + 0.3 * noise, ["number 0"])
+
+
 TABLES = {
     "numeric": lambda rng, rows: Dataset.from_arrays(*blobs(rng, rows), ["number 0", "number 1"]),
     "mixed": partial(table, kind="mixed", gaps=0.05),
     "heavily tied": partial(table, kind="heavily tied"),
+    "a curve": lambda rng, rows: wave(rng.normal(size=rows), rng.normal(size=rows)),
 }
 
 LAUNCH = """
@@ -156,7 +163,7 @@ def private_window():
         window._close_anyway()
 
 
-def run(sizes=(300, 10_000, 100_000, 1_000_000)):
+def run(sizes=(300, 2400, 10_000, 100_000, 1_000_000)):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once
     with private_window() as (application, window):
         time_frames(application, window, sizes)
@@ -174,7 +181,8 @@ def time_frames(application, window, sizes):
         application.processEvents()
         time.sleep(0.01)
     for (kind, make), rows in product(TABLES.items(), sizes):
-        data, axes = make(np.random.default_rng(rows), rows), Axes("number 0", "number 1")
+        data = make(np.random.default_rng(rows), rows)
+        axes = Project.of(data).axes if data.has_values else Axes("number 0", "number 1")
         window.document.open(Project(data, axes=axes, probe=(0, 1), pinned=True), kind)
         window.document.set_brush(tool="add")
         settle(application, window)

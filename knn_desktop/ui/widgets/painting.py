@@ -39,6 +39,8 @@ FINEST = 1e-11
 OVERHANG = 15
 """A mark this far outside the frame can still show in it."""
 NAME_GAP = 9
+PIECE = 50
+"""Points of a long line that are stroked at once."""
 ICON_SIDE = 16
 
 
@@ -153,10 +155,10 @@ def sprite(symbol: Symbol, theme: Theme, density: float, side: float | None = No
 
 def _paint_line(painter: QPainter, line: Line, frame: ScreenFrame, theme: Theme) -> None:
     color = translucent(line.color or theme.ink, line.opacity)
-    corners = arrayToQPolygonF(*frame.to_screen(*line.points.T))
+    xs, ys = frame.to_screen(*line.points.T)
     if line.filled:
         outline = QPainterPath()
-        outline.addPolygon(corners)
+        outline.addPolygon(arrayToQPolygonF(xs, ys))
         painter.fillPath(outline, color)
         return
     pen = QPen(color, line.width)
@@ -164,7 +166,11 @@ def _paint_line(painter: QPainter, line: Line, frame: ScreenFrame, theme: Theme)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 3 / line.width])
     painter.setPen(pen)
-    painter.drawPolyline(corners)
+    # Qt strokes a thick line three times as fast in pieces. They overlap, which only a solid line hides.
+    piece = PIECE if line.width > 1 and line.opacity == 1 and not line.dashed else len(xs) + 1
+    for start in range(0, len(xs) - 1, piece):
+        some = slice(start, start + piece + 5)
+        painter.drawPolyline(arrayToQPolygonF(xs[some], ys[some]))
 
 
 def _paint_marks(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: Theme) -> None:
