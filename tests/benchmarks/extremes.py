@@ -3,15 +3,16 @@
 python -m tests.benchmarks.extremes [labels] [tune] [gower] [pdf] [mahalanobis] [classes] [wide]
 """
 
+import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from knn_desktop import Dataset, Model, Settings
-from knn_desktop.cli import main
 from knn_desktop.document.derived.analysis import SCORE_SAMPLE
 from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.learning.cross_validation import learn_and_score
@@ -32,10 +33,14 @@ def labels():
         bare = seconds(lambda: Dataset.from_arrays(points), 3)
         peer = seconds(lambda given=given: pd.factorize(given), 3)
         yield f"A million labels as {given.dtype}", f"{ours - bare:.3f} s; pandas.factorize {peer:.3f} s"
-    settings, grid = Settings(), maps.grid_around(points)
-    ours = seconds(lambda: maps.ours(points, texts, settings, grid), 3)
-    peer = seconds(lambda: maps.pykdtree(points, codes, settings, grid), 3)
-    yield "The map from those arrays", f"{ours:.2f} s; {peer / ours:.1f}× pykdtree"
+    for shape in (maps.blobs, maps.moons, maps.rings, maps.spirals, maps.checkerboard):
+        points, codes = shape(RNG, MILLION)
+        case = Settings(), maps.grid_around(points)
+        ours = seconds(
+            partial(maps.ours, points, np.array(["salmon", "sea bass", "eel", "cod"])[codes], *case), 3
+        )
+        peer = seconds(partial(maps.pykdtree, points, codes, *case), 3)
+        yield f"A map from such arrays, {shape.__name__}", f"{ours:.2f} s; {peer / ours:.1f}× pykdtree"
 
 
 def million_by_ten():
@@ -56,9 +61,19 @@ def gower():
 
 
 def plot_seconds(data, name):
+    """Of the whole command, from its launch."""
     with tempfile.TemporaryDirectory() as folder:
         write_project(Project.of(data), Path(folder, "table.knn"))
-        return seconds(lambda: main(["plot", f"{folder}/table.knn", "-o", f"{folder}/{name}"]))
+        command = [
+            sys.executable,
+            "-m",
+            "knn_desktop.cli",
+            "plot",
+            f"{folder}/table.knn",
+            "-o",
+            f"{folder}/{name}",
+        ]
+        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), 2)
 
 
 def pdf():
@@ -73,7 +88,7 @@ def mahalanobis():
 
 def classes():
     points = RNG.normal(size=(3000, 2))
-    for count in (3, 3, 1000):  # The first loads the libraries.
+    for count in (3, 1000):
         took = plot_seconds(Dataset.from_arrays(points, np.arange(3000) % count), "figure.png")
         yield f"knn plot, 3,000 rows in {count:,} classes", f"{took:.1f} s"
 
@@ -83,6 +98,9 @@ def wide():
     case = rows[5000:], codes[5000:], rows[:5000]
     ours, peer = (seconds(lambda each=each: each(*case), 3) for each in (search.ours, search.faiss_flat))
     yield "5,000 queries on 20,000 rows × 500", f"{ours:.2f} s; {peer / ours:.2f}× faiss"
+    training, queries = (each.astype(np.float32) for each in case[::2])
+    bare = seconds(lambda: [(block @ queries.T).shape for block in np.split(training, 20)], 3)
+    yield "The float32 matrix product in that, alone", f"{bare:.2f} s; {peer / bare:.2f}× faiss"
 
 
 PARTS = {part.__name__: part for part in (labels, tune, gower, pdf, mahalanobis, classes, wide)}
