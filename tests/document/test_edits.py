@@ -128,6 +128,16 @@ def test_the_table_is_modified_until_saved_and_again_when_undone_past_that(pets)
     assert pets.is_modified
 
 
+def test_a_pasted_block_follows_the_date_order_of_each_column(document, settle, tmp_path):
+    (path := tmp_path / "dates.csv").write_text(
+        "born,seen,kind\n25/03/2001,03/25/2001,a\n2/4/2011,4/2/2011,b\n"
+    )
+    document.open(Project(read(path).data), path.name)
+    cells.paste_block(document, document.data.ids[1:], 0, "01/02/2020\t01/02/2020\n")
+    settle()
+    assert [document.data[name].texts()[1] for name in ("born", "seen")] == ["2020-02-01", "2020-01-02"]
+
+
 class TestWeights:
     def test_they_follow_a_renamed_column_with_its_axis_and_the_queries(self, pets, queries):
         columns.rename_column(pets, "wide", "width")

@@ -200,13 +200,13 @@ def is_block(text: str) -> bool:
 
 def paste_block(document: Document, ids: Ints, first: int, text: str) -> None:
     """Pastes into these rows in turn, from the column at index `first`. Lines left over become new rows."""
-    data, options = document.data, typing_options(document)
-    names = data.names[first:]
+    data, names = document.data, document.data.names[first:]
+    options = {name: typing_options(document, name) for name in names}
 
     def work(progress: Progress) -> dict[str, ParsedCells]:
         columns = _columns_of(text, names, progress)
         return {
-            name: typed_into(data, name, texts, options, stage(progress, number, len(columns)))
+            name: typed_into(data, name, texts, options[name], stage(progress, number, len(columns)))
             for number, (name, texts) in enumerate(zip(names, columns, strict=False))
         }
 

@@ -29,8 +29,8 @@ from knn_desktop.project import ColumnKind, Project
 from knn_desktop.wording import all_quoted, counted, log_notes, quoted
 
 
-def typing_options(document: Document, name: str = "") -> ReadOptions:
-    """Returns the options by which text typed into the table, or into this column, is read."""
+def typing_options(document: Document, name: str) -> ReadOptions:
+    """Returns the options by which text typed or pasted into this column is read."""
     table = document.data.conventions
     own = table.of(name)
     return ReadOptions(
