@@ -91,7 +91,7 @@ class Column:
     def known(self) -> Mask:
         return ~np.isnan(self.values)
 
-    @property
+    @cached_property
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
 
