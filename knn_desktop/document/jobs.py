@@ -1,7 +1,5 @@
 """Background jobs, for work that must not stall the window."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from concurrent import futures

@@ -1,11 +1,10 @@
 """Unsaved work, kept on disk so that it outlives a crash."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
@@ -39,7 +38,7 @@ class RecoverySlot:
         self._lock.setStaleLockTime(0)  # never for its age
 
     @classmethod
-    def new(cls) -> RecoverySlot:
+    def new(cls) -> Self:
         return cls(recovery_folder() / secrets.token_hex(8))
 
     @property

@@ -1,10 +1,9 @@
 """Where the open table and its queries came from, and how they were read."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from PySide6.QtGui import QUndoCommand
 
@@ -44,7 +43,7 @@ class SecondFile(Origin):
     """Other than the notes of the switches."""
 
     @classmethod
-    def read(cls, origin: Origin, like: Dataset, progress: Progress) -> tuple[SecondFile, Dataset]:
+    def read(cls, origin: Origin, like: Dataset, progress: Progress) -> tuple[Self, Dataset]:
         """Reads queries for the table `like`."""
         source, options = origin.source, replace(origin.options, target=..., ignore=(), kinds={})
         stamp, reading = _stamp(source), read(source, replace(options, like=like), progress)

@@ -59,7 +59,7 @@ class FactFinder:
     """Works out a text's facts, and keeps each panel's model between calls. For one thread at a time."""
 
     def __init__(self) -> None:
-        self._planes: list[tuple[Project, Projection]] = []
+        self._projections: list[tuple[Project, Projection]] = []
 
     def facts(self, text: str, project: Project, progress: Progress = no_progress) -> dict[str, str]:
         """The value of each fact in the text, by what stands between its braces."""
@@ -80,16 +80,16 @@ class FactFinder:
         if panel >= len(project.panels):
             raise InputError("The panel has been closed.")
         settings = project.panels[panel]
-        self._planes = [
+        self._projections = [
             (old, projection)
-            for old, projection in self._planes
+            for old, projection in self._projections
             if old.data is project.data and old.axes == project.axes and old.settings in project.panels
         ]
-        for old, projection in self._planes:
+        for old, projection in self._projections:
             if old.settings == settings:
                 return projection
         projection = Projection(Predictor(project.data, settings), project.axes)
-        self._planes.append((Project(project.data, settings, project.axes), projection))
+        self._projections.append((Project(project.data, settings, project.axes), projection))
         return projection
 
 

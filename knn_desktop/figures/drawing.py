@@ -4,7 +4,8 @@ Positions are in the plane's units. Sizes are in screen points, which a figure s
 A color of None is the ink of the theme or the page.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ MOST_SYMBOLS = 2500
 LABEL_SIZE, LABEL_OPACITY = 14, 0.82
 """Of a label's type, and of the paper behind it."""
 LABEL_TURNS = np.radians([0, 45, -45, 90, -90, 135, -135, 180])
+SMALLEST_LABELS = 0.85
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,25 @@ class Labels:
         return found
 
 
-Drawing = tuple[Marks | Line | Tags | Labels, ...]
+Part = Marks | Line | Tags | Labels
+Drawing = tuple[Part, ...]
 """From the back to the front."""
+
+
+def resized(part: Part, factor: float) -> Part:
+    """Returns a copy with its symbols, type or width multiplied. Thin lines stay thin."""
+    if isinstance(part, Marks):
+        return replace(part, symbols=_resized_symbols(part.symbols, factor))
+    if isinstance(part, Labels):
+        return replace(part, scale=part.scale * max(factor, SMALLEST_LABELS))
+    if isinstance(part, Line) and part.width > 1:
+        return replace(part, width=max(part.width * factor, 1))
+    return replace(part)
+
+
+@lru_cache(maxsize=64)
+def _resized_symbols(symbols: tuple[Symbol, ...], factor: float) -> tuple[Symbol, ...]:
+    return tuple(replace(symbol, scale=symbol.scale * factor) for symbol in symbols)
 
 
 def _regular(corners: int, radius: float, turn: float = 90, inner: float | None = None) -> Floats:

@@ -17,8 +17,8 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.axis import Axis, fitted_view, panel_view
 from knn_desktop.figures.colors import ColorScale
-from knn_desktop.figures.drawing import Drawing, Marks, Symbol
-from knn_desktop.figures.layers import Overlays, draw_overlays, overlays_on
+from knn_desktop.figures.drawing import Drawing, Marks, Part, Symbol, resized
+from knn_desktop.figures.layers import LAYERS, Overlays, draw_overlays, overlays_on
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.grid import NO_GRID, SquaredPaper
 from knn_desktop.figures.layers.map import MapLayer
@@ -128,8 +128,8 @@ class Scene:
         if project.queries is not None:
             # As on the canvas, queries that the table can no longer predict are left out.
             with suppress(InputError):
-                forecast = QueryPredictions.of(fitted.projection.model, project.queries, progress)
-                scene = scene.with_queries(forecast.marks(fitted.projection, fitted.palette))
+                predicted = QueryPredictions.of(fitted.projection.model, project.queries, progress)
+                scene = scene.with_queries(predicted.marks(fitted.projection, fitted.palette))
         return scene
 
     def with_queries(self, marks: Drawing) -> Scene:
@@ -205,6 +205,24 @@ def with_every_mark(scene: Scene) -> Scene:
     return replace(scene, view=view)
 
 
+def without_answer(scene: Scene) -> Scene:
+    # The legend of a figure must not list the lines and marks that are gone.
+    gone = [layer.key for layer in LAYERS.values()]
+    keys = tuple(key for key in scene.legend if key not in gone and key[1] != RIM)
+    over = tuple(filter(_is_sight, scene.over))
+    return replace(scene, map=None, vote=None, under=scene.grid.lines, over=over, legend=keys)
+
+
+def _is_sight(part: Part) -> bool:
+    return isinstance(part, Marks) and any(symbol.shape == "sight" for symbol in part.symbols)
+
+
+def enlarged(scene: Scene, factor: float) -> Scene:
+    drawings = scene.under, scene.rows, scene.over
+    under, rows, over = (tuple(resized(part, factor) for part in drawing) for drawing in drawings)
+    return replace(scene, under=under, rows=rows, over=over)
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Two to four settings on one table, side by side, with one view and one probe."""
@@ -213,12 +231,12 @@ class Comparison:
 
     @classmethod
     def of(cls, project: Project) -> Comparison:
-        planes = [
+        projections = [
             FittedProject(panel_project(project, panel)).projection for panel in range(len(project.panels))
         ]
         scenes = []
-        for panel, projection in enumerate(planes):
-            own = linked(panel_project(project, panel), projection, planes[project.panel])
+        for panel, projection in enumerate(projections):
+            own = linked(panel_project(project, panel), projection, projections[project.panel])
             view = own.view and panel_view(own.view, projection, project.panels)
             scenes.append(Scene.of(replace(own, view=view)))
         return cls(tuple(scenes))

@@ -15,8 +15,7 @@ from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row, probe_terms
 from knn_desktop.figures.layers.probe import SIGHT, probe_marks
-from knn_desktop.figures.presentation import enlarged
-from knn_desktop.figures.scene import FittedProject, Scene, with_every_mark
+from knn_desktop.figures.scene import FittedProject, Scene, enlarged, with_every_mark
 from knn_desktop.project import Project, View
 from knn_desktop.reports.arithmetic import threshold_rule, worked_in_full, worked_totals, worked_value
 from knn_desktop.reports.sentences import map_caution, vote_answer, vote_remark

@@ -1,7 +1,5 @@
 """Learning from the open table, in a process that Cancel can end."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue

@@ -1,7 +1,5 @@
 """The run that is open, and which of its frames shows. It follows every edit, and is no edit itself."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 

@@ -1,8 +1,7 @@
 """One query, set beside its neighbors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -61,9 +60,7 @@ class QueryNeighbors:
     unseen: list[Unseen]
 
     @classmethod
-    def of(
-        cls, fitted: FittedProject, query: Dataset, own_row: int | None, progress: Progress
-    ) -> QueryNeighbors:
+    def of(cls, fitted: FittedProject, query: Dataset, own_row: int | None, progress: Progress) -> Self:
         """Finds the query's neighbors. If it is the table's row `own_row`, that row does not vote."""
         projection, palette = fitted.projection, fitted.palette
         model, data = projection.model, projection.model.data

@@ -1,8 +1,7 @@
 """Which of a table's rows are listed, and in what order."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -24,7 +23,7 @@ class RowOrder:
     descending: bool
 
     @classmethod
-    def by_column(cls, data: Dataset, index: int, descending: bool) -> RowOrder:
+    def by_column(cls, data: Dataset, index: int, descending: bool) -> Self:
         """Sorts by the column at this index. Missing cells come last either way."""
         column = data.columns[index]
         keys = column.values
@@ -56,7 +55,7 @@ class Listing:
     """Each row's line, or -1."""
 
     @classmethod
-    def of(cls, data: Dataset, order: RowOrder | None = None, only: Ints | None = None) -> Listing:
+    def of(cls, data: Dataset, order: RowOrder | None = None, only: Ints | None = None) -> Self:
         """Lists the rows in this order; all of them, or those whose ids are in `only`."""
         rows = np.arange(len(data)) if order is None else order.rows_in(data)
         if only is not None:

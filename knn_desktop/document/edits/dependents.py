@@ -1,7 +1,5 @@
 """What follows a changed table: its weights, its class styles and the queries that it predicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Reading the open table again, in another way."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from knn_desktop.document.document import Document

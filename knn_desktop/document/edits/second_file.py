@@ -1,7 +1,5 @@
 """Edits to the queries: a second file, which the open table predicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path

@@ -1,11 +1,9 @@
 """The dissimilarity matrix as plain data, for the screen and for export."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -54,7 +52,7 @@ class HeatMap:
         similarities: bool = False,
         by_target: bool = True,
         progress: Progress = no_progress,
-    ) -> HeatMap:
+    ) -> Self:
         """The model's matrix, of similarities only if the metric has them.
 
         A large table is sampled evenly along the sorted order.

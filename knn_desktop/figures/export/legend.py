@@ -22,19 +22,7 @@ def add_legend(page: FigurePage, entries: Sequence[tuple[str, Any]]) -> None:
     side = page.options.legend
     if side == "none" or not entries:
         return
-    width, height = page.room
-    width, height = (width * MOST_SHARE, height) if side == "right" else (width, height * MOST_SHARE)
-    for size in (page.em * SMALL, page.em * 0.7):
-        names = [shortened(name, width / size - KEY - KEY_GAP) for name, _ in entries]
-        most_rows = max(int(height / size / ROW), 1)
-        shown, columns = _arrangement(names, width / size, most_rows, tall=side == "right")
-        if shown == len(names):
-            break
-    handles = [handle for _, handle in entries]
-    if shown < len(names):
-        names[shown - 1 :] = [f"+{len(names) - shown + 1} more"]
-        handles[shown - 1 :] = [no_key()]
-
+    names, handles, columns, size = _fitted(page, entries)
     has_swatches = any(isinstance(handle, tuple) for handle in handles)
     middle = (page.left + page.right) / 2
     anchors: dict[str, tuple[Any, tuple[float, float]]] = {
@@ -76,6 +64,25 @@ def add_legend(page: FigurePage, entries: Sequence[tuple[str, Any]]) -> None:
 
 def no_key() -> Line2D:
     return Line2D([], [], linestyle="none")
+
+
+def _fitted(page: FigurePage, entries: Sequence[tuple[str, Any]]) -> tuple[list[str], list[Any], int, float]:
+    """The names and handles that fit in the band, their number of columns, and their type size."""
+    side = page.options.legend
+    width, height = page.room
+    width, height = (width * MOST_SHARE, height) if side == "right" else (width, height * MOST_SHARE)
+    for size in (page.em * SMALL, page.em * 0.7):
+        names = [shortened(name, width / size - KEY - KEY_GAP) for name, _ in entries]
+        most_rows = max(int(height / size / ROW), 1)
+        shown, columns = _arrangement(names, width / size, most_rows, tall=side == "right")
+        if shown == len(names):
+            break
+    handles = [handle for _, handle in entries]
+    if shown < len(names):
+        names[shown - 1 :] = [f"+{len(names) - shown + 1} more"]
+        handles[shown - 1 :] = [no_key()]
+
+    return names, handles, columns, size
 
 
 def _arrangement(names: list[str], width: float, most_rows: int, tall: bool) -> tuple[int, int]:

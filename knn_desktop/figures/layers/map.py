@@ -1,7 +1,5 @@
 """The map under the rows. It holds a model, not pixels: each renderer asks at its own resolution."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

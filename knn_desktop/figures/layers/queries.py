@@ -1,9 +1,8 @@
 """The predictions for a second table, and how they are drawn."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -39,7 +38,7 @@ class QueryPredictions:
     """Of the queries that have both a target and a prediction, if any has."""
 
     @classmethod
-    def of(cls, model: Predictor, queries: Dataset, progress: Progress = no_progress) -> QueryPredictions:
+    def of(cls, model: Predictor, queries: Dataset, progress: Progress = no_progress) -> Self:
         model.require_target()
         answers, probabilities = predict_queries(model, queries, progress)
         evaluation = Predictions.of_queries(model, queries, answers, probabilities)

@@ -22,8 +22,7 @@ from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
 from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.probe import rings
-from knn_desktop.figures.presentation import without_answer
-from knn_desktop.figures.scene import Scene
+from knn_desktop.figures.scene import Scene, without_answer
 from knn_desktop.reports.sentences import vote_answer, vote_support
 from knn_desktop.ui.canvas import gestures
 from knn_desktop.ui.canvas.callouts import Callout

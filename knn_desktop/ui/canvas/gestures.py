@@ -4,8 +4,6 @@ A gesture is a generator: it starts at the press, `yield` gives it each later po
 release. Closing it early takes its edits back.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Large sets of marks or lines on screen. Each is drawn in a job, and its last image stands in meanwhile."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 After that its lines are smoothed, by drawing it finer than the screen and averaging.
 """
 
-from __future__ import annotations
-
 import math
 import time
 from contextlib import suppress

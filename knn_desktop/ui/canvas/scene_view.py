@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsWidget, QStyleOptionGraphic
 
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.figures.axis import Axis
-from knn_desktop.figures.drawing import Drawing
-from knn_desktop.figures.presentation import SMALLEST_LABELS, Part, resized
+from knn_desktop.figures.drawing import SMALLEST_LABELS, Drawing, Part, resized
 from knn_desktop.figures.scene import Scene
 from knn_desktop.project import View
 from knn_desktop.ui.canvas.callouts import Callout

@@ -129,15 +129,15 @@ class ImportPreviewDialog(Dialog):
             "preview", partial(ImportPreview.of, self._source, self.options), partial(self._show, is_role)
         )
 
-    def _show(self, is_role: bool, trial: ImportPreview) -> None:
-        if trial.reading is None and is_role and self._good is not None:
+    def _show(self, is_role: bool, preview: ImportPreview) -> None:
+        if preview.reading is None and is_role and self._good is not None:
             # The table stays, or there would be no way to take the kind back.
             self.options = self._good
             self.choices["target"].show_key(self.cells.table.target)
-            self.notes.setPlainText(trial.problem)
+            self.notes.setPlainText(preview.problem)
             self.open_button.setEnabled(True)
             return
-        reading, self.options = trial.reading, trial.options
+        reading, self.options = preview.reading, preview.options
         data = reading.data if reading else Dataset(())
         self._good = self.options if reading else None
         with self.grid.changing(len(data) + bool(reading), len(data.columns), moves_lines=True):
@@ -145,17 +145,19 @@ class ImportPreviewDialog(Dialog):
         self.grid.fit_columns()
         self.grid.setVisible(reading is not None)
         self.raw.setVisible(reading is None)
-        self.raw.setPlainText(trial.first_lines)
+        self.raw.setPlainText(preview.first_lines)
         self.open_button.setEnabled(reading is not None)
-        self.summary.setText(trial.summary)
-        self.notes.setPlainText(trial.problem or "\n".join(data.notes))
-        is_text = not trial.sheets
+        self.summary.setText(preview.summary)
+        self.notes.setPlainText(preview.problem or "\n".join(data.notes))
+        is_text = not preview.sheets
         for field, (_, _, usual) in FIELDS.items():
-            self._offer(field, usual.items(), getattr(trial.in_effect, field), reading is None and is_text)
-        self._offer("sheet", ((name, name) for name in trial.sheets), trial.in_effect.sheet)
+            self._offer(field, usual.items(), getattr(preview.in_effect, field), reading is None and is_text)
+        self._offer("sheet", ((name, name) for name in preview.sheets), preview.in_effect.sheet)
         self._offer("target", [(None, "none"), *((name, name) for name in data.names)], data.target)
         self.form.setRowVisible(self.choices["target"], reading is not None)
-        self.form.setRowVisible(self.choices["header"], reading is None or trial.in_effect.header is not None)
+        self.form.setRowVisible(
+            self.choices["header"], reading is None or preview.in_effect.header is not None
+        )
 
     def _offer(self, field: str, values: Iterable[tuple[Any, str]], value: Any, anyway: bool = False) -> None:
         """Fills a field's list. A field with no value does not apply to this file, and is hidden."""

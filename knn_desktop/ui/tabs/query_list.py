@@ -1,7 +1,5 @@
 """The list of a second file's predictions, which sorts by any column."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

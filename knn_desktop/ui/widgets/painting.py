@@ -1,7 +1,5 @@
 """Maps the plane to the screen, and paints a Drawing there with Qt."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
