@@ -7,8 +7,16 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from knn_desktop.document.document import Document
@@ -33,7 +41,7 @@ from knn_desktop.ui.widgets.table_model import (
     column_foreground,
     is_in_use,
 )
-from knn_desktop.ui.widgets.table_view import TableView
+from knn_desktop.ui.widgets.table_view import MEASURED_LINES, WIDEST, TableView
 from knn_desktop.wording import counted, listed, log_notes, quoted
 
 USE, NAME, KIND, WEIGHT, LOG, HISTOGRAM, MISSING, VALUES = range(8)
@@ -83,6 +91,9 @@ class Histogram:
         return cls(counts, column.missing, summary)
 
 
+CHECK_BOX, BARS, LEAST_VALUES, LONGEST_NAME = 1.6, 4.5, 5, 12
+"""Widths, in heights of a line."""
+MOST_MEASURED = 300
 NO_HISTOGRAM = Histogram(np.zeros((1, 1), np.intp), 0, "")
 
 
@@ -175,6 +186,7 @@ class AttributeModel(TableModel):
             USE: "Whether the attribute takes part in distances",
             KIND: KINDS[self.listed[line].kind],
             WEIGHT: "How much the attribute counts in a distance; 0 leaves it out",
+            HISTOGRAM: self.histogram(line).summary,
         }
         return tips.get(col) or self.full_text(line, col)
 
@@ -260,6 +272,44 @@ class AttributeView(TableView):
         self.setSelectionMode(TableView.SelectionMode.ExtendedSelection)
         self.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.selectionModel().selectionChanged.connect(self._take_selection)
+
+    def text_widths(self, metrics: QFontMetrics, margin: int = 14) -> list[int]:
+        widths, line = super().text_widths(metrics, margin), metrics.height()
+        names = (metrics.horizontalAdvance(column.name) + 12 for column in self.cells.listed[:MOST_MEASURED])
+        widths[NAME] = min(max([widths[NAME], *names]), LONGEST_NAME * line)
+        has_note = any(self.cells.text(each, LOG) for each in range(min(self.cells.shape[0], MEASURED_LINES)))
+        widths[LOG] += round(CHECK_BOX * line) if has_note else 0
+        widths[HISTOGRAM] = max(widths[HISTOGRAM], round(BARS * line))
+        if not self.is_on_slide:
+            widths[VALUES] = LEAST_VALUES * line  # it takes what is left
+        widths[VALUES] = min(widths[VALUES], LONGEST_NAME * line)
+        return widths
+
+    def size_of_text(self, metrics: QFontMetrics) -> QSize:
+        """Without the values, which a slide can spare."""
+        return super().size_of_text(metrics) - QSize(self.text_widths(metrics)[VALUES], 0)
+
+    def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
+        """Leaves out the summaries that have no room, so that nothing scrolls sideways."""
+        metrics, room = self.fontMetrics(), self.viewport().width()
+        widths = self.text_widths(metrics, metrics.height())
+        for col in (VALUES, HISTOGRAM, MISSING):
+            is_left_out = sum(widths) > room
+            self.setColumnHidden(col, is_left_out)
+            widths[col] = 0 if is_left_out else widths[col]
+        widths[VALUES] += room - sum(widths) if widths[VALUES] else 0
+        for col, width in enumerate(widths):
+            if width:
+                self.setColumnWidth(col, width)
+        self._spread()
+
+    def _follow_font(self) -> None:
+        super()._follow_font()
+        self.fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
 
     def load(self, listed: Sequence[Column], order: tuple[int, bool] | None) -> None:
         cells, current = self.cells, self.currentIndex()

@@ -31,7 +31,6 @@ from knn_desktop.ui.widgets.labels import OneLine, describe
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 from knn_desktop.wording import counted, listed
 
-WIDTHS = (34, 136, 102, 58, 74, 76, 72)
 FEW_COLUMNS = 12
 MOST_LEVELS = 2000
 
@@ -96,15 +95,12 @@ class AttributesTab(TabPage):
         for col in (USE, LOG):
             self.grid.setItemDelegateForColumn(col, CheckBoxes(self))
         self.grid.setItemDelegateForColumn(HISTOGRAM, HistogramBars(self))
-        for col, width in enumerate(WIDTHS):
-            self.grid.setColumnWidth(col, round(width * max(self.fontMetrics().height() / 16, 1)))
         controls: list[Entry] = [self.search, self.keep, self.use, self.ignore, (self.summary, 1)]
         self.lay_out([*controls, self.take_logs], hbox((self.grid, 1), self.levels))
         self._shown: tuple[object, ...] = ()
         self._order: tuple[int, bool] | None = None
         self._skewed: list[str] = []
 
-        self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.grid.addAction(self.grid.sort_with(self._sort))
         self.addAction(action(self, "Find by Name", self.search.setFocus, QKeySequence.StandardKey.Find))
@@ -132,9 +128,9 @@ class AttributesTab(TabPage):
         if shown == self._shown:
             return
         self._shown = shown
-        self.grid.load(
-            [c for c in data.columns if any(word in folded(c.name) for word in words)], self._order
-        )
+        found = (c for c in data.columns if any(word in folded(c.name) for word in words))
+        self.grid.load(data.columns if words == [""] else list(found), self._order)
+        self.grid.fit_columns()
         self.grid.horizontalHeader().setSortIndicatorShown(self._order is not None)
         self.grid.show_sorting(self._order)
         self.search.setVisible(len(data.columns) > FEW_COLUMNS)

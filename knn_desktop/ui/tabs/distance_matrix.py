@@ -68,7 +68,7 @@ class HeatView(QWidget):
     @property
     def square(self) -> QRectF:
         side = min(self.height() - STRIP, self.width() - self._names_width - STRIP) - 2
-        return QRectF(self.width() - side - 2, STRIP, side, side)
+        return QRectF((self.width() + self._names_width + STRIP - side) // 2, STRIP, side, side)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.heat is None or not len(self.heat.rows):

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from knn_desktop.engine.distance_terms import DistanceTerms, PresenceCounts, distance_terms, presence_counts
@@ -17,6 +17,7 @@ from knn_desktop.reports.arithmetic import (
     worked_distance,
 )
 from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import check_box
 from knn_desktop.ui.widgets.labels import OneLine, heading, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_model import RIGHT, Align, TableModel, short_text
@@ -25,6 +26,7 @@ from knn_desktop.wording import rounded, shown, truncated
 
 INVITATION = "Pick a cell, or select two rows, to see the working."
 SHORT_NAME = 9
+MARGIN = 6
 GIVEN = 3
 """The columns before the working: the attribute, and the two rows' cells."""
 SHARE = "share"
@@ -39,6 +41,8 @@ class PairTerms:
     counts: PresenceCounts
     columns: list[WorkedColumn]
     """Those after the two rows' cells."""
+    first_of_scaling: int
+    """Where, among them, those that work out the scaled values begin."""
 
     @classmethod
     def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
@@ -48,8 +52,8 @@ class PairTerms:
         columns = term_columns(model, working)
         if working.vectors is None:
             columns.append(WorkedColumn(SHARE, "The attribute's share of the distance", working.shares[:, 0]))
-        columns += scaling_columns(model, points, names)  # last, since a narrow tab must scroll to some
-        return cls(model, (first, second), names, working, presence_counts(model, first, second), columns)
+        scaling, counts = scaling_columns(model, points, names), presence_counts(model, first, second)
+        return cls(model, (first, second), names, working, counts, columns + scaling, len(columns))
 
     @property
     def arithmetic(self) -> str:
@@ -136,9 +140,33 @@ class PairTermsView(QWidget):
         self.formula = plain_label(wraps=True)
         self.grid = TableView(self.cells, "Working", "Each attribute's part in the distance")
         self.counts = CountsTable()
-        top = hbox((vbox(self.title, self.formula, self.similarity, spacing=0), 1), self.counts)
-        vbox(top, (self.grid, 1), parent=self, margins=(6, 0, 0, 0), spacing=3)
+        self.scaling = check_box(
+            "Scaling", "Show how the values are scaled, in place of their terms", self._fit_columns
+        )
+        top = hbox((vbox(self.title, self.formula, self.similarity, spacing=0), 1), self.counts, self.scaling)
+        vbox(top, (self.grid, 1), parent=self, margins=(MARGIN, 0, 0, 0), spacing=3)
         self.show_pair(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Shows every column if there is room, and else the terms or the scaling."""
+        pair, grid = self._pair, self.grid
+        if pair is None:
+            self.scaling.hide()
+            return
+        for col in range(self.cells.shape[1]):
+            grid.showColumn(col)
+        grid.fit_columns(widest=120)
+        room = self.width() - MARGIN - 2 * grid.frameWidth() - grid.verticalScrollBar().sizeHint().width()
+        needed = sum(grid.text_widths(grid.fontMetrics()))
+        is_split = pair.first_of_scaling < len(pair.columns) and needed > room
+        self.scaling.setVisible(is_split)
+        for index in range(len(pair.columns)):
+            is_of_scaling = index >= pair.first_of_scaling
+            grid.setColumnHidden(GIVEN + index, is_split and is_of_scaling != self.scaling.isChecked())
 
     def hide_answer(self, hides: bool) -> None:
         """Hides or shows the results, but not the two rows' cells, which are the question."""
@@ -153,10 +181,11 @@ class PairTermsView(QWidget):
         if pair is None:
             with self.grid.changing(0, 0):
                 self.formula.setText(INVITATION)
+            self._fit_columns()
             return
         with self.grid.changing(len(pair.working.columns), GIVEN + len(pair.columns)):
             self.cells.pair = pair
-        self.grid.fit_columns(widest=120)
+        self._fit_columns()
         self.counts.show_pair(pair)
         self.title.setText(("Rows " if pair.names[0].isdigit() else "") + " and ".join(pair.names))
         working, similarity = pair.arithmetic, f"{1 - pair.working.distances[0]:.4g}"

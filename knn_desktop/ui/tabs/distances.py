@@ -26,6 +26,8 @@ from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import hbox
 
 MOST_AS_NUMBERS = 30
+MOST_FOR_WORKING, SPARE = 0.6, 20
+"""Under a heat map: a share of the height, and what it gets beyond its lines."""
 
 
 class DistancesTab(TabPage):
@@ -210,7 +212,13 @@ class DistancesTab(TabPage):
         self._fit_matrix()
 
     def _fit_matrix(self) -> None:
-        """Widens the matrix's side to show every column, if that takes no more than half the room."""
+        """Gives the matrix the width for every column, up to half; or a heat map the height that is spare."""
+        if self.grid.is_on_slide and self.grid.isVisibleTo(self):
+            return  # the drawer shares out the room
+        if not self._is_side_by_side and self.as_heat.isChecked():
+            whole, terms = self._sides.height(), self.working.grid
+            wanted = terms.y() + terms.size_of_text(terms.fontMetrics()).height() + SPARE
+            self._sides.setSizes([whole - (lower := min(wanted, round(MOST_FOR_WORKING * whole))), lower])
         needed = (
             self.grid.full_width
             + 2 * self.grid.frameWidth()

@@ -1,8 +1,10 @@
 """The tabs, which open beside the canvas, under it or in its place. Each is built when first opened."""
 
+import math
 from collections.abc import Callable, Sequence
+from typing import cast
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QShowEvent
 from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
@@ -12,13 +14,18 @@ from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import action, action_button
 from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
+from knn_desktop.ui.widgets.table_view import TableView
 
 PAGE = QSize(500, 260)
 """The least that a page is given: its width beside the canvas, and its height under it."""
 PAGE_SHARE = 0.42
 SLIDE_LINES, LARGEST_TYPE = 40, 1.6
 """A slide's type grows until so many lines fill its height, and at most by this factor."""
-ENLARGED = "#pages *, RowList, RowList *"
+LARGEST_TABLE_TYPE = 1.75
+"""A page of tables has as large a type in them as lets them show whole, up to this multiple of the rest."""
+CONTROL_LINES, WORKING_LINES = 5, 3.5
+"""About the height that such a page needs for its controls, and for the words over a second table."""
+TABLES = "#pages QTableView, #pages QHeaderView, RowList QTableView, RowList QHeaderView"
 ACROSS, UPRIGHT = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -35,12 +42,16 @@ class Drawer(QWidget):
     A page's own splitters turn upright when it opens beside the canvas.
     """
 
+    placed = Signal()
+
     def __init__(self, pictures: QWidget, plot_size: Callable[[QSize], float]) -> None:
         """`plot_size` tells how large the data would be drawn if `pictures` had a given size."""
         super().__init__()
         self.tabs: dict[str, QAction] = {}
         self._pictures, self._plot_size = pictures, plot_size
         self._shows_slides = False
+        self._sizing = QTimer(self, singleShot=True)
+        self._sizing.timeout.connect(self._size_type)
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._built: dict[str, QWidget] = {}
         self._group = QActionGroup(self)
@@ -86,6 +97,9 @@ class Drawer(QWidget):
         if title not in self._built:
             self._built[title] = self._builders[title]()
             self.pages.addWidget(self._built[title])
+            for table in self._built[title].findChildren(TableView):
+                table.refilled.connect(self._size_type_soon)
+            self._built[title].installEventFilter(self)
         self.tabs[title].setChecked(True)
         self.pages.setCurrentWidget(self._built[title])
         self._place()
@@ -96,21 +110,71 @@ class Drawer(QWidget):
         self._shows_slides = is_on
         self._size_type()
 
+    def _size_type_soon(self) -> None:
+        if self._shows_slides:
+            self._sizing.start()
+
     def _size_type(self) -> None:
-        font = QApplication.font()
-        scale = min(round(self.height() / QFontMetrics(font).height() / SLIDE_LINES, 1), LARGEST_TYPE)
-        is_larger = self._shows_slides and self.fill.isChecked() and scale > 1.1
-        # Under the theme's style sheet, a font set on a widget does not reach its children.
-        sheet = f"{ENLARGED} {{ font-size: {font.pointSizeF() * scale:.1f}pt }}" if is_larger else ""
+        font, sheet = QApplication.font(), ""
+        is_slide = self._shows_slides and self.fill.isChecked()
+        if is_slide:
+            line = QFontMetrics(font).height()
+            scale = min(max(round(self.height() / line / SLIDE_LINES, 1), 1), LARGEST_TYPE)
+            in_tables = scale
+            if isinstance(page := self.pages.currentWidget(), TabPage):
+                in_tables = self._fit_tables(page, scale)
+            # Under the theme's style sheet, a font set on a widget does not reach its children.
+            for parts, factor in (("#pages *", scale), (TABLES, in_tables)):
+                sheet += f"{parts} {{ font-size: {font.pointSizeF() * factor:.1f}pt }}"
+            sheet += f"QTableView::item {{ padding: 0 {round(line * (in_tables - 1) / 4)}px }}"
         if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
+        for table in self.findChildren(TableView):
+            table.show_as_slide(is_slide)
+
+    def _fit_tables(self, page: QWidget, scale: float) -> float:
+        """Sets the page's tables side by side or upright, and returns the scale at which they then fit.
+
+        `scale` is that of the other type.
+        """
+        metrics = QFontMetrics(QApplication.font())
+        shown = [each for each in self.findChildren(TableView) if each.isVisibleTo(self)]
+        tables = [each for each in shown if page.isAncestorOf(each)]
+        own = [each.size_of_text(metrics) for each in tables]
+        above = [each.size_of_text(metrics) for each in shown if not page.isAncestorOf(each)]
+        words = WORKING_LINES * metrics.height() * scale if len(own) > 1 else 0
+        width, height = (
+            0.91 * self.width(),
+            self.height() - (CONTROL_LINES * metrics.height() * scale + words),
+        )
+        height -= self.strip.height() if self.strip.isVisibleTo(self) else 0
+        in_one_row = QSize(sum(each.width() for each in own), max((each.height() for each in own), default=0))
+
+        def scale_of(stack: list[QSize]) -> float:
+            widest, tall = max((each.width() for each in stack), default=1), sum(e.height() for e in stack)
+            return min(width / max(widest, 1), height / max(tall, 1), LARGEST_TABLE_TYPE * scale)
+
+        across, upright = scale_of([*above, in_one_row]), scale_of([*above, *own])
+        found = max(math.floor(10 * max(across, upright)) / 10, 1)
+        splitter = page.findChild(QSplitter, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        if splitter is not None and len(own) == 2 and not any(each.isEmpty() for each in own):
+            is_upright = upright >= max(across, 1)
+            splitter.setOrientation(UPRIGHT if is_upright else ACROSS)
+            in_order = own if cast(QWidget, splitter.widget(0)).isAncestorOf(tables[0]) else own[::-1]
+            first, second = (found * (each.height() if is_upright else each.width()) for each in in_order)
+            whole = splitter.height() if is_upright else splitter.width()
+            size = round(whole * first / (first + second + (words if is_upright else 0)))
+            splitter.setSizes([size, whole - size])
+        return found
 
     def fold(self) -> None:
         if tab := self._group.checkedAction():
             tab.trigger()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and self.pages.isVisible():
+        if event.type() == QEvent.Type.Resize and watched is not self._splitter:
+            self._size_type_soon()
+        elif event.type() == QEvent.Type.Resize and self.pages.isVisible():
             QTimer.singleShot(0, self, self._place)  # not in the midst of a layout
         return False
 
@@ -127,7 +191,6 @@ class Drawer(QWidget):
         self.fill.setEnabled(is_open)
         self._fill_button.setVisible(is_open)
         self._pictures.setVisible(not self.fill.isChecked())
-        self._size_type()
         if is_open and (page := self.pages.currentWidget()):
             room, least = self._splitter.size(), self.pages.minimumSizeHint()
             width = max(PAGE.width(), round(PAGE_SHARE * room.width()), least.width())
@@ -145,6 +208,8 @@ class Drawer(QWidget):
                     [left.width(), width] if is_beside else [max(top.height(), 1), height]
                 )
         self.pages.setVisible(is_open)
+        self._size_type()
+        self.placed.emit()
 
 
 class TabPage(QWidget):

@@ -20,7 +20,7 @@ from knn_desktop.reports.text_tables import held_out_notes, outcome_rows
 from knn_desktop.ui.tabs.evaluation.importance import ImportanceView
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import LazyView, check_box, flat_button, seed_box
-from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label
+from knn_desktop.ui.widgets.labels import ANY_SIZE, OneLine, describe, plain_label
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
 from knn_desktop.wording import uncapitalized
@@ -173,9 +173,8 @@ class LearnTab(LazyView):
         vbox(self.about, buttons, (found, 1), self.in_force, parent=right, margins=(6, 2, 0, 0), spacing=4)
         sides.addWidget(self.methods)
         sides.addWidget(right)
-        sides.setSizes([450, 550])
+        sides.setSizes([520, 480])
         vbox(sides, parent=self, margins=(0, 2, 0, 0))
-        self._fit_to_font()
 
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
@@ -188,13 +187,8 @@ class LearnTab(LazyView):
         for signal in (document.data_changed, document.settings_changed, self._learning.changed):
             signal.connect(self.follow)
 
-    def _fit_to_font(self) -> None:
-        width_of = self.fontMetrics().horizontalAdvance
-        self.result.setMaximumWidth(width_of("Before:  00.0% (00.0% to 100.0%)"))
-
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.FontChange, QEvent.Type.PaletteChange) and self.layout():
-            self._fit_to_font()
             self.follow()
 
     def pictures(self) -> dict[str, Captioned]:
@@ -262,6 +256,8 @@ class LearnTab(LazyView):
         self.table.setVisible(run is not None and not importance)
         self.table.setEnabled(holds)
         self.copy.setEnabled(holds)
+        beside_table = self.fontMetrics().horizontalAdvance("Before:  00.0% (00.0% to 100.0%)")
+        self.result.setMaximumWidth(beside_table if run else ANY_SIZE)
         if run is None:
             self.apply.setEnabled(False)
             self.result.setText(

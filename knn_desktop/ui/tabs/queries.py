@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QSplitter, QStackedWidget, QWidget
 
@@ -43,6 +43,7 @@ SOURCES = (
     ("form", "One case", "Type its values, or pick a row on the canvas or in the table"),
     ("file", "Second file", "The rows of another file, each with its prediction"),
 )
+INVITATION = "The prediction appears here, with the neighbors behind it and how each differs from the query."
 MOST_NOTES = MOST_SWITCHES = 2
 LIST_SHARE = 0.4
 """The most of the height that the form or the file takes, where it stands over the neighbors."""
@@ -72,6 +73,9 @@ class QueriesTab(TabPage):
             "Remove", "Take the second file off the canvas", lambda: remove_queries(document)
         )
         self.notes = plain_label(wraps=True)
+        self.example = small_button(
+            "Start from a Row", "Fill the form with one of the table's rows, to change it", self._take_a_row
+        )
         self.match = small_button(
             "Match…", "Say which of the table's values the unseen ones stand for", predicting.match
         )
@@ -113,7 +117,11 @@ class QueriesTab(TabPage):
         for grid in (self.form, self.file):
             self._lists.addWidget(grid)
         answer = self.verdict, self.assessed, self.assessed.unlike, self.remark, self.why
-        vbox(*answer, (self.cases, 1), parent=right, margins=(4, 0, 0, 0), spacing=1)
+        self._invitation, words = QWidget(), plain_label(INVITATION, muted=True, wraps=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        button = hbox(None, self.example, None)
+        vbox(None, words, button, None, parent=self._invitation, margins=(30, 0, 30, 20), spacing=10)
+        vbox(*answer, (self.cases, 1), (self._invitation, 1), parent=right, margins=(4, 0, 0, 0), spacing=1)
         sides.addWidget(self._lists)
         sides.addWidget(right)
         sides.setSizes([235, 565])
@@ -129,7 +137,7 @@ class QueriesTab(TabPage):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_height()
+        QTimer.singleShot(0, self, self._share_height)  # once the drawer has turned the splitter
 
     def _share_height(self) -> None:
         """Gives the neighbors the height that a short form does not need."""
@@ -239,6 +247,9 @@ class QueriesTab(TabPage):
         model = cases.fitted.projection.model
         with self.cases.changing(len(cases.rows) + 1, first_attribute(cases) + len(cases.attributes), True):
             self.case_cells.cases = cases
+        self._invitation.hide()
+        self.why.show()
+        self.cases.show()
         self.cases.fit_columns(widest=130)
         self.why.setText(self.case_cells.why(self.cases.currentIndex().row()))
         self.verdict.setText(vote_sentence(cases.vote, model))
@@ -255,6 +266,15 @@ class QueriesTab(TabPage):
             self.verdict.setText("")
             self.remark.setText("")
             self.why.setText(problem)
+        self.cases.hide()
+        self._invitation.show()
+        document = self._document
+        is_blank = self.source.key == "form" and self.form_cells.row is None and not self._case
+        can_start = (
+            is_blank and len(document.data) > 0 and not (document.hides_answer or document.analysis.problem)
+        )
+        self.example.setVisible(can_start)
+        self.why.setVisible(not can_start)  # the line over the form says the same
         self._assessment.clear()
         self._document.analysis.queries.show_case(())
 
@@ -269,6 +289,12 @@ class QueriesTab(TabPage):
         if (case := self._document.project.case) != self._case:
             self._case, self._is_typed = case, bool(case)
             self.follow()
+
+    def _take_a_row(self) -> None:
+        self._is_typed = False
+        self._document.select(self._document.data.ids[:1])
+        self.form.setFocus()
+        self.follow()
 
     def _clear(self) -> None:
         self._is_typed = False

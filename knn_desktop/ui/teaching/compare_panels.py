@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.settings import choose_panel, remove_panel
-from knn_desktop.engine.projection import Projection
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.key import Entries, screen_key, target_key
 from knn_desktop.figures.scene import Comparison, contrasted
@@ -25,6 +24,8 @@ GAP, KEY_MARGIN = 3, 8
 HEADER_BUTTONS = 80
 WIDE, CURVE = 1.5, 2.5
 """The shapes that suit a plot that can be stretched."""
+FLATTEST_CURVE = 250
+"""Three curves stand side by side if one above another they would have less height than this."""
 STAGE_MARKS = 1.25
 
 
@@ -75,7 +76,9 @@ class ComparePanels(QWidget):
         self._others: list[Canvas] = []
         self._radios = QButtonGroup(self)
         self._is_on_stage, self._arrangement = False, (1, 0, 1)
-        self._decided_for, self._is_stacked = 1, False
+        self._decided_for, self._is_curve = 1, False
+        self._shape: float | None = None
+        """Of the plots, as it was when their number last changed, so that an edit never rearranges them."""
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
@@ -114,11 +117,20 @@ class ComparePanels(QWidget):
     def plot_size(self, room: QSize) -> float:
         """Returns about how large each plot would be in that room: the side of a square of its area."""
         count, scene = len(self.canvases), self._canvas.picture
-        columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, room)
+        columns = self._columns(count, room)
         width = max(room.width() / columns - AROUND_PLOT.width(), 1)
         height = max(room.height() / math.ceil(count / columns) - AROUND_PLOT.height(), 1)
         shape = (scene and scene.view.shape) or (CURVE if scene and scene.projection.is_curve else WIDE)
         return min(width, height * shape) / math.sqrt(shape)
+
+    def _columns(self, count: int, room: QSize) -> int:
+        if count == 2 and not self._is_curve:  # very wide plots are larger one above the other
+            stacked_height = room.height() / 2 - AROUND_PLOT.height()
+            beside_width, shape = room.width() / 2 - AROUND_PLOT.width(), self._shape or 0
+            return 1 if shape > WIDE and shape * stacked_height > beside_width else 2
+        if count == 3 and self._is_curve:
+            return 1 if room.height() / count > FLATTEST_CURVE else count
+        return 1 if count <= 2 else _roomiest_columns(count, room)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._arrange)  # not in the midst of a layout
@@ -171,10 +183,10 @@ class ComparePanels(QWidget):
     def _arrange(self) -> None:
         project, grid, fitted = self._document.project, self._grid, self._document.analysis.fitted
         count = len(project.panels)
-        # Decided once, so that an edit never rearranges the panels.
         if fitted is not None and count != self._decided_for:
-            self._decided_for, self._is_stacked = count, _stack_better(fitted.projection, count, self.size())
-        columns = 1 if count == 1 or self._is_stacked else _roomiest_columns(count, self.size())
+            self._decided_for, self._is_curve = count, fitted.projection.is_curve
+            self._shape = (project.view or fitted_view(fitted.projection)).shape
+        columns = self._columns(count, self.size())
         if (count, project.panel, columns) == self._arrangement:
             return
         self._arrangement = count, project.panel, columns
@@ -245,13 +257,3 @@ def _roomiest_columns(count: int, room: QSize) -> int:
 
     fits_one_line = room.width() > count * (SMALLEST_PANEL.width() + GAP)
     return max(2, count, key=shorter_side) if fits_one_line else 2
-
-
-def _stack_better(projection: Projection, count: int, room: QSize) -> bool:
-    """Whether the pictures are so wide that they are larger one above another than side by side."""
-    if count == 1 or projection.is_curve:
-        return count < len(PANEL_NAMES)
-    stacked_height = room.height() / 2 - AROUND_PLOT.height()
-    beside_width = room.width() / 2 - AROUND_PLOT.width()
-    shape = fitted_view(projection).shape or 0
-    return count == 2 and shape > WIDE and shape * stacked_height > beside_width

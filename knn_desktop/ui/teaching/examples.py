@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
@@ -38,6 +39,9 @@ LESSON_FILES = f"Lessons (*{LESSON_SUFFIX} *.toml)"
 AnyLesson = Example | Lesson
 GUIDE_SHARE = 0.23
 """Of a wide window."""
+THREE_COLUMNS = 1500
+"""In a narrower window, plots that share their room get the sidebar's too: it moves under the text."""
+LEAST_SIDEBAR_HEIGHT = 130
 
 
 class Examples(QObject):
@@ -56,7 +60,14 @@ class Examples(QObject):
     ) -> None:
         super().__init__(sides)
         self._document, self._files, self._autosave = document, files, files.recovering.autosave
-        self._sides, self._canvas = sides, canvas
+        self._sides, self._drawer, self._canvas = sides, drawer, canvas
+        self._sidebar = cast(QWidget, sides.widget(sides.count() - 1))
+        self._sidebar_width = 0
+        """Its own, while it stands under the text."""
+        self._placing = QTimer(self, singleShot=True)  # not in the midst of a layout, or of a page's setup
+        self._placing.timeout.connect(self._size_guide)
+        self._placing.timeout.connect(self._place_sidebar)
+        self._sized_for = 0
         self.setup = PageSetup(document, drawer)
         self.lesson: AnyLesson | None = None
         """The one that was shown last."""
@@ -81,12 +92,48 @@ class Examples(QObject):
         if self.guide is None:
             return
         is_shown, was_shown = self._shows_text and self.open_guide is not None, not self.guide.isHidden()
-        right = self._sides.sizes()[-1]
+        if not is_shown:
+            self._place_sidebar()
         self.guide.setVisible(is_shown)
         if is_shown and not was_shown:
-            left = max(GUIDE_WIDTH, round(GUIDE_SHARE * self._sides.width()))
-            self._sides.setSizes([left, self._sides.width() - left - right - 2, right])
+            self._sized_for = 0
+            self._size_guide()
+        self._placing.start()
         self.placed.emit()
+
+    def _size_guide(self) -> None:
+        """Gives the text its share of a new width of the window. Until then, a dragged width stays."""
+        sides, whole = self._sides, self._sides.width()
+        if self.guide is not None and not self.guide.isHidden() and whole != self._sized_for:
+            self._sized_for, left = whole, max(GUIDE_WIDTH, round(GUIDE_SHARE * whole))
+            right = [self._sidebar.width()] if sides.indexOf(self._sidebar) >= 0 else []
+            sides.setSizes([left, whole - left - sum(right) - sides.count() + 1, *right])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._placing.start()
+        return False
+
+    def _place_sidebar(self) -> None:
+        guide, sides, sidebar, drawer = self.guide, self._sides, self._sidebar, self._drawer
+        shares_room = drawer.pages.isVisibleTo(drawer) or bool(self._document.project.compared)
+        is_crowded = shares_room and not drawer.fill.isChecked() and sides.width() < THREE_COLUMNS
+        goes_under = is_crowded and self._shows_text and self.open_guide is not None
+        if guide is None or goes_under == guide.isAncestorOf(sidebar):
+            return
+        focus, is_shown, left = sides.window().focusWidget(), not sidebar.isHidden(), sides.sizes()[0]
+        if goes_under:
+            self._sidebar_width = sidebar.width()
+            guide.take_in(sidebar)
+            sides.setSizes([left, sides.width() - left - 1])
+        else:
+            sides.addWidget(sidebar)
+            sides.setSizes([left, sides.width() - left - self._sidebar_width - 2, self._sidebar_width])
+        guide.text.set_snug(goes_under)
+        sidebar.setMinimumHeight(LEAST_SIDEBAR_HEIGHT if goes_under else 0)
+        sidebar.setVisible(is_shown)
+        if focus is not None and sidebar.isAncestorOf(focus):
+            focus.setFocus()
 
     def choose(self) -> None:
         ask_for_path(self._sides.window(), "Open a Lesson", LESSON_FILES, self.open)
@@ -213,4 +260,7 @@ class Examples(QObject):
         guide.text.written.connect(self.written)
         self._sides.insertWidget(0, guide)
         guide.hide()
+        self._sides.installEventFilter(self)
+        for signal in (self._drawer.placed, self._document.changed):
+            signal.connect(self._placing.start)
         return guide

@@ -18,7 +18,7 @@ from knn_desktop.project import Project
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button
 from knn_desktop.ui.widgets.keys import native_keys
-from knn_desktop.ui.widgets.labels import OneLine, describe, plain_label, scaled_font
+from knn_desktop.ui.widgets.labels import ANY_SIZE, OneLine, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 DELAY_MS = 80
@@ -99,6 +99,16 @@ class PageText(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("The lesson's text")
         self.setWidget(self.label)
+        self._is_snug = False
+
+    def set_snug(self, is_snug: bool) -> None:
+        """Sets whether it takes no more height than its text needs."""
+        self._is_snug = is_snug
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        needed = self.label.heightForWidth(self.width()) + PARAGRAPH_GAP // 2
+        self.setMaximumHeight(needed if self._is_snug else ANY_SIZE)
 
     def text(self) -> str:
         """Returns it as HTML."""
@@ -132,10 +142,12 @@ class PageText(QScrollArea):
     def _fit_font(self) -> None:
         growth = min(max(self.width() / GUIDE_WIDTH, 1), MOST_GROWTH)
         self.label.setFont(scaled_font(TEXT_SCALE * growth))
+        self._fit_height()
 
     def _write(self) -> None:
         facts, accent = self.facts.value or {}, theme.current().accent
         self.label.setText(as_html(*self._source, facts, accent, self._hides_answer))
+        self._fit_height()
         self.written.emit()
 
 
@@ -157,7 +169,8 @@ class Guide(QWidget):
         self.back, self.next = self._page_button("Back", "PgUp", -1), self._page_button("Next", "PgDown", 1)
 
         top, bottom = hbox((self.title, 1), self.close_button), hbox(self.back, (self.counter, 1), self.next)
-        vbox(top, (self.text, 1), self.reveal, bottom, parent=self, margins=(10, 6, 8, 8), spacing=4)
+        words = vbox(top, (self.text, 1), self.reveal, margins=(10, 6, 8, 0), spacing=4)
+        self._box = vbox((words, 100), vbox(bottom, margins=(10, 0, 8, 8)), parent=self, spacing=4)
         self.reveal.clicked.connect(lambda: document.hide_answer(False))
         document.changed.connect(self._follow)
         document.hiding_changed.connect(self._follow)
@@ -174,6 +187,10 @@ class Guide(QWidget):
     def poses_question(self) -> bool:
         """Whether the page opened with its answer hidden, and it still is."""
         return self.page is not None and self.page.hide_answer and self._document.hides_answer
+
+    def take_in(self, sidebar: QWidget) -> None:
+        """Shows the sidebar in the height that the text leaves, until it is given another parent."""
+        self._box.insertWidget(1, sidebar, 1)
 
     def clear(self) -> None:
         self.page = None

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
 
@@ -73,13 +73,15 @@ class RowList(QWidget):
         self.table = TextTable("Rows", "The table's rows; edit them in the Table tab")
         vbox(self.table, parent=self, margins=(8, 4, 8, 4))
         document.data_changed.connect(self._refresh)
+        self.table.installEventFilter(self)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def changeEvent(self, event: QEvent) -> None:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FontChange:
-            QTimer.singleShot(0, self, self._refresh)  # once the table has the new font too
+            QTimer.singleShot(0, self, self._refresh)  # once the table's heading has the new font too
+        return False
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -87,7 +89,7 @@ class RowList(QWidget):
         columns = [each.take(slice(MOST_LISTED)) for each in self._document.data.columns[:MOST_COLUMNS]]
         rows = list(zip(*(column.texts() for column in columns), strict=True))
         self.table.show_rows([tuple(column.name for column in columns), *rows], names=len(columns))
-        line = self.table.verticalHeader().defaultSectionSize()
+        line = self.table.fontMetrics().height() + 6
         header = self.table.horizontalHeader().sizeHint().height()
         self.table.setFixedHeight(header + line * min(len(rows), MOST_IN_VIEW) + 2 * self.table.frameWidth())
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QColor,
     QFocusEvent,
+    QFontMetrics,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
@@ -33,6 +34,8 @@ Key, Keys, Trigger = Qt.Key, QKeySequence.StandardKey, QTableView.EditTrigger
 ERASING = (Key.Key_Delete, Key.Key_Backspace)
 MEASURED_COLUMNS, MEASURED_LINES = 60, 25
 WIDEST = 210
+SLIDE_PADDING, SLIDE_LEADING = 2.5, 1.5
+"""On a slide, a column grows by at most so many lines' heights, and a line by at most this factor."""
 
 
 class Editors(QStyledItemDelegate):
@@ -62,9 +65,12 @@ class TableHeader(QHeaderView):
 
 
 class TableView(QTableView):
+    refilled = Signal()
+
     def __init__(self, cells: TableModel, name: str, tip: str, numbered: bool = False) -> None:
         super().__init__()
         self.cells, self._type_size = cells, self.font().pointSizeF()
+        self.is_on_slide = False
         self.is_restoring = False
         """Whether the current cell is being put back after a change, not moved by the user."""
         cells.setParent(self)
@@ -120,6 +126,7 @@ class TableView(QTableView):
             yield
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
+        self.refilled.emit()
 
     def go_to(self, line: int, col: int, scrolls: bool = True) -> None:
         self.setAutoScroll(scrolls)
@@ -127,15 +134,55 @@ class TableView(QTableView):
         self.setAutoScroll(True)
 
     def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
-        cells, measure = self.cells, self.fontMetrics().horizontalAdvance
         scale = self.font().pointSizeF() / QGuiApplication.font().pointSizeF()  # over 1 on a slide
-        margin, widest = round(margin * scale), round(widest * scale)
+        for col, width in enumerate(self.text_widths(self.fontMetrics(), round(margin * scale))):
+            self.setColumnWidth(col, min(width, round(widest * scale)))
+        self._spread()
+
+    def text_widths(self, metrics: QFontMetrics, margin: int = 14) -> list[int]:
+        """Returns the width that each of the first columns needs for its heading and its first cells."""
+        cells, measure, widths = self.cells, metrics.horizontalAdvance, []
+        symbol, padding = max(22, metrics.height()), max(12, round(0.7 * metrics.height()))
         for col in range(min(cells.shape[1], MEASURED_COLUMNS)):
-            widths = [
-                measure(cells.display(line, col)[:80]) + (22 if cells.symbol(line, col) else 0) + 12
+            texts = (
+                measure(cells.display(line, col)[:80]) + (symbol if cells.symbol(line, col) else 0) + padding
                 for line in range(min(cells.shape[0], MEASURED_LINES))
-            ]
-            self.setColumnWidth(col, min(max([*widths, measure(cells.heading(col)) + margin]), widest))
+            )
+            widths.append(max([*texts, measure(cells.heading(col)) + margin]))
+        return widths
+
+    def size_of_text(self, metrics: QFontMetrics) -> QSize:
+        """Returns the size that its first lines and their headings need in that font."""
+        lines, measure = range(min(self.cells.shape[0], MEASURED_LINES)), metrics.horizontalAdvance
+        names = [] if self.verticalHeader().isHidden() else [*map(self.cells.line_name, lines)]
+        width = sum(self.text_widths(metrics, metrics.height()))
+        width += max((measure(name) + 12 for name in names), default=0)
+        return QSize(width, (len(lines) + 1) * (metrics.height() + 5) + 2)
+
+    def show_as_slide(self, is_on: bool) -> None:
+        """Sets whether a small table spreads over its room."""
+        if is_on != self.is_on_slide:
+            self.is_on_slide = is_on
+            self._follow_font()
+            self.fit_columns()
+
+    def _spread(self) -> None:
+        (lines, cols), metrics, room = self.cells.shape, self.fontMetrics(), self.viewport().size()
+        if not (self.is_on_slide and lines and 0 < cols <= MEASURED_COLUMNS):
+            return
+        needed, line = self.text_widths(metrics, metrics.height()), metrics.height() + 5
+        widths = {col: width for col, width in enumerate(needed) if not self.isColumnHidden(col)}
+        spare = (room.width() - sum(widths.values())) // len(widths)
+        spare = min(max(spare, 0), round(SLIDE_PADDING * line))
+        for col, width in widths.items():
+            self.setColumnWidth(col, width + spare)
+        self.verticalHeader().setDefaultSectionSize(
+            min(max(room.height() // lines, line), round(SLIDE_LEADING * line))
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
 
     def copy(self) -> None:
         cells, cols = self.cells, range(self.cells.shape[1])
@@ -168,9 +215,12 @@ class TableView(QTableView):
 
     def _follow_font(self) -> None:
         before, self._type_size = self._type_size, self.font().pointSizeF()
+        if lines := self.cells.shape[0]:  # or the names of the lines keep the width that they had
+            self.verticalHeader().headerDataChanged(Qt.Orientation.Vertical, 0, lines - 1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         for col in range(min(self.cells.shape[1], MEASURED_COLUMNS)):
             self.setColumnWidth(col, round(self.columnWidth(col) * self._type_size / before))
+        self._spread()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Holds the GIL while painting. Otherwise each of Qt's thousand calls to the model would wait for a
@@ -291,6 +341,10 @@ class TextTable(TableView):
         if excess > 0 and len(rows) > 1:
             least = max(metrics.horizontalAdvance(row[0]) for row in rows[1:MEASURED_ROWS]) + MARGIN
             self.setColumnWidth(0, max(self.columnWidth(0) - excess, min(least, self.columnWidth(0))))
+        self._spread()
+
+    def fit_columns(self, margin: int = 14, widest: int = WIDEST) -> None:
+        self._follow_font()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -48,7 +48,9 @@ class EvaluationTab(QWidget):
         )
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
         self._controls = hbox(hbox(self.schemes), hbox(self.choices, None))
-        self._top = hbox(self._controls, (self.summary, 1))
+        summary = hbox((self.summary, 1), self.choices.positive_line)
+        summary.addStrut(self.choices.positive.sizeHint().height())
+        self._top = hbox(self._controls, (summary, 1))
         self._panes = hbox((self.curves, 2), (self.results, 2))
         vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
 

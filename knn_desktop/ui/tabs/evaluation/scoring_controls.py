@@ -98,8 +98,10 @@ class ScoreChoices(QWidget):
         score, positive = SETTING_OPTIONS["score"], SETTING_OPTIONS["positive"]
         self.score = Choice(score.label, score.tip, width=12)
         self.positive = Choice(positive.label, positive.tip, width=4)
-        self._label = plain_label("Positive")
-        hbox(self.score, self._label, self.positive, parent=self)
+        self.positive_line = QWidget()
+        """It goes beside the summary, which gives way, so that nothing moves when it appears."""
+        hbox(plain_label("Positive"), self.positive, parent=self.positive_line)
+        hbox(self.score, self.positive_line, parent=self)
         self.score.chosen.connect(lambda key: choose_score(document, key))
         self.positive.chosen.connect(lambda name: choose_positive(document, name))
         document.analysis.fit_changed.connect(self._refresh)
@@ -122,8 +124,7 @@ class ScoreChoices(QWidget):
         if is_shown := matters and bool(model.classes):
             self.positive.offer((name, name, "") for name in model.class_names)
             self.positive.show_key(model.class_names[model.positive])
-        for widget in (self._label, self.positive):
-            widget.setVisible(is_shown)
+        self.positive_line.setVisible(is_shown)
 
 
 def _possible_groups(data: Dataset) -> list[str]:

@@ -1,0 +1,94 @@
+"""Plots and tables use the room that they have, in tabs and in lessons, and nothing scrolls sideways."""
+
+import numpy as np
+import pytest
+
+from knn_desktop import Dataset, Settings
+from knn_desktop.project import Project
+from knn_desktop.ui.widgets.table_view import TableView
+from tests.ui.teaching.test_teaching import guide_of, pick
+
+NAMES = ["bill length in mm", "bill depth in mm", "body mass in g"]
+
+
+@pytest.fixture
+def birds(clerk):
+    points = np.random.default_rng(0).normal((40, 17, 4000), (5, 2, 800), (40, 3)).round(3)
+    clerk.open(Project.of(Dataset.from_arrays(points, list("AB") * 20, NAMES), Settings(scaling="zscore")))
+    return clerk
+
+
+def shows_whole(table):
+    return not (table.horizontalScrollBar().isVisible() or table.verticalScrollBar().isVisible())
+
+
+def test_the_settings_move_under_a_lessons_text_while_a_tab_shares_the_room(clerk):
+    window = clerk.window
+    pick(clerk, "Examples", "1. ")
+    guide, width = guide_of(clerk), window.right.width()
+    clerk.press("Ctrl+5")
+    clerk.qtbot.waitUntil(lambda: guide.isAncestorOf(window.right) and clerk.canvas.frame.width > 340)
+    assert not guide.text.verticalScrollBar().isVisible()
+    assert not window.right.settings.k.slider.visibleRegion().isEmpty()
+    clerk.click_on(guide.close_button)
+    clerk.qtbot.waitUntil(lambda: window.right.isVisible() and window.right.width() == width)
+
+
+@pytest.mark.parametrize("lesson", ["12. ", "13. ", "14. "])
+def test_a_lessons_tables_show_whole_in_type_twice_the_usual_size_in_a_large_window(clerk, lesson):
+    clerk.window.resize(1920, 1080)
+    pick(clerk, "Examples", lesson)
+    drawer = clerk.window.drawer
+
+    def are_large():
+        tables = [each for each in drawer.findChildren(TableView) if each.isVisible()]
+        least = 2 * clerk.window.font().pointSizeF()
+        return len(tables) > 1 and all(shows_whole(t) and t.font().pointSizeF() >= least for t in tables)
+
+    clerk.qtbot.waitUntil(are_large)
+
+
+def test_a_narrow_attributes_tab_does_not_scroll_sideways(birds):
+    grid = birds.tab("Attributes").grid
+    for width in (480, 380):
+        grid.setFixedWidth(width)
+        birds.qtbot.waitUntil(lambda: shows_whole(grid))
+
+
+def test_a_narrow_working_shows_the_terms_or_the_scaling(birds):
+    working = birds.tab("Distances").working
+    birds.document.select(birds.document.data.ids[:2])
+    birds.qtbot.waitUntil(working.scaling.isVisible)
+
+    def headings():
+        columns = range(working.cells.shape[1])
+        return {working.cells.heading(col) for col in columns if not working.grid.isColumnHidden(col)}
+
+    assert "share" in headings() and "z 1" not in headings()
+    birds.click_on(working.scaling)
+    assert {"mean", "deviation", "z 1", "z 2"} < headings() and "share" not in headings()
+    birds.qtbot.waitUntil(lambda: shows_whole(working.grid))
+
+
+def test_an_empty_queries_tab_offers_a_row_to_start_from(birds):
+    tab = birds.tab("Queries")
+    birds.qtbot.waitUntil(tab.example.isVisible)
+    birds.click_on(tab.example)
+    birds.qtbot.waitUntil(tab.cases.isVisible)
+    assert tab.form_cells.row == 0 and not tab.example.isVisible()
+
+
+def test_the_learn_tabs_invitation_takes_its_width(birds):
+    tab = birds.window.drawer.open("Learn")
+    birds.qtbot.waitUntil(lambda: tab.result.width() >= tab.about.width() - 10)
+
+
+def test_the_evaluations_pages_stay_put_when_the_positive_class_appears(birds):
+    tab = birds.window.drawer.open("Evaluation")
+    birds.qtbot.waitUntil(lambda: tab.evaluation.predictions is not None)
+    birds.qtbot.wait(20)
+    before = tab.curves.pos()
+    assert not tab.choices.positive.isVisible()
+    tab.open("Threshold")
+    birds.qtbot.wait(20)
+    assert tab.choices.positive.isVisible() and tab.curves.pos() == before
