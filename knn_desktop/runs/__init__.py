@@ -1,7 +1,7 @@
 """Procedures told in frames, which the window plays and `knn plot --animate` exports. No Qt."""
 
+from knn_desktop.runs.at_probe import GrowingKRun, PredictionRun
 from knn_desktop.runs.held_out import CondensingRun, FoldsRun, LeaveOneOutRun
-from knn_desktop.runs.prediction import GrowingKRun, PredictionRun
 from knn_desktop.runs.run import Run
 
 RUNS: dict[str, type[Run]] = {

@@ -24,7 +24,7 @@ from knn_desktop.engine.uncertainty.intervals import Coverage, coverage
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.captions import scored_rows
 from knn_desktop.figures.charts import curve_chart, importance_chart
-from knn_desktop.figures.charts.details import detail_plots
+from knn_desktop.figures.charts.probabilities import detail_plots
 from knn_desktop.files.tables.scoring_roles import role_notes
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.parts import TEXT_WIDTH, Part, ReportFigure, ReportLead, ReportTable, long_table

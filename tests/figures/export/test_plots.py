@@ -5,8 +5,8 @@ from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.evaluation.predictions import left_out_predictions
 from knn_desktop.figures.charts import curve_chart
-from knn_desktop.figures.charts.details import detail_plots
 from knn_desktop.figures.charts.heat_map import HeatMap
+from knn_desktop.figures.charts.probabilities import detail_plots
 from knn_desktop.figures.colors import channels
 from knn_desktop.figures.export import FORMATS, Captioned
 from knn_desktop.project import Project

@@ -7,7 +7,7 @@ from knn_desktop.engine.evaluation.predictions import Predictions
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.settings import Settings
 from knn_desktop.engine.learning.threshold import USUAL_RECALL
-from knn_desktop.figures.charts.details import (
+from knn_desktop.figures.charts.probabilities import (
     calibration_chart,
     precision_recall_chart,
     precision_recall_points,
