@@ -253,3 +253,12 @@ def test_a_setting_is_refused_once_it_is_listed_so(monkeypatch):
     monkeypatch.setitem(expressible.REFUSED, "balance", "balanced classes")
     model = Model(Dataset.from_arrays([[1.0], [2.0], [4.0]], ["a", "a", "b"]), Settings(balance=True))
     assert [*expressible.obstacles_in(model)] == ["balanced classes"]
+
+
+def test_a_script_gets_a_copy_of_a_table_whose_labels_were_filled_down(script, tmp_path):
+    table, queries = tmp_path / "table.csv", tmp_path / "queries.csv"
+    table.write_text("class,x\na,1.5\n,2.5\n,3.1\nb,7.5\n,8.2\n,9.9\n")
+    queries.write_text("x\n2.9\n8.8\n")
+    model = Model(read_table(table), Settings(k=1))
+    assert "my model table.csv" in write_script(model, script, table)[0]
+    assert run(script, queries) == ["a", "b"]

@@ -29,6 +29,7 @@ from knn_desktop.files.tables.values.missing import (
     is_missing_label,
     outer_codes,
 )
+from knn_desktop.files.tables.values.names import distinct_names
 from knn_desktop.files.tables.values.numbers import is_number, is_sign, settled_mark, shared_affix
 from knn_desktop.files.tables.values.parse_column import (
     ParsedColumn,
@@ -38,6 +39,7 @@ from knn_desktop.files.tables.values.parse_column import (
     has_ratios,
     may_be,
 )
+from knn_desktop.files.tables.values.runs import filled_down
 from knn_desktop.wording import all_quoted
 
 
@@ -66,6 +68,7 @@ class ColumnReader:
         """Collects the columns in `marks`. Given `blocks`, a part of the table, `hints` are the whole's."""
         self.table, self._options = table, table.grid.options
         self.cells, self.lines = self._collect(blocks, marks)
+        self._run_switches, self._run_notes = self._fill_runs()
         self._settle(hints or {})
         # The first rows can mislead. Then those columns are collected again, with every spelling kept.
         if misled := [index for index, cells in self.cells.items() if self._has_misled(cells)]:
@@ -82,6 +85,16 @@ class ColumnReader:
         if blocks is None and self.table.grid.typed:
             return typed_columns(self.table, marks)
         return collect_columns(self.table, blocks() if blocks else None, marks)
+
+    def _fill_runs(self) -> tuple[list[Switch], list[str]]:
+        """Fills in labels that head runs of blanks; but not among queries, or in declared columns."""
+        options, top = self._options, self.table.top
+        if top.strict or self.table.grid.declared or options.like is not None or "" in options.missing:
+            return [], []
+        headings = distinct_names([column.name for column in top.columns])
+        filled, switches, notes = filled_down(self.cells, headings, options)
+        self.cells |= filled
+        return switches, notes
 
     def _settle(self, known: Mapping[int, LocaleHints]) -> None:
         hints = {index: known.get(index) or LocaleHints.of(cells) for index, cells in self._each_column()}
@@ -277,7 +290,7 @@ class ColumnReader:
 
     def warnings(self, switches: Iterable[Switch]) -> list[str]:
         doubts = [switch.note for switch in switches if "na_is_missing" not in switch.change]
-        return [*(note for _, note in sorted(self._notes.items()) if note), *doubts]
+        return [*(note for _, note in sorted(self._notes.items()) if note), *self._run_notes, *doubts]
 
     def _columns_read_as(self, way: str) -> dict[str, ColumnCells]:
         return {name: self.cells[index] for index, (name, how) in sorted(self._read_as.items()) if how == way}
@@ -301,7 +314,8 @@ class ColumnReader:
                 uses[word].append(name)
         decimal = self.locale.decimal_switch(self._columns_read_as("numeric"))
         dates = self.locale.date_switch(self._columns_read_as("date"))
-        return [*filter(None, [self._code_switch(), *na_switch(uses, self.gaps), decimal, dates])]
+        others = [self._code_switch(), *na_switch(uses, self.gaps), decimal, dates]
+        return [*self._run_switches, *filter(None, others)]
 
 
 def _numbers_of(column: Column) -> Floats:

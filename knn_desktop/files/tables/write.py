@@ -30,6 +30,7 @@ from knn_desktop.files.tables.layout.orange_header import TARGET_FLAGS
 from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.values.escape import escape_cell, escape_labels, unescape
 from knn_desktop.files.tables.values.missing import far_codes
+from knn_desktop.files.tables.values.runs import run_lengths
 
 TRIAL_CELLS = 20_000
 
@@ -95,6 +96,8 @@ def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str],
     """Whether guessing finds the target and the cells again in a file so named, tried on some of the rows."""
     if any(far_codes(column.values) for column in columns if column.kind == "numeric"):
         return False  # a true -999 would be taken for a gap
+    if any(run_lengths(column.values) is not None for column in columns if column.levels is not None):
+        return False  # true gaps would be filled from above
     count, target = len(data), columns[-1]
     some = max(TRIAL_CELLS // len(columns), 20) // 2
     ends = np.r_[: min(some, count), max(count - some, 0) : count]

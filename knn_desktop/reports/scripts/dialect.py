@@ -241,6 +241,8 @@ def _as_written(
         for name, cells in texts.items()
         if len(cells) == len(original)
     ]
+    # A blank cell may have been filled from the row above, which a script does not do.
+    found = [(column, {**own, "": math.nan} if "" in own else own) for column, own in found]
     if options.separator and not options.transpose:
         separators = (ALIGNED,) if options.separator == ALIGNED else (options.separator, *dialect.separators)
         encoding = "utf-8" if options.encoding in (None, "ascii", "utf-8-sig") else str(options.encoding)
