@@ -230,9 +230,11 @@ def has_equal_units(projection: Projection, settings: Settings | None = None) ->
         return False
     if settings is None or projection.axes.are_components:
         return _aspect(projection) == 1
+    if settings.scaling_in_use != "none":
+        return False
     weights = settings.weights_by_name(projection.model.data)
     across, up = (weights.get(column.name) for column in columns)
-    return settings.scaling_in_use == "none" and bool(across) and across == up
+    return bool(across) and across == up
 
 
 def panel_view(view: View, projection: Projection, panels: Sequence[Settings]) -> View:

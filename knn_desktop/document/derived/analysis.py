@@ -22,6 +22,7 @@ from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
+from knn_desktop.engine.runtime import reserve
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.engine.runtime.threads import on_one_core
@@ -210,11 +211,21 @@ class Analysis(QObject):
             return
         self.fit_changed.emit()
         self._update_scene(fitted)
+        if self._leader is None:
+            self._reserve_memory(fitted.projection.model.data)
         # A slow score waits for a pause, since the next change would only cancel it.
         is_slow = self.state.jobs.last_seconds(self._scores.key) > LIVE_SECONDS
         work = partial(projection_scores, fitted.projection, most_rows=SCORE_SAMPLE)
         debounce = SCORE_DELAY_MS if is_slow else 0
         self._scores.request(fitted, work, debounce_ms=debounce, throttle_ms=SCORE_DELAY_MS)
+
+    def _reserve_memory(self, data: Dataset) -> None:
+        """Gets ready for adding or deleting a row of a long table, which copies every column and the ids."""
+        if len(data) < reserve.FEWEST_ROWS:
+            reserve.release()
+        else:
+            arrays = len(data.columns) + 1
+            self.state.jobs.start("reserve", lambda _: reserve.stock(arrays, len(data)), lambda _: None)
 
     def _update_queries(self) -> None:
         if self._leader is None:

@@ -16,7 +16,7 @@ from knn_desktop.engine.data.conventions import Conventions
 from knn_desktop.engine.data.labels import positions
 from knn_desktop.engine.data.splits import Split, splits_in_time
 from knn_desktop.engine.data.synthetic_recipe import Recipe
-from knn_desktop.engine.runtime import limits
+from knn_desktop.engine.runtime import limits, reserve
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized, first_equals
 from knn_desktop.engine.runtime.errors import InputError
 
@@ -287,18 +287,42 @@ class Dataset:
         is_old = ~is_new
 
         def merged(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-            values = np.empty(len(is_new), old.dtype)
+            values = reserve.empty(len(is_new), old.dtype)
             values[is_old], values[is_new] = old, new
             return values
 
-        columns = zip(self.columns, np.asarray(cells).T, strict=True)
-        longer = tuple(column.with_values(merged(column.values, new)) for column, new in columns)
-        return replace(self, columns=longer, ids=merged(self.ids, ids))
+        if self._is_wide:
+            table = np.empty((len(self.columns), len(is_new)))
+            table[:, is_old], table[:, is_new] = self._stacked(), np.transpose(cells)
+            return self._with_values(table, merged(self.ids, ids))
+        longer = (merged(c.values, new) for c, new in zip(self.columns, np.transpose(cells), strict=True))
+        return self._with_values(longer, merged(self.ids, ids))
 
     def without_rows(self, rows: Ints) -> Dataset:
-        kept = np.ones(len(self), bool)
-        kept[rows] = False
-        return self.take(kept)
+        is_kept = np.ones(len(self), bool)
+        is_kept[rows] = False
+        kept = np.flatnonzero(is_kept)
+
+        def shorter(old: np.ndarray) -> np.ndarray:
+            return old.take(
+                kept, out=reserve.empty(len(kept), old.dtype), mode="clip"
+            )  # "raise" would buffer
+
+        if self._is_wide:
+            return self._with_values(self._stacked().take(kept, axis=1), self.ids[kept])
+        return self._with_values((shorter(column.values) for column in self.columns), shorter(self.ids))
+
+    @property
+    def _is_wide(self) -> bool:
+        """Whether a call for each column would cost more than one more copy of the cells."""
+        return len(self) < min(len(self.columns), 500)
+
+    def _stacked(self) -> Floats:
+        """(columns, rows)."""
+        return np.array([column.values for column in self.columns])
+
+    def _with_values(self, values: Iterable[Floats], ids: Ints) -> Dataset:
+        return replace(self, columns=tuple(map(Column.with_values, self.columns, values)), ids=ids)
 
 
 def as_floats(array: ArrayLike, what: str) -> Floats:

@@ -56,7 +56,7 @@ class RoleNotes(NoteLines):
     def _request(self) -> None:
         data = self._document.data
         # Only other roles, kinds or size call for a new search, so that the bar holds still in editing.
-        heads = [(column.name, column.kind, column.used) for column in data.columns]
+        heads = data.names, [c.kind for c in data.columns], [c.used for c in data.columns]
         inputs = data.target, data.group, data.by_time, heads, len(data).bit_length()
         if not self._document.in_gesture:
             self._notes.request(inputs, partial(role_notes, data))

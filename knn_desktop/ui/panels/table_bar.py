@@ -29,6 +29,7 @@ class TableBar(QWidget):
         super().__init__()
         self._document, self._read_again = document, read_again
         self._reading: Reading | None = None
+        self._names: list[str] | None = None
         self.notes = Paragraph(2, cut=Qt.TextElideMode.ElideRight)
         self.switches: list[QToolButton] = []
         self.target = Choice("Target", "The column to predict", width=11)
@@ -83,8 +84,9 @@ class TableBar(QWidget):
         if document.reading is not self._reading or document.reading is None:
             self._reading = document.reading
             self._show_notes()
-        columns = ((name, name, "") for name in document.data.names)
-        self.target.offer([(None, "none", "Only distances and neighbors"), *columns])
+        if (names := data.names) != self._names:
+            self._names = names
+            self.target.offer([(None, "none", "Only distances and neighbors"), *((n, n, "") for n in names)])
         self._show_target()
 
     def _show_target(self) -> None:

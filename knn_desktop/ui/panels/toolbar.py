@@ -121,6 +121,9 @@ class AxisChoices(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
+        self._names: list[str] = []
+        self._named_options: list[tuple[str | None, str, str]] = []
+        """Kept, since making thousands anew at every edit sets off the garbage collector."""
         self.x_choice = Choice("x axis", "The attribute along the bottom", width=15)
         self.y_choice = Choice("y axis", "The attribute up the side", width=15)
         x_label, y_label = buddy_label("&x", self.x_choice), buddy_label("&y", self.y_choice)
@@ -139,13 +142,11 @@ class AxisChoices(QWidget):
         settings = projection.model.settings
         if settings.has_learned_space and not settings.is_auto and len(projection.model.data.attributes) > 2:
             self.setEnabled(False)  # a learned space is drawn only on its principal components
-        options: list[tuple[str | None, str, str]] = [
-            (c.name, c.name, "") for c in projection.model.data.attributes
-        ]
+        if (names := [column.name for column in projection.model.data.attributes]) != self._names:
+            self._names, self._named_options = names, [(name, name, "") for name in names]
         is_auto = has_trend(projection.model)
-        options.append(
-            (None, "Auto's axes", AUTO_TIP) if is_auto else (None, "Principal components", COMPONENTS_TIP)
-        )
+        unnamed = ("Auto's axes", AUTO_TIP) if is_auto else ("Principal components", COMPONENTS_TIP)
+        options = [*self._named_options, (None, *unnamed)]
         self.x_choice.offer(options)
         self.y_choice.offer(
             [(None, projection.y_column.name, "")] if projection.has_one_attribute else options

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset
+from knn_desktop.engine.runtime import reserve
 from knn_desktop.engine.runtime.errors import InputError
 
 
@@ -62,3 +63,18 @@ def test_text_labels_are_the_same_from_a_list_and_from_any_array(repeats):
 def test_a_list_among_text_labels_is_refused():
     with pytest.raises(InputError, match="one class or value for each row"):
         Dataset.from_arrays([[1], [2]], ["a", ["b", "c"]])
+
+
+@pytest.mark.parametrize("shape", [(5, 40), (3000, 2)])
+def test_rows_come_and_go_alike_in_a_wide_table_and_in_reserved_memory(shape):
+    cells = np.random.default_rng(0).normal(size=shape)
+    data, rows = Dataset.from_arrays(cells), np.array([1, 3])
+    reserve.stock(2 * shape[1] + 2, shape[0])
+    shorter = data.without_rows(rows)
+    again = shorter.with_rows(rows, cells[rows])
+    refilled = data.without_rows(np.arange(len(data))).with_rows(data.ids, cells)
+    reserve.release()
+    assert np.array_equal(shorter.cells(np.arange(len(shorter))), np.delete(cells, rows, 0))
+    assert shorter.ids.tolist() == np.delete(data.ids, rows).tolist()
+    for each in (again, refilled):
+        assert np.array_equal(each.ids, data.ids) and np.array_equal(each.cells(each.ids), cells)
