@@ -54,11 +54,58 @@ def in_random_dialect(columns, draw):
     return text.getvalue().encode(draw.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
-def test_a_table_in_any_dialect_reads_back_the_same(saved):
-    for seed in range(CASES):
+def rows_of(columns, gap, spell):
+    return [
+        [gap if cell is None else spell(cell) for cell in row] for row in zip(*columns.values(), strict=True)
+    ]
+
+
+def as_aligned_text(columns, draw):
+    """As a program prints a table: padded to the left or the right, with blanks or a word for gaps."""
+    columns = {
+        name: [cell.replace('"', "") if isinstance(cell, str) else cell for cell in cells]
+        for name, cells in columns.items()
+    }
+    rows = [list(columns), *rows_of(columns, draw.choice(["", "n/a", "?"]), str)]
+    widths, pad = (
+        [max(map(len, cells)) for cells in zip(*rows, strict=True)],
+        draw.choice([str.ljust, str.rjust]),
+    )
+    space = " " * draw.randint(2, 4)
+    return columns, "\n".join(space.join(map(pad, row, widths)) for row in rows).encode()
+
+
+def as_arff(columns, draw):
+    def spell(cell):
+        return "'" + cell.replace("'", "\\'") + "'" if isinstance(cell, str) else str(cell)
+
+    lines = ["% from the harbor", "@relation catch"]
+    for name, cells in columns.items():
+        states = ", ".join(sorted({spell(cell) for cell in cells if isinstance(cell, str)}))
+        kind = f"{{{states}}}" if states else draw.choice(["numeric", "REAL"])
+        lines.append(f"{draw.choice(['@attribute', '@ATTRIBUTE'])} {name} {kind}")
+    rows, comma = rows_of(columns, "?", spell), draw.choice([",", ", "])
+    if draw.random() < 0.5:
+        lines += ["@data", *map(comma.join, rows)]
+    else:
+        lines += [
+            "@data",
+            *(f"{{{comma.join(f'{n} {cell}' for n, cell in enumerate(row))}}}" for row in rows),
+        ]
+    return columns, draw.choice(["\n", "\r\n"]).join(lines).encode()
+
+
+def as_delimited_text(columns, draw):
+    return columns, in_random_dialect(columns, draw)
+
+
+@pytest.mark.parametrize(
+    ("write", "cases"), [(as_delimited_text, CASES), (as_aligned_text, 60), (as_arff, 60)]
+)
+def test_a_table_in_any_dialect_reads_back_the_same(saved, write, cases):
+    for seed in range(cases):
         draw = random.Random(seed)
-        columns = random_table(draw)
-        content = in_random_dialect(columns, draw)
+        columns, content = write(random_table(draw), draw)
         data = read(saved(content)).data
         expected = {
             name: ["" if cell is None else str(cell) for cell in cells] for name, cells in columns.items()

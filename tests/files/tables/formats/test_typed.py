@@ -282,10 +282,19 @@ def test_other_json_is_refused(saved, content, cause):
         read_table(saved(content))
 
 
-@pytest.mark.parametrize("form", WRITERS)
+def as_sas_sample(_, path):
+    with zipfile.ZipFile(Path(__file__).with_name("sas.zip")) as archive:
+        path.write_bytes(archive.read("t.sas7bdat"))
+
+
+def as_portable(frame, path):
+    pyreadstat.write_por(frame.select_dtypes("number"), path)
+
+
+@pytest.mark.parametrize("form", [*WRITERS, "sas7bdat", "por"])
 def test_mangled_bytes_give_a_table_or_a_refusal(form, tmp_path):
     path = tmp_path / f"t.{form}"
-    WRITERS[form](random_frame(1), path)
+    (WRITERS | {"sas7bdat": as_sas_sample, "por": as_portable})[form](random_frame(1), path)
     original = path.read_bytes()
     for seed in range(15):
         draw, content = random.Random(seed), bytearray(original)
