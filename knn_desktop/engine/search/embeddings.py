@@ -15,8 +15,8 @@ from knn_desktop.engine.knn.fitted_metric import FittedMetric
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.runtime.arrays import Floats
 
-MOST_STATES = 32
-"""A category with more states shares coordinates among them, which can only understate a distance."""
+MOST_STATES, SHARED_COORDINATES = 32, 16
+"""A category with more states shares a few coordinates among them, which can only understate a distance."""
 LARGEST_POWER = 10
 """Higher powers could overflow; the largest difference is then a close lower bound."""
 
@@ -54,6 +54,11 @@ def embedding_of(space: FittedMetric) -> Embedding | None:
     return Embedding(p, coordinates, lambda gaps: gaps / divisor)
 
 
+def hashed_categories(space: FittedMetric) -> int:
+    """Returns how many categories have states that share coordinates."""
+    return sum(len(column.levels or ()) > MOST_STATES for column in space.columns[space.categories])
+
+
 def _on_sphere(space: FittedMetric) -> Embedding:
     """Returns the embedding for cosine, which is half the squared gap between unit vectors."""
 
@@ -82,8 +87,8 @@ def _with_states(
     for index, column in enumerate(space.columns[space.categories]):
         levels = len(column.levels or ())
         seen = np.isin(codes[index], np.arange(levels))
-        states = min(levels, MOST_STATES)
-        state = np.where(seen, codes[index] % MOST_STATES, -1 if as_queries else states)
+        states = levels if levels <= MOST_STATES else SHARED_COORDINATES
+        state = np.where(seen, codes[index] % max(states, 1), -1 if as_queries else states)
         blocks.append((state == np.arange(states + bool(column.missing))[:, None]) * heights[index])
         unmatched[index] = (~seen & as_queries) * heights[index]
         if gaps is not None:

@@ -37,7 +37,8 @@ TREE_COST = 200
 MANY_DIMENSIONS, MANY_ROWS, MANY_QUERIES, LONG_SCANS = 100, 1000, 1000, 4e8
 """From these, looking for principal axes costs little beside the scans that they might shorten."""
 NARROW_A_SCAN, NARROW_A_PRODUCT = 60, 1000
-"""From this many queries with the same gaps, an index of their attributes beats masking each."""
+"""From this many queries with the same gaps, an index of their attributes beats masking each.
+The fewer attributes they have, the sooner it does."""
 MANY_TIED = 50
 """Sites that agree in all that a query has."""
 
@@ -63,7 +64,8 @@ class Planner:
             return False
         if not (self._masked or MismatchCodes.suit(self._space)):
             return True
-        if queries >= (NARROW_A_SCAN if self._masked in (MaskedScan, MaskedLayers) else NARROW_A_PRODUCT):
+        enough = NARROW_A_SCAN if self._masked in (MaskedScan, MaskedLayers) else NARROW_A_PRODUCT
+        if queries >= enough * (~gaps).mean():
             return True
         # Rows that agree in the given attributes all tie, and only an index of those merges them.
         return bool(np.log(self._values_in_sample[~gaps]).sum() < np.log(len(self._rows) / MANY_TIED))

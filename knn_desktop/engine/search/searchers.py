@@ -15,7 +15,7 @@ from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.engine.runtime.threads import in_blocks
 from knn_desktop.engine.search.blocked_scan import EPSILON, blocked_scan, queries_at_once
-from knn_desktop.engine.search.embeddings import Embedding
+from knn_desktop.engine.search.embeddings import Embedding, hashed_categories
 
 SAMPLE = 256
 CELLS_AT_ONCE = 100_000
@@ -24,6 +24,9 @@ ROUNDING = 1e-10
 """Far above the relative error of an embedding's coordinates."""
 FARTHEST = 1e12
 """In widths of the data. Powers of larger coordinates could overflow."""
+HASHED_COST, HASHED_SPARE = 25, 25
+"""Rows of different states can look alike in a hashed category, and crowd a shortlist. Each such category
+slows a tree about so many times, and with any, a shortlist has so many spare places."""
 
 
 class Searcher(Protocol):
@@ -76,7 +79,8 @@ class EmbeddedRows:
         if dimensions > 4 and self.dimensions < 30:  # elsewhere the choice is clear
             dimensions = (dimensions + min(dimensions, self._effective_rank())) / 2
         base, size = 1.9 + 0.4 / self.embedding.p**2, max(len(self.rows) / CACHED_ROWS, 1) ** 0.45
-        return 2000 + 400 * base ** min(dimensions, 50) * width * size
+        crowding = HASHED_COST ** min(hashed_categories(self.space), 5)
+        return 2000 + 400 * base ** min(dimensions, 50) * width * size * crowding
 
     def _effective_rank(self) -> float:
         """Returns how many axes of equal spread the sample amounts to."""
@@ -92,6 +96,8 @@ class EmbeddedSearch(ABC):
 
     def __init__(self, embedded: EmbeddedRows) -> None:
         self._embedded, self._p = embedded, embedded.embedding.p
+        if hashed_categories(embedded.space):
+            self.spare = HASHED_SPARE
 
     @abstractmethod
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:

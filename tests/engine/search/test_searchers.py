@@ -11,6 +11,7 @@ from knn_desktop.engine.search import blocked_scan, mismatch_search
 from knn_desktop.engine.search.embeddings import embedding_of
 from knn_desktop.engine.search.masked import masked_searcher
 from knn_desktop.engine.search.mismatch_search import BoxSearch, OneHotSearch, mismatch_searcher
+from knn_desktop.engine.search.planner import quickest
 from knn_desktop.engine.search.searchers import EmbeddedRows, MatmulSearch, ScanSearch, TreeSearch
 from tests.engine.brute_force import BruteForce, rows_of
 from tests.engine.random_tables import random_settings, random_table
@@ -118,3 +119,15 @@ def test_every_searcher_is_exact_on_clusters_far_apart(attributes, p, kind, far,
     monkeypatch.setattr(model.index.planner, "searcher", lambda *_: searcher)
     expected = np.sort(np.linalg.norm(queries[:, None] - rows, p, axis=-1))[:, :4]
     assert model.neighbors(queries)[0] == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(("states", "expected"), [(3, TreeSearch), (20, TreeSearch), (900, MatmulSearch)])
+def test_categories_with_very_many_states_are_scanned_and_not_put_in_a_tree(states, expected):
+    rng, levels = np.random.default_rng(0), tuple(map(str, range(states)))
+    columns = [Column(name, "nominal", rng.integers(states, size=30_000) * 1.0, levels) for name in "ab"]
+    data = Dataset((Column("x", "numeric", rng.normal(size=30_000)), *columns))
+    model, queries = Model(data), data.take(np.arange(40))
+    assert quickest(model.index.planner.embedded, len(data)) is expected
+    x, a, b = (column.values for column in data.columns)
+    squares = ((x[:40, None] - x) / x.std()) ** 2 + (a[:40, None] != a) + (b[:40, None] != b)
+    assert model.neighbors(queries)[0] == pytest.approx(np.sqrt(np.sort(squares)[:, :5]))
