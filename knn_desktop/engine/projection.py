@@ -123,7 +123,7 @@ class Projection:
     map_model: Predictor
 
     def __init__(self, model: Predictor, axes: Axes, before: Projection | None = None) -> None:
-        """`before` is an earlier plane, whose work is kept where it still holds."""
+        """`before` is an earlier projection, whose work is kept where it still holds."""
         data = model.data
         self.model, self.axes = model, axes.shown(data, model.settings)
         if before and before.model.space is model.space and before.axes == self.axes:

@@ -178,8 +178,8 @@ def _true_error(model: Predictor, progress: Progress) -> float:
     return samples.TestRows.fresh(model).error(model)
 
 
-def _bunching(model: Predictor, progress: Progress) -> float:
-    return distances.bunching(model).contrast
+def _concentration(model: Predictor, progress: Progress) -> float:
+    return distances.concentration(model).contrast
 
 
 def _properties(model: Predictor, progress: Progress) -> str:
@@ -299,13 +299,13 @@ FACTS = {
     "largest n": Fact(lambda panel: f"{panel.once(samples.error_against_n).sizes[-1]:,}"),
     "error at largest n": Fact(_final_error, 1),
     "metric properties": Fact(lambda panel: panel.once(_properties), is_answer=True),
-    "nearest over farthest": Fact(lambda panel: f"{panel.once(_bunching):.0%}"),
+    "nearest over farthest": Fact(lambda panel: f"{panel.once(_concentration):.0%}"),
     "same map": Fact(_same_map),
-    "timed queries": Fact(lambda panel: f"{panel.once(centroids.race).queries:,}"),
-    "knn training time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).lazy.training)),
-    "knn predicting time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).lazy.predicting)),
-    "centroid training time": Fact(lambda panel: spell_seconds(panel.once(centroids.race).eager.training)),
+    "timed queries": Fact(lambda panel: f"{panel.once(centroids.timings).queries:,}"),
+    "knn training time": Fact(lambda panel: spell_seconds(panel.once(centroids.timings).lazy.training)),
+    "knn predicting time": Fact(lambda panel: spell_seconds(panel.once(centroids.timings).lazy.predicting)),
+    "centroid training time": Fact(lambda panel: spell_seconds(panel.once(centroids.timings).eager.training)),
     "centroid predicting time": Fact(
-        lambda panel: spell_seconds(panel.once(centroids.race).eager.predicting)
+        lambda panel: spell_seconds(panel.once(centroids.timings).eager.predicting)
     ),
 }

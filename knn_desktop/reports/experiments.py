@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_desktop.engine.evaluation.scores import Score
 from knn_desktop.engine.experiments import centroids, distances, samples
-from knn_desktop.engine.experiments.distances import Bunching, Property
+from knn_desktop.engine.experiments.distances import Concentration, Property
 from knn_desktop.engine.experiments.samples import Growth
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
@@ -63,7 +63,7 @@ def _dimensions_chart(scores: dict[int, Score], current: int) -> Chart:
     return Chart(LogCountAxis("dimensions (attributes)"), y_axis, view, drawing, lines)
 
 
-def _bunching_chart(found: Bunching) -> Chart:
+def _concentration_chart(found: Concentration) -> Chart:
     shares = 100 * np.histogram(found.relative, BINS)[0] / len(found.relative)
     steps = np.column_stack([BINS.repeat(2), np.pad(shares.repeat(2), 1)])
     view = View((0, BINS[-1]), (0, max(1.08 * float(shares.max()), 10)))
@@ -97,12 +97,12 @@ class Experiment:
 
 
 def _lazy_and_eager(model: Predictor, progress: Progress) -> ExperimentResult:
-    race = centroids.race(model, progress)
+    timings = centroids.timings(model, progress)
     rows = [
         (name, f"{cost.kept:,}", spell_seconds(cost.training), spell_seconds(cost.predicting))
-        for name, cost in (("kNN (lazy)", race.lazy), ("nearest centroid (eager)", race.eager))
+        for name, cost in (("kNN (lazy)", timings.lazy), ("nearest centroid (eager)", timings.eager))
     ]
-    header = "learner", "points kept", "training", f"{race.queries:,} predictions"
+    header = "learner", "points kept", "training", f"{timings.queries:,} predictions"
     return ExperimentResult("Timed just now, on this computer.", [header, *rows])
 
 
@@ -140,9 +140,9 @@ def _score_against_dimensions(model: Predictor, progress: Progress) -> Experimen
     return ExperimentResult(", ".join(filter(None, remarks)), _dimensions_chart(scores, current))
 
 
-def _bunching(model: Predictor, progress: Progress) -> ExperimentResult:
-    found = distances.bunching(model)
-    return ExperimentResult(f"Nearest over farthest: {found.contrast:.0%}", _bunching_chart(found))
+def _concentration(model: Predictor, progress: Progress) -> ExperimentResult:
+    found = distances.concentration(model)
+    return ExperimentResult(f"Nearest over farthest: {found.contrast:.0%}", _concentration_chart(found))
 
 
 EXPERIMENTS = {
@@ -154,7 +154,10 @@ EXPERIMENTS = {
         adds_noise=True,
     ),
     "noise": Experiment(
-        "Noise attributes", "How distances bunch as useless attributes are added", _bunching, adds_noise=True
+        "Noise attributes",
+        "How distances bunch as useless attributes are added",
+        _concentration,
+        adds_noise=True,
     ),
     "metric": Experiment(
         "Metric properties", "Whether the distances are a metric", _metric_properties, is_answer=True

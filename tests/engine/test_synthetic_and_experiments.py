@@ -103,8 +103,8 @@ def test_metric_properties_name_what_breaks(metric, broken):
     assert [each.name for each in found if each.broken_by] == broken
 
 
-def test_bunching_is_nearest_over_farthest():
-    found = distances.bunching(Model(Dataset.from_arrays([0, 2, 8]), UNSCALED))
+def test_concentration_is_nearest_over_farthest():
+    found = distances.concentration(Model(Dataset.from_arrays([0, 2, 8]), UNSCALED))
     assert found.contrast == pytest.approx((2 / 8 + 2 / 6 + 6 / 8) / 3)
 
 

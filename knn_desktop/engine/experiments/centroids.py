@@ -70,13 +70,13 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Race:
+class Timings:
     queries: int
     lazy: Cost
     eager: Cost
 
 
-def race(model: Predictor, progress: Progress = no_progress) -> Race:
+def timings(model: Predictor, progress: Progress = no_progress) -> Timings:
     """Returns the times of both learners, which fit the scales in training and predict the table's rows."""
     data, settings, eager = model.data, model.settings, NearestCentroid(model)
     count = min(TIMED_QUERIES, MOST_TIMED_CELLS // len(model.space.columns))
@@ -92,7 +92,7 @@ def race(model: Predictor, progress: Progress = no_progress) -> Race:
             times.append(time.perf_counter() - start)
         return min(times)
 
-    return Race(
+    return Timings(
         count,
         Cost(
             len(model.voting_rows),

@@ -23,7 +23,7 @@ class Property:
 
 
 @dataclass(frozen=True, eq=False)
-class Bunching:
+class Concentration:
     relative: Floats
     """Each pair's distance over the mean distance."""
     contrast: float
@@ -65,12 +65,12 @@ def metric_properties(model: Predictor) -> list[Property]:
     ]
 
 
-def bunching(model: Predictor) -> Bunching:
+def concentration(model: Predictor) -> Concentration:
     d = model.distances(_some_rows(model))
     if not d.max(1).all():
         raise InputError("The rows are all at distance 0 from one another.")
     others = d[~np.eye(len(d), dtype=bool)].reshape(len(d), -1)
-    return Bunching(others.ravel() / others.mean(), float((others.min(1) / others.max(1)).mean()))
+    return Concentration(others.ravel() / others.mean(), float((others.min(1) / others.max(1)).mean()))
 
 
 def _some_rows(model: Predictor) -> Ints:
