@@ -83,7 +83,7 @@ def is_frame(source: object) -> bool:
 
 
 def column_names(queries: Any, data: Dataset) -> list[Any]:
-    """Of a data frame, one of its rows, a dictionary or a record array. Empty if columns go by position."""
+    """Returns the names in a frame or its row, a dictionary or a record array; none if by position."""
     names = getattr(queries, "column_names", None) if not hasattr(queries, "iloc") else None
     names = names or (queries.keys() if hasattr(queries, "keys") else getattr(queries, "columns", None))
     names = list(getattr(getattr(queries, "dtype", None), "names", None) or () if names is None else names)

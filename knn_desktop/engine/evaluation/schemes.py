@@ -45,7 +45,7 @@ def strata(data: Dataset, rows: Ints) -> Ints:
 def k_fold(
     data: Dataset, folds: int = 10, seed: int = 0, together: bool = True, rows: Ints | None = None
 ) -> list[Split]:
-    """Of all the labeled rows, or only of `rows`. With fewer rows or groups than folds, each is a fold."""
+    """Returns stratified splits of the labeled rows, or of `rows`. Of too few, each is a fold."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     if folds < 2:

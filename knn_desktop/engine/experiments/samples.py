@@ -108,7 +108,7 @@ class Growth:
 
 
 def error_against_n(model: Predictor, progress: Progress = no_progress) -> Growth:
-    """On ever larger samples: fresh ones of a generated table, and else parts of two thirds of the rows."""
+    """Returns the errors on ever larger samples: fresh if generated, else from two thirds of the rows."""
     model.require_target()
     data, recipe, rng = model.data, source_of(model.data), np.random.default_rng(0)
     sizes, pool = SIZES, rng.permutation(data.labeled)

@@ -38,14 +38,14 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _libraries(has_scipy: bool) -> Any:
-    """Finding them is slow. scipy brings a library of its own, so they are found again once it is loaded."""
+    """Returns the loaded BLAS libraries. Finding them is slow, and is done again once scipy has its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
 def _in_passing(call: Callable[[], Any]) -> Any:
-    """In a thread that then ends: while one that set a limit lives, threadpoolctl ignores all others."""
+    """Calls in a thread that then ends: while one that set a limit lives, threadpoolctl ignores others."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(call).result()
 

@@ -27,9 +27,9 @@ def assess(
     own_row: int | None = None,
     progress: Progress = no_progress,
 ) -> Assessment:
-    """`point_in` gives the query as a point of any model of this table, and `vote` is its vote.
+    """Returns the interval of one query's `vote`, and whether the query is unlike anything known.
 
-    If the query is the table's row `own_row`, that row is no neighbor.
+    `point_in` gives it as a point of any model of this table. Its `own_row`, if any, is no neighbor.
     """
     interval = None
     if has_intervals(model) and len(vote):

@@ -137,7 +137,7 @@ def _typed_column(array: Array) -> TypedColumn | None:
 
 
 def _declared(name: str, array: Array, column: TypedColumn) -> DeclaredColumn:
-    """Whole numbers can still be classes or ids, and a text can hold dates, so those kinds stay open."""
+    """Returns what the type declares. It leaves whole numbers and texts open, to be guessed."""
     import pyarrow as pa
 
     if name == ROW_NAMES:

@@ -35,7 +35,7 @@ class SheetColumn(NamedTuple):
 
     @classmethod
     def of(cls, column: Column, texts: Sequence[str]) -> "SheetColumn":
-        """Digits such as 007 stay text, since a number would not give them back."""
+        """Returns the column's cells. Digits such as 007 stay text, since a number would lose the zeros."""
         if column.levels not in (None, ("0", "1")):
             return cls.of_labels(texts)
         is_code = [CODE.fullmatch(text) is not None for text in texts]
