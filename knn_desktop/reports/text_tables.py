@@ -91,12 +91,13 @@ def cost_text(found: Predictions) -> str:
 def class_rows(found: Predictions) -> Rows:
     shares = zip(found.class_names, found.precision, found.recall, found.f1, strict=True)
     rows = [(name, *(spell_score(share, True) for share in three)) for name, *three in shares]
-    return [("Class", "Precision", "Recall", "F1"), *rows]
+    return [("Class", "Precision", "Recall", "F1"), *(rows[each] for each in found.listed)]
 
 
 def confusion_rows(found: Predictions) -> Rows:
-    counts = zip(found.class_names, found.confusion.tolist(), strict=True)
-    return [("Actual ↓ Predicted →", *found.class_names), *((name, *map(str, row)) for name, row in counts)]
+    names, matrix = found.listed_confusion
+    counts = zip(names, matrix.tolist(), strict=True)
+    return [("Actual ↓ Predicted →", *names), *((name, *map(str, row)) for name, row in counts)]
 
 
 def _weight_rows(outcome: LearningResult) -> Rows:

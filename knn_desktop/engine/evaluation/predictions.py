@@ -79,6 +79,8 @@ class Predictions:
     """For each score that suits the target, by its key."""
     are_queries: bool = False
     """Whether the rows are a second file's."""
+    levels: tuple[int, ...] = ()
+    """Where each class stands among the table's."""
 
     @classmethod
     def of(
@@ -92,7 +94,8 @@ class Predictions:
         names, groups = tuple(model.class_names), held_out_groups(model)
         groups = None if groups is None else groups[rows]
         truth = model.targets[rows]
-        return cls(rows, truth, answers, shares, names, weights, score, model.settings, groups, baselines)
+        found = cls(rows, truth, answers, shares, names, weights, score, model.settings, groups, baselines)
+        return replace(found, levels=tuple(model.levels.tolist()))
 
     @classmethod
     def of_queries(
@@ -117,7 +120,21 @@ class Predictions:
         suited = measures_for(model.data.has_classes)
         baselines = {key: query_baseline(model, measure, truth) for key, measure in suited.items()}
         score, weights = score_answers(model, answers, truth, shares), np.ones(len(rows))
-        return cls(rows, truth, answers, shares, names, weights, score, model.settings, None, baselines, True)
+        found = cls(
+            rows, truth, answers, shares, names, weights, score, model.settings, None, baselines, True
+        )
+        return replace(found, levels=tuple(model.levels.tolist()))
+
+    @property
+    def listed(self) -> list[int]:
+        """The classes in the order of the table and its legend, which is the one to show them in."""
+        return [*np.argsort(self.levels).tolist(), *range(len(self.levels), len(self.class_names))]
+
+    @cached_property
+    def listed_confusion(self) -> tuple[list[str], Ints]:
+        """The classes' names and the confusion matrix, in that order."""
+        listed = self.listed
+        return [self.class_names[each] for each in listed], self.confusion[np.ix_(listed, listed)]
 
     def scored_by(self, key: str) -> Score:
         """Returns the same predictions' score by another measure that suits the target."""

@@ -50,7 +50,7 @@ def _paint_confusion(page: FigurePage, found: Predictions) -> None:
     score = found.score
     scored = f"{score.name} {score.full_text} on {scored_rows(score)}"
     page.add_caption(", ".join(filter(None, [scored, copies_remark(score)])))
-    counts, names = found.confusion, found.class_names
+    names, counts = found.listed_confusion
     axes = _matrix_axes(
         page, [(index + 0.5, name) for index, name in enumerate(names)], len(names), "predicted", "actual"
     )

@@ -23,7 +23,8 @@ def test_the_error_curve_is_shapes_with_its_legend():
 def test_the_confusion_matrix_lists_its_counts_row_by_row():
     found = left_out_predictions(MODEL)
     shown = texts(exported(found, "svg", caption=False))
-    assert [int(text) for text in shown if text.isdigit()] == found.confusion.ravel().tolist()
+    as_in_the_table = found.confusion[[1, 2, 0]][:, [1, 2, 0]]
+    assert [int(text) for text in shown if text.isdigit()] == as_in_the_table.ravel().tolist()
     assert {"actual", "predicted", "sea bass"} <= set(shown)
 
 

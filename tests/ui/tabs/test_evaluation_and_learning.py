@@ -95,13 +95,14 @@ def test_the_curve_and_the_scores_follow_an_edit_but_rest_while_hidden(user):
 def test_a_click_in_the_confusion_matrix_selects_its_rows_and_the_table_copies(user):
     table = open_tab(user, "Evaluation").pages["Confusion"].table
     found = left_out_predictions(model_of(user))
-    click_cell(table, 2, 2)
+    click_cell(table, 1, 1)
     assert user.document.selection.tolist() == found.rows_in_cell(2, 1).tolist() != []
     table.setFocus()
     user.press("Ctrl+C")
     lines = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
-    assert lines[0][1:] == ["eel", "salmon", "sea bass"]
-    assert [[int(count) for count in line[1:]] for line in lines[1:]] == found.confusion.tolist()
+    assert lines[0][1:] == ["salmon", "sea bass", "eel"] == list(user.document.data.class_names)
+    in_that_order = found.confusion[[1, 2, 0]][:, [1, 2, 0]]
+    assert [[int(count) for count in line[1:]] for line in lines[1:]] == in_that_order.tolist()
 
 
 def test_folds_are_seeded(user):

@@ -51,14 +51,15 @@ class ConfusionPage(TablePage):
     def shade(self, row: int, column: int) -> QColor | None:
         """Returns a background as strong as the count's share of its class."""
         found = self.found
-        if found is None or column == 0 or not (count := found.confusion[row, column - 1]):
+        if found is None or column == 0 or not (count := found.listed_confusion[1][row, column - 1]):
             return None
-        colors, share = theme.current(), count / found.confusion[row].sum()
+        colors, share = theme.current(), count / found.listed_confusion[1][row].sum()
         return theme.translucent(colors.accent if row == column - 1 else colors.alarm, 0.12 + 0.3 * share)
 
     def _select(self, actual: int, column: int) -> None:
         if self.found is not None and is_own(self.found) and column > 0:
-            self.document.select(self.evaluation.ids_in_cell(actual, column - 1))
+            listed = self.found.listed
+            self.document.select(self.evaluation.ids_in_cell(listed[actual], listed[column - 1]))
 
 
 class AgreementPage(ChartPage):
