@@ -14,13 +14,14 @@ from knn_desktop.figures.scene import contrasted
 from knn_desktop.reports.sentences import vote_sentence
 from knn_desktop.ui.panels.settings import KControl
 from knn_desktop.ui.panels.sidebar import QUESTION
+from knn_desktop.ui.panels.status_bar import PROGRESS_MS
 from knn_desktop.ui.panels.step_bar import FIRST_RUN, step_forward
 from knn_desktop.ui.panels.vote import Verdict
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
 from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.widgets.controls import LazyView, action
-from knn_desktop.ui.widgets.labels import Paragraph
+from knn_desktop.ui.widgets.labels import OneLine, Paragraph
 from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 LEAST_SCALE, PLAIN_HEIGHT = 1.3, 600
@@ -99,7 +100,8 @@ class StagePanel(LazyView):
         self.verdict, self.sentence = Verdict(), Paragraph(2, muted=True)
         self._answer = QWidget()
         vbox(self.verdict, self.sentence, parent=self._answer, spacing=0)
-        self._box = vbox(self.caption, self.k, self._answer, parent=self)
+        self.counter = OneLine(muted=True, cut=Qt.TextElideMode.ElideMiddle)
+        self._box = vbox(vbox(self.counter, (self.caption, 1), spacing=4), self.k, self._answer, parent=self)
         self.is_column = True
         for signal in (document.analysis.vote_changed, document.hiding_changed, document.playback.changed):
             signal.connect(self.follow)
@@ -167,6 +169,8 @@ class Stage(QObject):
         self._blank = action(self, "Blank the Screen", self._toggle_blank, "B")
         self._arranging = QTimer(self, singleShot=True)  # not in the midst of a layout
         self._arranging.timeout.connect(self._arrange)
+        self._reporting = QTimer(self, interval=PROGRESS_MS)
+        self._reporting.timeout.connect(self._report_progress)
 
     @property
     def is_on(self) -> bool:
@@ -186,7 +190,7 @@ class Stage(QObject):
         self._box.addWidget(panel)
         for watched in (self.whole, self._drawer.pages):
             watched.installEventFilter(self)
-        for signal in (document.opened, self._panels.arranged):
+        for signal in (document.opened, self._panels.arranged, self._drawer.fill.toggled):
             signal.connect(self._arranging.start)
         for signal in (
             self._examples.written,
@@ -195,7 +199,19 @@ class Stage(QObject):
             document.playback.changed,
         ):
             signal.connect(self._write_caption)
+        document.jobs.changed.connect(self._follow_writes)
         return panel
+
+    def _follow_writes(self) -> None:
+        if not (self.is_on and self._document.writes.is_busy):
+            self._reporting.stop()
+        elif not self._reporting.isActive():
+            self._reporting.start()
+
+    def _report_progress(self) -> None:
+        """Tells how far an export or a save has come, since the status bar is hidden."""
+        if self.is_on and (job := self._document.jobs.shown):
+            self._document.notify(f"{job.title}… {job.fraction:.0%}")
 
     def _follow_toggle(self) -> None:
         window, is_on = self._window, self.is_on
@@ -249,6 +265,8 @@ class Stage(QObject):
         column, strip = round(COLUMN_SHARE * room.width()), 4 * self.panel.fontMetrics().height()
         beside, under = (self._panels.plot_size(room - each) for each in (QSize(column, 0), QSize(0, strip)))
         is_column = beside >= 0.95 * under and not self._drawer.pages.isVisible()
+        if self._drawer.fill.isChecked():  # a table does not speak for itself
+            is_column = self._examples.open_guide is not None
         self._box.setDirection(Direction.LeftToRight if is_column else Direction.TopToBottom)
         self.panel.setMinimumWidth(column if is_column else 0)
         self.panel.lay_out(is_column)
@@ -260,7 +278,9 @@ class Stage(QObject):
         document, lesson = self._document, self._examples.open_guide
         for arrow in self._turns[2:]:  # with nothing to turn, the arrows move the probe
             arrow.setEnabled(lesson is not None or document.playback.name is not None)
+        self.panel.counter.setVisible(lesson is not None and self.panel.is_column)
         if lesson is not None:
+            self.panel.counter.setText(f"{lesson.title.text()} · {lesson.counter.text()}")
             self.panel.caption.show_html(lesson.text.text())
             return
         scores, project = document.analysis.scores, document.project

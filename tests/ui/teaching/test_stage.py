@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from tests.ui.teaching.test_teaching import pick
@@ -82,3 +84,23 @@ def test_a_clickers_blank_key_hides_everything_and_picks_no_tool(user, window, s
     for key, is_shown in (("B", False), ("B", True), ("B", False), ("F5", True)):
         user.press(key)
         assert (user.canvas.isVisible(), user.document.tool) == (is_shown, tool)
+
+
+def test_a_page_of_tables_has_its_whole_text_and_its_number(user, window, stage):
+    pick(user, "Examples", "13. ")
+    user.qtbot.waitUntil(lambda: stage.panel.is_column and "the order is gone" in caption(stage))
+    assert stage.panel.counter.text().endswith("1 of 3")
+
+
+def test_an_export_tells_its_progress(user, stage, tmp_path):
+    release = threading.Event()
+
+    def write(progress):
+        progress(0.4)
+        release.wait(10)
+
+    user.document.writes.start("Exporting", tmp_path / "run.gif", write, lambda: None)
+    try:
+        user.qtbot.waitUntil(lambda: user.message == "Exporting run.gif… 40%")
+    finally:
+        release.set()
