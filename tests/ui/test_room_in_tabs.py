@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Settings
+from knn_desktop.document.edits.columns import rename_column
 from knn_desktop.project import Project
+from knn_desktop.ui.dialogs.export import PRESET_LABELS, ExportDialog
 from knn_desktop.ui.widgets.table_view import TableView
 from tests.ui.teaching.test_teaching import guide_of, pick
 
@@ -92,3 +94,33 @@ def test_the_evaluations_pages_stay_put_when_the_positive_class_appears(birds):
     tab.open("Threshold")
     birds.qtbot.wait(20)
     assert tab.choices.positive.isVisible() and tab.curves.pos() == before
+
+
+def test_a_long_axis_title_is_centered_and_cut_to_its_plot(birds):
+    birds.tab("Queries")
+    rename_column(birds.document, birds.canvas.picture.x_axis.title, "a very long name " * 8)
+    birds.wait()
+    ruler = birds.canvas.x_ruler
+    box = ruler.label.sceneBoundingRect()
+    assert ruler.labelText.endswith("…") and box.right() <= birds.canvas.width()
+    assert box.center().x() == pytest.approx(ruler.geometry().center().x(), abs=2)
+
+
+def test_the_error_curve_of_the_fish_shows_its_rise_toward_the_largest_k(user):
+    view = user.window.drawer.open("Evaluation").pages["Curve"].view
+    user.qtbot.waitUntil(lambda: view.chart is not None)
+    user.wait()
+    errors = dict(view.chart.legend)["leave-one-out"].points[:, 1]
+    assert errors[errors <= view.chart.view.y[1]].max() > 2 * errors.min()
+
+
+def test_the_export_dialog_shows_the_resolution_that_a_gif_gets(clerk):
+    clerk.document.playback.open("k")
+    clerk.wait()
+    clerk.click_on(clerk.window.steps.export)
+    dialog = clerk.dialog(ExportDialog)
+    clerk.choose(dialog.choices.preset, PRESET_LABELS["page"])
+    for label, dpi in (("GIF", 200), ("One PNG for each frame", 300)):
+        clerk.choose(dialog.kind, label)
+        assert dialog.choices.numbers["dpi"].value() == dpi
+    dialog.close()

@@ -20,13 +20,20 @@ from knn_desktop.project import PANEL_NAMES, Project
 CONTRASTING_KS = (15, 1, 45, 5)
 
 
-def add_panel(document: Document) -> None:
-    """Adds and chooses a panel with the current settings but another k, so that it shows something new."""
+def add_panel(document: Document, keeps_k: bool = False) -> None:
+    """Adds and chooses a panel with the current settings but another k, so that it shows something new.
+
+    It keeps k if asked to, or if the panels are a comparison of something else.
+    """
     project = document.project
     if len(project.panels) < len(PANEL_NAMES):
         free = [k for k in CONTRASTING_KS if all(k != settings.k for settings in project.panels)]
         k = next((k for k in free if k < len(project.data)), free[0])
-        panels = (*project.panels, replace(project.settings, k=k))
+        shares_k = bool(project.compared) and all(each.k == project.settings.k for each in project.compared)
+        panels = (
+            *project.panels,
+            project.settings if keeps_k or shares_k else replace(project.settings, k=k),
+        )
         _arrange(document, "Add a panel", panels, len(panels) - 1)
 
 

@@ -124,7 +124,8 @@ def whole_k_curve(model: Predictor, progress: Progress = no_progress, most_rows:
     last = min(len(model.voting_rows) - 1, MOST_NEIGHBORS // max(scored, 1))
     ks = usual.tolist()
     while ks[-1] < last:
-        ks.append(min(round(ks[-1] * K_RATIO), last))
+        # The steps shorten again toward the end, where the error rises fastest.
+        ks.append(min(round(ks[-1] * K_RATIO), ks[-1] + math.ceil((last - ks[-1]) / 3)))
     return replace(k_curve(model, ks, progress, most_rows), choices=len(usual))
 
 

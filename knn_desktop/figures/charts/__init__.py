@@ -18,6 +18,8 @@ from knn_desktop.project import COLORS, View
 
 TRAINING, LEFT_OUT = COLORS[:2]
 MARGIN = 0.04
+ARM_REACH = 3
+"""The y range follows a rising curve to this many times its lowest error."""
 BASELINE_REACH = 3
 """The y range stretches to the baseline only if that makes it at most this many times as tall."""
 MOST_BARS = 15
@@ -107,8 +109,11 @@ def _height_range(curve: Curve, heights: Floats) -> tuple[float, float]:
     """From a perfect score to the worst, or to the baseline if that flattens no curve."""
     perfect, baseline = _heights(curve, np.array([1.0 * curve.measure.is_gain, curve.baseline])).tolist()
     losses, guessing = np.abs(np.nan_to_num(heights, nan=baseline) - perfect), abs(baseline - perfect)
+    # The curve goes on past the ks that Best chooses among, and its rise there is the U's right arm.
+    left_out = np.abs(np.nan_to_num(_heights(curve, curve.fairest), nan=baseline) - perfect)
     worst = losses.max()
     loss = max(worst, guessing) if guessing <= BASELINE_REACH * worst or not worst else worst
+    loss = max(loss, min(left_out.max(), ARM_REACH * left_out.min()))
     if not curve.measure.is_gain:  # a wild local fit at a small k would flatten everything
         loss = min(loss, max(2 * guessing, 1.5 * curve.fairest.min()))
     return padded(perfect - loss, perfect) if perfect else padded(0, loss)

@@ -162,9 +162,19 @@ def _band(projection: Projection, styles: Styles, progress: Progress) -> Drawing
     if not np.isfinite([lower, upper]).all():
         return None
     outline = np.column_stack([np.append(xs, xs[::-1]), np.append(lower, upper[::-1])])
-    at, text = [3 * BAND_SAMPLES // 4], f"{percent(model.settings.interval)} range"
-    label = Labels(xs[at], upper[at], (text,), np.array([[0.0, 1.0]]), scale=0.85)
+    spot, text = _clear_spot(projection, xs, upper), f"{percent(model.settings.interval)} range"
+    label = Labels(*spot, (text,), np.array([[0.0, 1.0]]), scale=0.85)
     return Line(outline, COLORS[1], opacity=BAND_OPACITY, filled=True), label
+
+
+def _clear_spot(projection: Projection, xs: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """Returns a spot over the band that is above every row near it, and as close to the band as can be."""
+    tops, is_drawn = upper.copy(), projection.is_drawn
+    np.maximum.at(tops, xs.searchsorted(projection.x[is_drawn]).clip(0, len(xs) - 1), projection.y[is_drawn])
+    reach = len(xs) // 12
+    highest = np.lib.stride_tricks.sliding_window_view(tops, 2 * reach + 1).max(1)
+    best = int((highest - upper[reach:-reach]).argmin())
+    return xs[[best + reach]], highest[[best]]
 
 
 def _grid(projection: Projection) -> Grid:

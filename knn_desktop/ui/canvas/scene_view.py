@@ -40,6 +40,7 @@ class Ruler(pg.AxisItem):
         self._shown: tuple[Axis, Theme] | None = None
         self._ticks: tuple[float, float, float] | None = None
         self._label_width = 0
+        self._title: object = None
 
     def show_axis(self, axis: Axis, theme: Theme) -> None:
         metrics = QFontMetrics(QApplication.font())
@@ -52,7 +53,6 @@ class Ruler(pg.AxisItem):
             self.setPen(pg.mkPen(None))
             self.setTickPen(theme.rule)
             self.setTextPen(theme.muted)
-            self.setLabel(html.escape(axis.title) or " ", color=theme.ink)
             if not self._is_upright:
                 self.setHeight(2 * self._metrics.height() + 12)
 
@@ -62,7 +62,12 @@ class Ruler(pg.AxisItem):
     def show_range(self, low: float, high: float, length: float) -> None:
         if self._shown is None or self._ticks == (low, high, length):
             return
-        self._ticks, axis = (low, high, length), self._shown[0]
+        self._ticks, (axis, theme) = (low, high, length), self._shown
+        title = self._metrics.elidedText(axis.title, Qt.TextElideMode.ElideRight, int(length))
+        if (title, theme, self._metrics) != self._title:
+            self._title = title, theme, self._metrics
+            self.setLabel(html.escape(title) or " ", color=theme.ink)
+            self.resizeEvent()  # which centers it
         most = int(length / self._metrics.height() / (1.7 if axis.lanes and self._is_upright else 3.8))
         if self._is_upright:  # a short one still has room for a few
             most = max(most, min(int(length / 30), 5))

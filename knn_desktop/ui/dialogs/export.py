@@ -58,7 +58,7 @@ class ExportChoices(QWidget):
 
     def __init__(self, options: FigureOptions) -> None:
         super().__init__()
-        self.options = options
+        self.options, self._is_gif = options, False
         presets = [
             (name, PRESET_LABELS[name], "{width} × {height} {unit}".format(**PRESETS[name]))
             for name in PRESETS
@@ -118,8 +118,16 @@ class ExportChoices(QWidget):
         self._show()
         self.changed.emit()
 
+    def show_as_gif(self, is_gif: bool) -> None:
+        """Shows the resolution and the ground that a GIF gets. The choices stay for the other formats."""
+        if is_gif != self._is_gif:
+            self._is_gif = is_gif
+            self._show()
+
     def _show(self) -> None:
         options = self.options
+        written = gif_options(options) if self._is_gif else options
+        self.switches["transparent"].setEnabled(not self._is_gif)
         sizes = (
             name for name, size in PRESETS.items() if all(vars(options)[key] == size[key] for key in SIZE)
         )
@@ -130,13 +138,13 @@ class ExportChoices(QWidget):
         if self.title.text() != options.title:
             self.title.setText(options.title)
         for name, switch in self.switches.items():
-            switch.setChecked(getattr(options, name))
+            switch.setChecked(getattr(written, name))
         for name, box in self.numbers.items():
             if name in ("width", "height") and box.decimals() != DECIMALS[options.unit]:
                 with QSignalBlocker(box):
                     box.setDecimals(DECIMALS[options.unit])
                     box.setMinimum(10.0 ** -box.decimals())
-            box.show_number(options.font_size_in_use if name == "font_size" else getattr(options, name))
+            box.show_number(options.font_size_in_use if name == "font_size" else getattr(written, name))
 
 
 PREVIEW_DELAY_MS = 120
@@ -268,6 +276,7 @@ class ExportDialog(Dialog):
 
     def _follow(self) -> None:
         picture, name, options = self.picture, self._document.name, self.choices.options
+        self.choices.show_as_gif(self.kind.key == "gif")
         options = gif_options(options) if self.kind.key == "gif" else options
         frames = f", {picture.length} frames" if isinstance(picture, Animation) else ""
         millimeters = " × ".join(f"{side * MM_PER_INCH:.0f}" for side in options.inches)

@@ -44,6 +44,14 @@ class MessageBar(QWidget):
         document.opened.connect(self.hide)
         document.history.indexChanged.connect(self._fade_failure)
 
+    def move_over(self, over: QWidget) -> None:
+        is_shown = not self.isHidden()
+        self._over = over
+        over.installEventFilter(self)
+        self.setParent(over)
+        self._reposition()
+        self.setVisible(is_shown)
+
     def show_message(self, text: str, is_failure: bool) -> None:
         self.is_failure = is_failure
         self.remedy.hide()

@@ -18,6 +18,9 @@ class Teaching(QObject):
         super().__init__(window)
         self._document = document
         self.compare = action(self, "", partial(add_panel, document), "C")
+        self.compare_copy = action(
+            self, "Compare &with the Same k", partial(add_panel, document, True), "Ctrl+D"
+        )
         self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
         self.stop = action(self, "&Stop Comparing", partial(stop_comparing, document), "Shift+C")
         self.hide_answer = action(
@@ -35,7 +38,8 @@ class Teaching(QObject):
     def _enable(self) -> None:
         count = len(self._document.project.panels)
         self.compare.setText("&Compare Settings" if count == 1 else "&Compare One More")
-        self.compare.setEnabled(count < len(PANEL_NAMES))
+        for each in (self.compare, self.compare_copy):
+            each.setEnabled(count < len(PANEL_NAMES))
         for each in (self.next_panel, self.stop):
             each.setEnabled(count > 1)
 
