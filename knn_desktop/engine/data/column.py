@@ -96,7 +96,13 @@ class Column:
         return int(np.isnan(self.values).sum())
 
     def with_values(self, values: Floats) -> Column:
-        return Column(self.name, self.kind, values, self.levels, self.used, self.log)
+        """With other cells. It skips `__init__`, which takes twice as long, for each of 20,000 columns."""
+        column = object.__new__(Column)
+        vars(column).update(
+            name=self.name, kind=self.kind, values=values, levels=self.levels, used=self.used, log=self.log
+        )
+        values.setflags(write=False)
+        return column
 
     def with_log(self, is_log: bool = True) -> Column:
         """The same cells on a logarithmic scale, or on a linear one."""
