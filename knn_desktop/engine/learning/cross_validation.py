@@ -121,6 +121,65 @@ def learn(
     return outcome.settings if outcome.found_something else settings
 
 
+class _AutoFolds:
+    """Each fold's models before and after Auto, and their votes for its rows. Arrays start with that side."""
+
+    def __init__(self, whole: Predictor, seed: int) -> None:
+        self._whole, self._seed = whole, seed
+        self.splits = sampled_folds(whole, SCORED_ROWS, seed)
+        self.models: dict[int, tuple[Predictor, Predictor]] = {}
+        self._rows = np.sort(np.concatenate([split.test for split in self.splits]))
+        self._of_row = np.empty(len(self._rows), np.intp)
+        self._answers = np.empty((2, len(self._rows)))
+        self._probabilities = np.empty((2, len(self._rows), len(whole.classes)))
+
+    def learn(self, number: int, start: Settings, progress: Progress) -> None:
+        (training, test), data = self.splits[number], self._whole.data
+        chosen, report = self._rows.searchsorted(test), portion(progress, 0, 8, 10)
+        models = _before_and_after(
+            "auto", data.take(training), self._whole.settings, start, self._seed, report
+        )
+        for side, model in enumerate(models):
+            votes = votes_for(model, model.space.table_points(data, test), stage(progress, 8 + side, 10))
+            self._answers[side, chosen], self._probabilities[side, chosen] = votes
+        self.models[number], self._of_row[chosen] = models, number
+
+    def record(self) -> LearnedFolds:
+        """Returns what the settings keep of the folds after Auto."""
+        data, rows, by_time = self._whole.data, self._rows, self._whole.data.by_time is not None
+        table, never_held_out = (
+            data.take(rows),
+            np.setdiff1d(np.concatenate([s.training for s in self.splits]), rows),
+        )
+        return LearnedFolds(
+            settings=tuple(self.models[number][1].settings for number in range(len(self.splits))),
+            ids=table.ids,
+            hashes=row_hashes(table),
+            of_row=self._of_row,
+            answers=self._answers[1].copy(),
+            probabilities=self._probabilities[1],
+            digest=digest(data, data.labeled if by_time else rows),
+            by_time=by_time,
+            first_ids=data.ids[never_held_out],
+        )
+
+    def fit_thresholds(self) -> None:
+        """Gives each model after Auto the threshold that the other folds' probabilities call for."""
+        shares = positive_shares(self._whole, self._probabilities[1])
+        for number, (_, test) in enumerate(self.splits):
+            (old, new), others = self.models[number], self._of_row != number
+            new = threshold.fitted_to(new, self._whole, self._rows[others], shares[others])
+            self.models[number], self._answers[1, ~others] = (
+                (old, new),
+                held_out_answers(new, self._whole, test)[0],
+            )
+
+    def score(self, side: int) -> Score:
+        scored = np.isin(self._rows, self._whole.scored_rows)
+        shares = positive_shares(self._whole, self._probabilities[side, scored])
+        return score_rows(self._whole, self._rows[scored], self._answers[side, scored], shares=shares)
+
+
 def _learn_auto(
     data: Dataset, settings: Settings, seed: int, progress: Progress, with_importance: bool
 ) -> LearningResult:
@@ -133,55 +192,25 @@ def _learn_auto(
     if has_threshold := threshold.is_fitted(whole.settings):
         settings = methods.starting_point("threshold", data, settings)
     start = methods.starting_point("auto", data, settings)
-    splits = sampled_folds(whole, SCORED_ROWS, seed)
-    rows = np.sort(np.concatenate([split.test for split in splits]))
-    answers, probabilities = np.empty((2, len(rows))), np.empty((2, len(rows), len(whole.classes)))
-    of_row = np.empty(len(rows), np.intp)
-
-    def learn_fold(number: int, progress: Progress) -> tuple[Predictor, Predictor]:
-        training, test = splits[number]
-        chosen, report = rows.searchsorted(test), portion(progress, 0, 8, 10)
-        models = _before_and_after("auto", data.take(training), whole.settings, start, seed, report)
-        for side, model in enumerate(models):
-            points, report = model.space.table_points(data, test), stage(progress, 8 + side, 10)
-            answers[side, chosen], probabilities[side, chosen] = votes_for(model, points, report)
-        of_row[chosen] = number
-        return models
-
+    folds = _AutoFolds(whole, seed)
     tasks: list[Callable[[Progress], Any]] = [partial(methods.learn, "auto", data, settings, seed)]
-    tasks += [partial(learn_fold, number) for number in range(len(splits))]
-    result, *pairs = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))
+    tasks += [partial(folds.learn, number, start) for number in range(len(folds.splits))]
+    result = in_parallel(tasks, portion(progress, 0, 3 if with_importance else 4, 4))[0]
+    record = folds.record()  # before any threshold, which is learned after Auto
+    if has_threshold:
+        folds.fit_thresholds()
 
-    scored = np.isin(rows, whole.scored_rows)
-    shares, decided = [positive_shares(whole, each) for each in probabilities], answers.copy()
-    models = [list(side) for side in zip(*pairs, strict=True)]
-    for number, (_, test) in enumerate(splits if has_threshold else ()):
-        others = of_row != number
-        model = threshold.fitted_to(models[1][number], whole, rows[others], shares[1][others])
-        models[1][number], decided[1, ~others] = model, held_out_answers(model, whole, test)[0]
-
-    before, after = (
-        score_rows(whole, rows[scored], decided[side, scored], shares=shares[side][scored]) for side in (0, 1)
-    )
-    method, improves = methods.METHODS["auto"], result != start and after.beats(before)
-    if improves:
-        table, each_fold = data.take(rows), tuple(new.settings for _, new in pairs)
-        by_time = data.by_time is not None
-        checksum = digest(data, data.labeled if by_time else rows)
-        folds = LearnedFolds(
-            each_fold, table.ids, row_hashes(table), of_row, answers[1], probabilities[1], checksum, by_time
-        )
-        never_held_out = np.setdiff1d(np.concatenate([split.training for split in splits]), rows)
-        folds = replace(folds, first_ids=data.ids[never_held_out])
-        result = replace(result, lesson=replace(result.lesson, folds=folds))
+    before, after = folds.score(0), folds.score(1)
+    if improves := result != start and after.beats(before):
+        result = replace(result, lesson=replace(result.lesson, folds=record))
         if has_threshold:
             result = methods.learn("threshold", data, result, seed, portion(progress, 3, 0, 4))
-    notes = [] if improves else [method.if_nothing if result == start else NO_BETTER]
+    notes = [] if improves else [methods.METHODS["auto"].if_nothing if result == start else NO_BETTER]
     if len(data.labeled) > SCORED_ROWS:
         notes.append(
             f"The folds learned from a sample of {SCORED_ROWS:,} rows, so both scores may be a little low."
         )
-    parts = [(split.test, model) for split, model in zip(splits, models[improves], strict=True)]
+    parts = [(split.test, folds.models[number][improves]) for number, split in enumerate(folds.splits)]
     harms = importance_in(whole, parts, seed, stage(progress, 3, 4)) if with_importance else {}
     kept = result if improves else whole.settings
     return LearningResult("auto", kept, before, after, improves, tuple(notes), importance=harms)
