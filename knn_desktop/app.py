@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -87,15 +87,9 @@ def catch_faults(document: Document) -> None:
 
 def _write_log(error: BaseException) -> None:
     log_path().parent.mkdir(parents=True, exist_ok=True)
-    handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log = logging.getLogger("knn_desktop")
-    log.addHandler(handler)
-    try:
-        log.error("Unexpected error", exc_info=error)
-    finally:
-        log.removeHandler(handler)
-        handler.close()
+    with closing(RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")) as log:
+        log.setFormatter(logging.Formatter("%(asctime)s Unexpected error"))
+        log.handle(logging.makeLogRecord({"exc_info": (type(error), error, error.__traceback__)}))
 
 
 def _autosave_on_signals(window: Window) -> None:
