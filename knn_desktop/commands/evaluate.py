@@ -33,7 +33,6 @@ from knn_desktop.figures.captions import scored_rows
 from knn_desktop.files.predictions import write_row_scores
 from knn_desktop.files.tables.read import naming
 from knn_desktop.reports import text_tables
-from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.wording import capitalized, quoted
 
@@ -247,7 +246,15 @@ def _as_text(results: EvaluateResults) -> str:
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
             parts.append(aligned(text_tables.confusion_rows(found)))
     if rivals:
-        parts.append("\n".join([rival_verdict(rivals), rival_note(rivals), aligned(rival_rows(rivals))]))
+        parts.append(
+            "\n".join(
+                [
+                    text_tables.rival_verdict(rivals),
+                    text_tables.rival_note(rivals),
+                    aligned(text_tables.rival_rows(rivals)),
+                ]
+            )
+        )
     if ranges:
         table = aligned(coverage_rows(ranges))
         parts.append("\n".join([coverage_sentence(ranges), coverage_note(ranges), table]))

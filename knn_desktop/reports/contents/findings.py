@@ -28,7 +28,6 @@ from knn_desktop.figures.charts.probabilities import detail_plots
 from knn_desktop.files.tables.scoring_roles import role_notes
 from knn_desktop.reports import text_tables
 from knn_desktop.reports.parts import TEXT_WIDTH, Part, ReportFigure, ReportLead, ReportTable, long_table
-from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.wording import counted, listed, quoted, uncapitalized
 
@@ -119,8 +118,8 @@ class Findings:
         if self.rivals:
             is_alike = self.rivals.own.score.full_text == found.score.full_text
             remark = "" if is_alike else " That is why kNN’s score differs from the one above."
-            yield f"{rival_verdict(self.rivals)} {rival_note(self.rivals)}{remark}"
-            yield ReportTable(rival_rows(self.rivals))
+            yield f"{text_tables.rival_verdict(self.rivals)} {text_tables.rival_note(self.rivals)}{remark}"
+            yield ReportTable(text_tables.rival_rows(self.rivals))
         yield from (note.text for note in role_notes(data) if note.kind != "group")
 
     def what_mattered(self, options: FigureOptions) -> Iterator[Part]:

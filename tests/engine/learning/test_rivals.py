@@ -17,7 +17,7 @@ from knn_desktop.engine.evaluation.scores import quick_score
 from knn_desktop.engine.learning import rivals
 from knn_desktop.engine.learning.cross_validation import cross_validate
 from knn_desktop.engine.learning.rivals import design_matrices, score_rivals
-from knn_desktop.reports.rivals import rival_verdict
+from knn_desktop.reports.text_tables import rival_verdict
 
 
 @pytest.fixture(autouse=True)

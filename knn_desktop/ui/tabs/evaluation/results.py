@@ -17,7 +17,7 @@ from knn_desktop.figures.charts import agreement_chart
 from knn_desktop.figures.drawing import Marks, Symbol
 from knn_desktop.figures.export import Captioned
 from knn_desktop.reports import text_tables
-from knn_desktop.reports.rivals import rival_note, rival_rows, rival_verdict
+from knn_desktop.reports.text_tables import rival_note, rival_rows, rival_verdict
 from knn_desktop.reports.uncertainty import coverage_note, coverage_rows, coverage_sentence
 from knn_desktop.ui.panels.ranges import LevelChoice
 from knn_desktop.ui.tabs.evaluation.pages import (
