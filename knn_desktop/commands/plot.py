@@ -8,7 +8,7 @@ from knn_desktop.figures.export import FORMATS, export_figure, format_of
 from knn_desktop.figures.export.animation import ANIMATION_FORMATS, export_animation
 from knn_desktop.figures.scene import Comparison, FittedProject, Scene
 from knn_desktop.project import Project
-from knn_desktop.reports.verdicts import with_verdict
+from knn_desktop.reports.sentences import with_verdict
 from knn_desktop.runs import RUNS, GrowingKRun, Run
 
 

@@ -1,12 +1,14 @@
-"""Sentences on a vote, on what makes rows alike, on a blank map, and on what Auto gains."""
+"""Sentences on a vote, on what makes rows alike, on a blank map and on Auto's gain; a picture's headline."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from knn_desktop.engine.data.column import NUMBER_KINDS
 from knn_desktop.engine.data.dataset import Dataset
+from knn_desktop.engine.data.samples import SCORED_ROWS
 from knn_desktop.engine.distance_terms import DistanceTerms, majority_size, vote_shares
 from knn_desktop.engine.evaluation.scores import percent
 from knn_desktop.engine.knn.explanation import Explanation
@@ -15,7 +17,10 @@ from knn_desktop.engine.learning.cross_validation import LearningResult
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime.arrays import Floats
-from knn_desktop.wording import counted, listed, spell_prediction
+from knn_desktop.engine.runtime.progress import Progress, no_progress
+from knn_desktop.figures.captions import ProjectionScores, projection_scores
+from knn_desktop.figures.scene import Comparison, Scene
+from knn_desktop.wording import capitalized, counted, listed, spell_prediction
 
 MOST_NAMED = 4
 FEW_VOTERS = 10
@@ -173,4 +178,36 @@ def no_improvement(outcome: LearningResult) -> str:
     return (
         f"Auto does not beat the current settings, so nothing changes. On {outcome.after.held_out_rows} its "
         f"{outcome.after.name} is {after}, and in the same five folds theirs is {before}."
+    )
+
+
+def with_verdict(picture: Scene | Comparison, progress: Progress = no_progress) -> Scene | Comparison:
+    """The picture with a headline, or with one for each panel."""
+    if isinstance(picture, Scene):
+        scores, verdict = projection_scores(picture.projection, progress, SCORED_ROWS), _verdict(picture)
+        if verdict:
+            return replace(picture, headline=f"{verdict}\n{vote_and_score(picture, scores)}")
+        return replace(picture, headline=vote_and_score(picture, scores).removesuffix("."))
+    # As in the window: if any panel balances the classes, all go by balanced accuracy.
+    is_balanced, scenes = any(scene.projection.model.settings.balance for scene in picture.scenes), []
+    for scene in picture.scenes:
+        scores = projection_scores(scene.projection, progress, SCORED_ROWS)
+        score = (scores.as_balanced() if is_balanced else scores).brief if scores else ""
+        scenes.append(replace(scene, headline="\n".join(filter(None, [_verdict(scene), score]))))
+    return replace(picture, scenes=tuple(scenes))
+
+
+def vote_and_score(scene: Scene, scores: ProjectionScores | None) -> str:
+    """Up to two sentences."""
+    sentences = [f"{capitalized(scores.text)}."] if scores else []
+    if scene.vote:
+        sentences.insert(0, f"At the probe: {vote_sentence(scene.vote, scene.projection.map_model)}.")
+    return " ".join(sentences)
+
+
+def _verdict(scene: Scene) -> str:
+    """Such as "sea bass, 3 of 5"; nothing without a probe."""
+    vote, model = scene.vote, scene.projection.map_model
+    return (
+        ", ".join(filter(None, [vote_verdict(vote, model.data), vote_support(vote, model)])) if vote else ""
     )

@@ -18,8 +18,7 @@ from knn_desktop.figures.layers.probe import SIGHT, probe_marks
 from knn_desktop.figures.scene import FittedProject, Scene, enlarged, with_every_mark
 from knn_desktop.project import Project, View
 from knn_desktop.reports.arithmetic import threshold_rule, worked_in_full, worked_totals, worked_value
-from knn_desktop.reports.sentences import map_caution, vote_answer, vote_remark
-from knn_desktop.reports.verdicts import vote_and_score
+from knn_desktop.reports.sentences import map_caution, vote_and_score, vote_answer, vote_remark
 from knn_desktop.runs.run import Run, spread_out
 from knn_desktop.wording import counted, rounded
 

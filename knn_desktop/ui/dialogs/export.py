@@ -26,7 +26,7 @@ from knn_desktop.figure_options import (
 from knn_desktop.figures.export import FORMATS, render_figure
 from knn_desktop.figures.export.animation import Animation, gif_options, still_of
 from knn_desktop.figures.scene import Comparison, Scene
-from knn_desktop.reports.verdicts import with_verdict
+from knn_desktop.reports.sentences import with_verdict
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Choice, Dialog, check_box, number_box
 from knn_desktop.ui.widgets.labels import describe, plain_label
