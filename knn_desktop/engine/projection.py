@@ -27,6 +27,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Mask, unit_of
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
+from knn_desktop.engine.runtime.threads import one_blas_thread
 
 MANY_DIMENSIONS = 300
 """Past this, an iterative solver for two directions beats a full decomposition."""
@@ -325,9 +326,10 @@ def first_axes(data: Dataset, settings: Settings, progress: Progress = no_progre
         names = [name for name in names if name in best]
     pairs = [Axes(x, y, by_score=True) for x, y in combinations(names, 2)]
     scores = []
-    for axes in pairs:
-        scores.append(_score(Projection(model, axes)))
-        progress(len(scores) / len(pairs))
+    with one_blas_thread():  # once, rather than for each search
+        for axes in pairs:
+            scores.append(_score(Projection(model, axes)))
+            progress(len(scores) / len(pairs))
     if _score(Projection(model, Axes())) >= max(scores) + COMPONENTS_MARGIN:
         return Axes(by_score=True)
     return pairs[int(np.argmax(scores))]

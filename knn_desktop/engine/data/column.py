@@ -188,7 +188,8 @@ class Column:
 
     def recoded(self, values: Floats) -> Floats:
         """The cells, with each level replaced by its entry in `values`."""
-        return np.append(values, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
+        # fmax makes −1 of NaN, several times quicker than nan_to_num.
+        return np.append(values, np.nan)[np.fmax(self.values, -1).astype(np.intp)]
 
     def reordered(self, levels: Sequence[str]) -> Column:
         """The same cells with these levels. A cell whose level is not among them becomes missing."""

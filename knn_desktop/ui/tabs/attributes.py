@@ -128,7 +128,7 @@ class AttributesTab(TabPage):
         if shown == self._shown:
             return
         self._shown = shown
-        found = (c for c in data.columns if words == [""] or any(word in folded(c.name) for word in words))
+        found = (c for c in data.columns if any(word in folded(c.name) for word in words))
         self.grid.load(data.columns if words == [""] else list(found), self._order)
         self.grid.fit_columns()
         self.grid.horizontalHeader().setSortIndicatorShown(self._order is not None)
