@@ -1,4 +1,4 @@
-"""The maps of classes, values and confidence, which equal `predict` at every pixel's center."""
+"""The map of classes or values, which equals `predict` at every pixel's center."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from knn_desktop.engine.knn import local_fit
 from knn_desktop.engine.knn.decision import TIE
 from knn_desktop.engine.knn.neighbors import Neighbors
-from knn_desktop.engine.knn.predict import Prediction, votes_of
+from knn_desktop.engine.knn.predict import votes_of
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.kernels.dual_tree import dual_tree_map, suits_dual_tree
 from knn_desktop.engine.maps.kernels.separable import (
@@ -20,51 +20,16 @@ from knn_desktop.engine.maps.kernels.separable import (
 )
 from knn_desktop.engine.maps.per_pixel import map_points, pixel_map
 from knn_desktop.engine.maps.tiles.candidates import Candidates, SiteLayout
-from knn_desktop.engine.maps.tiles.float32_vote import (
-    MOST_CLASSES,
-    SortedKeys,
-    equal_totals,
-    equal_vote,
-    weighted_vote,
-)
+from knn_desktop.engine.maps.tiles.float32_vote import MOST_CLASSES, SortedKeys, equal_vote, weighted_vote
 from knn_desktop.engine.maps.tiles.planner import fill_map
 from knn_desktop.engine.maps.tiles.tiled_kinds import ClassKind, TiledKind
 from knn_desktop.engine.maps.tiles.vote_bounds import nearest_classes, total_bounds
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask
-from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 
 LEAST_SPREAD = 1e-4
 """In squared widths. Under it, a slope could rest on rows that a tile has dropped."""
-
-WORTH_PROVING = 2_000
-"""Fewer pixels than this are voted on sooner than their tie is proved."""
-PRECISION = 1e-7
-"""A confidence this close to 1 is 1."""
-
-
-def exact_map(model: Predictor, grid: Grid, progress: Progress = no_progress) -> np.ndarray:
-    """(height, width) of positions in `model.classes`, as int16, or of values."""
-    model.require_target()
-    if model.data.has_classes and suits_dual_tree(model, grid):
-        return dual_tree_map(WinnerKind(model), grid, progress)
-    if is_separable(model, grid):
-        return kernel_map(WinnerKind(model) if model.data.has_classes else FittedKind(model), grid, progress)
-    if model.data.has_classes:
-        return fill_map(WinnerKind(model), grid, progress)
-    if model.settings.degree == 0 and not model.sums_kernel:
-        return fill_map(MeanKind(model), grid, progress)
-    return pixel_map(FittedKind(model), grid, progress)
-
-
-def confidence_map(model: Predictor, grid: Grid, progress: Progress = no_progress) -> Floats:
-    """(height, width) of the winning class's probability."""
-    model.require_target()
-    if not model.data.has_classes:
-        raise InputError(f"“{model.data.target}” holds values, so there is no confidence to shade.")
-    fill = kernel_map if is_separable(model, grid) else fill_map
-    return fill(ConfidenceKind(model), grid, progress)
 
 
 class FittedKind(SummedKind):
@@ -111,6 +76,24 @@ class MeanKind(TiledKind):
     def float32_vote(self, sorted_keys: SortedKeys) -> tuple[Floats, bool]:
         training = self.model.training
         return training.values_at(training.target_coordinates[sorted_keys.sites].mean(0)), False
+
+
+WORTH_PROVING = 2_000
+"""Fewer pixels than this are voted on sooner than their tie is proved."""
+
+
+def exact_map(model: Predictor, grid: Grid, progress: Progress = no_progress) -> np.ndarray:
+    """(height, width) of positions in `model.classes`, as int16, or of values."""
+    model.require_target()
+    if model.data.has_classes and suits_dual_tree(model, grid):
+        return dual_tree_map(WinnerKind(model), grid, progress)
+    if is_separable(model, grid):
+        return kernel_map(WinnerKind(model) if model.data.has_classes else FittedKind(model), grid, progress)
+    if model.data.has_classes:
+        return fill_map(WinnerKind(model), grid, progress)
+    if model.settings.degree == 0 and not model.sums_kernel:
+        return fill_map(MeanKind(model), grid, progress)
+    return pixel_map(FittedKind(model), grid, progress)
 
 
 class WinnerKind(ClassKind, SummedKind):
@@ -176,29 +159,3 @@ class WinnerKind(ClassKind, SummedKind):
         if self.model.settings.weighting == "uniform":
             return equal_vote(sorted_keys, self.decision)
         return weighted_vote(sorted_keys, self.decision, self.model.settings)
-
-
-class ConfidenceKind(ClassKind, SummedKind):
-    def answer(self, found: Prediction) -> Floats:
-        assert found.totals is not None
-        return self.decision.confidence(found.totals)
-
-    def prove(self, layout: SiteLayout, candidates: Candidates) -> tuple[Floats, Mask]:
-        """It stays the same where the totals do, and is 1 where the other classes count for nothing."""
-        bounds = total_bounds(self.model, layout, candidates)
-        least, most = map(self.decision.weighted, bounds)
-        alone = (most > least.max(0) * (PRECISION / len(most))).sum(0) == 1
-        if self.decision.threshold is not None:  # at a threshold of 1, next to nothing can win
-            winners, proved = self.decision.proved(*bounds)
-            alone &= proved & (winners == least.argmax(0))
-        return np.where(alone, 1.0, self.decision.confidence(bounds[1])), alone | (least == most).all(0)
-
-    def prove_by_counts(self, counts: Ints) -> tuple[Floats, Mask]:
-        return np.ones(counts.shape[1]), counts.sum(0) == counts.max(0)
-
-    def from_sums(self, tile: KernelTile) -> tuple[Floats, Mask]:
-        classes, totals = class_totals(self.model, tile)
-        return self.decision.confidence(totals, classes), np.zeros(totals.shape[1:], bool)
-
-    def float32_vote(self, sorted_keys: SortedKeys) -> tuple[Floats, bool]:
-        return self.decision.confidence(equal_totals(sorted_keys, self.decision.count)), False

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_desktop.engine.maps.cells import cell_map
-from knn_desktop.engine.maps.exact import confidence_map, exact_map
+from knn_desktop.engine.maps.confidence import confidence_map
+from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Mask

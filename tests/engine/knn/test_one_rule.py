@@ -9,7 +9,8 @@ from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine import predictor
 from knn_desktop.engine.evaluation.curves import k_curve
 from knn_desktop.engine.knn.predict import predict
-from knn_desktop.engine.maps.exact import confidence_map, exact_map
+from knn_desktop.engine.maps.confidence import confidence_map
+from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from tests.engine.brute_force import BruteForce
 from tests.engine.maps.scenes import blobs, pixel_centers

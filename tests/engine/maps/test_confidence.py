@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, InputError, Model, Settings
-from knn_desktop.engine.maps.exact import confidence_map
+from knn_desktop.engine.maps.confidence import confidence_map
 from knn_desktop.engine.maps.grid import Grid
 from tests.engine.maps.scenes import BOUNDED, blobs, pixel_centers, random_scene
 

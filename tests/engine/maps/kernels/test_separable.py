@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.evaluation.held_out_votes import left_out_answers
-from knn_desktop.engine.maps.exact import confidence_map
+from knn_desktop.engine.maps.confidence import confidence_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.kernels.separable import is_separable
 from tests.engine.maps.scenes import pixel_centers

@@ -5,7 +5,8 @@ import pytest
 
 from knn_desktop import Dataset, Model, Settings
 from knn_desktop.engine.maps.cells import VoronoiKind, cell_map
-from knn_desktop.engine.maps.exact import confidence_map, exact_map
+from knn_desktop.engine.maps.confidence import confidence_map
+from knn_desktop.engine.maps.exact import exact_map
 from knn_desktop.engine.maps.grid import Grid
 from knn_desktop.engine.maps.per_pixel import MapKind, pixel_map
 from knn_desktop.engine.maps.tiles import binned_walk, quadtree
