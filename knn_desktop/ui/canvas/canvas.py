@@ -26,7 +26,7 @@ from knn_desktop.figures.scene import Scene, without_answer
 from knn_desktop.reports.sentences import vote_answer, vote_support
 from knn_desktop.ui.canvas import gestures
 from knn_desktop.ui.canvas.callouts import Callout
-from knn_desktop.ui.canvas.keyboard import CANVAS_KEYS, handle_key
+from knn_desktop.ui.canvas.gestures import CANVAS_KEYS, handle_key
 from knn_desktop.ui.canvas.pointer import BRUSH_RADIUS, Pointer
 from knn_desktop.ui.canvas.scene_view import SceneView
 from knn_desktop.ui.widgets import theme

@@ -1,4 +1,4 @@
-"""What a press, drag and release of the pointer does, and the table of tools for the left button.
+"""What a press, drag and release of the pointer does, the table of tools, and the keys that work them.
 
 A gesture is a generator: it starts at the press, `yield` gives it each later position, and None is the
 release. Closing it early takes its edits back.
@@ -7,17 +7,29 @@ release. Closing it early takes its edits back.
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.edits import rows
 from knn_desktop.figures.drawing import Drawing, Line
+from knn_desktop.figures.scene import Scene
 from knn_desktop.ui.canvas.pointer import Pointer
 from knn_desktop.ui.canvas.strokes import Erase, Move, Spray, Stroke
+from knn_desktop.ui.widgets.painting import ScreenFrame
 
 Gesture = Generator[Drawing | None, Pointer | None, None]
 """Yields what to draw over the scene meanwhile."""
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
+"""Right and down."""
+CANVAS_KEYS = (*ARROWS, Key.Key_Return, Key.Key_Enter)
+ARROW_STEP = 5
+LEAP = 8
+"""Steps at once, with Shift or in panning."""
 
 
 def click_or(press: Pointer, click: Callable[[], None], drag: Callable[[], Gesture]) -> Gesture:
@@ -207,3 +219,24 @@ TOOLS = {
         probe_or_pick,
     ),
 }
+
+
+def handle_key(document: Document, frame: ScreenFrame, scene: Scene, event: QKeyEvent) -> None:
+    """Does what an arrow key or Enter does on the canvas. The probe is the keyboard's pointer."""
+    probe = document.project.probe
+    pointer_at = partial(Pointer, frame=frame, projection=scene.projection, grid=scene.grid)
+    left, top = frame.to_screen(*probe) if probe else (frame.width / 2, frame.height / 2)
+    if event.key() not in ARROWS:
+        play(TOOLS[document.tool].press(document, pointer_at(left, top)))
+        return
+    stride = ARROW_STEP * (LEAP if event.modifiers() & Modifier.ShiftModifier else 1)
+    # On a grid, a step is at least one cell.
+    cells = ((step or 0) / unit for step, unit in zip(scene.grid.steps, frame.unit, strict=True))
+    right, down = (max(stride, cell) * way for cell, way in zip(cells, ARROWS[Key(event.key())], strict=True))
+    if event.modifiers() & Modifier.ControlModifier:
+        document.show(view=frame.panned(*(-LEAP * stride * way for way in ARROWS[Key(event.key())])))
+    elif len(document.selection) and document.tool == "select":
+        gesture = move_rows(document, pointer_at(0, 0), int(document.selection[0]))
+        play(gesture, pointer_at(right, down))
+    else:
+        document.show(probe=pointer_at(left + right, top + down).snapped, pinned=True)

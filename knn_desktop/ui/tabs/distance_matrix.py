@@ -30,7 +30,7 @@ from knn_desktop.files.atomic import atomic_write
 from knn_desktop.files.tables.read import stem_of
 from knn_desktop.files.tables.values.escape import escape_cell
 from knn_desktop.files.tables.write import as_tab_separated, write_distances
-from knn_desktop.ui.canvas.keyboard import ARROWS
+from knn_desktop.ui.canvas.gestures import ARROWS
 from knn_desktop.ui.dialogs.questions import ask_for_path
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.labels import describe, plain_tip

@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from knn_desktop.document.derived.value import Derived
-from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
+from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.edits.columns import set_target
 from knn_desktop.engine.knn.scalings import SCALINGS
 from knn_desktop.engine.predictor import Predictor
@@ -125,10 +125,8 @@ class DistancesTab(TabPage):
         self._output(copy_matrix)
 
     def _output(self, give: Callable[[Document, Predictor, bool], None]) -> None:
-        if self._document.hides_answer:
-            self._document.refuse(ANSWER_HIDDEN)
-        elif (fitted := self._document.analysis.fitted) is not None:
-            give(self._document, fitted.projection.model, self._shows_similarities(fitted.projection.model))
+        if not self._document.refuses_to_tell() and (model := self._document.analysis.model):
+            give(self._document, model, self._shows_similarities(model))
 
     def _shows_similarities(self, model: Predictor) -> bool:
         return self.similarities.isChecked() and model.space.metric.has_similarity

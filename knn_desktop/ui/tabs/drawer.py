@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QActionGroup, QFontMetrics, QShowEvent
+from PySide6.QtGui import QAction, QActionGroup, QFontMetrics
 from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.value import REST_MS
 from knn_desktop.document.document import Document
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import action, action_button
+from knn_desktop.ui.widgets.controls import LazyView, action, action_button
 from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 from knn_desktop.ui.widgets.table_view import TableView
@@ -212,13 +212,13 @@ class Drawer(QWidget):
         self.placed.emit()
 
 
-class TabPage(QWidget):
+class TabPage(LazyView):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.rest = QTimer(self, singleShot=True, interval=REST_MS)
-        self.rest.timeout.connect(self._refresh_if_seen)
-        document.hiding_changed.connect(self._refresh_if_seen)
+        self.rest.timeout.connect(super().follow)
+        document.hiding_changed.connect(super().follow)
 
     def lay_out(self, controls: Sequence[Entry], *below: Entry) -> None:
         """Puts a line of controls over the rest. Words among them get a line of their own, to show whole."""
@@ -226,19 +226,9 @@ class TabPage(QWidget):
         line = hbox(*((None, 1) if each in words else each for each in controls), spacing=4)
         vbox(line, *(each[0] for each in words), *below, parent=self, margins=(0, 2, 0, 0), spacing=3)
 
-    def refresh(self) -> None:
-        raise NotImplementedError
-
     def follow(self) -> None:
-        self.follow_at_rest() if self._document.in_gesture else self._refresh_if_seen()
+        self.follow_at_rest() if self._document.in_gesture else super().follow()
 
     def follow_at_rest(self) -> None:
         if self.isVisible():
             self.rest.start()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-
-    def _refresh_if_seen(self) -> None:
-        if self.isVisible():
-            self.refresh()

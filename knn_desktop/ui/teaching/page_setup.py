@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
 
 from knn_desktop.document.document import Document
@@ -18,7 +17,7 @@ from knn_desktop.ui.panels.step_bar import open_run
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
-from knn_desktop.ui.widgets.controls import NumberSlider
+from knn_desktop.ui.widgets.controls import LazyView, NumberSlider
 from knn_desktop.ui.widgets.labels import plain_label
 from knn_desktop.ui.widgets.layouts import on_paper, vbox
 from knn_desktop.ui.widgets.table_view import TextTable
@@ -29,7 +28,7 @@ MOST_LISTED, MOST_IN_VIEW, MOST_COLUMNS = 100, 12, 30
 MOST_SELECTED = 10_000
 
 
-class WeightSliders(QWidget):
+class WeightSliders(LazyView):
     """A slider for the weight of each of the first attributes."""
 
     def __init__(self, document: Document) -> None:
@@ -43,19 +42,14 @@ class WeightSliders(QWidget):
             self._form.addRow(label, slider)
             slider.changed.connect(partial(self._change, index))
         for signal in (document.data_changed, document.settings_changed):
-            signal.connect(self._refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+            signal.connect(self.follow)
 
     def _change(self, index: int, weight: float) -> None:
         with self._document.refusals():
             set_weight(self._document, self._document.data.attributes[index].name, weight)
-        self._refresh()
+        self.follow()
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def refresh(self) -> None:
         weights = list(self._document.project.settings.weights_by_name(self._document.data).items())
         for index, (label, slider) in enumerate(zip(self._labels, self.sliders, strict=True)):
             self._form.setRowVisible(index, index < len(weights))
@@ -64,7 +58,7 @@ class WeightSliders(QWidget):
                 slider.show_value(weights[index][1], WEIGHT_STOPS)
 
 
-class RowList(QWidget):
+class RowList(LazyView):
     """The table's first rows, for a page whose data no scatter plot can show."""
 
     def __init__(self, document: Document) -> None:
@@ -72,20 +66,15 @@ class RowList(QWidget):
         self._document = document
         self.table = TextTable("Rows", "The table's rows; edit them in the Table tab")
         vbox(self.table, parent=self, margins=(8, 4, 8, 4))
-        document.data_changed.connect(self._refresh)
+        document.data_changed.connect(self.follow)
         self.table.installEventFilter(self)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FontChange:
-            QTimer.singleShot(0, self, self._refresh)  # once the table's heading has the new font too
+            QTimer.singleShot(0, self, self.follow)  # once the table's heading has the new font too
         return False
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def refresh(self) -> None:
         columns = [each.take(slice(MOST_LISTED)) for each in self._document.data.columns[:MOST_COLUMNS]]
         rows = list(zip(*(column.texts() for column in columns), strict=True))
         self.table.show_rows([tuple(column.name for column in columns), *rows], names=len(columns))
