@@ -27,6 +27,7 @@ CURVE_PROBE: Entries = (
 )
 ALL_ATTRIBUTES = ("neighbor by all attributes", Symbol("dashes", NEUTRAL))
 NOT_TO_SCALE = ("one axis is stretched", Symbol("circle", None, opacity=0))
+TO_SCALE = ("equal units; Shift+F stretches", NOT_TO_SCALE[1])
 
 
 def figure_key(scene: Scene) -> Entries:
@@ -68,7 +69,7 @@ def screen_key(scene: Scene, layers: Layers, hides_answer: bool) -> Entries:
         *(() if projection.is_whole else (ALL_ATTRIBUTES,)),
         *(each.key for each in overlays if each.key and each.applies(projection)),
         *entries,
-        *_stretching(scene),
+        *((TO_SCALE,) if scene.view.is_sliver else _stretching(scene)),
     )
 
 

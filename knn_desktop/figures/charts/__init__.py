@@ -18,6 +18,7 @@ from knn_desktop.project import COLORS, View
 
 TRAINING, LEFT_OUT = COLORS[:2]
 MARGIN = 0.04
+EARLY_SHARE = 0.75
 ARM_REACH = 3
 """The y range follows a rising curve to this many times its lowest error."""
 BASELINE_REACH = 3
@@ -77,7 +78,10 @@ def curve_chart(curve: Curve, current: float | None) -> Chart:
         for name, scores, *style in series
         if scores is not None
     ]
-    heights = np.concatenate([line.points[: curve.choices, 1] for _, line in lines])
+    # Near k = n, a row that is left out is always wrong, which would flatten the rest.
+    is_early = (curve.values <= EARLY_SHARE * curve.population) | (curve.setting != "k")
+    scaled_to = min(max(np.count_nonzero(is_early), 1), curve.choices or len(x))
+    heights = np.concatenate([line.points[:scaled_to, 1] for _, line in lines])
     view = View(padded(x[0], x[-1]), _height_range(curve, heights))
     for name, score, color in (("Bayes", curve.bayes, TRUTH_COLOR), ("baseline", curve.baseline, NEUTRAL)):
         if score is not None:

@@ -83,6 +83,8 @@ def _paint_panels(page: FigurePage, scenes: Sequence[Scene], titles: Sequence[st
     del panels[len(scenes) :]
     for axes, scene in zip(panels, scenes, strict=True):
         axes.set_box_aspect(scene.view.shape and 1 / scene.view.shape)
+    if rows == 1 and (grid := panels[0].get_gridspec()):  # panels of unlike shapes get one height
+        grid.set_width_ratios([scene.view.shape or 1 for scene in scenes])
     if (scale := first.scale) and not first.projection.is_curve:
         colors = [print_colors.fill(color) for color in scale.colors]
         target = data[scale.title]

@@ -15,6 +15,8 @@ from knn_desktop.figures.export.page import SMALL, FigurePage
 Ticks = list[tuple[float, str]]
 SLANT = 40
 MOST_TICKS = 11
+NARROWEST_TITLE = 9
+"""In ems. Under a narrower plot, the title sticks out."""
 
 
 def label_x(page: FigurePage, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:
@@ -25,7 +27,7 @@ def label_x(page: FigurePage, axes: Axes, axis: Axis, edges: tuple[float, float]
             break
         ticks = axis.ticks(*edges, most)
     set_x_ticks(page, axes, ticks, edges)
-    axes.set_xlabel(wrapped(axis.title, length, 2))
+    axes.set_xlabel(wrapped(axis.title, max(length, NARROWEST_TITLE), 2))
 
 
 def label_y(page: FigurePage, axes: Axes, axis: Axis, edges: tuple[float, float]) -> None:

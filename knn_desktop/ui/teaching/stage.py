@@ -102,11 +102,12 @@ class StagePanel(LazyView):
         vbox(self.verdict, self.sentence, parent=self._answer, spacing=0)
         self.counter = OneLine(muted=True, cut=Qt.TextElideMode.ElideMiddle)
         self._box = vbox(vbox(self.counter, (self.caption, 1), spacing=4), self.k, self._answer, parent=self)
-        self.is_column = True
+        self.is_column = self._has_canvas = True
         for signal in (document.analysis.vote_changed, document.hiding_changed, document.playback.changed):
             signal.connect(self.follow)
 
-    def lay_out(self, is_column: bool) -> None:
+    def lay_out(self, is_column: bool, has_canvas: bool) -> None:
+        self._has_canvas = has_canvas
         self.is_column, line = is_column, self.fontMetrics().height()
         self._box.setDirection(Direction.TopToBottom if is_column else Direction.LeftToRight)
         self._box.setContentsMargins(*((line,) * 4 if is_column else (line, 3, line, 3)))
@@ -125,6 +126,7 @@ class StagePanel(LazyView):
         fitted, case = analysis.fitted_for_vote, analysis.case
         vote = (case.vote if case else analysis.vote) or Explanation()
         is_told = document.playback.name in (None, FIRST_RUN) and not document.playback.withholds_answer
+        self.verdict.setVisible(self._has_canvas or bool(len(vote)))  # its ? is about the probe
         if fitted is None or hides or not len(vote) or not is_told:
             self.verdict.show_vote(Explanation(), None, None)
             self.sentence.setText(QUESTION if hides else "")
@@ -269,7 +271,7 @@ class Stage(QObject):
             is_column = self._examples.open_guide is not None
         self._box.setDirection(Direction.LeftToRight if is_column else Direction.TopToBottom)
         self.panel.setMinimumWidth(column if is_column else 0)
-        self.panel.lay_out(is_column)
+        self.panel.lay_out(is_column, not self._drawer.fill.isChecked())
         self._write_caption()
 
     def _write_caption(self) -> None:

@@ -39,3 +39,8 @@ def test_the_chart_has_the_bayes_error_and_none_of_the_classes_colors():
     assert lines[f"Bayes {recipe.bayes_error:.0%}"].points[0, 1] == pytest.approx(100 * recipe.bayes_error)
     assert np.all(lines["true error"].points[:, 1] >= 100 * recipe.bayes_error - 1e-9)
     assert not {line.color for line in lines.values()} & set(COLORS)
+
+
+def test_the_certain_errors_near_the_largest_k_do_not_flatten_a_small_tables_curve():
+    curve = whole_k_curve(Model(generate(Recipe.usual("moons", 40))))
+    assert curve.left_out[-1] == 0 and curve_chart(curve, 5).view.y[1] < 60

@@ -5,7 +5,7 @@ import pytest
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.engine.projection import Axes
-from knn_desktop.figures.key import NOT_TO_SCALE
+from knn_desktop.figures.key import NOT_TO_SCALE, TO_SCALE
 from knn_desktop.figures.scene import Comparison
 from knn_desktop.project import Project
 from tests.ui.user import RIGHT
@@ -37,6 +37,7 @@ def test_the_user_can_stretch_them_and_the_key_says_so(user):
         user.wait()
         assert has_equal_units(user.canvas) != is_stretched
         assert (NOT_TO_SCALE in user.window.panels.key.entries) == is_stretched
+        assert (TO_SCALE in user.window.panels.key.entries) != is_stretched
 
 
 @pytest.mark.parametrize("weight", [0, 0.1, 1e4])
