@@ -20,7 +20,7 @@ from knn_desktop.engine.runtime.progress import Progress, no_progress, stage
 from knn_desktop.engine.synthetic.noise import with_noise_attributes, with_wrong_labels
 from knn_desktop.engine.synthetic.tables import fish_catch, generate
 from knn_desktop.examples.lesson import Lesson, LessonPage
-from knn_desktop.examples.text import check_text, plain_as_markdown
+from knn_desktop.examples.placeholders import check_text, plain_as_markdown
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.files.tables.read import naming, read
 from knn_desktop.files.tables.scoring_roles import dropped_leaks, with_scoring_roles

@@ -15,7 +15,7 @@ from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.synthetic.noise import with_noise_attributes
 from knn_desktop.engine.synthetic.tables import generate
 from knn_desktop.examples.example_file import SAMPLES, following, page_project, read_example, shipped
-from knn_desktop.examples.text import UNKNOWN, FactFinder
+from knn_desktop.examples.placeholders import UNKNOWN, FactFinder
 
 EXAMPLES = {path.stem.split("-")[0]: read_example(path) for path in (*shipped(), *shipped(SAMPLES))}
 

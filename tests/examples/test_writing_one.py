@@ -8,7 +8,7 @@ from knn_desktop.engine.data.synthetic_recipe import Recipe
 from knn_desktop.examples.example_file import PAGE, lesson_of, page_project, read_example
 from knn_desktop.examples.facts import FACTS
 from knn_desktop.examples.lesson import Lesson, LessonPage, read_lesson, write_lesson
-from knn_desktop.examples.text import FactFinder
+from knn_desktop.examples.placeholders import FactFinder
 from knn_desktop.files.projects.archive import write_project
 from tests.files.tables.test_scoring_roles import LOANS, VISITS
 

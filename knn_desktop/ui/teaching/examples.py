@@ -30,7 +30,7 @@ from knn_desktop.ui.files import Files
 from knn_desktop.ui.recent_files import remember
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.guide import GUIDE_WIDTH, Guide
-from knn_desktop.ui.teaching.page_setup import PageSetup
+from knn_desktop.ui.teaching.lesson_setup import PageSetup
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import finish_typing
 from knn_desktop.ui.widgets.labels import plain_caption

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QWidget
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.examples.lesson import LessonPage
-from knn_desktop.examples.text import BRACES, FactFinder, placeholders, shown_fact
+from knn_desktop.examples.placeholders import BRACES, FactFinder, placeholders, shown_fact
 from knn_desktop.project import Project
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from knn_desktop.document.recovery import abandoned_slots
 from knn_desktop.examples.lesson import read_lesson
-from knn_desktop.examples.text import plain_as_markdown
+from knn_desktop.examples.placeholders import plain_as_markdown
 from knn_desktop.ui.teaching.guide import as_html
-from knn_desktop.ui.teaching.page_setup import RowList, WeightSliders
+from knn_desktop.ui.teaching.lesson_setup import RowList, WeightSliders
 from knn_desktop.ui.teaching.stage import Caption
 from tests.ui.teaching.test_teaching import guide_of, pick
 
