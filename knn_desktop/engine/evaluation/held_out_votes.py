@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from knn_desktop.engine.evaluation.folds import fold_models, kept_predictions
 from knn_desktop.engine.evaluation.groups import can_score, held_out_groups, require_scorable
 from knn_desktop.engine.evaluation.leave_one_out import LeftOut, visit_rows
+from knn_desktop.engine.knn.decision import reaches
 from knn_desktop.engine.knn.points import Points
 from knn_desktop.engine.knn.predict import Prediction, vote
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.arrays import Floats, Ints
+from knn_desktop.engine.runtime.cache import WeakCache
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 
 PROBABILITIES_AT_ONCE = 10_000_000
+
+_AT_HIGHEST_THRESHOLD = WeakCache[tuple[Floats, Floats]](3)
 
 
 def left_out_votes(
@@ -26,6 +32,19 @@ def left_out_votes(
     require_scorable(model.data)
     if kept := kept_predictions(model, rows):
         return kept[0], positive_shares(model, kept[1])
+    if (threshold := model.settings.threshold) is None or not model.data.has_classes:
+        return _votes(model, rows, progress, originals)
+    # A lower threshold only turns more answers positive, so one search serves all while it is dragged.
+    highest = replace(model.settings, threshold=1)
+    answers, shares = _AT_HIGHEST_THRESHOLD.get(
+        model.space,
+        lambda: _votes(model.with_settings(highest), rows, progress, originals),
+        (highest, rows.tobytes(), None if originals is None else originals.tobytes()),
+    )
+    return np.where(reaches(shares, threshold), model.positive, answers), shares.copy()
+
+
+def _votes(model: Predictor, rows: Ints, progress: Progress, originals: Ints | None) -> tuple[Floats, Floats]:
     answers, shares = np.empty(len(rows)), np.zeros(len(rows))
     if model.is_scored_in_folds:
         done = 0

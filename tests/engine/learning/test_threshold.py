@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from knn_desktop import Dataset, Model, Settings, learn
+from knn_desktop.engine.evaluation import held_out_votes
 from knn_desktop.engine.evaluation.schemes import honest_splits
 from knn_desktop.engine.learning.cross_validation import honest_predictions, learn_and_score
 from knn_desktop.engine.learning.threshold import is_fitted
@@ -81,3 +82,19 @@ def test_auto_fits_a_fitted_threshold_again_and_keeps_one_that_was_typed():
     assert improved.unlearned() == fitted.unlearned()
     typed = learn(data, "auto", replace(start, threshold=0.1))
     assert typed.is_auto and typed.threshold == 0.1
+
+
+@pytest.mark.parametrize("start", [Settings(6), Settings(9, weighting="inverse", balance=True)])
+def test_every_threshold_is_scored_by_one_search_as_if_each_row_were_predicted_afresh(start, monkeypatch):
+    rng = np.random.default_rng(2)
+    points, classes = rng.integers(8, size=(45, 3)) * 1.0, np.arange(45) % 3
+    data, searches, visit = Dataset.from_arrays(points, classes), [], held_out_votes.visit_rows
+    monkeypatch.setattr(held_out_votes, "visit_rows", lambda *given: searches.append(visit(*given)))
+    model = Model(data, replace(start, scaling="none", positive="1", copies_together=False))
+    for threshold in (0.5, 1 / 3, 0.01, 1):
+        model = model.with_settings(replace(model.settings, threshold=threshold))
+        expected = [
+            model.explain_point(model.points_of(np.array([row])), row).prediction for row in range(45)
+        ]
+        assert model.evaluate().answers.tolist() == expected
+    assert len(searches) == 1
