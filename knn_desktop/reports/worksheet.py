@@ -68,12 +68,10 @@ class Worksheet:
         blanks = ["distance", "rank", "vote"]
         table = [(*line, *[""] * len(blanks)) for line in self._table(rows)]
         table[0] = (*table[0][: -len(blanks)], *blanks)
-        sections: dict[str, list[Part]] = {
-            "Exercise": [f"Name: {BLANK}", self._question(), *self._steps()],
-            "The plot": [self._figure(is_key=False)],
-            "The table": [ReportTable(table), f"{self._target.name} of the new case: {BLANK}"],
-        }
-        return Report(self._title, self._source, sections)
+        # Under one heading, so that a handful of rows takes one sheet.
+        parts: list[Part] = [f"Name: {BLANK}", self._question(), *self._steps(), self._figure(is_key=False)]
+        parts += [ReportTable(table), f"{self._target.name} of the new case: {BLANK}"]
+        return Report(self._title, self._source, {"Exercise": parts})
 
     def key(self) -> Report:
         answer = f"Answer: {vote_answer(self._vote, self._model.data)}."
@@ -161,7 +159,7 @@ class Worksheet:
             marks = tuple(part for part in scene.rows if not isinstance(part, Tags))
             scene = replace(scene, rows=marks, over=(*scene.over, labels))
         scene = replace(with_every_mark(scene), legend=(*scene.legend, ("new case", Symbol("sight", None))))
-        options = FigureOptions(130, 100, font_size=9, caption=False, grayscale=project.figure.grayscale)
+        options = FigureOptions(130, 84, font_size=9, caption=False, grayscale=project.figure.grayscale)
         return ReportFigure(f"{scene.y_axis.title} against {scene.x_axis.title}", scene, options)
 
     def _scaled_table(self) -> Iterator[Part]:

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 from tests.figures.export.reading_back import run, texts
 
@@ -100,3 +101,9 @@ def test_a_figure_carries_its_verdict_only_if_asked(command):
     for words, is_there in ((["--verdict"], True), ([], False)):
         assert command("plot", *OPTIONS, *words, "-o", "map.svg")[0] == 0
         assert ("<b>, 2 of 3" in texts(Path("map.svg").read_bytes())) == is_there
+
+
+def test_an_exercise_of_eight_rows_is_one_sheet(command):
+    Path("points.csv").write_text(f"{TABLE}Flo,1,1,c\nGus,2,5,c\nHal,4,0,c\n")
+    assert command("worksheet", *OPTIONS, "-o", "sheet.pdf")[0] == 0
+    assert len(PdfReader("sheet.pdf").pages) == 1
