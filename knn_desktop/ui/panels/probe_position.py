@@ -48,6 +48,8 @@ class ProbePosition(QWidget):
             if not field.isModified():
                 field.setText("" if probe is None else _spell(axis, probe[index], high - low))
                 field.setCursorPosition(0)
+                if field.hasFocus():
+                    field.selectAll()  # as after Tab, so that the next number replaces this one
 
     def _move(self, axis: int) -> None:
         document, field, fitted = self._document, self.fields[axis], self._document.analysis.fitted
@@ -60,7 +62,9 @@ class ProbePosition(QWidget):
             with document.refusals():
                 column = (fitted.projection.x_column, fitted.projection.y_column)[axis]
                 position = _position(document, column, field.text())
-                document.show(probe=(probe[0], position) if axis else (position, probe[1]), pinned=True)
+                x, y = (probe[0], position) if axis else (position, probe[1])
+                view = document.project.view and document.project.view.holding(np.array([x]), np.array([y]))
+                document.show(probe=(x, y), pinned=True, view=view)
             self._refresh()
 
 

@@ -180,3 +180,12 @@ def test_the_sidebar_keeps_the_answer_back_until_the_vote(user):
     assert [step for step, is_told in seen if is_told] == ["5. Vote: sea bass", "Everywhere"]
     user.press(",", ",", "Shift+R")
     assert vote.isVisible()
+
+
+def test_a_position_typed_after_tab_replaces_the_old_one_and_comes_into_view(clerk):
+    clerk.click_on(clerk.window.right.vote.position.fields[0])
+    clerk.press("Ctrl+A", "4", "0", "Tab")
+    clerk.wait()
+    clerk.type("150")
+    project = clerk.document.project
+    assert project.probe == (40, 150) and project.view.y[0] < 40 and project.view.y[1] > 150
