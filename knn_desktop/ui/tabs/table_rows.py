@@ -6,7 +6,15 @@ The view selects the document's rows itself, since Qt's selection takes minutes 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QCompleter,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from knn_desktop.document.derived.row_order import Listing
 from knn_desktop.document.document import NO_ROWS, Document
@@ -25,6 +33,7 @@ from knn_desktop.ui.widgets.table_model import (
     EDITABLE,
     FIXED,
     Flag,
+    Index,
     TableModel,
     column_foreground,
     short_text,
@@ -35,6 +44,7 @@ from knn_desktop.wording import spell_prediction
 NEIGHBOR = "#e6ab00"
 Modifier = Qt.KeyboardModifier
 COPIED_CELLS = Limit(2_000_000, "2 million cells to copy", "Save the table as CSV instead.")
+MOST_COMPLETED = 1000
 COPIED_AT_ONCE = 5_000
 COMPUTED_TIPS = (
     "What the other rows predict for this one, without its own help",
@@ -118,12 +128,28 @@ class RowModel(TableModel):
         type_into(self._document, self.listing.ids[[line]], self.heading(col), text)
 
 
+class CompletingEditors(QStyledItemDelegate):
+    """Completes a category's name as it is typed, as a spreadsheet does. Delete removes what was added."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, cells = super().createEditor(parent, option, index), index.model()
+        assert isinstance(cells, RowModel) and isinstance(editor, QLineEdit)
+        column = cells.table.columns[index.column()]
+        if column.levels and column.kind not in ("text", "id") and len(column.levels) <= MOST_COMPLETED:
+            # Sorted, so that a whole name is never completed to a longer one; and 1 must not become 10.
+            completer = QCompleter(sorted(name for name in column.levels if name[:1].isalpha()), editor)
+            completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+            editor.setCompleter(completer)
+        return editor
+
+
 class RowView(TableView):
     cells: RowModel
 
     def __init__(self, document: Document) -> None:
         super().__init__(RowModel(document), "Table", "Type into a cell to change it", numbered=True)
         self._document = document
+        self.setItemDelegate(CompletingEditors(self))
         self.is_choosing = False
         """Whether a change of the selection comes from here."""
         self._anchor, self._kept = (0, 0), NO_ROWS
@@ -190,6 +216,8 @@ class RowView(TableView):
             self._choose(Modifier.ShiftModifier, whole_rows=True)
         elif event.key() == Key.Key_Escape:
             document.select(NO_ROWS)
+        elif event.key() == Key.Key_Down and before.row() == 0 and not len(document.selection):
+            self._choose(Modifier.NoModifier)  # or the top row, which matters most once sorted, is skipped
         else:
             super().keyPressEvent(event)
             if self.currentIndex() != before:

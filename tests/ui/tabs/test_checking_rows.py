@@ -88,3 +88,11 @@ def test_a_report_lists_the_rows_that_were_checked(clerk, table):
     clerk.wait()
     text = Page(clerk.folder / "report.html").text
     assert "“kind” is not what" in text and "Surprise 8 a b " in text and "width = 25" in text
+
+
+def test_by_keyboard_the_first_step_down_explains_the_top_row(clerk, table):
+    clerk.window.tables.check.trigger()
+    clerk.wait()
+    clerk.press("Down")
+    clerk.wait()
+    assert table.status.text().startswith("Row 8 ")

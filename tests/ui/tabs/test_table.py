@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from knn_desktop import read_table
@@ -257,3 +258,13 @@ def test_a_selected_row_without_a_target_shows_its_prediction_by_name(clerk):
     clerk.click_cell(clerk.tab("Table").grid, 3, 0)
     case = clerk.document.analysis.case
     assert (case.title, case.vote.prediction) == ("Di", "p")
+
+
+def test_a_category_is_completed_as_it_is_typed_unless_delete_says_otherwise(trees):
+    grid, kind = trees.tab("Table").grid, trees.document.data.index_of("kind")
+    trees.type_in(grid, 0, kind, "f")
+    assert trees.column(grid, kind)[0] == "fir" and len(trees.document.data.class_names) == 2
+    QTest.keyClick(trees.window.windowHandle(), "o")
+    trees.press("Delete", "Return")
+    trees.wait()
+    assert trees.column(grid, kind)[1] == "o"
