@@ -93,7 +93,8 @@ class Document(QObject):
         self.project, self.name, self.path, self.sources = project, name, path, Sources(origin, reading)
         self.selection = self.highlight = NO_ROWS
         """Row ids, ascending."""
-        self.tool = "add" if len(project.data.attributes) <= 2 else "probe"
+        # A first click must not alter a table that the user has brought.
+        self.tool = "add" if origin is None and len(project.data.attributes) <= 2 else "probe"
         self.current_class = 0
         self.current_value = usual_value(project.data)
         self._gesture: Step | None = None

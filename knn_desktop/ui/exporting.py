@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from knn_desktop.document.derived.row_checks import RowChecks
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.improvement import Improvement
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figure_options import FigureOptions
@@ -36,9 +37,9 @@ RETRY_MS = 20
 class Exporting(QObject):
     """A widget's plots can be exported if it has a method `pictures`, which gives them by name."""
 
-    def __init__(self, document: Document, canvas: Canvas, window: QWidget) -> None:
+    def __init__(self, document: Document, canvas: Canvas, improvement: Improvement, window: QWidget) -> None:
         super().__init__(window)
-        self._document, self._canvas, self._window = document, canvas, window
+        self._document, self._canvas, self._improvement, self._window = document, canvas, improvement, window
 
     @property
     def options(self) -> FigureOptions:
@@ -57,7 +58,7 @@ class Exporting(QObject):
         self._with_pictures(lambda pictures: self._copy(next(iter(pictures.values())), self.options))
 
     def ask_for_report(self) -> None:
-        if self._document.refuses_to_tell():
+        if self._refuses_model():
             return
         name = f"{stem_of(self._document.name)} report.html"
         ask_for_path(self._window, "Export Report", REPORTS, self._write_report, name)
@@ -65,7 +66,7 @@ class Exporting(QObject):
     def ask_for_script(self) -> None:
         """Asks where to save it, once it is clear that a script can express the settings."""
         document, project = self._document, self._document.project
-        if document.refuses_to_tell():
+        if self._refuses_model():
             return
         origin = document.origin
         source = origin.source if origin and isinstance(origin.source, Path) else None
@@ -97,6 +98,12 @@ class Exporting(QObject):
         name = f"{stem_of(document.name)} {'key' if is_key else 'worksheet'}.pdf"
         title = "Export Worksheet’s Key" if is_key else "Export Worksheet"
         ask_for_path(self._window, title, WORKSHEETS, partial(self._write_worksheet, is_key), name)
+
+    def _refuses_model(self) -> bool:
+        """Returns whether the model is hidden or about to be replaced, and if so says that."""
+        if self._improvement.is_asked:
+            self._document.refuse("Improve is about to change the model. Export when it ends, or cancel it.")
+        return self._improvement.is_asked or self._document.refuses_to_tell()
 
     def _write_worksheet(self, is_key: bool, path: Path) -> None:
         project = replace(self._document.project, figure=self.options)

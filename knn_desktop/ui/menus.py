@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
+from knn_desktop.document.document import Document
 from knn_desktop.ui.dialogs import help_pages
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files
-from knn_desktop.ui.panels.toolbar import CanvasActions
+from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
 from knn_desktop.ui.recent_files import RecentMenu
 from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.teaching.examples import Examples
@@ -22,6 +23,7 @@ from knn_desktop.ui.widgets.keys import clipboard_actions
 
 def build_menus(
     window: QMainWindow,
+    document: Document,
     files: Files,
     exporting: Exporting,
     edits: CanvasActions,
@@ -33,7 +35,7 @@ def build_menus(
     improve: QAction,
     present: QAction,
     classes: Iterable[QAction],
-    axes: QWidget,
+    axes: AxisChoices,
     steps: QMenu,
 ) -> dict[str, QMenu]:
     """Fills the window's menu bar and toolbar. Returns the menus by title."""
@@ -44,6 +46,8 @@ def build_menus(
     export.setIconText("Export")
     layers = QMenu("La&yers", window, toolTipsVisible=True)
     layers.addActions(list(edits.layers.values()))
+    toolbar = Toolbar(document, edits, axes, layers, export)
+    window.addToolBar(toolbar)
     groups: dict[str, list[Iterable[QAction]]] = {
         "&File": [
             [
@@ -80,7 +84,7 @@ def build_menus(
         ],
         "&View": [
             [edits.fit, edits.stretch, edits.zoom_in, edits.zoom_out],
-            [layers.menuAction(), edits.pin],
+            [toolbar.choose_axes, layers.menuAction(), edits.pin],
             tabs,
             [_theme_menu(window).menuAction()],
             [teaching.compare, teaching.next_panel, teaching.stop],
@@ -107,31 +111,74 @@ def build_menus(
             menu.addActions(list(part))
     fill = partial(examples.fill_menu, menus["Examples"])
     menus["Examples"].aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
-    _build_toolbar(window, edits, axes, layers, export)
     return menus
 
 
-def _build_toolbar(
-    window: QMainWindow, edits: CanvasActions, axes: QWidget, layers: QMenu, export: QAction
-) -> None:
-    toolbar = window.addToolBar("Tools")
-    toolbar.setObjectName("tools")
-    toolbar.setMovable(False)
-    toolbar.toggleViewAction().setVisible(False)
-    toolbar.setIconSize(QSize(20, 20))
-    toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    for part in (list(edits.tools.values()), [edits.undo, edits.redo], [edits.fit]):
-        toolbar.addActions(part)
-        toolbar.addSeparator()
-    axes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-    toolbar.addWidget(axes)
-    button = menu_button("Layers", "Choose what the picture shows", layers)
-    button.setIcon(theme.icon("layers-outline"))
-    button.setIconSize(toolbar.iconSize())
-    button.setToolButtonStyle(toolbar.toolButtonStyle())
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu has the same entries, with their keys
-    toolbar.addWidget(button)
-    toolbar.addAction(export)
+class Toolbar(QToolBar):
+    """A control appears once it applies, and stays until another document opens. The menus have them all."""
+
+    def __init__(
+        self, document: Document, edits: CanvasActions, axes: AxisChoices, layers: QMenu, export: QAction
+    ) -> None:
+        super().__init__("Tools", movable=False)
+        self._document, self._edits, self._axes = document, edits, axes
+        self.setObjectName("tools")
+        self.toggleViewAction().setVisible(False)
+        self.setIconSize(QSize(20, 20))
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.addActions(list(edits.tools.values()))
+        self.addSeparator()
+        self.addAction(edits.fit)
+        self._axes_entry = self.addWidget(axes)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        button = menu_button("Layers", "Choose what the picture shows", layers)
+        button.setIcon(theme.icon("layers-outline"))
+        button.setIconSize(self.iconSize())
+        button.setToolButtonStyle(self.toolButtonStyle())
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the View menu has the same entries, with their keys
+        layers_entry = self.addWidget(button)
+        self.addAction(export)
+        # Undo and Redo stand at the right, where their coming moves no other button.
+        self._successors = {
+            edits.tools["add"]: edits.tools["select"],
+            edits.tools["spray"]: edits.tools["erase"],
+            edits.undo: layers_entry,
+            edits.redo: layers_entry,
+        }
+        """The buttons that can be absent, each with the one that it goes before."""
+        self.choose_axes = action(self, "Choose the Axes to &Draw", self._choose_axes)
+        document.opened.connect(self._reset)
+        for signal in (document.brush_changed, document.saved_changed, document.analysis.fit_changed):
+            signal.connect(self._reveal)
+        self._reset()
+
+    def _reset(self) -> None:
+        for each in self._successors:
+            self.removeAction(each)
+        self._axes_entry.setVisible(False)
+        self._reveal()
+
+    def _reveal(self) -> None:
+        document, edits, fitted = self._document, self._edits, self._document.analysis.fitted
+        is_wide = len(document.data.attributes) > 2
+        if is_wide or (fitted is not None and fitted.projection.axes.are_components):
+            self._axes_entry.setVisible(True)
+        if not is_wide or document.tool in ("add", "spray"):
+            self._insert(edits.tools["add"], edits.tools["spray"])
+        if document.history.count():
+            self._insert(edits.undo, edits.redo)
+
+    def _insert(self, *actions: QAction) -> None:
+        for each in actions:
+            if each not in self.actions():
+                self.insertAction(self._successors[each], each)
+
+    def _choose_axes(self) -> None:
+        self._axes_entry.setVisible(True)
+        self._axes.show()  # now, since the toolbar would do so too late for the focus
+        self._axes.x_choice.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
 def _theme_menu(window: QWidget) -> QMenu:

@@ -48,11 +48,12 @@ class TableActions(QObject):
 
         self.paste = action(self, "&Paste as a Table", self._paste, QKeySequence.StandardKey.Paste)
         self.preview = action(self, "Reading &Preview…", self._preview, "Ctrl+R")
+        self.case = action(self, "Predic&t One Case", self._type_case)
         self.predict = action(self, "Predict a &File…", self.predicting.choose, "Ctrl+Shift+P")
         self.save = action(self, "&Save Predictions…", self.predicting.ask_where)
         self.check = action(self, "Chec&k Rows", self._check_rows)
         self.fill = action(self, "Fi&ll Gaps", partial(fill_table_gaps, document))
-        self.data_actions = [self.preview, self.predict, self.save, self.check, self.fill]
+        self.data_actions = [self.preview, self.case, self.predict, self.save, self.check, self.fill]
         files.before_opening = self.predicting.offer
         files.unreadable.connect(self._offer_preview)
         files.choices_found.connect(self._offer_choices)
@@ -129,7 +130,11 @@ class TableActions(QObject):
         tab.check.setChecked(True)
         tab.grid.setFocus()
 
-    def show_queries(self, source: str) -> None:
+    def _type_case(self) -> None:
+        self.show_queries("form").form.start_typing()
+
+    def show_queries(self, source: str) -> QueriesTab:
         tab = self._drawer.open("Queries")
         assert isinstance(tab, QueriesTab)
         tab.show_source(source)
+        return tab

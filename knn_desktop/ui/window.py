@@ -51,7 +51,8 @@ class Window(QMainWindow):
         self.message = MessageBar(document, self.panels)
         self.hint, self.status = Hint(document), StatusBar(document)
         self.axes = AxisChoices(document)
-        self.files, self.exporting = Files(document, self), Exporting(document, self.canvas, self)
+        self.files = Files(document, self)
+        self.exporting = Exporting(document, self.canvas, self.status.improve.improvement, self)
         self.canvas_actions = CanvasActions(document, self.canvas, self)
         self.steps = StepBar(document, self.exporting.ask_for_run)
         self._may_close = False
@@ -78,6 +79,7 @@ class Window(QMainWindow):
         parts = self.files, self.exporting, self.canvas_actions, self.tables, self.teaching, self.examples
         self.menus = build_menus(
             self,
+            document,
             *parts,
             tabs=[*self.drawer.tabs.values(), self.drawer.fill],
             improve=self.status.improve.command,

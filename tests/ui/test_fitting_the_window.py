@@ -74,6 +74,7 @@ def test_new_points_get_a_time_as_the_table_spells_it(clerk, text, target, first
     clerk.drop_text(text)
     clerk.choose(clerk.bar.target, target)
     clerk.wait()
+    clerk.document.set_brush(tool="add")
     box = clerk.window.legend.values.value
     assert box.text() == first
     for entry in (typed, "1:99"):

@@ -11,6 +11,8 @@ from knn_desktop.document.edits.columns import set_group, set_target, set_time
 from knn_desktop.document.edits.settings import add_panel
 from tests.ui.test_lost_work import OPEN_DATES, PLAIN, is_asking, offered_name, read_day_first, save_as
 
+UNEVEN = f"{PLAIN}6.5,6.5,1,b\n"
+"""With classes to balance."""
 QUERIES = "x,y,rank\n1.5,1.5,2\n"
 
 
@@ -59,13 +61,13 @@ def test_a_corrected_reading_of_the_second_file_is_work(clerk):
 
 
 def test_the_best_k_of_a_table_is_work(clerk):
-    clerk.drop_text(PLAIN)
+    clerk.drop_text(UNEVEN)
     click(clerk, "Best")
     assert_is_work_until_undone(clerk)
 
 
 def test_the_best_k_of_a_saved_csv_asks_for_a_project(clerk):
-    clerk.drop_text(PLAIN)
+    clerk.drop_text(UNEVEN)
     save_as(clerk, "saved.csv")
     click(clerk, "Best")
     clerk.press("Ctrl+S")
@@ -79,7 +81,7 @@ def test_the_best_k_of_an_example_is_not_worth_a_question(clerk):
 
 
 def test_what_was_tried_brings_no_question_and_is_restored(clerk):
-    document, path = clerk.document, clerk.drop_text(PLAIN)
+    document, path = clerk.document, clerk.drop_text(UNEVEN)
     predict(clerk, "x,y,rank,class\n1.5,1.5,2,a\n")
     clerk.choose(clerk.bar.target, "rank")
     clerk.wait()
@@ -120,7 +122,7 @@ def test_what_keeps_a_score_honest_is_restored(clerk):
 
 
 def test_choices_outlast_the_window_and_hold_no_cells(clerk):
-    clerk.drop_text(PLAIN)
+    clerk.drop_text(UNEVEN)
     click(clerk, "Balance classes")
     clerk.press("Ctrl+Q")
     (entry,) = QSettings().value("choices", [], list)
@@ -128,19 +130,19 @@ def test_choices_outlast_the_window_and_hold_no_cells(clerk):
 
 
 def test_an_offer_that_is_passed_over_is_made_again_but_not_for_another_table(clerk):
-    path = clerk.drop_text(PLAIN)
+    path = clerk.drop_text(UNEVEN)
     click(clerk, "Balance classes")
     for _ in range(2):
         leave_unasked(clerk)
         clerk.drop(path)
         assert "balanced classes" in clerk.message
     leave_unasked(clerk)
-    clerk.drop_text(PLAIN, "other.csv")
+    clerk.drop_text(UNEVEN, "other.csv")
     assert not clerk.message
 
 
 def test_a_pasted_table_has_its_choices_too(clerk):
-    clerk.clipboard.setText(PLAIN.replace(",", "\t"))
+    clerk.clipboard.setText(UNEVEN.replace(",", "\t"))
     clerk.press("Ctrl+V")
     clerk.wait()
     click(clerk, "Balance classes")
@@ -152,21 +154,21 @@ def test_a_pasted_table_has_its_choices_too(clerk):
 
 
 def test_restoring_names_a_target_or_second_file_that_is_gone(clerk):
-    path = clerk.drop_text(PLAIN)
+    path = clerk.drop_text(UNEVEN)
     predict(clerk, QUERIES).unlink()
     leave_unasked(clerk)
     clerk.drop(path)
     click(clerk, "Restore")
     assert "new.csv" in clerk.message and clerk.window.message.is_failure
     leave_unasked(clerk)
-    clerk.drop_text(PLAIN.replace("class", "label"))
+    clerk.drop_text(UNEVEN.replace("class", "label"))
     click(clerk, "Restore")
     assert "“class”" in clerk.message and clerk.document.data.target == "label"
 
 
 @pytest.mark.parametrize("loss", ["cleared", "damaged"])
 def test_choices_that_were_cleared_or_damaged_are_not_offered(clerk, loss):
-    path = clerk.drop_text(PLAIN)
+    path = clerk.drop_text(UNEVEN)
     click(clerk, "Balance classes")
     leave_unasked(clerk)
     if loss == "cleared":
@@ -176,4 +178,4 @@ def test_choices_that_were_cleared_or_damaged_are_not_offered(clerk, loss):
     else:
         QSettings().setValue("choices", [entry[:-9] for entry in QSettings().value("choices", [], list)])
     clerk.drop(path)
-    assert len(clerk.document.data) == 6 and not clerk.message
+    assert len(clerk.document.data) == 7 and not clerk.message

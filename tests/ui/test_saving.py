@@ -28,6 +28,7 @@ def save_as(user, path, keys="Ctrl+Shift+S"):
 def imported(user, tmp_path):
     (tmp_path / "t.csv").write_text(TABLE)
     user.drop(tmp_path / "t.csv")
+    user.press("A")
     return tmp_path / "t.csv"
 
 

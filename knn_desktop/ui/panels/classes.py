@@ -120,7 +120,7 @@ class ClassesBar(QWidget):
         describe(self.editor, "Name of the class", "Type the new name, and press Enter")
         self.editor.hide()
         parts = self.title, self._strip, self.more, self.add_button, self.relabel, None
-        hbox(*parts, parent=self, spacing=GAP)
+        hbox(*parts, parent=self, spacing=GAP).addStrut(self.add_button.sizeHint().height())
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self.menu.aboutToShow.connect(self._fill_menu)
@@ -150,7 +150,7 @@ class ClassesBar(QWidget):
     def _refresh(self) -> None:
         document = self._document
         data, selected = document.data, len(document.selection)
-        brush, size = (document.current_class, selected), (self.width(), self.font())
+        brush, size = (document.current_class, document.tool, selected), (self.width(), self.font())
         shown = data, document.analysis.fitted_data, document.project.styles, brush, size
         if shown == self._shown:  # as in every frame of a slider's drag
             return
@@ -164,6 +164,7 @@ class ClassesBar(QWidget):
         self.title.setVisible(read_as_numbers(data.class_names[:MOST_CHIPS]))
         self.relabel.setText(f"Relabel {selected:,} selected")
         self.relabel.setVisible(selected > 0)
+        self.add_button.setVisible(document.tool != "probe")
         others = (self.title, self.add_button, self.relabel)
         room = self.width() - sum(each.sizeHint().width() + GAP for each in others if not each.isHidden())
         total, count = len(data.class_names), min(len(data.class_names), MOST_CHIPS)

@@ -109,7 +109,8 @@ class ValuesBar(QWidget):
         self.value.setMinimumWidth(60)
         self.value.setMaximumWidth(170)
         self._value_label = plain_label("New points get")
-        hbox(self.target, self.bar, (None, 1), self._value_label, self.value, parent=self, spacing=8)
+        line = hbox(self.target, self.bar, (None, 1), self._value_label, self.value, parent=self, spacing=8)
+        line.addStrut(self.value.sizeHint().height())  # so that the canvas stays put when the box goes
         self.value.valueChanged.connect(lambda value: document.set_brush(value=value))
         document.analysis.fit_changed.connect(self._refresh)
         document.brush_changed.connect(self._follow_brush)
@@ -118,14 +119,20 @@ class ValuesBar(QWidget):
     def _follow_brush(self) -> None:
         if self._document.current_value != self.value.value():  # else it would rewrite what is being typed
             self._refresh()
+        self._offer_value()
+
+    def _offer_value(self) -> None:
+        fitted = self._document.analysis.fitted
+        is_curve = fitted is not None and fitted.projection.is_curve  # there, the click gives the value
+        for widget in (self._value_label, self.value):
+            widget.setVisible(self._document.tool != "probe" and not is_curve)
 
     def _refresh(self) -> None:
         fitted = self._document.analysis.fitted
         if fitted is None or fitted.palette.scale is None:
             return
         self.bar.show_scale(fitted.palette.scale)
-        for widget in (self._value_label, self.value):
-            widget.setVisible(not fitted.projection.is_curve)  # there, the click itself gives the value
+        self._offer_value()
         self.target.setText(truncated(fitted.palette.scale.title, LONGEST_NAME))
         if (target := fitted.projection.model.data.target_column) is not None:
             self.value.show_value(self._document.current_value, target)

@@ -201,6 +201,9 @@ class SettingsPanel(QWidget):
         self._threshold_row = hbox((self.threshold, 1), self.no_threshold)
         self.form.addRow(self._threshold_row)
 
+        self._offers_balance = False
+        """Whether the classes have differed in size, or been balanced, since the document opened."""
+        document.opened.connect(self._forget_balance)
         document.analysis.scores_changed.connect(self._show_those_that_apply)
         document.settings_changed.connect(self._refresh)
         document.analysis.fit_changed.connect(self._refresh)
@@ -260,14 +263,21 @@ class SettingsPanel(QWidget):
             button.setEnabled(data.target is not None)
         self._show_those_that_apply()
 
+    def _forget_balance(self) -> None:
+        self._offers_balance = False
+
     def _show_those_that_apply(self) -> None:
         analysis, settings = self._document.analysis, self._document.project.settings
+        if not self._offers_balance and self._document.data.has_classes:
+            self._offers_balance = settings.balance or len(np.unique(analysis.class_sizes)) > 1
         # A learned space counts only while the model uses it.
         in_use = analysis.model.settings.learned_space if analysis.model else None
         if in_use is not settings.learned_space:
             settings = replace(settings, learned_space=in_use)
         for name, field in self.fields.items():
             applies = SETTING_OPTIONS[name].applies(settings, self._document.data)
+            if name == "balance":
+                applies = applies and self._offers_balance
             if name == "copies_together":
                 applies = not settings.copies_together or bool(
                     analysis.scores and analysis.scores.whole.copies

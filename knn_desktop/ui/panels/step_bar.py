@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QMenu, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.runs import RUNS
 from knn_desktop.ui.panels.probe_position import pin_probe
 from knn_desktop.ui.widgets import theme
-from knn_desktop.ui.widgets.controls import Choice, action, action_button, flat_button, small_button
+from knn_desktop.ui.widgets.controls import Choice, Slider, action, action_button, flat_button, small_button
 from knn_desktop.ui.widgets.labels import OneLine, Paragraph, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, on_paper, vbox
 
@@ -66,7 +66,7 @@ class StepBar(QWidget):
 
         runs = ((name, kind.label, kind.about) for name, kind in RUNS.items())
         self.choice = Choice("Run", "Which procedure to step through", runs, 12)
-        self.slider, self.count = QSlider(Qt.Orientation.Horizontal), plain_label(muted=True)
+        self.slider, self.count = Slider(), plain_label(muted=True)
         describe(self.slider, "Frame", "Drag to any frame of the run")
         self.export = flat_button(
             "GIF…", "Export the run as a GIF, or as a figure for each frame", lambda: export()

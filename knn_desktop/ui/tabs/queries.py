@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from knn_desktop.document.derived.assessment import CaseAssessment, FileAssessment
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
@@ -23,8 +23,8 @@ from knn_desktop.ui.dialogs.predictions import PredictionDialogs
 from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.query_list import PredictionList
-from knn_desktop.ui.tabs.query_models import FormModel, NeighborsModel, first_attribute
-from knn_desktop.ui.widgets.controls import Choice, flat_button, small_button
+from knn_desktop.ui.tabs.query_models import CaseForm, FormModel, NeighborsModel, first_attribute
+from knn_desktop.ui.widgets.controls import Choice, NameSearch, flat_button, small_button
 from knn_desktop.ui.widgets.labels import (
     OneLine,
     Paragraph,
@@ -55,7 +55,7 @@ class QueriesTab(TabPage):
     def __init__(self, document: Document, predicting: PredictionDialogs) -> None:
         super().__init__(document)
         self.form_cells, self.case_cells = FormModel(document), NeighborsModel()
-        self.form = TableView(self.form_cells, "Query", "Type a value for any attribute")
+        self.form = CaseForm(self.form_cells)
         self.file = PredictionList(document)
         self.cases = TableView(self.case_cells, "Cases", "The query and its neighbors", numbered=True)
         self.source = Choice("Queries", "Where the query comes from", SOURCES)
@@ -97,13 +97,13 @@ class QueriesTab(TabPage):
         for index, button in enumerate(self.switches):
             button.clicked.connect(lambda _=False, index=index: predicting.switch(self._guesses[index]))
         self.form_cells.refused.connect(document.refuse)
-        self.form.itemDelegate().closeEditor.connect(self._go_on_typing)
         self.file.selectionModel().currentRowChanged.connect(
             lambda: None if self.file.is_restoring else self.follow()
         )
         self.file.sorted.connect(self.follow)
         self.cases.selectionModel().currentRowChanged.connect(self._light)
         document.opened.connect(self._reset)
+        document.settings_changed.connect(lambda: self._dim_answer(not document.in_gesture))
         document.changed.connect(self._follow_case)
         document.analysis.fit_changed.connect(self.follow)
         document.analysis.queries.changed.connect(self.follow)
@@ -126,7 +126,7 @@ class QueriesTab(TabPage):
         sides.addWidget(right)
         sides.setSizes([235, 565])
         sides.setStretchFactor(1, 1)
-        controls = self.source, None, self.clear, self.predict, self.save, self.remove
+        controls = self.source, self.form.search, None, self.clear, self.predict, self.save, self.remove
         remarks = hbox((self.notes, 1), *self.switches, self.match, margins=(4, 0, 0, 0))
         self.lay_out(controls, self.summary, remarks, (sides, 1))
 
@@ -149,17 +149,12 @@ class QueriesTab(TabPage):
                 height = min(height, lines + 2 * form.frameWidth())
             self._sides.setSizes([height, whole - height])
 
-    def _go_on_typing(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Moves to the next attribute after Enter."""
-        line = self.form.currentIndex().row() + 1
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and line < self.form_cells.shape[0]:
-            self.form.go_to(line, 1)
-
     def refresh(self) -> None:
         fitted, is_form = self._document.analysis.fitted, self.source.key == "form"
         has_file = self._document.project.queries is not None
         self._lists.setCurrentWidget(self.form if is_form else self.file)
         self.clear.setVisible(is_form)
+        self.form.search.setVisible(is_form and len(self._document.data.columns) > NameSearch.FEW_COLUMNS)
         self.save.setVisible(has_file and not is_form)
         self.remove.setVisible(has_file and not is_form)
         self._show_file_notes(not is_form)
@@ -224,6 +219,10 @@ class QueriesTab(TabPage):
     def _dim_summary(self) -> None:
         dim(self.summary, self.source.key == "file" and self._document.analysis.queries.is_stale)
 
+    def _dim_answer(self, is_stale: bool) -> None:
+        for part in (self.verdict, self.assessed, self.cases):
+            dim(part, is_stale)
+
     def _show_file_notes(self, is_shown: bool) -> None:
         file = self._document.second_file
         check = self._document.analysis.queries.check if is_shown else None
@@ -245,6 +244,7 @@ class QueriesTab(TabPage):
 
     def _show_cases(self, cases: QueryNeighbors) -> None:
         model = cases.fitted.projection.model
+        self._dim_answer(False)
         with self.cases.changing(len(cases.rows) + 1, first_attribute(cases) + len(cases.attributes), True):
             self.case_cells.cases = cases
         self._invitation.hide()

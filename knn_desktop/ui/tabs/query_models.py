@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
 from knn_desktop.document.document import Document
@@ -17,7 +18,9 @@ from knn_desktop.figures.drawing import Symbol
 from knn_desktop.reports.sentences import auto_likeness, likeness
 from knn_desktop.ui.tabs.distance_terms import share_background
 from knn_desktop.ui.widgets import theme
+from knn_desktop.ui.widgets.controls import NameSearch
 from knn_desktop.ui.widgets.table_model import EDITABLE, FIXED, Flag, TableModel, short_text
+from knn_desktop.ui.widgets.table_view import TableView
 from knn_desktop.wording import counted
 
 MOST_CHOICES = 200
@@ -71,6 +74,47 @@ class FormModel(TableModel):
         self._document.do(
             "Type a case", SetFields({"case": {name: text for name, text in texts.items() if text}})
         )
+
+
+class CaseForm(TableView):
+    """It lists the attributes that its `search` finds. Its owner lays that out."""
+
+    cells: FormModel
+
+    def __init__(self, cells: FormModel) -> None:
+        super().__init__(cells, "Query", "Type a value for any attribute")
+        self.search = NameSearch()
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self._go_to_match)
+        cells.modelReset.connect(self.search.clear)
+
+    def start_typing(self) -> None:
+        self.search.start() if self.search.isVisible() else self._go_to_match()
+
+    @property
+    def _found(self) -> list[int]:
+        return self.search.find_in([column.name for column in self.cells.attributes])
+
+    def _narrow(self) -> None:
+        found = set(self._found)
+        for line in range(self.cells.shape[0]):
+            self.setRowHidden(line, line not in found)
+
+    def _go_to_match(self) -> None:
+        if found := self._found:
+            self.setFocus()
+            self.go_to(found[0], 1)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Moves to the next listed attribute after Enter, and from the last that was found to the search."""
+        super().closeEditor(editor, hint)
+        if hint != QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            return
+        current = self.currentIndex().row()
+        if later := [line for line in self._found if line > current]:
+            self.go_to(later[0], 1)
+        elif self.search.words:
+            self.search.start()
 
 
 def _share_columns(cases: QueryNeighbors) -> dict[str, Floats]:

@@ -5,22 +5,26 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSlider,
+    QStyle,
     QStyledItemDelegate,
+    QStyleOptionSlider,
     QToolButton,
     QWidget,
 )
 
 from knn_desktop.document.document import Document
+from knn_desktop.engine.data.labels import folded
 from knn_desktop.ui.widgets.focus import BY_KEYBOARD, FocusRing, is_ringed
 from knn_desktop.ui.widgets.labels import describe, plain_tip, plain_title
 from knn_desktop.ui.widgets.layouts import hbox
@@ -175,6 +179,31 @@ class Choice(QComboBox):
         super().showPopup()
 
 
+class NameSearch(QLineEdit):
+    """Finds columns by parts of their names, with commas between. Ctrl+F goes to it while it shows."""
+
+    FEW_COLUMNS = 12
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Find by name", clearButtonEnabled=True)
+        describe(self, "Find by name", "List the columns with any of these in their names: area, year")
+        self.setMaximumWidth(160)
+        self.addAction(action(self, "Find by Name", self.start, Key.Find))
+
+    @property
+    def words(self) -> list[str]:
+        return [*filter(None, map(folded, self.text().split(",")))]
+
+    def find_in(self, names: Sequence[str]) -> list[int]:
+        """Returns the positions of the names that match, which is all of them while nothing is typed."""
+        words = self.words
+        return [at for at, name in enumerate(names) if not words or any(w in folded(name) for w in words)]
+
+    def start(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
+
 class NumberBox(QDoubleSpinBox):
     """Shows a number without trailing zeros, and leaves Undo, Export and the other letters to the window."""
 
@@ -215,6 +244,26 @@ def _offered_letter(event: QEvent) -> QKeyEvent | None:
     return None
 
 
+class Slider(QSlider):
+    """A press on its groove takes the handle there. Qt's own would move it by a page, however near."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        option, spot = QStyleOptionSlider(), event.position()
+        self.initStyleOption(option)
+        part = self.style().hitTestComplexControl(
+            QStyle.ComplexControl.CC_Slider, option, spot.toPoint(), self
+        )
+        is_beside_handle = part != QStyle.SubControl.SC_SliderHandle and self.maximum() > self.minimum()
+        if event.buttons() == Qt.MouseButton.LeftButton and is_beside_handle:
+            self.setSliderDown(True)  # first, so that the jump is part of the drag
+            jumps = Qt.MouseButton.MiddleButton
+            event = QMouseEvent(event.type(), spot, event.globalPosition(), jumps, jumps, event.modifiers())
+        super().mousePressEvent(event)
+
+
 class NumberSlider(QWidget):
     """A slider over chosen stops, beside a box for any number. One drag is one step in the history."""
 
@@ -225,7 +274,7 @@ class NumberSlider(QWidget):
         self, document: Document, name: str, tip: str, least: float, most: float, decimals: int
     ) -> None:
         super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.box = number_box(name, tip, least, most, decimals)
         describe(self.slider, name, tip)
         self.slider.setPageStep(5)

@@ -55,7 +55,7 @@ class Editors(QStyledItemDelegate):
 
     def _finish(self, box: QComboBox) -> None:
         self.commitData.emit(box)
-        self.closeEditor.emit(box)
+        self.closeEditor.emit(box, QStyledItemDelegate.EndEditHint.SubmitModelCache)  # as Enter does
 
 
 class TableHeader(QHeaderView):

@@ -1,5 +1,8 @@
+import threading
+
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from knn_desktop.document.derived import learning
 from knn_desktop.document.derived.learning import IMPROVE
@@ -84,3 +87,20 @@ def test_it_says_so_when_auto_does_no_better(clerk, button):
 def test_only_modest_tables_are_worked_on_unasked(rows, attributes, expected):
     data = Dataset(tuple(Column(f"a{n}", "numeric", np.zeros(rows)) for n in range(attributes)))
     assert is_modest(data) == expected
+
+
+def test_no_report_describes_the_model_that_improve_is_replacing(clerk, monkeypatch):
+    may_end = threading.Event()
+    monkeypatch.setattr(
+        learning,
+        "in_subprocess",
+        lambda work, *given, progress, worker: may_end.wait(60) and work(*given, progress),
+    )
+    clerk.drop_text(one_of_many(), "many.csv")
+    clerk.press("I", "Ctrl+Shift+E")
+    message, dialogs = clerk.message, clerk.window.findChildren(QFileDialog)
+    may_end.set()
+    assert "Export when it ends" in message and not dialogs
+    clerk.wait()
+    clerk.press("Ctrl+Shift+E")
+    assert clerk.dialog(QFileDialog).windowTitle() == "Export Report"

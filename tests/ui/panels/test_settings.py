@@ -76,3 +76,11 @@ def test_k_has_a_long_slider_and_the_formulas_follow_the_lists(user, panel):
     assert panel.k.slider.width() > 250
     user.choose(panel.fields["metric"], "Manhattan")
     assert panel.formulas["metric"].text() == "d = Σ |δ|"
+
+
+def test_a_click_beside_the_handle_takes_it_there_in_one_step(user, window, panel):
+    start, steps = handle(panel.k.slider, window), user.document.history.count()
+    user.drag(start + QPoint(100, 0), start + QPoint(120, 0))
+    user.wait()
+    assert abs(handle(panel.k.slider, window).x() - start.x() - 120) <= 6
+    assert user.document.history.count() == steps + 1 and not user.document.in_gesture

@@ -159,6 +159,7 @@ def test_the_canvas_draws_adds_and_moves_on_the_logarithmic_scale(incomes):
     incomes.wait()
     assert incomes.canvas.picture.x_axis.title == "income (log scale)"
     assert document.project.view.x[1] < 6
+    incomes.press("A")
     incomes.click((2, 4))
     incomes.wait()
     assert document.data.cells([-1])[0] == pytest.approx([100, 10_000], rel=0.03)

@@ -227,3 +227,40 @@ def test_typing_a_category_picks_it_by_all_its_letters(clerk):
         QTest.keyClick(QApplication.focusWidget(), key)
         clerk.qtbot.wait(1)
     assert clerk.document.project.case == {"town": "North"}
+
+
+def test_a_wide_case_is_typed_by_finding_its_attributes(clerk):
+    cells = np.random.default_rng(0).normal(size=(30, 14)).round(2)
+    header = [*(f"part {letter}" for letter in "abcdefghijklmn"), "Roof", "kind"]
+    rows = [[*map(str, row), ("tin", "tile")[n % 3 > 0], "ab"[n % 2]] for n, row in enumerate(cells)]
+    clerk.drop_text("\n".join(map(",".join, [header, *rows])))
+    clerk.window.tables.case.trigger()
+    form = clerk.tab("Queries").form
+    clerk.type("part m, part c")
+    assert [line for line in range(15) if not form.isRowHidden(line)] == [2, 12]
+    clerk.type("1.5")
+    clerk.type("2.5")
+    assert clerk.document.project.case == {"part c": "1.5", "part m": "2.5"} and form.search.hasFocus()
+    clerk.type("roof")
+    clerk.choose_in(form, 14, 1, "tin")
+    assert clerk.document.project.case["Roof"] == "tin"
+    form.setFocus()
+    clerk.press("Ctrl+F", "Delete")
+    assert not any(map(form.isRowHidden, range(15)))
+
+
+def test_choosing_a_category_moves_on_as_typing_a_number_does(trees):
+    form = trees.tab("Queries").form
+    assert not form.search.isVisible()
+    bark = trees.column(form, 0).index("bark")
+    trees.choose_in(form, bark, 1, "rough")
+    assert form.currentIndex().row() == bark + 1
+
+
+def test_the_answer_of_earlier_settings_is_dimmed_until_the_new_one_comes(trees):
+    tab = trees.tab("Queries")
+    trees.type_in(tab.form, 0, 1, "20")
+    trees.document.change_settings("Change k", k=1)
+    assert tab.verdict.accessibleDescription() == "Out of date"
+    trees.wait()
+    assert not tab.verdict.accessibleDescription()
