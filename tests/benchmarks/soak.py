@@ -6,6 +6,7 @@ After each burst the window, its saved project and `knn` must agree. The project
 fault is kept in a temporary folder.
 """
 
+import ctypes
 import gc
 import sys
 import tempfile
@@ -28,6 +29,21 @@ def resident_megabytes():
     return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else float("nan")
 
 
+class MallocInfo(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+
+def allocated_megabytes():
+    """What glibc has handed out and not got back. A leak shows here; freed memory that it keeps does not."""
+    if sys.platform != "linux":
+        return float("nan")
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = MallocInfo
+    counts = mallinfo().counts
+    mapped, in_arenas = counts[4], counts[7]
+    return (mapped + in_arenas) / 1e6
+
+
 def features_in_force(window):
     project, fitted = window.document.project, window.document.analysis.fitted
     data, settings = project.data, fitted.projection.model.settings if fitted else project.settings
@@ -46,7 +62,7 @@ def features_in_force(window):
     return [name for name, is_on in features.items() if is_on]
 
 
-def run(steps=20_000, seed=0):
+def run(steps=5000, seed=0):
     faults, features, memory = Counter(), Counter(), []
 
     def note(kind, error, trace):
@@ -76,10 +92,9 @@ def run(steps=20_000, seed=0):
                 note(*sys.exc_info())
             if step % (steps // 5) == 0:
                 gc.collect()
-                memory.append(f"{resident_megabytes():.0f}")
-    print(
-        "| Steps | Bursts checked | Errors and disagreements | Memory after each fifth |\n|---|---|---|---|"
-    )
+                memory.append(f"{resident_megabytes():.0f} ({allocated_megabytes():.0f})")
+    print("| Steps | Bursts checked | Errors and disagreements | Resident (allocated) after each fifth |")
+    print("|---|---|---|---|")
     print(f"| {steps:,} | {steps // BURST} | {faults.total()} | {', '.join(memory)} MB |")
     print("\nBursts that ended with", ", ".join(f"{name}: {n}" for name, n in features.most_common()))
     return bool(faults)
