@@ -37,6 +37,8 @@ from knn_desktop.project import PANEL_NAMES, Project, View
 WAIT, WAIT_IN_GESTURE = 0.02, 0.003
 """Seconds that an event waits for a job, so that its result is in the same frame."""
 SCORE_DELAY_MS = 120
+FIRST_MAP_MS = 1500
+"""Time for a long table's first map, which reserving memory must not delay."""
 SCORE_SAMPLE = 3000
 LIVE_SECONDS = 0.005
 """A score this quick keeps up with a gesture."""
@@ -84,6 +86,7 @@ class Analysis(QObject):
         self._votes = Derived[_Votes](jobs, f"vote{suffix}", self._follow_votes, refused=notify)
         self._layers = Derived[Overlays](jobs, f"layers{suffix}", self._follow_layers, refused=notify)
         self._scores = Derived[ProjectionScores](jobs, f"score{suffix}", self._follow_scores, refused=notify)
+        self._reserve = Derived[None](jobs, f"reserve{suffix}")
         self.queries = QueryAnalysis(jobs, f"queries{suffix} predicted")
         self.queries.marks_changed.connect(self._compose)
         self.scene: Scene | None = None
@@ -210,9 +213,9 @@ class Analysis(QObject):
             self._compose()
             return
         self.fit_changed.emit()
-        self._update_scene(fitted)
         if self._leader is None:
             self._reserve_memory(fitted.projection.model.data)
+        self._update_scene(fitted)
         # A slow score waits for a pause, since the next change would only cancel it.
         is_slow = self.state.jobs.last_seconds(self._scores.key) > LIVE_SECONDS
         work = partial(projection_scores, fitted.projection, most_rows=SCORE_SAMPLE)
@@ -222,10 +225,11 @@ class Analysis(QObject):
     def _reserve_memory(self, data: Dataset) -> None:
         """Gets ready for adding or deleting a row of a long table, which copies every column and the ids."""
         if len(data) < reserve.FEWEST_ROWS:
+            self._reserve.cancel()
             reserve.release()
         else:
-            arrays = len(data.columns) + 1
-            self.state.jobs.start("reserve", lambda _: reserve.stock(arrays, len(data)), lambda _: None)
+            arrays, delay = len(data.columns) + 1, 0 if self.scene else FIRST_MAP_MS
+            self._reserve.request(data, lambda _: reserve.stock(arrays, len(data)), debounce_ms=delay)
 
     def _update_queries(self) -> None:
         if self._leader is None:
