@@ -3,22 +3,64 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QWidget
 
 from knn_desktop.document.document import Document
+from knn_desktop.document.edits.settings import add_panel, choose_panel, stop_comparing
+from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.dialogs import help_pages
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files
 from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
 from knn_desktop.ui.recent_files import RecentMenu
 from knn_desktop.ui.table_actions import TableActions
+from knn_desktop.ui.teaching.data_dialogs import GenerateDialog, NoiseDialog
 from knn_desktop.ui.teaching.examples import Examples
-from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Key, action, menu_button
 from knn_desktop.ui.widgets.keys import clipboard_actions
+
+
+class Teaching(QObject):
+    """The entries for a class: comparing settings, hiding the answer, generating points and adding noise."""
+
+    def __init__(self, document: Document, files: Files, window: QWidget) -> None:
+        super().__init__(window)
+        self._document = document
+        self.compare = action(self, "", partial(add_panel, document), "C")
+        self.compare_copy = action(
+            self, "Compare &with the Same k", partial(add_panel, document, True), "Ctrl+D"
+        )
+        self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
+        self.stop = action(self, "&Stop Comparing", partial(stop_comparing, document), "Shift+C")
+        self.hide_answer = action(
+            self, "&Hide the Answer", self._hide, "H", tip="Hide votes, neighbors and distances"
+        )
+        self.hide_answer.setCheckable(True)
+        self.generate = action(
+            self, "&Generate…", lambda: GenerateDialog(document, window, files.after_saving).open(), "Ctrl+G"
+        )
+        self.add_noise = action(self, "Add N&oise…", lambda: NoiseDialog(document, window).open())
+        document.changed.connect(self._enable)
+        document.hiding_changed.connect(lambda: self.hide_answer.setChecked(document.hides_answer))
+        self._enable()
+
+    def _enable(self) -> None:
+        count = len(self._document.project.panels)
+        self.compare.setText("&Compare Settings" if count == 1 else "&Compare One More")
+        for each in (self.compare, self.compare_copy):
+            each.setEnabled(count < len(PANEL_NAMES))
+        for each in (self.next_panel, self.stop):
+            each.setEnabled(count > 1)
+
+    def _choose_next_panel(self) -> None:
+        project = self._document.project
+        choose_panel(self._document, (project.panel + 1) % len(project.panels))
+
+    def _hide(self) -> None:
+        self._document.hide_answer(self.hide_answer.isChecked())
 
 
 def build_menus(
@@ -49,33 +91,7 @@ def build_menus(
     toolbar = Toolbar(document, edits, axes, layers, export)
     window.addToolBar(toolbar)
     groups: dict[str, list[Iterable[QAction]]] = {
-        "&File": [
-            [
-                action(window, "&New", files.new, Key.New),
-                action(window, "&Open…", files.choose, Key.Open),
-                RecentMenu(window, files.open).menuAction(),
-                action(window, "Reco&ver Unsaved Work…", files.recovering.offer_on_request),
-            ],
-            [
-                action(window, "&Save", files.saving.save, Key.Save),
-                action(window, "Save &As…", files.saving.save_as, "Ctrl+Shift+S"),
-                action(window, "Save Points as &CSV or Excel…", files.saving.save_table),
-            ],
-            [
-                export,
-                action(window, "Copy &Figure", exporting.copy, "Ctrl+Shift+C"),
-                action(window, "Export Repor&t…", exporting.ask_for_report, "Ctrl+Shift+E"),
-                action(
-                    window,
-                    "Export Scr&ipt…",
-                    exporting.ask_for_script,
-                    tip="Write this model as a program for scikit-learn or R",
-                ),
-                action(window, "Export &Worksheet…", partial(exporting.ask_for_worksheet, False)),
-                action(window, "Export Worksheet’s &Key…", partial(exporting.ask_for_worksheet, True)),
-            ],
-            [action(window, "&Quit", window.close, "Ctrl+Q")],
-        ],
+        "&File": _file_entries(window, files, exporting, export),
         "&Edit": [
             [edits.undo, edits.redo],
             clipboard_actions(window, tables.paste),
@@ -112,6 +128,38 @@ def build_menus(
     fill = partial(examples.fill_menu, menus["Examples"])
     menus["Examples"].aboutToShow.connect(fill, Qt.ConnectionType.SingleShotConnection)
     return menus
+
+
+def _file_entries(
+    window: QMainWindow, files: Files, exporting: Exporting, export: QAction
+) -> list[Iterable[QAction]]:
+    return [
+        [
+            action(window, "&New", files.new, Key.New),
+            action(window, "&Open…", files.choose, Key.Open),
+            RecentMenu(window, files.open).menuAction(),
+            action(window, "Reco&ver Unsaved Work…", files.recovering.offer_on_request),
+        ],
+        [
+            action(window, "&Save", files.saving.save, Key.Save),
+            action(window, "Save &As…", files.saving.save_as, "Ctrl+Shift+S"),
+            action(window, "Save Points as &CSV or Excel…", files.saving.save_table),
+        ],
+        [
+            export,
+            action(window, "Copy &Figure", exporting.copy, "Ctrl+Shift+C"),
+            action(window, "Export Repor&t…", exporting.ask_for_report, "Ctrl+Shift+E"),
+            action(
+                window,
+                "Export Scr&ipt…",
+                exporting.ask_for_script,
+                tip="Write this model as a program for scikit-learn or R",
+            ),
+            action(window, "Export &Worksheet…", partial(exporting.ask_for_worksheet, False)),
+            action(window, "Export Worksheet’s &Key…", partial(exporting.ask_for_worksheet, True)),
+        ],
+        [action(window, "&Quit", window.close, "Ctrl+Q")],
+    ]
 
 
 class Toolbar(QToolBar):

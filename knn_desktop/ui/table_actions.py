@@ -117,12 +117,8 @@ class TableActions(QObject):
             again()
             return
         text = "Reading the table again replaces your edits to it. The settings stay, and Undo takes it back."
-        ask(
-            self._window,
-            "Read again",
-            text,
-            ("&Read Again", Role.DestructiveRole, "Replace the edits", again),
-        )
+        answer = "&Read Again", Role.DestructiveRole, "Replace the edits", again
+        ask(self._window, "Read again", text, answer)
 
     def _check_rows(self) -> None:
         tab = self._drawer.open("Table")

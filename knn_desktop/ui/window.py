@@ -12,7 +12,7 @@ from knn_desktop.document.first_projects import FISH_NAME, fish_project
 from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files, dropped_paths
-from knn_desktop.ui.menus import build_menus
+from knn_desktop.ui.menus import Teaching, build_menus
 from knn_desktop.ui.panels.legends import LegendBar
 from knn_desktop.ui.panels.messages import Hint, MessageBar
 from knn_desktop.ui.panels.sidebar import Sidebar
@@ -28,7 +28,6 @@ from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
 from knn_desktop.ui.teaching.lesson_editor import Authoring
 from knn_desktop.ui.teaching.stage import Stage
-from knn_desktop.ui.teaching.teaching import Teaching
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop
 from knn_desktop.ui.widgets.labels import plain_title

@@ -62,8 +62,7 @@ class QueryNeighbors:
     @classmethod
     def of(cls, fitted: FittedProject, query: Dataset, own_row: int | None, progress: Progress) -> Self:
         """Finds the query's neighbors. If it is the table's row `own_row`, that row does not vote."""
-        projection, palette = fitted.projection, fitted.palette
-        model, data = projection.model, projection.model.data
+        model, data = fitted.projection.model, fitted.projection.model.data
         point = model.space.query_points(query)
         if point.gaps is not None and point.gaps.all():
             raise InputError("Fill in at least one attribute, or click a row on the canvas or in the table.")
@@ -79,16 +78,7 @@ class QueryNeighbors:
             answer = data.class_names.index(winner)
         if rival is not None and rival not in rows:
             rows, weights = np.append(rows, rival), np.append(weights, every_weight[vote.rows == rival].sum())
-        marks: Drawing = ()
-        if own_row is None:
-            x, y, is_drawn = projection.positions_of(query)
-            marks = (
-                rings(projection, ringed_rows(projection, vote)[:MOST_CASES], replace(RING, opacity=0.45)),
-            )
-            if is_drawn[0]:
-                which = palette.of_targets(np.array([answer], float))
-                lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)
-                marks = (*lines, *marks, *query_marks(x, y, palette.symbols, which, MARK_SCALE))
+        marks = _marks(fitted, query, vote, answer) if own_row is None else ()
         attributes = model.space.in_table_order
         unseen = unseen_values(query, data) if own_row is None else []
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
@@ -105,6 +95,18 @@ class QueryNeighbors:
         return cls(
             fitted, query, attributes, len(counted), vote, rows, weights, rival, working, usual, marks, unseen
         )
+
+
+def _marks(fitted: FittedProject, query: Dataset, vote: Explanation, answer: float | None) -> Drawing:
+    """Returns rings on the voters and, if the query is drawn, its mark with a line to each."""
+    projection, palette = fitted.projection, fitted.palette
+    voters = rings(projection, ringed_rows(projection, vote)[:MOST_CASES], replace(RING, opacity=0.45))
+    x, y, is_drawn = projection.positions_of(query)
+    if not is_drawn[0]:
+        return (voters,)
+    which = palette.of_targets(np.array([answer], float))
+    lines = links(projection, palette, (x[0], y[0]), vote, dashed=True)
+    return *lines, voters, *query_marks(x, y, palette.symbols, which, MARK_SCALE)
 
 
 def _part_of(working: DistanceTerms, attributes: Ints) -> DistanceTerms:

@@ -41,7 +41,7 @@ from knn_desktop.ui.widgets.table_model import (
     column_foreground,
     is_in_use,
 )
-from knn_desktop.ui.widgets.table_view import MEASURED_LINES, WIDEST, TableView
+from knn_desktop.ui.widgets.table_view import MEASURED_LINES, WIDEST, Sorting, TableView
 from knn_desktop.wording import counted, listed, log_notes, quoted
 
 USE, NAME, KIND, WEIGHT, LOG, HISTOGRAM, MISSING, VALUES = range(8)
@@ -108,8 +108,7 @@ class AttributeModel(TableModel):
         document.opened.connect(lambda: self._take_histograms({}))
         self.load([])
 
-    def load(self, listed: Sequence[Column], order: tuple[int, bool] | None = None) -> None:
-        """`order` is the heading to sort by, and whether to descend."""
+    def load(self, listed: Sequence[Column], order: Sorting = None) -> None:
         project = self._document.project
         before, self.table, self.listed = self.table, project.data, listed
         self.colors = [project.styles[name].color for name in self.table.class_names]
@@ -311,7 +310,7 @@ class AttributeView(TableView):
         super().resizeEvent(event)
         self.fit_columns()
 
-    def load(self, listed: Sequence[Column], order: tuple[int, bool] | None) -> None:
+    def load(self, listed: Sequence[Column], order: Sorting) -> None:
         cells, current = self.cells, self.currentIndex()
         name = cells.listed[current.row()].name if current.isValid() else None
         self._is_loading = True

@@ -29,6 +29,7 @@ from knn_desktop.ui.widgets.controls import action, flat_button
 from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine, describe
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
+from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 from knn_desktop.wording import counted, listed
 
 FEW_COLUMNS = 12
@@ -98,7 +99,7 @@ class AttributesTab(TabPage):
         controls: list[Entry] = [self.search, self.keep, self.use, self.ignore, (self.summary, 1)]
         self.lay_out([*controls, self.take_logs], hbox((self.grid, 1), self.levels))
         self._shown: tuple[object, ...] = ()
-        self._order: tuple[int, bool] | None = None
+        self._order: Sorting = None
         self._skewed: list[str] = []
 
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -165,9 +166,7 @@ class AttributesTab(TabPage):
             columns.set_log(self._document, self._skewed, True)
 
     def _sort(self, col: int) -> None:
-        """Sorts, then reverses, then returns to the table's own order."""
-        is_again = self._order is not None and self._order[0] == col
-        self._order = None if self._order == (col, True) else (col, is_again)
+        self._order = next_sorting(self._order, col)
         self.follow()
 
     def _reset(self) -> None:

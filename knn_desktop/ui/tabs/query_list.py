@@ -20,7 +20,7 @@ from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.table_model import TableModel, short_text
-from knn_desktop.ui.widgets.table_view import TableView
+from knn_desktop.ui.widgets.table_view import Sorting, TableView, next_sorting
 from knn_desktop.wording import spell_prediction
 
 HIDDEN = "?"
@@ -138,8 +138,7 @@ class PredictionList(TableView):
     def __init__(self, document: Document) -> None:
         self.listed, self._document = PredictionsModel(document), document
         super().__init__(self.listed, "Predictions", "Pick a query to see its neighbors", numbered=True)
-        self._sorting: tuple[int, bool] | None = None
-        """The column, and whether it descends."""
+        self._sorting: Sorting = None
         self._shown: object = None
         self._assessed: FileAssessment | None = None
         headings = self.horizontalHeader()
@@ -173,12 +172,11 @@ class PredictionList(TableView):
             self.fit_columns(SORT_MARK, widest=150)
 
     def sort_by(self, col: int) -> None:
-        """Sorts, then reverses, then goes back to the file's order. Numbers start from the largest."""
+        """Goes to the next sorting by this column. Numbers start from the largest."""
         if not self.listed.columns:
             return
         first = self.listed.is_number(col) and self.listed.columns[col].tells_answer
-        following = {(col, first): (col, not first), (col, not first): None}
-        self._sorting = following.get(self._sorting or (-1, False), (col, first))
+        self._sorting = next_sorting(self._sorting, col, first)
         self.show_predictions(self.listed.predictions, self._assessed)
         self.go_to(0, col)
         self.sorted.emit()

@@ -1,4 +1,4 @@
-"""The three tables of the Queries tab: the form, a second file's predictions, and the cases."""
+"""The models of the Queries tab's form, and of its list of neighbors."""
 
 import math
 from collections.abc import Sequence

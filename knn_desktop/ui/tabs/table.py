@@ -26,6 +26,7 @@ from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
 from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine
+from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 
 LISTS = (
     ("all", "All rows", ""),
@@ -150,7 +151,7 @@ class TableTab(TabPage):
     def _show_state(self) -> None:
         order, selected = self._order, len(self._document.selection)
         self.grid.cells.sorted_col = order.column if order else -1
-        self.grid.show_sorting((order.column, order.descending) if order else None)
+        self.grid.show_sorting(self._sorting)
         neighbors, checks = len(self.grid.cells.near), self.checks
         parts = [selected and f"{selected:,} selected", neighbors and "✛ marks the probe's neighbors"]
         if checks.reason.value:
@@ -178,13 +179,13 @@ class TableTab(TabPage):
         """Whether the column is the surprise or the remoteness."""
         return col in self.grid.cells.computed and not self.grid.cells.is_prediction(col)
 
+    @property
+    def _sorting(self) -> Sorting:
+        return (self._order.column, self._order.descending) if self._order else None
+
     def _sort(self, col: int) -> None:
-        """Sorts one way, then the other, then not at all. The oddest rows come first."""
-        order, starts_high = self._order, self._is_oddness(col)
-        if order is None or order.column != col:
-            self._sort_by(col, starts_high)
-        elif order.descending == starts_high:
-            self._sort_by(col, not starts_high)
+        if sorting := next_sorting(self._sorting, col, starts_high=self._is_oddness(col)):
+            self._sort_by(*sorting)
         else:
             self._order = None
             self.follow()

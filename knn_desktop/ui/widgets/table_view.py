@@ -34,6 +34,8 @@ Key, Keys, Trigger = Qt.Key, QKeySequence.StandardKey, QTableView.EditTrigger
 ERASING = (Key.Key_Delete, Key.Key_Backspace)
 MEASURED_COLUMNS, MEASURED_LINES = 60, 25
 WIDEST = 210
+Sorting = tuple[int, bool] | None
+"""The column that the lines are sorted by, and whether they descend."""
 SLIDE_PADDING, SLIDE_LEADING = 2.5, 1.5
 """On a slide, a column grows by at most so many lines' heights, and a line by at most this factor."""
 
@@ -103,8 +105,7 @@ class TableView(QTableView):
         headings.sectionClicked.connect(sort)
         return action(self, "Sort by This Column", lambda: sort(max(self.currentIndex().column(), 0)))
 
-    def show_sorting(self, sorting: tuple[int, bool] | None) -> None:
-        """Marks the column that the lines are sorted by, and whether they descend."""
+    def show_sorting(self, sorting: Sorting) -> None:
         col, descends = sorting or (-1, False)
         order = Qt.SortOrder.DescendingOrder if descends else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(col, order)
@@ -259,6 +260,13 @@ class TableView(QTableView):
     def _offer_choices(self, index: QModelIndex) -> None:
         if self.state() != QTableView.State.EditingState and self._has_choices(index):
             self.edit(index)
+
+
+def next_sorting(now: Sorting, col: int, starts_high: bool = False) -> Sorting:
+    """Returns what a click on a heading leads to: one way, then the other, then the rows' own order."""
+    if now is None or now[0] != col:
+        return col, starts_high
+    return (col, not starts_high) if now[1] == starts_high else None
 
 
 def _has_command_key(event: QKeyEvent) -> bool:
