@@ -19,8 +19,8 @@ from knn_desktop.figures.axis import Axis, fitted_view, panel_view
 from knn_desktop.figures.colors import ColorScale
 from knn_desktop.figures.drawing import Drawing, Marks, Part, Symbol, resized
 from knn_desktop.figures.layers import LAYERS, Overlays, draw_overlays, overlays_on
-from knn_desktop.figures.layers.distance import distance_to_row
 from knn_desktop.figures.layers.grid import NO_GRID, SquaredPaper
+from knn_desktop.figures.layers.lengths import distance_to_row
 from knn_desktop.figures.layers.map import MapLayer
 from knn_desktop.figures.layers.probe import RING, links, probe_marks, ringed_rows, rings
 from knn_desktop.figures.layers.queries import RIM, QueryPredictions

@@ -13,7 +13,7 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figure_options import FigureOptions
 from knn_desktop.figures.axis import fitted_view
 from knn_desktop.figures.drawing import Labels, Marks, Symbol, Tags
-from knn_desktop.figures.layers.distance import probe_terms
+from knn_desktop.figures.layers.lengths import probe_terms
 from knn_desktop.figures.layers.probe import SIGHT
 from knn_desktop.figures.layers.rows import row_label
 from knn_desktop.figures.scene import Scene, with_every_mark

@@ -13,7 +13,7 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import Progress, no_progress
 from knn_desktop.figures.captions import projection_scores
 from knn_desktop.figures.drawing import Drawing, Labels, Line, Marks, Symbol
-from knn_desktop.figures.layers.distance import distance_to_row, probe_terms
+from knn_desktop.figures.layers.lengths import distance_to_row, probe_terms
 from knn_desktop.figures.layers.probe import SIGHT, probe_marks
 from knn_desktop.figures.scene import FittedProject, Scene, enlarged, with_every_mark
 from knn_desktop.project import Project, View

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.choices import Choices
+from knn_desktop.document.edits.last_choices import Choices
 from knn_desktop.document.first_projects import BLANK_NAME, FISH_NAME, blank_project, fish_project
 from knn_desktop.document.sources import Origin
 from knn_desktop.engine.runtime.progress import Progress

@@ -13,14 +13,14 @@ from knn_desktop.project import PANEL_NAMES
 from knn_desktop.ui.dialogs import help_pages
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files
-from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
+from knn_desktop.ui.panels.canvas_actions import AxisChoices, CanvasActions
 from knn_desktop.ui.recent_files import RecentMenu
 from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.teaching.data_dialogs import GenerateDialog, NoiseDialog
-from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.teaching.lesson_player import Examples
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import Key, action, menu_button
-from knn_desktop.ui.widgets.keys import clipboard_actions
+from knn_desktop.ui.widgets.mac_keys import clipboard_actions
 
 
 class Teaching(QObject):

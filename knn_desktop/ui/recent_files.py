@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
-from knn_desktop.document.edits.choices import Choices
+from knn_desktop.document.edits.last_choices import Choices
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.progress import no_progress
 from knn_desktop.files.options import Source

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
-from knn_desktop.document.edits.choices import Choices
+from knn_desktop.document.edits.last_choices import Choices
 from knn_desktop.document.unsaved import has_learned, has_query_work, has_work_beyond_trying
 from knn_desktop.document.writes import Conflict
 from knn_desktop.engine.data.conventions import Conventions

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits.cells import fill_table_gaps
-from knn_desktop.document.edits.choices import Choices, restore_choices
+from knn_desktop.document.edits.last_choices import Choices, restore_choices
 from knn_desktop.document.edits.rereading import Origin, is_edited, options_in_force, read_again
 from knn_desktop.files.options import Pasted, ReadOptions
 from knn_desktop.ui.dialogs.import_preview import ImportPreviewDialog
-from knn_desktop.ui.dialogs.predictions import PredictionDialogs
 from knn_desktop.ui.dialogs.questions import Role, ask
+from knn_desktop.ui.dialogs.second_file import PredictionDialogs
 from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.panels.messages import MessageBar
-from knn_desktop.ui.panels.table_bar import TableBar
+from knn_desktop.ui.panels.reading_bar import TableBar
 from knn_desktop.ui.tabs.attributes import AttributesTab
 from knn_desktop.ui.tabs.distances import DistancesTab
 from knn_desktop.ui.tabs.drawer import Drawer

@@ -13,20 +13,20 @@ from knn_desktop.ui.canvas.canvas import Canvas
 from knn_desktop.ui.exporting import Exporting
 from knn_desktop.ui.files import Files, dropped_paths
 from knn_desktop.ui.menus import Teaching, build_menus
+from knn_desktop.ui.panels.canvas_actions import AxisChoices, CanvasActions
 from knn_desktop.ui.panels.legends import LegendBar
 from knn_desktop.ui.panels.messages import Hint, MessageBar
 from knn_desktop.ui.panels.sidebar import Sidebar
 from knn_desktop.ui.panels.status_bar import StatusBar
 from knn_desktop.ui.panels.step_bar import StepBar
-from knn_desktop.ui.panels.toolbar import AxisChoices, CanvasActions
 from knn_desktop.ui.table_actions import TableActions
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.tabs.evaluation import EvaluationTab
 from knn_desktop.ui.tabs.learn import LearnTab
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
-from knn_desktop.ui.teaching.examples import Examples
 from knn_desktop.ui.teaching.experiments_tab import ExperimentsTab
 from knn_desktop.ui.teaching.lesson_editor import Authoring
+from knn_desktop.ui.teaching.lesson_player import Examples
 from knn_desktop.ui.teaching.stage import Stage
 from knn_desktop.ui.widgets.controls import action
 from knn_desktop.ui.widgets.focus import go_to_pane, go_to_stop

@@ -12,7 +12,7 @@ from knn_desktop.engine.learning.prototypes import condense
 from knn_desktop.engine.projection import Axes
 from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.figures.drawing import Labels, Line, Marks
-from knn_desktop.figures.layers.distance import distance_between_rows, distance_to_row
+from knn_desktop.figures.layers.lengths import distance_between_rows, distance_to_row
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.project import Project
 from knn_desktop.runs import RUNS

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTextBrowser
 
 from knn_desktop.ui.dialogs import help_pages
 from knn_desktop.ui.dialogs.manual import Manual
-from knn_desktop.ui.widgets import keys
+from knn_desktop.ui.widgets import mac_keys
 from tests.ui.clerk import TREES
 
 
 @pytest.fixture
 def mac(monkeypatch):
-    monkeypatch.setattr(keys, "IS_MAC", True)
+    monkeypatch.setattr(mac_keys, "IS_MAC", True)
 
 
 def edit_entry(window, caption):

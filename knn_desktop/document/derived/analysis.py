@@ -30,7 +30,7 @@ from knn_desktop.figures.axis import fitted_view, panel_view
 from knn_desktop.figures.captions import ProjectionScores, projection_scores
 from knn_desktop.figures.drawing import Drawing
 from knn_desktop.figures.layers import Overlays, overlays_chosen, slow_overlays
-from knn_desktop.figures.layers.distance import distance_between_rows
+from knn_desktop.figures.layers.lengths import distance_between_rows
 from knn_desktop.figures.scene import ExplainedQuery, FittedProject, Scene, shares_coordinates
 from knn_desktop.project import PANEL_NAMES, Project, View
 

@@ -20,7 +20,7 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.document.view_fitting import shared_view
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.figures.drawing import MARK_SIZE, Drawing, Marks, Symbol
-from knn_desktop.figures.layers.distance import distance_to_row
+from knn_desktop.figures.layers.lengths import distance_to_row
 from knn_desktop.figures.layers.probe import rings
 from knn_desktop.figures.scene import Scene, without_answer
 from knn_desktop.reports.sentences import vote_answer, vote_support

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QTextBrowser
 
 from knn_desktop.ui.dialogs.manual import Manual
 from knn_desktop.ui.widgets.controls import Dialog
-from knn_desktop.ui.widgets.keys import has_mnemonics, native_keys
 from knn_desktop.ui.widgets.layouts import vbox
+from knn_desktop.ui.widgets.mac_keys import has_mnemonics, native_keys
 
 POINTER = {
     "Drag a point": "Move it, or the selection that it is in",

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QGridLayout, QListWidget, QTextBrowser, QWidget
 
 from knn_desktop.resource_files import MANUAL
 from knn_desktop.ui.widgets.controls import Dialog, action
-from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import describe, plain_label
+from knn_desktop.ui.widgets.mac_keys import native_keys
 
 ORDER = (
     "window",

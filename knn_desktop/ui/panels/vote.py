@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from knn_desktop.document.derived.assessment import VoteAssessment
+from knn_desktop.document.derived.uncertainty import VoteAssessment
 from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.predictor import Predictor

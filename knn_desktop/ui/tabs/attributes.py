@@ -26,9 +26,9 @@ from knn_desktop.ui.tabs.attribute_rows import (
 )
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.widgets.controls import action, flat_button
-from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine, describe
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
+from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 from knn_desktop.wording import counted, listed
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from knn_desktop.document.derived.assessment import CaseAssessment, FileAssessment
 from knn_desktop.document.derived.query_neighbors import QueryNeighbors, row_title
+from knn_desktop.document.derived.uncertainty import CaseAssessment, FileAssessment
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import ANSWER_HIDDEN, NO_ROWS, Document
 from knn_desktop.document.edits.second_file import remove_queries
@@ -19,7 +19,7 @@ from knn_desktop.engine.data.queries import typed_query
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.files.options import Switch
 from knn_desktop.reports.sentences import vote_remark, vote_sentence
-from knn_desktop.ui.dialogs.predictions import PredictionDialogs
+from knn_desktop.ui.dialogs.second_file import PredictionDialogs
 from knn_desktop.ui.panels.ranges import AssessmentLines
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.query_list import PredictionList

@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from knn_desktop.document.derived.assessment import FileAssessment
 from knn_desktop.document.derived.row_order import RowOrder
+from knn_desktop.document.derived.uncertainty import FileAssessment
 from knn_desktop.document.document import Document
 from knn_desktop.engine.data.column import Column
 from knn_desktop.engine.data.dataset import Dataset

@@ -24,8 +24,8 @@ from knn_desktop.ui.dialogs.questions import SAVED_TABLES, ask_for_path
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.tabs.table_rows import RowView
 from knn_desktop.ui.widgets.controls import Choice, flat_button
-from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine
+from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 
 LISTS = (

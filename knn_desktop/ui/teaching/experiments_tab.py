@@ -14,9 +14,9 @@ from knn_desktop.figures.export import Captioned
 from knn_desktop.reports.experiments import EXPERIMENTS, ExperimentResult
 from knn_desktop.ui.widgets.chart_view import ChartView
 from knn_desktop.ui.widgets.controls import Choice, NumberSlider
-from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import TextTable
 
 DELAY_MS = 60

@@ -17,9 +17,9 @@ from knn_desktop.examples.placeholders import BRACES, FactFinder, placeholders, 
 from knn_desktop.project import Project
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.controls import flat_button
-from knn_desktop.ui.widgets.keys import native_keys
 from knn_desktop.ui.widgets.labels import ANY_SIZE, OneLine, describe, plain_label, scaled_font
 from knn_desktop.ui.widgets.layouts import hbox, vbox
+from knn_desktop.ui.widgets.mac_keys import native_keys
 
 DELAY_MS = 80
 GUIDE_WIDTH = 300

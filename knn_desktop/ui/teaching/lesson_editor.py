@@ -17,8 +17,8 @@ from knn_desktop.files.projects import LESSON_SUFFIX
 from knn_desktop.ui.dialogs.questions import Then, ask_for_path, ask_to_save, with_suffix
 from knn_desktop.ui.files import Files
 from knn_desktop.ui.recent_files import remember
-from knn_desktop.ui.teaching.examples import LESSON_FILES, Examples
 from knn_desktop.ui.teaching.guide import GUIDE_WIDTH, PageText
+from knn_desktop.ui.teaching.lesson_player import LESSON_FILES, Examples
 from knn_desktop.ui.widgets.controls import Key, action, action_button, check_box, menu_button
 from knn_desktop.ui.widgets.focus import finish_typing
 from knn_desktop.ui.widgets.labels import buddy_label, describe, plain_label, plain_title

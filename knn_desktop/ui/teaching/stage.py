@@ -19,7 +19,7 @@ from knn_desktop.ui.panels.step_bar import FIRST_RUN, step_forward
 from knn_desktop.ui.panels.vote import Verdict
 from knn_desktop.ui.tabs.drawer import Drawer
 from knn_desktop.ui.teaching.compare_panels import ComparePanels
-from knn_desktop.ui.teaching.examples import Examples
+from knn_desktop.ui.teaching.lesson_player import Examples
 from knn_desktop.ui.widgets.controls import LazyView, action
 from knn_desktop.ui.widgets.labels import OneLine, Paragraph
 from knn_desktop.ui.widgets.layouts import hbox, vbox
