@@ -225,7 +225,7 @@ class Analysis(QObject):
     def _reserve_memory(self, data: Dataset) -> None:
         """Gets ready for adding or deleting a row of a long table, which copies every column and the ids."""
         if len(data) < reserve.FEWEST_ROWS:
-            self._reserve.cancel()
+            self._reserve.clear()
             reserve.release()
         else:
             arrays, delay = len(data.columns) + 1, 0 if self.scene else FIRST_MAP_MS
