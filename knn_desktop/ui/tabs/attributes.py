@@ -26,7 +26,7 @@ from knn_desktop.ui.tabs.attribute_rows import (
 )
 from knn_desktop.ui.tabs.drawer import TabPage
 from knn_desktop.ui.widgets.controls import action, flat_button
-from knn_desktop.ui.widgets.labels import OneLine, describe
+from knn_desktop.ui.widgets.labels import OneLine, describe, plain_tip
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
@@ -159,7 +159,8 @@ class AttributesTab(TabPage):
         self._skewed = names
         self.take_logs.setVisible(bool(names))
         self.take_logs.setText(f"Log Scale for {len(names):,} Skewed")
-        describe(self.take_logs, self.take_logs.text(), f"{LOG_TIP}. It suits {listed(names, 20)}")
+        tip = plain_tip(f"{LOG_TIP}. It suits {listed(names, 20)}")
+        describe(self.take_logs, self.take_logs.text(), tip)
 
     def _take_logs(self) -> None:
         with self._document.refusals():

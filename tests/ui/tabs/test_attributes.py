@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
 
 from knn_desktop import Dataset, Model
 from knn_desktop.document.edits.columns import set_log
@@ -151,6 +152,12 @@ def test_skewed_columns_suggest_a_logarithm_and_state_the_rule_for_0(incomes):
     read_again(incomes.document, options_in_force(incomes.document))
     incomes.wait()
     assert incomes.document.data.logs == ["income", "spent"]
+
+
+def test_a_skewed_column_s_name_stays_text_in_the_tooltip(incomes):
+    tab = incomes.tab("Attributes")
+    incomes.type_in(tab.grid, 0, NAME, "<h1>pay")
+    assert "It suits spent, <h1>pay" in QTextDocumentFragment.fromHtml(tab.take_logs.toolTip()).toPlainText()
 
 
 def test_the_canvas_draws_adds_and_moves_on_the_logarithmic_scale(incomes):
