@@ -4,15 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import columns
 from knn_desktop.document.edits.columns import reorder_levels
 from knn_desktop.engine.data.column import FLAG_KINDS, Column
 from knn_desktop.engine.data.dataset import Dataset
-from knn_desktop.engine.data.labels import folded
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.ui.tabs.attribute_rows import (
     HISTOGRAM,
@@ -25,14 +23,13 @@ from knn_desktop.ui.tabs.attribute_rows import (
     HistogramBars,
 )
 from knn_desktop.ui.tabs.drawer import TabPage
-from knn_desktop.ui.widgets.controls import action, flat_button
+from knn_desktop.ui.widgets.controls import NameSearch, flat_button
 from knn_desktop.ui.widgets.labels import OneLine, describe, plain_tip
 from knn_desktop.ui.widgets.layouts import Entry, hbox, vbox
 from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 from knn_desktop.wording import counted, listed
 
-FEW_COLUMNS = 12
 MOST_LEVELS = 2000
 
 
@@ -83,10 +80,7 @@ class AttributesTab(TabPage):
         super().__init__(document)
         self.cells = AttributeModel(document)
         self.grid, self.levels = AttributeView(self.cells), LevelOrder(document)
-        self.summary, self.search = OneLine(muted=True), QLineEdit(placeholderText="Find by name")
-        describe(self.search, "Find by name", "List the columns with any of these in their names: area, year")
-        self.search.setClearButtonEnabled(True)
-        self.search.setFixedWidth(160)
+        self.summary, self.search = OneLine(muted=True), NameSearch()
         self.keep = self._button("Keep Only", "Use the {} columns, and ignore all others", columns.keep_only)
         self.use = self._button("Use", "Let the {} columns count", partial(columns.use_columns, used=True))
         self.ignore = self._button(
@@ -104,7 +98,6 @@ class AttributesTab(TabPage):
 
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.grid.addAction(self.grid.sort_with(self._sort))
-        self.addAction(action(self, "Find by Name", self.search.setFocus, QKeySequence.StandardKey.Find))
         self.cells.refused.connect(document.refuse)
         self.cells.summarized.connect(self.grid.viewport().update)
         self.search.textChanged.connect(self.follow)
@@ -123,18 +116,17 @@ class AttributesTab(TabPage):
 
     def refresh(self) -> None:
         project = self._document.project
-        words = [*filter(None, map(folded, self.search.text().split(",")))] or [""]
-        data = project.data
+        data, words = project.data, self.search.words
         shown = (project.data, project.settings.weights, project.styles, words, self._order)
         if shown == self._shown:
             return
         self._shown = shown
-        found = (c for c in data.columns if any(word in folded(c.name) for word in words))
-        self.grid.load(data.columns if words == [""] else list(found), self._order)
+        found = [data.columns[at] for at in self.search.find_in(data.names)] if words else data.columns
+        self.grid.load(found, self._order)
         self.grid.fit_columns()
         self.grid.horizontalHeader().setSortIndicatorShown(self._order is not None)
         self.grid.show_sorting(self._order)
-        self.search.setVisible(len(data.columns) > FEW_COLUMNS)
+        self.search.setVisible(len(data.columns) > NameSearch.FEW_COLUMNS)
         self._show_skewed([])
         self._document.jobs.start("skewed", partial(_skewed_names, data), self._show_skewed, wait=0.02)
         self._show_choice()
@@ -144,7 +136,7 @@ class AttributesTab(TabPage):
         data, chosen = self.cells.table, self.grid.chosen
         is_narrowed = len(self.cells.listed) < len(data.columns)
         for button in (self.keep, self.use, self.ignore):
-            button.setVisible(len(chosen) > 1 or len(data.columns) > FEW_COLUMNS)
+            button.setVisible(len(chosen) > 1 or len(data.columns) > NameSearch.FEW_COLUMNS)
             button.setEnabled(bool(chosen) or is_narrowed)
         used = (
             f"{counted(len(data.attributes), 'attribute')} in use, of {counted(len(data.columns), 'column')}"
