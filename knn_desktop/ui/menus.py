@@ -31,7 +31,7 @@ class Teaching(QObject):
         self._document = document
         self.compare = action(self, "", partial(add_panel, document), "C")
         self.compare_copy = action(
-            self, "Compare &with the Same k", partial(add_panel, document, True), "Ctrl+D"
+            self, "Compare with the Same &k", partial(add_panel, document, True), "Ctrl+D"
         )
         self.next_panel = action(self, "Choose the Ne&xt Panel", self._choose_next_panel, "N")
         self.stop = action(self, "&Stop Comparing", partial(stop_comparing, document), "Shift+C")
@@ -103,7 +103,7 @@ def build_menus(
             [toolbar.choose_axes, layers.menuAction(), edits.pin],
             tabs,
             [_theme_menu(window).menuAction()],
-            [teaching.compare, teaching.next_panel, teaching.stop],
+            [teaching.compare, teaching.compare_copy, teaching.next_panel, teaching.stop],
             [steps.menuAction(), present, teaching.hide_answer],
         ],
         "&Data": [tables.data_actions, classes, [teaching.generate, teaching.add_noise], [improve]],

@@ -103,6 +103,9 @@ class Window(QMainWindow):
         document.opened.connect(self.canvas.setFocus)
         self.right.vote.why.clicked.connect(lambda: self.tables.show_queries("form"))
         self.drawer.fill.toggled.connect(self.hint.set_covered)
+        self.drawer.fill.toggled.connect(
+            lambda on: self.message.move_over(self.drawer if on else self.panels)
+        )
         self.hint.lesson.clicked.connect(self.examples.open_first)
         self.examples.placed.connect(lambda: self.hint.set_in_lesson(self.examples.open_guide is not None))
         self.examples.placed.connect(lambda: self.drawer.show_as_slides(self.examples.open_guide is not None))

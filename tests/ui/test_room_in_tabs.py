@@ -124,3 +124,29 @@ def test_the_export_dialog_shows_the_resolution_that_a_gif_gets(clerk):
         clerk.choose(dialog.kind, label)
         assert dialog.choices.numbers["dpi"].value() == dpi
     dialog.close()
+
+
+@pytest.mark.parametrize(("lesson", "turns"), [("8. ", 0), ("9. ", 2), ("10. ", 1)])
+def test_a_text_over_the_settings_and_a_table_beside_the_plot_show_whole(clerk, lesson, turns):
+    pick(clerk, "Examples", lesson)
+    guide = guide_of(clerk)
+    for _ in range(turns):
+        clerk.click_on(guide.next)
+        clerk.wait()
+    clerk.qtbot.waitUntil(lambda: guide.is_current and guide.isAncestorOf(clerk.window.right))
+    clerk.qtbot.wait(30)
+    tables = [each for each in clerk.window.drawer.findChildren(TableView) if each.isVisible()]
+    clerk.qtbot.waitUntil(lambda: all(map(shows_whole, [guide.text, *tables])))
+
+
+def test_a_message_shows_over_a_tab_that_fills_the_window(birds):
+    birds.press("Ctrl+1", "Ctrl+M")
+    birds.document.refuse("No.")
+    assert birds.message == "No."
+
+
+def test_panels_that_compare_something_else_keep_their_k(birds):
+    birds.press("Ctrl+D")
+    birds.document.change_settings("Metric", metric="manhattan")
+    birds.press("C")
+    assert [each.k for each in birds.document.project.panels] == [5, 5, 5]

@@ -328,7 +328,8 @@ class VotePanel(QWidget):
             part.setVisible(projection.has_map)
         self.title.setVisible(bool(case) or not projection.is_whole)
         if case:
-            self.title.setText(f"{case.title}, all {len(model.data.attributes)} attributes")
+            count = len(model.data.attributes)
+            self.title.setText(f"{case.title}, all {count} attributes" if count > 1 else case.title)
         elif not projection.has_map:
             self.title.setText("Vote")
         else:

@@ -20,14 +20,14 @@ from knn_desktop.options import SETTING_OPTIONS
 from knn_desktop.ui.panels.legends import ColorBar
 from knn_desktop.ui.tabs.distance_matrix import HeatView, MatrixView, copy_matrix, save_matrix
 from knn_desktop.ui.tabs.distance_terms import INVITATION, PairTerms, PairTermsView
-from knn_desktop.ui.tabs.drawer import TabPage
+from knn_desktop.ui.tabs.drawer import WORKING_LINES, TabPage
 from knn_desktop.ui.widgets.controls import check_box, flat_button, small_button
 from knn_desktop.ui.widgets.labels import OneLine
 from knn_desktop.ui.widgets.layouts import hbox
 
 MOST_AS_NUMBERS = 30
-MOST_FOR_WORKING, SPARE = 0.6, 20
-"""Under a heat map: a share of the height, and what it gets beyond its lines."""
+MOST_FOR_WORKING = 0.6
+"""Of the height, under a heat map."""
 
 
 class DistancesTab(TabPage):
@@ -215,7 +215,8 @@ class DistancesTab(TabPage):
             return  # the drawer shares out the room
         if not self._is_side_by_side and self.as_heat.isChecked():
             whole, terms = self._sides.height(), self.working.grid
-            wanted = terms.y() + terms.size_of_text(terms.fontMetrics()).height() + SPARE
+            words = WORKING_LINES * self.fontMetrics().height()
+            wanted = round(words) + terms.size_of_text(terms.fontMetrics()).height()
             self._sides.setSizes([whole - (lower := min(wanted, round(MOST_FOR_WORKING * whole))), lower])
         needed = (
             self.grid.full_width

@@ -106,7 +106,7 @@ class Drawer(QWidget):
         return self._built[title]
 
     def show_as_slides(self, is_on: bool) -> None:
-        """Sets whether a page that fills the window has type to suit it, as a lesson's small tables need."""
+        """Sets whether the open page has type to suit the window, as a lesson's small tables need."""
         self._shows_slides = is_on
         self._size_type()
 
@@ -117,9 +117,11 @@ class Drawer(QWidget):
     def _size_type(self) -> None:
         font, sheet = QApplication.font(), ""
         is_slide = self._shows_slides and self.fill.isChecked()
-        if is_slide:
-            line = QFontMetrics(font).height()
-            scale = min(max(round(self.height() / line / SLIDE_LINES, 1), 1), LARGEST_TYPE)
+        line = QFontMetrics(font).height()
+        scale = min(max(round(self.height() / line / SLIDE_LINES, 1), 1), LARGEST_TYPE)
+        if self._shows_slides and not is_slide and (factor := min(scale, self._spare_width())) > 1.1:
+            sheet = f"{TABLES} {{ font-size: {font.pointSizeF() * factor:.1f}pt }}"
+        elif is_slide:
             in_tables = scale
             if isinstance(page := self.pages.currentWidget(), TabPage):
                 in_tables = self._fit_tables(page, scale)
@@ -131,6 +133,12 @@ class Drawer(QWidget):
             self.setStyleSheet(sheet)
         for table in self.findChildren(TableView):
             table.show_as_slide(is_slide)
+
+    def _spare_width(self) -> float:
+        """Returns the scale at which the first of the tables on show would fill its width."""
+        metrics, tables = QFontMetrics(QApplication.font()), self.findChildren(TableView)
+        scales = (t.width() / max(t.size_of_text(metrics).width(), 1) for t in tables if t.isVisibleTo(self))
+        return math.floor(9 * min(scales, default=1)) / 10
 
     def _fit_tables(self, page: QWidget, scale: float) -> float:
         """Sets the page's tables side by side or upright, and returns the scale at which they then fit.

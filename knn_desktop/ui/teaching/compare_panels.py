@@ -26,8 +26,6 @@ GAP, KEY_MARGIN = 3, 8
 HEADER_BUTTONS = 80
 WIDE, CURVE = 1.5, 2.5
 """The shapes that suit a plot that can be stretched."""
-FLATTEST_CURVE = 250
-"""Three curves stand side by side if one above another they would have less height than this."""
 STAGE_MARKS = 1.25
 SYMBOL_SIDE, ENTRY_GAP, USUAL_LINE = 22, 10, 14
 LARGEST_SYMBOL = 1.3
@@ -186,7 +184,7 @@ class ComparePanels(QWidget):
             beside_width, shape = room.width() / 2 - AROUND_PLOT.width(), self._shape or 0
             return 1 if shape > WIDE and shape * stacked_height > beside_width else 2
         if count == 3 and self._is_curve:
-            return 1 if room.height() / count > FLATTEST_CURVE else count
+            return 1 if room.height() > room.width() else count
         return 1 if count <= 2 else _roomiest_columns(count, room)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

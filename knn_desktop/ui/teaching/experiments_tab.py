@@ -20,7 +20,19 @@ from knn_desktop.ui.widgets.mac_keys import native_keys
 from knn_desktop.ui.widgets.table_view import TextTable
 
 DELAY_MS = 60
+LEAST_WRAPPED = 120
 NOISE_STOPS = (*range(10), *range(10, 50, 5), *range(50, 101, 10), 150, 200)
+
+
+class WrappingTable(TextTable):
+    """Its last column takes the width that is left, and as many lines as its words then need."""
+
+    def _follow_font(self) -> None:
+        super()._follow_font()
+        if (last := self.cells.shape[1] - 1) > 0:
+            left = self.viewport().width() - self.horizontalHeader().sectionPosition(last)
+            self.setColumnWidth(last, max(left, LEAST_WRAPPED))
+            self.resizeRowsToContents()
 
 
 class ExperimentsTab(QWidget):
@@ -32,13 +44,18 @@ class ExperimentsTab(QWidget):
         tip = "How many attributes of pure noise the table has"
         self.noise = NumberSlider(document, "noise attributes", tip, 0, noise.MOST_ATTRIBUTES, 0)
         self.plot = ChartView("Experiment's chart", "")
-        self.table = TextTable("Experiment's table", native_keys("The results; Ctrl+C copies them"))
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table = WrappingTable("Experiment's table", native_keys("The results; Ctrl+C copies them"))
+        self.table.setWordWrap(True)
         self._results = QStackedWidget()
         self._results.addWidget(self.plot)
         self._results.addWidget(self.table)
-        top = hbox(self.choice, (self.noise, 1), (self.note, 1))
-        vbox(top, (self._results, 1), parent=self, margins=(0, 2, 0, 0))
+        vbox(
+            hbox(self.choice, (self.noise, 100), (None, 1)),
+            self.note,
+            (self._results, 1),
+            parent=self,
+            margins=(0, 2, 0, 0),
+        )
 
         self._result = Derived[ExperimentResult](document.jobs, "experiment", self._show, view=self)
         self.choice.chosen.connect(self.choose)

@@ -107,7 +107,9 @@ class PageText(QScrollArea):
         self._fit_height()
 
     def _fit_height(self) -> None:
-        needed = self.label.heightForWidth(self.width()) + PARAGRAPH_GAP // 2
+        # As if beside the scroll bar, or one that showed for a moment would stay needed.
+        width = self.width() - self.verticalScrollBar().sizeHint().width()
+        needed = self.label.heightForWidth(width) + PARAGRAPH_GAP // 2
         self.setMaximumHeight(needed if self._is_snug else ANY_SIZE)
 
     def text(self) -> str:

@@ -27,9 +27,9 @@ from knn_desktop.ui.widgets.layouts import hbox, vbox
 
 CURVES = (CurvePage, ThresholdPage, CalibrationPage, ImportancePage)
 RESULTS = (ConfusionPage, ClassesPage, AgreementPage, RangesPage, ScoresPage, RivalsPage)
-SIDE_BY_SIDE = 1.25
+SIDE_BY_SIDE = 1.6
 """From this ratio of width to height, the panes stand side by side."""
-SUMMARY_LETTERS = 65
+SUMMARY_LETTERS = 95
 GAP = 6
 Direction = QBoxLayout.Direction
 
@@ -96,7 +96,7 @@ class EvaluationTab(QWidget):
         ):
             box.setDirection(Direction.LeftToRight if is_row else Direction.TopToBottom)
         self._top.setStretch(1, int(has_summary_beside))
-        self._panes.setStretch(0, 2 if is_wide else 3)
+        self._panes.setStretch(0, 2 if is_wide else 4)
 
     def pictures(self) -> dict[str, object]:
         """Returns the plots by name, for export: first those on show, and of them the one with the focus."""
