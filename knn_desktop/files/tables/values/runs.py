@@ -14,6 +14,9 @@ from knn_desktop.files.tables.values.missing import is_missing_label
 from knn_desktop.files.tables.values.numbers import is_number
 from knn_desktop.wording import all_quoted
 
+LONGEST_LABEL = 60
+"""A longer text is a remark, whatever its column is named."""
+
 
 def run_lengths(labels: Floats) -> Ints | None:
     """The rows from each label to the next, if the labels look like the heads of runs. NaN is blank."""
@@ -65,7 +68,7 @@ def _runs_of(cells: ColumnCells, heading: str) -> Ints | None:
     if lengths is None or not names.REMARK_NAMES.isdisjoint(words):
         return None
     labels = [text for text in cells.texts if text]
-    if any(map(is_missing_label, labels)):
+    if any(len(label) > LONGEST_LABEL or is_missing_label(label) for label in labels):
         return None
     if any(map(is_number, labels)) and " ".join(words) not in names.TARGET_NAMES:
         is_numbering = as_number(labels[0]) in (0, 1) and (np.diff([*map(as_number, labels)]) == 1).all()

@@ -62,6 +62,7 @@ def test_uneven_runs_of_recurring_labels_stay_blank_with_a_note(reading):
         ("a..a..b..b..", "class"),
         ("a...........", "class"),
         ("a...b..c....", "remarks"),
+        (["the scale was wet " * 4, ".", ".", "the tag was lost", ".", "."], "summary"),
         ("7...3..9....", "dose"),
     ],
 )
