@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from knn_desktop.document.derived.analysis import Analysis, is_quick
 from knn_desktop.document.derived.value import Derived
@@ -27,9 +27,6 @@ DRAG_INTERVAL_MS = 50
 
 
 class Evaluation(QObject):
-    curve_changed = Signal()
-    predictions_changed = Signal()
-
     def __init__(self, analysis: Analysis, view: QObject) -> None:
         """It keeps up with the analysis while the widget `view` is visible."""
         super().__init__(view)
@@ -38,10 +35,9 @@ class Evaluation(QObject):
         """The curve is against the width only where there is one."""
         self.wants_second_file = False
         """Whether the predictions are the queries', for as long as those have targets."""
-        self._curve = Derived[Curve](jobs, "curve", self.curve_changed.emit, view=view, refused=self._fail)
-        self._predictions = Derived[Predictions](
-            jobs, "predictions", self.predictions_changed.emit, view=view, refused=self._fail
-        )
+        self._curve = Derived[Curve](jobs, "curve", view=view, refused=self._fail)
+        self._predictions = Derived[Predictions](jobs, "predictions", view=view, refused=self._fail)
+        self.curve_changed, self.predictions_changed = self._curve.changed, self._predictions.changed
         analysis.fit_changed.connect(self._update)
         analysis.queries.changed.connect(self._update)
         self._update()

@@ -57,6 +57,10 @@ class Palette:
         return np.where(np.isnan(cells), len(self.symbols) - 1, known).astype(np.intp)
 
 
+def class_symbol(style: ClassStyle | None) -> Symbol | None:
+    return None if style is None else Symbol(style.shape, style.color)
+
+
 def row_marks(x: Floats, y: Floats, hollow: Mask, symbols: tuple[Symbol, ...], which: Ints) -> Drawing:
     """The rows' marks. Rows on one spot become one mark for each class, nested, and a count."""
     if hollow.any():

@@ -19,7 +19,7 @@ from knn_desktop.document.document import NO_ROWS, Document
 from knn_desktop.engine.knn.explanation import Explanation
 from knn_desktop.engine.predictor import Predictor
 from knn_desktop.figures.drawing import MARK_SIZE, Symbol
-from knn_desktop.figures.layers.rows import row_label
+from knn_desktop.figures.layers.rows import class_symbol, row_label
 from knn_desktop.figures.scene import FittedProject
 from knn_desktop.reports.sentences import vote_remark, vote_sentence, vote_support, vote_verdict
 from knn_desktop.ui.panels.probe_position import ProbePosition, pin_probe
@@ -172,10 +172,7 @@ class Verdict(OneLine):
     def show_vote(self, vote: Explanation, model: Predictor | None, fitted: FittedProject | None) -> None:
         self.setText(vote_verdict(vote, model.data) if model else "")
         style = fitted.styles[next(iter(vote.totals))] if fitted and vote.totals else None
-        shown = (
-            vote_support(vote, model) if model else "",
-            Symbol(style.shape, style.color) if style else None,
-        )
+        shown = vote_support(vote, model) if model else "", class_symbol(style)
         if shown != (self.support, self._symbol):
             self.support, self._symbol = shown
             self.update()

@@ -18,6 +18,7 @@ from knn_desktop.engine.evaluation.scores import spell_score
 from knn_desktop.engine.runtime.arrays import Floats, Ints
 from knn_desktop.figures.drawing import Symbol
 from knn_desktop.figures.layers.queries import QueryPredictions
+from knn_desktop.figures.layers.rows import class_symbol
 from knn_desktop.ui.widgets import theme
 from knn_desktop.ui.widgets.table_model import TableModel, short_text
 from knn_desktop.ui.widgets.table_view import Sorting, TableView, next_sorting
@@ -124,8 +125,7 @@ class PredictionsModel(TableModel):
 
     def symbol(self, line: int, col: int) -> Symbol | None:
         is_shown = self._shows_class(col, PREDICTION)
-        style = self._document.project.styles.get(self.text(line, col)) if is_shown else None
-        return None if style is None else Symbol(style.shape, style.color)
+        return class_symbol(self._document.project.styles.get(self.text(line, col))) if is_shown else None
 
     def _shows_class(self, col: int, heading: str) -> bool:
         has_classes = self.predictions.probabilities is not None

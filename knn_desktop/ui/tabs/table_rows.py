@@ -26,6 +26,7 @@ from knn_desktop.engine.runtime.errors import InputError
 from knn_desktop.engine.runtime.limits import Limit
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import Symbol
+from knn_desktop.figures.layers.rows import class_symbol
 from knn_desktop.files.tables.values.escape import unescape
 from knn_desktop.files.tables.write import as_tab_separated
 from knn_desktop.ui.widgets import theme
@@ -118,8 +119,7 @@ class RowModel(TableModel):
         column = self.table.columns[col]
         if not (column.name == self.table.target or self.is_prediction(col)) or column.levels is None:
             return None
-        style = self.styles.get(self.full_text(line, col))
-        return None if style is None else Symbol(style.shape, style.color)
+        return class_symbol(self.styles.get(self.full_text(line, col)))
 
     def cell_flags(self, line: int, col: int) -> Flag:
         return FIXED if col in self.computed else EDITABLE
