@@ -51,3 +51,11 @@ def test_the_value_of_new_points_is_not_offered_with_the_probe(clerk, window):
     assert window.legend.values.isVisible() and not window.legend.values.value.isVisible()
     clerk.press("A")
     assert window.legend.values.value.isVisible()
+
+
+def test_a_new_table_does_not_show_where_the_pointer_was_on_the_last(clerk, window):
+    clerk.point_at((30, 80))
+    clerk.point_at((20, 95))
+    assert window.status.position.text().startswith("lightness")
+    clerk.drop_text(TREES)
+    assert "lightness" not in window.status.position.text()

@@ -72,6 +72,7 @@ class StatusBar(QStatusBar):
         self._timer = QTimer(self, interval=PROGRESS_MS)
         self._timer.timeout.connect(self._show_progress)
         self.honest.clicked.connect(document.learning.score_honestly)
+        document.opened.connect(lambda: self.position.setText(""))
         document.jobs.changed.connect(self._follow_jobs)
         document.data_changed.connect(self._summarize)
         document.analysis.scores_changed.connect(self._summarize)
