@@ -20,7 +20,7 @@ from knn_desktop.engine.runtime.arrays import Ints, Mask
 from knn_desktop.engine.runtime.progress import Progress, no_progress, portion
 from knn_desktop.engine.search.index import Index, Reach, nearest
 
-LARGE_GROUP = 100
+LARGE_GROUP, NEAR_IN_GROUP, DEPTHS_PER_DOUBLING = 100, 15, 2
 INDEX_COST = 3
 """Indexing a row costs about as much as listing this many more neighbors."""
 
@@ -69,34 +69,54 @@ def visit_rows(
     else:
         points = model.located(model.space.table_points(asked))
 
-    def show(positions: Ints, sites: RowSites, lost: int, chosen: Ints, found: Neighbors) -> None:
-        these = rows[positions[chosen]]
-        others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
-        if lost > (sites.of_row[these[0]] >= 0):
-            apart = _or_else(found.without(sites.copies_among(these, found.sites)), others)
-        visitor(LeftOut(positions[chosen], found, others, apart, model.settings))
+    def search(waiting: Ints, points: Points, hoped: int | None, progress: Progress) -> Ints:
+        """Visits these positions among the rows. Returns those that lost more voters than was `hoped`."""
+        missed, done = [waiting[:0]], 0
 
-    done = 0
-    for positions, queries, index, sites, lost in _searches(model, rows, points, k, originals):
-        depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
-        step, report = partial(nearest, depth), portion(progress, done, len(positions), len(rows))
-        keep = partial(show, positions, sites, lost)
-        index.search(queries, depth if reach is None else 1 + lost, step, keep, report, reach or with_ties)
-        done += len(positions)
+        def show(positions: Ints, sites: RowSites, lost: int, chosen: Ints, found: Neighbors) -> None:
+            these = rows[positions := positions[chosen]]
+            others = apart = _or_else(found.without(found.sites == sites.of_row[these, None]), found)
+            if lost > (sites.of_row[these[0]] >= 0):
+                apart = found.without(sites.copies_among(these, found.sites))
+                if hoped and k:
+                    is_short = (apart.kth_distance(k) > found.kth_distance(k + lost))[:, 0]
+                    missed.append(positions[is_short])
+                    positions, kept = positions[~is_short], np.flatnonzero(~is_short)
+                    found, others, apart = (each.of_queries(kept) for each in (found, others, apart))
+                apart = _or_else(apart, others)
+            if len(positions):
+                visitor(LeftOut(positions, found, others, apart, model.settings))
+
+        for some, queries, index, sites, lost in _searches(model, rows[waiting], points, k, originals, hoped):
+            depth = None if k is None or k + lost >= len(index.training.rows) else k + lost
+            step, report = partial(nearest, depth), portion(progress, done, len(some), len(waiting))
+            keep = partial(show, waiting[some], sites, lost)
+            index.search(
+                queries, depth if reach is None else 1 + lost, step, keep, report, reach or with_ties
+            )
+            done += len(some)
+        return np.sort(np.concatenate(missed))
+
+    # Few rows of a group are usually among each other's nearest, so a shallow search settles most.
+    hoped = k + NEAR_IN_GROUP if model.data.group is not None and k is not None and reach is None else None
+    missed = search(np.arange(len(rows)), points, hoped, portion(progress, 0, 3, 4) if hoped else progress)
+    if len(missed):
+        search(missed, points.take(missed), None, portion(progress, 3, 1, 4))
 
 
 def _searches(
-    model: Predictor, rows: Ints, points: Points, k: int | None, originals: Ints | None
+    model: Predictor, rows: Ints, points: Points, k: int | None, originals: Ints | None, hoped: int | None
 ) -> Iterator[tuple[Ints, Points, Index, RowSites, int]]:
     """Yields the rows that one search can serve: their positions among `rows`, their points, the index, its
-    sites, and how many voters each of them takes out with it."""
+    sites, and the most voters that one takes out with it. Far more than `hoped` count as that many."""
     for chosen, queries, index in model.index.batches(points):
         sites = RowSites(index.training, len(model.data), originals)
         own = (sites.of_row[rows[chosen]] >= 0).astype(np.intp)
         lost = own if originals is None else sites.count_copies(rows[chosen])
         lost = np.where(lost < len(index.training.rows), lost, own)
-        # Rows that lose as many voters are searched to the same depth.
-        kinds = 2 * lost + own
+        # Rows that lose about as many voters are searched together, to the same depth.
+        allowed = lost if hoped is None else np.where(lost > 2 * hoped, hoped, lost)
+        kinds = 2 * np.ceil(DEPTHS_PER_DOUBLING * np.log2(allowed + 1)).astype(np.intp) + own
         if originals is not None and model.data.group is not None and k is not None:
             for some, others in _large_groups(model, index, originals, rows[chosen], lost):
                 yield chosen[some], queries.take(some), others, RowSites(others.training, len(originals)), 0
@@ -104,7 +124,7 @@ def _searches(
         for kind in np.flatnonzero(np.bincount(kinds[kinds >= 0])).tolist():
             some = np.flatnonzero(kinds == kind)
             these = queries if len(some) == len(queries) else queries.take(some)
-            yield chosen[some], these, index, sites, int(lost[some[0]])
+            yield chosen[some], these, index, sites, int(allowed[some].max())
 
 
 def _large_groups(

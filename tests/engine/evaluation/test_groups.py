@@ -218,3 +218,18 @@ def test_a_row_that_its_earlier_rows_cannot_answer_gets_their_mean_in_every_scor
     found = left_out_predictions(Model(data))
     assert found.answers[-10:] == pytest.approx([np.mean(days[:50] ** 2)] * 10)
     assert quick_score(Model(data)).value == found.score.value
+
+
+@pytest.mark.parametrize("digits", [0, 6])
+def test_groups_of_all_sizes_are_left_out_whether_their_rows_are_scattered_or_huddled(digits):
+    rng = np.random.default_rng(digits)
+    who = np.repeat(np.arange(12), [1, 2, 3, 5, 6, 30, 41, 45, 60, 70, 80, 90])
+    spreads = np.where(who % 2, 3, 0.3)[:, None]
+    points = (rng.normal(0, 3, (12, 2))[who] + spreads * rng.normal(size=(len(who), 2))).round(digits)
+    table = Dataset.from_arrays(points, rng.integers(2, size=len(who)) * 1.0)
+    subject = Column("subject", "numeric", who * 1.0, used=False)
+    data = replace(table, columns=(*table.columns, subject), group="subject")
+    settings, expected = Settings(scaling="none", copies_together=False), np.empty(len(who))
+    for each in range(12):
+        expected[who == each] = Model(table.take(who != each), settings).predict(points[who == each])
+    assert Model(data, settings).evaluate().answers == pytest.approx(expected)
