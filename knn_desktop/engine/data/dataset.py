@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,6 +22,7 @@ from knn_desktop.engine.runtime.arrays import Floats, Ints, Mask, factorized, fi
 from knn_desktop.engine.runtime.errors import InputError
 
 NO_TARGET = "The table has no target to predict. Choose one."
+STACKED_COLUMNS = 200
 ONE_TARGET_EACH = "The targets must be one class or value for each row."
 
 
@@ -293,7 +295,9 @@ class Dataset:
 
         if self._is_wide:
             table = np.empty((len(self.columns), len(is_new)))
-            table[:, is_old], table[:, is_new] = self._stacked(), np.transpose(cells)
+            table[:, is_new] = np.transpose(cells)
+            for some, old in self._stacks():
+                table[some, is_old] = old
             return self._with_values(table, merged(self.ids, ids))
         longer = (merged(c.values, new) for c, new in zip(self.columns, np.transpose(cells), strict=True))
         return self._with_values(longer, merged(self.ids, ids))
@@ -309,7 +313,8 @@ class Dataset:
             )  # "raise" would buffer
 
         if self._is_wide:
-            return self._with_values(self._stacked().take(kept, axis=1), self.ids[kept])
+            stacks = (old.take(kept, axis=1) for _, old in self._stacks())
+            return self._with_values(chain.from_iterable(stacks), self.ids[kept])
         return self._with_values((shorter(column.values) for column in self.columns), shorter(self.ids))
 
     @property
@@ -317,9 +322,11 @@ class Dataset:
         """Whether a call for each column would cost more than one more copy of the cells."""
         return len(self) < min(len(self.columns), 500)
 
-    def _stacked(self) -> Floats:
-        """(columns, rows)."""
-        return np.array([column.values for column in self.columns])
+    def _stacks(self) -> Iterator[tuple[slice, Floats]]:
+        """Yields a few columns at a time, so that they stay in the cache: which, and (columns, rows)."""
+        for start in range(0, len(self.columns), STACKED_COLUMNS):
+            some = slice(start, start + STACKED_COLUMNS)
+            yield some, np.array([column.values for column in self.columns[some]])
 
     def _with_values(self, values: Iterable[Floats], ids: Ints) -> Dataset:
         return replace(self, columns=tuple(map(Column.with_values, self.columns, values)), ids=ids)

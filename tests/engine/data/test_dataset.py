@@ -65,7 +65,7 @@ def test_a_list_among_text_labels_is_refused():
         Dataset.from_arrays([[1], [2]], ["a", ["b", "c"]])
 
 
-@pytest.mark.parametrize("shape", [(5, 40), (3000, 2)])
+@pytest.mark.parametrize("shape", [(5, 450), (3000, 2)])
 def test_rows_come_and_go_alike_in_a_wide_table_and_in_reserved_memory(shape):
     cells = np.random.default_rng(0).normal(size=shape)
     data, rows = Dataset.from_arrays(cells), np.array([1, 3])
