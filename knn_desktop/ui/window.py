@@ -103,6 +103,7 @@ class Window(QMainWindow):
         document.opened.connect(self.canvas.setFocus)
         self.right.vote.why.clicked.connect(lambda: self.tables.show_queries("form"))
         self.drawer.fill.toggled.connect(self.hint.set_covered)
+        self.drawer.fill.toggled.connect(self.right.set_canvas_covered)
         self.drawer.fill.toggled.connect(
             lambda on: self.message.move_over(self.drawer if on else self.panels)
         )

@@ -150,3 +150,21 @@ def test_panels_that_compare_something_else_keep_their_k(birds):
     birds.document.change_settings("Metric", metric="manhattan")
     birds.press("C")
     assert [each.k for each in birds.document.project.panels] == [5, 5, 5]
+
+
+def test_the_vote_does_not_point_to_a_canvas_that_is_covered(birds):
+    birds.press("Ctrl+1", "Ctrl+M")
+    assert not birds.window.right.vote.isVisible()
+    birds.document.select(birds.document.data.ids[:1])
+    birds.qtbot.waitUntil(birds.window.right.vote.isVisible)
+
+
+def test_the_evaluation_under_a_lessons_curve_leaves_the_plot_its_height(clerk):
+    pick(clerk, "Examples", "8. ")
+    for _ in range(2):
+        clerk.click_on(guide_of(clerk).next)
+        clerk.wait()
+    clerk.press("Ctrl+5")
+    clerk.qtbot.waitUntil(lambda: guide_of(clerk).isAncestorOf(clerk.window.right))
+    clerk.qtbot.wait(30)
+    assert clerk.canvas.frame.height > 200

@@ -24,7 +24,7 @@ class Sidebar(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._document, self._whole = document, QWidget()
+        self._document, self._whole, self._is_canvas_covered = document, QWidget(), False
         self.settings, self.vote = SettingsPanel(document), VotePanel(document)
         self._question = plain_label(QUESTION, wraps=True)
         self._question.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -35,10 +35,16 @@ class Sidebar(QScrollArea):
         self.setWidget(self._whole)
         for signal in (document.playback.changed, document.hiding_changed):
             signal.connect(self._refresh)
+        document.analysis.vote_changed.connect(lambda: self._refresh() if self._is_canvas_covered else None)
         self._refresh()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._whole.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width(), 0)
+
+    def set_canvas_covered(self, is_covered: bool) -> None:
+        """With no canvas to point at, an empty vote is not shown."""
+        self._is_canvas_covered = is_covered
+        self._refresh()
 
     def _refresh(self) -> None:
         document, playback = self._document, self._document.playback
@@ -48,6 +54,9 @@ class Sidebar(QScrollArea):
             return  # the run is on its way, and the answer must not flash meanwhile
         hides = document.hides_answer or playback.withholds_answer
         self._question.setText(QUESTION if document.hides_answer else STEP_ON)
-        self.vote.setVisible(not hides)
+        analysis = document.analysis
+        self.vote.setVisible(
+            not hides and bool(not self._is_canvas_covered or analysis.vote or analysis.case)
+        )
         self._position.setVisible(hides)
         self._question.setVisible(hides)

@@ -90,7 +90,7 @@ class PanelHeader(QWidget):
         name = PANEL_NAMES[index]
         self.chosen, self.title = QRadioButton(), OneLine(bold=True)
         self.result = OneLine(muted=True, cut=Qt.TextElideMode.ElideMiddle)
-        describe(self.chosen, f"Panel {name}", f"Let the settings on the right change panel {name}")
+        describe(self.chosen, f"Panel {name}", f"Let the settings change panel {name}")
         self.close_button = flat_button("✕", f"Close panel {name}", lambda: remove_panel(document, index))
         self.chosen.clicked.connect(lambda: choose_panel(document, index))
         self._grid = QGridLayout(self)

@@ -12,7 +12,8 @@ from knn_desktop import Dataset, Model, Settings, read_table
 from knn_desktop.cli import main
 from knn_desktop.engine.data.column import Column
 from knn_desktop.files.projects.archive import write_project
-from knn_desktop.project import Project
+from knn_desktop.files.tables.read import read
+from knn_desktop.project import Project, View
 
 DAY_FIRST = "when,c / 25/02/2031,winter / 03/11/2031,fall"
 COMMAS = 'w,c / "1,2",light / "1300,5",heavy'
@@ -169,3 +170,9 @@ def test_a_table_from_a_frame_keeps_its_names():
 
     data = Dataset.from_arrays(Frame([[1.5, 2.5], [3.5, 4.5]]), ["a", "b"])
     assert (data.names, data.class_names) == (["length", "target", "target_"], ("a", "b"))
+
+
+def test_a_view_that_format_1_showed_stretched_stays_so(table, tmp_path):
+    view = View((0, 1), (0, 500), 1)
+    project = Project(table("x,y,c\n0.5,3,a\n0.7,400,b\n"), view=view)
+    assert read(in_format_1(project, tmp_path / "old.knn")).project.view == replace(view, aspect=None)

@@ -47,10 +47,11 @@ class EvaluationTab(QWidget):
             "Results", "Which result to show", [page(document, evaluation) for page in RESULTS]
         )
         self.pages = {page.title: page for page in (*self.curves.pages, *self.results.pages)}
-        self._controls = hbox(hbox(self.schemes), hbox(self.choices, None))
-        summary = hbox((self.summary, 1), self.choices.positive_line)
-        summary.addStrut(self.choices.positive.sizeHint().height())
-        self._top = hbox(self._controls, (summary, 1))
+        self._score_line = hbox(self.choices, None)
+        self._controls = hbox(hbox(self.schemes), self._score_line)
+        self._summary_line = hbox((self.summary, 1), self.choices.positive_line)
+        self._summary_line.addStrut(self.choices.positive.sizeHint().height())
+        self._top = hbox(self._controls, (self._summary_line, 1))
         self._panes = hbox((self.curves, 2), (self.results, 2))
         vbox(self._top, (self._panes, 1), parent=self, margins=(0, 2, 0, 0), spacing=4)
 
@@ -71,11 +72,11 @@ class EvaluationTab(QWidget):
         self._show_predictions()
 
     def minimumSizeHint(self) -> QSize:
-        """As narrow as it is with everything stacked."""
+        """As narrow as it is with everything stacked, and as low as with the panes side by side."""
         parts = self.schemes, self.choices, self.curves, self.results
-        return QSize(
-            max(part.minimumSizeHint().width() for part in parts), super().minimumSizeHint().height()
-        )
+        panes = max(pane.minimumSizeHint().height() for pane in (self.curves, self.results))
+        width = max(part.minimumSizeHint().width() for part in parts)
+        return QSize(width, self._top.minimumSize().height() + panes + GAP)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
@@ -95,6 +96,13 @@ class EvaluationTab(QWidget):
             (self._panes, is_wide),
         ):
             box.setDirection(Direction.LeftToRight if is_row else Direction.TopToBottom)
+        # The positive class joins a line that is there anyway, so that nothing moves when it appears.
+        line, positive = (
+            self._summary_line if width >= controls else self._score_line,
+            self.choices.positive_line,
+        )
+        if line.indexOf(positive) < 0:
+            line.insertWidget(1, positive)
         self._top.setStretch(1, int(has_summary_beside))
         self._panes.setStretch(0, 2 if is_wide else 4)
 

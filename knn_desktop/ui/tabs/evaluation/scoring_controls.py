@@ -97,9 +97,9 @@ class ScoreChoices(QWidget):
         self._document, self._is_asked_for = document, False
         score, positive = SETTING_OPTIONS["score"], SETTING_OPTIONS["positive"]
         self.score = Choice(score.label, score.tip, width=12)
-        self.positive = Choice(positive.label, positive.tip, width=4)
+        self.positive = Choice(positive.label, positive.tip, width=7)
         self.positive_line = QWidget()
-        """It goes beside the summary, which gives way, so that nothing moves when it appears."""
+        """The tab places it."""
         hbox(plain_label("Positive"), self.positive, parent=self.positive_line)
         hbox(self.score, self.positive_line, parent=self)
         self.score.chosen.connect(lambda key: choose_score(document, key))
