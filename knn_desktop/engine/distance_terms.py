@@ -84,7 +84,7 @@ def _terms(space: FittedMetric, query: Points, rows: Points) -> DistanceTerms:
     else:
         with np.errstate(over="ignore"):
             terms, relative = roots**space.p, relative**space.p
-    working = DistanceTerms(
+    breakdown = DistanceTerms(
         [space.columns[index] for index in order],
         roots / stretch,
         terms,
@@ -93,14 +93,14 @@ def _terms(space: FittedMetric, query: Points, rows: Points) -> DistanceTerms:
         found.distances[0],
     )
     if not space.metric.is_angular:
-        return working
+        return breakdown
     vectors = space.vectors(np.hstack([query.values, rows.values]))
     if query.gaps is not None:
         vectors[query.gaps[:, 0]] = 0
     with np.errstate(over="ignore"):
         products = vectors[:, :1] * vectors[:, 1:]
     products[space.categories] *= query.values[space.categories] == rows.values[space.categories]
-    return replace(working, vectors=vectors[order], products=products[order])
+    return replace(breakdown, vectors=vectors[order], products=products[order])
 
 
 def standardized(model: Predictor, points: Points) -> Standardized:

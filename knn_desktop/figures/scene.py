@@ -163,7 +163,8 @@ class Scene:
         if project.probe is not None and vote is not None and project.layers.probe and projection.has_map:
             lines, marks = probe_marks(projection, palette, project.probe, vote, view)
             if project.layers.lengths and len(vote):
-                marks = (*distance_to_row(projection, project.probe, int(vote.rows[-1])), *marks)
+                farthest = int(vote.rows[vote.distances.argmax()])  # the first, of several
+                marks = (*distance_to_row(projection, project.probe, farthest), *marks)
             under, over = (*under, *lines), (*over, *marks)
         legend, drawn = fitted.legend, fitted.overlays | (slow or {})
         behind: Drawing = ()

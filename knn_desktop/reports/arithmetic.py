@@ -59,31 +59,31 @@ def scaling_columns(model: Predictor, points: Points, names: list[str]) -> list[
     ]
 
 
-def term_columns(model: Predictor, working: DistanceTerms) -> list[WorkedColumn]:
+def term_columns(model: Predictor, breakdown: DistanceTerms) -> list[WorkedColumn]:
     """What each attribute adds to the first row's distance."""
-    if working.vectors is not None and working.products is not None:
+    if breakdown.vectors is not None and breakdown.products is not None:
         with np.errstate(over="ignore"):
-            squares = working.vectors[:, :2] ** 2
+            squares = breakdown.vectors[:, :2] ** 2
         return [
-            WorkedColumn("x y", "A term of the dot product x·y", working.products[:, 0]),
+            WorkedColumn("x y", "A term of the dot product x·y", breakdown.products[:, 0]),
             WorkedColumn("x²", "A term of ‖x‖², for the first of the two", squares[:, 0]),
             WorkedColumn("y²", "A term of ‖y‖², for the second of the two", squares[:, 1]),
         ]
     return [
-        WorkedColumn("δ", "The difference, after any scaling", working.differences[:, 0]),
-        WorkedColumn(term_heading(model), "The term, with the attribute's weight w", working.terms[:, 0]),
+        WorkedColumn("δ", "The difference, after any scaling", breakdown.differences[:, 0]),
+        WorkedColumn(term_heading(model), "The term, with the attribute's weight w", breakdown.terms[:, 0]),
     ]
 
 
-def worked_distance(model: Predictor, working: DistanceTerms, row: int = 0) -> str:
+def worked_distance(model: Predictor, breakdown: DistanceTerms, row: int = 0) -> str:
     """The arithmetic of one row's distance, such as "√(4 + 9) = 3.606"."""
-    terms, power = working.terms[:, row], model.search_space.p
-    terms, distance = terms[~np.isnan(terms)], rounded(working.distances[row], DIGITS)
+    terms, power = breakdown.terms[:, row], model.search_space.p
+    terms, distance = terms[~np.isnan(terms)], rounded(breakdown.distances[row], DIGITS)
     is_angular = model.search_space.metric.is_angular
     if not len(terms):
         return f"{distance}, since {'a zero vector has no angle' if is_angular else 'no attribute counts'}"
-    if working.vectors is not None and working.products is not None:
-        return _worked_cosine(working.vectors[:, [0, row + 1]], working.products[:, row], distance)
+    if breakdown.vectors is not None and breakdown.products is not None:
+        return _worked_cosine(breakdown.vectors[:, [0, row + 1]], breakdown.products[:, row], distance)
     if not np.isfinite(terms).all():
         return distance
     if power == math.inf:
@@ -92,8 +92,8 @@ def worked_distance(model: Predictor, working: DistanceTerms, row: int = 0) -> s
             f"{'the largest term' if is_long else 'max(' + ', '.join(map(rounded, terms)) + ')'} = {distance}"
         )
     total = _sum(terms)
-    if working.divisors is not None:
-        return f"{_grouped(total)} / {rounded(working.divisors[row], DIGITS)} = {distance}"
+    if breakdown.divisors is not None:
+        return f"{_grouped(total)} / {rounded(breakdown.divisors[row], DIGITS)} = {distance}"
     if power == 1 or is_angular:
         return _equation(total, distance)
     return (
@@ -101,20 +101,20 @@ def worked_distance(model: Predictor, working: DistanceTerms, row: int = 0) -> s
     )
 
 
-def worked_in_full(model: Predictor, working: DistanceTerms, row: int = 0) -> str:
+def worked_in_full(model: Predictor, breakdown: DistanceTerms, row: int = 0) -> str:
     """As `worked_distance`, but from the differences where they are squared: "√(2² + 3²) = √13 = 3.606"."""
-    differences, terms = working.differences[:, row], working.terms[:, row]
-    are_squares = model.search_space.p == 2 and working.vectors is None and 1 < len(terms) <= MOST_TERMS
+    differences, terms = breakdown.differences[:, row], breakdown.terms[:, row]
+    are_squares = model.search_space.p == 2 and breakdown.vectors is None and 1 < len(terms) <= MOST_TERMS
     if (
         len(terms) == 1
-        and working.vectors is None
-        and np.allclose(differences, working.distances[row], 1e-9, 0)
+        and breakdown.vectors is None
+        and np.allclose(differences, breakdown.distances[row], 1e-9, 0)
     ):
-        return rounded(working.distances[row], DIGITS)
+        return rounded(breakdown.distances[row], DIGITS)
     if not (are_squares and np.isfinite(terms).all() and np.allclose(differences, np.sqrt(terms), 1e-9, 0)):
-        return worked_distance(model, working, row)
+        return worked_distance(model, breakdown, row)
     squares = " + ".join(f"{rounded(difference, DIGITS)}²" for difference in differences)
-    return f"√({squares}) = √{rounded(terms.sum(), DIGITS)} = {rounded(working.distances[row], DIGITS)}"
+    return f"√({squares}) = √{rounded(terms.sum(), DIGITS)} = {rounded(breakdown.distances[row], DIGITS)}"
 
 
 def _worked_cosine(vectors: Floats, products: Floats, distance: str) -> str:

@@ -109,17 +109,17 @@ def vote_verdict(vote: Explanation, data: Dataset) -> str:
     return f"{data.target} {answer}" if answer and (data.has_values or read_as_numbers([answer])) else answer
 
 
-def likeness(working: DistanceTerms, row: int) -> str:
+def likeness(breakdown: DistanceTerms, row: int) -> str:
     """What makes one of the rows near, and what keeps it from being nearer."""
-    shares, differences = working.shares[:, row], working.differences[:, row]
+    shares, differences = breakdown.shares[:, row], breakdown.differences[:, row]
     compared = np.flatnonzero(~np.isnan(shares))
     if not len(compared):
         return "nothing to compare"
     ranked = compared[np.argsort(shares[compared] + differences[compared] * 1e-12, kind="stable")]
-    names = [working.columns[at].name for at in ranked]
+    names = [breakdown.columns[at].name for at in ranked]
     equal = int((differences[compared] == 0).sum())
     if equal == len(compared):
-        skipped = [working.columns[at].name for at in np.flatnonzero(np.isnan(shares))]
+        skipped = [breakdown.columns[at].name for at in np.flatnonzero(np.isnan(shares))]
         return f"equal in all, leaving out {listed(skipped, 2)}" if skipped else "equal in all"
     if len(names) == 1:
         return f"differs in {listed(names)}"
@@ -127,11 +127,11 @@ def likeness(working: DistanceTerms, row: int) -> str:
     return f"{near}; farthest in {listed(names[-1:])}"
 
 
-def auto_likeness(working: DistanceTerms, usual_terms: Floats, row: int) -> str:
+def auto_likeness(breakdown: DistanceTerms, usual_terms: Floats, row: int) -> str:
     """After Auto: the attributes in which a row is nearer than rows usually are, and the trend's share."""
-    assert working.trend_shares is not None
-    names, terms = [column.name for column in working.columns], working.terms[:, row]
-    if not working.distances[row]:
+    assert breakdown.trend_shares is not None
+    names, terms = [column.name for column in breakdown.columns], breakdown.terms[:, row]
+    if not breakdown.distances[row]:
         return "equal in all that Auto uses"
     savings = usual_terms - terms
     near = [names[at] for at in np.argsort(-savings, kind="stable")[:2] if savings[at] > 0]
@@ -139,7 +139,7 @@ def auto_likeness(working: DistanceTerms, usual_terms: Floats, row: int) -> str:
     parts = [
         f"near by {listed(near)}" if near else "",
         "" if farthest in near else f"farthest in {listed([farthest])}",
-        f"the trend is {working.trend_shares[row]:.0%} of its distance",
+        f"the trend is {breakdown.trend_shares[row]:.0%} of its distance",
     ]
     return "; ".join(filter(None, parts))
 

@@ -192,11 +192,11 @@ class Worksheet:
         distances = probe_terms(self._scene.projection, self._at, model.voting_rows).distances
         others = others[distances[model.voting_rows.searchsorted(others)].argsort(kind="stable")]
         rows = np.concatenate([vote.rows, others])
-        working = probe_terms(self._scene.projection, self._at, rows)
+        breakdown = probe_terms(self._scene.projection, self._at, rows)
         table = [("rank", "row", self._target.name, f"d = {model.space.metric.formula}", "vote")]
         for index, row in enumerate(rows.tolist()):
             label = self._target.spell(self._target.values[row])
-            distance = worked_in_full(model, working, index)
+            distance = worked_in_full(model, breakdown, index)
             weight = rounded(vote.weights[index], DIGITS) if index < len(vote) else ""
             table.append((str(index + 1), self._name(row), label, distance, weight))
         if len(others):

@@ -131,7 +131,7 @@ class PredictionRun(Run):
             if is_angular
             else rows[np.argmax(np.minimum(short, 2 * (long - short)) + long / 10)]
         )
-        working = worked_in_full(projection.map_model, probe_terms(projection, self._at, np.array([row])))
+        arithmetic = worked_in_full(projection.map_model, probe_terms(projection, self._at, np.array([row])))
         scene, is_plain = self._near, (projection.map_model.space.factors == 1).all()
         scaled = "" if is_plain else "after scaling, "
         if is_angular:
@@ -141,7 +141,7 @@ class PredictionRun(Run):
             scene,
             rows=self.singled_out(np.array([row])),
             over=(*distance_to_row(projection, self._at, row), *scene.over),
-            headline=f"1. Measure\nTo {self.row_name(row)}, {scaled}d = {working}.",
+            headline=f"1. Measure\nTo {self.row_name(row)}, {scaled}d = {arithmetic}.",
         )
 
     def _measure_all(self) -> Scene:

@@ -45,24 +45,24 @@ def plain_term(plain, a, x, y):
 @every_trial
 def test_the_terms_give_the_distance_and_each_is_its_attributes_own(metric, seed):
     model, plain, rows = trial(metric, seed)
-    working = distance_terms(model, model.points_of(np.array([0])).as_rows(), np.arange(len(rows)))
+    breakdown = distance_terms(model, model.points_of(np.array([0])).as_rows(), np.arange(len(rows)))
     weighted = [a for a, weight in enumerate(plain.weights) if weight]
-    assert [column.name for column in working.columns] == [f"a{a}" for a in weighted]
+    assert [column.name for column in breakdown.columns] == [f"a{a}" for a in weighted]
     for row, cells in enumerate(rows):
-        terms, expected = working.terms[:, row], plain.distance(rows[0], cells)
-        assert working.distances[row] == pytest.approx(expected, abs=1e-7)
+        terms, expected = breakdown.terms[:, row], plain.distance(rows[0], cells)
+        assert breakdown.distances[row] == pytest.approx(expected, abs=1e-7)
         if np.isnan(terms).all():
             assert expected == 2 if metric == "cosine" else expected in (0, 1)
             continue
         total = np.nanmax(terms) if metric == "chebyshev" else np.nansum(terms)
-        if working.divisors is not None:
-            total /= working.divisors[row]
+        if breakdown.divisors is not None:
+            total /= breakdown.divisors[row]
         power = {"euclidean": 2, "mahalanobis": 2, "minkowski": plain.settings.p}.get(metric, 1)
         assert total ** (1 / power) == pytest.approx(expected, abs=1e-7)
         if expected > 1e-7:
-            assert np.nansum(working.shares[:, row]) == pytest.approx(1)
+            assert np.nansum(breakdown.shares[:, row]) == pytest.approx(1)
             if metric != "chebyshev":
-                assert working.shares[:, row] == pytest.approx(terms / np.nansum(terms), nan_ok=True)
+                assert breakdown.shares[:, row] == pytest.approx(terms / np.nansum(terms), nan_ok=True)
         for term, a in zip(terms, weighted, strict=True):
             # Under cosine and whitening, a term depends on the other attributes too.
             if metric != "cosine" and not (metric == "mahalanobis" and plain.kinds[a] in MEASURES):
@@ -102,9 +102,9 @@ def test_shares_survive_a_power_at_which_the_terms_overflow():
     model = Model(
         Dataset.from_arrays([[0, 0], [900, 300]]), Settings(metric="minkowski", p=500, scaling="none")
     )
-    working = distance_terms(model, model.points_of(np.array([0])), np.array([1]))
-    assert working.shares[:, 0] == pytest.approx([1, 0])
-    assert working.distances == pytest.approx([900])
+    breakdown = distance_terms(model, model.points_of(np.array([0])), np.array([1]))
+    assert breakdown.shares[:, 0] == pytest.approx([1, 0])
+    assert breakdown.distances == pytest.approx([900])
 
 
 def test_in_a_learned_space_the_terms_are_its_axes():
@@ -114,6 +114,6 @@ def test_in_a_learned_space_the_terms_are_its_axes():
     width = plain.coordinates(plain.points_of()).shape[1]
     layer = NetworkLayer(np.random.default_rng(2).normal(size=(2, width)), np.zeros(2))
     model = Model(data, Settings(learned_space=LearnedSpace("a map", "target", inputs, (layer,))))
-    working = distance_terms(model, model.points_of(np.array([0])), np.array([1]))
+    breakdown = distance_terms(model, model.points_of(np.array([0])), np.array([1]))
     gap = np.diff(plain.coordinates(plain.points_of())[:2], axis=0)[0] @ layer.matrix.T
-    assert working.terms[:, 0] == pytest.approx(gap**2)
+    assert breakdown.terms[:, 0] == pytest.approx(gap**2)

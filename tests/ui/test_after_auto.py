@@ -59,7 +59,7 @@ def test_the_cases_come_heaviest_first_with_the_trends_share(improved, qtbot, ba
     )
     assert float(cells.text(1, 4)) == pytest.approx(POINTS[cases.rows[0], 3], rel=1e-3)
     assert "near by d" in tab.why.text() and "the trend is" in tab.why.text()
-    assert cases.working.shares.sum(0) == pytest.approx(1)
+    assert cases.breakdown.shares.sum(0) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("is_auto", [False, True])

@@ -58,18 +58,18 @@ def test_a_narrow_attributes_tab_does_not_scroll_sideways(birds):
 
 
 def test_a_narrow_working_shows_the_terms_or_the_scaling(birds):
-    working = birds.tab("Distances").working
+    breakdown = birds.tab("Distances").breakdown
     birds.document.select(birds.document.data.ids[:2])
-    birds.qtbot.waitUntil(working.scaling.isVisible)
+    birds.qtbot.waitUntil(breakdown.scaling.isVisible)
 
     def headings():
-        columns = range(working.cells.shape[1])
-        return {working.cells.heading(col) for col in columns if not working.grid.isColumnHidden(col)}
+        columns = range(breakdown.cells.shape[1])
+        return {breakdown.cells.heading(col) for col in columns if not breakdown.grid.isColumnHidden(col)}
 
     assert "share" in headings() and "z 1" not in headings()
-    birds.click_on(working.scaling)
+    birds.click_on(breakdown.scaling)
     assert {"mean", "deviation", "z 1", "z 2"} < headings() and "share" not in headings()
-    birds.qtbot.waitUntil(lambda: shows_whole(working.grid))
+    birds.qtbot.waitUntil(lambda: shows_whole(breakdown.grid))
 
 
 def test_an_empty_queries_tab_offers_a_row_to_start_from(birds):

@@ -52,7 +52,7 @@ class QueryNeighbors:
     """Each one's share of the vote."""
     rival: int | None
     """The nearest row of another class than the predicted one."""
-    working: DistanceTerms
+    breakdown: DistanceTerms
     """Of the given attributes, or of a learned space's axes."""
     usual_terms: Floats | None
     """After Auto, each given attribute's mean term in the distance to any row."""
@@ -83,17 +83,28 @@ class QueryNeighbors:
         unseen = unseen_values(query, data) if own_row is None else []
         lacks = np.array([np.isnan(conformed(query[column.name], column)[0]) for column in attributes])
         lacks |= [any(column.name == found.name for found in unseen) for column in attributes]
-        working, usual, order = distance_terms(model, point, rows), None, np.argsort(lacks, kind="stable")
+        breakdown, usual, order = distance_terms(model, point, rows), None, np.argsort(lacks, kind="stable")
         if model.settings.is_auto:
             usual = distance_terms(model, point, sample_of(model.voting_rows, USUAL_ROWS)).terms.mean(1)
             lacks = np.isnan(usual)
             order = np.lexsort((-usual, lacks))
         counted = order[: np.count_nonzero(~lacks)]
         if model.settings.is_auto or not model.settings.has_learned_space:
-            working, usual = _part_of(working, counted), None if usual is None else usual[counted]
+            breakdown, usual = _part_of(breakdown, counted), None if usual is None else usual[counted]
         attributes = [attributes[index] for index in order]
         return cls(
-            fitted, query, attributes, len(counted), vote, rows, weights, rival, working, usual, marks, unseen
+            fitted,
+            query,
+            attributes,
+            len(counted),
+            vote,
+            rows,
+            weights,
+            rival,
+            breakdown,
+            usual,
+            marks,
+            unseen,
         )
 
 
@@ -109,11 +120,11 @@ def _marks(fitted: FittedProject, query: Dataset, vote: Explanation, answer: flo
     return *lines, voters, *query_marks(x, y, palette.symbols, which, MARK_SCALE)
 
 
-def _part_of(working: DistanceTerms, attributes: Ints) -> DistanceTerms:
+def _part_of(breakdown: DistanceTerms, attributes: Ints) -> DistanceTerms:
     return replace(
-        working,
-        columns=[working.columns[index] for index in attributes],
-        differences=working.differences[attributes],
-        terms=working.terms[attributes],
-        shares=working.shares[attributes],
+        breakdown,
+        columns=[breakdown.columns[index] for index in attributes],
+        differences=breakdown.differences[attributes],
+        terms=breakdown.terms[attributes],
+        shares=breakdown.shares[attributes],
     )

@@ -250,7 +250,7 @@ LAYERS = {
         "draw the Bayes border or the true curve of a generated table",
         _has_truth,
         _truth,
-        ("Bayes rule", Symbol("dash", TRUTH_COLOR)),
+        ("the truth (Bayes rule)", Symbol("dash", TRUTH_COLOR)),
     ),
     "resamples": LayerSpec(
         "Resample",

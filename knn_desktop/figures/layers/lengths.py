@@ -40,23 +40,25 @@ def distance_between_rows(projection: Projection, first: int, second: int) -> Dr
     if not projection.is_drawn[rows].all():
         return ()
     start, end = np.column_stack([projection.x[rows], projection.y[rows]])
-    working = distance_terms(model, model.points_of(rows[:1]).as_rows(), rows[1:])
+    breakdown = distance_terms(model, model.points_of(rows[:1]).as_rows(), rows[1:])
     if projection.is_whole and not (projection.hollow[rows].any() or projection.has_one_attribute):
-        return _construction(projection, start, end, working)
-    return _straight(start, end, f"d = {rounded(working.distances[0])}", dashed=True)
+        return _construction(projection, start, end, breakdown)
+    return _straight(start, end, f"d = {rounded(breakdown.distances[0])}", dashed=True)
 
 
-def _construction(projection: Projection, start: Floats, end: Floats, working: DistanceTerms) -> Drawing:
-    model, total = projection.map_model, f"d = {rounded(working.distances[0])}"
-    metric, names = model.space.metric, [column.name for column in working.columns]
-    if len(names) < 2 or model.settings.has_learned_space or np.isnan(working.terms).any():
+def _construction(projection: Projection, start: Floats, end: Floats, breakdown: DistanceTerms) -> Drawing:
+    model, total = projection.map_model, f"d = {rounded(breakdown.distances[0])}"
+    metric, names = model.space.metric, [column.name for column in breakdown.columns]
+    if len(names) < 2 or model.settings.has_learned_space or np.isnan(breakdown.terms).any():
         return _straight(start, end, total)
-    if working.vectors is not None and (stretch := projection.stretch()):
-        return _angle(start, end, np.array(stretch), float(working.distances[0]))
+    if breakdown.vectors is not None and (stretch := projection.stretch()):
+        return _angle(start, end, np.array(stretch), float(breakdown.distances[0]))
     if not metric.is_norm or metric.whitens or (start == end).any():
         return _straight(start, end, total)
     axes = [names.index(column.name) for column in (projection.x_column, projection.y_column)]
-    return _legs(start, end, working.differences[axes, 0], working.shares[axes, 0] > 0, model.space.p, total)
+    return _legs(
+        start, end, breakdown.differences[axes, 0], breakdown.shares[axes, 0] > 0, model.space.p, total
+    )
 
 
 def _straight(start: Floats, end: Floats, text: str, dashed: bool = False) -> Drawing:

@@ -37,7 +37,7 @@ class PairTerms:
     model: Predictor
     rows: tuple[int, int]
     names: list[str]
-    working: DistanceTerms
+    breakdown: DistanceTerms
     counts: PresenceCounts
     columns: list[WorkedColumn]
     """Those after the two rows' cells."""
@@ -48,17 +48,19 @@ class PairTerms:
     def of(cls, model: Predictor, first: int, second: int) -> "PairTerms":
         points = model.points_of(np.array([first, second]))
         names = [shown(model.data.row_name(row)) for row in (first, second)]
-        working = distance_terms(model, points.take(slice(1)).as_rows(), np.array([second]))
-        columns = term_columns(model, working)
-        if working.vectors is None:
-            columns.append(WorkedColumn(SHARE, "The attribute's share of the distance", working.shares[:, 0]))
+        breakdown = distance_terms(model, points.take(slice(1)).as_rows(), np.array([second]))
+        columns = term_columns(model, breakdown)
+        if breakdown.vectors is None:
+            columns.append(
+                WorkedColumn(SHARE, "The attribute's share of the distance", breakdown.shares[:, 0])
+            )
         scaling, counts = scaling_columns(model, points, names), presence_counts(model, first, second)
-        return cls(model, (first, second), names, working, counts, columns + scaling, len(columns))
+        return cls(model, (first, second), names, breakdown, counts, columns + scaling, len(columns))
 
     @property
     def arithmetic(self) -> str:
-        from_counts = worked_counts(self.model, self.counts, self.working.distances[0])
-        return from_counts or worked_distance(self.model, self.working)
+        from_counts = worked_counts(self.model, self.counts, self.breakdown.distances[0])
+        return from_counts or worked_distance(self.model, self.breakdown)
 
 
 def share_background(share: float) -> QColor | None:
@@ -74,7 +76,7 @@ class TermsModel(TableModel):
         return ("attribute", *self.pair.names)[col] if col < GIVEN else self.pair.columns[col - GIVEN].heading
 
     def text(self, line: int, col: int) -> str:
-        pair, column = self.pair, self.pair.working.columns[line]
+        pair, column = self.pair, self.pair.breakdown.columns[line]
         if col == 0:
             return f"log₁₀ of {column.name}" if column.log else column.name
         if col < GIVEN:
@@ -89,7 +91,7 @@ class TermsModel(TableModel):
     def tip(self, line: int, col: int) -> str:
         if col < GIVEN:
             return self.text(line, col)
-        is_skipped = not self.hides_answer and math.isnan(self.pair.working.terms[line, 0])
+        is_skipped = not self.hides_answer and math.isnan(self.pair.breakdown.terms[line, 0])
         return (
             "The metric skips this attribute for this pair"
             if is_skipped
@@ -101,7 +103,7 @@ class TermsModel(TableModel):
 
     def background(self, line: int, col: int) -> QColor | None:
         is_shaded = self._is_share(col) and not self.hides_answer
-        return share_background(self.pair.working.shares[line, 0]) if is_shaded else None
+        return share_background(self.pair.breakdown.shares[line, 0]) if is_shaded else None
 
     def _is_share(self, col: int) -> bool:
         return col >= GIVEN and self.heading(col) == SHARE
@@ -183,11 +185,11 @@ class PairTermsView(QWidget):
                 self.formula.setText(INVITATION)
             self._fit_columns()
             return
-        with self.grid.changing(len(pair.working.columns), GIVEN + len(pair.columns)):
+        with self.grid.changing(len(pair.breakdown.columns), GIVEN + len(pair.columns)):
             self.cells.pair = pair
         self._fit_columns()
         self.counts.show_pair(pair)
         self.title.setText(("Rows " if pair.names[0].isdigit() else "") + " and ".join(pair.names))
-        working, similarity = pair.arithmetic, f"{1 - pair.working.distances[0]:.4g}"
-        self.formula.setText(f"d = {'?' if hides else working}")
+        arithmetic, similarity = pair.arithmetic, f"{1 - pair.breakdown.distances[0]:.4g}"
+        self.formula.setText(f"d = {'?' if hides else arithmetic}")
         self.similarity.setText(f"similarity 1 − d = {'?' if hides else similarity}")

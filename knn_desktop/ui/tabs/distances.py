@@ -37,7 +37,7 @@ class DistancesTab(TabPage):
             document.jobs, "matrix", self._show_matrix, view=self, refused=document.refuse, if_canceled=""
         )
         self.grid, self.view, self.bar = MatrixView(self.copy_matrix), HeatView(), ColorBar()
-        self.cells, self.caption, self.working = self.grid.cells, OneLine(muted=True), PairTermsView()
+        self.cells, self.caption, self.breakdown = self.grid.cells, OneLine(muted=True), PairTermsView()
         self.as_heat = check_box(
             "Heat map", "Show colors, with the rows sorted by class, instead of numbers", self._choose_form
         )
@@ -70,7 +70,7 @@ class DistancesTab(TabPage):
         matrix, self._sides = QWidget(), QSplitter(childrenCollapsible=False)
         hbox(self.grid, self.view, parent=matrix)
         self._sides.addWidget(matrix)
-        self._sides.addWidget(self.working)
+        self._sides.addWidget(self.breakdown)
         self._sides.setSizes([370, 430])
         self._invitation = OneLine(muted=True)
         self._invitation.setText(INVITATION)
@@ -85,7 +85,7 @@ class DistancesTab(TabPage):
             button.setEnabled(fitted is not None and not document.hides_answer)
         if document.hides_answer != self.cells.hides_answer:
             self.cells.hides_answer = document.hides_answer
-            self.working.hide_answer(document.hides_answer)
+            self.breakdown.hide_answer(document.hides_answer)
             self.as_heat.setEnabled(not document.hides_answer)
             self._show_matrix()
         self._name_target()
@@ -195,11 +195,11 @@ class DistancesTab(TabPage):
 
     def _show_pair(self, pair: PairTerms | None) -> None:
         """Shows a pair's working. Until there is one, the numbers have all the room."""
-        self.working.show_pair(pair)
+        self.breakdown.show_pair(pair)
         has_room = self.as_heat.isChecked() or self.grid.full_width < self.width() / 2
         is_shown = pair is not None or (has_room and self._is_side_by_side)
-        if is_shown != self.working.isVisibleTo(self):
-            self.working.setVisible(is_shown)
+        if is_shown != self.breakdown.isVisibleTo(self):
+            self.breakdown.setVisible(is_shown)
             self._invitation.setVisible(not is_shown)
             self._sides.refresh()
             self.grid.scrollTo(self.grid.currentIndex())
@@ -214,7 +214,7 @@ class DistancesTab(TabPage):
         if self.grid.is_on_slide and self.grid.isVisibleTo(self):
             return  # the drawer shares out the room
         if not self._is_side_by_side and self.as_heat.isChecked():
-            whole, terms = self._sides.height(), self.working.grid
+            whole, terms = self._sides.height(), self.breakdown.grid
             words = WORKING_LINES * self.fontMetrics().height()
             wanted = round(words) + terms.size_of_text(terms.fontMetrics()).height()
             self._sides.setSizes([whole - (lower := min(wanted, round(MOST_FOR_WORKING * whole))), lower])

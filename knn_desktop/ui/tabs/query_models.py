@@ -119,7 +119,7 @@ class CaseForm(TableView):
 
 def _share_columns(cases: QueryNeighbors) -> dict[str, Floats]:
     """Returns the columns between the distance and the attributes, by heading."""
-    settings, trend = cases.fitted.projection.model.settings, cases.working.trend_shares
+    settings, trend = cases.fitted.projection.model.settings, cases.breakdown.trend_shares
     shares = {"vote": cases.weights} if settings.weighting != "uniform" or settings.balance else {}
     return shares if trend is None else shares | {"trend": trend}
 
@@ -168,7 +168,7 @@ class NeighborsModel(TableModel):
         if col > DISTANCE:
             share = _share_columns(cases)[self.heading(col)][line - 1]
             return f"{share:.1%}" if self.heading(col) == "vote" else f"{share:.0%}"
-        return f"{cases.working.distances[line - 1]:.4g}"
+        return f"{cases.breakdown.distances[line - 1]:.4g}"
 
     def why(self, line: int) -> str:
         """What makes a line's row near; for the query's own line, the nearest row."""
@@ -178,8 +178,8 @@ class NeighborsModel(TableModel):
         cases = self.cases
         title = row_title(self._table, int(cases.rows[neighbor]))
         if cases.usual_terms is not None:
-            return f"{title}: {auto_likeness(cases.working, cases.usual_terms, neighbor)}."
-        reason = likeness(cases.working, neighbor)
+            return f"{title}: {auto_likeness(cases.breakdown, cases.usual_terms, neighbor)}."
+        reason = likeness(cases.breakdown, neighbor)
         if any(not found.is_target for found in cases.unseen):
             reason += f", by the {counted(cases.given, 'attribute that counts', 'attributes that count')}"
         elif cases.given < len(cases.attributes):
@@ -231,4 +231,4 @@ class NeighborsModel(TableModel):
     def _share(self, line: int, col: int) -> float:
         if not line or col < first_attribute(self.cases) or self._is_left_out(col) or not self._has_parts:
             return math.nan
-        return float(self.cases.working.shares[col - first_attribute(self.cases), line - 1])
+        return float(self.cases.breakdown.shares[col - first_attribute(self.cases), line - 1])

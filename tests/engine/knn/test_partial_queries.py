@@ -88,10 +88,10 @@ def test_no_explanation_cites_an_attribute_that_the_query_lacks(metric):
     model = Model(Dataset.from_arrays(*houses(50), NAMES), Settings(3, metric))
     query = only(houses(1, seed=1)[0], [0, 9])
     vote = model.explain(query)
-    working = distance_terms(model, model.space.points(query.T), vote.rows)
-    assert np.flatnonzero(~np.isnan(working.terms).all(1)).tolist() == [0, 9]
-    assert working.distances == pytest.approx(vote.distances)
-    assert np.nansum(working.shares, 0) == pytest.approx(1.0 * (vote.distances > 0))
+    breakdown = distance_terms(model, model.space.points(query.T), vote.rows)
+    assert np.flatnonzero(~np.isnan(breakdown.terms).all(1)).tolist() == [0, 9]
+    assert breakdown.distances == pytest.approx(vote.distances)
+    assert np.nansum(breakdown.shares, 0) == pytest.approx(1.0 * (vote.distances > 0))
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -14,11 +14,11 @@ def test_a_small_matrix_is_numbers_and_a_cell_shows_its_working(clerk):
     tab = clerk.tab("Distances")
     assert clerk.line(tab.grid, 3) == ["4.24", "1.00", "5.39", "0.00"]
     clerk.click_cell(tab.grid, 1, 0)
-    assert (tab.working.title.text(), tab.working.formula.text()) == ("x2 and x1", "d = √(4 + 9) = 3.606")
-    assert clerk.line(tab.working.grid, 1) == ["b", "5", "2", "3", "9", "69%"]
+    assert (tab.breakdown.title.text(), tab.breakdown.formula.text()) == ("x2 and x1", "d = √(4 + 9) = 3.606")
+    assert clerk.line(tab.breakdown.grid, 1) == ["b", "5", "2", "3", "9", "69%"]
     assert clerk.document.selection.tolist() == [0, 1]
     assert not tab.similarities.isVisible()
-    assert not tab.working.counts.isVisible()
+    assert not tab.breakdown.counts.isVisible()
 
 
 def test_a_guessed_target_is_named_as_left_out_and_one_click_measures_it_too(clerk):
@@ -39,8 +39,8 @@ def test_binary_data_show_the_table_of_counts_and_similarities(clerk):
     clerk.choose(clerk.window.right.settings.fields["metric"], "Jaccard")
     tab = clerk.tab("Distances")
     clerk.click_cell(tab.grid, 2, 1)
-    assert [label.text() for label in tab.working.counts.counts] == ["q = 1", "r = 1", "s = 2", "t = 2"]
-    assert tab.working.formula.text() == "d = (r + s) / (q + r + s) = (1 + 2) / (1 + 1 + 2) = 0.75"
+    assert [label.text() for label in tab.breakdown.counts.counts] == ["q = 1", "r = 1", "s = 2", "t = 2"]
+    assert tab.breakdown.formula.text() == "d = (r + s) / (q + r + s) = (1 + 2) / (1 + 1 + 2) = 0.75"
     clerk.click_on(tab.similarities)
     clerk.wait()
     assert clerk.line(tab.grid, 0) == ["1.00", "0.67", "0.33"]
@@ -75,7 +75,7 @@ def test_a_large_matrix_is_a_heat_map_sorted_by_class(clerk):
     clerk.press("Down")
     clerk.wait()
     assert clerk.document.selection.tolist() == sorted(heat.rows[[4, 50]])
-    assert tab.working.formula.text().endswith(f"= {heat.values[4, 50]:.4g}")
+    assert tab.breakdown.formula.text().endswith(f"= {heat.values[4, 50]:.4g}")
 
 
 def test_the_matrix_follows_a_drag_once_it_rests(clerk):
@@ -95,7 +95,7 @@ def test_every_metric_works_on_a_mixed_table_and_a_missing_map_is_explained(tree
         trees.choose(trees.window.right.settings.fields["metric"], metric.label)
         trees.wait()
         distance = trees.document.analysis.fitted.projection.model.distances()[3, 0]
-        assert tab.working.formula.text().endswith(f"{distance:.4g}")
+        assert tab.breakdown.formula.text().endswith(f"{distance:.4g}")
         cautioned += [name] * ("there is no map" in trees.window.hint.text())
     assert cautioned == ["cosine", "hamming", "matching", "jaccard"]
 

@@ -171,7 +171,7 @@ def test_no_reason_cites_an_attribute_that_the_typed_case_lacks(clerk, metric):
     clerk.type_in(tab.form, 2, 1, "7")
     data, cells = clerk.document.data, tab.case_cells
     alone = Model(data.select(["size", "tall"]), clerk.document.project.settings).explain([1.6, 7])
-    assert cells.cases.working.distances[0] == pytest.approx(alone.distances[0])
+    assert cells.cases.breakdown.distances[0] == pytest.approx(alone.distances[0])
     assert [cells.heading(place) for place in (2, 3, 4)] == ["size", "tall", "wide"]
     for line in range(1, cells.shape[0]):
         assert "wide" not in cells.why(line) and "by the 2 attributes given" in cells.why(line)

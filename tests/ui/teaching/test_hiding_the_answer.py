@@ -31,13 +31,13 @@ def test_the_matrix_and_the_working_are_left_to_fill_in(clerk):
     clerk.click_cell(tab.grid, 1, 0)
     toggle(clerk)
     assert clerk.line(tab.grid, 3) == ["?"] * 4 and "4.24" not in told(tab.grid)
-    assert clerk.line(tab.working.grid, 1) == ["b", "5", "2", "?", "?", "?"]
-    assert tab.working.grid.model().index(1, 5).data(Qt.ItemDataRole.BackgroundRole) is None
+    assert clerk.line(tab.breakdown.grid, 1) == ["b", "5", "2", "?", "?", "?"]
+    assert tab.breakdown.grid.model().index(1, 5).data(Qt.ItemDataRole.BackgroundRole) is None
     clerk.click_cell(tab.grid, 2, 0)
-    assert (tab.working.title.text(), tab.working.formula.text()) == ("x3 and x1", "d = ?")
+    assert (tab.breakdown.title.text(), tab.breakdown.formula.text()) == ("x3 and x1", "d = ?")
     toggle(clerk)
     assert clerk.line(tab.grid, 3) == ["4.24", "1.00", "5.39", "0.00"]
-    assert tab.working.formula.text() == "d = √(1 + 4) = 2.236"
+    assert tab.breakdown.formula.text() == "d = √(1 + 4) = 2.236"
 
 
 def test_the_matrix_is_not_copied_saved_or_exported(clerk):
@@ -66,10 +66,10 @@ def test_a_text_hides_distances_and_the_working_its_counts(clerk):
     pick(clerk, "Examples", "12. ")
     tab = clerk.tab("Distances")
     clerk.click_cell(tab.grid, 1, 0)
-    assert "0.33" in guide_of(clerk).text.text() and tab.working.counts.isVisible()
+    assert "0.33" in guide_of(clerk).text.text() and tab.breakdown.counts.isVisible()
     toggle(clerk)
     assert not any(distance in guide_of(clerk).text.text() for distance in ("0.33", "0.67", "0.75"))
-    assert not tab.working.counts.isVisible() and tab.working.similarity.text().endswith("= ?")
+    assert not tab.breakdown.counts.isVisible() and tab.breakdown.similarity.text().endswith("= ?")
 
 
 def test_the_table_does_not_mark_the_neighbors(clerk):

@@ -146,11 +146,11 @@ def test_the_working_has_z_scores_and_cosines_dot_product(clerk):
     clerk.drop_text("name,a,b,class\nx1,3,4,p\nx2,5,12,q\n")
     tab = clerk.tab("Distances")
     clerk.click_cell(tab.grid, 0, 1)
-    assert clerk.line(tab.working.grid, 1) == ["b", "4", "12", "2", "4", "50%", "8", "4", "−1", "1"]
+    assert clerk.line(tab.breakdown.grid, 1) == ["b", "4", "12", "2", "4", "50%", "8", "4", "−1", "1"]
     clerk.document.change_settings("Metric", metric="cosine", scaling="none")
     clerk.wait()
-    assert clerk.line(tab.working.grid, 1) == ["b", "4", "12", "48", "16", "144"]
-    assert tab.working.formula.text() == "d = 1 − 63 / (√25 × √169) = 0.03077"
+    assert clerk.line(tab.breakdown.grid, 1) == ["b", "4", "12", "48", "16", "144"]
+    assert tab.breakdown.formula.text() == "d = 1 − 63 / (√25 × √169) = 0.03077"
 
 
 def test_the_file_menu_writes_a_key(clerk):

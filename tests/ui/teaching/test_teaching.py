@@ -202,7 +202,9 @@ class TestCompare:
         saved, project = read(path).project, user.document.project
         assert (saved.panels, saved.panel, saved.data.recipe) == (project.panels, 1, project.data.recipe)
         assert main(["plot", str(path), "-o", str(tmp_path / "both.svg")]) == 0
-        assert {"A: k = 5", "B: k = 15", "Bayes rule"} <= set(texts((tmp_path / "both.svg").read_bytes()))
+        assert {"A: k = 5", "B: k = 15", "the truth (Bayes rule)"} <= set(
+            texts((tmp_path / "both.svg").read_bytes())
+        )
         user.wait()
         assert len(user.window.panels.pictures()["Comparison"].scenes) == 2
 
