@@ -27,6 +27,7 @@ from knn_desktop.engine.projection import Axes
 from knn_desktop.project import Project
 from tests.benchmarks.maps import blobs
 from tests.benchmarks.scale import heading, row, table
+from tests.benchmarks.timing import seconds
 
 MOVES = 96
 FRAME = 1 / 60
@@ -99,6 +100,11 @@ def frame_times(application, window, moves):
         time.sleep(max(FRAME - times[-1], 0))
     settle(application, window)
     return 1000 * np.array(times)
+
+
+def loop_milliseconds():
+    """The median time of a fixed loop, which shows when a shared processor runs slow."""
+    return 1000 * seconds(lambda: [str(number) for number in range(40_000)], 30, np.median)
 
 
 def spot(window, at):
@@ -176,7 +182,7 @@ def time_frames(application, window, sizes):
     print(
         "Milliseconds from a pointer event to its frame: the median, the 95th percentile and the longest.\n"
     )
-    heading("Table", *GESTURES)
+    heading("Table", *GESTURES, "A fixed loop")
     for _ in range(100):  # the second after launch, in which the app finishes loading
         application.processEvents()
         time.sleep(0.01)
@@ -190,6 +196,7 @@ def time_frames(application, window, sizes):
         row(
             f"{kind}, {rows:,}",
             *("{:.1f}, {:.1f}, {:.0f}".format(*np.percentile(t, [50, 95, 100])) for t in times),
+            f"{loop_milliseconds():.1f}",
         )
 
 

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QPoint, QSettings, QStandardPaths
 from PySide6.QtWidgets import QDialog
 
 from knn_desktop.ui.widgets import theme
@@ -41,6 +41,7 @@ def window(qtbot):
 def user(qtbot, window):
     """Works the window with real events."""
     person = User(qtbot, window)
+    person.point_at(QPoint(1, 1))  # Qt drops a move to where the last test left the pointer
     person.wait()
     return person
 

@@ -16,7 +16,7 @@ from PySide6.QtCore import QObject, Signal
 
 from knn_desktop.document.derived.queries import QueryAnalysis
 from knn_desktop.document.derived.query_neighbors import row_title
-from knn_desktop.document.derived.value import Derived
+from knn_desktop.document.derived.value import REST_MS, Derived
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.data.dataset import Dataset
 from knn_desktop.engine.knn.explanation import Explanation
@@ -25,7 +25,7 @@ from knn_desktop.engine.projection import Projection
 from knn_desktop.engine.runtime import reserve
 from knn_desktop.engine.runtime.arrays import Ints
 from knn_desktop.engine.runtime.progress import Progress
-from knn_desktop.engine.runtime.threads import on_one_core
+from knn_desktop.engine.runtime.threads import on_one_core, one_blas_thread
 from knn_desktop.figures.axis import fitted_view, panel_view
 from knn_desktop.figures.captions import ProjectionScores, projection_scores
 from knn_desktop.figures.drawing import Drawing
@@ -239,7 +239,8 @@ class Analysis(QObject):
         project, leader = self.state.project, self._leader
         if titles := slow_overlays(fitted.projection, project.layers):
             work = partial(fitted.draw_slow_overlays, project.layers)
-            self._layers.request((fitted, titles), work, title=next(iter(titles.values())), wait=self._wait)
+            title, pause = next(iter(titles.values())), REST_MS if self.state.in_gesture else 0
+            self._layers.request((fitted, titles), work, title=title, wait=self._wait, debounce_ms=pause)
         else:
             self._layers.clear()
         row = None if leader else _row_in_question(fitted.projection, self.state.selection)
@@ -289,7 +290,7 @@ class Analysis(QObject):
                 time.sleep(IDLE_SECONDS / 10)
                 progress(fraction)
 
-        with on_one_core():
+        with on_one_core(), one_blas_thread():
             return projection_scores(projection, report_or_pause)
 
 

@@ -67,11 +67,10 @@ _is_modest = ContextVar("is_modest", default=False)
 
 @contextmanager
 def on_one_core() -> Iterator[None]:
-    """Keeps work that nobody waits for in this thread, so that it rests whenever its `progress` does."""
+    """Keeps work in this thread. It leaves the other cores free, and rests whenever its `progress` does."""
     token = _is_modest.set(True)
     try:
-        with one_blas_thread():
-            yield
+        yield
     finally:
         _is_modest.reset(token)
 

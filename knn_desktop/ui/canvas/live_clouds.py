@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.runtime.progress import Progress
 from knn_desktop.figures.drawing import MOST_SYMBOLS, Drawing, Line, Marks, cloud_image
-from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, in_view, paint_drawing, paint_image
+from knn_desktop.ui.widgets.painting import (
+    ScreenFrame,
+    as_image,
+    clear_image,
+    in_view,
+    paint_drawing,
+    paint_image,
+)
 from knn_desktop.ui.widgets.theme import Theme
 
 WAIT = 0.003
@@ -56,10 +63,7 @@ def _rasterize_marks(marks: Marks, request: CloudRequest) -> QImage | Marks:
 
 
 def _rasterize_lines(request: CloudRequest, progress: Progress) -> QImage:
-    height, width = request.frame.pixels
-    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(request.frame.density)
-    image.fill(Qt.GlobalColor.transparent)
+    image = clear_image(request.frame)
     with QPainter(image) as painter:
         for index, line in enumerate(request.parts):
             progress(index / len(request.parts))

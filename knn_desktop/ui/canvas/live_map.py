@@ -12,8 +12,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from knn_desktop.document.jobs import HEADROOM, Jobs
+from knn_desktop.document.jobs import Jobs
 from knn_desktop.engine.runtime.progress import Progress
+from knn_desktop.engine.runtime.threads import on_one_core
 from knn_desktop.figures.drawing import Line
 from knn_desktop.figures.layers.map import MapLayer
 from knn_desktop.ui.widgets.painting import ScreenFrame, as_image, paint_drawing, paint_image
@@ -24,7 +25,7 @@ BUDGET = 0.006
 WAIT = 0.04
 """Seconds to wait for the exact map after a single change, rather than flicker through a coarse one."""
 COARSE_WAIT = 0.002
-"""A coarse map that takes longer is made between frames, and so trails the points by one."""
+"""A moving map that takes longer is made between frames, and so trails the points by one."""
 DEBOUNCE_MS = 70
 SLOW = 1.0
 """Seconds for an exact map that is worth a step on the way."""
@@ -77,10 +78,11 @@ def render_coarse(request: MapRequest, coarseness: float, progress: Progress) ->
         if time.perf_counter() > deadline and fraction < 0.5:
             raise TimeoutError
 
-    if coarseness < COARSEST:
-        with suppress(TimeoutError):
-            return render(request, coarseness, check_deadline)
-    return render(request, COARSEST, progress)
+    with on_one_core():  # the window's thread needs one too
+        if coarseness < COARSEST:
+            with suppress(TimeoutError):
+                return render(request, coarseness, check_deadline)
+        return render(request, COARSEST, progress)
 
 
 class LiveMap(QObject):
@@ -123,12 +125,12 @@ class LiveMap(QObject):
         self._wanted, self._is_asking = request, True
         self._jobs.cancel(self._exact_key)
         is_moving = in_motion or self._debounce.isActive()
-        if tries_exact := self._exact_seconds < (BUDGET if is_moving else WAIT):
-            self._refine(BUDGET / HEADROOM if is_moving else WAIT)
+        if tries_exact := not is_moving and self._exact_seconds < WAIT:
+            self._refine(WAIT)
         if not self.is_exact:
             if tries_exact:
                 self._exact_seconds = math.inf  # until it ends, and tells
-            work = partial(render_coarse, request, self._coarseness)
+            work = partial(render_coarse, request, 1 if self._exact_seconds < BUDGET else self._coarseness)
             self._jobs.start(self._coarse_key, work, self._take_coarse, wait=COARSE_WAIT, preemptible=False)
         self._debounce.start()
         self._is_asking = False
@@ -177,6 +179,11 @@ class LiveMap(QObject):
             self.changed.emit()
 
     def _take_coarse(self, picture: RenderedMap) -> None:
+        if picture.coarseness == 1:
+            self._take_refined(picture)
+            return
+        if self._exact_seconds < BUDGET:  # it was tried, and gave way
+            self._exact_seconds = math.inf
         # The coarser a map, the more time it is allowed: no coarseness removes the fixed cost.
         factor = math.sqrt(picture.seconds / BUDGET * MEDIUM / max(picture.coarseness, 2))
         if not 0.85 < factor < 1.1:

@@ -45,8 +45,9 @@ class ProbePosition(QWidget):
             if field.placeholderText() != axis.title:
                 field.setPlaceholderText(axis.title)
                 field.setToolTip(plain_tip(f"Type the probe's {axis.title}, and press Enter"))
-            if not field.isModified():
-                field.setText("" if probe is None else _spell(axis, probe[index], high - low))
+            text = "" if probe is None else _spell(axis, probe[index], high - low)
+            if not field.isModified() and (text != field.text() or field.hasFocus()):
+                field.setText(text)
                 field.setCursorPosition(0)
                 if field.hasFocus():
                     field.selectAll()  # as after Tab, so that the next number replaces this one

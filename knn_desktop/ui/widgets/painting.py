@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
@@ -37,8 +38,9 @@ FINEST = 1e-11
 OVERHANG = 15
 """A mark this far outside the frame can still show in it."""
 NAME_GAP = 9
-PIECE = 50
-"""Points of a long line that are stroked at once."""
+MANY_MARKS = 500
+LONG_LINE = 300
+"""In points of the line, as a curve has one for each pixel."""
 ICON_SIDE = 16
 
 
@@ -159,19 +161,44 @@ def _paint_line(painter: QPainter, line: Line, frame: ScreenFrame, theme: Theme)
         outline.addPolygon(arrayToQPolygonF(xs, ys))
         painter.fillPath(outline, color)
         return
+    if len(xs) > LONG_LINE and line.width > 1 and line.opacity == 1 and not line.dashed:
+        # Qt paints loose segments up to six times as fast. Their ends overlap, which thickens them a little.
+        painter.setPen(QPen(color, line.width - 0.3, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+        painter.drawLines(arrayToQPolygonF(xs.repeat(2)[1:-1], ys.repeat(2)[1:-1]).toList())
+        return
     pen = QPen(color, line.width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 3 / line.width])
     painter.setPen(pen)
-    # Qt strokes a thick line three times as fast in pieces. They overlap, which only a solid line hides.
-    piece = PIECE if line.width > 1 and line.opacity == 1 and not line.dashed else len(xs) + 1
-    for start in range(0, len(xs) - 1, piece):
-        some = slice(start, start + piece + 5)
-        painter.drawPolyline(arrayToQPolygonF(xs[some], ys[some]))
+    painter.drawPolyline(arrayToQPolygonF(xs, ys))
+
+
+def clear_image(frame: ScreenFrame) -> QImage:
+    """Returns a transparent image that covers the frame."""
+    height, width = frame.pixels
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(frame.density)
+    image.fill(Qt.GlobalColor.transparent)
+    return image
+
+
+_painted: WeakKeyDictionary[Marks, tuple[tuple[ScreenFrame, Theme], QImage]] = WeakKeyDictionary()
 
 
 def _paint_marks(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: Theme) -> None:
+    """Many marks keep their image, since most frames move only the probe or k."""
+    if len(marks.x) < MANY_MARKS:
+        _paint_each_mark(painter, marks, frame, theme)
+        return
+    if marks not in _painted or _painted[marks][0] != (frame, theme):
+        _painted[marks] = (frame, theme), clear_image(frame)
+        with QPainter(_painted[marks][1]) as own_painter:
+            _paint_each_mark(own_painter, marks, frame, theme)
+    paint_image(painter, _painted[marks][1], frame, frame)
+
+
+def _paint_each_mark(painter: QPainter, marks: Marks, frame: ScreenFrame, theme: Theme) -> None:
     left, top, shown = in_view(marks, frame, OVERHANG)
     which = marks.which[shown]
     sprites = {

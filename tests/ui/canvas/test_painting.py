@@ -28,7 +28,15 @@ def test_a_mark_has_its_size_and_lies_within_half_a_device_pixel_of_its_row(qapp
 
 
 @pytest.mark.parametrize("opacity", [1, 0.5])
-@pytest.mark.parametrize("points", [2, 51, 52, 400])
+@pytest.mark.parametrize("points", [2, 51, 400])
 def test_a_long_line_is_even_from_end_to_end(qapp, points, opacity):
     line = Line(np.linspace((0, 50), (200, 50), points), "#000000", 2, opacity=opacity)
     assert ink_of(line).sum(0) == pytest.approx(2 * opacity, abs=0.05)
+
+
+def test_many_marks_are_painted_anew_for_another_frame(qapp):
+    marks = Marks.alike(np.full(600, 60.0), np.full(600, 30.0), Symbol("circle", "#000000"))
+    for density in (1, 1, 2, 1):
+        ink = ink_of(marks, density)
+        center = [np.average(along + 0.5, weights=ink) for along in np.indices(ink.shape)]
+        assert center == pytest.approx([70 * density, 60 * density], abs=0.6)
