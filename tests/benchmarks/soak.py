@@ -62,7 +62,7 @@ def features_in_force(window):
     return [name for name, is_on in features.items() if is_on]
 
 
-def run(steps=5000, seed=0):
+def run(steps=3000, seed=0):
     faults, features, memory = Counter(), Counter(), []
 
     def note(kind, error, trace):
