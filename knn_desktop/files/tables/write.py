@@ -26,7 +26,7 @@ from knn_desktop.files.tables import arrow
 from knn_desktop.files.tables.formats import xlsx_writer
 from knn_desktop.files.tables.formats.xlsx_writer import SheetColumn
 from knn_desktop.files.tables.grid import block_height
-from knn_desktop.files.tables.layout.orange_header import TARGET_FLAGS
+from knn_desktop.files.tables.layout.orange_header import TARGET_FLAGS, with_a_type_flag
 from knn_desktop.files.tables.read import read
 from knn_desktop.files.tables.values.escape import escape_cell, escape_labels, unescape
 from knn_desktop.files.tables.values.missing import far_codes
@@ -49,6 +49,8 @@ def write_table(data: Dataset, path: str | os.PathLike[str], progress: Progress 
     header = [escape_cell(column.name) for column in columns]
     if data.target is not None and not _reads_back(data, columns, header, os.path.basename(path)):
         header[-1] = TARGET_FLAGS["nominal" if data.has_classes else columns[-1].kind] + header[-1]
+    elif data.target is None and any(map(_invites_a_guess, columns)):
+        header = with_a_type_flag(header, [column.kind for column in columns])
     with atomic_write(path) as file:
         if is_workbook:
             _write_sheet(file, [data[column.name] for column in columns], [*map(unescape, header)], progress)
@@ -92,12 +94,17 @@ def _rows(columns: Sequence[Column], rows: Ints | slice) -> Iterator[Sequence[st
     return (row if any(row) else ("?", *row[1:]) for row in zip(*cells, strict=True))
 
 
+def _invites_a_guess(column: Column) -> bool:
+    """Whether, under a header with no flag, a true -999 would be read as a gap, or true gaps be filled."""
+    if column.levels is not None:
+        return run_lengths(column.values) is not None
+    return column.kind == "numeric" and bool(far_codes(column.values))
+
+
 def _reads_back(data: Dataset, columns: Sequence[Column], header: Sequence[str], name: str) -> bool:
     """Whether guessing finds the target and the cells again in a file so named, tried on some of the rows."""
-    if any(far_codes(column.values) for column in columns if column.kind == "numeric"):
-        return False  # a true -999 would be taken for a gap
-    if any(run_lengths(column.values) is not None for column in columns if column.levels is not None):
-        return False  # true gaps would be filled from above
+    if any(map(_invites_a_guess, columns)):
+        return False
     count, target = len(data), columns[-1]
     some = max(TRIAL_CELLS // len(columns), 20) // 2
     ends = np.r_[: min(some, count), max(count - some, 0) : count]

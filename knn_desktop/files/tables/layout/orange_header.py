@@ -19,6 +19,7 @@ ROLES = {
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "ignored"),
 }
 TARGET_FLAGS = {"nominal": "cD#", "numeric": "cC#", "date": "cT#", "duration": "cT#"}
+TYPE_FLAGS = {"numeric": "C#", "nominal": "D#", "binary": "D#", "date": "T#", "id": "S#"}
 # One letter before a digit or a space, as in C#4 or “C# skills”, is part of the name.
 FLAGGED = re.compile(r"([cimw][CDST]|[CDST][cimw]|[cimwCDST](?=#[^\W\d]))#(.+)", re.DOTALL)
 
@@ -60,6 +61,16 @@ def flagged_header(row: Row) -> tuple[DeclaredColumn, ...]:
         if match:
             columns[index] = _declared(match[2], match[1].strip("cimw").lower(), match[1].strip("CDST"))
     return _with_one_target(columns)
+
+
+def with_a_type_flag(names: Sequence[str], kinds: Sequence[str]) -> list[str]:
+    """Returns the names, with a type before the first that can take one if `flagged_header` sees it."""
+    flagged = list(names)
+    for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
+        if kind in TYPE_FLAGS and FLAGGED.fullmatch(TYPE_FLAGS[kind] + name):
+            flagged[index] = TYPE_FLAGS[kind] + name
+            break
+    return flagged if flagged_header(Row(1, flagged)) else list(names)
 
 
 def _declared(name: str, kind: str, flags: str) -> DeclaredColumn:

@@ -48,6 +48,19 @@ def test_one_click_reads_the_blanks_as_missing_and_saving_keeps_them(saved, tmp_
         assert read_table(tmp_path / name)["class"].texts() == second.data["class"].texts()
 
 
+@pytest.mark.parametrize("name", ["again.csv", "again.xlsx"])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_saving_a_table_with_no_target_keeps_its_gaps_and_a_true_code(saved, tmp_path, name, is_first):
+    text = lines("a...b..c....", is_first=is_first).replace("7.5", "-999")
+    data = read_table(saved(text), target=None, missing=["", "none"])
+    assert (data["species"].missing, data["length"].values.min()) == (9, -999)
+    write_table(data, tmp_path / name)
+    again = read_table(tmp_path / name, target=None)
+    assert [(c.name, c.kind, c.texts()) for c in again.columns] == [
+        (c.name, c.kind, c.texts()) for c in data.columns
+    ]
+
+
 def test_uneven_runs_of_recurring_labels_stay_blank_with_a_note(reading):
     found = reading(lines("a...b.a..b...."))
     assert found.data["species"].missing == 10
