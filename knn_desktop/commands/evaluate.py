@@ -246,15 +246,8 @@ def _as_text(results: EvaluateResults) -> str:
         if len(found.class_names) <= MOST_CLASSES_SHOWN:
             parts.append(aligned(text_tables.confusion_rows(found)))
     if rivals:
-        parts.append(
-            "\n".join(
-                [
-                    text_tables.rival_verdict(rivals),
-                    text_tables.rival_note(rivals),
-                    aligned(text_tables.rival_rows(rivals)),
-                ]
-            )
-        )
+        verdict, note = text_tables.rival_verdict(rivals), text_tables.rival_note(rivals)
+        parts.append(f"{verdict}\n{note}\n{aligned(text_tables.rival_rows(rivals))}")
     if ranges:
         table = aligned(coverage_rows(ranges))
         parts.append("\n".join([coverage_sentence(ranges), coverage_note(ranges), table]))

@@ -308,9 +308,8 @@ class Dataset:
         kept = np.flatnonzero(is_kept)
 
         def shorter(old: np.ndarray) -> np.ndarray:
-            return old.take(
-                kept, out=reserve.empty(len(kept), old.dtype), mode="clip"
-            )  # "raise" would buffer
+            # The default mode, "raise", would copy through a buffer.
+            return old.take(kept, out=reserve.empty(len(kept), old.dtype), mode="clip")
 
         if self._is_wide:
             stacks = (old.take(kept, axis=1) for _, old in self._stacks())

@@ -147,10 +147,8 @@ class _AutoFolds:
     def record(self) -> LearnedFolds:
         """Returns what the settings keep of the folds after Auto."""
         data, rows, by_time = self._whole.data, self._rows, self._whole.data.by_time is not None
-        table, never_held_out = (
-            data.take(rows),
-            np.setdiff1d(np.concatenate([s.training for s in self.splits]), rows),
-        )
+        table = data.take(rows)
+        never_held_out = np.setdiff1d(np.concatenate([split.training for split in self.splits]), rows)
         return LearnedFolds(
             settings=tuple(self.models[number][1].settings for number in range(len(self.splits))),
             ids=table.ids,
@@ -169,10 +167,8 @@ class _AutoFolds:
         for number, (_, test) in enumerate(self.splits):
             (old, new), others = self.models[number], self._of_row != number
             new = threshold.fitted_to(new, self._whole, self._rows[others], shares[others])
-            self.models[number], self._answers[1, ~others] = (
-                (old, new),
-                held_out_answers(new, self._whole, test)[0],
-            )
+            self.models[number] = old, new
+            self._answers[1, ~others] = held_out_answers(new, self._whole, test)[0]
 
     def score(self, side: int) -> Score:
         scored = np.isin(self._rows, self._whole.scored_rows)

@@ -151,10 +151,8 @@ class Drawer(QWidget):
         own = [each.size_of_text(metrics) for each in tables]
         above = [each.size_of_text(metrics) for each in shown if not page.isAncestorOf(each)]
         words = WORKING_LINES * metrics.height() * scale if len(own) > 1 else 0
-        width, height = (
-            0.91 * self.width(),
-            self.height() - (CONTROL_LINES * metrics.height() * scale + words),
-        )
+        width = 0.91 * self.width()
+        height = self.height() - (CONTROL_LINES * metrics.height() * scale + words)
         height -= self.strip.height() if self.strip.isVisibleTo(self) else 0
         in_one_row = QSize(sum(each.width() for each in own), max((each.height() for each in own), default=0))
 

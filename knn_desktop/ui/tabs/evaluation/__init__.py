@@ -97,10 +97,8 @@ class EvaluationTab(QWidget):
         ):
             box.setDirection(Direction.LeftToRight if is_row else Direction.TopToBottom)
         # The positive class joins a line that is there anyway, so that nothing moves when it appears.
-        line, positive = (
-            self._summary_line if width >= controls else self._score_line,
-            self.choices.positive_line,
-        )
+        line = self._summary_line if width >= controls else self._score_line
+        positive = self.choices.positive_line
         if line.indexOf(positive) < 0:
             line.insertWidget(1, positive)
         self._top.setStretch(1, int(has_summary_beside))
