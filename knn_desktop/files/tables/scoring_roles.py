@@ -144,13 +144,14 @@ def _count_groups(data: Dataset, column: Column) -> int:
     if not is_named and not (data.has_classes and _keeps_class(column.values[first], targets[first])):
         return 0
     rows = data.labeled[column.known[data.labeled]]
-    codes, firsts, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
+    codes = np.unique(column.values[rows])
     if len(codes) < FEWEST_GROUPS or len(rows) < ROWS_PER_GROUP * len(codes) or (codes % 1).any():
         return 0
     if is_named:
         return len(codes)
     if 2 * len(rows) < len(data.labeled):  # remarks on a few rows
         return 0
+    _, firsts, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
     classes = targets[rows[firsts]].astype(np.intp)
     groups_by_class = np.bincount(classes, minlength=len(data.class_names))[data.class_sizes > 0]
     is_nested = len(groups_by_class) > 1 and groups_by_class.min() >= GROUPS_PER_CLASS
