@@ -98,12 +98,15 @@ def _probe(scene: Scene) -> Entries:
 
 
 def _regions(layer: MapLayer) -> Entries:
-    entries = []
-    if layer.shows_predictions and layer.layers.regions and not layer.shows_confidence:
-        entries.append((REGION, Symbol("swatch", layer.colors[0], opacity=float(layer.tints()[0]))))
-    if layer.shows_predictions and layer.layers.borders:
+    if not layer.shows_predictions:
+        return ()
+    # Each end of a scale is lost on one of the two grounds.
+    entries, color = [], layer.colors[0 if layer.scale is None else len(layer.colors) // 2]
+    if layer.layers.regions and not layer.shows_confidence:
+        entries.append((REGION, Symbol("swatch", color, opacity=float(layer.tints()[0]))))
+    if layer.layers.borders:
         name = "border" if layer.scale is None else "contour"
-        entries.append((name, Symbol("line", layer.colors[0], opacity=BORDER_TINT)))
+        entries.append((name, Symbol("line", color, opacity=BORDER_TINT)))
     return tuple(entries)
 
 

@@ -9,7 +9,8 @@ from knn_desktop.ui.widgets.labels import scaled_font
 from knn_desktop.ui.widgets.painting import ScreenFrame
 from knn_desktop.ui.widgets.theme import Theme, translucent
 
-PADDING, GAP = 8, 16
+PADDING, GAP = 8, 22
+"""The gap leaves room for the name of a row beside the point."""
 FARTHEST = 110
 """A callout clears its marks only while that keeps it this near."""
 

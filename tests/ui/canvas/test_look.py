@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage, qGray
 
 from knn_desktop import Dataset, Settings
 from knn_desktop.engine.runtime.progress import no_progress
@@ -13,6 +13,7 @@ from knn_desktop.figures.export import export_figure
 from knn_desktop.figures.layers.rows import row_marks
 from knn_desktop.project import Layers, Project
 from knn_desktop.ui.canvas.live_map import render
+from knn_desktop.ui.widgets.theme import DARK, LIGHT
 from tests.ui.canvas.test_map_on_screen import pixels
 
 
@@ -78,6 +79,14 @@ def test_every_layer_adds_to_the_key_and_pointing_does_not(user, window):
     user.point_at((40, 50))
     user.wait()
     assert key_of(window) == before and "k-th distance" in before
+
+
+def test_the_key_to_a_map_of_values_shows_on_both_grounds(user, window):
+    points = np.random.default_rng(0).random((30, 2))
+    user.open(Project.of(Dataset.from_arrays(points, points.sum(1))))
+    contour = QColor(dict(window.panels.key.entries)["contour"].color)
+    for ground in (DARK.paper, LIGHT.paper):
+        assert abs(qGray(contour.rgb()) - qGray(QColor(ground).rgb())) > 60
 
 
 def test_the_verdict_stands_at_the_probe_clear_of_its_neighbors(user):
