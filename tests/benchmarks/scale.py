@@ -102,10 +102,9 @@ COMMAND = PEAK.format(work="from knn_desktop.cli import main; assert not main(sy
 FIRST_MAP = PEAK.format(
     work="""
 from knn_desktop import Model, Settings, read_table
-from knn_desktop.engine.first_axes import first_axes
-from knn_desktop.engine.plane import Plane
+from knn_desktop.engine.projection import Projection, first_axes
 data = read_table(sys.argv[1])
-drawn = Plane(Model(data), first_axes(data, Settings())).model
+drawn = Model(Projection(Model(data), first_axes(data, Settings())).map_model.data)
 drawn.regions(*((column.values.min(), column.values.max()) for column in drawn.data.attributes), (44, 62))"""
 )
 
