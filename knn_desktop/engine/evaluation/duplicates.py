@@ -5,8 +5,11 @@ docs/evaluation.md defines the test that tells copies from rows that are equal b
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -38,11 +41,14 @@ class CopiedRows:
 
 
 _FOUND = WeakCache[CopiedRows]()
+_SEARCHING = threading.Lock()
+"""After an edit several jobs ask at once, and would each search."""
 
 
 def find_copies(data: Dataset) -> CopiedRows:
     """The copies among the labeled rows. Each table is searched only once."""
-    return _FOUND.get(data, lambda: _search(data))
+    with nullcontext() if data in _FOUND else _SEARCHING:
+        return _FOUND.get(data, lambda: _search(data))
 
 
 def holds_out_copies(model: Predictor) -> bool:
@@ -58,12 +64,23 @@ def distinct_rows(data: Dataset, rows: Ints, together: bool = True) -> Ints:
 
 def _search(data: Dataset) -> CopiedRows:
     rows = data.labeled
-    numbers: list[Floats] = []
     others: list[Floats] = []
-    for column in data.attributes if data.target is not None else ():
-        values = column.values if len(rows) == len(data) else column.values[rows]
-        (numbers if column.kind in NUMBER_KINDS and _is_many_valued(values) else others).append(values)
-    if len(numbers) < ENOUGH_ATTRIBUTES or not _count(firsts := _first_equal(numbers)):
+
+    def many_valued() -> Iterator[Floats]:
+        for column in data.attributes if data.target is not None else ():
+            values = column.values if len(rows) == len(data) else column.values[rows]
+            if column.kind in NUMBER_KINDS and _is_many_valued(values):
+                yield values
+            else:
+                others.append(values)
+
+    later = many_valued()
+    numbers = list(islice(later, ENOUGH_ATTRIBUTES))
+    # In most tables these tell all rows apart, and the other columns are never read.
+    if len(numbers) < ENOUGH_ATTRIBUTES or not _count(_first_equal(numbers)):
+        return CopiedRows()
+    numbers += later
+    if not _count(firsts := _first_equal(numbers)):
         return CopiedRows()
     kept = ~_in_heap(numbers, firsts)
     columns, rows = [values[kept] for values in numbers + others], rows[kept]
@@ -85,6 +102,8 @@ def _in_heap(numbers: Sequence[Floats], firsts: Ints) -> Mask:
     at_limits = np.ones(len(firsts), bool)
     for values in numbers:
         at_limits &= np.isnan(values) | np.isin(values, [0, np.nanmin(values), np.nanmax(values)])
+        if not at_limits.any():
+            break
     sizes = np.bincount(firsts[~at_limits], minlength=len(firsts))
     second, largest = np.partition(sizes, -2)[-2:]
     is_heap = largest >= max(HEAP_ROWS, HEAP_RATIO * second)
