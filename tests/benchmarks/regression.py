@@ -70,6 +70,9 @@ def redraw(name, settings, band):
         start = time.perf_counter()
         document.change_settings("Change width", width=settings.width * (1 + step / 100))
         application.processEvents()
+        while document.analysis.scene_is_pending:  # a slow fit lands in a later frame
+            time.sleep(0.0002)
+            application.processEvents()
         seconds.append(time.perf_counter() - start)
     document.jobs.close()
     canvas.deleteLater()
