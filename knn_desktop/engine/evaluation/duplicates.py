@@ -94,7 +94,9 @@ def _search(data: Dataset) -> CopiedRows:
 
 def _is_many_valued(values: Floats) -> bool:
     # The first rows nearly always settle it, which saves sorting the column.
-    return any(len(np.unique(some[~np.isnan(some)])) >= MANY_VALUES for some in (values[:100], values))
+    if len({value for value in values[:50].tolist() if value == value}) >= MANY_VALUES:
+        return True
+    return len(np.unique(values[~np.isnan(values)])) >= MANY_VALUES
 
 
 def _in_heap(numbers: Sequence[Floats], firsts: Ints) -> Mask:

@@ -88,8 +88,10 @@ def group_equal_rows(values: Floats, targets: Floats) -> tuple[Ints, Mask]:
         # Equal rows go in the table's order. Two quick sorts take a third of the time of a stable one.
         order = np.sort(is_first.cumsum() << 32 | order) & (2**32 - 1)
         before, after, differ = order[alike], order[alike + 1], np.zeros(len(alike), bool)
-        for cells in (*values, targets):
-            differ |= cells.view(np.uint64)[before] != cells.view(np.uint64)[after]
+        step = HASHED_AT_ONCE // len(alike) + 1
+        for cells in (targets[None], *(values[at : at + step] for at in range(0, len(values), step))):
+            bits = cells.view(np.uint64)
+            differ |= (bits.take(before, 1) != bits.take(after, 1)).any(0)
         is_first[alike + 1] = differ
     return order, is_first
 

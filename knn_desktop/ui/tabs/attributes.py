@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from knn_desktop.document.derived.value import Derived
 from knn_desktop.document.document import Document
 from knn_desktop.document.edits import columns
 from knn_desktop.document.edits.columns import reorder_levels
@@ -31,6 +32,8 @@ from knn_desktop.ui.widgets.table_view import Sorting, next_sorting
 from knn_desktop.wording import counted, listed
 
 MOST_LEVELS = 2000
+MANY_COLUMNS, PAINTING_MS = 1000, 500
+"""Looking through so many for skew would slow the painting of the tab, so it waits this long."""
 
 
 class LevelOrder(QWidget):
@@ -94,7 +97,7 @@ class AttributesTab(TabPage):
         self.lay_out([*controls, self.take_logs], hbox((self.grid, 1), self.levels))
         self._shown: tuple[object, ...] = ()
         self._order: Sorting = None
-        self._skewed: list[str] = []
+        self._skewed = Derived[list[str]](document.jobs, "skewed", self._show_skewed)
 
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.grid.addAction(self.grid.sort_with(self._sort))
@@ -127,8 +130,9 @@ class AttributesTab(TabPage):
         self.grid.horizontalHeader().setSortIndicatorShown(self._order is not None)
         self.grid.show_sorting(self._order)
         self.search.setVisible(len(data.columns) > NameSearch.FEW_COLUMNS)
-        self._show_skewed([])
-        self._document.jobs.start("skewed", partial(_skewed_names, data), self._show_skewed, wait=0.02)
+        pause = PAINTING_MS if len(data.columns) > MANY_COLUMNS else 0
+        self._skewed.request(data, partial(_skewed_names, data), wait=0.02, debounce_ms=pause)
+        self._show_skewed()
         self._show_choice()
         self._show_levels()
 
@@ -147,8 +151,8 @@ class AttributesTab(TabPage):
         else:
             self.summary.setText(native_keys(f"{used}. Ctrl+click selects many."))
 
-    def _show_skewed(self, names: list[str]) -> None:
-        self._skewed = names
+    def _show_skewed(self) -> None:
+        names = [] if self._skewed.is_stale else self._skewed.value or []
         self.take_logs.setVisible(bool(names))
         self.take_logs.setText(f"Log Scale for {len(names):,} Skewed")
         tip = plain_tip(f"{LOG_TIP}. It suits {listed(names, 20)}")
@@ -156,7 +160,7 @@ class AttributesTab(TabPage):
 
     def _take_logs(self) -> None:
         with self._document.refusals():
-            columns.set_log(self._document, self._skewed, True)
+            columns.set_log(self._document, self._skewed.value or [], True)
 
     def _sort(self, col: int) -> None:
         self._order = next_sorting(self._order, col)

@@ -3,6 +3,8 @@
 The view selects the document's rows itself, since Qt's selection takes minutes over a million scattered ones.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QMouseEvent
@@ -97,8 +99,10 @@ class RowModel(TableModel):
         return f"{'✛ ' if self.is_among(line, self.near) else ''}{self.listing.rows[line] + 1}"
 
     def is_among(self, line: int, ids: Ints) -> bool:
+        # Not `searchsorted`, which would hand the GIL to a busy job at every cell.
         own = self.listing.ids[line]
-        return bool(ids.searchsorted(own, "right") > ids.searchsorted(own))
+        at = bisect_left(ids.data, int(own))
+        return at < len(ids) and bool(ids[at] == own)
 
     def is_number(self, col: int) -> bool:
         return self.table.columns[col].levels is None

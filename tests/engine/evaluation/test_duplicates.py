@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -176,3 +177,19 @@ def test_a_row_outside_the_sampled_folds_goes_to_the_fold_that_lacks_its_copy():
     assert sum(len(rows) for rows, _ in parts) == 400
     for rows, trained in parts:
         assert not np.isin(rows % 200, trained.data.ids % 200).any()
+
+
+def test_rows_that_differ_only_in_the_last_of_many_columns_are_no_copies():
+    points = np.random.default_rng(0).normal(size=(40, 3000))
+    points[30:] = points[:10]
+    points[35:, -1] += 1
+    found = find_copies(Dataset.from_arrays(points, np.arange(40) % 2))
+    assert found.originals.tolist() == [*range(30), *range(5), *range(35, 40)]
+
+
+def test_jobs_that_ask_at_once_share_one_search():
+    data = Dataset.from_arrays(np.tile(np.random.default_rng(0).normal(size=(20, 3000)), (2, 1)), [0, 1] * 20)
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(find_copies, [data] * 4)
+    assert first.count == 20
+    assert all(other is first for other in others)
