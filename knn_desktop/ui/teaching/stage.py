@@ -220,7 +220,9 @@ class Stage(QObject):
         self.panel = self.panel or self._build()
         # The keys of a hidden menu bar do nothing, so the window takes them.
         keys = [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions()]
-        keys = [each for each in keys if each.shortcut() != self._blank.shortcut()]
+        # Whole menus are in the bar's overflow menu. One would bring Spray's key back, and spoil Blank's.
+        titles = window.menuBar().actions()
+        keys = [each for each in keys if each not in titles and each.shortcut() != self._blank.shortcut()]
         for each in (*keys, *self._turns, self._leave, self._blank):
             window.addAction(each) if is_on else window.removeAction(each)
         self.whole.show()

@@ -86,6 +86,14 @@ def test_a_clickers_blank_key_hides_everything_and_picks_no_tool(user, window, s
         assert (user.canvas.isVisible(), user.document.tool) == (is_shown, tool)
 
 
+def test_the_blank_key_works_after_the_menu_bar_has_overflowed(user, window):
+    window.menuBar().setMaximumWidth(60)
+    user.qtbot.wait(5)
+    user.press("F5")
+    user.press("B")
+    assert not user.canvas.isVisible()
+
+
 def test_a_page_of_tables_has_its_whole_text_and_its_number(user, window, stage):
     pick(user, "Examples", "13. ")
     user.qtbot.waitUntil(lambda: stage.panel.is_column and "the order is gone" in caption(stage))
