@@ -9,8 +9,6 @@ from pathlib import Path
 
 from installer.layout import PYPROJECT, ROOT
 
-TOOLS = ("pytest", "pytest-qt", "hypothesis", "openpyxl", "odfpy")
-
 
 def main(words):
     with tempfile.TemporaryDirectory() as folder:
@@ -18,7 +16,7 @@ def main(words):
         python = Path(folder, "Scripts" if os.name == "nt" else "bin", "python")
         lowest = [requirement.replace(">=", "==") for requirement in PYPROJECT["project"]["dependencies"]]
         subprocess.run(
-            [python, "-m", "pip", "install", "--quiet", *lowest, *TOOLS, "--editable", ROOT], check=True
+            [python, "-m", "pip", "install", "--quiet", *lowest, "--editable", f"{ROOT}[dev]"], check=True
         )
         return subprocess.run(
             [python, "-m", "pytest", "--ignore=tests/installer", *words], cwd=ROOT
