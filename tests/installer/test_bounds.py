@@ -20,8 +20,8 @@ ALLOWED = {
     [
         ("pyside6-essentials", "6.8.3"),  # shows no map, or crashes
         ("matplotlib", "3.10.8"),  # does not shape Arabic or Hindi
-        ("pyarrow", "15.0.2"),  # requires numpy 1
-        ("scikit-learn", "1.6.1"),  # its networks take no sample weights
+        ("pyarrow", "17.0.0"),  # cannot cast the text of a polars frame
+        ("scikit-learn", "1.8.0"),  # finds no column names in a frame of polars 2
         ("uharfbuzz", "0.39.0"),  # fontTools cannot embed a font in a PDF with it
     ],
 )
